@@ -1,0 +1,195 @@
+//! The command line, checked against the flag table, with typed access to its values.
+
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use lexopt::Arg;
+
+use crate::{Error, Flag, Result, Spec, Takes};
+
+#[derive(Debug)]
+pub struct Args {
+    given: Vec<(&'static str, OsString)>,
+    /// What follows `--`.
+    pub command: Vec<OsString>,
+    /// The whole command line, the program included.
+    pub line: Vec<OsString>,
+}
+
+impl Args {
+    pub fn parse(spec: &'static Spec, line: impl IntoIterator<Item = OsString>) -> Result<Self> {
+        let mut args = Self { given: Vec::new(), command: Vec::new(), line: Vec::from_iter(line) };
+        let mut parser = lexopt::Parser::from_iter(args.line.clone());
+        loop {
+            if spec.takes_command
+                && let Some(mut raw) = parser.try_raw_args()
+                && raw.next_if(|word| word == "--").is_some()
+            {
+                args.command.extend(raw);
+                if args.command.is_empty() {
+                    return Err(Error::Usage("a command must follow `--`".to_owned()));
+                }
+            }
+            let Some(arg) = parser.next()? else { return Ok(args) };
+            let flag = look_up(spec, &arg)?;
+            let value =
+                if flag.takes == Takes::Nothing { OsString::new() } else { parser.value()? };
+            if value == "--" {
+                return Err(Error::Usage(format!("{flag} needs a value: {}", flag.synopsis())));
+            }
+            args.given.push((flag.long, value));
+        }
+    }
+
+    /// Every value of a flag that is a list.
+    pub fn all(&self, flag: &Flag) -> impl Iterator<Item = &OsStr> {
+        let name = flag.long;
+        self.given.iter().filter(move |(long, _)| *long == name).map(|(_, value)| &**value)
+    }
+
+    pub fn has(&self, flag: &Flag) -> bool {
+        self.value(flag).is_some()
+    }
+
+    /// The last value given.
+    pub fn value(&self, flag: &Flag) -> Option<&OsStr> {
+        self.all(flag).last()
+    }
+
+    pub fn required(&self, flag: &Flag) -> Result<&OsStr> {
+        self.value(flag).ok_or_else(|| Error::Usage(format!("{} is missing", flag.synopsis())))
+    }
+
+    pub fn path(&self, flag: &Flag) -> Option<PathBuf> {
+        self.value(flag).map(PathBuf::from)
+    }
+
+    /// The value as `read` understands it. `wanted` completes "--flag takes …".
+    pub fn read<T>(
+        &self,
+        flag: &Flag,
+        wanted: &str,
+        read: impl Fn(&str) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let read = |value: &OsStr| {
+            value.to_str().and_then(&read).ok_or_else(|| wrong_value(flag, wanted, value))
+        };
+        self.value(flag).map(read).transpose()
+    }
+
+    pub fn text(&self, flag: &Flag) -> Result<Option<String>> {
+        self.read(flag, "UTF-8 text", |text| Some(text.to_owned()))
+    }
+
+    /// One of the words of a [`Flag::choice`].
+    pub fn choice(&self, flag: &Flag) -> Result<Option<&'static str>> {
+        let words = if let Takes::Choice(words) = flag.takes { words } else { &[] };
+        self.read(flag, &words.join(" or "), |text| words.iter().copied().find(|w| *w == text))
+    }
+
+    /// A whole number within `range`.
+    pub fn count(
+        &self,
+        flag: &Flag,
+        range: std::ops::RangeInclusive<usize>,
+    ) -> Result<Option<usize>> {
+        let wanted = match *range.end() {
+            usize::MAX => format!("a whole number from {} up", range.start()),
+            most => format!("a whole number from {} to {most}", range.start()),
+        };
+        self.read(flag, &wanted, |text| text.trim().parse().ok().filter(|n| range.contains(n)))
+    }
+
+    /// A list of numbers, given with commas, by repeating the flag, or both. `none` adds nothing.
+    pub fn numbers<T: FromStr>(&self, flag: &Flag) -> Result<Vec<T>> {
+        let mut numbers = Vec::new();
+        for value in self.all(flag).filter(|value| *value != "none") {
+            for item in value.to_string_lossy().split(',').map(str::trim).filter(|i| !i.is_empty())
+            {
+                let wrong = |_| wrong_value(flag, "numbers separated by commas", value);
+                numbers.push(item.parse().map_err(wrong)?);
+            }
+        }
+        Ok(numbers)
+    }
+
+    pub fn duration(&self, flag: &Flag) -> Result<Option<Duration>> {
+        self.read(flag, "a time above zero, such as 90s, 10m or 0.5", |text| {
+            let duration = match text.parse() {
+                Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+                Err(_) => humantime::parse_duration(text).ok(),
+            };
+            duration.filter(|duration| !duration.is_zero())
+        })
+    }
+
+    /// Refuses the first of `flags` that was given. `why` completes "--flag …".
+    pub fn forbid(&self, flags: &[Flag], why: &str) -> Result<()> {
+        match flags.iter().find(|flag| self.has(flag)) {
+            Some(flag) => Err(Error::Usage(format!("{flag} {why}"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses more than one of `flags`.
+    pub fn at_most_one(&self, flags: &[Flag]) -> Result<()> {
+        match flags.iter().position(|flag| self.has(flag)) {
+            Some(at) => self.forbid(&flags[at + 1..], &format!("cannot go with {}", flags[at])),
+            None => Ok(()),
+        }
+    }
+
+    /// The command line as text, for a result's `command`.
+    pub fn words(&self) -> Vec<String> {
+        self.line.iter().map(|word| word.to_string_lossy().into_owned()).collect()
+    }
+
+    /// The words that give those of `flags` that were given, for a suggested command.
+    pub fn repeat(&self, flags: &[Flag]) -> Vec<String> {
+        let mut words = Vec::new();
+        for (long, value) in &self.given {
+            if let Some(flag) = flags.iter().find(|flag| flag.long == *long) {
+                words.push(flag.to_string());
+                words.extend(flag.value_name().map(|_| value.to_string_lossy().into_owned()));
+            }
+        }
+        words
+    }
+
+    /// How to call the tool `name` the way that this one was called: from `PATH`, or beside it.
+    pub fn sibling(&self, name: &str) -> String {
+        let program = self.line.first().map(PathBuf::from).unwrap_or_default();
+        program.with_file_name(name).to_string_lossy().into_owned()
+    }
+}
+
+fn wrong_value(flag: &Flag, wanted: &str, value: &OsStr) -> Error {
+    Error::Usage(format!("{flag} takes {wanted}, not `{}`", value.display()))
+}
+
+fn look_up(spec: &'static Spec, arg: &Arg) -> Result<&'static Flag> {
+    match arg {
+        Arg::Short(letter) => spec
+            .flags()
+            .find(|flag| flag.short == Some(*letter))
+            .ok_or_else(|| Error::Usage(format!("there is no flag -{letter}"))),
+        Arg::Long(name) => spec.flags().find(|flag| flag.long == *name).ok_or_else(|| {
+            let guess = closest(spec, name).map(|flag| format!("; did you mean {flag}?"));
+            Error::Usage(format!("there is no flag --{name}{}", guess.unwrap_or_default()))
+        }),
+        Arg::Value(word) => {
+            let hint = if spec.takes_command { "; put `--` before a command to run" } else { "" };
+            Err(Error::Usage(format!("`{}` belongs to no flag{hint}", word.display())))
+        }
+    }
+}
+
+fn closest(spec: &'static Spec, typed: &str) -> Option<&'static Flag> {
+    spec.flags()
+        .map(|flag| (strsim::jaro_winkler(typed, flag.long), flag))
+        .filter(|(likeness, _)| *likeness > 0.8)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, flag)| flag)
+}

@@ -1,0 +1,57 @@
+//! The errors that abort a tool. Each names the cause, what it concerns, and what to try.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The flags are wrong.
+    #[error("{0}")]
+    Usage(String),
+    /// The flags are fine, but what they name cannot be used.
+    #[error("{0}")]
+    Input(String),
+    #[error("cannot {action} {}: {source}{}", path.display(), advice(source))]
+    Io { action: String, path: PathBuf, source: io::Error },
+    /// The launcher gave no outcome. The probe may be tried again.
+    #[error("{0}")]
+    Launch(String),
+    /// The probe was ended by us, and says nothing.
+    #[error("the probe was cancelled")]
+    Cancelled,
+}
+
+impl From<lexopt::Error> for Error {
+    fn from(error: lexopt::Error) -> Self {
+        Self::Usage(error.to_string())
+    }
+}
+
+fn advice(error: &io::Error) -> &'static str {
+    use io::ErrorKind::*;
+    match error.kind() {
+        NotFound | NotADirectory => "; check the path",
+        IsADirectory => "; name a file, not a directory",
+        PermissionDenied | ReadOnlyFilesystem => "; check the permissions, or name another place",
+        StorageFull | QuotaExceeded | FileTooLarge => "; free some space, or use another disk",
+        _ => "",
+    }
+}
+
+/// Says what was being done to which path when I/O failed.
+pub trait IoContext<T> {
+    /// `action` completes "cannot …", as in `cannot("read the list", path)`.
+    fn cannot(self, action: &str, path: impl AsRef<Path>) -> Result<T>;
+}
+
+impl<T, E: Into<io::Error>> IoContext<T> for Result<T, E> {
+    fn cannot(self, action: &str, path: impl AsRef<Path>) -> Result<T> {
+        self.map_err(|source| Error::Io {
+            action: action.to_owned(),
+            path: path.as_ref().to_owned(),
+            source: source.into(),
+        })
+    }
+}

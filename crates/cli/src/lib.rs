@@ -1,0 +1,52 @@
+//! What all the executables share: the flag table, messages, output files, signals and exits.
+
+mod args;
+pub mod console;
+mod error;
+mod flag;
+mod help;
+mod output;
+pub mod signals;
+pub mod text;
+
+use std::process::ExitCode;
+
+pub use args::Args;
+pub use error::{Error, IoContext, Result};
+use firstbad_verdict::Exit;
+pub use flag::{Flag, Group, QUIET, Spec, Takes, VERBOSE};
+pub use output::{Answer, EXIT_ZERO, OUT, OutputFile, print, resolved};
+
+/// The whole of a tool's `main`: parses the flags, runs `tool`, and turns any error or panic into
+/// an abort. After a signal that [`signals::watch`] caught, it dies of that signal.
+pub fn run(spec: &'static Spec, tool: fn(&Args) -> Result<Exit>) -> ExitCode {
+    std::panic::set_hook(Box::new(|panic| {
+        console::error(format!("a fault in {}, please report it: {panic}", spec.name));
+    }));
+    let exit = match std::panic::catch_unwind(|| parse_and_run(spec, tool)) {
+        Ok(Ok(exit)) => exit,
+        Ok(Err(error)) => {
+            console::error(&error);
+            if matches!(error, Error::Usage(_)) {
+                console::answer(format!("`{} --help` lists the flags, with examples.", spec.name));
+            }
+            Exit::Abort
+        }
+        Err(_) => Exit::Abort,
+    };
+    signals::die_if_received();
+    ExitCode::from(exit.code())
+}
+
+fn parse_and_run(spec: &'static Spec, tool: fn(&Args) -> Result<Exit>) -> Result<Exit> {
+    let args = Args::parse(spec, std::env::args_os())?;
+    console::set_quiet(args.has(&QUIET));
+    if args.has(&flag::HELP) {
+        print(&help::render(spec))?;
+    } else if args.has(&flag::VERSION) {
+        print(&format!("{} {}\n", spec.name, env!("CARGO_PKG_VERSION")))?;
+    } else {
+        return tool(&args);
+    }
+    Ok(Exit::Yes)
+}

@@ -1,0 +1,66 @@
+//! The result of `verify`.
+
+use firstbad_verdict::Exit;
+use serde::{Deserialize, Serialize};
+
+use crate::{HistoryInfo, Origin, Run};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum VerifyStatus {
+    Holds,
+    Refuted,
+    Undecided,
+    Aborted,
+}
+
+impl VerifyStatus {
+    pub fn exit(self) -> Exit {
+        match self {
+            Self::Holds => Exit::Yes,
+            Self::Refuted => Exit::No,
+            Self::Undecided => Exit::CannotTell,
+            Self::Aborted => Exit::Abort,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct VerifyResult {
+    #[serde(flatten)]
+    pub origin: Origin,
+    pub status: Option<VerifyStatus>,
+    pub reason: Option<String>,
+    pub boundary: Option<String>,
+    pub boundary_bad: bool,
+    pub prev_good: bool,
+    pub monotone: bool,
+    pub contradictions: Vec<String>,
+    pub checked: usize,
+    #[serde(default)]
+    pub reused: usize,
+    pub unknown: Option<usize>,
+    #[serde(default)]
+    pub unknown_builds: Vec<String>,
+    #[serde(default)]
+    pub transitions: Vec<Transition>,
+    pub history: Option<HistoryInfo>,
+    #[serde(default)]
+    pub warnings: Vec<String>,
+    #[serde(default)]
+    pub runs: Vec<Run>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Transition {
+    pub from: String,
+    pub to: String,
+    pub kind: TransitionKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TransitionKind {
+    Broke,
+    Fixed,
+}
