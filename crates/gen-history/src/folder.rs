@@ -1,0 +1,80 @@
+//! Puts the lab in its folder: written aside first, so that a failure leaves the old one whole.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use firstbad_cli::{Error, IoContext, Result, signals};
+
+use crate::plan::Plan;
+use crate::{data, pipeline, seal};
+
+pub const HIST: &str = "hist";
+pub const REF: &str = "ref.csv";
+pub const ROWS: &str = "rows.csv";
+pub const LOADER: &str = "loader.py";
+const NAMES: [&str; 4] = [HIST, REF, ROWS, LOADER];
+
+/// Writes the lab, and gives the right total of its reference file.
+pub fn write(dir: &Path, plan: &Plan, force: bool) -> Result<u64> {
+    let taken: Vec<_> =
+        NAMES.into_iter().filter(|name| dir.join(name).symlink_metadata().is_ok()).collect();
+    if !(force || taken.is_empty() || seal::is_intact(dir)) {
+        return Err(Error::Input(format!(
+            "{} already holds {}: not a lab just as gen-history wrote it; \
+             name another --dir, or replace them with --force",
+            dir.display(),
+            taken.join(", ")
+        )));
+    }
+    signals::watch()?;
+    let action = "write the lab in";
+    make_directory(dir)?;
+    let aside = || tempfile::TempDir::with_prefix_in(".firstbad-", dir).cannot(action, dir);
+    let (new, old) = (aside()?, aside()?);
+    let total = fill(new.path(), plan).cannot(action, dir)?;
+    if signals::received().is_some() {
+        return Err(Error::Input(format!("interrupted; nothing in {} changed", dir.display())));
+    }
+    let moves = taken.iter().map(|name| (dir.join(name), old.path().join(name)));
+    let moves = moves.chain(NAMES.iter().map(|name| (new.path().join(name), dir.join(name))));
+    move_all(&Vec::from_iter(moves)).cannot(action, dir)?;
+    Ok(total)
+}
+
+pub fn make_directory(dir: &Path) -> Result<()> {
+    if dir.exists() && !dir.is_dir() {
+        return Err(Error::Input(format!("--dir {} is a file; name a directory", dir.display())));
+    }
+    fs::create_dir_all(dir).cannot("make the directory", dir)
+}
+
+fn fill(dir: &Path, plan: &Plan) -> io::Result<u64> {
+    for (number, &build) in plan.builds.iter().enumerate() {
+        let folder = dir.join(HIST).join(plan.name(number));
+        fs::create_dir_all(&folder)?;
+        fs::write(folder.join("pipeline.py"), pipeline::source(number, build))?;
+    }
+    let total = table(&dir.join(REF), data::reference)?;
+    table(&dir.join(ROWS), |out| data::import(out, plan.rows, plan.bad_row))?;
+    fs::write(dir.join(LOADER), seal::sealed(dir, include_str!("loader.py"))?)?;
+    Ok(total)
+}
+
+fn table<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
+    let mut out = BufWriter::new(File::create(path)?);
+    let result = fill(&mut out)?;
+    out.flush()?;
+    Ok(result)
+}
+
+/// Makes all of the moves, or takes back those that were made.
+fn move_all<P: AsRef<Path>>(moves: &[(P, P)]) -> io::Result<()> {
+    for (done, (from, to)) in moves.iter().enumerate() {
+        if let Err(error) = fs::rename(from, to) {
+            moves[..done].iter().rev().try_for_each(|(from, to)| fs::rename(to, from))?;
+            return Err(error);
+        }
+    }
+    Ok(())
+}
