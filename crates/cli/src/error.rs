@@ -18,9 +18,16 @@ pub enum Error {
     /// The launcher gave no outcome. The probe may be tried again.
     #[error("{0}")]
     Launch(String),
-    /// The probe was ended by us, and says nothing.
-    #[error("the probe was cancelled")]
+    /// The work was stopped by a signal or, for one probe, by the driver.
+    #[error("interrupted")]
     Cancelled,
+}
+
+impl Error {
+    /// The first line of the message, for a result's `reason`.
+    pub fn summary(&self) -> String {
+        self.to_string().lines().next().unwrap_or_default().trim_end_matches(':').to_owned()
+    }
 }
 
 impl From<lexopt::Error> for Error {

@@ -42,6 +42,11 @@ pub trait Search {
     /// How many candidates remain.
     fn left(&self) -> usize;
 
+    /// The oldest and the newest of them.
+    fn span(&self) -> Option<[usize; 2]> {
+        None
+    }
+
     /// A guess at how many more probes one worker needs, for the progress display.
     fn probes_to_go(&self) -> usize {
         halvings(self.left())

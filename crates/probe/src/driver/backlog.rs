@@ -1,0 +1,66 @@
+//! The journal's entries that this run has yet to use.
+
+use std::collections::{HashMap, VecDeque};
+
+use firstbad_verdict::Verdict;
+
+use crate::journal::Entry;
+
+/// The flags that decide whether an old verdict still holds.
+pub struct Reuse {
+    pub retry_unknown: bool,
+    pub timeout: Option<f64>,
+    pub timeout_is_bad: bool,
+}
+
+impl Reuse {
+    fn allows(&self, entry: &Entry) -> bool {
+        let hung = entry.judged.timed_out;
+        match entry.judged.verdict {
+            Verdict::Unknown => !(self.retry_unknown || hung && self.timeout_is_bad),
+            // Given more time, a build that was blamed for hanging might pass.
+            _ => !hung || self.timeout_is_bad && self.timeout <= entry.timeout,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Backlog {
+    entries: Vec<Option<Entry>>,
+    by_probe: HashMap<String, VecDeque<usize>>,
+}
+
+impl Backlog {
+    pub fn new(entries: Vec<Entry>, reuse: &Reuse) -> Self {
+        let mut backlog = Self::default();
+        for entry in entries.into_iter().filter(|entry| reuse.allows(entry)) {
+            let places = backlog.by_probe.entry(entry.probe.clone()).or_default();
+            // An unknown that opens a probe's entries gives way to the verdict of its retry.
+            if let [first] = *places.make_contiguous()
+                && backlog.entries[first]
+                    .take_if(|old| old.judged.verdict == Verdict::Unknown)
+                    .is_some()
+            {
+                places.clear();
+            }
+            places.push_back(backlog.entries.len());
+            backlog.entries.push(Some(entry));
+        }
+        backlog
+    }
+
+    /// The places of all entries, in the order recorded.
+    pub fn places(&self) -> std::ops::Range<usize> {
+        0..self.entries.len()
+    }
+
+    /// The probe of the entry at `place`, unless it is used up.
+    pub fn probe_at(&self, place: usize) -> Option<&str> {
+        self.entries[place].as_ref().map(|entry| entry.probe.as_str())
+    }
+
+    /// Uses up the oldest entry for `probe`: a repeat needs one of its own.
+    pub fn take(&mut self, probe: &str) -> Option<Entry> {
+        self.entries[self.by_probe.get_mut(probe)?.pop_front()?].take()
+    }
+}

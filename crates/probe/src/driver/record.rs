@@ -1,0 +1,35 @@
+//! The driver's account of each probe.
+
+use firstbad_results::RunVerdict;
+use firstbad_verdict::Verdict;
+
+use crate::Judged;
+
+#[derive(Clone, Debug)]
+pub struct Record<Probe> {
+    pub probe: Probe,
+    pub verdict: RunVerdict,
+    /// Of a probe that was cancelled or aborted, only the `reason` means anything.
+    pub judged: Judged,
+    pub seconds: f64,
+    /// What the search had left, and where, once this probe was over.
+    pub left: usize,
+    pub span: Option<[usize; 2]>,
+    /// The verdict came from the journal.
+    pub reused: bool,
+}
+
+impl<Probe> Record<Probe> {
+    /// The record of a probe that has no verdict yet, and may never get one.
+    pub(super) fn started(probe: Probe) -> Self {
+        Self {
+            probe,
+            verdict: RunVerdict::Cancelled,
+            judged: Judged::new(Verdict::Unknown, "ended, since it could no longer matter"),
+            seconds: 0.0,
+            left: 0,
+            span: None,
+            reused: false,
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! One worker's place, and its run of one probe.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+
+use firstbad_cli::{Error, Result, console};
+
+use crate::cancel::Cancel;
+use crate::{Judged, Prober, Runner, Ticket};
+
+const LAUNCH_TRIES: usize = 3;
+
+/// A directory and what a prober keeps there, used by one probe at a time.
+pub struct Worker<P: Prober> {
+    pub directory: PathBuf,
+    pub slot: P::Slot,
+    pub last: Option<P::Probe>,
+}
+
+impl<P: Prober> Worker<P> {
+    /// Runs the probe, from a fresh checkout or fragment again if its launch fails.
+    pub fn run(
+        &mut self,
+        (prober, runner): (&P, &Runner),
+        probe: &P::Probe,
+        number: usize,
+        label: &str,
+        cancel: &Cancel,
+    ) -> Result<Judged> {
+        self.last = Some(probe.clone());
+        let mut tries = 0;
+        loop {
+            tries += 1;
+            let is_last_try = tries == LAUNCH_TRIES;
+            let (directory, cancel) = (&*self.directory, Some(cancel));
+            let ticket = Ticket { runner, number, label, directory, cancel, is_last_try };
+            let run = AssertUnwindSafe(|| prober.run(&mut self.slot, probe, &ticket));
+            match catch_unwind(run) {
+                Ok(Err(Error::Launch(why))) if is_last_try => {
+                    return Err(Error::Launch(format!("{label}, tried {tries} times: {why}")));
+                }
+                Ok(Err(Error::Launch(why))) => {
+                    console::note(format!("{label} will be tried again: {why}"));
+                }
+                Ok(result) => return result,
+                Err(_) => return Err(Error::Input(format!("the worker for {label} failed"))),
+            }
+        }
+    }
+}

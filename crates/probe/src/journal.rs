@@ -1,0 +1,124 @@
+//! The journal: a header line, then one line for each verdict, synced as it arrives.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+
+use firstbad_cli::{Error, IoContext, Result};
+use rustix::fs::{FlockOperation, flock};
+use rustix::io::Errno;
+use serde::{Deserialize, Serialize};
+
+use crate::{Identity, Judged};
+
+const FORMAT: u32 = 1;
+/// How every journal starts, whatever its format.
+const MAGIC: &[u8] = br#"{"journal":"firstbad","#;
+const LONGEST_LINE: u64 = 16 << 20;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    journal: String,
+    format: u32,
+    #[serde(default)]
+    about: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    /// The build's name, or the fragment's rows.
+    pub probe: String,
+    pub seconds: f64,
+    /// The limit in force, which matters if the probe ran into it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<f64>,
+    #[serde(flatten)]
+    pub judged: Judged,
+}
+
+pub struct Journal {
+    file: File,
+    path: PathBuf,
+}
+
+impl Journal {
+    /// Opens or creates the journal, locks it, and gives its entries. A refused one is not changed.
+    pub fn open(path: &Path, identity: Identity) -> Result<(Self, Vec<Entry>)> {
+        let refuse = |why: &str| Error::Input(format!("the journal {} {why}", path.display()));
+        if path.exists() && !path.is_file() {
+            return Err(refuse("is not a regular file; name another"));
+        }
+        let file = File::options().read(true).append(true).create(true).open(path);
+        let mut journal = Self { file: file.cannot("open the journal", path)?, path: path.into() };
+        match flock(&journal.file, FlockOperation::NonBlockingLockExclusive) {
+            Err(Errno::WOULDBLOCK) => {
+                return Err(refuse("is in use by another run; wait for that, or name another"));
+            }
+            result => result.cannot("lock the journal", path)?,
+        }
+
+        let header =
+            Header { journal: "firstbad".into(), format: FORMAT, about: identity.digests() };
+        let mut reader = BufReader::new(&journal.file);
+        let mut entries = Vec::new();
+        let mut whole_bytes = 0;
+        let mut line = Vec::new();
+        for number in 1.. {
+            line.clear();
+            let read = reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
+            read.cannot("read the journal", path)?;
+            if number == 1 && !line.starts_with(MAGIC) && !MAGIC.starts_with(&line) {
+                return Err(refuse("holds something else; name a new file"));
+            }
+            let is_last = reader.fill_buf().cannot("read the journal", path)?.is_empty();
+            if is_last && !line.ends_with(b"\n") {
+                break;
+            }
+            let damaged = || refuse(&format!("is damaged at line {number}; mend or remove it"));
+            if number == 1 {
+                let found = serde_json::from_slice(&line).map_err(|_| damaged())?;
+                header.check(&found).map_err(|why| refuse(&why))?;
+            } else if !line.trim_ascii().is_empty() {
+                match serde_json::from_slice(&line) {
+                    Ok(entry) => entries.push(entry),
+                    Err(_) if is_last => break,
+                    Err(_) => return Err(damaged()),
+                }
+            }
+            whole_bytes += line.len() as u64;
+        }
+
+        journal.file.set_len(whole_bytes).cannot("write the journal", path)?;
+        if whole_bytes == 0 {
+            journal.append(&header)?;
+            // The file's name must outlast a power cut too. Not every file system can sync a folder.
+            let folder = std::path::absolute(path).map(|path| path.with_file_name(""));
+            let _ = folder.and_then(File::open).and_then(|folder| folder.sync_all());
+        }
+        Ok((journal, entries))
+    }
+
+    pub fn append(&mut self, value: &impl Serialize) -> Result<()> {
+        let mut line = serde_json::to_vec(value).cannot("write the journal", &self.path)?;
+        line.push(b'\n');
+        let written = self.file.write_all(&line).and_then(|()| self.file.sync_data());
+        written.cannot("write the journal", &self.path)
+    }
+}
+
+impl Header {
+    fn check(&self, found: &Self) -> Result<(), String> {
+        if found.format != FORMAT {
+            return Err(format!("has format {}, which needs a later firstbad", found.format));
+        }
+        let mut parts = self.about.keys().chain(found.about.keys());
+        match parts.find(|part| self.about.get(*part) != found.about.get(*part)) {
+            Some(part) => Err(format!(
+                "was made for another history, file or judge (what differs: {part}); \
+                 name a new journal, or remove this one"
+            )),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! One child in a process group of its own, from its start until the whole group is gone.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, PipeReader, Read};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use firstbad_cli::{Error, IoContext, Result, console, signals};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::{Errno, ioctl_fionread, retry_on_intr};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+
+use crate::Ending;
+use crate::cancel::Cancel;
+use crate::capture::Capture;
+
+const ANNOUNCE_AFTER: Duration = Duration::from_secs(60);
+/// A second signal makes no descriptor newly readable, so a grace period looks up this often.
+const GLANCE: Duration = Duration::from_millis(100);
+const CHUNK: usize = 64 * 1024;
+
+pub struct Limits<'a> {
+    pub timeout: Option<Duration>,
+    /// The time between TERM and KILL.
+    pub grace: Duration,
+    /// Whether a second Ctrl-C cuts the grace short.
+    pub yields_to_insistence: bool,
+    pub cancel: Option<&'a Cancel>,
+    /// What to call the process when it has run for long.
+    pub label: &'a str,
+}
+
+/// Runs `command` to its end, and gives that with the time it took.
+pub fn run(
+    command: &mut Command,
+    limits: &Limits,
+    capture: &mut Capture,
+) -> Result<(Ending, Duration)> {
+    signals::check()?;
+    command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let start = Instant::now();
+    let child = match spawn(command) {
+        Ok(child) => child,
+        Err(error) if is_exhaustion(&error) => {
+            return Err(error).cannot("start", command.get_program());
+        }
+        Err(error) => return Ok((Ending::NotStarted(error.to_string()), Duration::ZERO)),
+    };
+    let mut group = Group::watch(child).map_err(lost)?;
+    let stop = group.wait(start, limits, capture)?;
+    let took = start.elapsed();
+    if stop != Stop::Exited {
+        group.ask_to_end(limits, capture)?;
+    }
+    let ending = group.finish(capture)?;
+    match stop {
+        Stop::Exited => Ok((ending, took)),
+        Stop::TimedOut => Ok((Ending::TimedOut, took)),
+        Stop::Cancelled => Err(Error::Cancelled),
+    }
+}
+
+/// A program that we have just copied is "busy" while another worker's fork still has it open.
+fn spawn(command: &mut Command) -> io::Result<Child> {
+    for _ in 0..20 {
+        match command.spawn() {
+            Err(e) if e.kind() == ErrorKind::ExecutableFileBusy => std::thread::sleep(GLANCE / 10),
+            result => return result,
+        }
+    }
+    command.spawn()
+}
+
+/// Running out of processes, memory or descriptors says nothing about the build.
+fn is_exhaustion(error: &io::Error) -> bool {
+    let errno = Errno::from_io_error(error);
+    matches!(errno, Some(Errno::AGAIN | Errno::NOMEM | Errno::MFILE | Errno::NFILE))
+}
+
+fn lost(error: impl Into<io::Error>) -> Error {
+    Error::Input(format!("cannot follow a probe: {}", error.into()))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stop {
+    Exited,
+    TimedOut,
+    Cancelled,
+}
+
+struct Group {
+    leader: Child,
+    /// Stdout and stderr, until they close.
+    pipes: [Option<File>; 2],
+    /// Closes when the leader exits; `None` once that has been seen.
+    exit: Option<PipeReader>,
+    /// `None` once the leader is reaped, after which its id may be another process's.
+    waiter: Option<JoinHandle<()>>,
+    buffer: Vec<u8>,
+}
+
+impl Group {
+    fn watch(mut leader: Child) -> io::Result<Self> {
+        let pipes = [leader.stdout.take().map(OwnedFd::from), leader.stderr.take().map(Into::into)];
+        let pid = Pid::from_child(&leader);
+        let watching = io::pipe().and_then(|(exit, open_end)| {
+            let waiter = std::thread::Builder::new().spawn(move || {
+                // Without reaping: the zombie keeps the group's id ours until we have killed it.
+                let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+                let _ = retry_on_intr(|| waitid(WaitId::Pid(pid), options));
+                drop(open_end);
+            });
+            Ok((exit, waiter?))
+        });
+        let (exit, waiter) = watching.inspect_err(|_| {
+            let _ = kill_process_group(pid, Signal::KILL);
+        })?;
+        let pipes = pipes.map(|pipe| pipe.map(File::from));
+        Ok(Self { leader, pipes, exit: Some(exit), waiter: Some(waiter), buffer: vec![0; CHUNK] })
+    }
+
+    fn wait(&mut self, start: Instant, limits: &Limits, capture: &mut Capture) -> Result<Stop> {
+        let cancel = limits.cancel.map(|cancel| cancel.0.as_fd());
+        let alarms: Vec<_> = cancel.into_iter().chain(signals::alarm()).collect();
+        let mut announce_at = Some(ANNOUNCE_AFTER);
+        loop {
+            let wake_at = announce_at.into_iter().chain(limits.timeout).min();
+            let patience = wake_at.map(|at| at.saturating_sub(start.elapsed()));
+            let alarmed = self.pump(&alarms, patience, capture)?;
+            // The signal that stops us may have reached the probe too, and changed how it ended.
+            if signals::received().is_some() {
+                return Ok(Stop::Cancelled);
+            } else if self.exit.is_none() {
+                return Ok(Stop::Exited);
+            } else if alarmed {
+                return Ok(Stop::Cancelled);
+            } else if limits.timeout.is_some_and(|timeout| start.elapsed() >= timeout) {
+                return Ok(Stop::TimedOut);
+            } else if announce_at.take_if(|at| start.elapsed() >= *at).is_some() {
+                console::note(format!(
+                    "{} has run for a minute; --timeout sets a limit for each probe",
+                    limits.label
+                ));
+            }
+        }
+    }
+
+    /// Sends TERM, and waits until the leader and all who share its output have gone.
+    fn ask_to_end(&mut self, limits: &Limits, capture: &mut Capture) -> Result<()> {
+        self.signal(Signal::TERM);
+        // A process that was stopped, say for reading the terminal, must wake to hear it.
+        self.signal(Signal::CONT);
+        let asked = Instant::now();
+        while (self.exit.is_some() || self.pipes.iter().any(Option::is_some))
+            && asked.elapsed() < limits.grace
+            && !(limits.yields_to_insistence && signals::insisted())
+        {
+            self.pump(&[], Some(GLANCE), capture)?;
+        }
+        Ok(())
+    }
+
+    /// Kills what is left, and takes the output that is already written, without waiting for more.
+    fn finish(&mut self, capture: &mut Capture) -> Result<Ending> {
+        let ending = self.kill_and_reap().map_err(lost)?;
+        for stream in 0..self.pipes.len() {
+            let Some(pipe) = &self.pipes[stream] else { continue };
+            let mut pending = ioctl_fionread(pipe).map_err(lost)? as usize;
+            while pending > 0 && self.pipes[stream].is_some() {
+                pending = pending.saturating_sub(self.read(stream, capture)?);
+            }
+        }
+        Ok(ending)
+    }
+
+    fn kill_and_reap(&mut self) -> io::Result<Ending> {
+        if let Some(waiter) = self.waiter.take() {
+            self.signal(Signal::KILL);
+            // The leader may have left its group.
+            let _ = self.leader.kill();
+            let _ = waiter.join();
+        }
+        self.leader.wait().map(Ending::from)
+    }
+
+    fn signal(&self, signal: Signal) {
+        // The group may be empty by now, which is what we want.
+        let _ = kill_process_group(Pid::from_child(&self.leader), signal);
+    }
+
+    /// Waits for output, the leader's exit or an alarm, and says whether an alarm rang.
+    fn pump(
+        &mut self,
+        alarms: &[BorrowedFd],
+        patience: Option<Duration>,
+        capture: &mut Capture,
+    ) -> Result<bool> {
+        const EXIT: usize = 2;
+        let [stdout, stderr] = self.pipes.each_ref().map(|pipe| pipe.as_ref().map(File::as_fd));
+        let own = [stdout, stderr, self.exit.as_ref().map(PipeReader::as_fd)];
+        let (sources, mut fds): (Vec<_>, Vec<_>) = (own.into_iter())
+            .chain(alarms.iter().copied().map(Some))
+            .enumerate()
+            .filter_map(|(source, fd)| Some((source, PollFd::from_borrowed_fd(fd?, PollFlags::IN))))
+            .unzip();
+        let patience = patience.and_then(|patience| Timespec::try_from(patience).ok());
+        match poll(&mut fds, patience.as_ref()) {
+            Ok(_) | Err(Errno::INTR) => {}
+            Err(error) => return Err(lost(error)),
+        }
+        let ready = sources.into_iter().zip(fds).filter(|(_, fd)| !fd.revents().is_empty());
+        let mut alarmed = false;
+        for source in ready.map(|(source, _)| source).collect::<Vec<_>>() {
+            match source {
+                ..EXIT => drop(self.read(source, capture)?),
+                EXIT => self.exit = None,
+                _ => alarmed = true,
+            }
+        }
+        Ok(alarmed)
+    }
+
+    fn read(&mut self, stream: usize, capture: &mut Capture) -> Result<usize> {
+        let Some(pipe) = &mut self.pipes[stream] else { return Ok(0) };
+        let length = pipe.read(&mut self.buffer).map_err(lost)?;
+        if length == 0 {
+            self.pipes[stream] = None;
+        }
+        capture.take(stream, &self.buffer[..length])?;
+        Ok(length)
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // After an error or a panic, nothing may stay behind either.
+        let _ = self.kill_and_reap();
+    }
+}
