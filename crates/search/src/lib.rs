@@ -1,6 +1,7 @@
 //! What to ask next, and what is known. No I/O, clock or process.
 
 mod graph;
+pub mod noise;
 mod sums;
 
 pub use firstbad_verdict::Verdict;

@@ -1,0 +1,93 @@
+//! Which builds to ask: those whose answers are expected to tell the most about the culprit.
+
+use super::NoisySearch;
+use super::belief::{Fit, entropy};
+use super::stopping::Stage;
+
+/// A repeat saves the user's setup, so it is taken when it is worth this much of the best probe.
+const REPEAT: f64 = 0.9;
+
+impl NoisySearch<'_> {
+    pub(super) fn choose(&self, running: &[usize], free: usize) -> Vec<usize> {
+        let information = self.information();
+        let chances = self.trials.chances(&self.cells);
+        // Rounding can leave no information at all, and the search must still go on.
+        let mut scores: Vec<f64> = (information.iter().zip(&chances))
+            .map(|(information, chance)| information.max(1e-12) * chance)
+            .collect();
+        let alone = running.is_empty() && free == 1;
+        let changed = if alone { Vec::new() } else { self.over_ancestors(|_| 1.0) };
+        let discount = |scores: &mut [f64], build: usize| {
+            if let Some(&share) = changed.get(build) {
+                discount_overlap(scores, &changed, share, information[build]);
+                if !self.trials.has_data(build) {
+                    // It may turn out unable to answer at all.
+                    scores[build] *= 0.1;
+                }
+            }
+        };
+        for &build in running {
+            discount(&mut scores, build);
+        }
+        let mut needed = match &self.stage {
+            Stage::Needs(builds) => builds.clone(),
+            _ => Vec::new(),
+        };
+        needed.retain(|build| !running.contains(build));
+        let mut last = self.trials.last;
+        let mut chosen = Vec::new();
+        while chosen.len() < free {
+            let best = best_of(needed.iter().copied(), &scores).or_else(|| {
+                let best = best_of(0..scores.len(), &scores)?;
+                last.take().filter(|&last| scores[last] >= REPEAT * scores[best]).or(Some(best))
+            });
+            let Some(build) = best else { break };
+            needed.retain(|&other| other != build);
+            chosen.push(build);
+            discount(&mut scores, build);
+        }
+        chosen
+    }
+
+    /// For each build, the posterior's sum of `value` over the hypotheses in which it has changed.
+    fn over_ancestors(&self, value: impl Fn(&Fit) -> f64) -> Vec<f64> {
+        let mut mass = vec![0.0; self.graph.size()];
+        for ((cell, fit), lift) in
+            self.cells.all().iter().zip(&self.belief.fits).zip(&self.belief.lift)
+        {
+            let value = value(fit) * lift;
+            cell.roots.iter().for_each(|&root| mass[root] = value * self.cells.root_prior);
+            cell.candidates.iter().for_each(|&c| mass[c] = value * self.cells.candidate_prior);
+        }
+        self.sums.of(&mass)
+    }
+
+    /// For each build, the mutual information between its next answer and the hypotheses.
+    fn information(&self) -> Vec<f64> {
+        let (mut high, mut noise) = (0.0, 0.0);
+        for (fit, mass) in self.belief.fits.iter().zip(self.belief.masses(&self.cells)) {
+            high += mass * fit.before.high;
+            noise += mass * fit.before.noise;
+        }
+        let more_high = self.over_ancestors(|fit| fit.after.high - fit.before.high);
+        let more_noise = self.over_ancestors(|fit| fit.after.noise - fit.before.noise);
+        let both = more_high.iter().zip(more_noise);
+        both.map(|(more_high, more_noise)| entropy(high + more_high) - noise - more_noise).collect()
+    }
+}
+
+fn best_of(builds: impl Iterator<Item = usize>, scores: &[f64]) -> Option<usize> {
+    builds.filter(|&build| scores[build] > 0.0).max_by(|&a, &b| scores[a].total_cmp(&scores[b]))
+}
+
+/// Lowers each score by what a probe in flight will already tell: how far it settles whether its
+/// own build has changed, times the squared correlation of the two builds, taken as on one line.
+fn discount_overlap(scores: &mut [f64], changed: &[f64], share: f64, information: f64) {
+    let inside = |share: f64| share.clamp(1e-9, 1.0 - 1e-9);
+    let share = inside(share);
+    let settled = (information / entropy(share)).clamp(0.1, 0.9);
+    for (score, &other) in scores.iter_mut().zip(changed) {
+        let (low, high) = (share.min(inside(other)), share.max(inside(other)));
+        *score *= 1.0 - settled * low * (1.0 - high) / (high * (1.0 - low));
+    }
+}

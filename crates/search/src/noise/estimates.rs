@@ -1,0 +1,43 @@
+//! Plain figures for the user, from the values on the good and on the bad side.
+
+use super::Model;
+
+/// A difference of this many standard errors is seldom missed.
+const VISIBLE: f64 = 2.8;
+
+/// The lower of two middle values, so that it is always one that was seen.
+pub fn median(values: &[f64]) -> Option<f64> {
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.to_vec().select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
+fn mean(values: &[f64]) -> Option<f64> {
+    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+}
+
+pub fn levels(model: Model, [good, bad]: &[Vec<f64>; 2]) -> Option<(f64, f64)> {
+    let level = if model == Model::Metric { median } else { mean };
+    level(good).zip(level(bad))
+}
+
+/// The rise in failure rate, or the relative step, that the runs at the two ends would have shown.
+pub fn smallest_change(model: Model, ends: &[Vec<f64>; 2]) -> Option<f64> {
+    let errors = VISIBLE * ends.iter().map(|end| 1.0 / end.len() as f64).sum::<f64>().sqrt();
+    let change = match model {
+        Model::KnownRates { good, bad } => bad - good,
+        Model::Flaky => {
+            let rate = mean(&ends.concat())?;
+            let raised = (rate.sqrt().asin() + errors / 2.0).min(std::f64::consts::FRAC_PI_2);
+            Some(raised.sin().powi(2) - rate).filter(|&rise| rise > 0.0)?
+        }
+        Model::Metric => {
+            let values = ends.concat();
+            let level = median(&values)?;
+            let distances: Vec<f64> = values.iter().map(|value| (value - level).abs()).collect();
+            // Ties can make the median distance 0 although there is noise.
+            let spread = median(&distances).filter(|&d| d > 0.0).or_else(|| mean(&distances))?;
+            errors * 1.48 * spread / level.abs()
+        }
+    };
+    change.is_finite().then_some(change)
+}

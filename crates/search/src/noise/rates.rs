@@ -1,0 +1,120 @@
+//! The likelihood of passes and failures, with both failure rates integrated out.
+
+use std::f64::consts::PI;
+
+use super::belief::{Fit, Forecast, largest};
+use super::cells::Cells;
+use super::trials::Sample;
+
+/// Rates are spaced evenly in 2·asin √rate, where every rate is measured equally well. At this
+/// many, the grid stays finer than a thousand runs can resolve.
+const STEPS: usize = 64;
+/// The prior probability that the test never failed before the culprit.
+const NEVER_BEFORE: f64 = 0.25;
+/// The prior probability that it always fails from the culprit on.
+const ALWAYS_AFTER: f64 = 0.12;
+/// Rises below this, on the grid's scale, fade out of the prior. No number of runs could
+/// otherwise show that nothing changed.
+const FAINT: f64 = 0.35;
+/// The prior probability that the rates which the user gave are wrong.
+const MISTAKEN: f64 = 0.02;
+
+/// A failure rate, with the logs of a pass's and a failure's chances.
+#[derive(Clone, Copy, Debug)]
+struct Rate {
+    rate: f64,
+    logs: [f64; 2],
+}
+
+impl Rate {
+    fn new(rate: f64) -> Self {
+        let log = |chance: f64| chance.max(1e-300).ln();
+        Self { rate, logs: [log(1.0 - rate), log(rate)] }
+    }
+}
+
+/// A prior over the failure rates before and after the culprit.
+#[derive(Clone, Debug)]
+pub struct RatePrior {
+    /// The grid, then the given rates.
+    rates: Vec<Rate>,
+    /// By the rate before, then by the rate after; 0 unless the latter comes later.
+    weights: Vec<Vec<f64>>,
+}
+
+impl RatePrior {
+    pub fn new(given: Option<[f64; 2]>) -> Self {
+        let angle = |step: usize| PI * step as f64 / STEPS as f64;
+        let mut rates: Vec<Rate> =
+            (0..=STEPS).map(|step| Rate::new((1.0 - angle(step).cos()) / 2.0)).collect();
+        let mut before =
+            scaled((0..STEPS).map(|step| (PI - angle(step)).powi(2)), 1.0 - NEVER_BEFORE);
+        before[0] += NEVER_BEFORE;
+        let row = |(step, &weight): (usize, &f64)| {
+            let rises = (0..=STEPS).map(|after| angle(after.saturating_sub(step)).powi(2));
+            let fading = rises.map(|square| square / (square + FAINT * FAINT));
+            let mut row = scaled(fading, weight * (1.0 - ALWAYS_AFTER));
+            row[STEPS] += weight * ALWAYS_AFTER;
+            row
+        };
+        let mut weights: Vec<Vec<f64>> = before.iter().enumerate().map(row).collect();
+        if let Some(given) = given {
+            rates.extend(given.map(Rate::new));
+            weights.iter_mut().flatten().for_each(|weight| *weight *= MISTAKEN);
+            weights.push(Vec::new());
+            weights.push([&[0.0; STEPS + 2][..], &[1.0 - MISTAKEN]].concat());
+        }
+        Self { rates, weights }
+    }
+
+    pub fn fit(&self, samples: &[Sample], cells: &Cells) -> Vec<Fit> {
+        let counts: Vec<[f64; 2]> = (samples.iter())
+            .map(|sample| (sample.values.len() as f64, sample.values.iter().sum::<f64>()))
+            .map(|(runs, failures)| [runs - failures, failures])
+            .collect();
+        let fit = |changed: &[bool]| {
+            let mut sides = [[0.0; 2]; 2];
+            for (&[passes, failures], &changed) in counts.iter().zip(changed) {
+                let side = &mut sides[usize::from(changed)];
+                *side = [side[0] + passes, side[1] + failures];
+            }
+            self.integrate(sides)
+        };
+        cells.all().iter().map(|cell| fit(&cell.changed)).collect()
+    }
+
+    /// The likelihood of each rate over that of the best, and the log of the latter.
+    fn likelihoods(&self, [passes, failures]: [f64; 2]) -> (Vec<f64>, f64) {
+        let logs = self.rates.iter().map(|rate| passes * rate.logs[0] + failures * rate.logs[1]);
+        let best = largest(logs.clone());
+        (logs.map(|log| if log > best - 30.0 { (log - best).exp() } else { 0.0 }).collect(), best)
+    }
+
+    fn integrate(&self, sides: [[f64; 2]; 2]) -> Fit {
+        let [(before, best_before), (after, best_after)] = sides.map(|side| self.likelihoods(side));
+        // Summed by column, which the compiler can do several at a time.
+        let mut columns = vec![[0.0; 2]; self.rates.len()];
+        for (step, row) in self.weights.iter().enumerate().filter(|&(step, _)| before[step] > 0.0) {
+            let moments = [before[step], before[step] * self.rates[step].rate];
+            for (column, weight) in columns.iter_mut().zip(row).skip(step + 1) {
+                *column = [column[0] + weight * moments[0], column[1] + weight * moments[1]];
+            }
+        }
+        let (mut total, mut rate_before, mut rate_after) = (1e-300, 0.0, 0.0);
+        for ((column, likelihood), rate) in columns.iter().zip(after).zip(&self.rates) {
+            total += likelihood * column[0];
+            rate_before += likelihood * column[1];
+            rate_after += likelihood * column[0] * rate.rate;
+        }
+        Fit {
+            evidence: total.ln() + best_before + best_after,
+            before: Forecast::of(rate_before / total),
+            after: Forecast::of(rate_after / total),
+        }
+    }
+}
+
+fn scaled(weights: impl Iterator<Item = f64> + Clone, total: f64) -> Vec<f64> {
+    let sum: f64 = weights.clone().sum();
+    weights.map(|weight| weight * total / sum).collect()
+}

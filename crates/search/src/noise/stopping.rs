@@ -1,0 +1,118 @@
+//! When the search is over, and what an answer still lacks.
+
+use super::cells::{Cell, UNCHANGED};
+use super::{Model, NoisySearch};
+
+/// With no data at all, this many unknowns beyond the ends stop the search.
+const UNKNOWNS_BEYOND_ENDS: usize = 8;
+
+#[derive(Clone, Debug)]
+pub enum Stage {
+    Open,
+    /// Data from one of these builds comes before anything else.
+    Needs(Vec<usize>),
+    Over(Ending),
+}
+
+#[derive(Clone, Debug)]
+pub enum Ending {
+    Found(usize),
+    NoChange,
+    /// No build that answers tells these candidates apart, or from "nothing changed".
+    Hidden(Vec<usize>),
+    /// No build is worth asking any more.
+    Unanswered,
+}
+
+impl NoisySearch<'_> {
+    pub(super) fn assess(&self) -> Stage {
+        let unknowns = self.trials.unknowns();
+        let no_data = self.trials.samples().is_empty();
+        let untried: Vec<usize> = self.ends().filter(|&end| !self.trials.was_asked(end)).collect();
+        if !untried.is_empty() && (self.model == Model::Metric || (no_data && unknowns > 0)) {
+            return Stage::Needs(untried);
+        }
+        let chances = self.trials.chances(&self.cells);
+        let hopeless = no_data && unknowns >= self.ends().count() + UNKNOWNS_BEYOND_ENDS;
+        let stage = self.acquittal(&chances).or_else(|| self.conviction(&chances));
+        match stage {
+            _ if hopeless => Stage::Over(Ending::Unanswered),
+            Some(stage) if !no_data => stage,
+            _ if chances.iter().all(|&chance| chance == 0.0) => Stage::Over(Ending::Unanswered),
+            _ => Stage::Open,
+        }
+    }
+
+    fn ends(&self) -> impl Iterator<Item = usize> {
+        let older = self.graph.bases().start..self.graph.good_ends().end;
+        older.chain([self.graph.bad_end()]).filter(|&end| self.trials.is_evidence(end))
+    }
+
+    /// Those of `builds` that have given no data yet, and may.
+    fn unheard(&self, builds: impl Iterator<Item = usize>, chances: &[f64]) -> Vec<usize> {
+        builds.filter(|&build| chances[build] > 0.0 && !self.trials.has_data(build)).collect()
+    }
+
+    /// "Nothing changed" is said only once every candidate has had data on both of its sides.
+    fn acquittal(&self, chances: &[f64]) -> Option<Stage> {
+        let acquitting = || self.cells.all().iter().filter(|cell| cell.acquits());
+        let masses = self.cells.all().iter().zip(self.belief.masses(&self.cells));
+        let mass: f64 = masses.filter(|(cell, _)| cell.acquits()).map(|(_, mass)| mass).sum();
+        let mut unseen: Vec<usize> = acquitting().flat_map(|c| &c.candidates).copied().collect();
+        let untried_end = self.ends().any(|end| !self.trials.was_asked(end));
+        if (if untried_end { self.belief.unchanged } else { mass }) < self.confidence {
+            return None;
+        }
+        if unseen.is_empty() {
+            return Some(Stage::Over(Ending::NoChange));
+        }
+        let mut needed = self.unheard(acquitting().flat_map(Cell::builds), chances);
+        if untried_end {
+            needed = self.ends().filter(|&end| !self.trials.was_asked(end)).collect();
+        }
+        unseen.sort_unstable();
+        Some(if needed.is_empty() {
+            Stage::Over(Ending::Hidden(unseen))
+        } else {
+            Stage::Needs(needed)
+        })
+    }
+
+    fn conviction(&self, chances: &[f64]) -> Option<Stage> {
+        let likeliest = self.belief.likeliest(&self.cells);
+        let cell = &self.cells.all()[likeliest];
+        let each = self.cells.candidate_prior * self.belief.lift[likeliest];
+        // The prior favours a change. The data alone must outweigh "nothing changed", or short
+        // histories would often get a culprit where there is none.
+        let doubt = (1.0 - self.confidence) * UNCHANGED / (1.0 - UNCHANGED);
+        if each * (cell.candidates.len() as f64) < self.confidence || self.belief.unchanged > doubt
+        {
+            return None;
+        }
+        if let [culprit] = cell.candidates[..] {
+            if self.trials.has_data(culprit) && !cell.acquits() {
+                return Some(Stage::Over(Ending::Found(culprit)));
+            }
+            let needed = self.unheard(cell.builds(), chances);
+            if !needed.is_empty() {
+                return Some(Stage::Needs(needed));
+            }
+        }
+        let hidden = !self.can_split(cell, chances);
+        hidden.then(|| Stage::Over(Ending::Hidden(cell.candidates.clone())))
+    }
+
+    /// Whether a build that may answer descends from a part of the cell, and not from all of it.
+    fn can_split(&self, cell: &Cell, chances: &[f64]) -> bool {
+        if cell.builds().any(|build| chances[build] > 0.0 && !self.trials.has_data(build)) {
+            return true;
+        }
+        let inside: Vec<f64> = (0..self.graph.size()).map(|b| f64::from(cell.holds(b))).collect();
+        let all = cell.builds().count() as f64;
+        let counts = self.sums.of(&inside);
+        counts
+            .iter()
+            .zip(chances)
+            .any(|(&count, &chance)| chance > 0.0 && 0.0 < count && count < all)
+    }
+}
