@@ -1,0 +1,42 @@
+//! The command line.
+
+use firstbad_cli::{Flag, Group, Spec};
+use firstbad_verdict::Exit;
+
+pub const DIR: Flag = Flag::path(
+    "dir",
+    "DIR",
+    "Where the results are, and the report goes [default: the current directory]",
+);
+pub const BISECT_RESULT: Flag = Flag::path(
+    "bisect-result",
+    "FILE",
+    "The result of bisect-run [default: DIR/bisect_result.json]",
+);
+pub const ROW_RESULT: Flag =
+    Flag::path("row-result", "FILE", "The result of row-bisect [default: DIR/row_result.json]");
+pub const VERIFY_RESULT: Flag =
+    Flag::path("verify-result", "FILE", "The result of verify [default: DIR/verify_result.json]");
+pub const HTML: Flag =
+    Flag::switch("html", "Also write bisect_report.html: one file, with pictures");
+pub const HEADINGS: Flag =
+    Flag::choice("headings", &["ko", "en"], "The language of the four headings [default: ko]");
+
+pub static SPEC: Spec = Spec {
+    name: "report",
+    about: "tell what broke, how it was narrowed, in how many tries, and what is still unsure",
+    usage: &["[--dir DIR] [--html] [OPTIONS]"],
+    takes_command: false,
+    groups: &[
+        Group { title: "Results", flags: &[DIR, BISECT_RESULT, ROW_RESULT, VERIFY_RESULT] },
+        Group { title: "The report", flags: &[HTML, HEADINGS] },
+    ],
+    exits: &[(Exit::Yes, "bisect_report.md, summary.json and probe_count.json are written")],
+    examples: &[
+        ("Report on the results in this directory", "report"),
+        (
+            "A page to attach to a bug report",
+            "report --bisect-result found.json --html --headings en",
+        ),
+    ],
+};

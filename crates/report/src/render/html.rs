@@ -1,0 +1,114 @@
+//! The document as one page that runs no script and loads nothing.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::svg;
+use crate::document::{Block, Column, Document, Span, Table, Text};
+
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+
+pub fn html(document: &Document) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                // Without an icon of its own, a browser asks the server for one.
+                link rel="icon" href="data:,";
+                title { (document.headline()) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                (svg::patterns())
+                main {
+                    h1 { (document.title) }
+                    @for section in &document.sections {
+                        section {
+                            h2 {
+                                @if let Some(korean) = section.korean {
+                                    span lang="ko" { (korean) } " " small { (section.english) }
+                                } @else { (section.english) }
+                            }
+                            @for each in &section.blocks { (block(each)) "\n" }
+                        }
+                    }
+                }
+            }
+        }
+    };
+    page.into_string() + "\n"
+}
+
+fn block(block: &Block) -> Markup {
+    html! {
+        @match block {
+            Block::Answers(answers) => div.answers {
+                @for answer in answers {
+                    div.answer.found[answer.is_found] {
+                        p.label { (answer.label) }
+                        p.value.long[answer.value.plain().len() > 24] { (inline(&answer.value)) }
+                        p { (inline(&answer.detail)) }
+                    }
+                }
+            },
+            Block::Heading(heading) => h3 { (heading) },
+            Block::Paragraph(text) => p { (inline(text)) },
+            Block::Points(points) => dl {
+                @for (label, text) in points { dt { (label) } dd { (inline(text)) } }
+            },
+            Block::Table(rows) => (table(rows)),
+            Block::Quotes(quotes) => div.quotes {
+                @for quote in quotes {
+                    figure {
+                        figcaption { (inline(&quote.caption)) }
+                        pre { (quote.lines.join("\n")) }
+                    }
+                }
+            },
+            Block::Picture(picture) => figure.picture {
+                (svg::picture(picture))
+                figcaption { (inline(&picture.caption)) " " (svg::legend(picture)) }
+            },
+        }
+    }
+}
+
+fn table(table: &Table) -> Markup {
+    let class = |column: &Column| match column {
+        Column::Number(_) => "number",
+        Column::Short(_) => "short",
+        Column::Prose(_) => "prose",
+    };
+    // On a narrow screen, the rows of a table with prose become cards.
+    let has_prose = table.columns.iter().any(|column| matches!(column, Column::Prose(_)));
+    html! {
+        table.cards[has_prose] {
+            thead { tr { @for column in &table.columns { th class=(class(column)) { (column.title()) } } } }
+            tbody {
+                @for row in &table.rows {
+                    tr {
+                        @for (column, cell) in table.columns.iter().zip(row) {
+                            @let is_number = matches!(column, Column::Number(_));
+                            @let label = (has_prose && is_number).then(|| column.title());
+                            td class=(class(column)) data-label=[label] { (inline(cell)) }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn inline(text: &Text) -> Markup {
+    html! {
+        @for span in &text.0 {
+            @match span {
+                Span::Words(words) => (words),
+                Span::Code(code) => code { (code) },
+                Span::Verdict(verdict) => b class=(verdict) { (verdict) },
+            }
+        }
+    }
+}

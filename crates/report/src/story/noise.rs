@@ -1,0 +1,185 @@
+//! A noisy search: what each build's runs gave, and where the probability lies.
+
+use std::collections::BTreeMap;
+
+use firstbad_cli::text::count;
+use firstbad_results::{Run, RunVerdict};
+
+use super::steps::{build_column, scope};
+use super::{boundary, outcome, table};
+use crate::document::Column::{Number, Short};
+use crate::document::{Block, Text, text};
+use crate::findings::{Findings, Search};
+use crate::picture::{Dot, Picture, Scatter, Shape, chance, figure, percent};
+
+const MOST_BUILDS: usize = 100;
+const MOST_RUNS: usize = 60;
+const LIKELIEST: usize = 5;
+
+/// All the runs of one build.
+#[derive(Default)]
+struct Tally<'a> {
+    name: &'a str,
+    judged: usize,
+    failed: usize,
+    /// Unknown, or cut short.
+    silent: usize,
+    values: Vec<f64>,
+}
+
+impl Tally<'_> {
+    fn failure_rate(&self) -> Option<f64> {
+        (self.judged > 0).then(|| self.failed as f64 / self.judged as f64)
+    }
+
+    fn median(&self) -> Option<f64> {
+        let mut values = self.values.clone();
+        values.sort_by(f64::total_cmp);
+        let upper = values.get(values.len() / 2)?;
+        Some(upper.midpoint(values[(values.len() - 1) / 2]))
+    }
+}
+
+/// By position.
+fn tallies<'a>(search: &Search<'a>) -> BTreeMap<usize, Tally<'a>> {
+    let mut tallies = BTreeMap::<_, Tally>::new();
+    for run in &search.result.runs {
+        let tally = tallies.entry(run.position).or_default();
+        tally.name = &run.name;
+        tally.values.extend(run.value);
+        tally.failed += usize::from(run.verdict == RunVerdict::Bad);
+        match run.verdict {
+            RunVerdict::Good | RunVerdict::Bad => tally.judged += 1,
+            _ => tally.silent += 1,
+        }
+    }
+    tallies
+}
+
+fn has_values(search: &Search) -> bool {
+    search.result.metric.is_some() || search.result.runs.iter().any(|run| run.value.is_some())
+}
+
+/// The value or the failure rate before the culprit, and from it on.
+fn levels(search: &Search) -> Option<[f64; 2]> {
+    match (search.result.metric, search.result.rates) {
+        (Some(metric), _) => Some([metric.good?, metric.bad?]),
+        (None, Some(rates)) if search.result.find_fix => Some([rates.bad, rates.good]),
+        (None, rates) => rates.map(|rates| [rates.good, rates.bad]),
+    }
+}
+
+/// One sentence on what changed at the culprit.
+pub fn change(search: &Search) -> Text {
+    let say = |[old, new]: [f64; 2]| match search.result.metric {
+        Some(metric) => {
+            let ratio = metric.ratio.map(|ratio| format!(", {ratio:.2} times as much"));
+            text!("The level goes from {} to {}{}.", figure(old), figure(new), ratio)
+        }
+        None => {
+            text!("About {} of runs fail before it, and {} from it on.", percent(old), percent(new))
+        }
+    };
+    levels(search).map(say).into()
+}
+
+/// The picture of the measurements, or of the failure rates.
+pub fn values(findings: &Findings, search: &Search) -> Option<Block> {
+    let noun = findings.noun();
+    let axis = boundary::axis(findings, search)?;
+    let is_share = !has_values(search);
+    let (dots, mut caption): (Vec<_>, _) = if is_share {
+        let dot = |(position, tally): (usize, Tally)| {
+            Some(Dot { position, value: tally.failure_rate()?, runs: tally.judged })
+        };
+        let caption = text!("The share of failures by {}; a larger dot is more runs.", noun);
+        (tallies(search).into_iter().filter_map(dot).collect(), caption)
+    } else {
+        let dot = |run: &Run| Some(Dot { position: run.position, value: run.value?, runs: 1 });
+        let caption = text!("The value of each run, by {}; a × lies off the scale.", noun);
+        (search.result.runs.iter().filter_map(dot).collect(), caption)
+    };
+    let levels = match (levels(search), &axis.pointer) {
+        (Some([old, new]), Some((answer, _))) => {
+            caption.add(text!("The lines are the estimates for the two sides."));
+            vec![(0..answer.start, old), (answer.end - 1..axis.length, new)]
+        }
+        _ => Vec::new(),
+    };
+    let has_dots = !dots.is_empty();
+    let shape = Shape::Scatter(Scatter { dots, levels, is_share });
+    has_dots.then_some(Block::Picture(Picture { caption, axis, shape }))
+}
+
+pub fn blocks(findings: &Findings, search: &Search) -> Vec<Block> {
+    let mut method = scope(findings, search);
+    method.add(text!(
+        "The {} noisy, so no one run rules anything out. Each run shifts the probability between \
+         the candidates and “nothing changed”, and the next goes where it should teach the most. \
+         The ends are asked in the same way, not checked apart.",
+        if has_values(search) { "measurements are" } else { "test is" }
+    ));
+    let mut blocks = vec![Block::Heading("The history"), Block::Paragraph(method)];
+    if !search.result.runs.is_empty() {
+        blocks.extend(posterior(findings, search));
+        blocks.extend(by_build(findings, search));
+        blocks.extend(in_order(findings, search));
+    }
+    blocks
+}
+
+fn posterior(findings: &Findings, search: &Search) -> Vec<Block> {
+    let Some(bins) = &search.result.posterior else { return Vec::new() };
+    let mut likeliest: Vec<_> = bins.iter().filter(|bin| bin.probability >= 0.001).collect();
+    likeliest.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+    let mut said = text!("In the end, the probability was");
+    for bin in likeliest.iter().take(LIKELIEST) {
+        let rest = (bin.builds > 1).then(|| format!(" or the next {}", bin.builds - 1));
+        said.push(text!(" {} for {}{},", chance(bin.probability), findings.name(&bin.name), rest));
+    }
+    let nothing = 1.0 - bins.iter().map(|bin| bin.probability).sum::<f64>();
+    let and = (!likeliest.is_empty()).then_some(" and");
+    said.push(text!("{} {} that nothing changed.", and, chance(nothing)));
+
+    let mut blocks = vec![Block::Paragraph(said)];
+    if let Some(axis) = boundary::axis(findings, search) {
+        let bars = bins
+            .iter()
+            .map(|bin| (bin.position..bin.position.saturating_add(bin.builds), bin.probability));
+        let caption = text!("Where the {} probably is.", search.change());
+        blocks.push(Block::Picture(Picture { caption, axis, shape: Shape::Bars(bars.collect()) }));
+    }
+    blocks
+}
+
+fn by_build(findings: &Findings, search: &Search) -> Vec<Block> {
+    let has_values = has_values(search);
+    let row = |tally: Tally| {
+        let seen = match tally.failure_rate() {
+            _ if has_values => tally.median().map(figure),
+            rate => rate.map(|rate| format!("{} ({})", tally.failed, percent(rate))),
+        };
+        let runs = tally.judged + tally.silent;
+        vec![findings.titled(tally.name), runs.into(), seen.into(), tally.silent.into()]
+    };
+    let rows: Vec<_> = tallies(search).into_values().map(row).collect();
+    let seen = Number(if has_values { "Median" } else { "Failed" });
+    let columns = [build_column(findings), Number("Runs"), seen, Number("No verdict")];
+    let lead = text!("The runs went to {}, oldest first:", count(rows.len(), findings.noun()));
+    let mut blocks = vec![Block::Paragraph(lead)];
+    blocks.extend(table(&columns, rows, MOST_BUILDS, "runs"));
+    blocks
+}
+
+fn in_order(findings: &Findings, search: &Search) -> Vec<Block> {
+    let row = |(number, run): (usize, &Run)| {
+        let seen = run.value.map_or(Text::from(run.verdict), |value| figure(value).into());
+        vec![number.into(), findings.name(&run.name), outcome(seen, run.reused), run.left.into()]
+    };
+    let lead = "In the order asked, with the number of likely candidates left after each:";
+    let columns = [Number("Probe"), build_column(findings), Short("Outcome"), Number("Left")];
+    let rows = (1..).zip(&search.result.runs).map(row).collect();
+    let mut blocks = vec![Block::Paragraph(lead.into())];
+    blocks.extend(table(&columns, rows, MOST_RUNS, "runs"));
+    blocks
+}

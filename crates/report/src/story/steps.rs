@@ -1,0 +1,179 @@
+//! Each probe of a plain search, and what it ruled out.
+
+use firstbad_cli::text::count;
+use firstbad_results::{HistoryKind, Role, Run, RunVerdict};
+
+use super::{MOST_PROBES, boundary, names, outcome, table};
+use crate::document::Column::{Number, Prose, Short};
+use crate::document::{Block, Column, Text, code, text};
+use crate::findings::{CommandLine, Findings, Search};
+use crate::picture::{Picture, Shape, Step, stretch};
+
+pub fn blocks(findings: &Findings, search: &Search) -> Vec<Block> {
+    let mut method = scope(findings, search);
+    method.add(text!(
+        "A probe runs the test, called the judge, on one {}: good, bad or unknown. Each probe of \
+         the search splits the candidates about in half; an unknown verdict rules nothing out.",
+        findings.noun()
+    ));
+    let mut blocks = vec![Block::Heading("The history"), Block::Paragraph(method)];
+    if search.result.runs.is_empty() {
+        blocks.extend(names_only(findings, search));
+        return blocks;
+    }
+    let ends = text!(
+        "The end checks ask whether the older end is really {}, and the newer one {}:",
+        search.old,
+        search.new
+    );
+    blocks.extend(checks(findings, search, Role::End, ends));
+    blocks.extend(narrowing(findings, search));
+    let repeats = text!("The two sides of the answer were then asked again:");
+    blocks.extend(checks(findings, search, Role::Confirm, repeats));
+    blocks
+}
+
+/// One sentence on what was searched.
+pub fn scope(findings: &Findings, search: &Search) -> Text {
+    let size = search.builds.map_or("the builds".to_owned(), |n| count(n, findings.noun()));
+    let Some(history) = &search.result.history else {
+        return text!("The search covered {}.", size);
+    };
+    let place = match history.kind {
+        HistoryKind::Hist => "the directory",
+        HistoryKind::List => "the list",
+        HistoryKind::Git if history.first_parent => "the main line of the repository",
+        HistoryKind::Git => "the repository",
+    };
+    text!(
+        "The search covered {} in {} {}, from {} to {}.",
+        size,
+        place,
+        code(&history.source),
+        names(findings, &history.older),
+        findings.name(&history.newer)
+    )
+}
+
+pub fn build_column(findings: &Findings) -> Column {
+    Short(if findings.is_git() { "Commit" } else { "Build" })
+}
+
+fn checks(findings: &Findings, search: &Search, role: Role, lead: Text) -> Vec<Block> {
+    let rows: Vec<_> =
+        search.runs(role).map(|(number, run)| cells(findings, number, run)).collect();
+    let columns = [Number("Probe"), build_column(findings), Short("Verdict"), Prose("Why")];
+    let mut blocks = Vec::from_iter((!rows.is_empty()).then_some(Block::Paragraph(lead)));
+    blocks.extend(table(&columns, rows, MOST_PROBES, "runs"));
+    blocks
+}
+
+fn cells(findings: &Findings, number: usize, run: &Run) -> Vec<Text> {
+    let verdict = outcome(run.verdict, run.reused);
+    vec![number.into(), findings.titled(&run.name), verdict, run.reason.as_str().into()]
+}
+
+fn narrowing(findings: &Findings, search: &Search) -> Vec<Block> {
+    let is_parallel = CommandLine::of(&search.result.origin).is_parallel();
+    let mut left = search.candidates();
+    let (mut rows, mut steps) = (Vec::new(), Vec::new());
+    for (number, run) in (1usize..).zip(&search.result.runs) {
+        let before = left.filter(|_| !is_parallel);
+        left = run.left.or(left);
+        if run.role.unwrap_or_default() != Role::Search {
+            continue;
+        }
+        let effect = vec![ruled_out(search, run, before), run.left.into()];
+        rows.push([cells(findings, number, run), effect].concat());
+        steps.push(Step {
+            label: format!("{number:>2} {}", findings.name(&run.name).plain()),
+            asked: Some(run.position),
+            verdict: run.verdict,
+            doubt: run.span.map(|[first, last]| stretch(first, last)),
+            left: run.left,
+        });
+    }
+    if rows.is_empty() {
+        return vec![Block::Paragraph(text!("Nothing between the ends was asked."))];
+    }
+    let start = search.candidates().map(|n| format!(" began with {}, and", count(n, "candidate")));
+    let mut lead = text!("The search{} took {}.", start, count(rows.len(), "probe"));
+    if is_parallel {
+        lead.add(text!("Several ran at once; what is left is counted from when each one ended."));
+    }
+    let mut blocks = vec![Block::Paragraph(lead)];
+    if let Some(axis) = boundary::axis(findings, search) {
+        let caption = if search.has_merges() {
+            "Each probe, and the stretch that holds the candidates after it. With merges, not \
+             every commit in that stretch is one."
+        } else {
+            "Each probe, and the candidates after it."
+        };
+        let shape = Shape::Funnel(steps);
+        blocks.push(Block::Picture(Picture { caption: caption.into(), axis, shape }));
+    }
+    let build = build_column(findings);
+    let columns = [
+        Number("Probe"),
+        build,
+        Short("Verdict"),
+        Prose("Why"),
+        Prose("What follows"),
+        Number("Left"),
+    ];
+    blocks.extend(table(&columns, rows, MOST_PROBES, "runs"));
+    blocks
+}
+
+fn scope_of(search: &Search, verdict: RunVerdict) -> &'static str {
+    match (verdict == search.old, search.has_merges()) {
+        (true, false) => "it and all before it",
+        (true, true) => "it and its ancestors",
+        (false, false) => "all after it",
+        (false, true) => "all but it and its ancestors",
+    }
+}
+
+/// `before` is how many candidates there were before the probe, where that is known.
+fn ruled_out(search: &Search, run: &Run, before: Option<usize>) -> Text {
+    let which = match run.verdict {
+        RunVerdict::Unknown => return text!("rules out nothing"),
+        RunVerdict::Cancelled => return text!("nothing: it was cut short"),
+        RunVerdict::Aborted => return text!("nothing: the judge failed"),
+        verdict => scope_of(search, verdict),
+    };
+    match before.zip(run.left) {
+        Some((before, left)) if left > before => {
+            text!("rules out {}, but the search widens", which)
+        }
+        Some((before, left)) => text!("rules out {}: {} fewer", which, before - left),
+        None => text!("rules out {}", which),
+    }
+}
+
+/// The probes of a result that has only the fixed keys.
+fn names_only(findings: &Findings, search: &Search) -> Vec<Block> {
+    if search.result.probes.is_empty() {
+        return vec![Block::Paragraph(text!("No probe was finished."))];
+    }
+    let row = |(number, (name, implied)): (usize, (&str, Option<RunVerdict>))| {
+        let meaning = match implied {
+            _ if number <= 2 => text!("an end check"),
+            None | Some(RunVerdict::Unknown) => text!("rules out nothing"),
+            Some(verdict) => text!("rules out {}", scope_of(search, verdict)),
+        };
+        vec![
+            number.into(),
+            findings.name(name),
+            implied.map_or(text!("not recorded"), Text::from),
+            meaning,
+        ]
+    };
+    let lead =
+        "This result lists only the builds asked. The verdicts are those its answer implies.";
+    let columns = [Number("Probe"), Short("Build"), Short("Verdict"), Prose("What follows")];
+    let rows = (1..).zip(search.implied_verdicts()).map(row).collect();
+    let mut blocks = vec![Block::Paragraph(lead.into())];
+    blocks.extend(table(&columns, rows, MOST_PROBES, "probes"));
+    blocks
+}

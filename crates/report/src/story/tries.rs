@@ -1,0 +1,117 @@
+//! What the searches cost, beside trying one candidate after another.
+
+use firstbad_cli::text::{count, seconds};
+use firstbad_results::{Role, RowResult, RowRole, RunVerdict};
+
+use crate::counts::MILLION;
+use crate::document::Column::{Number, Short};
+use crate::document::{Block, Table, Text, text};
+use crate::findings::{Findings, Search, halvings};
+
+pub fn blocks(findings: &Findings) -> Vec<Block> {
+    let probes = findings.bisect_total().map(|probes| count(probes, "probe"));
+    let totals = match (probes, findings.sequential_total()) {
+        (Some(probes), Some(worst)) => text!(
+            "It took {} in all. Trying each candidate once, one after another, takes up to {}.",
+            probes,
+            worst
+        ),
+        (Some(probes), None) => {
+            text!("It took {} in all. No result gives the number of builds.", probes)
+        }
+        (None, _) => text!("No search was run."),
+    };
+
+    let line = |what: &str, candidates: Option<usize>, measured: Option<usize>| {
+        vec![what.into(), candidates.into(), candidates.map(halvings).into(), measured.into()]
+    };
+    let search = findings.search.as_ref();
+    let rows = [
+        search.map(|search| line("History", search.candidates(), Some(search.result.probe_count))),
+        findings.rows.map(|rows| line("Rows", Some(rows.rows), Some(rows.probe_count))),
+        Some(line("A million, for scale", Some(MILLION), None)),
+    ];
+    let columns = vec![
+        Short("Search"),
+        Number("One by one, at worst"),
+        Number("Halving, at worst"),
+        Number("Measured"),
+    ];
+
+    let checked = findings.related_check().map(|check| count(check.result.checked, "run"));
+    let points = [
+        search.map(|search| ("History", history(search))),
+        findings.rows.map(|rows| ("Rows", loads(rows))),
+        checked.map(|checked| ("Cross-check", text!("{}, not counted above.", checked))),
+    ];
+    vec![
+        Block::Paragraph(totals),
+        Block::Table(Table { columns, rows: rows.into_iter().flatten().collect() }),
+        Block::Points(points.into_iter().flatten().collect()),
+    ]
+}
+
+fn history(search: &Search) -> Text {
+    let result = search.result;
+    let times = result.runs.iter().map(|run| run.seconds);
+    if search.is_noisy() {
+        let mut said = sum(result.probe_count, &[], times, result.reused);
+        said.add(text!("The worst cases assume that one run settles a build; here it does not."));
+        return said;
+    }
+    let searched =
+        |verdict| search.runs(Role::Search).filter(|(_, run)| run.verdict == verdict).count();
+    let unknown = if result.runs.is_empty() {
+        search
+            .implied_verdicts()
+            .skip(2)
+            .filter(|(_, seen)| *seen == Some(RunVerdict::Unknown))
+            .count()
+    } else {
+        searched(RunVerdict::Unknown)
+    };
+    let extras = [
+        (result.end_checks.unwrap_or(result.probe_count.min(2)), "to check the ends"),
+        (unknown, "with an unknown verdict"),
+        (searched(RunVerdict::Cancelled) + searched(RunVerdict::Aborted), "cut short"),
+        (search.runs(Role::Confirm).count(), "to confirm the answer"),
+    ];
+    sum(result.probe_count, &extras, times, result.reused)
+}
+
+fn loads(result: &RowResult) -> Text {
+    let with = |role| result.runs.iter().filter(|run| run.role == role).count();
+    let extras = [
+        (with(RowRole::Premise), "to check that a row is the cause"),
+        (with(RowRole::Blank), "for blank lines"),
+        (with(RowRole::Confirm), "to confirm the answer"),
+        (with(RowRole::Rest), "to try the rest of the file"),
+        (with(RowRole::Minimize), "to find the smallest failing file"),
+    ];
+    sum(result.probe_count, &extras, result.runs.iter().map(|run| run.seconds), result.reused)
+}
+
+/// `extras` are the probes that did something else than narrow the search.
+fn sum(
+    probes: usize,
+    extras: &[(usize, &str)],
+    times: impl Iterator<Item = f64>,
+    reused: usize,
+) -> Text {
+    let mut said = Text::from(count(probes, "probe"));
+    let narrowing = extras.iter().fold(probes, |rest, (number, _)| rest.saturating_sub(*number));
+    if narrowing < probes {
+        said.push(text!(": {} to narrow the search", narrowing));
+        for &(number, why) in extras.iter().filter(|(number, _)| *number > 0) {
+            said.push(text!(", {} {}", number, why));
+        }
+    }
+    said.push(text!("."));
+    if let Some(time) = times.reduce(|a, b| a + b) {
+        said.add(text!("Their times add up to {}.", seconds(time)));
+    }
+    if reused > 0 {
+        said.add(text!("{} came from the journal of an earlier run.", reused));
+    }
+    said
+}
