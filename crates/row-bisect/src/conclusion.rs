@@ -1,0 +1,150 @@
+//! The answer in words, and the command that is of most use next.
+
+use std::path::PathBuf;
+
+use firstbad_cli::text::{count, excerpt, inline, shell_line, some_of};
+use firstbad_cli::{Args, Flag, console};
+use firstbad_probe::flags::{JOBS, JOURNAL, LAUNCHER, WORK_DIR};
+use firstbad_results::{RowResult, RunVerdict};
+use firstbad_row_bisect::search::{Blame, Findings, Stop};
+
+use crate::bench::RealBench;
+use crate::flags::{CSV, FRAGMENTS, LOADING, OVERRIDES};
+
+const OUTPUT_LINES: usize = 6;
+const ROWS_SHOWN: usize = 10;
+const TEXT_SHOWN: usize = 200;
+
+pub fn tell(
+    args: &Args,
+    bench: &RealBench,
+    findings: &Findings,
+    result: &RowResult,
+    written: &[(Flag, PathBuf)],
+) {
+    let found = findings.culprits.first().filter(|_| result.bad_row.is_some());
+    let found = found.map(|first| what_was_found(first, result));
+    let reason = result.reason.as_deref().unwrap_or_default();
+    let probes = count(result.probe_count, "probe");
+    console::note("");
+    match (&findings.stop, found) {
+        (Some(Stop::Aborted(_)), None) => return,
+        (None | Some(Stop::Aborted(_)), Some(found)) => {
+            console::answer(format!("{found} ({probes})."))
+        }
+        (Some(_), Some(found)) => console::answer(format!("{found}. After that, {reason}.")),
+        (Some(Stop::Undecided(_)), None) => console::answer(format!("Cannot tell: {reason}.")),
+        (_, None) => console::answer(format!("No row is to blame: {reason}.")),
+    }
+    show_evidence(bench, findings, result);
+    for (flag, path) in written {
+        console::note(inline(&format!("Wrote {} ({flag}).", path.display())));
+    }
+    if let Some((purpose, flags)) = next_step(args, bench, findings, result) {
+        console::note(format!("{purpose}:\n  {}", again_with(args, &flags)));
+    }
+}
+
+fn what_was_found(first: &Blame, result: &RowResult) -> String {
+    let (row, line) = (first.row, result.line.unwrap_or_default());
+    let mut words = match result.bad_rows.as_deref() {
+        Some(rows @ [_, _, ..]) => {
+            format!("{} of {} break the load", listed("Row", rows), result.rows)
+        }
+        _ if row > result.rows => {
+            format!("The blank line at the end (line {line}) breaks the load")
+        }
+        _ if first.is_blank => {
+            format!("The blank line before row {row} (line {line}) breaks the load")
+        }
+        _ => format!("Row {row} of {} (line {line}) breaks the load", result.rows),
+    };
+    let subject = if result.culprits.len() > 1 { format!("row {row}") } else { "it".to_owned() };
+    match result.together_with.as_deref() {
+        Some([]) => words += &format!("; {subject} fails alone"),
+        Some(rows) => words += &format!("; {subject} fails together with {}", listed("row", rows)),
+        None => {}
+    }
+    words + if result.complete == Some(true) { "; the rest loads" } else { "" }
+}
+
+fn listed(noun: &str, rows: &[usize]) -> String {
+    let names: Vec<_> = rows.iter().map(usize::to_string).collect();
+    format!("{noun}{} {}", if rows.len() == 1 { "" } else { "s" }, some_of(&names, ROWS_SHOWN))
+}
+
+fn shortened(text: &str) -> String {
+    let shown: String = text.chars().take(TEXT_SHOWN).collect();
+    inline(&shown) + if shown.len() < text.len() { "…" } else { "" }
+}
+
+fn show_evidence(bench: &RealBench, findings: &Findings, result: &RowResult) {
+    let said = |output: &str| {
+        console::note(format!("The loader said:\n{}", excerpt(output, OUTPUT_LINES)));
+    };
+    if result.culprits.len() > 1 {
+        for culprit in result.culprits.iter().take(ROWS_SHOWN) {
+            let text = if culprit.text.is_empty() { "(blank)" } else { &culprit.text };
+            console::note(format!(
+                "  row {}, line {}: {}",
+                culprit.row,
+                culprit.line,
+                shortened(text)
+            ));
+            console::note(excerpt(&culprit.error, 1));
+        }
+        console::note(
+            "A later row may fail only because it needs an earlier one that is left out.",
+        );
+    } else if let Some(error) = &result.error {
+        if let Some(text) = result.text.as_deref().filter(|text| !text.is_empty()) {
+            console::note(format!("    | {}", shortened(text)));
+        }
+        said(error);
+    } else if let Some(Stop::Undecided(fragment)) = &findings.stop
+        && let Some(run) = bench.run_of(fragment, RunVerdict::Unknown)
+    {
+        said(&run.judged.output);
+    }
+}
+
+fn next_step(
+    args: &Args,
+    bench: &RealBench,
+    findings: &Findings,
+    result: &RowResult,
+) -> Option<(&'static str, Vec<&'static str>)> {
+    // A name that is taken would be overwritten by whoever pastes the command.
+    let is_free = |name: &str| !PathBuf::from(name).exists();
+    let names = match bench.feeder.table.source.is_gzip {
+        true => ["clean.csv.gz", "rejects.csv.gz"],
+        false if bench.feeder.table.layout.is_json_lines => ["clean.jsonl", "rejects.jsonl"],
+        false => ["clean.csv", "rejects.csv"],
+    };
+    match &findings.stop {
+        _ if args.value(&CSV).is_some_and(|file| !PathBuf::from(file).is_file()) => None,
+        None if result.bad_rows.is_some() => None,
+        None if names.into_iter().all(is_free) => Some((
+            "To split off every bad row",
+            vec!["--all", "--clean", names[0], "--rejects", names[1]],
+        )),
+        None => Some(("To find every bad row", vec!["--all"])),
+        Some(Stop::Undecided(fragment)) => {
+            let run = bench.run_of(fragment, RunVerdict::Unknown)?;
+            let hang = ("To find the row that makes it hang", vec!["--on-timeout", "bad"]);
+            run.judged.timed_out.then_some(hang)
+        }
+        Some(_) => None,
+    }
+}
+
+/// This run's command, with other things to find.
+fn again_with(args: &Args, flags: &[&str]) -> String {
+    let kept = [&[CSV], LOADING, OVERRIDES, &[FRAGMENTS, JOBS, JOURNAL, LAUNCHER, WORK_DIR]];
+    let mut words = vec![args.sibling("row-bisect")];
+    words.extend(args.repeat(&kept.concat()));
+    words.extend(flags.iter().map(|flag| flag.to_string()));
+    words.extend((!args.command.is_empty()).then(|| "--".to_owned()));
+    words.extend(args.command.iter().map(|word| word.display().to_string()));
+    shell_line(words)
+}

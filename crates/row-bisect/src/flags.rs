@@ -1,0 +1,146 @@
+//! The command line.
+
+use firstbad_cli::{Args, EXIT_ZERO, Error, Flag, Group, OUT, Result, Spec};
+use firstbad_probe::flags::{JOBS, MANY_PROBES, MOST_JOBS, ON_TIMEOUT, PYTHON, TIMEOUT};
+use firstbad_row_bisect::search::Plan;
+use firstbad_row_bisect::table::Overrides;
+use firstbad_verdict::Exit;
+
+const DEFAULT_MAX_BAD: usize = 100;
+const HIGHEST_MAX_BAD: usize = 10_000;
+
+pub const CSV: Flag = Flag::path("csv", "FILE", "The file that fails to load; - reads a pipe");
+pub const LOADER: Flag =
+    Flag::path("loader", "SCRIPT", "Run `python3 SCRIPT FRAGMENT`; any exit but 0 is a failure");
+pub const SETUP: Flag =
+    Flag::text("setup", "COMMAND", "A shell command that resets the loader before each probe");
+pub const MATCH: Flag =
+    Flag::text("match", "REGEX", "A fragment fails exactly when the loader's output matches this");
+
+pub const DELIMITER: Flag = Flag::text(
+    "delimiter",
+    "C",
+    "The character between cells; \\t is a tab [default: the likeliest of , ; | and tab]",
+);
+pub const ESCAPE: Flag =
+    Flag::text("escape", "C", "The character that makes the next one plain text, such as \\");
+pub const LINES: Flag = Flag::switch("lines", "Quotes mean nothing: each line is a row");
+pub const HEADER_ROWS: Flag = Flag::text(
+    "header-rows",
+    "N",
+    "The records before row 1, blank lines included; 0 for none [default: any title, and one]",
+);
+pub const FOOTER_ROWS: Flag =
+    Flag::text("footer-rows", "N", "Keep the last N rows at the end of every fragment");
+
+pub const CONFIRM: Flag = Flag::switch("confirm", "Repeat the probes on both sides of the answer");
+pub const FRAGMENTS: Flag = Flag::choice(
+    "fragments",
+    &["prefix", "window"],
+    "Feed all rows up to the one in question, or only those in doubt [default: prefix]",
+);
+pub const ALL: Flag = Flag::switch("all", "Go on with each culprit left out, until the rest loads");
+pub const CLEAN: Flag = Flag::path("clean", "FILE", "Write the other rows here; implies --all");
+pub const REJECTS: Flag = Flag::path("rejects", "FILE", "Write the culprits here; implies --all");
+pub const MINIMIZE: Flag =
+    Flag::switch("minimize", "Find the earlier rows without which the culprit would load");
+pub const REPRO: Flag =
+    Flag::path("repro", "FILE", "Write the smallest failing file here; implies --minimize");
+pub const MAX_BAD: Flag = Flag::text(
+    "max-bad",
+    "N",
+    "Stop --all or --minimize at N rows, 10000 at the most [default: 100]",
+);
+
+pub const LOADING: &[Flag] = &[LOADER, PYTHON, SETUP, MATCH, TIMEOUT, ON_TIMEOUT];
+pub const OVERRIDES: &[Flag] = &[DELIMITER, ESCAPE, LINES, HEADER_ROWS, FOOTER_ROWS];
+
+pub static SPEC: Spec = Spec {
+    name: "row-bisect",
+    about: "find the row of a file that breaks a loader",
+    usage: &["--csv FILE --loader SCRIPT [OPTIONS]", "--csv FILE [OPTIONS] -- COMMAND..."],
+    takes_command: true,
+    groups: &[
+        Group { title: "The file and the result", flags: &[CSV, OUT, EXIT_ZERO] },
+        Group {
+            title: "The loader (a COMMAND gets the fragment as {}, or on stdin)",
+            flags: LOADING,
+        },
+        Group { title: "What a row is", flags: OVERRIDES },
+        Group {
+            title: "The search",
+            flags: &[CONFIRM, FRAGMENTS, ALL, CLEAN, REJECTS, MINIMIZE, REPRO, MAX_BAD],
+        },
+        MANY_PROBES,
+    ],
+    exits: &[
+        (Exit::Yes, "a row is found"),
+        (Exit::No, "no row is to blame: the file loads, no row loads, or the loader is unstable"),
+        (Exit::CannotTell, "the loader timed out or was killed"),
+    ],
+    examples: &[
+        ("The first row that breaks a script", "row-bisect --csv rows.csv --loader loader.py"),
+        (
+            "Any command, with a scratch database that is reset for each probe",
+            "row-bisect --csv rows.csv --setup 'cp empty.db try.db' -- ./import try.db {}",
+        ),
+        (
+            "Split off every bad row",
+            "row-bisect --csv rows.csv --loader loader.py --all --clean ok.csv --rejects bad.csv",
+        ),
+        (
+            "The two rows that share a key",
+            "row-bisect --csv rows.csv --loader loader.py --minimize --repro pair.csv",
+        ),
+    ],
+};
+
+pub fn overrides(args: &Args) -> Result<Overrides> {
+    let delimiter = character(args, &DELIMITER)?;
+    let escape = character(args, &ESCAPE)?;
+    if delimiter.is_some_and(|delimiter| delimiter == b'"' || Some(delimiter) == escape) {
+        return Err(Error::Usage(format!("{DELIMITER} cannot be the quote, or that of {ESCAPE}")));
+    }
+    Ok(Overrides {
+        delimiter,
+        // A quote escapes a quote anyway.
+        escape: escape.filter(|escape| *escape != b'"'),
+        lines: args.has(&LINES),
+        header_rows: args.count(&HEADER_ROWS, 0..=usize::MAX)?,
+        footer_rows: args.count(&FOOTER_ROWS, 0..=usize::MAX)?.unwrap_or(0),
+    })
+}
+
+fn character(args: &Args, flag: &Flag) -> Result<Option<u8>> {
+    args.read(flag, "one ASCII character other than a line end, \\t or \\xNN", |text| {
+        let byte = match (text.to_lowercase().as_str(), text.as_bytes()) {
+            (_, &[byte]) => byte,
+            ("\\t" | "tab", _) => b'\t',
+            ("\\\\", _) => b'\\',
+            (text, _) => u8::from_str_radix(text.strip_prefix("\\x")?, 16).ok()?,
+        };
+        (byte.is_ascii() && !b"\0\r\n".contains(&byte)).then_some(byte)
+    })
+}
+
+pub fn is_parallel(args: &Args) -> Result<bool> {
+    Ok(args.count(&JOBS, 1..=MOST_JOBS)?.is_some_and(|jobs| jobs > 1))
+}
+
+/// The plan, but for the number of rows.
+pub fn plan(args: &Args) -> Result<Plan> {
+    let any = |flags: &[Flag]| flags.iter().any(|flag| args.has(flag));
+    let (all, minimize) = (any(&[ALL, CLEAN, REJECTS]), any(&[MINIMIZE, REPRO]));
+    if !all && !minimize {
+        args.forbid(&[MAX_BAD], "needs --all or --minimize")?;
+    }
+    Ok(Plan {
+        rows: 0,
+        windows: args.choice(&FRAGMENTS)? == Some("window"),
+        // Loaders that run side by side may fail each other, as over a lock or a shared table.
+        confirm: args.has(&CONFIRM) || is_parallel(args)?,
+        all,
+        minimize,
+        max_bad: args.count(&MAX_BAD, 1..=HIGHEST_MAX_BAD)?.unwrap_or(DEFAULT_MAX_BAD),
+    })
+}

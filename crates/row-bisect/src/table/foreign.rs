@@ -1,0 +1,54 @@
+//! Files that cannot be cut into rows, known by their first bytes.
+
+const EXPORT: &str = "export the table as CSV";
+const UNPACK: &str = "unpack it first; only one layer of gzip is read directly";
+const CONVERT: &str = "convert it to UTF-8, or to UTF-16 with a BOM, as iconv does";
+
+/// The offset, the bytes there, what they mean and what to try.
+const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
+    (
+        0,
+        b"PK\x03\x04",
+        "a zip archive, or a spreadsheet such as .xlsx or .ods",
+        "unpack the archive, or export the sheet as CSV",
+    ),
+    (0, b"PK\x05\x06", "an empty zip archive", EXPORT),
+    (0, b"\xd0\xcf\x11\xe0", "an Excel spreadsheet (.xls) or another Office file", EXPORT),
+    (0, b"PAR1\x15", "a Parquet file", EXPORT),
+    (0, b"ARROW1\0", "an Arrow file", EXPORT),
+    (0, b"Obj\x01", "an Avro file", EXPORT),
+    (0, b"SQLite format 3\0", "an SQLite database", EXPORT),
+    (0, b"%PDF-", "a PDF document", EXPORT),
+    (0, b"\x1f\x8b", "a gzip archive inside another", UNPACK),
+    (4, b"1AY&SY", "a bzip2 archive", UNPACK),
+    (0, b"\xfd7zXZ\0", "an xz archive", UNPACK),
+    (0, b"\x28\xb5\x2f\xfd", "a zstd archive", UNPACK),
+    (0, b"\x04\x22\x4d\x18", "an lz4 archive", UNPACK),
+    (0, b"7z\xbc\xaf\x27\x1c", "a 7z archive", UNPACK),
+    (0, b"Rar!\x1a\x07", "a RAR archive", UNPACK),
+    (257, b"ustar\0", "a tar archive", UNPACK),
+    (257, b"ustar  \0", "a tar archive", UNPACK),
+    (0, b"\xff\xfe\0\0", "UTF-32 text", CONVERT),
+    (0, b"\0\0\xfe\xff", "UTF-32 text", CONVERT),
+];
+
+/// What a file that begins with `start` is, and what to try, if it is no table that we can cut.
+pub fn foreign_format(start: &[u8]) -> Option<(&'static str, &'static str)> {
+    let has = |at: usize, bytes| start.get(at..).is_some_and(|rest| rest.starts_with(bytes));
+    let signed = SIGNATURES.iter().find(|(at, bytes, ..)| has(*at, *bytes));
+    signed
+        .map(|&(.., what, advice)| (what, advice))
+        .or_else(|| is_bare_utf16(start).then_some(("UTF-16 text without a BOM", CONVERT)))
+}
+
+/// In UTF-16 every delimiter and line end has a NUL on the same side. Stray NULs do not.
+fn is_bare_utf16(start: &[u8]) -> bool {
+    let is_mark = |byte: &&u8| b",;|\t\r\n".contains(byte);
+    let marks = start.iter().filter(is_mark).count();
+    encoding_rs::Encoding::for_bom(start).is_none()
+        && [0, 1].into_iter().any(|high| {
+            let units = start.chunks_exact(2).filter(|unit| unit[high] == 0);
+            let wide_marks = units.map(|unit| &unit[1 - high]).filter(is_mark).count();
+            wide_marks > 1 && wide_marks * 2 > marks
+        })
+}

@@ -1,0 +1,143 @@
+//! The shapes of a file's first records, as one dialect would read them.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use super::scanner::{Dialect, QUOTE, Scanner};
+
+const MOST_RECORDS: usize = 500;
+/// A longer run of lines with one cell is no title.
+pub(super) const LONGEST_TITLE: usize = 30;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Cell {
+    #[default]
+    Empty,
+    /// A number, an amount or a date: anything filled that has no letter.
+    Figure,
+    Words,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Shape {
+    pub cells: Vec<Cell>,
+    pub is_blank: bool,
+    /// Quotes that neither open nor close a cell.
+    pub stray_quotes: usize,
+}
+
+impl Shape {
+    fn of(record: &[u8], dialect: Dialect, is_blank: bool) -> Self {
+        let mut shape = Self { is_blank, ..Self::default() };
+        let (mut cell, mut is_quoted, mut is_fresh) = (Cell::Empty, false, true);
+        let mut bytes = record.iter().copied().peekable();
+        while let Some(byte) = bytes.next() {
+            let starts_cell = std::mem::take(&mut is_fresh);
+            if Some(byte) == dialect.escape {
+                bytes.next();
+                cell = Cell::Words;
+            } else if byte == dialect.delimiter && !is_quoted {
+                shape.cells.push(std::mem::take(&mut cell));
+                is_fresh = true;
+            } else if byte == QUOTE && dialect.quotes {
+                if starts_cell {
+                    is_quoted = true;
+                } else if !is_quoted || bytes.next_if_eq(&QUOTE).is_none() {
+                    let ends = |next: &u8| [dialect.delimiter, b'\r', b'\n'].contains(next);
+                    shape.stray_quotes += usize::from(!is_quoted || !bytes.peek().is_none_or(ends));
+                    is_quoted = false;
+                }
+            } else if byte.is_ascii_alphabetic() || !byte.is_ascii() {
+                cell = Cell::Words;
+            } else if cell == Cell::Empty && !byte.is_ascii_whitespace() {
+                cell = Cell::Figure;
+            }
+        }
+        shape.cells.push(cell);
+        shape
+    }
+
+    pub fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| **cell != Cell::Empty).count()
+    }
+
+    /// The cells up to the last filled one.
+    pub fn used(&self) -> usize {
+        self.cells.iter().rposition(|cell| *cell != Cell::Empty).map_or(0, |last| last + 1)
+    }
+
+    pub fn has_figure(&self) -> bool {
+        self.cells.contains(&Cell::Figure)
+    }
+}
+
+pub(super) struct Sample {
+    pub dialect: Dialect,
+    pub shapes: Vec<Shape>,
+}
+
+impl Sample {
+    /// `head` is the start of the file as UTF-8, and `is_whole` says that nothing follows it.
+    pub fn read(head: &[u8], is_whole: bool, dialect: Dialect) -> io::Result<Self> {
+        let mut scanner = Scanner::new(&head, dialect);
+        let (mut shapes, mut start) = (Vec::new(), 0);
+        while shapes.len() < MOST_RECORDS
+            && let Some(record) = scanner.record(start as u64)?
+            && (is_whole || record.end < head.len() as u64)
+        {
+            shapes.push(Shape::of(&head[start..record.end as usize], dialect, record.is_blank));
+            start = record.end as usize;
+        }
+        Ok(Self { dialect, shapes })
+    }
+
+    /// The records from `start` on that hold anything.
+    pub fn filled_from(&self, start: usize) -> impl Iterator<Item = &Shape> + Clone {
+        self.shapes.iter().skip(start).filter(|shape| shape.used() > 0)
+    }
+
+    /// Whether more than half of those pass `test`.
+    pub fn most_from(&self, start: usize, test: impl Fn(&Shape) -> bool) -> bool {
+        let shapes = self.filled_from(start);
+        shapes.clone().filter(|shape| test(shape)).count() * 2 > shapes.count()
+    }
+
+    /// The commonest `measure` among those, and how many have it.
+    pub fn usual_from(&self, start: usize, measure: fn(&Shape) -> usize) -> (usize, usize) {
+        let mut counts = BTreeMap::new();
+        self.filled_from(start).for_each(|shape| *counts.entry(measure(shape)).or_default() += 1);
+        counts.into_iter().max_by_key(|&(_, count)| count).unwrap_or_default()
+    }
+
+    /// How many records stand above the header, blank lines included.
+    pub fn title(&self) -> usize {
+        let run = self.shapes.iter().take_while(|shape| shape.used() <= 1).count();
+        let worded = self.shapes[..run].iter().filter(|shape| shape.used() > 0).count();
+        let wide = self.filled_from(run).filter(|shape| shape.filled() > 1).count();
+        // A file of one column has no title, even if its last few lines hold a delimiter.
+        let is_table = worded == 0 || wide > 1 && wide * 2 >= worded;
+        if run <= LONGEST_TITLE && is_table && self.most_from(run, |shape| shape.filled() > 1) {
+            run
+        } else {
+            self.shapes.iter().take_while(|shape| shape.is_blank).count()
+        }
+    }
+
+    pub fn has_columns(&self) -> bool {
+        self.most_from(self.title(), |shape| shape.cells.len() > 1)
+    }
+
+    pub fn stray_quotes(&self) -> usize {
+        self.shapes.iter().map(|shape| shape.stray_quotes).sum()
+    }
+
+    /// Greater for a dialect that suits the file better.
+    pub fn merit(&self) -> impl Ord + use<> {
+        // Decimal commas split the rows of a semicolon file as evenly as its own delimiter does,
+        // but not its header.
+        let top = self.filled_from(0).take(LONGEST_TITLE);
+        let split_at_top = top.filter(|shape| shape.cells.len() > 1).count();
+        let (_, even) = self.usual_from(0, |shape| shape.cells.len());
+        (self.has_columns(), std::cmp::Reverse(self.stray_quotes()), split_at_top, even)
+    }
+}

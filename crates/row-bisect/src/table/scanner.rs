@@ -1,0 +1,155 @@
+//! Where one record ends. Nothing is kept of its contents, so a record may have any size.
+
+use std::io;
+
+use super::cursor::{Cursor, Encoding, Source};
+
+pub(super) const QUOTE: u8 = b'"';
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dialect {
+    pub encoding: Encoding,
+    pub delimiter: u8,
+    pub escape: Option<u8>,
+    pub quotes: bool,
+    /// Whether a CR ends a line with no LF after it.
+    pub lone_cr: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Record {
+    /// The offset after its line end.
+    pub end: u64,
+    pub line_breaks: u64,
+    pub is_blank: bool,
+    /// How far the scanner had to look.
+    pub reach: u64,
+    /// It ends at a line end only because a quote did not close.
+    pub is_unclosed: bool,
+    /// Its quotes are in disorder, and one of them follows a backslash.
+    pub wants_escape: bool,
+}
+
+pub(super) struct Scanner<'a, S> {
+    cursor: Cursor<'a, S>,
+    dialect: Dialect,
+    marks: Vec<u8>,
+}
+
+impl<'a, S: Source> Scanner<'a, S> {
+    pub fn new(source: &'a S, dialect: Dialect) -> Self {
+        let optional = [dialect.quotes.then_some(QUOTE), dialect.lone_cr.then_some(b'\r')];
+        let marks = optional.into_iter().chain([Some(b'\n'), dialect.escape]).flatten().collect();
+        Self { cursor: Cursor::new(source, dialect.encoding), dialect, marks }
+    }
+
+    /// The record or blank line that begins at `start`.
+    pub fn record(&mut self, start: u64) -> io::Result<Option<Record>> {
+        if start >= self.cursor.size {
+            return Ok(None);
+        }
+        let mut record = Record::default();
+        if let Some(end) = self.line_end_at(start)? {
+            return Ok(Some(Record { end, line_breaks: 1, is_blank: true, ..record }));
+        }
+        let (mut at, mut after_escaped) = (start, None);
+        record.end = loop {
+            let Some((found, mark)) = self.cursor.find(at, &self.marks)? else {
+                break self.cursor.size;
+            };
+            at = found + self.cursor.width;
+            if mark == QUOTE {
+                if found == start
+                    || after_escaped != Some(found) && self.follows_delimiter(found)?
+                {
+                    at = self.pass_quoted(at, &mut record)?;
+                    if record.is_unclosed {
+                        break at;
+                    }
+                }
+            } else if Some(mark) == self.dialect.escape {
+                at = self.pass_escaped(at, &mut record)?;
+                after_escaped = Some(at);
+            } else {
+                record.line_breaks += 1;
+                break self.line_end_at(found)?.unwrap_or(at);
+            }
+        };
+        record.reach = record.reach.max(record.end);
+        Ok(Some(record))
+    }
+
+    /// The offset after the line end at `at`, if one is there.
+    #[inline]
+    pub fn line_end_at(&mut self, mut at: u64) -> io::Result<Option<u64>> {
+        // Text mode on Windows turns CRLF into CR CR LF, which is still one line end.
+        let mut returns = 0;
+        loop {
+            match self.cursor.at(at)? {
+                Some(b'\n') => return Ok(Some(at + self.cursor.width)),
+                Some(b'\r') if returns == 0 || !self.dialect.lone_cr => returns += 1,
+                _ if returns > 0 && (self.dialect.lone_cr || at == self.cursor.size) => {
+                    return Ok(Some(at));
+                }
+                _ => return Ok(None),
+            }
+            at += self.cursor.width;
+        }
+    }
+
+    fn follows_delimiter(&mut self, at: u64) -> io::Result<bool> {
+        Ok(self.cursor.at(at - self.cursor.width)? == Some(self.dialect.delimiter))
+    }
+
+    fn ends_field(&mut self, at: u64) -> io::Result<bool> {
+        Ok(at == self.cursor.size
+            || self.cursor.at(at)? == Some(self.dialect.delimiter)
+            || self.line_end_at(at)?.is_some())
+    }
+
+    fn pass_escaped(&mut self, at: u64, record: &mut Record) -> io::Result<u64> {
+        let after = (at + self.cursor.width).min(self.cursor.size);
+        let is_break = match self.cursor.at(at)? {
+            Some(b'\r') => self.dialect.lone_cr && self.cursor.at(after)? != Some(b'\n'),
+            escaped => escaped == Some(b'\n'),
+        };
+        record.line_breaks += u64::from(is_break);
+        Ok(after)
+    }
+
+    /// Goes from after an opening quote to after its closing one, or else to the end of its line.
+    ///
+    /// Going back keeps the scan linear: all the quotes that were passed are doubled or escaped,
+    /// so none of them opens a second long field.
+    fn pass_quoted(&mut self, mut at: u64, record: &mut Record) -> io::Result<u64> {
+        let width = self.cursor.width;
+        let mut first_line = None;
+        let mut saw_backslash = false;
+        let mut is_closed = false;
+        while !is_closed && let Some((found, mark)) = self.cursor.find(at, &self.marks)? {
+            at = found + width;
+            if mark == QUOTE {
+                saw_backslash |= self.cursor.at(found - width)? == Some(b'\\');
+                is_closed = self.cursor.at(at)? != Some(QUOTE);
+                at += if is_closed { 0 } else { width };
+            } else if Some(mark) == self.dialect.escape {
+                at = self.pass_escaped(at, record)?;
+            } else {
+                at = self.line_end_at(found)?.unwrap_or(at);
+                record.line_breaks += 1;
+                first_line.get_or_insert((at, record.line_breaks));
+            }
+        }
+        if is_closed && self.ends_field(at)? {
+            return Ok(at);
+        }
+        record.wants_escape |= saw_backslash;
+        if is_closed && first_line.is_none() {
+            return Ok(at);
+        }
+        record.is_unclosed = true;
+        record.reach = if is_closed { at } else { self.cursor.size };
+        (at, record.line_breaks) = first_line.unwrap_or((self.cursor.size, record.line_breaks));
+        Ok(at)
+    }
+}

@@ -1,0 +1,116 @@
+//! Reasons to distrust an answer that the probes alone would not show.
+
+use std::path::Path;
+
+use firstbad_cli::Args;
+use firstbad_cli::console::warn;
+use firstbad_cli::text::{count, seconds};
+use firstbad_probe::flags::TIMEOUT;
+use firstbad_results::{RowRole, RunVerdict};
+use firstbad_row_bisect::search::{Bench, Blame, Findings, Fragment, Plan, Stop};
+
+use crate::bench::{Feeder, RealBench};
+
+/// So many culprits in a row look like one cause.
+const CASCADE: usize = 5;
+
+pub fn before(args: &Args, feeder: &Feeder, file: &Path) {
+    feeder.table.layout.warnings.iter().for_each(warn);
+    if feeder.loader.reads_stdin() && file.is_file() && args.command.iter().any(|word| word == file)
+    {
+        warn(format!("the command names {} itself; write {{}} for the fragment", file.display()));
+    }
+}
+
+pub fn after(args: &Args, bench: &RealBench, findings: &Findings, plan: Plan) {
+    if let Some(Stop::NoBadRow(whole)) = &findings.stop {
+        failed_otherwise(bench, whole, "the whole file");
+        if bench.driver.records.iter().any(|run| run.verdict == RunVerdict::Bad) {
+            warn(
+                "parts of the file fail although the whole does not: its rows may need each other",
+            );
+        }
+    }
+    let Some(first) = findings.culprits.first() else { return };
+    if findings.no_prefix_loaded && first.row == 1 {
+        warn(
+            "row 1 is blamed because no prefix loads. If the error is that of a file cut short, \
+             such as a reference to a later row, pin the real one down with --match",
+        );
+    } else if !args.has(&crate::flags::CONFIRM) {
+        complaint_changed(bench, first);
+    }
+    failed_otherwise(bench, &first.before, "the prefix before the culprit");
+    findings.culprits.iter().for_each(|blame| merely_slow(args, bench, blame));
+    if let Some(least) = &findings.minimized {
+        if !least.is_minimal {
+            warn(format!(
+                "--minimize stopped at {} (--max-bad): the culprit needs earlier ones too",
+                count(least.rows.len(), "row")
+            ));
+        }
+        if !bench.feeder.loader.has_pattern() && !bench.failed_alike(&least.failing, &first.failing)
+        {
+            warn("the smallest failing file gives another error; pin the first down with --match");
+        }
+    }
+    if let Some((rest, loads)) = findings.rest.as_ref().filter(|_| findings.stop.is_none()) {
+        failed_otherwise(bench, rest, "the file without the culprits");
+        if !loads && findings.culprits.len() >= plan.max_bad {
+            warn(format!("stopped at --max-bad {}: the rest still fails to load", plan.max_bad));
+        } else if !loads {
+            warn("no row is left without the culprits, and the loader rejects that too");
+        }
+    }
+    let is_cascade = |run: &&[Blame]| run.len() >= CASCADE;
+    if let Some(run) = findings.culprits.chunk_by(|a, b| a.row + 1 == b.row).find(is_cascade) {
+        warn(format!(
+            "rows {}-{} are all blamed. If each row builds on the last, as with a running total, \
+             the later ones may fail only because the first is left out; --match tells errors apart",
+            run[0].row,
+            run[run.len() - 1].row
+        ));
+    }
+}
+
+fn failed_otherwise(bench: &RealBench, fragment: &Fragment, name: &str) {
+    let run = bench.run_of(fragment, RunVerdict::Good);
+    if let Some(run) = run.filter(|run| run.judged.failed_otherwise) {
+        let last_line = run.judged.output.trim_end().lines().last().unwrap_or(&run.judged.reason);
+        warn(format!("{name} failed in another way than --match asks for: {last_line}"));
+    }
+}
+
+/// A loader that breaks down in mid-search fails all that follows, with a new error.
+fn complaint_changed(bench: &RealBench, blame: &Blame) {
+    let runs = &bench.driver.records;
+    let searching = runs.iter().take_while(|run| run.probe.role == RowRole::Search);
+    let mut verdicts = searching.filter(|run| run.verdict != RunVerdict::Cancelled);
+    let Some(earliest) = verdicts.find(|run| run.verdict == RunVerdict::Bad) else { return };
+    let mut later = runs.iter().skip_while(|run| run.probe.fragment != blame.failing);
+    if !later.any(|run| run.verdict == RunVerdict::Good)
+        && !bench.failed_alike(&earliest.probe.fragment, &blame.failing)
+    {
+        warn(format!(
+            "the error for {} was another one. The file may have several faults, or the loader \
+             may have broken down since; --confirm tells which",
+            bench.feeder.words(&earliest.probe.fragment)
+        ));
+    }
+}
+
+/// A loader that is only slow runs out of time at some row, too.
+fn merely_slow(args: &Args, bench: &RealBench, blame: &Blame) {
+    let Ok(Some(timeout)) = args.duration(&TIMEOUT) else { return };
+    if bench.run_of(&blame.failing, RunVerdict::Bad).is_some_and(|run| run.judged.timed_out)
+        && let Some(before) = bench.run_of(&blame.before, RunVerdict::Good)
+        && before.seconds > timeout.as_secs_f64() / 2.0
+    {
+        warn(format!(
+            "the rows before row {} already take {}, so the loader may be slow and not hung; \
+             raise --timeout",
+            blame.row,
+            seconds(before.seconds)
+        ));
+    }
+}
