@@ -1,5 +1,7 @@
 //! What to ask next, and what is known. No I/O, clock or process.
 
+pub mod audit;
+pub mod bisect;
 mod graph;
 pub mod noise;
 mod sums;

@@ -1,0 +1,97 @@
+//! Places probes so that, with those in flight, they cut the candidates into even parts.
+
+/// A build that can be asked.
+#[derive(Clone, Copy)]
+pub struct Spot {
+    pub build: usize,
+    /// The weight of the candidates that would remain if it were bad.
+    pub below: f64,
+    /// The chance that it gives a verdict.
+    pub chance: f64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Aim {
+    /// The spot nearest to the ideal cut, the older of two.
+    Nearest,
+    /// The same, with the ideal cut rounded down to a build.
+    NearestToMid,
+    /// The spot with the most expected information.
+    Likeliest,
+}
+
+/// What lies between two probes in flight.
+struct Part<'a> {
+    start: f64,
+    weight: f64,
+    spots: &'a [Spot],
+    cuts: usize,
+}
+
+/// Up to `free` of the `spots`. `taken` has the weights below the probes in flight.
+pub fn place(
+    mut spots: Vec<Spot>,
+    mut taken: Vec<f64>,
+    total: f64,
+    free: usize,
+    aim: Aim,
+) -> Vec<usize> {
+    spots.sort_by(|a, b| a.below.total_cmp(&b.below));
+    taken.sort_by(f64::total_cmp);
+    let mut parts = Vec::new();
+    let (mut start, mut rest) = (0.0, &spots[..]);
+    for end in taken {
+        let (spots, after) = rest.split_at(rest.partition_point(|spot| spot.below <= end));
+        parts.push(Part { start, weight: end - start, spots, cuts: 0 });
+        (start, rest) = (end, after);
+    }
+    parts.push(Part { start, weight: total - start, spots: rest, cuts: 0 });
+
+    for _ in 0..free {
+        let with_room = parts.iter_mut().filter(|part| part.cuts < part.spots.len());
+        match with_room.max_by(|a, b| a.gain().total_cmp(&b.gain())) {
+            Some(part) => part.cuts += 1,
+            None => break,
+        }
+    }
+    parts.iter().flat_map(|part| part.choose(aim)).collect()
+}
+
+impl Part<'_> {
+    /// The information that one more cut would bring.
+    fn gain(&self) -> f64 {
+        self.weight * (1.0 + 1.0 / (self.cuts + 1) as f64).ln()
+    }
+
+    fn choose(&self, aim: Aim) -> Vec<usize> {
+        let step = self.weight / (self.cuts + 1) as f64;
+        let place_of = |below: f64| self.spots.partition_point(|spot| spot.below < below);
+        let mut chosen = Vec::new();
+        for cut in 1..=self.cuts {
+            let ideal = self.start + step * cut as f64;
+            let ideal = if aim == Aim::NearestToMid { ideal.floor() } else { ideal };
+            let unused = |from: usize, to: usize| {
+                let spots = &self.spots[from..to.min(self.spots.len())];
+                spots.iter().filter(|spot| !chosen.contains(&spot.build))
+            };
+            let loss =
+                |spot: &Spot| -spot.chance * entropy(0.5 + (spot.below - ideal) / step / 2.0);
+            let likeliest = (aim == Aim::Likeliest).then(|| {
+                unused(place_of(ideal - step), place_of(ideal + step))
+                    .min_by(|a, b| loss(a).total_cmp(&loss(b)))
+            });
+            let distance = |spot: &Spot| (spot.below - ideal).abs();
+            let nearest = || {
+                unused(place_of(ideal).saturating_sub(cut), place_of(ideal) + cut)
+                    .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            };
+            let best = likeliest.flatten().or_else(nearest).map(|spot| spot.build);
+            chosen.extend(best);
+        }
+        chosen
+    }
+}
+
+fn entropy(p: f64) -> f64 {
+    if p <= 0.0 || p >= 1.0 { 0.0 } else { -p * p.ln() - (1.0 - p) * (1.0 - p).ln() }
+}

@@ -1,0 +1,247 @@
+//! The plain search: each verdict is believed, and each build is asked once.
+
+mod choice;
+mod cuts;
+mod finding;
+mod terrain;
+
+pub use finding::{Finding, Premise, Sides, Unstable};
+
+use crate::{Graph, Observation, Search, Verdict, halvings};
+
+/// With the ends unknown too, this many unknown probes show that the judge can judge nothing.
+const PATIENCE: usize = 8;
+
+/// Where to ask when the best build is unknown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Detour {
+    /// Where a verdict is likely and worth most, going by the unknowns seen so far.
+    #[default]
+    Adaptive,
+    /// mid−1, mid+1, mid−2 and so on.
+    Neighbours,
+    /// The builds that split the candidates next best.
+    NextBest,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub detour: Detour,
+    /// Ask an end only if the answer rests on it.
+    pub lazy_ends: bool,
+    /// Ask again at the culprit and its parents.
+    pub confirm: bool,
+    /// Look for the first good build. Findings then say "good" for the old state all the same.
+    pub find_fix: bool,
+    /// For each build, whether to suspect it first. A hint: it never clears the others.
+    pub suspects: Option<Vec<bool>>,
+}
+
+pub struct Bisect<'g> {
+    graph: &'g Graph,
+    options: Options,
+    verdicts: Vec<Option<Verdict>>,
+    /// The builds that have a verdict.
+    asked: Vec<usize>,
+    seen_bad: Vec<usize>,
+    newest_good: Option<usize>,
+    /// Seen good, or an ancestor of a build that was.
+    cleared: Vec<bool>,
+    /// The oldest build seen bad, or until then the bad end.
+    tip: usize,
+    /// The candidates, ascending: the tip and its ancestors, less the cleared ones and the roots.
+    open: Vec<usize>,
+    confirmed: Vec<usize>,
+    false_premise: Option<Premise>,
+    unstable: Option<Unstable>,
+}
+
+impl<'g> Bisect<'g> {
+    pub fn new(graph: &'g Graph, options: Options) -> Self {
+        Self {
+            graph,
+            options,
+            verdicts: vec![None; graph.size()],
+            asked: Vec::new(),
+            seen_bad: Vec::new(),
+            newest_good: None,
+            cleared: vec![false; graph.size()],
+            tip: graph.bad_end(),
+            open: graph.candidates().collect(),
+            confirmed: Vec::new(),
+            false_premise: None,
+            unstable: None,
+        }
+    }
+
+    /// The builds whose last verdict was a confirmation.
+    pub fn confirmed(&self) -> &[usize] {
+        &self.confirmed
+    }
+
+    fn is_open(&self, build: usize) -> bool {
+        self.open.binary_search(&build).is_ok()
+    }
+
+    fn is_askable(&self, build: usize) -> bool {
+        self.verdicts[build].is_none() && build != self.tip
+    }
+
+    fn is_over(&self) -> bool {
+        self.false_premise.is_some() || self.unstable.is_some()
+    }
+
+    fn nothing_is_judgeable(&self) -> bool {
+        self.newest_good.is_none()
+            && self.seen_bad.is_empty()
+            && self.asked.iter().filter(|&&build| !self.graph.is_end(build)).count() >= PATIENCE
+    }
+
+    fn is_narrowing(&self) -> bool {
+        !self.nothing_is_judgeable() && self.open.iter().any(|&build| self.is_askable(build))
+    }
+
+    /// The roots that are parents of candidates, and that no good build vouches for.
+    fn doubtful_roots(&self) -> Vec<usize> {
+        let first_candidate = self.graph.candidates().start;
+        if self.cleared[..first_candidate].iter().all(|&cleared| cleared) {
+            return Vec::new();
+        }
+        let parents = self.open.iter().flat_map(|&build| self.graph.parents(build)).copied();
+        let mut roots: Vec<_> =
+            parents.filter(|&p| p < first_candidate && !self.cleared[p]).collect();
+        roots.sort_unstable();
+        roots.dedup();
+        roots
+    }
+
+    /// The ends to ask now, in order.
+    fn due_ends(&self) -> Vec<usize> {
+        let (good_ends, bad_end) = (self.graph.good_ends(), self.graph.bad_end());
+        let mut ends: Vec<_> = self.graph.bases().collect();
+        if !self.options.lazy_ends {
+            ends.extend(good_ends.chain([bad_end]));
+        } else if !self.is_narrowing() {
+            let doubtful = self.doubtful_roots();
+            ends.extend(good_ends.filter(|&end| {
+                let vouches_for = self.graph.parents(end).iter().chain([&end]);
+                self.newest_good.is_none() || vouches_for.into_iter().any(|r| doubtful.contains(r))
+            }));
+            ends.extend((self.tip == bad_end).then_some(bad_end));
+        }
+        ends.retain(|&end| self.verdicts[end].is_none());
+        ends
+    }
+
+    /// The builds that `--confirm` has yet to ask, once there is a culprit.
+    pub fn due_confirmations(&self) -> Vec<usize> {
+        if !self.options.confirm
+            || self.open.len() > 1
+            || !self.due_ends().is_empty()
+            || !matches!(self.finding(), Finding::Found { .. })
+        {
+            return Vec::new();
+        }
+        let both_sides = [self.tip].into_iter().chain(self.graph.parents(self.tip).iter().copied());
+        both_sides.filter(|build| !self.confirmed.contains(build)).collect()
+    }
+
+    fn take_first_verdict(&mut self, build: usize, verdict: Verdict) {
+        self.verdicts[build] = Some(verdict);
+        self.asked.push(build);
+        match verdict {
+            Verdict::Good => self.take_good(build),
+            Verdict::Bad => self.take_bad(build),
+            Verdict::Unknown => {}
+        }
+    }
+
+    fn take_good(&mut self, build: usize) {
+        self.newest_good = self.newest_good.max(Some(build));
+        if build == self.graph.bad_end() {
+            self.false_premise.get_or_insert(Premise::BadEndIsGood(build));
+        }
+        if !self.cleared[build] {
+            self.graph.mark_ancestors(build, &mut self.cleared);
+            self.open.retain(|&candidate| !self.cleared[candidate]);
+            if let Some(&bad) = self.seen_bad.iter().find(|&&bad| self.cleared[bad]) {
+                self.unstable.get_or_insert(Unstable::Contradiction { bad, good: build });
+            }
+        }
+    }
+
+    fn take_bad(&mut self, build: usize) {
+        self.seen_bad.push(build);
+        if self.graph.good_ends().contains(&build) {
+            self.false_premise.get_or_insert(Premise::GoodEndIsBad(build));
+        } else if self.graph.bases().contains(&build) {
+            self.false_premise.get_or_insert(Premise::BaseIsBad(build));
+        } else if self.cleared[build] {
+            let later = self.graph.descendants(build);
+            let is_witness = |&&b: &&usize| later[b] && self.verdicts[b] == Some(Verdict::Good);
+            let good = self.asked.iter().find(is_witness).copied().unwrap_or(build);
+            self.unstable.get_or_insert(Unstable::Contradiction { bad: build, good });
+        } else if build != self.tip && self.is_open(build) {
+            self.tip = build;
+            let ancestors = self.graph.ancestors(build);
+            self.open.retain(|&candidate| ancestors[candidate]);
+        }
+    }
+}
+
+impl Search for Bisect<'_> {
+    type Probe = usize;
+
+    fn next(&mut self, running: &[usize], free: usize) -> Vec<usize> {
+        if self.is_over() {
+            return Vec::new();
+        }
+        let mut probes = self.due_ends();
+        probes.extend(self.due_confirmations());
+        probes.retain(|build| !running.contains(build));
+        probes.truncate(free);
+        if probes.len() < free && self.is_narrowing() {
+            probes.extend(self.choose(running, free - probes.len()));
+        }
+        probes
+    }
+
+    fn record(&mut self, &build: &usize, observation: Observation) {
+        let verdict = observation.verdict;
+        let verdict = if self.options.find_fix { verdict.flipped() } else { verdict };
+        if self.due_confirmations().contains(&build) {
+            self.confirmed.push(build);
+        }
+        match self.verdicts[build] {
+            None | Some(Verdict::Unknown) => self.take_first_verdict(build, verdict),
+            Some(was) if was == verdict => {}
+            Some(was) => {
+                self.unstable.get_or_insert(Unstable::Changed { build, was, verdict });
+            }
+        }
+    }
+
+    fn matters(&self, &build: &usize) -> bool {
+        !self.is_over()
+            && (self.is_askable(build) && self.is_open(build) && !self.nothing_is_judgeable()
+                || self.graph.is_end(build) && self.due_ends().contains(&build)
+                || self.due_confirmations().contains(&build))
+    }
+
+    fn left(&self) -> usize {
+        if self.false_premise.is_some() {
+            return 0;
+        }
+        let is_unknown = |root: &usize| self.verdicts[*root] == Some(Verdict::Unknown);
+        let in_doubt = self.graph.good_ends().any(|end| is_unknown(&end) && !self.cleared[end]);
+        self.open.len() + if in_doubt { self.doubtful_roots().len() } else { 0 }
+    }
+
+    fn span(&self) -> Option<[usize; 2]> {
+        Some([*self.open.first()?, *self.open.last()?]).filter(|_| !self.is_over())
+    }
+
+    fn probes_to_go(&self) -> usize {
+        halvings(self.open.len()) + self.due_ends().len() + self.due_confirmations().len()
+    }
+}
