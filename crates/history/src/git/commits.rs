@@ -1,0 +1,49 @@
+//! What a result says about commits.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use firstbad_cli::Result;
+use firstbad_results::Commit;
+
+use super::{Checkout, Files, Repository};
+
+impl Repository {
+    /// The subject of each of `ids`.
+    pub fn subjects(&self, ids: &[&str]) -> Result<BTreeMap<String, String>> {
+        let described = self.describe(ids, "%s")?;
+        Ok(described.into_iter().collect())
+    }
+
+    /// All about one commit. Its files are those that differ from its first parent's.
+    pub fn details(&self, id: &str, scratch: &Path) -> Result<Commit> {
+        let described = self.describe(&[id], "%P%x00%aI%x00%an <%ae>%x00%s")?;
+        let mut fields = described.first().map_or("", |(_, text)| text).splitn(4, '\0');
+        let mut next = || fields.next().unwrap_or_default().to_owned();
+        let parents: Vec<String> = next().split_whitespace().map(str::to_owned).collect();
+        let (date, author, subject) = (next(), next(), next());
+
+        // In a private repository, where a partial clone's missing trees may be fetched.
+        let mut private = Checkout::new(self, scratch);
+        private.switch(id, Files::None)?;
+        let listing = ["diff-tree", "-r", "-z", "--name-only", "--no-commit-id", "--root"];
+        let commits = parents.first().map(String::as_str).into_iter().chain([id]);
+        let files = private.git().text(listing.into_iter().chain(commits))?;
+        let files = files.split_terminator('\0').map(str::to_owned).collect();
+        Ok(Commit { id: id.to_owned(), subject, author, date, parents, files })
+    }
+
+    /// Each commit's id with `format`, which must make one line.
+    fn describe(&self, ids: &[&str], format: &str) -> Result<Vec<(String, String)>> {
+        let format = format!("--format=>{format}");
+        let args = ["rev-list", "--no-walk", "--encoding=UTF-8", &format, "--stdin"];
+        let output = self.git.fed(args, (ids.join("\n") + "\n").as_bytes())?;
+        let output = String::from_utf8_lossy(&output);
+        let lines: Vec<&str> = output.split_terminator('\n').collect();
+        let pair = |lines: &[&str]| {
+            let (id, text) = (lines[0].strip_prefix("commit ")?, lines[1].strip_prefix('>')?);
+            Some((id.to_owned(), text.to_owned()))
+        };
+        Ok(lines.chunks_exact(2).filter_map(pair).collect())
+    }
+}

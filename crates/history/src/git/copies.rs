@@ -1,0 +1,82 @@
+//! The caller's files that `--copy` lays into every checkout.
+
+use std::fs;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use firstbad_cli::{Error, IoContext, Result};
+use firstbad_probe::remove_tree;
+
+use super::GitHistory;
+
+/// A snapshot, so that one test judges all versions while the user goes on editing.
+pub struct Copies {
+    snapshot: PathBuf,
+}
+
+impl Copies {
+    /// Takes the snapshot into the new folder `snapshot`.
+    pub fn take(history: &GitHistory, snapshot: PathBuf) -> Result<Self> {
+        fs::create_dir(&snapshot).cannot("make the scratch directory", &snapshot)?;
+        for path in &history.copies {
+            let real = path.canonicalize().cannot("read --copy", path)?;
+            let place = history.repository.place_of(path).unwrap_or_else(|| outsiders_place(path));
+            if place.file_name().is_none()
+                || place.starts_with(".git")
+                || snapshot.starts_with(&real)
+            {
+                return Err(Error::Input(format!(
+                    "--copy {} would replace the whole checkout; name the test's own files",
+                    path.display()
+                )));
+            }
+            let target = snapshot.join(place);
+            fs::create_dir_all(target.with_file_name("")).cannot("copy", path)?;
+            lay_over(&real, &target)?;
+        }
+        Ok(Self { snapshot })
+    }
+
+    pub fn snapshot(&self) -> &Path {
+        &self.snapshot
+    }
+
+    pub fn lay(&self, checkout: &Path) -> Result<()> {
+        lay_over(&self.snapshot, checkout)
+    }
+}
+
+/// A file from outside the repository keeps the relative path that was typed, or else its name.
+fn outsiders_place(path: &Path) -> PathBuf {
+    let stays_below = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    match path.components().all(stays_below) {
+        true => path.to_owned(),
+        false => path.file_name().map(PathBuf::from).unwrap_or_default(),
+    }
+}
+
+/// Folders merge, and all else is replaced. No link at the target is followed: a commit may hold
+/// one that leads to the user's files.
+fn lay_over(source: &Path, target: &Path) -> Result<()> {
+    let kind = source.symlink_metadata().cannot("copy", source)?.file_type();
+    if !kind.is_dir() || !target.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+        remove_tree(target)?;
+    }
+    if kind.is_symlink() {
+        let link = source.read_link().and_then(|to| std::os::unix::fs::symlink(to, target));
+        link.cannot("copy", source)
+    } else if kind.is_dir() {
+        fs::create_dir_all(target).cannot("copy", source)?;
+        let entries = fs::read_dir(source).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+        let mut entries = entries.cannot("copy", source)?;
+        // A `.git` file would lead a test's git commands back to the user's repository.
+        entries.retain(|entry| entry.file_name() != ".git");
+        entries
+            .iter()
+            .try_for_each(|entry| lay_over(&entry.path(), &target.join(entry.file_name())))
+    } else if kind.is_file() {
+        fs::copy(source, target).map(drop).cannot("copy", source)
+    } else {
+        Err(Error::Input(format!("cannot copy {}: it is no file or folder", source.display())))
+    }
+}

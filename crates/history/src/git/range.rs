@@ -1,0 +1,187 @@
+//! The commits of `good..bad`, as a graph.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
+
+use firstbad_cli::{Error, Result};
+use firstbad_search::{Graph, Roots};
+
+use super::{Repository, short};
+use crate::{MOST_BUILDS, too_many_builds};
+
+pub struct Ends {
+    pub older: Vec<String>,
+    pub newer: String,
+    pub first_parent: bool,
+}
+
+impl Ends {
+    fn rev_list(&self, options: &[&str]) -> Vec<String> {
+        let first_parent = self.first_parent.then_some("--first-parent");
+        let words = ["rev-list"].into_iter().chain(options.iter().copied()).chain(first_parent);
+        let excluded = self.older.iter().map(|id| format!("^{id}"));
+        words
+            .chain([&*self.newer])
+            .map(str::to_owned)
+            .chain(excluded)
+            .chain(["--".into()])
+            .collect()
+    }
+}
+
+/// What `rev-list --parents` prints: a commit and its parents on each line.
+struct Listing<'a> {
+    /// The commits of the range, then their parents outside it.
+    ids: Vec<&'a str>,
+    in_range: usize,
+    places: HashMap<&'a str, usize>,
+    starts: Vec<usize>,
+    parents: Vec<usize>,
+}
+
+impl<'a> Listing<'a> {
+    fn new(text: &'a str, id_length: usize, first_parent: bool) -> Self {
+        let lines: Vec<_> = text.lines().filter_map(|l| l.split_at_checked(id_length)).collect();
+        let mut ids: Vec<&str> = lines.iter().map(|&(id, _)| id).collect();
+        let mut places: HashMap<_, _> = ids.iter().copied().zip(0..).collect();
+        let (mut starts, mut parents) = (vec![0], Vec::with_capacity(ids.len()));
+        for (place, (_, listed)) in lines.iter().enumerate() {
+            for parent in listed.split(' ').skip(1).take(if first_parent { 1 } else { usize::MAX })
+            {
+                // Most often the parent is the next line, which saves a hash.
+                parents.push(if ids.get(place + 1) == Some(&parent) {
+                    place + 1
+                } else {
+                    *places.entry(parent).or_insert_with(|| {
+                        ids.push(parent);
+                        ids.len() - 1
+                    })
+                });
+            }
+            starts.push(parents.len());
+        }
+        Self { ids, in_range: lines.len(), places, starts, parents }
+    }
+
+    fn parents(&self, place: usize) -> &[usize] {
+        &self.parents[self.starts[place]..self.starts[place + 1]]
+    }
+
+    /// The range, parents first, with each branch's commits together just before their merge.
+    fn oldest_first(&self, newest: usize) -> Vec<usize> {
+        let mut order = Vec::with_capacity(self.in_range);
+        let mut entered = vec![false; self.in_range];
+        let mut path = vec![(newest, self.parents(newest).iter())];
+        while let Some((place, parents)) = path.last_mut() {
+            match parents.find(|&&parent| entered.get(parent) == Some(&false)) {
+                Some(&parent) => {
+                    entered[parent] = true;
+                    path.push((parent, self.parents(parent).iter()));
+                }
+                None => {
+                    order.push(*place);
+                    path.pop();
+                }
+            }
+        }
+        order
+    }
+}
+
+/// The graph and each build's id; `None` if the newer end is an ancestor of an older one.
+pub fn read(repository: &Repository, ends: &Ends) -> Result<Option<(Graph, Vec<String>)>> {
+    let limit = format!("--max-count={}", MOST_BUILDS + 1);
+    let text = repository.git.text(ends.rev_list(&["--parents", &limit]))?;
+    let listing = Listing::new(&text, ends.newer.len(), ends.first_parent);
+    let place_in_range =
+        |id: &str| listing.places.get(id).copied().filter(|&p| p < listing.in_range);
+    let Some(newest) = place_in_range(&ends.newer) else { return Ok(None) };
+    if listing.in_range > MOST_BUILDS {
+        return Err(too_many_builds("the range"));
+    }
+    if let Some(cut) = repository.shallow_commits().iter().find(|id| place_in_range(id).is_some()) {
+        return Err(Error::Input(format!(
+            "this shallow clone cuts the range off at {}; run `git fetch --unshallow` first",
+            short(cut)
+        )));
+    }
+
+    let (mut graph, mut names) = roots(repository, ends, &listing.ids[listing.in_range..])?;
+    let mut numbers = vec![0; listing.ids.len()];
+    for (number, id) in names.iter().enumerate() {
+        if let Some(&place) = listing.places.get(id.as_str()) {
+            numbers[place] = number;
+        }
+    }
+    for place in listing.oldest_first(newest) {
+        numbers[place] = names.len();
+        names.push(listing.ids[place].to_owned());
+        graph.push(listing.parents(place).iter().map(|&parent| numbers[parent]));
+    }
+    Ok(Some((graph, names)))
+}
+
+/// The start of the graph: what lies on the older side of the range, of which `boundary` are the
+/// parents of commits in it.
+fn roots(repository: &Repository, ends: &Ends, boundary: &[&str]) -> Result<(Graph, Vec<String>)> {
+    let is_end = |id: &str| ends.older.iter().any(|end| end == id);
+    let mut bases = Vec::new();
+    if !ends.older.iter().all(|end| boundary.contains(&end.as_str())) {
+        let asked = ["merge-base", "--all", &ends.newer].into_iter();
+        let found = repository.git.ask(asked.chain(ends.older.iter().map(String::as_str)))?;
+        let unrelated = "the two ends share no history; name an ancestor of the newer one";
+        let found = found.ok_or_else(|| Error::Input(unrelated.to_owned()))?;
+        bases.extend(found.lines().filter(|id| !is_end(id)).map(str::to_owned));
+    }
+    let outside = boundary.iter().filter(|&id| !is_end(id) && !bases.iter().any(|base| base == id));
+    let mut names: Vec<String> = outside.map(|&id| id.to_owned()).collect();
+    let roots = Roots { outside: names.len(), bases: bases.len(), good: ends.older.len() };
+    let mut graph = Graph::new(roots);
+    names.append(&mut bases);
+    names.iter().for_each(|_| graph.push([]));
+
+    let all = [&names[..], &ends.older].concat();
+    let mut with_ancestors = Vec::new();
+    for end in &ends.older {
+        let unrelated =
+            if ends.older.len() > 1 { not_ancestors(repository, &all, end)? } else { Vec::new() };
+        let ancestors = all.iter().filter(|&id| id != end && !unrelated.contains(id));
+        with_ancestors.push((end, ancestors.collect::<HashSet<_>>()));
+    }
+    // An end that is an ancestor of another has fewer ancestors, and so comes first.
+    with_ancestors.sort_by_key(|(_, ancestors)| ancestors.len());
+    for (end, ancestors) in with_ancestors {
+        graph.push((0..names.len()).filter(|&root| ancestors.contains(&names[root])));
+        names.push(end.clone());
+    }
+    Ok((graph, names))
+}
+
+/// Those of `commits` that `end` does not reach.
+fn not_ancestors(repository: &Repository, commits: &[String], end: &str) -> Result<Vec<String>> {
+    let input = format!("{}\n^{end}\n", commits.join("\n"));
+    let listed = repository.git.fed(["rev-list", "--stdin"], input.as_bytes())?;
+    let listed: HashSet<&[u8]> = listed.split(|&byte| byte == b'\n').collect();
+    Ok(commits.iter().filter(|id| listed.contains(id.as_bytes())).cloned().collect())
+}
+
+/// For each of `names`, whether that commit changes one of `paths`.
+pub fn touching(
+    repository: &Repository,
+    ends: &Ends,
+    paths: &[&OsStr],
+    names: &[String],
+) -> Result<Vec<bool>> {
+    // A merge only repeats what its branch changed, unless the branches are not searched.
+    let merges: &[&str] = if ends.first_parent { &[] } else { &["--no-merges", "--full-history"] };
+    let words = ends.rev_list(merges);
+    let listed = repository.git.text(words.iter().map(OsStr::new).chain(paths.iter().copied()));
+    let listed = listed.map_err(|error| match error {
+        Error::Input(why) if repository.template.is_partial() => Error::Input(format!(
+            "--path needs trees that this partial clone lacks; leave it out, or use a full clone\n{why}"
+        )),
+        other => other,
+    })?;
+    let touching: HashSet<&str> = listed.lines().collect();
+    Ok(names.iter().map(|id| touching.contains(id.as_str())).collect())
+}

@@ -1,0 +1,113 @@
+//! The user's repository: where its parts are, and what it knows.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use firstbad_cli::text::inline;
+use firstbad_cli::{Error, Flag, IoContext, Result};
+
+use super::Git;
+use super::template::Template;
+
+pub struct Repository {
+    pub git: Git,
+    pub(super) git_dir: PathBuf,
+    pub(super) common_dir: PathBuf,
+    pub(super) work_tree: Option<PathBuf>,
+    pub(super) template: Template,
+}
+
+impl Repository {
+    pub fn open(path: &Path) -> Result<Self> {
+        fs::read_dir(path).cannot("open the repository", path)?;
+        Self::read(Git::users(path)?).map_err(|error| match error {
+            Error::Input(why) => Error::Input(format!(
+                "{} is not a git repository that can be read; name one with --git, or use \
+                 --hist for a directory of builds\n{why}",
+                path.display()
+            )),
+            other => other,
+        })
+    }
+
+    pub(super) fn read(git: Git) -> Result<Self> {
+        let questions = ["--git-dir", "--git-common-dir", "--is-inside-work-tree", "--show-cdup"];
+        let answers = git.bytes(["rev-parse"].iter().chain(&questions))?;
+        let mut answers = answers.split(|&byte| byte == b'\n').map(OsStr::from_bytes);
+        let mut next = || answers.next().unwrap_or_default();
+        let absolute = |part: &OsStr| {
+            let path = git.directory().join(part);
+            path.canonicalize().cannot("open", path)
+        };
+        let (git_dir, common_dir) = (absolute(next())?, absolute(next())?);
+        let work_tree = (next() == "true").then(|| absolute(next())).transpose()?;
+        let template = Template::of(&git, &common_dir)?;
+        Ok(Self { git, git_dir, common_dir, work_tree, template })
+    }
+
+    /// The commits at which a shallow clone's history is cut off.
+    pub(super) fn shallow_commits(&self) -> Vec<String> {
+        let listed = fs::read_to_string(self.common_dir.join("shallow")).unwrap_or_default();
+        listed.lines().map(str::to_owned).collect()
+    }
+
+    /// The full id of the commit that the value of `flag` names.
+    pub(crate) fn commit(&self, flag: &Flag, revision: &str) -> Result<String> {
+        let resolve = |revision: &str| -> Result<Option<String>> {
+            // Git exits 1 for most revisions that it cannot find, and dies for some.
+            let answer = self.git.ask(["rev-parse", "--verify", "--quiet", revision]);
+            let id = answer
+                .or_else(|error| if let Error::Input(_) = error { Ok(None) } else { Err(error) })?;
+            let is_id = |id: &String| id.bytes().all(|byte| byte.is_ascii_hexdigit());
+            Ok(id.map(|id| id.trim().to_owned()).filter(is_id))
+        };
+        let id = match revision {
+            _ if revision.starts_with('-') => None,
+            // A search in commit messages would take the suffix for part of its pattern.
+            _ if revision.starts_with(":/") => resolve(revision)?,
+            _ => resolve(&format!("{revision}^{{commit}}"))?,
+        };
+        id.ok_or_else(|| {
+            let advice = if self.shallow_commits().is_empty() {
+                "check it with `git log`, or bring it in with `git fetch --tags`"
+            } else {
+                "this is a shallow clone, so try `git fetch --unshallow --tags`"
+            };
+            let place = self.git.directory().display();
+            Error::Input(format!(
+                "{flag} {} names no commit in {place}; {advice}",
+                inline(revision)
+            ))
+        })
+    }
+
+    /// Where the caller's `path` lies in the work tree, if it does.
+    pub(super) fn place_of(&self, path: &Path) -> Option<PathBuf> {
+        // The last part stays as it is: a link has its own place, not its target's.
+        let path = std::path::absolute(path).ok()?;
+        let real = match (path.parent(), path.file_name()) {
+            (Some(folder), Some(name)) => folder.canonicalize().ok()?.join(name),
+            _ => path.canonicalize().ok()?,
+        };
+        real.strip_prefix(self.work_tree.as_ref()?).ok().map(Path::to_owned)
+    }
+
+    /// Whether the repository tracks or ignores the caller's `file`, which is then one version's
+    /// source or output, and must not stand in for another's.
+    pub fn claims(&self, file: &Path) -> Result<bool> {
+        let (Some(top), Some(place)) = (&self.work_tree, self.place_of(file)) else {
+            return Ok(false);
+        };
+        // A submodule answers for its own files.
+        let git = Git::users(&top.join(&place).with_file_name(""))?;
+        let name = Path::new(".").join(place.file_name().unwrap_or_default());
+        let says_yes = |question: &[&str]| {
+            let args = question.iter().map(OsStr::new).chain([OsStr::new("--"), name.as_os_str()]);
+            git.ask(args).map(|answer| answer.is_some())
+        };
+        Ok(says_yes(&["--literal-pathspecs", "ls-files", "--error-unmatch"])?
+            || says_yes(&["check-ignore", "--quiet"])?)
+    }
+}
