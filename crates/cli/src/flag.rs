@@ -95,8 +95,14 @@ pub const VERBOSE: Flag =
     Flag::switch("verbose", "Show the probes' own output, if any are run").short('v');
 pub const HELP: Flag = Flag::switch("help", "Print this help").short('h');
 pub const VERSION: Flag = Flag::switch("version", "Print the version").short('V');
+pub const GENERATE: Flag = Flag::choice(
+    "generate",
+    &["man", "bash", "zsh", "fish"],
+    "Print the man page, or the completions for a shell",
+);
 
-const GENERAL: Group = Group { title: "General", flags: &[QUIET, VERBOSE, HELP, VERSION] };
+const GENERAL: Group =
+    Group { title: "General", flags: &[QUIET, VERBOSE, HELP, VERSION, GENERATE] };
 
 impl Spec {
     /// The tool's own groups, then the flags that every tool has.

@@ -4,6 +4,7 @@ mod args;
 pub mod console;
 mod error;
 mod flag;
+mod generate;
 mod help;
 mod output;
 pub mod signals;
@@ -45,6 +46,8 @@ fn parse_and_run(spec: &'static Spec, tool: fn(&Args) -> Result<Exit>) -> Result
         print(&help::render(spec))?;
     } else if args.has(&flag::VERSION) {
         print(&format!("{} {}\n", spec.name, env!("CARGO_PKG_VERSION")))?;
+    } else if let Some(kind) = args.choice(&flag::GENERATE)? {
+        print(&generate::render(spec, kind))?;
     } else {
         return tool(&args);
     }

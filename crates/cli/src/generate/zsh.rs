@@ -1,0 +1,44 @@
+//! Completions for zsh: a file for `fpath`, named after the tool with `_` before it.
+
+use super::{spellings, summary};
+use crate::{Spec, Takes};
+
+/// After `--` comes a command, which zsh completes as if it stood alone.
+const COMMAND: &str = "local dashes=${words[(ie)--]}
+if ((dashes < CURRENT)); then
+  shift $dashes words
+  ((CURRENT -= dashes))
+  _normal
+  return
+fi";
+
+pub fn lines(spec: &Spec) -> Vec<String> {
+    let mut lines = vec![format!("#compdef {}\n", spec.name)];
+    lines.extend(spec.takes_command.then(|| COMMAND.to_owned()));
+    let mut call = vec!["_arguments -s".to_owned()];
+    for flag in spec.flags() {
+        let value = match flag.takes {
+            Takes::Nothing => String::new(),
+            Takes::Text(name) => format!(":{}: ", escaped(name)),
+            Takes::Path("DIR") => ":DIR:_files -/".to_owned(),
+            Takes::Path(name) => format!(":{}:_files", escaped(name)),
+            Takes::Choice(words) => format!(":{}:({})", flag.long, words.join(" ")),
+        };
+        for name in spellings(flag) {
+            let joint = match flag.takes {
+                Takes::Nothing => "",
+                _ if name.starts_with("--") => "=",
+                _ => "+",
+            };
+            // With `*`, a flag may be repeated, as every one of ours may.
+            let entry = format!("*{name}{joint}[{}]{value}", escaped(summary(flag)));
+            call.push(format!("'{}'", entry.replace('\'', r"'\''")));
+        }
+    }
+    lines.push(call.join(" \\\n  "));
+    lines
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]").replace(':', r"\:")
+}
