@@ -12,6 +12,8 @@ use crate::Record;
 const STREAK: usize = 10;
 
 pub struct Progress {
+    /// Whether `good` only means that a probe gave a number, and would mislead.
+    pub only_measures: bool,
     jobs: usize,
     timed_probes: usize,
     total_seconds: f64,
@@ -21,7 +23,13 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(jobs: usize) -> Self {
-        Self { jobs, timed_probes: 0, total_seconds: 0.0, streak: BTreeMap::new() }
+        Self {
+            only_measures: false,
+            jobs,
+            timed_probes: 0,
+            total_seconds: 0.0,
+            streak: BTreeMap::new(),
+        }
     }
 
     /// Reports a probe that is over.
@@ -36,7 +44,12 @@ impl Progress {
             let time =
                 if record.reused { "from the journal".into() } else { seconds(record.seconds) };
             let details = format!(" ({}), {time}, {} left", record.judged.reason, record.left);
-            console::probe_line(&format!("[{number}] {}: ", label()), verdict, &details);
+            let start = format!("[{number}] {}: ", label());
+            if self.only_measures && record.judged.value.is_some() {
+                console::note(inline(&format!("{start}ran{details}")));
+            } else {
+                console::probe_line(&start, verdict, &details);
+            }
         }
         if verdict == Verdict::Unknown {
             self.count_unknown(&record.judged.reason);

@@ -143,6 +143,11 @@ impl<'a, P: Prober> Driver<'a, P> {
         })
     }
 
+    /// Leaves the word `good` out of the progress, for a judge that only takes numbers.
+    pub fn only_measure(&mut self) {
+        self.progress.only_measures = true;
+    }
+
     pub fn reused(&self) -> usize {
         self.records.iter().filter(|record| record.reused).count()
     }

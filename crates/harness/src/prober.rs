@@ -1,0 +1,206 @@
+//! Runs a judge on one build of a history.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use firstbad_cli::text::shell_line;
+use firstbad_cli::{Error, IoContext, Result, console};
+use firstbad_history::git::{Checkout, Copies, Files, GitHistory, REPOSITORY_VARIABLES};
+use firstbad_history::{History, Source};
+use firstbad_probe::flags::as_argument;
+use firstbad_probe::{
+    Identity, Judged, Placeholders, Prober, Stage, Task, Ticket, empty_directory,
+};
+use firstbad_verdict::Verdict;
+
+use crate::{Judge, Plan, identity};
+
+pub struct Harness<'a> {
+    history: &'a History,
+    judge: &'a Judge,
+    /// Whether a repeat of a build goes on where the last probe ended, with no setup.
+    repeats_are_warm: bool,
+    copies: Option<Copies>,
+    /// The caller's test, for commits that lack it.
+    spare_program: Option<PathBuf>,
+    /// The caller's scripts that probes run, as absolute paths.
+    scripts: Vec<PathBuf>,
+}
+
+pub struct Slot {
+    tmp: PathBuf,
+    checkout: Option<Checkout>,
+    /// The build whose checkout and setup are in place.
+    ready: Option<usize>,
+}
+
+impl<'a> Harness<'a> {
+    pub fn new(plan: &'a Plan, repeats_are_warm: bool) -> Result<Self> {
+        let (history, judge, scratch) = (&plan.history, &plan.judge, plan.scratch.path());
+        let mut scripts = judge.scripts();
+        let (mut copies, mut spare_program) = (None, None);
+        if let Some(git) = history.git() {
+            copies = Some(Copies::take(git, scratch.join("copies"))?);
+            let program = relative_program(judge).filter(|program| program.is_file());
+            // In a checkout, a relative path is the commit's own file.
+            scripts.retain(|script| {
+                script.is_absolute() || git.files == Files::None && Some(&**script) == program
+            });
+            if let Some(program) = program.filter(|_| git.files != Files::None) {
+                spare_program = spare(git, program, scratch)?;
+            }
+        }
+        let absolute = |path: &PathBuf| std::path::absolute(path).cannot("find", path);
+        let scripts = scripts.iter().map(absolute).collect::<Result<_>>()?;
+        Ok(Self { history, judge, repeats_are_warm, copies, spare_program, scripts })
+    }
+
+    /// Whether the judge must be able to run here. A merge base may well be too old for it.
+    fn is_end(&self, build: usize) -> bool {
+        self.history.graph.is_end(build) && !self.history.graph.bases().contains(&build)
+    }
+
+    /// Makes the slot ready for `build`, or gives the verdict on a build that cannot be had.
+    fn prepare(&self, slot: &mut Slot, build: usize) -> Result<Option<Judged>> {
+        empty_directory(&slot.tmp)?;
+        let (Some(git), Some(checkout)) = (self.history.git(), &mut slot.checkout) else {
+            return Ok(None);
+        };
+        match checkout.switch(self.history.name(build), git.files) {
+            Err(Error::Input(why)) if !self.is_end(build) => {
+                let name = self.history.short_name(build);
+                console::warn(format!("{name} cannot be checked out, so it is unknown: {why}"));
+                let unknown = Judged::new(Verdict::Unknown, "it cannot be checked out");
+                return Ok(Some(Judged { output: why, ..unknown }));
+            }
+            switched => switched?,
+        }
+        self.copies.iter().try_for_each(|copies| copies.lay(checkout.root()))?;
+        Ok(None)
+    }
+
+    fn task(&self, slot: &Slot, build: usize, path: &Path) -> Task {
+        let values = Placeholders {
+            path: Some(path.as_os_str()),
+            name: Some(OsStr::new(self.history.name(build))),
+            tmp: Some(slot.tmp.as_os_str()),
+        };
+        let mut task = self.judge.task(&values);
+        task.needs.extend(self.scripts.iter().chain(self.judge.input()).cloned());
+        task.needs.extend(std::path::absolute(path).ok().filter(|path| path.exists()));
+        if let Some(git) = self.history.git() {
+            task.directory = Some(path.to_owned());
+            task.environment.extend(REPOSITORY_VARIABLES.map(|variable| (variable.into(), None)));
+            task.spare_program.clone_from(&self.spare_program);
+            if git.files == Files::None
+                && let Some(Ok(callers)) = relative_program(self.judge).map(std::path::absolute)
+            {
+                task.command[0] = callers.into();
+            }
+        }
+        task
+    }
+
+    /// Warns of files that the test names, the caller has, and the checkout lacks.
+    fn suggest_copies(&self, checkout: &Path) {
+        let named = self.judge.words().iter().map(PathBuf::from).chain(self.judge.scripts());
+        let spared = relative_program(self.judge).filter(|_| self.spare_program.is_some());
+        let is_program = |file: &Path| relative_program(self.judge) == Some(file);
+        let is_callers = self.history.git().is_some_and(|git| git.files == Files::None);
+        for file in named.filter(|file| file.is_file() && !checkout.join(file).exists()) {
+            if Some(&*file) != spared && !(is_callers && is_program(&file)) {
+                let file = shell_line([file.to_string_lossy()]);
+                console::warn(format!(
+                    "{file} is in your directory, but not in the private checkout; \
+                     if every version needs it, add --copy {file}"
+                ));
+            }
+        }
+    }
+}
+
+/// A program such as `./test.sh`: a path, and neither absolute nor made from a placeholder.
+fn relative_program(judge: &Judge) -> Option<&Path> {
+    let program = judge.words().first()?;
+    let bytes = program.as_encoded_bytes();
+    Some(Path::new(program))
+        .filter(|p| p.is_relative() && bytes.contains(&b'/') && !bytes.contains(&b'{'))
+}
+
+fn spare(git: &GitHistory, program: &Path, scratch: &Path) -> Result<Option<PathBuf>> {
+    if git.repository.claims(program)? {
+        return Ok(None);
+    } else if program.components().any(|part| part == Component::ParentDir) {
+        // It has no place in a checkout, so it runs where it is, beside whatever it needs.
+        return std::path::absolute(program).map(Some).cannot("find", program);
+    }
+    let snapshot = scratch.join("spare-program");
+    fs::copy(program, &snapshot).cannot("copy the test", program)?;
+    Ok(Some(snapshot))
+}
+
+impl Prober for Harness<'_> {
+    type Probe = usize;
+    type Slot = Slot;
+
+    fn slot(&self, directory: &Path) -> Slot {
+        let checkout = self.history.git().map(|git| Checkout::new(&git.repository, directory));
+        Slot { tmp: directory.join("tmp"), checkout, ready: None }
+    }
+
+    fn run(&self, slot: &mut Slot, &build: &usize, ticket: &Ticket) -> Result<Judged> {
+        let is_warm = slot.ready.take() == Some(build) && self.repeats_are_warm;
+        if !is_warm && let Some(unavailable) = self.prepare(slot, build)? {
+            return Ok(unavailable);
+        }
+        let name = self.history.name(build);
+        let path = match (&self.history.source, &slot.checkout) {
+            (_, Some(checkout)) => checkout.root().to_owned(),
+            (Source::Directory(directory), _) if !directory.join(name).exists() => {
+                return Ok(Judged::new(Verdict::Unknown, "the build is missing"));
+            }
+            (Source::Directory(directory), _) => as_argument(&directory.join(name)),
+            _ => PathBuf::from(name),
+        };
+        if let Some(unknown) = self.judge.lacks_pipeline(&path) {
+            return Ok(unknown);
+        }
+        let mut task = self.task(slot, build, &path);
+        task.setup.take_if(|_| is_warm);
+        let report = ticket.run(&task)?;
+        slot.ready = (report.stage == Stage::Command).then_some(build);
+
+        let judged = self.judge.verdict(&report, self.is_end(build));
+        let passed = judged.as_ref().is_ok_and(|judged| judged.verdict == Verdict::Good);
+        if slot.checkout.is_some() && self.is_end(build) && !passed {
+            self.suggest_copies(&path);
+        }
+        judged.map_err(|why| Error::Input(format!("at {}, {why}", self.history.short_name(build))))
+    }
+
+    fn label(&self, &build: &usize) -> String {
+        self.history.short_name(build).to_owned()
+    }
+
+    fn key(&self, &build: &usize) -> String {
+        self.history.name(build).to_owned()
+    }
+
+    fn probe_of(&self, key: &str) -> Option<usize> {
+        self.history.number(key)
+    }
+
+    fn identity(&self) -> Result<Identity> {
+        let mut identity = Identity::default();
+        identity::add_history(&mut identity, self.history, self.judge)?;
+        identity::add_judge(&mut identity, self.judge)?;
+        for script in self.scripts.iter().chain(&self.spare_program) {
+            identity.add_contents("the script", script)?;
+        }
+        if let Some(copies) = &self.copies {
+            identity.add_contents("--copy", copies.snapshot())?;
+        }
+        Ok(identity)
+    }
+}
