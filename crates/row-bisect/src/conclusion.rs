@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use firstbad_cli::text::{count, excerpt, inline, shell_line, some_of};
 use firstbad_cli::{Args, Flag, console};
+use firstbad_probe::Record;
 use firstbad_probe::flags::{JOBS, JOURNAL, LAUNCHER, WORK_DIR};
 use firstbad_results::{RowResult, RunVerdict};
 use firstbad_row_bisect::search::{Blame, Findings, Stop};
@@ -79,32 +80,31 @@ fn shortened(text: &str) -> String {
 }
 
 fn show_evidence(bench: &RealBench, findings: &Findings, result: &RowResult) {
-    let said = |output: &str| {
-        console::note(format!("The loader said:\n{}", excerpt(output, OUTPUT_LINES)));
+    let run = match (&findings.stop, &findings.culprits[..]) {
+        (Some(Stop::Undecided(fragment)), _) => bench.run_of(fragment, RunVerdict::Unknown),
+        (Some(Stop::NotARow(failed) | Stop::Unstable { failed, .. }), _) => {
+            bench.run_of(failed, RunVerdict::Bad)
+        }
+        (_, [only]) => bench.run_of(&only.failing, RunVerdict::Bad),
+        _ => None,
     };
     if result.culprits.len() > 1 {
         for culprit in result.culprits.iter().take(ROWS_SHOWN) {
             let text = if culprit.text.is_empty() { "(blank)" } else { &culprit.text };
-            console::note(format!(
-                "  row {}, line {}: {}",
-                culprit.row,
-                culprit.line,
-                shortened(text)
-            ));
+            let (row, line) = (culprit.row, culprit.line);
+            console::note(format!("  row {row}, line {line}: {}", shortened(text)));
             console::note(excerpt(&culprit.error, 1));
         }
         console::note(
             "A later row may fail only because it needs an earlier one that is left out.",
         );
-    } else if let Some(error) = &result.error {
-        if let Some(text) = result.text.as_deref().filter(|text| !text.is_empty()) {
-            console::note(format!("    | {}", shortened(text)));
-        }
-        said(error);
-    } else if let Some(Stop::Undecided(fragment)) = &findings.stop
-        && let Some(run) = bench.run_of(fragment, RunVerdict::Unknown)
-    {
-        said(&run.judged.output);
+    } else if let Some(text) = result.text.as_deref().filter(|text| !text.is_empty()) {
+        console::note(format!("    | {}", shortened(text)));
+    }
+    if let Some(Record { probe, judged, .. }) = run {
+        let (rows, output) =
+            (bench.feeder.words(&probe.fragment), excerpt(&judged.output, OUTPUT_LINES));
+        console::note(format!("On {rows}, {}:\n{output}", judged.reason));
     }
 }
 

@@ -70,10 +70,13 @@ impl Input {
             return Err(refuse(format!("is {what}, which cannot be cut into rows; {advice}")));
         }
         check_size(data.size())?;
-        Table::read(data, &name.to_string_lossy(), overrides).or_else(|unfit| match unfit {
+        let table = Table::read(data, &name.to_string_lossy(), overrides);
+        let mut table = table.or_else(|unfit| match unfit {
             Unfit::Io(error) => Err(error).or_signal("read", &path),
             Unfit::Because(why) => Err(refuse(why)),
-        })
+        })?;
+        table.source.is_being_scanned = false;
+        Ok(table)
     }
 }
 
@@ -137,6 +140,8 @@ pub struct Data {
     /// What fragments are called.
     pub name: OsString,
     pub is_gzip: bool,
+    /// A signal stops the long first pass. The rows found so far must still be read after one.
+    is_being_scanned: bool,
     file: File,
     as_opened: Metadata,
 }
@@ -147,7 +152,9 @@ impl Source for Data {
     }
 
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        stop_at_signal()?;
+        if self.is_being_scanned {
+            stop_at_signal()?;
+        }
         self.file.read_at(buffer, offset)
     }
 }
@@ -156,7 +163,7 @@ impl Data {
     fn open(path: PathBuf, name: OsString, is_gzip: bool) -> Result<Self> {
         let file = File::open(&path).cannot("read", &path)?;
         let as_opened = file.metadata().cannot("read", &path)?;
-        Ok(Self { path, name, is_gzip, file, as_opened })
+        Ok(Self { path, name, is_gzip, is_being_scanned: true, file, as_opened })
     }
 
     /// The offsets of rows mean nothing in a file that has changed.
@@ -206,6 +213,7 @@ impl Data {
     /// Whether `text` occurs anywhere in the file.
     pub fn holds(&self, text: &str) -> Result<bool> {
         for offset in (0..self.size()).step_by(CHUNK) {
+            signals::check()?;
             let bytes = self.bytes_at(offset, (CHUNK + 2 * text.len()) as u64);
             let mut bytes = bytes.or_signal("read", &self.path)?;
             // Without its NULs, ASCII reads the same in UTF-16.

@@ -146,7 +146,7 @@ fn doubt_about_header(sample: &Sample, at: usize) -> Option<String> {
             try_at(place)
         ));
     }
-    (header.has_figure() && sample.most_from(below, |row| row.cells == header.cells)).then(|| {
+    sample.is_like_the_rows(at).then(|| {
         format!("the header looks like a row; if the file has none, use --header-rows {at}")
     })
 }

@@ -23,6 +23,8 @@ use crate::search::Pieces;
 /// The bytes of scanning between two landmarks.
 const STRIDE: u64 = 128 << 10;
 const LONGEST_TEXT: usize = 1000;
+/// How far apart a backslash and a stray quote may be to look like one field.
+const LONGEST_FIELD_LINES: u64 = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
@@ -164,6 +166,8 @@ impl<S: Source> Table<S> {
 struct Flaws {
     unclosed: usize,
     first_unclosed: Option<u64>,
+    last_backslash: Option<u64>,
+    /// The first that put the quotes after it in disorder.
     first_backslash: Option<u64>,
 }
 
@@ -173,8 +177,13 @@ impl Flaws {
             self.unclosed += 1;
             self.first_unclosed.get_or_insert(line);
         }
-        if record.wants_escape {
-            self.first_backslash.get_or_insert(line);
+        if record.has_backslash {
+            self.last_backslash = Some(line);
+        }
+        // An escaped quote that we took for a closing one leaves the real one stray, maybe lines later.
+        if record.has_stray_quote && self.first_backslash.is_none() {
+            self.first_backslash =
+                self.last_backslash.filter(|last| line - last < LONGEST_FIELD_LINES);
         }
     }
 

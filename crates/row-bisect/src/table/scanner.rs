@@ -26,8 +26,10 @@ pub(super) struct Record {
     pub reach: u64,
     /// It ends at a line end only because a quote did not close.
     pub is_unclosed: bool,
-    /// Its quotes are in disorder, and one of them follows a backslash.
-    pub wants_escape: bool,
+    /// A quote stands in the middle of a field.
+    pub has_stray_quote: bool,
+    /// Inside quotes, a quote follows a backslash.
+    pub has_backslash: bool,
 }
 
 pub(super) struct Scanner<'a, S> {
@@ -66,6 +68,8 @@ impl<'a, S: Source> Scanner<'a, S> {
                     if record.is_unclosed {
                         break at;
                     }
+                } else {
+                    record.has_stray_quote = true;
                 }
             } else if Some(mark) == self.dialect.escape {
                 at = self.pass_escaped(at, &mut record)?;
@@ -124,12 +128,12 @@ impl<'a, S: Source> Scanner<'a, S> {
     fn pass_quoted(&mut self, mut at: u64, record: &mut Record) -> io::Result<u64> {
         let width = self.cursor.width;
         let mut first_line = None;
-        let mut saw_backslash = false;
+
         let mut is_closed = false;
         while !is_closed && let Some((found, mark)) = self.cursor.find(at, &self.marks)? {
             at = found + width;
             if mark == QUOTE {
-                saw_backslash |= self.cursor.at(found - width)? == Some(b'\\');
+                record.has_backslash |= self.cursor.at(found - width)? == Some(b'\\');
                 is_closed = self.cursor.at(at)? != Some(QUOTE);
                 at += if is_closed { 0 } else { width };
             } else if Some(mark) == self.dialect.escape {
@@ -143,7 +147,7 @@ impl<'a, S: Source> Scanner<'a, S> {
         if is_closed && self.ends_field(at)? {
             return Ok(at);
         }
-        record.wants_escape |= saw_backslash;
+        record.has_stray_quote = true;
         if is_closed && first_line.is_none() {
             return Ok(at);
         }

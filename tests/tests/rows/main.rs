@@ -1,0 +1,45 @@
+//! `row-bisect`, end to end.
+
+mod files;
+mod kinds;
+mod loaders;
+mod many;
+mod options;
+
+use firstbad_tests::{Sandbox, Value};
+
+/// Fails on a fragment that holds `BAD`, and counts its runs in `runs`.
+const MARKER: &str = "echo >>runs; ! grep BAD \"$1\"";
+
+/// A header and `rows` rows, of which those in `bad` hold `BAD`.
+fn table(rows: usize, bad: &[usize]) -> String {
+    let row = |n| format!("{n},part {n},{}\n", if bad.contains(&n) { "BAD" } else { "3" });
+    "id,item,qty\n".to_owned() + &String::from_iter((1..=rows).map(row))
+}
+
+/// A sandbox with such a `data.csv`, and `./load` to go with it.
+fn marked(rows: usize, bad: &[usize]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("data.csv", table(rows, bad));
+    sandbox.script("load", MARKER);
+    sandbox
+}
+
+/// The result of a search of `data.csv` that exits with `code`.
+#[track_caller]
+fn search(sandbox: &Sandbox, arguments: &str, code: i32) -> Value {
+    let result = sandbox.sh(&format!("row-bisect --csv data.csv {arguments}")).exits(code).json();
+    sandbox.assert_no_scratch();
+    result
+}
+
+#[track_caller]
+fn assert_blames_nobody(result: &Value, status: &str, words: &str) {
+    assert_eq!((result["status"].as_str(), &result["bad_row"]), (Some(status), &Value::Null));
+    assert!(result["reason"].as_str().unwrap().contains(words), "{result:#}");
+}
+
+#[track_caller]
+fn assert_warns(result: &Value, words: &str) {
+    assert!(result["warnings"].to_string().contains(words), "{result:#}");
+}
