@@ -19,13 +19,20 @@ fn every_way_to_save_a_table_gives_the_same_row() {
         let end = rng.choice(["\n", "\r\n", "\r", "\r\r\n"]).unwrap();
         let (quotes_all, gap) = (rng.bool(), rng.choice(["", end]).unwrap());
         let line = |cells: &[&str]| {
-            let quote = |cell: &&str| match quotes_all || cell.contains(['"', '\n']) || cell.contains(delimiter) {
+            let quote = |cell: &&str| match quotes_all
+                || cell.contains(['"', '\n'])
+                || cell.contains(delimiter)
+            {
                 true => format!("\"{}\"", cell.replace('"', "\"\"")),
                 false => cell.to_string(),
             };
             Vec::from_iter(cells.iter().map(quote)).join(delimiter) + end
         };
-        let titles = [String::new(), line(&["Stock, week 9"]) + end, line(&["Stock", "", ""]) + &line(&["", "", ""])];
+        let titles = [
+            String::new(),
+            line(&["Stock, week 9"]) + end,
+            line(&["Stock", "", ""]) + &line(&["", "", ""]),
+        ];
         let mut text = rng.choice(titles).unwrap() + &line(&["item", "note", "price"]);
         let bad = rng.usize(1..=9);
         for row in 1..=9 {
@@ -88,9 +95,12 @@ fn a_full_disk_is_an_abort_and_no_rows_fault() {
     let outcome = sandbox.sh("ulimit -f 40; row-bisect --csv data.csv -- ./load {}");
     let result = outcome.aborts("free some space").says("--work-dir").json();
     assert_blames_nobody(&result, "aborted", "scratch");
-    sandbox.sh("cat data.csv | (ulimit -f 40; row-bisect --csv - -- ./load {})").aborts("free some space");
+    sandbox
+        .sh("cat data.csv | (ulimit -f 40; row-bisect --csv - -- ./load {})")
+        .aborts("free some space");
 
-    sandbox.script("fill", "[ $(wc -l <\"$1\") -lt 3000 ] || ! echo 'write: No space left on device'");
+    sandbox
+        .script("fill", "[ $(wc -l <\"$1\") -lt 3000 ] || ! echo 'write: No space left on device'");
     assert_blames_nobody(&search(&sandbox, "-- ./fill {}", 128), "aborted", "disk space");
     // In a table of log messages, those words are only a row's.
     sandbox.write("data.csv", table(20, &[7]).replace("BAD", "BAD: No space left on device"));
@@ -100,7 +110,10 @@ fn a_full_disk_is_an_abort_and_no_rows_fault() {
 #[test]
 fn a_huge_line_is_one_row_and_its_text_is_cut() {
     let sandbox = marked(9, &[]);
-    sandbox.write("data.csv", table(9, &[5]).replace("BAD", &("BAD".to_owned() + &"é".repeat(2 << 20))));
+    sandbox.write(
+        "data.csv",
+        table(9, &[5]).replace("BAD", &("BAD".to_owned() + &"é".repeat(2 << 20))),
+    );
     let result = search(&sandbox, "-- ./load {}", 0);
     assert_eq!([&result["bad_row"], &result["rows"]], [5, 9]);
     let text = result["text"].as_str().unwrap();
@@ -112,13 +125,17 @@ fn fragments_are_the_files_own_bytes_under_its_own_name() {
     let sandbox = marked(0, &[]);
     let text = table(40, &[27]).replace("part 3,", "\"part\" 3 ,").replace("\n9", "\r\n9");
     sandbox.write("재고 목록.csv", &text);
-    sandbox.script("keep", "cp \"$1\" \"kept/$(wc -l <\"$1\" | tr -d ' ') ${1##*/}\"; mv \"$1\" moved; ./load moved");
+    sandbox.script(
+        "keep",
+        "cp \"$1\" \"kept/$(wc -l <\"$1\" | tr -d ' ') ${1##*/}\"; mv \"$1\" moved; ./load moved",
+    );
     sandbox.ok("mkdir kept; row-bisect --csv '재고 목록.csv' -- ./keep {}");
     assert_eq!(sandbox.read("kept/28 재고 목록.csv"), text[..text.find("28,").unwrap()]);
     assert_eq!(sandbox.read("재고 목록.csv"), text);
 
     sandbox.write("data.gz", gzip(&text));
-    let piped = sandbox.sh("cat data.gz | row-bisect --csv - -- sh -c 'echo {name}; ! gzip -dc {} | grep BAD'");
+    let piped = sandbox
+        .sh("cat data.gz | row-bisect --csv - -- sh -c 'echo {name}; ! gzip -dc {} | grep BAD'");
     assert_eq!(piped.exits(0).json()["error"], "stdin.csv\n27,part 27,BAD");
 }
 

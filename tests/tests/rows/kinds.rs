@@ -59,7 +59,8 @@ fn plain() -> Kind<'static> {
 impl Kind<'_> {
     /// The sandbox, and the text above the culprit.
     fn with_culprit(&self, place: usize) -> (Sandbox, String) {
-        let row = |n: usize| if n == place { self.bad } else { self.good }.replace('#', &n.to_string());
+        let row =
+            |n: usize| if n == place { self.bad } else { self.good }.replace('#', &n.to_string());
         let up_to = |last| self.header.to_owned() + &String::from_iter((1..=last).map(row));
         let sandbox = Sandbox::new();
         sandbox.write("data.csv", (self.save)(&(up_to(ROWS) + self.footer)));
@@ -132,7 +133,9 @@ fn innocent_blank_lines() {
 #[test]
 fn a_blank_line_as_the_culprit() {
     // The second loader forgives blank lines at the very end.
-    for (lines, places) in [("f", &[1, 8, ROWS, ROWS + 1][..]), ("f.read().strip().split('\\n')", &PLACES)] {
+    for (lines, places) in
+        [("f", &[1, 8, ROWS, ROWS + 1][..]), ("f.read().strip().split('\\n')", &PLACES)]
+    {
         let loader = reading(&format!("for row in csv.reader({lines}): row[2]"));
         for &place in places {
             let footer = if place > ROWS { "\n" } else { "" };
@@ -156,9 +159,13 @@ fn a_fatal_blank_line_comes_before_the_bad_row_after_it() {
 #[test]
 fn titles() {
     let loader = reading(&format!("for _ in range(3): next(f)\n{}", quantities("")));
-    let kind = Kind { header: "Stock,,\nWeek 12\n\nid,item,qty\n", loader: loader.clone(), ..plain() };
+    let kind =
+        Kind { header: "Stock,,\nWeek 12\n\nid,item,qty\n", loader: loader.clone(), ..plain() };
     kind.check();
-    kind.with_culprit(8).0.sh("row-bisect --csv data.csv --loader loader.py").says("title of 3 lines");
+    kind.with_culprit(8)
+        .0
+        .sh("row-bisect --csv data.csv --loader loader.py")
+        .says("title of 3 lines");
 
     let header = "Account,12345\nFrom,May\n\nid,item,qty\n";
     let kind = Kind { header, loader, flags: "--header-rows 4", ..plain() };
@@ -196,7 +203,8 @@ fn totals_rows() {
     Kind { bad: "Total,,\n", save: unended, ..plain() }.check();
 
     let body = "*rows, last = csv.DictReader(f)\nassert last['id'] == 'Total'\n[int(r['qty']) for r in rows]";
-    let kind = Kind { footer: "\nTotal,,36", loader: reading(body), flags: "--footer-rows 1", ..plain() };
+    let kind =
+        Kind { footer: "\nTotal,,36", loader: reading(body), flags: "--footer-rows 1", ..plain() };
     kind.check();
     assert_blames_nobody(&kind.without_flags(1), "not_a_row", "--footer-rows");
 }
@@ -245,7 +253,8 @@ fn a_duplicate_key() {
     let loader = sqlite(":memory:", "id INTEGER, item TEXT UNIQUE");
     for (place, twin) in [(2, 1), (8, 3), (ROWS, ROWS - 1)] {
         let bad = format!("#,part {twin},3\n");
-        let (sandbox, _) = Kind { bad: &bad, loader: loader.clone(), ..plain() }.with_culprit(place);
+        let (sandbox, _) =
+            Kind { bad: &bad, loader: loader.clone(), ..plain() }.with_culprit(place);
         let result = search(&sandbox, "--loader loader.py --minimize", 0);
         assert_eq!(json!([result["bad_row"], result["together_with"]]), json!([place, [twin]]));
     }

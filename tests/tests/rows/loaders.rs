@@ -8,18 +8,25 @@ use crate::{assert_blames_nobody, assert_warns, marked, search};
 #[test]
 fn the_lab_takes_twelve_probes() {
     let sandbox = Sandbox::new();
-    sandbox.ok("gen-history -q --bad-row 2718; row-bisect --csv rows.csv --loader loader.py --out r.json");
+    sandbox.ok(
+        "gen-history -q --bad-row 2718; row-bisect --csv rows.csv --loader loader.py --out r.json",
+    );
     let result = sandbox.json("r.json");
     let found = ["bad_row", "rows", "probe_count", "format"].map(|key| &result[key]);
     assert_eq!(found, [2718, 4096, 12, 1]);
     let first = &result["runs"][0];
-    assert_eq!(json!([first["rows"], first["verdict"], first["left"]]), json!([2048, "good", 2048]));
+    assert_eq!(
+        json!([first["rows"], first["verdict"], first["left"]]),
+        json!([2048, "good", 2048])
+    );
     assert_eq!(first["bytes"].to_string(), sandbox.ok("head -n 2049 rows.csv | wc -c"));
 }
 
 #[test]
 fn the_premise_is_checked_only_where_the_answer_rests_on_it() {
-    for (bad, probes) in [(&[100][..], 8), (&[256], 9), (&[129], 9), (&[1], 11), (&[1, 128, 170], 13), (&[], 9)] {
+    for (bad, probes) in
+        [(&[100][..], 8), (&[256], 9), (&[129], 9), (&[1], 11), (&[1, 128, 170], 13), (&[], 9)]
+    {
         let sandbox = marked(256, bad);
         let result = search(&sandbox, "--exit-zero -- ./load {}", 0);
         assert_eq!(json!([result["bad_row"], result["probe_count"]]), json!([bad.first(), probes]));
@@ -40,7 +47,11 @@ fn a_loader_that_cannot_start_is_an_abort() {
         let result = search(&sandbox, &format!("--exit-zero -- {command}"), 128);
         assert_blames_nobody(&result, "aborted", "executable");
     }
-    assert_blames_nobody(&search(&sandbox, "--setup 'exit 3' -- ./load {}", 128), "aborted", "setup");
+    assert_blames_nobody(
+        &search(&sandbox, "--setup 'exit 3' -- ./load {}", 128),
+        "aborted",
+        "setup",
+    );
 }
 
 #[test]
@@ -60,7 +71,10 @@ fn a_loader_that_fails_on_everything_blames_no_row() {
 fn any_exit_and_any_crash_is_a_failure_but_a_kill_is_not() {
     let sandbox = marked(20, &[7]);
     for code in [125, 127, 137] {
-        sandbox.write("exit.py", format!("import sys\nsys.exit({code} * ('BAD' in open(sys.argv[1]).read()))"));
+        sandbox.write(
+            "exit.py",
+            format!("import sys\nsys.exit({code} * ('BAD' in open(sys.argv[1]).read()))"),
+        );
         assert_eq!(search(&sandbox, "--loader exit.py", 0)["bad_row"], 7);
     }
     for ending in ["exit 255", "exit 139", "ulimit -c 0; kill -SEGV $$"] {
@@ -77,7 +91,8 @@ fn any_exit_and_any_crash_is_a_failure_but_a_kill_is_not() {
 fn a_hang_is_a_verdict_only_on_request() {
     let hanging = "-- sh -c './load {} || sleep 600'";
     for place in [1, 3, 4] {
-        let result = search(&marked(4, &[place]), &format!("--timeout 2 --on-timeout bad {hanging}"), 0);
+        let result =
+            search(&marked(4, &[place]), &format!("--timeout 2 --on-timeout bad {hanging}"), 0);
         assert_eq!(result["bad_row"], place);
     }
     let result = search(&marked(4, &[1]), &format!("--timeout 0.2 {hanging}"), 125);
@@ -99,7 +114,10 @@ fn match_overrules_the_exit_code() {
 #[test]
 fn a_loader_that_breaks_down_draws_a_warning_and_confirm_exposes_it() {
     let sandbox = marked(256, &[200]);
-    sandbox.script("tire", "./load \"$1\" && { [ $(wc -l <runs) -le 3 ] || ! echo the server is gone; }");
+    sandbox.script(
+        "tire",
+        "./load \"$1\" && { [ $(wc -l <runs) -le 3 ] || ! echo the server is gone; }",
+    );
     assert_warns(&search(&sandbox, "-- ./tire {}", 0), "--confirm");
     sandbox.write("runs", "");
     assert_blames_nobody(&search(&sandbox, "--confirm -- ./tire {}", 1), "unstable", "--setup");
@@ -109,12 +127,18 @@ fn a_loader_that_breaks_down_draws_a_warning_and_confirm_exposes_it() {
 #[test]
 fn ctrl_c_keeps_the_rows_found_so_far_and_leaves_nothing_behind() {
     let sandbox = marked(20, &[7, 15]);
-    sandbox.script("stall", "! grep -q ^20, \"$1\" || { echo $$ >pid; exec sleep 600; }; ./load \"$1\"");
+    sandbox.script(
+        "stall",
+        "! grep -q ^20, \"$1\" || { echo $$ >pid; exec sleep 600; }; ./load \"$1\"",
+    );
     let running = sandbox.start("row-bisect --csv data.csv --clean clean.csv -- ./stall {}");
     eventually("the loader", || sandbox.read("pid").ends_with('\n'));
     running.signal(Signal::INT);
     let result = running.finish().dies_of(Signal::INT).json();
-    assert_eq!(json!([result["status"], result["bad_rows"], result["complete"]]), json!(["aborted", [7], false]));
+    assert_eq!(
+        json!([result["status"], result["bad_rows"], result["complete"]]),
+        json!(["aborted", [7], false])
+    );
     assert!(!is_running(&sandbox.read("pid")) && !sandbox.path("clean.csv").exists());
     sandbox.assert_no_scratch();
 }

@@ -11,7 +11,10 @@ fn workers_find_what_one_finds_each_in_a_directory_of_its_own() {
     let alone = "-- sh -c 'mkdir {tmp}/mine || exit 127; ./load {}'";
     for flags in ["-j 3", "-j 7 --fragments window"] {
         let result = search(&sandbox, &format!("{flags} --all --minimize {alone}"), 0);
-        assert_eq!(json!([result["bad_rows"], result["together_with"]]), json!([[1, 123, 500], []]));
+        assert_eq!(
+            json!([result["bad_rows"], result["together_with"]]),
+            json!([[1, 123, 500], []])
+        );
     }
     let result = search(&sandbox, "-j 3 -- ./load {}", 0);
     assert_eq!([0, 1, 2].map(|run| &result["runs"][run]["rows"]), [125, 250, 375]);
@@ -37,7 +40,10 @@ fn a_killed_search_repeats_only_the_probe_in_flight() {
     let flags = "--all --minimize --work-dir spool";
     let whole = search(&sandbox, &format!("{flags} -- ./load {{}}"), 0);
     sandbox.write("runs", "");
-    sandbox.script("stall", "[ -e pid -o $(wc -l <runs) -lt 13 ] || { echo $$ >pid; exec sleep 5; }; ./load \"$1\"");
+    sandbox.script(
+        "stall",
+        "[ -e pid -o $(wc -l <runs) -lt 13 ] || { echo $$ >pid; exec sleep 5; }; ./load \"$1\"",
+    );
     let resumable = format!("{flags} --journal journal -- ./stall {{}}");
     let running = sandbox.start(&format!("row-bisect --csv data.csv {resumable}"));
     eventually("the loader", || sandbox.read("pid").ends_with('\n'));
@@ -49,7 +55,10 @@ fn a_killed_search_repeats_only_the_probe_in_flight() {
     for key in ["bad_rows", "culprits", "together_with", "probe_count"] {
         assert_eq!(resumed[key], whole[key]);
     }
-    assert_eq!(json!([resumed["reused"], sandbox.read("runs").len()]), json!([13, whole["probe_count"]]));
+    assert_eq!(
+        json!([resumed["reused"], sandbox.read("runs").len()]),
+        json!([13, whole["probe_count"]])
+    );
 }
 
 #[test]
@@ -63,7 +72,9 @@ fn a_journal_serves_a_wider_search_but_no_other_file_or_loader() {
 
     let journal = sandbox.read("journal");
     let refused = |flags: &str, part: &str| {
-        sandbox.sh(&format!("row-bisect --csv data.csv --journal journal {flags} -- ./load {{}}")).aborts(part);
+        sandbox
+            .sh(&format!("row-bisect --csv data.csv --journal journal {flags} -- ./load {{}}"))
+            .aborts(part);
     };
     refused("--header-rows 2", "what a row is");
     refused("--match BAD", "--match");
@@ -83,5 +94,9 @@ fn a_launcher_carries_every_probe_and_its_failure_is_no_verdict() {
     let result = search(&sandbox, &format!("{flags} -- sh -c '[ $NODE ] && ! grep BAD'"), 0);
     assert_eq!(result["bad_row"], 11);
     assert_eq!(sandbox.ok("ls -A shared"), "");
-    assert_blames_nobody(&search(&sandbox, "--launcher false -- ./load {}", 128), "aborted", "launcher");
+    assert_blames_nobody(
+        &search(&sandbox, "--launcher false -- ./load {}", 128),
+        "aborted",
+        "launcher",
+    );
 }

@@ -124,11 +124,13 @@ impl Sample {
     }
 
     /// Whether a record has figures, and in the same cells as most of those below it.
-pub fn is_like_the_rows(&self, at: usize) -> bool {
-self.shapes.get(at).is_some_and(|shape| shape.has_figure() && self.most_from(at + 1, |row| row.cells == shape.cells))
-}
+    pub fn is_like_the_rows(&self, at: usize) -> bool {
+        self.shapes.get(at).is_some_and(|shape| {
+            shape.has_figure() && self.most_from(at + 1, |row| row.cells == shape.cells)
+        })
+    }
 
-pub fn has_columns(&self) -> bool {
+    pub fn has_columns(&self) -> bool {
         self.most_from(self.title(), |shape| shape.cells.len() > 1)
     }
 
@@ -144,6 +146,6 @@ pub fn has_columns(&self) -> bool {
         let split_at_top = top.filter(|shape| shape.cells.len() > 1).count();
         let (_, even) = self.usual_from(0, |shape| shape.cells.len());
         let has_header = !self.is_like_the_rows(self.title());
-(self.has_columns(), std::cmp::Reverse(self.stray_quotes()), has_header, split_at_top, even)
+        (self.has_columns(), std::cmp::Reverse(self.stray_quotes()), has_header, split_at_top, even)
     }
 }
