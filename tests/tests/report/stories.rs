@@ -172,6 +172,9 @@ fn every_bad_row_is_shown() {
     has(&report.broke, &["Bad row: 20", "together with row 5."]);
     has(&report.tries, &["to find the smallest failing file"]);
     lacks(&report.risks, "Earlier rows");
+
+    let report = list("sed -i 9G data.csv; rows -- sh -c '! grep -x \"\" {}'");
+    has(&report.broke, &["Bad row: 9", "the blank line before this row, on line 10"]);
 }
 
 #[test]

@@ -72,8 +72,11 @@ fn pictures(result: &RowResult) -> Vec<Picture> {
     let mut pictures = Vec::new();
     if let [_, .., last] = rows[..] {
         let cleared = if result.complete == Some(true) { result.rows } else { last };
-        let mut seen = vec![(0..cleared, RunVerdict::Good)];
-        seen.extend(rows.iter().map(|&row| (places(row, row), RunVerdict::Bad)));
+        let mut seen = vec![(last..cleared, RunVerdict::Good)];
+        for (&after, &row) in [0].iter().chain(&rows).zip(&rows) {
+            let bad = places(row, row);
+            seen.extend([(after..bad.start, RunVerdict::Good), (bad, RunVerdict::Bad)]);
+        }
         let caption = text!("Where the bad rows lie in the file.");
         pictures.push(Picture { caption, axis: axis.clone(), shape: Shape::Strip(seen) });
     }
@@ -85,9 +88,9 @@ fn pictures(result: &RowResult) -> Vec<Picture> {
             RunVerdict::Bad => Some(last),
             _ => None,
         });
-        let up_to = last_given.map(|row| format!("to {row}")).unwrap_or_default();
+        let up_to = last_given.map(|row| format!("row {row}")).unwrap_or_default();
         Step {
-            label: format!("{number:>2} {up_to}"),
+            label: format!("#{number:<2} {up_to}"),
             asked: last_given.map(|row| row.saturating_sub(1)),
             verdict: run.verdict,
             doubt: run.span.map(|[first, last]| places(first, last)),

@@ -18,6 +18,11 @@ pub fn blamed(result: &RowResult) -> Vec<usize> {
     all.unwrap_or_else(|| result.bad_row.into_iter().collect())
 }
 
+/// A blank line is no row: it is counted with the row after it.
+fn is_blank_line(text: &str) -> bool {
+    text.trim_matches(['\r', '\n']).is_empty()
+}
+
 fn numbers(rows: &[usize], most: usize) -> Text {
     Text::list(rows.iter().map(|&row| row.into()), most)
 }
@@ -34,7 +39,9 @@ pub fn answer(result: &RowResult) -> Answer {
         ),
         RowStatus::Found => {
             let line = result.line.map(|line| format!(", on line {line}"));
-            let detail = text!("The load of {} ({}) first fails at this row{}.", file, size, line);
+            let is_blank = result.text.as_deref().is_some_and(is_blank_line);
+            let place = if is_blank { "the blank line before this row" } else { "this row" };
+            let detail = text!("The load of {} ({}) first fails at {}{}.", file, size, place, line);
             (numbers(&rows, 1), detail)
         }
         RowStatus::NoBadRow => (text!("none"), text!("All of {} loads: {}.", file, size)),
@@ -80,9 +87,10 @@ pub fn evidence(result: &RowResult) -> Vec<Block> {
         blocks.extend(table(&columns, culprits, MOST_CULPRITS, "culprits"));
         return blocks;
     }
-    let row = result.bad_row.zip(result.text.as_deref()).map(|(row, text)| {
+    let text = result.text.as_deref().filter(|text| !is_blank_line(text));
+    let row = result.bad_row.zip(text).map(|(row, text)| {
         let offset = result.offset.map(|offset| format!(", at byte {offset}"));
-        let text = if text.trim().is_empty() { "(a blank line)" } else { text };
+        let text = if text.trim().is_empty() { "(only white space)" } else { text };
         Quote::output(text!("Row {}{}", row, offset), text)
     });
     let error = result.error.as_deref();

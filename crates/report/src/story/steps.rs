@@ -86,7 +86,7 @@ fn narrowing(findings: &Findings, search: &Search) -> Vec<Block> {
         let effect = vec![ruled_out(search, run, before), run.left.into()];
         rows.push([cells(findings, number, run), effect].concat());
         steps.push(Step {
-            label: format!("{number:>2} {}", findings.name(&run.name).plain()),
+            label: format!("#{number:<2} {}", findings.name(&run.name).plain()),
             asked: Some(run.position),
             verdict: run.verdict,
             doubt: run.span.map(|[first, last]| stretch(first, last)),

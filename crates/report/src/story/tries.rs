@@ -88,7 +88,12 @@ fn loads(result: &RowResult) -> Text {
         (with(RowRole::Rest), "to try the rest of the file"),
         (with(RowRole::Minimize), "to find the smallest failing file"),
     ];
-    sum(result.probe_count, &extras, result.runs.iter().map(|run| run.seconds), result.reused)
+    let times = result.runs.iter().map(|run| run.seconds);
+    let mut said = sum(result.probe_count, &extras, times, result.reused);
+    if result.bad_rows.as_ref().is_some_and(|rows| rows.len() > 1) {
+        said.add(text!("The worst case of halving is for one bad row; each has its own search."));
+    }
+    said
 }
 
 /// `extras` are the probes that did something else than narrow the search.
