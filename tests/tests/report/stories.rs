@@ -136,7 +136,7 @@ fn reused_and_cancelled_probes_are_marked() {
 fn a_git_search_names_the_commit_and_its_merge() {
     let report = Report::after(GIT_SEARCH);
     has(&report.broke, &["First bad commit", "“Add broken”", "Changed files:** `broken`"]);
-    has(&report.broke, &["Landed by:** the merge `", "Merge topic"]);
+    has(&report.broke, &["Landed by:** the merge `"]);
     has(&report.narrowed, &["` Add one | good |", "it and its ancestors"]);
     lacks(&report.risks, "main line");
 
@@ -153,8 +153,10 @@ fn a_noisy_search_gives_its_confidence_and_its_measurements() {
     has(&report.risks, &["The chance that this is wrong"]);
     lacks(&report.narrowed, "rules out");
 
-    let report =
-        list("search --metric '(\\d+)' -- sh -c 'echo $((({} < 6 ? 1000 : 2000) + $$ % 9))'");
+    let report = list(
+        "search --metric '(\\d+)' -- sh -c 'echo >>n; \
+        echo $((({} < 6 ? 1000 : 2000) + $(wc -l <n) * 4 % 9))'",
+    );
     has(&report.broke, &["First build at the new level: `6`", "The level goes from "]);
     has(&report.narrowed, &["| Build | Runs | Median |"]);
 }

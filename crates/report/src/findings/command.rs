@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use firstbad_results::Origin;
 
 /// The flags that decide a verdict, besides `--input` and the command after `--`.
-const JUDGE_FLAGS: [&str; 6] =
-    ["--expect", "--setup", "--match", "--metric", "--bad-above", "--bad-below"];
+const JUDGE_FLAGS: [&str; 7] =
+    ["--expect", "--setup", "--match", "--on-timeout", "--metric", "--bad-above", "--bad-below"];
 
 #[derive(Clone, Copy)]
 pub struct CommandLine<'a> {

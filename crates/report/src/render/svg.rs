@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use firstbad_results::RunVerdict::{self, Bad, Good, Unknown};
+use firstbad_results::RunVerdict::{self, Aborted, Bad, Cancelled, Good, Unknown};
 use maud::{Markup, html};
 
 use crate::document::clipped;
@@ -74,7 +74,7 @@ pub fn legend(picture: &Picture) -> Markup {
                 }
             },
             Shape::Funnel(steps) => {
-                @for verdict in VERDICTS {
+                @for verdict in [Good, Bad, Unknown, Cancelled, Aborted] {
                     @if steps.iter().any(|step| step.verdict == verdict) {
                         (key(&verdict.to_string(), mark(verdict, "7", 7)))
                     }

@@ -41,11 +41,20 @@ pub fn answer(findings: &Findings, search: &Search) -> Answer {
         }
     }
     detail.add(reason(search.result.reason.as_deref()));
+    match findings.related_check() {
+        Some(check) if check.confirms() && search.culprit().is_some() => {
+            detail.add(text!("A check of every {} confirms it.", noun));
+        }
+        Some(check) if check.casts_doubt() && search.after.is_some() => {
+            detail.add(text!("A check of every {} puts it in doubt: see the risks.", noun));
+        }
+        _ => {}
+    }
     Answer { label, value, detail, is_found: search.culprit().is_some() }
 }
 
 fn found(findings: &Findings, search: &Search) -> Text {
-    let (result, noun) = (search.result, findings.noun());
+    let result = search.result;
     let subject = result.commit.as_ref().map(|commit| clipped(&commit.subject, 200));
     let mut detail = Text::from(subject.map(|subject| text!("“{}”.", subject)));
     if let Some(confidence) = result.confidence {
@@ -55,15 +64,6 @@ fn found(findings: &Findings, search: &Search) -> Text {
         let relation = if findings.is_git() { "its parent" } else { "the build before it" };
         let before = findings.name(before);
         detail.add(text!("It is {}, and {}, {}, is {}.", search.new, relation, before, search.old));
-    }
-    match findings.related_check() {
-        Some(check) if check.confirms() => {
-            detail.add(text!("A check of every {} confirms it.", noun));
-        }
-        Some(check) if check.casts_doubt() => {
-            detail.add(text!("A check of every {} puts it in doubt: see the risks.", noun));
-        }
-        _ => {}
     }
     detail
 }
@@ -76,7 +76,13 @@ fn range(findings: &Findings, search: &Search) -> Text {
         detail.add(text!("Together their probability is {}.", chance(confidence)));
     } else if let Some((before, after)) = search.before.zip(search.after) {
         let (before, after) = (findings.name(before), findings.name(after));
-        detail.add(text!("{} is {}, and {} is {}.", before, search.old, after, search.new));
+        detail.add(text!(
+            "On either side, {} is {} and {} is {}.",
+            before,
+            search.old,
+            after,
+            search.new
+        ));
     }
     detail
 }
@@ -128,6 +134,9 @@ pub fn evidence(findings: &Findings, search: &Search) -> Vec<Block> {
     let mut sides =
         [(RunVerdict::Good, &result.evidence.good), (RunVerdict::Bad, &result.evidence.bad)];
     sides.sort_by_key(|(verdict, _)| *verdict != search.old);
+    if sides.iter().flat_map(|(_, side)| side.iter()).all(|side| side.output.trim().is_empty()) {
+        return blocks;
+    }
     let quotes = sides.into_iter().filter_map(|(verdict, excerpt)| {
         let excerpt = excerpt.as_ref()?;
         let side = match (&result.metric, verdict) {
@@ -138,8 +147,7 @@ pub fn evidence(findings: &Findings, search: &Search) -> Vec<Block> {
         let caption = text!("Output of {}, {}", findings.name(&excerpt.name), side);
         Some(Quote::output(caption, &excerpt.output))
     });
-    let quotes: Vec<_> = quotes.collect();
-    blocks.extend((!quotes.is_empty()).then_some(Block::Quotes(quotes)));
+    blocks.push(Block::Quotes(quotes.collect()));
     blocks
 }
 

@@ -14,7 +14,7 @@ use crate::picture::{Dot, Picture, Scatter, Shape, chance, figure, percent};
 
 const MOST_BUILDS: usize = 100;
 const MOST_RUNS: usize = 60;
-const LIKELIEST: usize = 5;
+const LIKELIEST: usize = 3;
 
 /// All the runs of one build.
 #[derive(Default)]
@@ -96,7 +96,7 @@ pub fn values(findings: &Findings, search: &Search) -> Option<Block> {
         (tallies(search).into_iter().filter_map(dot).collect(), caption)
     } else {
         let dot = |run: &Run| Some(Dot { position: run.position, value: run.value?, runs: 1 });
-        let caption = text!("The value of each run, by {}; a × lies off the scale.", noun);
+        let caption = text!("The value of each run, by {}; any × lies off the scale.", noun);
         (search.result.runs.iter().filter_map(dot).collect(), caption)
     };
     let levels = match (levels(search), &axis.pointer) {
@@ -134,8 +134,8 @@ fn posterior(findings: &Findings, search: &Search) -> Vec<Block> {
     likeliest.sort_by(|a, b| b.probability.total_cmp(&a.probability));
     let mut said = text!("In the end, the probability was");
     for bin in likeliest.iter().take(LIKELIEST) {
-        let rest = (bin.builds > 1).then(|| format!(" or the next {}", bin.builds - 1));
-        said.push(text!(" {} for {}{},", chance(bin.probability), findings.name(&bin.name), rest));
+        let many = (bin.builds > 1).then(|| format!("the {} that start at ", bin.builds));
+        said.push(text!(" {} for {}{},", chance(bin.probability), many, findings.name(&bin.name)));
     }
     let nothing = 1.0 - bins.iter().map(|bin| bin.probability).sum::<f64>();
     let and = (!likeliest.is_empty()).then_some(" and");

@@ -75,10 +75,13 @@ fn no_answer(findings: &Findings, search: &Search) -> Option<Risk> {
 fn not_confirmed(check: &Check) -> Option<Risk> {
     let said = match (check.mismatch(), check.status) {
         (Some(mismatch), _) => text!("The result of verify {}.", mismatch),
+        (_, VerifyStatus::Aborted) => text!("Verify was stopped before it had run everything."),
+        _ if check.result.boundary.is_none() && check.result.origin.format > 0 => {
+            text!("Verify saw nothing bad follow anything good, so it had no boundary to check.")
+        }
         (_, VerifyStatus::Refuted) => {
             text!("Verify refutes the boundary: not all is good before it, and bad from it on.")
         }
-        (_, VerifyStatus::Aborted) => text!("Verify was stopped before it had run everything."),
         (_, VerifyStatus::Undecided) => {
             text!("Verify did not see both a bad boundary and a good side just before it.")
         }

@@ -12,8 +12,8 @@ use crate::picture::{Picture, Shape, Step, stretch};
 pub fn blocks(findings: &Findings, search: &Search) -> Vec<Block> {
     let mut method = scope(findings, search);
     method.add(text!(
-        "A probe runs the test, called the judge, on one {}: good, bad or unknown. Each probe of \
-         the search splits the candidates about in half; an unknown verdict rules nothing out.",
+        "A probe runs the test, called the judge, on one {}: good, bad or unknown. The search aims \
+         to halve the candidates with each one; after an unknown verdict, it tries another.",
         findings.noun()
     ));
     let mut blocks = vec![Block::Heading("The history"), Block::Paragraph(method)];
