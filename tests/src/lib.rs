@@ -1,5 +1,6 @@
 //! What the end-to-end tests share: fresh executables, a sandbox to run them in, and their output.
 
+mod fixtures;
 mod outcome;
 mod sandbox;
 
@@ -9,6 +10,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+pub use fixtures::{Commit, assert_has, subjects};
 pub use outcome::{Outcome, Running, Runs};
 pub use sandbox::Sandbox;
 pub use serde_json::{Value, json};

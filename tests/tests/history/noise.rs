@@ -1,0 +1,100 @@
+use firstbad_tests::{Value, assert_has, json, subjects};
+
+use crate::*;
+
+/// `./noisy N` sets `$dice` from 0 to 99, by a seeded generator that its runs share.
+fn noisy(body: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let roll = r#"seed=$(( ($(cat "$WORK/seed") * 1103515245 + 12345) % 2147483648 ))
+                  echo $seed >"$WORK/seed"; dice=$(( seed / 65536 % 100 )); echo $1 >>"$WORK/runs""#;
+    sandbox.script("noisy", &format!("{roll}\n{body}"));
+    sandbox.ok("echo 1 >seed; seq 0 63 >list");
+    sandbox
+}
+
+fn search(sandbox: &Sandbox, flags: &str, code: i32) -> Value {
+    sandbox.sh(&format!("bisect-run --list list {flags} -- ./noisy {{}}")).exits(code).json()
+}
+
+const FLAKY_FROM_41: &str = "test $1 -lt 41 || test $dice -lt 50";
+
+#[test]
+fn a_flaky_test_is_bisected_with_and_without_its_rates() {
+    for flags in ["--flaky", "--flaky --rates 0,0.5 --confidence 0.99"] {
+        let result = search(&noisy(FLAKY_FROM_41), flags, 0);
+        assert_has(&result, json!({"first_bad": "41", "last_good": "40", "candidates": ["41"]}));
+        assert!(result["confidence"].as_f64().unwrap() >= 0.95);
+        assert!(result["rates"]["good"].as_f64() < result["rates"]["bad"].as_f64());
+        let own_bin = result["posterior"].as_array().unwrap().iter().find(|bin| bin["name"] == "41");
+        assert_eq!(own_bin.unwrap()["probability"], result["confidence"]);
+    }
+    let fixed = search(&noisy("test $1 -ge 41 || test $dice -lt 50"), "--flaky --find-fix", 0);
+    assert_eq!(fixed["first_good"], "41");
+}
+
+#[test]
+fn exit_125_is_never_a_failure() {
+    let result = search(&noisy("test $1 -lt 41 || test $dice -lt 50 || exit 125"), "--flaky", 1);
+    assert_has(&result, json!({"status": "no_boundary", "first_bad": null}));
+    assert!(result["reason"].as_str().unwrap().contains("would have been seen"));
+}
+
+#[test]
+fn unknown_builds_and_max_probes_give_a_range() {
+    let hidden = search(&noisy(&format!("case $1 in 40|41) exit 125; esac; {FLAKY_FROM_41}")), "--flaky", 125);
+    assert_has(&hidden, json!({"status": "range", "candidates": ["40", "41", "42"]}));
+    let cut_short = search(&noisy(FLAKY_FROM_41), "--flaky --max-probes 8", 125);
+    assert_has(&cut_short, json!({"status": "range", "probe_count": 8}));
+}
+
+#[test]
+fn a_metric_steps_up_or_down_with_no_threshold() {
+    for (level, ratio) in [(1200, 1.2), (800, 0.8)] {
+        let body = format!("echo took $(( ($1 < 41 ? 1000 : {level}) + dice / 3 )) ms");
+        let result = search(&noisy(&body), "--metric 'took (.*) ms'", 0);
+        assert_eq!(result["first_bad"], "41");
+        assert!((result["metric"]["ratio"].as_f64().unwrap() - ratio).abs() < 0.05);
+        assert!(result["runs"][0]["value"].is_f64());
+    }
+    let unreadable = search(&noisy("echo took nan ms"), "--metric 'took (.*) ms'", 125);
+    assert_eq!(unreadable["status"], "undecided");
+}
+
+#[test]
+fn repeats_skip_the_setup_and_each_has_its_own_journal_entry() {
+    let sandbox = noisy(&format!("test -e $FIRSTBAD_TMP/$1 || exit 200; {FLAKY_FROM_41}"));
+    let flags = "--flaky --journal journal --setup 'touch {tmp}/{}; echo {} >>setups'";
+    search(&sandbox, &format!("{flags} --max-probes 15"), 125);
+    let result = search(&sandbox, flags, 0);
+    assert_has(&result, json!({"reused": 15, "probe_count": runs(&sandbox).len(), "first_bad": "41"}));
+    let in_a_row = |runs: &[String]| runs.chunk_by(|a, b| a == b).count();
+    let expected = in_a_row(&runs(&sandbox)[..15]) + in_a_row(&runs(&sandbox)[15..]);
+    assert_eq!(sandbox.read("setups").lines().count(), expected);
+}
+
+#[test]
+fn a_noisy_search_runs_in_git_with_several_workers() {
+    let sandbox = Sandbox::new();
+    sandbox.line_of_commits(|n| vec![("size", (if n < 20 { 100 } else { 130 }).to_string())]);
+    let result = sandbox.sh("bisect-run --git repo --good c0 -j 3 --metric '(.+)' -- cat size").exits(0).json();
+    assert_eq!(subjects(&result, "first_bad"), "c20");
+}
+
+#[test]
+fn settings_out_of_range_are_refused() {
+    let sandbox = noisy("");
+    for (flags, message) in [
+        ("--flaky --rates 0.3", "two failure rates"),
+        ("--flaky --rates 0.5,0.2", "the lower first"),
+        ("--flaky --rates 0,30", "from 0 to 1"),
+        ("--flaky --rates 0,nan", "from 0 to 1"),
+        ("--flaky --confidence 95", "below 1"),
+        ("--flaky --confidence nan", "below 1"),
+        ("--confidence 0.9", "needs --flaky"),
+        ("--metric took", "needs a group"),
+        ("--flaky --wall-time", "--bad-above"),
+    ] {
+        sandbox.sh(&format!("bisect-run --list list {flags} -- ./noisy {{}}")).aborts(message);
+    }
+    assert!(runs(&sandbox).is_empty());
+}
