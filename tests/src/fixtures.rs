@@ -41,7 +41,8 @@ impl Sandbox {
             writeln!(stream, "commit refs/tags/c{number}\nmark :{mark}\n{who}").unwrap();
             writeln!(stream, "data <<END\nc{number}\nEND").unwrap();
             for (place, parent) in parents.iter().enumerate() {
-                writeln!(stream, "{} :{}", if place == 0 { "from" } else { "merge" }, parent + 1).unwrap();
+                writeln!(stream, "{} :{}", if place == 0 { "from" } else { "merge" }, parent + 1)
+                    .unwrap();
             }
             stream += "deleteall\n";
             files.push(("n", format!("{number}\n")));
@@ -52,7 +53,9 @@ impl Sandbox {
             writeln!(stream, "reset refs/heads/main\nfrom :{mark}\n").unwrap();
         }
         self.write("stream", stream);
-        self.ok("git init -q repo; cd repo; git fast-import --quiet <../stream; git reset -q --hard");
+        self.ok(
+            "git init -q repo; cd repo; git fast-import --quiet <../stream; git reset -q --hard",
+        );
     }
 
     /// A repository of the commits c0 to c32 in a line, with `files(N)` in commit N.

@@ -14,7 +14,8 @@ fn with_pipeline(source: &str) -> Sandbox {
 
 #[track_caller]
 fn assert_word(outcome: Outcome, word: &str) {
-    let code = [("good", 0), ("bad", 1), ("unknown", 125)].iter().find(|(w, _)| *w == word).unwrap().1;
+    let code =
+        [("good", 0), ("bad", 1), ("unknown", 125)].iter().find(|(w, _)| *w == word).unwrap().1;
     assert_eq!(outcome.exits(code).stdout, format!("{word}\n"));
 }
 
@@ -78,7 +79,10 @@ fn nothing_is_written_into_the_build() {
 #[test]
 fn a_hanging_pipeline_is_killed_even_if_it_ignores_term() {
     let hang = "import signal; signal.signal(15, signal.SIG_IGN)\nprint('total=1', flush=True)\ntime.sleep(600)";
-    assert_word(with_pipeline(hang).sh(&format!("{JUDGE} --timeout 0.5")).says("timed out"), "unknown");
+    assert_word(
+        with_pipeline(hang).sh(&format!("{JUDGE} --timeout 0.5")).says("timed out"),
+        "unknown",
+    );
 }
 
 #[test]

@@ -27,8 +27,10 @@ fn the_callers_build_output_never_stands_in() {
 #[test]
 fn a_copied_folder_merges_and_is_read_once() {
     let sandbox = Sandbox::new();
-    sandbox.line_of_commits(|_| vec![("t/kept", "kept".to_owned()), ("t/run", "exit 1".to_owned())]);
-    sandbox.write("repo/t/run", format!("echo 'exit 1' >$WORK/repo/t/run; test -e t/kept && {CHECK}"));
+    sandbox
+        .line_of_commits(|_| vec![("t/kept", "kept".to_owned()), ("t/run", "exit 1".to_owned())]);
+    sandbox
+        .write("repo/t/run", format!("echo 'exit 1' >$WORK/repo/t/run; test -e t/kept && {CHECK}"));
     sandbox.ok("rm repo/t/kept");
     assert_blames(search(&sandbox, "--copy t -- sh t/run"), "c20");
 }
@@ -47,7 +49,12 @@ fn incremental_keeps_build_output_and_each_worker_has_its_own() {
 
 #[test]
 fn a_test_may_destroy_its_checkout() {
-    for ruin in ["rm -rf .git", "rm -rf $PWD", "rm -rf .git; echo x >.git", "rm n; mkdir -p n/x; chmod 500 n"] {
+    for ruin in [
+        "rm -rf .git",
+        "rm -rf $PWD",
+        "rm -rf .git; echo x >.git",
+        "rm n; mkdir -p n/x; chmod 500 n",
+    ] {
         let sandbox = line_with(&format!("{CHECK}; code=$?; {ruin}; exit $code"));
         assert_blames(search(&sandbox, "-- ./test.sh"), "c20");
         sandbox.assert_no_scratch();
@@ -57,8 +64,11 @@ fn a_test_may_destroy_its_checkout() {
 #[test]
 fn tags_filters_and_replacements_are_the_users() {
     let sandbox = Sandbox::new();
-    sandbox.line_of_commits(|_| vec![(".gitattributes", "word filter=shout".into()), ("word", "a".into())]);
-    sandbox.ok(r#"cd repo; git config filter.shout.smudge 'tr "a" A'; git replace --graft c22 c19"#);
+    sandbox.line_of_commits(|_| {
+        vec![(".gitattributes", "word filter=shout".into()), ("word", "a".into())]
+    });
+    sandbox
+        .ok(r#"cd repo; git config filter.shout.smudge 'tr "a" A'; git replace --graft c22 c19"#);
     let setup = "--setup 'grep A word && test $(git describe --tags) = c$(cat n)'";
     assert_blames(search(&sandbox, &format!("{setup} -- sh -c '{CHECK}'")), "c22");
 }

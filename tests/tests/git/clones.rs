@@ -16,7 +16,8 @@ fn with_submodule() -> Sandbox {
     sandbox
 }
 
-const IN_SUBMODULE: &str = "--good start -- sh -c 'test ! -e lib || { cd lib; mkdir built && ./test.sh; }'";
+const IN_SUBMODULE: &str =
+    "--good start -- sh -c 'test ! -e lib || { cd lib; mkdir built && ./test.sh; }'";
 
 #[test]
 fn a_bug_that_comes_with_a_submodule_update_is_found_from_the_users_copy() {

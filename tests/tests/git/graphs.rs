@@ -8,7 +8,8 @@ use crate::*;
 /// and c7 branching from c0 and merged by c8. c9 branches from c2 and is merged nowhere.
 /// The file `doc` changes in c3 and c6.
 fn branches() -> Sandbox {
-    let parents: [&[usize]; 11] = [&[], &[0], &[1], &[1], &[3], &[2, 4], &[5], &[0], &[6, 7], &[2], &[8]];
+    let parents: [&[usize]; 11] =
+        [&[], &[0], &[1], &[1], &[3], &[2, 4], &[5], &[0], &[6, 7], &[2], &[8]];
     let doc = [0, 0, 0, 1, 1, 1, 2, 0, 2, 0, 2];
     let sandbox = Sandbox::new();
     sandbox.repository(parents.iter().zip(doc).map(|(parents, doc)| Commit {
@@ -38,10 +39,13 @@ fn the_result_describes_the_commit_and_its_merge() {
     let id = |tag| sandbox.ok(&format!("git -C repo rev-parse {tag}"));
     let result = search(&sandbox, &broken_by("c3")).exits(0).says("git -C . show").json();
     assert_has(&result, json!({"landed_by": id("c5"), "last_good": id("c1"), "revisions": 10}));
-    assert_has(&result["commit"], json!({
-        "id": id("c3"), "subject": "c3", "parents": [id("c1")], "files": ["doc", "n"],
-        "author": "firstbad <firstbad@example.invalid>",
-    }));
+    assert_has(
+        &result["commit"],
+        json!({
+            "id": id("c3"), "subject": "c3", "parents": [id("c1")], "files": ["doc", "n"],
+            "author": "firstbad <firstbad@example.invalid>",
+        }),
+    );
     let on_main = search(&sandbox, &format!("--first-parent {}", broken_by("c3"))).json();
     assert_has(&on_main, json!({"first_bad": id("c5"), "landed_by": null, "revisions": 7}));
 }
@@ -60,12 +64,12 @@ fn good_ends_may_be_several_and_vouch_for_where_branches_start() {
     let search = |goods, rest: &str| sandbox.sh(&format!("bisect-run --git repo {goods} {rest}"));
     assert_blames(search("--good c2 --good c4", &broken_by("c7")), "c7");
     assert_blames(search("--good c4 --good c1 --good c4", &broken_by("c2")), "c2");
-    let verified = sandbox.sh(&format!("verify --git repo --good c2 {}", broken_by("c3"))).exits(0).json();
+    let verified =
+        sandbox.sh(&format!("verify --git repo --good c2 {}", broken_by("c3"))).exits(0).json();
     assert_has(&verified, json!({"prev_good": true, "checked": 8}));
 
-    // c7 is good, but says nothing about c1, from which the bad c3 starts.
-    let blind = "-- sh -c 'case $(cat n) in 2) exit 125;; 7) exit 0;; *) exit 1; esac'";
-    let result = search("--good c2", blind).exits(125).says("may be older").json();
+    // With the good end unknown, nothing vouches for c1, from which the bad c3 starts.
+    let result = search("--good c2", "--setup '! grep -x 2 n' -- false").exits(125).json();
     assert_eq!(subjects(&result, "candidates"), json!(["c1", "c3"]));
 }
 

@@ -18,7 +18,8 @@ fn assert_unharmed(prepare: &str, repository: &str) {
     assert_blames(sandbox.sh(&format!("{line} -- ./test.sh")), "c20");
     sandbox.sh(&format!("{line} -- ./missing.sh")).exits(128);
 
-    let search = sandbox.start(&format!("{line} -- sh -c './test.sh; touch $WORK/started; sleep 600'"));
+    let search =
+        sandbox.start(&format!("{line} -- sh -c './test.sh; touch $WORK/started; sleep 600'"));
     eventually("the probe", || std::fs::remove_file(sandbox.path("started")).is_ok());
     search.signal(Signal::INT);
     assert_eq!(search.finish().dies_of(Signal::INT).json()["status"], "aborted");
@@ -74,6 +75,9 @@ fn a_copy_is_never_written_through_a_commits_link() {
     sandbox.write("precious/file", "mine");
     sandbox.ok("cd repo; ln -s $WORK/precious lib; git add lib; git commit -qm link; rm lib");
     sandbox.write("repo/lib/file", "copied");
-    assert_blames(search(&sandbox, "--copy lib/file --setup 'grep copied lib/file' -- ./test.sh"), "c20");
+    assert_blames(
+        search(&sandbox, "--copy lib/file --setup 'grep copied lib/file' -- ./test.sh"),
+        "c20",
+    );
     assert_eq!(sandbox.read("precious/file"), "mine");
 }

@@ -9,7 +9,10 @@ fn a_wrong_end_is_no_boundary_and_its_output_is_shown() {
     for (code, probes) in [(1, 1), (0, 2)] {
         let outcome = search(&line_with(&format!("echo the output; exit {code}")), "-- ./test.sh");
         let result = outcome.exits(1).says("| the output").json();
-        assert_has(&result, json!({"status": "no_boundary", "probe_count": probes, "first_bad": null}));
+        assert_has(
+            &result,
+            json!({"status": "no_boundary", "probe_count": probes, "first_bad": null}),
+        );
     }
 }
 
@@ -118,10 +121,14 @@ fn untestable_commits_give_a_range_with_subjects_and_reasons() {
 fn a_history_that_broke_twice_gives_one_break_and_verify_gives_all() {
     let sandbox = line_with("case $(cat n) in 5|6) exit 1; esac");
     assert_blames(search(&sandbox, "-- ./test.sh"), "c20");
-    let result = sandbox.sh("verify --git repo --good c0 --boundary c20 -- ./test.sh").exits(1).json();
-    let ids = |tags| json!(sandbox.ok(&format!("git -C repo rev-parse {tags}")).lines().collect::<Vec<_>>());
+    let result =
+        sandbox.sh("verify --git repo --good c0 --boundary c20 -- ./test.sh").exits(1).json();
+    let ids = |tags| {
+        json!(sandbox.ok(&format!("git -C repo rev-parse {tags}")).lines().collect::<Vec<_>>())
+    };
     assert_eq!(result["contradictions"], ids("c5 c6"));
-    let arrivals: Vec<_> = result["transitions"].as_array().unwrap().iter().map(|t| &t["to"]).collect();
+    let arrivals: Vec<_> =
+        result["transitions"].as_array().unwrap().iter().map(|t| &t["to"]).collect();
     assert_eq!(json!(arrivals), ids("c5 c7 c20"));
 }
 

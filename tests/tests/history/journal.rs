@@ -10,9 +10,13 @@ fn a_second_run_repeats_nothing_and_verify_shares_the_journal() {
     let sandbox = broken_at(41);
     let first = sandbox.sh(&format!("{SEARCH} {TEST}")).exits(0).json();
     let second = sandbox.sh(&format!("{SEARCH} -j 3 --timeout 1h {TEST}")).exits(0).json();
-    assert_has(&second, json!({"reused": 8, "probes": first["probes"], "evidence": first["evidence"]}));
+    assert_has(
+        &second,
+        json!({"reused": 8, "probes": first["probes"], "evidence": first["evidence"]}),
+    );
     assert_eq!(runs(&sandbox).len(), 8);
-    let verified = sandbox.sh(&format!("verify --hist hist --journal journal {TEST}")).exits(0).json();
+    let verified =
+        sandbox.sh(&format!("verify --hist hist --journal journal {TEST}")).exits(0).json();
     assert_has(&verified, json!({"reused": 8, "checked": 64}));
     assert_eq!(runs(&sandbox).len(), 64);
 }
@@ -20,7 +24,9 @@ fn a_second_run_repeats_nothing_and_verify_shares_the_journal() {
 #[test]
 fn a_search_killed_at_any_moment_repeats_only_what_was_in_flight() {
     let mut rng = fastrand::Rng::with_seed(5);
-    for (signal, jobs) in [(Signal::KILL, 1), (Signal::KILL, 3), (Signal::TERM, 1), (Signal::KILL, 1)] {
+    for (signal, jobs) in
+        [(Signal::KILL, 1), (Signal::KILL, 3), (Signal::TERM, 1), (Signal::KILL, 1)]
+    {
         let sandbox = broken_at(rng.usize(1..64));
         let line = format!("{SEARCH} -j {jobs} --setup 'sleep 0.05' {TEST}");
         let (search, moment) = (sandbox.start(&line), rng.usize(1..6));
@@ -74,7 +80,9 @@ fn a_journal_for_anything_else_is_refused_and_left_as_it_was() {
         sandbox.sh(&format!("{SEARCH} {flags}")).aborts(part);
         assert_eq!(sandbox.read("journal"), before);
     }
-    for (change, part) in [("echo 1 >>ref.csv", "the input"), ("echo >>hist/r1/pipeline.py", "the history")] {
+    for (change, part) in
+        [("echo 1 >>ref.csv", "the input"), ("echo >>hist/r1/pipeline.py", "the history")]
+    {
         let line = format!("bisect-run {PIPELINES} --journal journal");
         builds("gb").sh(&format!("{line}; {change}; {line}")).aborts(part);
     }
@@ -97,8 +105,14 @@ fn retry_unknown_asks_again_and_its_verdict_lasts() {
     sandbox.sh(&format!("{SEARCH} {TEST}")).exits(125);
     sandbox.write("hist/r1/test", "exit 1");
     sandbox.sh(&format!("{SEARCH} {TEST}")).exits(125).says("--retry-unknown");
-    assert_eq!(sandbox.sh(&format!("{SEARCH} --retry-unknown {TEST}")).exits(0).json()["reused"], 2);
-    assert_has(&sandbox.sh(&format!("{SEARCH} {TEST}")).json(), json!({"reused": 3, "first_bad": "r1"}));
+    assert_eq!(
+        sandbox.sh(&format!("{SEARCH} --retry-unknown {TEST}")).exits(0).json()["reused"],
+        2
+    );
+    assert_has(
+        &sandbox.sh(&format!("{SEARCH} {TEST}")).json(),
+        json!({"reused": 3, "first_bad": "r1"}),
+    );
 }
 
 #[test]
@@ -119,5 +133,8 @@ fn a_journal_of_format_1_opens() {
     let sandbox = Sandbox::new();
     sandbox.write("journal", include_str!("journal-format-1.jsonl"));
     let line = "seq 9 | bisect-run --list - --journal journal --setup true --match no -- sh -c 'test {} -lt 7 || echo no'";
-    assert_has(&sandbox.sh(line).exits(0).json(), json!({"first_bad": "7", "reused": 5, "probe_count": 5}));
+    assert_has(
+        &sandbox.sh(line).exits(0).json(),
+        json!({"first_bad": "7", "reused": 5, "probe_count": 5}),
+    );
 }

@@ -5,7 +5,8 @@ use crate::*;
 #[test]
 fn a_list_reads_the_same_however_it_was_saved() {
     let sandbox = Sandbox::new();
-    let utf16: Vec<u8> = "\u{feff}1\r\n2\r\n3\r\n4\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> =
+        "\u{feff}1\r\n2\r\n3\r\n4\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for saved in [
         &b"1\n2\n3\n4\n"[..],
         b"\xef\xbb\xbf1\r\n2\r\n3\r\n4",
@@ -15,7 +16,8 @@ fn a_list_reads_the_same_however_it_was_saved() {
     ] {
         sandbox.write("list", saved);
         for source in ["--list list", "--list - <list"] {
-            let result = sandbox.sh(&format!("bisect-run {source} -- test {{}} -lt 3")).exits(0).json();
+            let result =
+                sandbox.sh(&format!("bisect-run {source} -- test {{}} -lt 3")).exits(0).json();
             assert_has(&result, json!({"first_bad": "3", "probes": ["1", "4", "2", "3"]}));
         }
     }

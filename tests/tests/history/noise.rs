@@ -25,7 +25,8 @@ fn a_flaky_test_is_bisected_with_and_without_its_rates() {
         assert_has(&result, json!({"first_bad": "41", "last_good": "40", "candidates": ["41"]}));
         assert!(result["confidence"].as_f64().unwrap() >= 0.95);
         assert!(result["rates"]["good"].as_f64() < result["rates"]["bad"].as_f64());
-        let own_bin = result["posterior"].as_array().unwrap().iter().find(|bin| bin["name"] == "41");
+        let own_bin =
+            result["posterior"].as_array().unwrap().iter().find(|bin| bin["name"] == "41");
         assert_eq!(own_bin.unwrap()["probability"], result["confidence"]);
     }
     let fixed = search(&noisy("test $1 -ge 41 || test $dice -lt 50"), "--flaky --find-fix", 0);
@@ -41,7 +42,11 @@ fn exit_125_is_never_a_failure() {
 
 #[test]
 fn unknown_builds_and_max_probes_give_a_range() {
-    let hidden = search(&noisy(&format!("case $1 in 40|41) exit 125; esac; {FLAKY_FROM_41}")), "--flaky", 125);
+    let hidden = search(
+        &noisy(&format!("case $1 in 40|41) exit 125; esac; {FLAKY_FROM_41}")),
+        "--flaky",
+        125,
+    );
     assert_has(&hidden, json!({"status": "range", "candidates": ["40", "41", "42"]}));
     let cut_short = search(&noisy(FLAKY_FROM_41), "--flaky --max-probes 8", 125);
     assert_has(&cut_short, json!({"status": "range", "probe_count": 8}));
@@ -66,7 +71,10 @@ fn repeats_skip_the_setup_and_each_has_its_own_journal_entry() {
     let flags = "--flaky --journal journal --setup 'touch {tmp}/{}; echo {} >>setups'";
     search(&sandbox, &format!("{flags} --max-probes 15"), 125);
     let result = search(&sandbox, flags, 0);
-    assert_has(&result, json!({"reused": 15, "probe_count": runs(&sandbox).len(), "first_bad": "41"}));
+    assert_has(
+        &result,
+        json!({"reused": 15, "probe_count": runs(&sandbox).len(), "first_bad": "41"}),
+    );
     let in_a_row = |runs: &[String]| runs.chunk_by(|a, b| a == b).count();
     let expected = in_a_row(&runs(&sandbox)[..15]) + in_a_row(&runs(&sandbox)[15..]);
     assert_eq!(sandbox.read("setups").lines().count(), expected);
@@ -76,7 +84,10 @@ fn repeats_skip_the_setup_and_each_has_its_own_journal_entry() {
 fn a_noisy_search_runs_in_git_with_several_workers() {
     let sandbox = Sandbox::new();
     sandbox.line_of_commits(|n| vec![("size", (if n < 20 { 100 } else { 130 }).to_string())]);
-    let result = sandbox.sh("bisect-run --git repo --good c0 -j 3 --metric '(.+)' -- cat size").exits(0).json();
+    let result = sandbox
+        .sh("bisect-run --git repo --good c0 -j 3 --metric '(.+)' -- cat size")
+        .exits(0)
+        .json();
     assert_eq!(subjects(&result, "first_bad"), "c20");
 }
 

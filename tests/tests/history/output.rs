@@ -32,7 +32,12 @@ fn the_result_goes_to_files_pipes_and_stdout() {
     let search = format!("bisect-run {PIPELINES}");
     assert_eq!(sandbox.ok(&format!("umask 022; {search} --out '결과 1.json'")), "");
     assert_eq!(sandbox.path("결과 1.json").metadata().unwrap().permissions().mode() & 0o777, 0o644);
-    for rest in ["--out -", "--out=/dev/stdout", "--out /dev/stdout | cat", "--out /dev/fd/3 3>&1 >/dev/null"] {
+    for rest in [
+        "--out -",
+        "--out=/dev/stdout",
+        "--out /dev/stdout | cat",
+        "--out /dev/fd/3 3>&1 >/dev/null",
+    ] {
         assert_eq!(sandbox.sh(&format!("{search} {rest}")).json()["first_bad"], "r1", "{rest}");
     }
     let piped = sandbox.sh(&format!("mkfifo pipe; cat pipe & {search} --out pipe; wait"));
@@ -52,7 +57,9 @@ fn quiet_leaves_one_line_and_verbose_and_logs_keep_the_output() {
 
 #[test]
 fn the_suggested_commands_work_when_pasted() {
-    for (letters, code, word) in [("ggb", 0, "holds"), ("gbg", 125, "r2: good"), ("gub", 125, "r1\n")] {
+    for (letters, code, word) in
+        [("ggb", 0, "holds"), ("gbg", 125, "r2: good"), ("gub", 125, "r1\n")]
+    {
         let sandbox = builds(letters);
         let told = sandbox.sh("bisect-run --hist hist --setup ': \"a b\"' -- sh {}/test").stderr;
         let pasted = sandbox.sh(told.lines().last().unwrap()).says(word);
@@ -70,7 +77,10 @@ fn a_signal_leaves_a_result_and_nothing_else() {
         search.signal(signal);
         search.finish().dies_of(signal);
         let result = sandbox.json("result.json");
-        assert_has(&result, json!({"status": "aborted", "probes": ["r0", "r4", "r2"], "undecided": []}));
+        assert_has(
+            &result,
+            json!({"status": "aborted", "probes": ["r0", "r4", "r2"], "undecided": []}),
+        );
         assert_eq!(result["runs"][2]["verdict"], "cancelled");
         eventually("the child to end", || !is_running(&sandbox.read("pid")));
         sandbox.assert_no_scratch();
@@ -81,5 +91,8 @@ fn a_signal_leaves_a_result_and_nothing_else() {
 fn under_nohup_a_hangup_is_ignored() {
     let sandbox = builds("gb");
     sandbox.write("hist/r0/test", "kill -HUP $PPID; sleep 0.2");
-    assert_eq!(sandbox.sh(&format!("nohup bisect-run --hist hist {TEST}")).exits(0).json()["first_bad"], "r1");
+    assert_eq!(
+        sandbox.sh(&format!("nohup bisect-run --hist hist {TEST}")).exits(0).json()["first_bad"],
+        "r1"
+    );
 }

@@ -9,15 +9,18 @@ fn sixty_four_builds_take_two_and_six_probes_by_their_own_count() {
         let before = sandbox.snapshot("hist");
         let result = sandbox.sh(&format!("bisect-run {PIPELINES}")).exits(0).json();
         let (bad, good) = (format!("r{first_bad}"), format!("r{}", first_bad - 1));
-        assert_has(&result, json!({
-            "format": 1, "status": "found", "first_bad": bad, "last_good": good, "candidates": [bad],
-            "probes": runs(&sandbox), "probe_count": runs(&sandbox).len(), "undecided": [],
-            "end_checks": 2, "revisions": 64,
-            "evidence": {
-                "good": {"name": good, "output": "total=7\n"},
-                "bad": {"name": bad, "output": "total=8\n"},
-            },
-        }));
+        assert_has(
+            &result,
+            json!({
+                "format": 1, "status": "found", "first_bad": bad, "last_good": good, "candidates": [bad],
+                "probes": runs(&sandbox), "probe_count": runs(&sandbox).len(), "undecided": [],
+                "end_checks": 2, "revisions": 64,
+                "evidence": {
+                    "good": {"name": good, "output": "total=7\n"},
+                    "bad": {"name": bad, "output": "total=8\n"},
+                },
+            }),
+        );
         assert!(runs(&sandbox).len() <= 8);
         assert_eq!(sandbox.snapshot("hist"), before);
         sandbox.assert_no_scratch();
@@ -40,11 +43,15 @@ fn no_innocent_build_is_blamed() {
         let sandbox = builds(letters);
         let line = format!("bisect-run {PIPELINES} --detour neighbours");
         let probes: Vec<_> = probes.split(' ').collect();
-        let is_unknown = |name: &&&str| letters.as_bytes()[name[1..].parse::<usize>().unwrap()] == b'u';
-        assert_has(&sandbox.sh(&line).exits(code).json(), json!({
-            "status": status, "last_good": last_good, "first_bad": first_bad, "probes": probes,
-            "undecided": probes.iter().filter(is_unknown).collect::<Vec<_>>(),
-        }));
+        let is_unknown =
+            |name: &&&str| letters.as_bytes()[name[1..].parse::<usize>().unwrap()] == b'u';
+        assert_has(
+            &sandbox.sh(&line).exits(code).json(),
+            json!({
+                "status": status, "last_good": last_good, "first_bad": first_bad, "probes": probes,
+                "undecided": probes.iter().filter(is_unknown).collect::<Vec<_>>(),
+            }),
+        );
         sandbox.sh(&format!("{line} --exit-zero")).exits(0);
     }
 }
@@ -60,9 +67,15 @@ fn nothing_but_unknowns_stops_after_ten_with_the_reasons() {
 fn max_probes_stops_with_the_honest_range() {
     let outcome = broken_at(41).sh(&format!("bisect-run --hist hist --max-probes 5 {TEST}"));
     let result = outcome.exits(125).says("--max-probes 10").json();
-    assert_has(&result, json!({"status": "range", "last_good": "r39", "first_bad": "r47", "probe_count": 5}));
+    assert_has(
+        &result,
+        json!({"status": "range", "last_good": "r39", "first_bad": "r47", "probe_count": 5}),
+    );
     assert_eq!(result["candidates"].as_array().unwrap().len(), 8);
-    assert_has(&result["runs"][4], json!({"position": 39, "verdict": "good", "left": 8, "span": [40, 47]}));
+    assert_has(
+        &result["runs"][4],
+        json!({"position": 39, "verdict": "good", "left": 8, "span": [40, 47]}),
+    );
 }
 
 #[test]
@@ -94,7 +107,8 @@ fn confirm_notices_a_changed_verdict_and_names_flaky() {
 fn a_test_killed_from_outside_aborts_with_the_result_so_far() {
     let sandbox = builds("gggbb");
     sandbox.write("hist/r2/test", "kill -KILL $$");
-    let result = sandbox.sh(&format!("bisect-run --hist hist --exit-zero {TEST}")).aborts("at r2").json();
+    let result =
+        sandbox.sh(&format!("bisect-run --hist hist --exit-zero {TEST}")).aborts("at r2").json();
     assert_has(&result, json!({"status": "aborted", "probes": ["r0", "r4", "r2"]}));
 }
 
@@ -106,7 +120,10 @@ fn a_dangling_link_is_an_unknown_build_and_files_can_be_builds() {
     assert_has(&result, json!({"candidates": ["r2", "r3"], "revisions": 4}));
 
     sandbox.ok("mkdir files; cd files; echo ok | tee 1.9 1.10 2.0-rc1; touch 2.0 2.1");
-    assert_eq!(sandbox.sh("bisect-run --hist files -- grep ok {}").exits(0).json()["first_bad"], "2.0");
+    assert_eq!(
+        sandbox.sh("bisect-run --hist files -- grep ok {}").exits(0).json()["first_bad"],
+        "2.0"
+    );
 }
 
 #[test]

@@ -12,7 +12,8 @@ const SLOW_SEARCH: &str = "bisect-run --hist hist --setup 'sleep 0.3' -- sh {}/t
 fn on_terminal(sandbox: &Sandbox, columns: u16, line: &str) -> String {
     let master = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
     grantpt(&master).and_then(|()| unlockpt(&master)).unwrap();
-    tcsetwinsize(&master, Winsize { ws_row: 24, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
+    tcsetwinsize(&master, Winsize { ws_row: 24, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 })
+        .unwrap();
     let name = ptsname(&master, Vec::new()).unwrap();
     let line = format!("exec >{} 2>&1; TERM=xterm {line}", name.to_str().unwrap());
     let running = sandbox.command("sh").args(["-c", &line]).spawn();
@@ -32,7 +33,8 @@ fn statuses(received: &str) -> Vec<&str> {
 #[test]
 fn a_terminal_shows_what_runs_what_is_left_and_no_json() {
     let received = on_terminal(&builds("ggbbb"), 100, SLOW_SEARCH);
-    let is_full = |s: &&str| s.starts_with("running r2 for") && s.contains("4 left | about 2 probes, ");
+    let is_full =
+        |s: &&str| s.starts_with("running r2 for") && s.contains("4 left | about 2 probes, ");
     assert!(statuses(&received).iter().any(is_full), "{received:?}");
     assert!(received.contains("\x1b[1;32mgood") && received.contains("First bad build: r2"));
     assert!(!received.contains("probe_count"));
@@ -42,7 +44,10 @@ fn a_terminal_shows_what_runs_what_is_left_and_no_json() {
 fn on_a_narrow_terminal_the_status_keeps_to_one_line() {
     let received = on_terminal(&builds("gb"), 20, SLOW_SEARCH);
     let statuses = statuses(&received);
-    assert!(!statuses.is_empty() && statuses.iter().all(|s| s.chars().count() <= 20), "{received:?}");
+    assert!(
+        !statuses.is_empty() && statuses.iter().all(|s| s.chars().count() <= 20),
+        "{received:?}"
+    );
 }
 
 #[test]

@@ -6,10 +6,13 @@ use crate::*;
 fn a_true_boundary_holds_and_every_build_runs_once() {
     let sandbox = builds("gugbub");
     let result = sandbox.sh(&format!("verify {PIPELINES} --boundary r3")).exits(0).json();
-    assert_has(&result, json!({
-        "status": "holds", "boundary_bad": true, "prev_good": true, "monotone": true,
-        "contradictions": [], "checked": 6, "unknown": 2, "unknown_builds": ["r1", "r4"],
-    }));
+    assert_has(
+        &result,
+        json!({
+            "status": "holds", "boundary_bad": true, "prev_good": true, "monotone": true,
+            "contradictions": [], "checked": 6, "unknown": 2, "unknown_builds": ["r1", "r4"],
+        }),
+    );
     assert_eq!(runs(&sandbox), ["r0", "r1", "r2", "r3", "r4", "r5"]);
 }
 
@@ -17,14 +20,17 @@ fn a_true_boundary_holds_and_every_build_runs_once() {
 fn a_history_that_healed_has_its_contradictions_and_three_transitions() {
     let sandbox = builds("ggbbuggbb");
     let verify = |flags| sandbox.sh(&format!("verify --hist hist {flags} {TEST}")).exits(1).json();
-    assert_has(&verify(""), json!({
-        "status": "refuted", "boundary": "r2", "monotone": false, "contradictions": ["r5", "r6"],
-        "transitions": [
-            {"from": "r1", "to": "r2", "kind": "broke"},
-            {"from": "r3", "to": "r5", "kind": "fixed"},
-            {"from": "r6", "to": "r7", "kind": "broke"},
-        ],
-    }));
+    assert_has(
+        &verify(""),
+        json!({
+            "status": "refuted", "boundary": "r2", "monotone": false, "contradictions": ["r5", "r6"],
+            "transitions": [
+                {"from": "r1", "to": "r2", "kind": "broke"},
+                {"from": "r3", "to": "r5", "kind": "fixed"},
+                {"from": "r6", "to": "r7", "kind": "broke"},
+            ],
+        }),
+    );
     assert_eq!(verify("--boundary r7 -j 3")["contradictions"], json!(["r2", "r3"]));
 }
 

@@ -59,7 +59,8 @@ fn in_any_mix_a_culprit_was_seen_bad_and_its_parents_are_vouched_for() {
     let mut found = 0;
     for _ in 0..5000 {
         let graph = random_graph(rng);
-        let verdicts: Vec<_> = (0..graph.size()).map(|_| [Good, Bad, Unknown][rng.usize(..3)]).collect();
+        let verdicts: Vec<_> =
+            (0..graph.size()).map(|_| [Good, Bad, Unknown][rng.usize(..3)]).collect();
         let (finding, asked) = run(&graph, random_options(rng), &verdicts, rng.usize(1..4), rng);
         if let Finding::Found { culprit, .. } = finding {
             assert!(asked.contains(&culprit) && verdicts[culprit] == Bad);

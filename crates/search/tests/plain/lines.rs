@@ -43,7 +43,9 @@ fn monotone_histories_give_what_a_linear_scan_gives() {
         let mut verdicts = truth(&graph, rng.usize(1..=last));
         let (scatter, start) = (rng.f64().powi(2), rng.usize(..last));
         let stretch = start..start + rng.usize(..40);
-        (1..last).filter(|b| rng.f64() < scatter || stretch.contains(b)).for_each(|b| verdicts[b] = Unknown);
+        (1..last)
+            .filter(|b| rng.f64() < scatter || stretch.contains(b))
+            .for_each(|b| verdicts[b] = Unknown);
 
         let good = verdicts.iter().rposition(|&verdict| verdict == Good).unwrap();
         let bad = verdicts.iter().position(|&verdict| verdict == Bad).unwrap();
@@ -52,7 +54,8 @@ fn monotone_histories_give_what_a_linear_scan_gives() {
             1 => Finding::Found { culprit: bad, last_good: Some(good) },
             _ => Finding::Range(Sides { last_good: Some(good), first_bad: Some(bad), candidates }),
         };
-        let (finding, mut asked) = run(&graph, random_options(rng), &verdicts, rng.usize(1..9), rng);
+        let (finding, mut asked) =
+            run(&graph, random_options(rng), &verdicts, rng.usize(1..9), rng);
         assert_eq!(finding, expected, "{verdicts:?}");
         asked.sort_unstable();
         assert!(asked.windows(2).all(|pair| pair[0] != pair[1]), "a build was asked twice");
@@ -65,7 +68,8 @@ fn in_any_mix_a_culprit_lies_between_a_good_build_and_a_bad_one() {
     let mut found = 0;
     for _ in 0..5000 {
         let graph = Graph::line(rng.usize(2..30));
-        let verdicts: Vec<_> = graph.builds().map(|_| [Good, Bad, Unknown][rng.usize(..3)]).collect();
+        let verdicts: Vec<_> =
+            graph.builds().map(|_| [Good, Bad, Unknown][rng.usize(..3)]).collect();
         let (finding, asked) = run(&graph, random_options(rng), &verdicts, rng.usize(1..4), rng);
         if let Finding::Found { culprit, .. } = finding {
             assert_eq!(verdicts[culprit - 1..=culprit], [Good, Bad]);
@@ -82,7 +86,10 @@ fn verdicts_that_contradict_each_other_are_unstable_in_either_order() {
     for order in [[(3, Bad), (6, Good)], [(6, Good), (3, Bad)]] {
         let mut search = Bisect::new(&graph, Options::default());
         order.iter().for_each(|(build, verdict)| search.record(build, (*verdict).into()));
-        assert_eq!(search.finding(), Finding::Unstable(Unstable::Contradiction { bad: 3, good: 6 }));
+        assert_eq!(
+            search.finding(),
+            Finding::Unstable(Unstable::Contradiction { bad: 3, good: 6 })
+        );
         assert!(search.next(&[], 4).is_empty());
     }
 }

@@ -27,7 +27,8 @@ pub fn random_graph(rng: &mut Rng) -> Graph {
     for _ in 0..rng.usize(..60) {
         let build = graph.size();
         let recent = build.saturating_sub(8)..build;
-        let mut parents: Vec<_> = (0..rng.usize(1..=3)).map(|_| rng.usize(recent.clone())).collect();
+        let mut parents: Vec<_> =
+            (0..rng.usize(1..=3)).map(|_| rng.usize(recent.clone())).collect();
         parents.sort_unstable();
         parents.dedup();
         rng.shuffle(&mut parents);
