@@ -93,7 +93,8 @@ fn show_evidence(bench: &RealBench, findings: &Findings, result: &RowResult) {
             let text = if culprit.text.is_empty() { "(blank)" } else { &culprit.text };
             let (row, line) = (culprit.row, culprit.line);
             console::note(format!("  row {row}, line {line}: {}", shortened(text)));
-            console::note(excerpt(&culprit.error, 1));
+            let telling = culprit.error.lines().rfind(|line| line.to_lowercase().contains("error"));
+            console::note(excerpt(telling.unwrap_or(&culprit.error), 1));
         }
         console::note(
             "A later row may fail only because it needs an earlier one that is left out.",

@@ -111,8 +111,11 @@ impl Loader {
     pub fn judge(&self, report: &Report) -> Result<Judged> {
         let ending = &report.ending;
         let abort = |what: &str, line: String, advice: &str| {
-            let output = excerpt(&report.seen.tail, 8);
-            Err(Error::Input(format!("{what} `{line}` {ending}; {advice}:\n{output}")))
+            let mut message = format!("{what} `{line}` {ending}; {advice}");
+            if !report.seen.tail.is_empty() {
+                message += &format!(":\n{}", excerpt(&report.seen.tail, 8));
+            }
+            Err(Error::Input(message))
         };
         if let Some(setup) = self.setup.as_ref().filter(|_| report.stage == Stage::Setup) {
             return abort(

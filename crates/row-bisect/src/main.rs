@@ -77,6 +77,12 @@ fn introduce(feeder: &Feeder, path: &Path) {
     let name = if name == "-" { "The input" } else { &name };
     let kind = if layout.is_json_lines { " of JSON Lines" } else { "" };
     console::note(format!("{name} has {}{kind}.", count(feeder.table.rows, "row")));
+    if feeder.table.hollow_rows > 0 {
+        console::note(format!(
+            "That includes {} of only spaces or delimiters.",
+            count(feeder.table.hollow_rows, "line")
+        ));
+    }
     if layout.title_records > 0 {
         console::note(format!(
             "The header has a title of {} above it, which stays in every fragment (--header-rows \

@@ -37,7 +37,7 @@ pub fn after(args: &Args, bench: &RealBench, findings: &Findings, plan: Plan) {
             "row 1 is blamed because no prefix loads. If the error is that of a file cut short, \
              such as a reference to a later row, pin the real one down with --match",
         );
-    } else if !args.has(&crate::flags::CONFIRM) {
+    } else if !plan.confirm {
         complaint_changed(bench, first);
     }
     failed_otherwise(bench, &first.before, "the prefix before the culprit");
@@ -51,7 +51,7 @@ pub fn after(args: &Args, bench: &RealBench, findings: &Findings, plan: Plan) {
         }
         if !bench.feeder.loader.has_pattern() && !bench.failed_alike(&least.failing, &first.failing)
         {
-            warn("the smallest failing file gives another error; pin the first down with --match");
+            warn("the smallest failing file gives another error; pin yours down with --match");
         }
     }
     if let Some((rest, loads)) = findings.rest.as_ref().filter(|_| findings.stop.is_none()) {

@@ -83,6 +83,20 @@ fn what_is_no_table_is_refused_by_name_before_any_probe() {
 }
 
 #[test]
+fn what_shifts_the_row_number_is_named() {
+    let sandbox = marked(0, &[]);
+    for (text, cause) in [
+        (table(9, &[5]).replace("\n2,", "\n,,\n \n2,"), "2 lines of only spaces or delimiters"),
+        (table(9, &[5]).replace("qty\n", "qty\nno.,name,pieces\n"), "--header-rows 2"),
+        (table(9, &[5]).replace("qty\n", "qty\n,,%\n"), "--header-rows 2"),
+        ("[\n  {\"a\": 1},\n  {\"a\": \"BAD\"}\n]\n".to_owned(), "one JSON document"),
+    ] {
+        sandbox.write("data.csv", text);
+        sandbox.sh("row-bisect --csv data.csv -- ./load {}").says(cause);
+    }
+}
+
+#[test]
 fn a_file_without_rows_blames_none() {
     let sandbox = marked(0, &[]);
     assert_blames_nobody(&search(&sandbox, "-- true", 1), "no_bad_row", "loads");

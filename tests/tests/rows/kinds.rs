@@ -202,7 +202,8 @@ fn totals_rows() {
     let unended = |text: &str| text.trim_end().into();
     Kind { bad: "Total,,\n", save: unended, ..plain() }.check();
 
-    let body = "*rows, last = csv.DictReader(f)\nassert last['id'] == 'Total'\n[int(r['qty']) for r in rows]";
+    let body = "*rows, last = csv.DictReader(f)\nassert last['id'] == 'Total'\n\
+                [int(row['qty']) for row in rows]";
     let kind =
         Kind { footer: "\nTotal,,36", loader: reading(body), flags: "--footer-rows 1", ..plain() };
     kind.check();

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use firstbad_cli::text::some_of;
 use firstbad_results::RowRole;
 
-/// A run of the pieces between header and footer. Piece 2r − 1 is row r, and piece 2r − 2 is the
+/// A run of the pieces between header and footer. Piece 2r - 1 is row r, and piece 2r - 2 is the
 /// blank lines before it, which are mostly none. The last piece is the blank lines at the end.
 pub type Pieces = Range<usize>;
 

@@ -81,6 +81,13 @@ impl Layout {
             layout.header_records = layout.title_records + 1;
             layout.warnings.extend(doubt_about_header(&sample, layout.title_records));
         }
+        if !is_json_lines && is_json_document(&head) {
+            layout.warnings.push(
+                "the file looks like one JSON document, of which no part is valid \
+                 alone; turn it into JSON Lines, as `jq -c '.[]'` does"
+                    .to_owned(),
+            );
+        }
         if overrides.delimiter.is_none() && !sample.has_columns() && sample.stray_quotes() > 0 {
             let rare = best_of(RARE_DELIMITERS)?;
             if rare.has_columns() && rare.stray_quotes() < sample.stray_quotes() {
@@ -104,6 +111,11 @@ fn is_json_lines(name: &str, head: &str) -> bool {
         || is_object(first)
         // The first line may be the broken one, or longer than the head.
         || first.starts_with('{') && second.map_or(first.starts_with("{\""), is_object)
+}
+
+fn is_json_document(head: &str) -> bool {
+    let mut marks = head.chars().filter(|c| !c.is_whitespace());
+    matches!([marks.next(), marks.next()], [Some('['), Some('{')] | [Some('{'), Some('"')])
 }
 
 fn starts_with_lone_cr(head: &[u8], dialect: Dialect) -> io::Result<bool> {
@@ -144,6 +156,16 @@ fn doubt_about_header(sample: &Sample, at: usize) -> Option<String> {
             "line {} looks like the real header, below a title; if it is, use {}",
             place + 1,
             try_at(place)
+        ));
+    }
+    let is_wordy = |shape: &Shape| shape.filled() > 0 && !shape.has_figure();
+    if sample.shapes.get(below).is_some_and(is_wordy)
+        && sample.filled_from(below + 1).all(Shape::has_figure)
+        && has_figures
+    {
+        return Some(format!(
+            "row 1 has no figures, unlike the rows after it; if it is part of the header, use {}",
+            try_at(below)
         ));
     }
     sample.is_like_the_rows(at).then(|| {

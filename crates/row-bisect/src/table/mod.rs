@@ -57,6 +57,8 @@ pub struct Table<S> {
     pub source: S,
     pub layout: Layout,
     pub rows: usize,
+    /// The rows that hold only spaces and delimiters.
+    pub hollow_rows: usize,
     /// How many rows come before a place.
     landmarks: Vec<(usize, Place)>,
     footer_start: u64,
@@ -74,11 +76,12 @@ impl<S: Source> Table<S> {
         let mut scanner = Scanner::new(&source, layout.dialect);
         let mut place = Place { offset: layout.bom, line: 1 };
         let mut flaws = Flaws::default();
-        let (mut records, mut rows, mut is_empty) = (0, 0, true);
+        let (mut records, mut rows, mut hollow_rows, mut is_empty) = (0, 0, 0, true);
         let mut landmarks = vec![(0, place)];
         let mut landmark_due = place.offset + STRIDE;
         while let Some(record) = scanner.record(place.offset)? {
-            flaws.note(&record, place.line);
+            let start = place;
+            flaws.note(&record, start.line);
             place.pass(&record);
             records += 1;
             is_empty &= record.is_blank;
@@ -86,6 +89,9 @@ impl<S: Source> Table<S> {
                 landmarks[0] = (0, place);
             } else if !record.is_blank {
                 rows += 1;
+                if scanner.is_hollow(start.offset, &record)? {
+                    hollow_rows += 1;
+                }
                 if record.reach >= landmark_due {
                     landmarks.push((rows, place));
                     landmark_due = place.offset + STRIDE;
@@ -102,8 +108,15 @@ impl<S: Source> Table<S> {
         }
         layout.warnings.extend(flaws.warnings(layout.dialect));
         let (rows, footer_start) = (rows - footer_rows, source.size());
-        let mut table =
-            Self { source, layout, rows, landmarks, footer_start, known: Mutex::default() };
+        let mut table = Self {
+            source,
+            layout,
+            rows,
+            hollow_rows,
+            landmarks,
+            footer_start,
+            known: Mutex::default(),
+        };
         if footer_rows > 0 {
             table.footer_start = table.place(2 * rows)?.offset;
         }

@@ -9,11 +9,13 @@ const MOST_RECORDS: usize = 500;
 /// A longer run of lines with one cell is no title.
 pub(super) const LONGEST_TITLE: usize = 30;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Cell {
     #[default]
     Empty,
-    /// A number, an amount or a date: anything filled that has no letter.
+    /// Such as `$` or `-`.
+    Signs,
+    /// A number, an amount or a date: digits, and no letter.
     Figure,
     Words,
 }
@@ -49,8 +51,8 @@ impl Shape {
                 }
             } else if byte.is_ascii_alphabetic() || !byte.is_ascii() {
                 cell = Cell::Words;
-            } else if cell == Cell::Empty && !byte.is_ascii_whitespace() {
-                cell = Cell::Figure;
+            } else if !byte.is_ascii_whitespace() {
+                cell = cell.max(if byte.is_ascii_digit() { Cell::Figure } else { Cell::Signs });
             }
         }
         shape.cells.push(cell);

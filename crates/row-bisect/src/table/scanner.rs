@@ -83,6 +83,17 @@ impl<'a, S: Source> Scanner<'a, S> {
         Ok(Some(record))
     }
 
+    /// Whether a record holds nothing but spaces, delimiters and quotes.
+    pub fn is_hollow(&mut self, start: u64, record: &Record) -> io::Result<bool> {
+        let delimiter = self.dialect.delimiter;
+        let is_filler = |unit: u8| unit.is_ascii_whitespace() || unit == delimiter || unit == QUOTE;
+        let mut at = start;
+        while at < record.end && self.cursor.at(at)?.is_some_and(is_filler) {
+            at += self.cursor.width;
+        }
+        Ok(at == record.end && !record.is_unclosed)
+    }
+
     /// The offset after the line end at `at`, if one is there.
     #[inline]
     pub fn line_end_at(&mut self, mut at: u64) -> io::Result<Option<u64>> {
