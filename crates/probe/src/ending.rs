@@ -9,6 +9,8 @@ use firstbad_verdict::Code;
 use rustix::process::Signal;
 use serde::{Deserialize, Serialize};
 
+const LAST_SIGNAL: i32 = 64;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
     Exited(i32),
@@ -46,6 +48,14 @@ impl Ending {
             Self::Signalled(signal) => kind_of_signal(signal),
             Self::TimedOut => Kind::TimedOut,
             Self::NotStarted(_) => Kind::CannotRun,
+        }
+    }
+
+    /// False for codes such as 255, which are the command's own choice and no shell's report.
+    pub(crate) fn tells_of_signal(&self) -> bool {
+        match *self {
+            Self::Exited(code) => matches!(Code::of(code), Code::Signal(1..=LAST_SIGNAL)),
+            _ => matches!(self, Self::Signalled(_)),
         }
     }
 }

@@ -64,7 +64,10 @@ impl Ticket<'_> {
         let Some(launcher) = launcher else { return task.run(&terms, self.cancel) };
         let report = launcher.run(task, &terms, self.directory, self.cancel)?;
         // On a node, the likeliest killer is the scheduler.
-        if report.ending.kind() == Kind::Killed && !self.is_last_try {
+        if report.ending.kind() == Kind::Killed
+            && report.ending.tells_of_signal()
+            && !self.is_last_try
+        {
             return Err(Error::Launch(format!("on the node, the probe {}", report.ending)));
         }
         Ok(report)
