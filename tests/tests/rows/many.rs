@@ -94,6 +94,8 @@ fn a_launcher_carries_every_probe_and_its_failure_is_no_verdict() {
     let result = search(&sandbox, &format!("{flags} -- sh -c '[ $NODE ] && ! grep BAD'"), 0);
     assert_eq!(result["bad_row"], 11);
     assert_eq!(sandbox.ok("ls -A shared"), "");
+    let result = search(&sandbox, "--launcher env -- sh -c './load {} || exit 255'", 0);
+    assert_eq!([&result["bad_row"], &result["probe_count"]], [11, sandbox.read("runs").len()]);
     assert_blames_nobody(
         &search(&sandbox, "--launcher false -- ./load {}", 128),
         "aborted",

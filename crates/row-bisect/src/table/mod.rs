@@ -193,7 +193,7 @@ impl Flaws {
         if record.has_backslash {
             self.last_backslash = Some(line);
         }
-        // An escaped quote that we took for a closing one leaves the real one stray, maybe lines later.
+        // An escaped quote that passed for a closing one leaves the real one stray, further on.
         if record.has_stray_quote && self.first_backslash.is_none() {
             self.first_backslash =
                 self.last_backslash.filter(|last| line - last < LONGEST_FIELD_LINES);
