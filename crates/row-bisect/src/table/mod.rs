@@ -80,8 +80,7 @@ impl<S: Source> Table<S> {
         let mut landmarks = vec![(0, place)];
         let mut landmark_due = place.offset + STRIDE;
         while let Some(record) = scanner.record(place.offset)? {
-            let start = place;
-            flaws.note(&record, start.line);
+            flaws.note(&record, place.line);
             place.pass(&record);
             records += 1;
             is_empty &= record.is_blank;
@@ -89,9 +88,7 @@ impl<S: Source> Table<S> {
                 landmarks[0] = (0, place);
             } else if !record.is_blank {
                 rows += 1;
-                if scanner.is_hollow(start.offset, &record)? {
-                    hollow_rows += 1;
-                }
+                hollow_rows += usize::from(record.is_hollow);
                 if record.reach >= landmark_due {
                     landmarks.push((rows, place));
                     landmark_due = place.offset + STRIDE;

@@ -22,6 +22,8 @@ pub(super) struct Record {
     pub end: u64,
     pub line_breaks: u64,
     pub is_blank: bool,
+    /// It is not blank, but none of its cells is filled.
+    pub is_hollow: bool,
     /// How far the scanner had to look.
     pub reach: u64,
     /// It ends at a line end only because a quote did not close.
@@ -54,6 +56,7 @@ impl<'a, S: Source> Scanner<'a, S> {
         if let Some(end) = self.line_end_at(start)? {
             return Ok(Some(Record { end, line_breaks: 1, is_blank: true, ..record }));
         }
+        let hollow_end = self.hollow_line_end(start)?;
         let (mut at, mut after_escaped) = (start, None);
         record.end = loop {
             let Some((found, mark)) = self.cursor.find(at, &self.marks)? else {
@@ -80,18 +83,17 @@ impl<'a, S: Source> Scanner<'a, S> {
             }
         };
         record.reach = record.reach.max(record.end);
+        record.is_hollow = hollow_end == Some(record.end) && !record.is_unclosed;
         Ok(Some(record))
     }
 
-    /// Whether a record holds nothing but spaces, delimiters and quotes.
-    pub fn is_hollow(&mut self, start: u64, record: &Record) -> io::Result<bool> {
-        let delimiter = self.dialect.delimiter;
-        let is_filler = |unit: u8| unit.is_ascii_whitespace() || unit == delimiter || unit == QUOTE;
-        let mut at = start;
-        while at < record.end && self.cursor.at(at)?.is_some_and(is_filler) {
+    /// Where the line from `at` ends, if it holds nothing but spaces, delimiters and quotes.
+    fn hollow_line_end(&mut self, mut at: u64) -> io::Result<Option<u64>> {
+        let filler = [b' ', b'\t', QUOTE, self.dialect.delimiter];
+        while self.cursor.at(at)?.is_some_and(|unit| filler.contains(&unit)) {
             at += self.cursor.width;
         }
-        Ok(at == record.end && !record.is_unclosed)
+        if at == self.cursor.size { Ok(Some(at)) } else { self.line_end_at(at) }
     }
 
     /// The offset after the line end at `at`, if one is there.
