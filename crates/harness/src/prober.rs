@@ -93,6 +93,11 @@ impl<'a> Harness<'a> {
             task.directory = Some(path.to_owned());
             task.environment.extend(REPOSITORY_VARIABLES.map(|variable| (variable.into(), None)));
             task.spare_program.clone_from(&self.spare_program);
+            if git.files == Files::None {
+                // With no files checked out, the judge has only the objects that it borrows.
+                let borrowed = fs::read_to_string(path.join(".git/objects/info/alternates"));
+                task.needs.extend(borrowed.map(|objects| objects.trim_end_matches('\n').into()));
+            }
             if git.files == Files::None
                 && let Some(Ok(callers)) = relative_program(self.judge).map(std::path::absolute)
             {

@@ -3,6 +3,7 @@
 use std::io::{PipeReader, PipeWriter};
 
 use firstbad_cli::{Error, Result};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 /// Dropping this cancels the probe that holds the matching [`Cancel`].
 pub struct Leash {
@@ -11,6 +12,13 @@ pub struct Leash {
 
 /// Becomes readable when its [`Leash`] is dropped.
 pub struct Cancel(pub PipeReader);
+
+impl Cancel {
+    pub fn is_requested(&self) -> bool {
+        let mut pipe = [PollFd::new(&self.0, PollFlags::IN)];
+        poll(&mut pipe, Some(&Timespec::default())).is_ok_and(|ready| ready > 0)
+    }
+}
 
 pub fn pair() -> Result<(Leash, Cancel)> {
     let (reader, writer) = std::io::pipe()

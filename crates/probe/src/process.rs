@@ -20,6 +20,8 @@ use crate::capture::Capture;
 const ANNOUNCE_AFTER: Duration = Duration::from_secs(60);
 /// A second signal makes no descriptor newly readable, so a grace period looks up this often.
 const GLANCE: Duration = Duration::from_millis(100);
+/// TERM is repeated, for a launcher may miss it while it submits its job. Longer than a probe's grace.
+const REMINDER: Duration = Duration::from_secs(3);
 const CHUNK: usize = 64 * 1024;
 
 pub struct Limits<'a> {
@@ -29,8 +31,10 @@ pub struct Limits<'a> {
     /// Whether a second Ctrl-C cuts the grace short.
     pub yields_to_insistence: bool,
     pub cancel: Option<&'a Cancel>,
-    /// What to call the process when it has run for long.
-    pub label: &'a str,
+    /// What to say when the process has run for a minute.
+    pub announcement: &'a dyn Fn() -> String,
+    /// Whether a leader that has exited left work behind, so that its group needs the grace too.
+    pub left_work: &'a dyn Fn() -> bool,
 }
 
 /// Runs `command` to its end, and gives that with the time it took.
@@ -52,7 +56,7 @@ pub fn run(
     let mut group = Group::watch(child).map_err(lost)?;
     let stop = group.wait(start, limits, capture)?;
     let took = start.elapsed();
-    if stop != Stop::Exited {
+    if stop != Stop::Exited || (limits.left_work)() {
         group.ask_to_end(limits, capture)?;
     }
     let ending = group.finish(capture)?;
@@ -140,10 +144,7 @@ impl Group {
             } else if limits.timeout.is_some_and(|timeout| start.elapsed() >= timeout) {
                 return Ok(Stop::TimedOut);
             } else if announce_at.take_if(|at| start.elapsed() >= *at).is_some() {
-                console::note(format!(
-                    "{} has run for a minute; --timeout sets a limit for each probe",
-                    limits.label
-                ));
+                console::note((limits.announcement)());
             }
         }
     }
@@ -154,10 +155,15 @@ impl Group {
         // A process that was stopped, say for reading the terminal, must wake to hear it.
         self.signal(Signal::CONT);
         let asked = Instant::now();
+        let mut remind_at = REMINDER;
         while (self.exit.is_some() || self.pipes.iter().any(Option::is_some))
             && asked.elapsed() < limits.grace
             && !(limits.yields_to_insistence && signals::insisted())
         {
+            if asked.elapsed() >= remind_at {
+                self.signal(Signal::TERM);
+                remind_at += REMINDER;
+            }
             self.pump(&[], Some(GLANCE), capture)?;
         }
         Ok(())

@@ -14,7 +14,7 @@ use crate::capture::Capture;
 use crate::process::{self, Limits};
 use crate::{Ending, Kind, Seen, Watch};
 
-pub(crate) const GRACE: Duration = Duration::from_secs(2);
+const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Task {
@@ -44,6 +44,12 @@ pub(crate) struct Terms {
     pub echo: bool,
 }
 
+impl Terms {
+    pub fn announcement(&self) -> String {
+        format!("{} has run for a minute; --timeout sets a limit for each probe", self.label)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stage {
     Setup,
@@ -68,7 +74,8 @@ impl Task {
                 grace: GRACE,
                 yields_to_insistence: true,
                 cancel,
-                label: &terms.label,
+                announcement: &|| terms.announcement(),
+                left_work: &|| false,
             };
             let mut capture = Capture::new(watch, terms.log.as_deref(), terms.echo)?;
             let (ending, took) = process::run(command, &limits, &mut capture)?;
