@@ -42,6 +42,16 @@ impl Axis {
         Self { samples, sorted }
     }
 
+    /// The middle of the gap between values that holds `place`, or of the nearest one.
+    /// A limit there leaves no doubt about the side of a tie. Not all values may be equal.
+    pub fn gap_at(&self, place: f64) -> f64 {
+        let (least, greatest) = (self.sorted[0], self.sorted[self.sorted.len() - 1]);
+        let place = place.min(greatest.next_down()).max(least);
+        let above = self.sorted.partition_point(|&value| value <= place);
+        let (low, high) = (self.sorted[above - 1], self.sorted[above]);
+        ((low + high) / 2.0).min(high.next_down())
+    }
+
     /// The least and the greatest scale of noise worth weighing.
     pub fn scales(&self) -> [f64; 2] {
         let gaps = self.sorted.windows(2).map(|pair| pair[1] - pair[0]);

@@ -26,6 +26,27 @@ pub struct Fit {
     pub after: Forecast,
 }
 
+impl Fit {
+    /// The same, with its likelihood multiplied by the number whose log is `log_factor`.
+    pub fn times(self, log_factor: f64) -> Self {
+        Self { evidence: self.evidence + log_factor, ..self }
+    }
+
+    /// Either explanation may be the true one.
+    pub fn or(self, other: Self) -> Self {
+        let share = 1.0 / (1.0 + (other.evidence - self.evidence).exp());
+        let blend = |own: Forecast, other: Forecast| Forecast {
+            high: share * own.high + (1.0 - share) * other.high,
+            noise: share * own.noise + (1.0 - share) * other.noise,
+        };
+        Self {
+            evidence: self.evidence.max(other.evidence) - share.max(1.0 - share).ln(),
+            before: blend(self.before, other.before),
+            after: blend(self.after, other.after),
+        }
+    }
+}
+
 /// The entropy of a coin, in nats.
 pub fn entropy(chance: f64) -> f64 {
     if chance <= 0.0 || chance >= 1.0 {

@@ -5,7 +5,7 @@ use super::belief::{Fit, entropy};
 use super::stopping::Stage;
 
 /// A repeat saves the user's setup, so it is taken when it is worth this much of the best probe.
-const REPEAT: f64 = 0.9;
+const REPEAT: f64 = 0.95;
 
 impl NoisySearch<'_> {
     pub(super) fn choose(&self, running: &[usize], free: usize) -> Vec<usize> {

@@ -4,6 +4,8 @@ use super::Model;
 
 /// A difference of this many standard errors is seldom missed.
 const VISIBLE: f64 = 2.8;
+/// In standard deviations. A fainter step is often dismissed before the runs can show it.
+const FAINTEST_STEP: f64 = 0.8;
 
 /// The lower of two middle values, so that it is always one that was seen.
 pub fn median(values: &[f64]) -> Option<f64> {
@@ -20,11 +22,15 @@ pub fn levels(model: Model, [good, bad]: &[Vec<f64>; 2]) -> Option<(f64, f64)> {
     level(good).zip(level(bad))
 }
 
-/// The rise in failure rate, or the relative step, that the runs at the two ends would have shown.
+/// The rise in failure rate, or the relative step, that the runs near the two ends would have shown.
 pub fn smallest_change(model: Model, ends: &[Vec<f64>; 2]) -> Option<f64> {
     let errors = VISIBLE * ends.iter().map(|end| 1.0 / end.len() as f64).sum::<f64>().sqrt();
     let change = match model {
         Model::KnownRates { good, bad } => bad - good,
+        // The rate at which that many passes in a row have a chance of one in twenty.
+        Model::Flaky if mean(&ends[1]) == Some(0.0) => {
+            1.0 - 0.05_f64.powf(1.0 / ends[1].len() as f64)
+        }
         Model::Flaky => {
             let rate = mean(&ends.concat())?;
             let raised = (rate.sqrt().asin() + errors / 2.0).min(std::f64::consts::FRAC_PI_2);
@@ -36,7 +42,7 @@ pub fn smallest_change(model: Model, ends: &[Vec<f64>; 2]) -> Option<f64> {
             let distances: Vec<f64> = values.iter().map(|value| (value - level).abs()).collect();
             // Ties can make the median distance 0 although there is noise.
             let spread = median(&distances).filter(|&d| d > 0.0).or_else(|| mean(&distances))?;
-            errors * 1.48 * spread / level.abs()
+            errors.max(FAINTEST_STEP) * 1.48 * spread / level.abs()
         }
     };
     change.is_finite().then_some(change)

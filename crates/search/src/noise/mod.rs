@@ -9,12 +9,13 @@ mod cells;
 mod choice;
 mod estimates;
 mod levels;
+mod metric;
 mod rates;
 mod stopping;
 mod trials;
 
 use crate::{AncestorSums, Graph, Observation, Search, Verdict};
-use belief::{Belief, Fit};
+use belief::Belief;
 use cells::Cells;
 use rates::RatePrior;
 use stopping::{Ending, Stage};
@@ -41,7 +42,7 @@ pub struct NoisyOutcome {
     /// a sum of 1 is the probability that nothing changed.
     pub posterior: Vec<f64>,
     /// The failure rate or the metric's median on the good and on the bad side of the likeliest
-    /// culprit or, where nothing changed, at the two ends.
+    /// culprit or, where nothing changed, near the two ends.
     pub levels: Option<(f64, f64)>,
 }
 
@@ -71,8 +72,7 @@ pub struct NoisySearch<'g> {
     graph: &'g Graph,
     model: Model,
     confidence: f64,
-    /// None for a metric.
-    rates: Option<RatePrior>,
+    rates: RatePrior,
     sums: AncestorSums,
     trials: Trials,
     cells: Cells,
@@ -88,11 +88,10 @@ impl<'g> NoisySearch<'g> {
             graph,
             model,
             confidence,
-            rates: match model {
-                Model::Flaky => Some(RatePrior::new(None)),
-                Model::KnownRates { good, bad } => Some(RatePrior::new(Some([good, bad]))),
-                Model::Metric => None,
-            },
+            rates: RatePrior::new(match model {
+                Model::KnownRates { good, bad } => Some([good, bad]),
+                Model::Flaky | Model::Metric => None,
+            }),
             sums: AncestorSums::new(graph, &(0..graph.size()).collect::<Vec<_>>()),
             trials: Trials::new(graph),
             cells,
@@ -113,7 +112,7 @@ impl<'g> NoisySearch<'g> {
             (NoisyFinding::Range { candidates, hidden_by_unknowns, unchanged }, inside)
         };
         let mut sides = self.sides_of_likeliest();
-        let (finding, confidence) = match &self.stage {
+        let (finding, confidence) = match &self.stage_if_stopped() {
             _ if self.trials.samples().len() < 2 => (NoisyFinding::Undecided, 0.0),
             &Stage::Over(Ending::Found(culprit)) => {
                 (NoisyFinding::Found { culprit }, posterior[culprit])
@@ -150,9 +149,11 @@ impl<'g> NoisySearch<'g> {
 
     fn weigh(&mut self) {
         let samples = self.trials.samples();
-        let fits: Vec<Fit> = match &self.rates {
-            Some(prior) => prior.fit(samples, &self.cells),
-            None => levels::fit(samples, &self.cells),
+        let fits = if self.model == Model::Metric {
+            metric::fit(samples, &self.cells, &self.rates)
+        } else {
+            let counts: Vec<_> = samples.iter().map(|s| rates::count(&s.values, 0.5)).collect();
+            self.rates.fit(&counts, &self.cells)
         };
         self.belief = Belief::new(&self.cells, fits);
     }
@@ -181,12 +182,15 @@ impl<'g> NoisySearch<'g> {
         sides
     }
 
+    /// The values from the oldest and from the newest quarter of the history.
     fn sides_at_ends(&self) -> [Vec<f64>; 2] {
-        let mut sides = [Vec::new(), Vec::new()];
-        for sample in self.trials.samples().iter().filter(|s| self.graph.is_end(s.build)) {
-            sides[usize::from(sample.build == self.graph.bad_end())].extend(&sample.values);
-        }
-        sides
+        let candidates = self.graph.candidates();
+        let quarter = candidates.len() / 4;
+        let values = |builds: std::ops::Range<usize>| {
+            let inside = self.trials.samples().iter().filter(|s| builds.contains(&s.build));
+            inside.flat_map(|sample| &sample.values).copied().collect()
+        };
+        [0..candidates.start + quarter, self.graph.bad_end() - quarter..candidates.end].map(values)
     }
 }
 

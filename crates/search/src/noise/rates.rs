@@ -4,7 +4,6 @@ use std::f64::consts::PI;
 
 use super::belief::{Fit, Forecast, largest};
 use super::cells::Cells;
-use super::trials::Sample;
 
 /// Rates are spaced evenly in 2·asin √rate, where every rate is measured equally well. At this
 /// many, the grid stays finer than a thousand runs can resolve.
@@ -16,6 +15,8 @@ const ALWAYS_AFTER: f64 = 0.12;
 /// Rises below this, on the grid's scale, fade out of the prior. No number of runs could
 /// otherwise show that nothing changed.
 const FAINT: f64 = 0.35;
+/// How fast large rises fade out. Without it, a lucky streak passes for a clear break too often.
+const CAUTION: f64 = 1.0;
 /// The prior probability that the rates which the user gave are wrong.
 const MISTAKEN: f64 = 0.02;
 
@@ -52,7 +53,8 @@ impl RatePrior {
         before[0] += NEVER_BEFORE;
         let row = |(step, &weight): (usize, &f64)| {
             let rises = (0..=STEPS).map(|after| angle(after.saturating_sub(step)).powi(2));
-            let fading = rises.map(|square| square / (square + FAINT * FAINT));
+            let fading = rises
+                .map(|square| (-CAUTION * square.sqrt()).exp() * square / (square + FAINT * FAINT));
             let mut row = scaled(fading, weight * (1.0 - ALWAYS_AFTER));
             row[STEPS] += weight * ALWAYS_AFTER;
             row
@@ -67,11 +69,8 @@ impl RatePrior {
         Self { rates, weights }
     }
 
-    pub fn fit(&self, samples: &[Sample], cells: &Cells) -> Vec<Fit> {
-        let counts: Vec<[f64; 2]> = (samples.iter())
-            .map(|sample| (sample.values.len() as f64, sample.values.iter().sum::<f64>()))
-            .map(|(runs, failures)| [runs - failures, failures])
-            .collect();
+    /// `counts` are the passes and the failures of each sample.
+    pub fn fit(&self, counts: &[[f64; 2]], cells: &Cells) -> Vec<Fit> {
         let fit = |changed: &[bool]| {
             let mut sides = [[0.0; 2]; 2];
             for (&[passes, failures], &changed) in counts.iter().zip(changed) {
@@ -117,4 +116,10 @@ impl RatePrior {
 fn scaled(weights: impl Iterator<Item = f64> + Clone, total: f64) -> Vec<f64> {
     let sum: f64 = weights.clone().sum();
     weights.map(|weight| weight * total / sum).collect()
+}
+
+/// How many of the values are at most `limit`, and how many above it.
+pub fn count(values: &[f64], limit: f64) -> [f64; 2] {
+    let above = values.iter().filter(|&&value| value > limit).count();
+    [(values.len() - above) as f64, above as f64]
 }

@@ -5,6 +5,8 @@ use super::{Model, NoisySearch};
 
 /// With no data at all, this many unknowns beyond the ends stop the search.
 const UNKNOWNS_BEYOND_ENDS: usize = 8;
+/// At this many runs, a search allows itself half the doubt.
+const LONG_SEARCH: f64 = 170.0;
 
 #[derive(Clone, Debug)]
 pub enum Stage {
@@ -34,13 +36,29 @@ impl NoisySearch<'_> {
         }
         let chances = self.trials.chances(&self.cells);
         let hopeless = no_data && unknowns >= self.ends().count() + UNKNOWNS_BEYOND_ENDS;
-        let stage = self.acquittal(&chances).or_else(|| self.conviction(&chances));
+        let stage = self.acquittal(&chances).or_else(|| self.conviction(&chances, self.bar()));
         match stage {
             _ if hopeless => Stage::Over(Ending::Unanswered),
             Some(stage) if !no_data => stage,
             _ if chances.iter().all(|&chance| chance == 0.0) => Stage::Over(Ending::Unanswered),
             _ => Stage::Open,
         }
+    }
+
+    /// A search that is cut short names a culprit which has the confidence asked for.
+    pub(super) fn stage_if_stopped(&self) -> Stage {
+        match self.conviction(&self.trials.chances(&self.cells), self.confidence) {
+            Some(found @ Stage::Over(Ending::Found(_))) if !self.is_over() => found,
+            _ => self.stage.clone(),
+        }
+    }
+
+    /// The probability at which the search stops with a culprit. A posterior is right on average
+    /// over all sizes of change, and too sure of faint ones. Those take long, so the bar rises.
+    fn bar(&self) -> f64 {
+        let runs: usize = self.trials.samples().iter().map(|sample| sample.values.len()).sum();
+        let caution = (1.0 + (runs as f64 / LONG_SEARCH).powi(4)).min(5.0);
+        1.0 - (1.0 - self.confidence) / caution
     }
 
     fn ends(&self) -> impl Iterator<Item = usize> {
@@ -60,7 +78,9 @@ impl NoisySearch<'_> {
         let mass: f64 = masses.filter(|(cell, _)| cell.acquits()).map(|(_, mass)| mass).sum();
         let mut unseen: Vec<usize> = acquitting().flat_map(|c| &c.candidates).copied().collect();
         let untried_end = self.ends().any(|end| !self.trials.was_asked(end));
-        if (if untried_end { self.belief.unchanged } else { mass }) < self.confidence {
+        // At first every candidate is unseen, which is no reason to hurry to the ends.
+        let early = untried_end && self.trials.unknowns() == 0;
+        if (if early { self.belief.unchanged } else { mass }) < self.confidence {
             return None;
         }
         if unseen.is_empty() {
@@ -78,15 +98,14 @@ impl NoisySearch<'_> {
         })
     }
 
-    fn conviction(&self, chances: &[f64]) -> Option<Stage> {
+    fn conviction(&self, chances: &[f64], bar: f64) -> Option<Stage> {
         let likeliest = self.belief.likeliest(&self.cells);
         let cell = &self.cells.all()[likeliest];
         let each = self.cells.candidate_prior * self.belief.lift[likeliest];
         // The prior favours a change. The data alone must outweigh "nothing changed", or short
         // histories would often get a culprit where there is none.
         let doubt = (1.0 - self.confidence) * UNCHANGED / (1.0 - UNCHANGED);
-        if each * (cell.candidates.len() as f64) < self.confidence || self.belief.unchanged > doubt
-        {
+        if each * (cell.candidates.len() as f64) < bar || self.belief.unchanged > doubt {
             return None;
         }
         if let [culprit] = cell.candidates[..] {
@@ -104,9 +123,6 @@ impl NoisySearch<'_> {
 
     /// Whether a build that may answer descends from a part of the cell, and not from all of it.
     fn can_split(&self, cell: &Cell, chances: &[f64]) -> bool {
-        if cell.builds().any(|build| chances[build] > 0.0 && !self.trials.has_data(build)) {
-            return true;
-        }
         let inside: Vec<f64> = (0..self.graph.size()).map(|b| f64::from(cell.holds(b))).collect();
         let all = cell.builds().count() as f64;
         let counts = self.sums.of(&inside);

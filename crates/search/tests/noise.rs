@@ -1,0 +1,303 @@
+//! The noisy search's answers and their cost, over seeded simulations.
+
+mod noise_lab;
+
+use fastrand::Rng;
+use firstbad_search::noise::{Model, NoisyFinding, NoisyOutcome, NoisySearch};
+use firstbad_search::{Graph, Observation, Roots, Search, Verdict};
+use noise_lab::{
+    CONFIDENCE, Judge, drive, flaky, merged_history, metric, normal, simulate, timing,
+};
+
+const CERTAIN: Model = Model::KnownRates { good: 0.0, bad: 1.0 };
+
+/// One search, in which the builds from `first` on have changed and `silent` ones are unknown.
+fn search(
+    graph: &Graph,
+    model: Model,
+    judge: &Judge,
+    first: usize,
+    silent: impl Fn(usize) -> bool,
+) -> (NoisyOutcome, Vec<usize>) {
+    let mut rng = Rng::with_seed(1);
+    let changed = graph.descendants(first);
+    drive(graph, model, 1, |build| match silent(build) {
+        true => Verdict::Unknown.into(),
+        false => judge(&mut rng, changed[build]),
+    })
+}
+
+/// Each model with a judge that leaves no doubt.
+fn clear_cases() -> [(Model, Judge); 3] {
+    let steady = || flaky(0.0, 1.0);
+    [(Model::Flaky, steady()), (CERTAIN, steady()), (Model::Metric, timing(2.0, 0.01, 0.0))]
+}
+
+fn hidden(outcome: &NoisyOutcome) -> &[usize] {
+    match &outcome.finding {
+        NoisyFinding::Range { candidates, hidden_by_unknowns: true, .. } => candidates,
+        other => panic!("expected a hidden culprit, got {other:?}"),
+    }
+}
+
+#[test]
+fn every_culprit_of_a_small_history_is_found() {
+    for graph in [Graph::line(2), Graph::line(3), Graph::line(17), merged_history(40)] {
+        for (model, judge) in clear_cases() {
+            for culprit in graph.candidates() {
+                let (outcome, asked) = search(&graph, model, &judge, culprit, |_| false);
+                assert_eq!(outcome.finding, NoisyFinding::Found { culprit }, "{model:?}");
+                assert!(outcome.confidence >= CONFIDENCE);
+                assert_eq!(outcome.confidence, outcome.posterior[culprit]);
+                assert!(asked.contains(&culprit));
+            }
+        }
+    }
+}
+
+#[test]
+fn noisy_searches_are_mostly_right_and_cheap() {
+    let cases = [
+        (Model::Flaky, flaky(0.0, 0.4), 75),
+        (Model::Flaky, flaky(0.15, 0.8), 58),
+        (Model::KnownRates { good: 0.1, bad: 0.7 }, flaky(0.1, 0.7), 32),
+        (Model::Metric, timing(0.9, 0.03, 0.05), 24),
+        (Model::Metric, timing(3.0, 0.03, 0.05), 24),
+        (Model::Metric, metric(|rng, changed| f64::from(changed && rng.bool())), 60),
+    ];
+    for graph in [Graph::line(128), merged_history(128)] {
+        for (case, (model, judge, runs)) in cases.iter().enumerate() {
+            let score = simulate(&graph, *model, judge, 1, 0..60);
+            assert!(score.right >= 54 && score.runs <= 60 * runs, "case {case}: {score:?}");
+        }
+    }
+}
+
+#[test]
+fn four_workers_more_than_halve_the_rounds() {
+    let graph = merged_history(256);
+    for (model, judge) in [(Model::Flaky, flaky(0.0, 0.5)), (Model::Metric, timing(1.1, 0.03, 0.0))]
+    {
+        let [one, four] = [1, 4].map(|workers| simulate(&graph, model, &judge, workers, 0..40));
+        assert!(four.right >= 36 && four.runs / 4 < one.runs / 2, "{one:?} {four:?}");
+    }
+}
+
+#[test]
+fn no_culprit_is_named_where_nothing_got_worse() {
+    let cases = [
+        (Model::Flaky, flaky(0.0, 0.0)),
+        (Model::Flaky, flaky(1.0, 1.0)),
+        (Model::Flaky, flaky(0.8, 0.0)),
+        (CERTAIN, flaky(0.0, 0.0)),
+        (CERTAIN, flaky(1.0, 1.0)),
+        (Model::Metric, timing(1.0, 0.0, 0.0)),
+    ];
+    for (case, (model, judge)) in cases.iter().enumerate() {
+        for builds in [2, 100] {
+            let score = simulate(&Graph::line(builds), *model, judge, 1, 0..20);
+            assert!(score.no_change >= 19, "case {case}, {builds} builds: {score:?}");
+        }
+    }
+}
+
+#[test]
+fn no_change_names_a_change_that_would_have_been_seen() {
+    let graph = Graph::line(32);
+    let visible = |model, judge| match search(&graph, model, &judge, 1, |_| false).0.finding {
+        NoisyFinding::NoChange { smallest_change } => smallest_change.expect("an estimate"),
+        other => panic!("{other:?}"),
+    };
+    let rise = visible(Model::Flaky, flaky(0.0, 0.0));
+    assert!(rise < 0.15, "{rise}");
+    assert!(simulate(&graph, Model::Flaky, &flaky(0.0, rise), 1, 0..20).no_change <= 2);
+    let step = visible(Model::Metric, timing(1.0, 0.03, 0.0));
+    assert!(step < 0.05, "{step}");
+    assert!(
+        simulate(&graph, Model::Metric, &timing(1.0 + step, 0.03, 0.0), 1, 0..8).no_change <= 1
+    );
+}
+
+#[test]
+fn given_rates_yield_to_data_that_contradicts_them() {
+    let graph = Graph::line(8);
+    let mut search = NoisySearch::new(&graph, CERTAIN, CONFIDENCE);
+    for verdict in [Verdict::Good, Verdict::Bad].repeat(3) {
+        search.record(&4, verdict.into());
+    }
+    search.record(&3, Verdict::Bad.into());
+    let outcome = search.outcome();
+    assert!(matches!(outcome.finding, NoisyFinding::Range { hidden_by_unknowns: false, .. }));
+    assert!(outcome.posterior.iter().all(|chance| (0.0..0.5).contains(chance)));
+    assert!((outcome.posterior.iter().sum::<f64>() + search.unchanged() - 1.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_metric_may_be_any_finite_number() {
+    let graph = Graph::line(200);
+    // The level and the noise before the step, then after it.
+    let cases = [
+        [0.0, 0.0, 1.0, 0.0],
+        [0.0, 0.0, 100.0, 10.0],
+        [1e15, 0.0, 1e15 + 1.0, 0.0],
+        [-5.0, 0.1, -7.0, 0.1],
+        [-1.0, 0.1, 1.0, 0.1],
+        [1.0, 0.03, 100.0, 3.0],
+        [100.0, 0.1, 1.0, 0.1],
+        [1.0, 1e-5, 1.001, 1e-5],
+        [1e-300, 1e-302, 2e-300, 1e-302],
+        [0.0, 0.0, 5e-324, 0.0],
+        [1e-300, 1e-302, 1e300, 1e298],
+        [0.0, 1e-300, 1e300, 1e298],
+        [f64::MIN, 0.0, f64::MAX, 0.0],
+    ];
+    for case @ [good, good_noise, bad, bad_noise] in cases {
+        let judge = metric(move |rng, changed| match changed {
+            true => bad + bad_noise * normal(rng),
+            false => good + good_noise * normal(rng),
+        });
+        for culprit in [1, 77, 199] {
+            let (outcome, asked) = search(&graph, Model::Metric, &judge, culprit, |_| false);
+            assert_eq!(outcome.finding, NoisyFinding::Found { culprit }, "{case:?}");
+            assert!(asked.len() <= 40, "{case:?}: {asked:?}");
+            let (before, after) = outcome.levels.expect("both levels");
+            assert!((before - good).abs() <= 3.0 * good_noise, "{case:?}: {before}");
+            assert!((after - bad).abs() <= 3.0 * bad_noise, "{case:?}: {after}");
+        }
+    }
+}
+
+#[test]
+fn what_is_no_number_is_unknown() {
+    let answers = [
+        Observation { verdict: Verdict::Good, value: None },
+        Observation { verdict: Verdict::Good, value: Some(f64::NAN) },
+        Observation { verdict: Verdict::Good, value: Some(f64::INFINITY) },
+        Observation { verdict: Verdict::Unknown, value: Some(1.0) },
+    ];
+    for answer in answers {
+        let (outcome, _) = drive(&Graph::line(100), Model::Metric, 1, |_| answer);
+        assert_eq!((outcome.finding, outcome.levels), (NoisyFinding::Undecided, None));
+    }
+}
+
+#[test]
+fn all_unknown_stops_after_the_ends_and_eight_more() {
+    for (model, judge) in clear_cases() {
+        let (outcome, asked) = search(&Graph::line(500), model, &judge, 9, |_| true);
+        assert_eq!((outcome.finding, asked.len()), (NoisyFinding::Undecided, 10));
+        assert!(asked.contains(&0) && asked.contains(&499));
+        let (outcome, asked) = search(&Graph::line(2), model, &judge, 1, |_| true);
+        assert_eq!((outcome.finding, asked.len()), (NoisyFinding::Undecided, 4));
+    }
+}
+
+#[test]
+fn unknown_builds_that_hide_the_culprit_give_a_range() {
+    let graph = Graph::line(1000);
+    for (model, judge) in clear_cases() {
+        let run = |silent: std::ops::Range<usize>| {
+            search(&graph, model, &judge, 400, |build| silent.contains(&build))
+        };
+        assert_eq!(hidden(&run(400..401).0), [400, 401]);
+        assert_eq!(hidden(&run(399..400).0), [399, 400]);
+        let (outcome, asked) = run(300..700);
+        assert_eq!(hidden(&outcome), (300..=700).collect::<Vec<_>>());
+        assert!(outcome.confidence >= CONFIDENCE && asked.len() < 70, "{model:?}: {asked:?}");
+        let (outcome, asked) = run(410..900);
+        assert_eq!(outcome.finding, NoisyFinding::Found { culprit: 400 });
+        assert!(asked.len() < 35, "{model:?}: {asked:?}");
+    }
+}
+
+#[test]
+fn unknown_ends_are_no_proof_that_nothing_changed() {
+    let graph = Graph::line(300);
+    for (model, judge) in clear_cases() {
+        assert_eq!(hidden(&search(&graph, model, &judge, 1, |build| build == 0).0), [1]);
+        assert_eq!(hidden(&search(&graph, model, &judge, 298, |build| build > 297).0), [298, 299]);
+        let (outcome, _) = search(&graph, model, &judge, 50, |build| graph.is_end(build));
+        assert_eq!(outcome.finding, NoisyFinding::Found { culprit: 50 });
+    }
+}
+
+#[test]
+fn unknown_builds_in_a_graph_never_get_an_innocent_blamed() {
+    let graph = merged_history(80);
+    let mut rng = Rng::with_seed(3);
+    for (model, judge) in clear_cases() {
+        for planted in graph.candidates() {
+            let silent: Vec<bool> = graph.builds().map(|_| rng.f64() < 0.3).collect();
+            let (outcome, asked) = search(&graph, model, &judge, planted, |build| silent[build]);
+            assert!(asked.len() < 150, "{model:?} {planted}: {asked:?}");
+            match outcome.finding {
+                NoisyFinding::Found { culprit } => assert!(culprit == planted && !silent[culprit]),
+                _ => assert!(hidden(&outcome).contains(&planted), "{model:?} {planted}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn a_build_that_is_unknown_now_and_then_stays_askable() {
+    let graph = Graph::line(100);
+    let judge = flaky(0.0, 0.7);
+    let lapsing: Judge = Box::new(move |rng, changed| match rng.f64() < 0.25 {
+        true => Verdict::Unknown.into(),
+        false => judge(rng, changed),
+    });
+    let score = simulate(&graph, Model::Flaky, &lapsing, 1, 0..100);
+    assert!(score.right >= 93, "{score:?}");
+}
+
+/// An old commit, a merge base, a good end beside the history, a branch from each of the first two.
+fn forked_history() -> Graph {
+    let mut graph = Graph::new(Roots { outside: 1, bases: 1, good: 1 });
+    for parents in [&[][..], &[0], &[1], &[1], &[3], &[0], &[5], &[4, 6], &[7]] {
+        graph.push(parents.iter().copied());
+    }
+    graph
+}
+
+#[test]
+fn a_changed_merge_base_clears_every_candidate() {
+    let graph = forked_history();
+    for (model, judge) in clear_cases() {
+        for first in 0..=1 {
+            let (outcome, asked) = search(&graph, model, &judge, first, |_| false);
+            assert!(matches!(outcome.finding, NoisyFinding::NoChange { .. }), "{outcome:?}");
+            assert!(!asked.contains(&0) && !asked.contains(&2));
+        }
+        for culprit in graph.candidates() {
+            let (outcome, _) = search(&graph, model, &judge, culprit, |_| false);
+            assert_eq!(outcome.finding, NoisyFinding::Found { culprit });
+        }
+    }
+}
+
+#[test]
+fn a_replay_restores_the_search_and_its_ending_stands() {
+    let graph = merged_history(200);
+    for (model, judge) in [(Model::Flaky, flaky(0.1, 0.8)), (Model::Metric, timing(1.1, 0.03, 0.0))]
+    {
+        let mut rng = Rng::with_seed(5);
+        let changed = graph.descendants(120);
+        let mut replay = NoisySearch::new(&graph, model, CONFIDENCE);
+        let (outcome, _) = drive(&graph, model, 3, |build| {
+            if let NoisyFinding::Range { candidates, .. } = replay.outcome().finding {
+                assert_eq!(replay.left(), candidates.len());
+                assert_eq!(replay.span(), Some([candidates[0], candidates[candidates.len() - 1]]));
+            }
+            assert!(replay.matters(&build) && replay.probes_to_go() > 0);
+            let answer = judge(&mut rng, changed[build]);
+            replay.record(&build, answer);
+            answer
+        });
+        for _ in 0..20 {
+            replay.record(&120, judge(&mut rng, false));
+        }
+        assert_eq!(replay.outcome(), outcome);
+        assert!(replay.next(&[], 4).is_empty() && !replay.matters(&120));
+        assert_eq!((replay.left(), replay.span()), (1, Some([120, 120])));
+    }
+}
