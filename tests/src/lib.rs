@@ -51,7 +51,8 @@ pub fn optional(program: &str, test: &str) -> Option<PathBuf> {
     if found.is_none() {
         assert!(std::env::var_os("FIRSTBAD_TEST_ALL").is_none(), "{program} is not installed");
         // Straight to stderr, since the test harness hides what `eprintln!` writes.
-        writeln!(std::io::stderr(), "skipped {test}: {program} is not installed").unwrap();
+        let notice = format!("skipped {test}: {program} is not installed\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     found
 }
