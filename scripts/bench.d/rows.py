@@ -31,7 +31,7 @@ class Run:
 
 
 def measure(command: list[str], bad_row: int) -> Run:
-    """The peak is that of the largest process, the loader included."""
+    """The peak is that of the largest process, and at least that of this script."""
     start = time.perf_counter()
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
         child = subprocess.Popen(command, stdout=out, stderr=errors)
@@ -110,7 +110,13 @@ def beside_python(folder: Path, path: Path, rows: int) -> None:
     }
     print_table(
         f"One bad row of {rows:,} ({path.stat().st_size / 1e6:.0f} MB)",
-        ["Search", "Time", "Peak memory", "Time ÷ csv module", "Time ÷ split on lines"],
+        [
+            "Search",
+            "Time",
+            "Memory, at most",
+            "Time ÷ csv module",
+            "Time ÷ split on lines",
+        ],
         [
             [
                 name,
