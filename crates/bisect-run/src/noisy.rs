@@ -179,8 +179,9 @@ fn conclude(
             with_candidates(BisectStatus::Range, Some(reason), candidates)
         }
         NoisyFinding::NoChange { smallest_change } => {
-            let seen = match (smallest_change, settings.model) {
-                (None, _) => "the probes are too few to say how small a change".to_owned(),
+            let change = match (smallest_change, settings.model) {
+                (None, _) => "only a change well beyond the noise".to_owned(),
+                (Some(0.0), _) => "the number never varied, so any step".to_owned(),
                 (Some(step), Model::Metric) => format!("a step of about {} or more", percent(step)),
                 (Some(shift), _) => format!(
                     "a {} of about {:.0} points or more in the failure rate",
@@ -190,7 +191,7 @@ fn conclude(
             };
             let sure = percent(confidence);
             let reason =
-                format!("Nothing changed, with probability {sure}; {seen} would have been seen.");
+                format!("Nothing changed, with probability {sure}; {change} would have been seen.");
             Conclusion::new(BisectStatus::NoBoundary, reason)
         }
         NoisyFinding::Undecided => Conclusion {

@@ -99,15 +99,17 @@ fn describe_commits(
     result: &mut BisectResult,
 ) -> Result<()> {
     let history = &plan.history;
-    let candidates = result.candidates.iter().take(MOST_CANDIDATE_SUBJECTS);
-    let sides = conclusion.before.iter().chain(&conclusion.after).map(|&build| history.name(build));
-    let ids: Vec<&str> =
-        result.probes.iter().chain(candidates).map(String::as_str).chain(sides).collect();
+    let culprit = conclusion.after.filter(|_| conclusion.status == BisectStatus::Found);
+    let merge = culprit.and_then(|culprit| history.graph.landed_by(culprit));
+    result.landed_by = merge.map(|merge| history.name(merge).to_owned());
+
+    let candidates = conclusion.candidates.iter().copied().take(MOST_CANDIDATE_SUBJECTS);
+    let named =
+        candidates.chain([conclusion.before, conclusion.after, merge].into_iter().flatten());
+    let mut ids: Vec<&str> = named.map(|build| history.name(build)).collect();
+    ids.extend(result.probes.iter().map(String::as_str));
     result.subjects = git.repository.subjects(&ids)?;
-    if let Some(culprit) = conclusion.after.filter(|_| conclusion.status == BisectStatus::Found) {
-        result.landed_by =
-            history.graph.landed_by(culprit).map(|merge| history.name(merge).to_owned());
-        result.commit = Some(git.repository.details(history.name(culprit), plan.scratch.path())?);
-    }
+    let details = |culprit| git.repository.details(history.name(culprit), plan.scratch.path());
+    result.commit = culprit.map(details).transpose()?;
     Ok(())
 }

@@ -88,7 +88,8 @@ impl Summary<'_> {
             fact("files", &some_of(&commit.files, 5));
         }
         if let Some(merge) = &result.landed_by {
-            fact("landed by", git::short(merge));
+            let subject = result.subjects.get(merge).map_or("", String::as_str);
+            fact("landed by", &format!("{} {subject}", git::short(merge)));
         }
         if let Some(before) = self.conclusion.before {
             fact(&format!("last {}", states(self.plan.args).0), &self.title(before));
