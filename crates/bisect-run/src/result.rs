@@ -1,5 +1,7 @@
 //! The JSON result.
 
+use std::collections::HashSet;
+
 use firstbad_cli::{Result, console, signals};
 use firstbad_harness::Plan;
 use firstbad_history::git::GitHistory;
@@ -15,12 +17,9 @@ const MOST_CANDIDATE_SUBJECTS: usize = 200;
 pub fn of(plan: &Plan, conclusion: &Conclusion, records: &[Record<usize>]) -> BisectResult {
     let name = |build: Option<usize>| build.map(|build| plan.history.name(build).to_owned());
     let find_fix = plan.args.has(&FIND_FIX);
-    let mut undecided = Vec::new();
-    for record in records.iter().filter(|record| record.verdict == RunVerdict::Unknown) {
-        if !undecided.contains(&record.probe) {
-            undecided.push(record.probe);
-        }
-    }
+    let mut listed = HashSet::new();
+    let unknown = records.iter().filter(|record| record.verdict == RunVerdict::Unknown);
+    let undecided = unknown.map(|record| record.probe).filter(|&build| listed.insert(build));
     let runs = runs(plan, conclusion, records);
     let noise = conclusion.noise.as_ref();
     let mut result = BisectResult {

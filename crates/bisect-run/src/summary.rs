@@ -116,14 +116,26 @@ impl Summary<'_> {
     fn list_candidates(&self) {
         let candidates = &self.conclusion.candidates;
         for &build in candidates.iter().take(MOST_LISTED) {
-            let seen = match self.records.iter().rfind(|record| record.probe == build) {
-                Some(record) => format!("{}: {}", record.verdict, inline(&record.judged.reason)),
-                None => "not asked".to_owned(),
-            };
+            let seen = self.seen_at(build);
             console::note(format!("  {} ({seen})", self.title(build)));
         }
         if candidates.len() > MOST_LISTED {
             console::note(format!("  and {} more", candidates.len() - MOST_LISTED));
+        }
+    }
+
+    /// The build's verdict or, under noise, the tally of its runs.
+    fn seen_at(&self, build: usize) -> String {
+        let own = || self.records.iter().filter(|record| record.probe == build);
+        let [good, bad] = [RunVerdict::Good, RunVerdict::Bad]
+            .map(|verdict| own().filter(|record| record.verdict == verdict).count());
+        match own().next_back() {
+            None => "not asked".to_owned(),
+            Some(_) if good > 0 && self.plan.judge.only_measures() => count(good, "measurement"),
+            Some(_) if good + bad > 0 && self.conclusion.noise.is_some() => {
+                format!("failed {bad} of {}", count(good + bad, "run"))
+            }
+            Some(record) => format!("{}: {}", record.verdict, inline(&record.judged.reason)),
         }
     }
 

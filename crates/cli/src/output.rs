@@ -5,13 +5,18 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use firstbad_verdict::Exit;
 use rustix::fs::Access;
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
-use crate::{Args, Error, Flag, IoContext, Result};
+use crate::{Args, Error, Flag, IoContext, Result, signals};
+
+/// How long a pipe's reader has to take the result, once we have been told to stop.
+const READER_PATIENCE: Duration = Duration::from_secs(2);
 
 pub const OUT: Flag = Flag::path(
     "out",
@@ -102,6 +107,20 @@ impl OutputFile {
         }
     }
 
+    /// Like [`write_json`](Self::write_json), but a signal ends the wait for a reader.
+    fn send_json(&self, value: &impl Serialize) -> Result<()> {
+        let mut bytes = serde_json::to_vec_pretty(value).cannot("write", "the result")?;
+        bytes.push(b'\n');
+        let (file, (sender, written)) = (self.clone(), mpsc::channel());
+        std::thread::spawn(move || sender.send(file.write(|out| out.write_all(&bytes))));
+        loop {
+            match written.recv_timeout(READER_PATIENCE) {
+                Ok(result) => return result,
+                Err(_) => signals::check()?,
+            }
+        }
+    }
+
     /// Writes the whole file. A regular one keeps its old contents unless all goes well.
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         match self {
@@ -172,8 +191,10 @@ impl Answer {
 
     /// Writes the result, and gives the code to exit with.
     pub fn give(&self, result: &impl Serialize, exit: Exit) -> Result<Exit> {
-        if let Some(file) = &self.file {
-            file.write_json(result)?;
+        match &self.file {
+            Some(file @ OutputFile::Regular(_)) => file.write_json(result)?,
+            Some(stream) => stream.send_json(result)?,
+            None => {}
         }
         Ok(if self.exit_zero { exit.zeroed() } else { exit })
     }

@@ -96,3 +96,14 @@ fn under_nohup_a_hangup_is_ignored() {
         "r1"
     );
 }
+
+#[test]
+fn a_signal_ends_the_wait_for_a_reader() {
+    let sandbox = builds("gb");
+    sandbox.ok("mkfifo unread");
+    let search = sandbox.start(&format!("bisect-run --hist hist --out unread {TEST}"));
+    eventually("the probes", || runs(&sandbox).len() == 2);
+    search.signal(Signal::INT);
+    search.finish().dies_of(Signal::INT);
+    sandbox.assert_no_scratch();
+}

@@ -1,8 +1,9 @@
 //! The likelihood of passes and failures, with both failure rates integrated out.
 
+use std::array::from_fn;
 use std::f64::consts::PI;
 
-use super::belief::{Fit, Forecast, largest};
+use super::belief::{Fit, Forecast, entropy, largest};
 use super::cells::Cells;
 
 /// Rates are spaced evenly in 2·asin √rate, where every rate is measured equally well. At this
@@ -15,7 +16,8 @@ const ALWAYS_AFTER: f64 = 0.12;
 /// Rises below this, on the grid's scale, fade out of the prior. No number of runs could
 /// otherwise show that nothing changed.
 const FAINT: f64 = 0.35;
-/// How fast large rises fade out. Without it, a lucky streak passes for a clear break too often.
+/// How fast large rises fade out, the more so the more the test failed before. Without it, a lucky
+/// streak of a test that was always flaky passes for a clear break too often.
 const CAUTION: f64 = 1.0;
 /// The prior probability that the rates which the user gave are wrong.
 const MISTAKEN: f64 = 0.02;
@@ -25,12 +27,18 @@ const MISTAKEN: f64 = 0.02;
 struct Rate {
     rate: f64,
     logs: [f64; 2],
+    entropy: f64,
 }
 
 impl Rate {
     fn new(rate: f64) -> Self {
         let log = |chance: f64| chance.max(1e-300).ln();
-        Self { rate, logs: [log(1.0 - rate), log(rate)] }
+        Self { rate, logs: [log(1.0 - rate), log(rate)], entropy: entropy(rate) }
+    }
+
+    /// What is averaged over the rates: 1, the rate, and its entropy.
+    fn moments(&self) -> [f64; 3] {
+        [1.0, self.rate, self.entropy]
     }
 }
 
@@ -53,8 +61,9 @@ impl RatePrior {
         before[0] += NEVER_BEFORE;
         let row = |(step, &weight): (usize, &f64)| {
             let rises = (0..=STEPS).map(|after| angle(after.saturating_sub(step)).powi(2));
-            let fading = rises
-                .map(|square| (-CAUTION * square.sqrt()).exp() * square / (square + FAINT * FAINT));
+            let fading = rises.map(|square| {
+                (-CAUTION * angle(step) * square.sqrt()).exp() * square / (square + FAINT * FAINT)
+            });
             let mut row = scaled(fading, weight * (1.0 - ALWAYS_AFTER));
             row[STEPS] += weight * ALWAYS_AFTER;
             row
@@ -92,23 +101,26 @@ impl RatePrior {
     fn integrate(&self, sides: [[f64; 2]; 2]) -> Fit {
         let [(before, best_before), (after, best_after)] = sides.map(|side| self.likelihoods(side));
         // Summed by column, which the compiler can do several at a time.
-        let mut columns = vec![[0.0; 2]; self.rates.len()];
+        let mut columns = vec![[0.0; 3]; self.rates.len()];
         for (step, row) in self.weights.iter().enumerate().filter(|&(step, _)| before[step] > 0.0) {
-            let moments = [before[step], before[step] * self.rates[step].rate];
+            let moments = self.rates[step].moments().map(|moment| before[step] * moment);
             for (column, weight) in columns.iter_mut().zip(row).skip(step + 1) {
-                *column = [column[0] + weight * moments[0], column[1] + weight * moments[1]];
+                *column = from_fn(|at| column[at] + weight * moments[at]);
             }
         }
-        let (mut total, mut rate_before, mut rate_after) = (1e-300, 0.0, 0.0);
+        let (mut older, mut newer) = ([1e-300, 0.0, 0.0], [1e-300, 0.0, 0.0]);
         for ((column, likelihood), rate) in columns.iter().zip(after).zip(&self.rates) {
-            total += likelihood * column[0];
-            rate_before += likelihood * column[1];
-            rate_after += likelihood * column[0] * rate.rate;
+            older = from_fn(|at| older[at] + likelihood * column[at]);
+            newer = from_fn(|at| newer[at] + likelihood * column[0] * rate.moments()[at]);
         }
+        // With the mean entropy as the noise, what a probe tells about the rates counts too. That
+        // pays: a search that knows them sooner wastes fewer runs later.
+        let forecast =
+            |[total, high, noise]: [f64; 3]| Forecast { high: high / total, noise: noise / total };
         Fit {
-            evidence: total.ln() + best_before + best_after,
-            before: Forecast::of(rate_before / total),
-            after: Forecast::of(rate_after / total),
+            evidence: older[0].ln() + best_before + best_after,
+            before: forecast(older),
+            after: forecast(newer),
         }
     }
 }
