@@ -13,6 +13,7 @@ use firstbad_cli::text::count;
 use firstbad_cli::{Args, Result, console};
 use firstbad_harness::{Harness, Judge, Plan};
 use firstbad_history::History;
+use firstbad_results::BisectStatus;
 use firstbad_verdict::Exit;
 
 use crate::flags::{FIND_FIX, MAX_PROBES, SPEC};
@@ -43,6 +44,17 @@ fn bisect(args: &Args) -> Result<Exit> {
             plain::search(&plan, &mut driver, options)
         }
     };
+    if let &[oldest, ..] = &conclusion.candidates[..]
+        && plan.history.graph.candidates().contains(&oldest)
+        && plan.history.graph.parents(oldest).is_empty()
+        && matches!(conclusion.status, BisectStatus::Found | BisectStatus::Range)
+    {
+        console::warn(format!(
+            "{} is the root of another history that was merged in, where the test may fail only \
+             for lack of your files; search again with --first-parent, or use --match",
+            plan.history.short_name(oldest)
+        ));
+    }
     let result = result::of(&plan, &conclusion, &driver.records);
     Summary { plan: &plan, conclusion: &conclusion, result: &result, records: &driver.records }
         .tell();

@@ -15,6 +15,8 @@ use crate::flags::{CONFIDENCE, CONFIRM, FIND_FIX, FLAKY, RATES};
 
 pub const MOST_PROBES: usize = 1000;
 const USUAL_CONFIDENCE: f64 = 0.95;
+/// A fall in the failure rate that is hardly chance.
+const PLAIN_FALL: f64 = 0.4;
 const POSTERIOR_BINS: usize = 128;
 /// A build as likely as this gets a bin of its own.
 const NOTABLE: f64 = 0.01;
@@ -122,6 +124,10 @@ pub fn search(plan: &Plan, driver: &mut Driver<Harness>, settings: Settings) -> 
     let mut conclusion = conclude(plan, settings, outcome.finding, outcome.confidence, limit);
     conclusion.ran_out_of_probes = limit.is_some();
     let is_metric = settings.model == Model::Metric;
+    if conclusion.status == BisectStatus::NoBoundary && !is_metric {
+        let odd = outcome.levels.and_then(|rates| odd_rates(settings, rates));
+        conclusion.reason = odd.or(conclusion.reason);
+    }
     let rates = |(older, newer): (f64, f64)| match settings.is_flipped {
         true => Rates { good: 1.0 - newer, bad: 1.0 - older },
         false => Rates { good: older, bad: newer },
@@ -161,6 +167,10 @@ fn conclude(
         candidates,
         ..Conclusion::new(status, reason)
     };
+    let undecided = |reason: String| Conclusion {
+        candidates: plan.history.graph.candidates().collect(),
+        ..Conclusion::new(BisectStatus::Undecided, reason)
+    };
     match finding {
         NoisyFinding::Found { culprit } => {
             with_candidates(BisectStatus::Found, None, vec![culprit])
@@ -176,7 +186,9 @@ fn conclude(
                 percent(confidence),
                 percent(unchanged)
             );
-            with_candidates(BisectStatus::Range, Some(reason), candidates)
+            let range = with_candidates(BisectStatus::Range, Some(reason), candidates);
+            // Sides would claim a break that was probably never there.
+            if unchanged > 0.5 { Conclusion { before: None, after: None, ..range } } else { range }
         }
         NoisyFinding::NoChange { smallest_change } => {
             let change = match (smallest_change, settings.model) {
@@ -194,10 +206,28 @@ fn conclude(
                 format!("Nothing changed, with probability {sure}; {change} would have been seen.");
             Conclusion::new(BisectStatus::NoBoundary, reason)
         }
-        NoisyFinding::Undecided => Conclusion {
-            candidates: plan.history.graph.candidates().collect(),
-            ..Conclusion::new(BisectStatus::Undecided, "Too few builds could be judged.".to_owned())
-        },
+        NoisyFinding::Scattered { spread } => undecided(format!(
+            "Builds differ from each other by about {}, the same in every repeat, and no step \
+             stands out from that; give the limit with --bad-above or --bad-below.",
+            spread as f32
+        )),
+        NoisyFinding::Undecided => undecided("Too few builds could be judged.".to_owned()),
+    }
+}
+
+/// What a flaky search that found no rise should say in place of "nothing changed".
+fn odd_rates(settings: Settings, (older, newer): (f64, f64)) -> Option<String> {
+    let (what, with) = if settings.is_flipped { ("passes", "without") } else { ("fails", "with") };
+    if older == 1.0 && newer == 1.0 {
+        Some(format!("The test {what} in every run at both ends, so check the test and the ends."))
+    } else if older - newer >= PLAIN_FALL {
+        let [older, newer] = [older, newer].map(percent);
+        Some(format!(
+            "The test {what} less often in newer builds ({older}, then {newer}); \
+             to find that change, search {with} --find-fix."
+        ))
+    } else {
+        None
     }
 }
 

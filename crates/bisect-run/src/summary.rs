@@ -42,7 +42,7 @@ impl Summary<'_> {
         if !matches!(self.plan.history.source, Source::List(None))
             && let Some((purpose, command)) = self.next_step()
         {
-            console::note(format!("\n{purpose}:\n  {}", inline(&command)));
+            console::note(format!("\n{purpose}:\n  {command}"));
         }
     }
 
@@ -64,6 +64,12 @@ impl Summary<'_> {
                 let sure =
                     self.result.confidence.map(|p| format!(", with probability {}", percent(p)));
                 format!("First {new} {kind}{}: {}", sure.unwrap_or_default(), self.title(culprit))
+            }
+            (BisectStatus::Range, _) if self.conclusion.after.is_none() => {
+                format!("No change was seen, but one is not ruled out. {reason}")
+            }
+            (BisectStatus::Range, &[likeliest]) => {
+                format!("Not sure of {}. {reason}", self.plan.history.short_name(likeliest))
             }
             (BisectStatus::Range, candidates @ [oldest, ..]) => {
                 let name = |build: usize| self.plan.history.short_name(build);

@@ -1,11 +1,11 @@
-//! SIGINT, SIGTERM and SIGHUP: noticed by whoever waits, and obeyed once the tool has tidied up.
+//! The signals that stop us: noticed by whoever waits, and obeyed once the tool has tidied up.
 
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::{flag, low_level};
 
 use crate::{Error, Result};
@@ -31,7 +31,7 @@ pub fn watch() -> Result<()> {
 fn register() -> std::io::Result<Watch> {
     let (alarm, trigger) = UnixStream::pair()?;
     let received = Arc::new(AtomicUsize::new(0));
-    for signal in [SIGINT, SIGTERM, SIGHUP] {
+    for signal in [SIGINT, SIGTERM, SIGHUP, SIGQUIT] {
         if signal != SIGHUP || !hangup_is_ignored() {
             flag::register_usize(signal, Arc::clone(&received), signal as usize)?;
             low_level::pipe::register(signal, trigger.try_clone()?)?;

@@ -1,6 +1,8 @@
 //! What a journal of builds was made for. Any change here would refuse users' journals.
 
-use firstbad_cli::Result;
+use std::path::Path;
+
+use firstbad_cli::{IoContext, Result};
 use firstbad_history::git::Files;
 use firstbad_history::{History, Source};
 use firstbad_probe::Identity;
@@ -16,6 +18,7 @@ const SAMPLE_BYTES: u64 = 1 << 20;
 
 pub fn add_history(identity: &mut Identity, history: &History, judge: &Judge) -> Result<()> {
     let graph = &history.graph;
+    let names = || graph.builds().map(|build| history.name(build));
     match &history.source {
         Source::Git(git) => {
             let mut older: Vec<_> = graph.good_ends().map(|end| history.name(end)).collect();
@@ -30,21 +33,29 @@ pub fn add_history(identity: &mut Identity, history: &History, judge: &Judge) ->
             };
             identity.add("the kind of checkout", files);
         }
-        Source::List(_) => {
-            graph.builds().for_each(|build| identity.add(HISTORY, history.name(build)))
+        Source::List(_) if !names().all(|name| Path::new(name).exists()) => {
+            names().for_each(|name| identity.add(HISTORY, name));
         }
-        Source::Directory(directory) => {
-            let place = directory.canonicalize().unwrap_or_else(|_| directory.clone());
-            identity.add(HISTORY, place.as_os_str().as_encoded_bytes());
-            for name in graph.builds().map(|build| history.name(build)) {
-                identity.add(HISTORY, name);
-                let build = directory.join(name);
-                // The rest of a folder is left out, since a setup may build in it.
-                let file = if judge.input().is_some() { build.join(SCRIPT) } else { build };
-                if file.is_file() {
-                    identity.add_start_of(HISTORY, &file, SAMPLE_BYTES)?;
-                }
-            }
+        // A list of paths is a directory's worth of builds by another route.
+        Source::List(_) => add_builds(identity, Path::new("."), names(), judge)?,
+        Source::Directory(directory) => add_builds(identity, directory, names(), judge)?,
+    }
+    Ok(())
+}
+
+fn add_builds<'a>(
+    identity: &mut Identity,
+    directory: &Path,
+    names: impl Iterator<Item = &'a str>,
+    judge: &Judge,
+) -> Result<()> {
+    let directory = directory.canonicalize().cannot("read the history", directory)?;
+    for build in names.map(|name| directory.join(name)) {
+        identity.add(HISTORY, build.as_os_str().as_encoded_bytes());
+        // The rest of a folder is left out, since a setup may build in it.
+        let file = if judge.input().is_some() { build.join(SCRIPT) } else { build };
+        if file.is_file() {
+            identity.add_start_of(HISTORY, &file, SAMPLE_BYTES)?;
         }
     }
     Ok(())

@@ -48,6 +48,13 @@ impl Judge {
         if let Test::Command(command) = &self.test { &command.words } else { &[] }
     }
 
+    /// A program such as `./test.sh`: a path, and neither absolute nor made from a placeholder.
+    pub(crate) fn relative_program(&self) -> Option<&Path> {
+        let program = Path::new(self.words().first()?);
+        let has = |byte: u8| program.as_os_str().as_encoded_bytes().contains(&byte);
+        (program.is_relative() && has(b'/') && !has(b'{')).then_some(program)
+    }
+
     /// The caller's scripts that the command and the setup name.
     pub(crate) fn scripts(&self) -> Vec<PathBuf> {
         scripts_among(self.words(), self.setup.as_ref())

@@ -1,5 +1,6 @@
 //! The judges of builds, and the wiring that applies one to a history.
 
+mod advice;
 mod command;
 pub mod flags;
 mod identity;

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use firstbad_cli::text::shell_line;
-use firstbad_cli::{Answer, Args, Flag, Result};
+use firstbad_cli::{Answer, Args, Error, Flag, Result};
 use firstbad_history::History;
+use firstbad_probe::flags::{LOGS, WORK_DIR};
 use firstbad_probe::{Driver, Record, Runner, Scratch};
 use firstbad_results::{Origin, Run};
 
@@ -23,6 +24,14 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(args: &'a Args, history: History, judge: Judge) -> Result<Self> {
         let inputs = [history.inputs(), judge.inputs()].concat();
+        for (flag, folder) in [LOGS, WORK_DIR].iter().filter_map(|f| Some((f, args.path(f)?))) {
+            if history.would_take_for_a_build(&folder) {
+                let folder = folder.display();
+                return Err(Error::Input(format!(
+                    "{flag} {folder} would change the history, as one more build; name another place"
+                )));
+            }
+        }
         let answer = Answer::from_args(args, &inputs)?;
         let runner = Runner::from_args(args, &inputs)?;
         let scratch = Scratch::from_args(args, &inputs)?;

@@ -4,7 +4,6 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use firstbad_cli::text::shell_line;
 use firstbad_cli::{Error, IoContext, Result, console};
 use firstbad_history::git::{Checkout, Copies, Files, GitHistory, REPOSITORY_VARIABLES};
 use firstbad_history::{History, Source};
@@ -14,7 +13,7 @@ use firstbad_probe::{
 };
 use firstbad_verdict::Verdict;
 
-use crate::{Judge, Plan, identity};
+use crate::{Judge, Plan, advice, identity};
 
 pub struct Harness<'a> {
     history: &'a History,
@@ -42,7 +41,7 @@ impl<'a> Harness<'a> {
         let (mut copies, mut spare_program) = (None, None);
         if let Some(git) = history.git() {
             copies = Some(Copies::take(git, scratch.join("copies"))?);
-            let program = relative_program(judge).filter(|program| program.is_file());
+            let program = judge.relative_program().filter(|program| program.is_file());
             // In a checkout, a relative path is the commit's own file.
             scripts.retain(|script| {
                 script.is_absolute() || git.files == Files::None && Some(&**script) == program
@@ -77,6 +76,9 @@ impl<'a> Harness<'a> {
             switched => switched?,
         }
         self.copies.iter().try_for_each(|copies| copies.lay(checkout.root()))?;
+        if build == self.history.graph.bad_end() && git.files == Files::Clean {
+            advice::on_differing_scripts(git, self.judge, checkout.root());
+        }
         Ok(None)
     }
 
@@ -99,38 +101,13 @@ impl<'a> Harness<'a> {
                 task.needs.extend(borrowed.map(|objects| objects.trim_end_matches('\n').into()));
             }
             if git.files == Files::None
-                && let Some(Ok(callers)) = relative_program(self.judge).map(std::path::absolute)
+                && let Some(Ok(callers)) = self.judge.relative_program().map(std::path::absolute)
             {
                 task.command[0] = callers.into();
             }
         }
         task
     }
-
-    /// Warns of files that the test names, the caller has, and the checkout lacks.
-    fn suggest_copies(&self, checkout: &Path) {
-        let named = self.judge.words().iter().map(PathBuf::from).chain(self.judge.scripts());
-        let spared = relative_program(self.judge).filter(|_| self.spare_program.is_some());
-        let is_program = |file: &Path| relative_program(self.judge) == Some(file);
-        let is_callers = self.history.git().is_some_and(|git| git.files == Files::None);
-        for file in named.filter(|file| file.is_file() && !checkout.join(file).exists()) {
-            if Some(&*file) != spared && !(is_callers && is_program(&file)) {
-                let file = shell_line([file.to_string_lossy()]);
-                console::warn(format!(
-                    "{file} is in your directory, but not in the private checkout; \
-                     if every version needs it, add --copy {file}"
-                ));
-            }
-        }
-    }
-}
-
-/// A program such as `./test.sh`: a path, and neither absolute nor made from a placeholder.
-fn relative_program(judge: &Judge) -> Option<&Path> {
-    let program = judge.words().first()?;
-    let bytes = program.as_encoded_bytes();
-    Some(Path::new(program))
-        .filter(|p| p.is_relative() && bytes.contains(&b'/') && !bytes.contains(&b'{'))
 }
 
 fn spare(git: &GitHistory, program: &Path, scratch: &Path) -> Result<Option<PathBuf>> {
@@ -178,8 +155,8 @@ impl Prober for Harness<'_> {
 
         let judged = self.judge.verdict(&report, self.is_end(build));
         let passed = judged.as_ref().is_ok_and(|judged| judged.verdict == Verdict::Good);
-        if slot.checkout.is_some() && self.is_end(build) && !passed {
-            self.suggest_copies(&path);
+        if let Some(git) = self.history.git().filter(|_| self.is_end(build) && !passed) {
+            advice::on_missing_files(git, self.judge, &path, self.spare_program.is_some());
         }
         judged.map_err(|why| Error::Input(format!("at {}, {why}", self.history.short_name(build))))
     }

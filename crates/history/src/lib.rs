@@ -6,10 +6,10 @@ mod line;
 mod order;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use firstbad_cli::{Args, Error, Flag, Result};
+use firstbad_cli::{Args, Error, Flag, Result, resolved};
 use firstbad_results::{HistoryInfo, HistoryKind};
 use firstbad_search::Graph;
 
@@ -124,6 +124,15 @@ impl History {
             Source::List(file) => Vec::from_iter(file.clone()),
             Source::Git(git) => git.inputs(),
         }
+    }
+
+    /// Whether a folder made at `path` would count as a build the next time.
+    pub fn would_take_for_a_build(&self, path: &Path) -> bool {
+        let Source::Directory(directory) = &self.source else { return false };
+        let (Ok(path), Ok(directory)) = (resolved(path), resolved(directory)) else { return false };
+        let inside =
+            path.strip_prefix(directory).map(|inside| inside.as_os_str().as_encoded_bytes());
+        inside.is_ok_and(|inside| inside.first().is_some_and(|&first| first != b'.'))
     }
 
     pub fn info(&self, args: &Args) -> HistoryInfo {

@@ -36,11 +36,11 @@ pub fn entries(directory: &Path) -> Result<Vec<String>> {
     })?;
     require_two(&names, directory, "each build is a subdirectory or, if there is none, a file")?;
     order::sort(&mut names);
-    if order::are_unsortable_dates(&names) {
+    if let Some(why) = order::doubt(&names) {
         console::warn(format!(
-            "the names in {} look like dates that are not year-month-day in digits, so their order \
-             may be wrong; give the order with --list",
-            directory.display()
+            "the builds in {} may be out of order, since {}; give the order with --list",
+            directory.display(),
+            inline(&why)
         ));
     }
     Ok(names)

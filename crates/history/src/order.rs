@@ -1,20 +1,28 @@
 //! The order in which people put the names of builds.
 
 /// Marks of a version that comes before its release, earliest first.
-const EARLY: [&[&str]; 5] =
-    [&["dev", "snapshot"], &["alpha"], &["beta"], &["pre", "preview"], &["rc"]];
+const EARLY: [&[&str]; 6] = [
+    &["dev", "snapshot", "nightly", "canary", "next", "ea"],
+    &["alpha"],
+    &["beta"],
+    &["milestone"],
+    &["pre", "preview"],
+    &["rc", "cr"],
+];
 /// Marks of a version that comes after it.
 const LATE: [&str; 4] = ["post", "patch", "hotfix", "fix"];
 const MONTHS: &str = "january february march april may june july august september october \
                       november december";
 
-/// The variants ascend: `2.0-rc1`, `2.0`, `2.0.tar`, `2.0.post1`, `2.0.1`.
+/// The variants ascend: `2.0-rc1`, `2.0`, `2.0.tar`, `2.0.post1`, `2.0-5`, `2.0.1`.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Piece {
     Early(usize),
     End,
     Word(String),
     Late(String),
+    /// What parts a dotted version from a revision or a count of commits.
+    Dash,
     /// The count of its digits, leading zeros aside, and those digits.
     Number(usize, String),
 }
@@ -23,8 +31,29 @@ pub fn sort(names: &mut [String]) {
     names.sort_by_cached_key(|name| (pieces(name), name.clone()));
 }
 
+/// Why the order of sorted `names` is only a guess, if it is.
+pub fn doubt(names: &[String]) -> Option<String> {
+    let is_hash = |name: &String| name.len() >= 7 && name.bytes().all(|b| b.is_ascii_hexdigit());
+    let has_letter = |name: &String| name.bytes().any(|byte| byte.is_ascii_alphabetic());
+    if are_unsortable_dates(names) {
+        return Some("they look like dates that are not year-month-day in digits".to_owned());
+    } else if names.iter().all(is_hash) && names.iter().any(has_letter) {
+        return Some("they look like hashes".to_owned());
+    }
+    let rests_on_a_word = |pair: &&[String]| {
+        let mut both = pieces(&pair[0]).into_iter().zip(pieces(&pair[1]));
+        match both.find(|(earlier, later)| earlier != later) {
+            Some((Piece::Word(earlier), Piece::Word(later))) => earlier.len() + later.len() > 2,
+            Some((Piece::End, Piece::Word(later))) => later.len() > 1,
+            _ => false,
+        }
+    };
+    let pair = names.windows(2).find(rests_on_a_word)?;
+    Some(format!("only the alphabet puts {} before {}", pair[0], pair[1]))
+}
+
 /// Whether every name holds a date that does not start with its year, and so sorts out of order.
-pub fn are_unsortable_dates(names: &[String]) -> bool {
+fn are_unsortable_dates(names: &[String]) -> bool {
     let is_month = |piece: &Piece| {
         matches!(piece, Piece::Word(word)
             if MONTHS.split(' ').any(|month| word == month || word == &month[..3]))
@@ -53,9 +82,14 @@ fn pieces(name: &str) -> Vec<Piece> {
         let early = match text.as_str() {
             "a" if between_digits => "alpha",
             "b" if between_digits => "beta",
+            "m" if is_digits(at + 1) => "milestone",
             word => word,
         };
         if is_digits(at) {
+            let is_dot = |back: usize| at.checked_sub(back).is_some_and(|at| runs[at] == ['.']);
+            if follows_number && is_dot(3) && !is_dot(1) {
+                pieces.push(Piece::Dash);
+            }
             let digits = text.trim_start_matches('0');
             pieces.push(Piece::Number(digits.len(), digits.to_owned()));
         } else if let Some(rank) = EARLY.iter().position(|w| follows_number && w.contains(&early)) {
@@ -84,20 +118,29 @@ mod tests {
             "r1 R2 r9 r010 r11 r99999999999999999999999",
             "1.9 v1.10 2.0.dev3 2.0a1 2.0-beta2 2.0-rc1 2.0-RC2 2.0-rc10 2.0 2.0.post1 2.0.1",
             "app-2.0-rc1.tar.gz app-2.0.tar.gz app-2.0.post1.tar.gz app-2.0.1.tar.gz",
+            "1.0-1 1.0-2 1.0.1-1 1.1-1",
+            "v2.0 v2.0-5-gabc1234 v2.0-12-g0ab v2.0.1",
+            "2.0.0-canary.1 2.0.0-M1 2.0.0-M2 2.0.0",
             "1.0.2 1.0.2a 1.0.2b 1.0.3",
             "2026-1-5 2026-01-20 2026_2_1",
             "빌드2 빌드10",
         ] {
             let mut sorted: Vec<_> = names(expected).into_iter().rev().collect();
             sort(&mut sorted);
-            assert_eq!(sorted, names(expected));
+            assert_eq!((doubt(&sorted), sorted), (None, names(expected)));
         }
     }
 
     #[test]
-    fn dates_must_start_with_their_year() {
-        assert!(are_unsortable_dates(&names("31.01.2026 01.02.2026")));
-        assert!(are_unsortable_dates(&names("2026-Jan-31 2026-feb-01")));
-        assert!(!are_unsortable_dates(&names("2026-01-31 2026-02-01")));
+    fn an_order_that_is_a_guess_says_why() {
+        for (sorted, why) in [
+            ("01.02.2026 31.01.2026", "dates"),
+            ("2026-feb-01 2026-Jan-31", "dates"),
+            ("0a1b2c3 9f8e7d6", "hashes"),
+            ("latest r00 r01", "latest before r00"),
+            ("2.0 2.0-insider", "2.0 before 2.0-insider"),
+        ] {
+            assert!(doubt(&names(sorted)).unwrap().contains(why), "{sorted}");
+        }
     }
 }

@@ -103,6 +103,9 @@ impl Watcher {
     }
 
     fn inspect(&mut self, stream: usize, line: &Line) {
+        // As text, so that `.` also matches a byte of another encoding.
+        let text = String::from_utf8_lossy(line.bytes);
+        let line = &Line { bytes: text.as_bytes(), ..*line };
         // The cut edge of a piece must not pass for the start or the end of a line.
         let from = usize::from(!line.has_start);
         let is_whole = |end: usize| line.has_end || end < line.bytes.len();
@@ -191,6 +194,11 @@ mod tests {
             assert!(seen(&matching("needle.*"), &line(at), 1 << 16).matched, "{at}");
         }
         assert!(!seen(&matching("^x|x$"), &line(5), 1 << 16).matched);
+    }
+
+    #[test]
+    fn a_pattern_matches_across_bytes_that_are_not_utf8() {
+        assert!(seen(&matching("^x.y$"), b"x\xe9y\n", 2).matched);
     }
 
     #[test]

@@ -92,7 +92,9 @@ fn shell_script_in(command: &[OsString]) -> Option<usize> {
 }
 
 fn is_plain(value: &OsStr) -> bool {
-    let plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-+./:@%".contains(byte);
+    let plain = |byte: &u8| {
+        byte.is_ascii_alphanumeric() || b"_-+./:@%=,".contains(byte) || !byte.is_ascii()
+    };
     !value.is_empty() && value.as_encoded_bytes().iter().all(plain)
 }
 
@@ -104,13 +106,17 @@ fn reference(variable: &str, open_quote: Option<u8>) -> String {
     }
 }
 
-/// The innermost quote, parenthesis or backtick that is open at the end of `script`.
+/// The innermost quote, parenthesis, backtick or comment that is open at the end of `script`.
 fn open_quote(script: &[u8]) -> Option<u8> {
     let mut open = Vec::new();
     let mut bytes = script.iter().copied().peekable();
+    let mut previous = b' ';
     while let Some(byte) = bytes.next() {
+        let starts_word = std::mem::replace(&mut previous, byte).is_ascii_whitespace();
         match (open.last().copied(), byte) {
-            (Some(b'('), b')') => drop(open.pop()),
+            (Some(b'#'), b'\n') | (Some(b'('), b')') => drop(open.pop()),
+            (Some(b'#'), _) => {}
+            (None | Some(b'('), b'#') if starts_word => open.push(byte),
             (Some(quote), _) if quote == byte && quote != b'(' => drop(open.pop()),
             (Some(b'\''), _) => {}
             (_, b'\\') => drop(bytes.next()),
@@ -151,7 +157,7 @@ mod tests {
     fn a_value_stays_text_in_every_kind_of_quotes() {
         for name in ["$(echo x)", "a  b", "it's \"so\" `echo x` \\ *", "plain-1.0"] {
             for argument in ["{}", "\"{}\"", "'{}'", "\"$(printf %s {})\"", "\"\"''{name}"] {
-                let script = format!("(: \\' \"'\"); printf '[%s]' {argument}");
+                let script = format!("(: \\' \"'\") # it's\nprintf '[%s]' {argument}");
                 let command = named(name).in_command(&["sh", "-ec", &script].map(OsString::from));
                 let environment = named(name).environment().into_iter();
                 let mut shell = Command::new(&command[0]);

@@ -226,10 +226,13 @@ fn unknown_builds_in_a_graph_never_get_an_innocent_blamed() {
     let graph = merged_history(80);
     let mut rng = Rng::with_seed(3);
     for (model, judge) in clear_cases() {
-        for planted in graph.candidates() {
+        for planted in graph.candidates().chain(graph.candidates()).chain(graph.candidates()) {
             let silent: Vec<bool> = graph.builds().map(|_| rng.f64() < 0.3).collect();
             let (outcome, asked) = search(&graph, model, &judge, planted, |build| silent[build]);
-            assert!(asked.len() < 150, "{model:?} {planted}: {asked:?}");
+            // Where no changed build answers, it must first be shown that the others are level.
+            let is_visible = graph.descendants(planted).iter().zip(&silent).any(|(c, s)| *c && !s);
+            let most = if is_visible { 150 } else { 500 };
+            assert!(asked.len() < most, "{model:?} {planted}: {asked:?}");
             match outcome.finding {
                 NoisyFinding::Found { culprit } => assert!(culprit == planted && !silent[culprit]),
                 _ => assert!(hidden(&outcome).contains(&planted), "{model:?} {planted}"),

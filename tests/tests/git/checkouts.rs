@@ -20,6 +20,9 @@ fn the_callers_build_output_never_stands_in() {
     assert_blames(search(&sandbox, &format!("{build} -- ./program")), "c20");
     sandbox.write("repo/.gitignore", "program");
     search(&sandbox, "-- ./program").aborts("--copy ./program");
+    search(&sandbox, "--git .git -- ./program").aborts("could not be started");
+    sandbox.ok("git -C repo worktree add -q --detach ../linked");
+    search(&sandbox, "--git ../linked -- ./program").aborts("could not be started");
     sandbox.ok("git -C repo add -f program");
     search(&sandbox, "-- ./program").aborts("could not be started");
 }
@@ -83,4 +86,41 @@ fn a_journal_knows_what_was_copied() {
     assert_eq!(search(&sandbox, arguments).json()["reused"], 7);
     sandbox.write("repo/extra", "2");
     search(&sandbox, arguments).aborts("--copy");
+}
+
+#[test]
+fn files_are_written_anew_when_their_attributes_change() {
+    let sandbox = Sandbox::new();
+    let attributes = |n| if n < 20 { "" } else { "data text eol=crlf" }.to_owned();
+    sandbox.line_of_commits(|n| {
+        vec![("d/data", "a\n".to_owned()), ("d/.gitattributes", attributes(n))]
+    });
+    // Once the file is a second older than the index, git no longer looks into it.
+    let test = "--setup 'test $(cat n) != 32 || sleep 1' -- sh -c 'test $(wc -c <d/data) = 2'";
+    assert_blames(search(&sandbox, test), "c20");
+    assert_blames(search(&sandbox, &format!("--incremental {test}")), "c20");
+}
+
+#[test]
+fn what_git_does_not_see_is_cleaned_too() {
+    let sandbox = Sandbox::new();
+    sandbox.line_of_commits(|_| vec![("d/file", String::new())]);
+    sandbox.ok("cd repo; git update-index --add --cacheinfo 160000,$(git rev-parse c0),link; git commit -qm link");
+    let test = "test -z \"$(find d ! -perm -200)\" && test ! -e d/.git && test ! -e link/output || exit 200
+                git init -q d; chmod a-w d/file d; touch link/output; grep -qx 31 n";
+    sandbox.script("test.sh", test);
+    sandbox.ok("cd repo; git commit -q --allow-empty -m last");
+    assert_blames(sandbox.sh("bisect-run --git repo --good c31 -- ./test.sh"), "c32");
+}
+
+#[test]
+fn a_test_that_is_not_the_one_in_front_of_the_user_is_pointed_out() {
+    let sandbox = line_with("");
+    assert_eq!(search(&sandbox, "-- ./test.sh").json()["warnings"], firstbad_tests::json!([]));
+    sandbox.script("repo/sub/test.sh", "exit 1");
+    sandbox
+        .sh("cd repo/sub; bisect-run --git .. --good c0 -- ./test.sh")
+        .says("call it ./sub/test.sh");
+    sandbox.script("repo/test.sh", "exit 1");
+    search(&sandbox, "-- ./test.sh").says("differs from yours; to use yours, add --copy ./test.sh");
 }

@@ -93,3 +93,26 @@ fn find_fix_takes_the_bad_end_as_the_older() {
     let result = branches().sh(line).exits(0).json();
     assert_eq!([subjects(&result, "first_good"), subjects(&result, "last_bad")], ["c4", "c3"]);
 }
+
+#[test]
+fn a_wrong_clock_lets_no_ancestor_of_the_good_end_into_the_range() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(r#"git init -q repo; cd repo
+        commit() { echo $1 >$2; git add .; GIT_COMMITTER_DATE="$3 +0000" git commit -qm $1; git tag $1; }
+        for n in $(seq 0 9); do commit c$n n $((1700000000 + n)); done
+        for n in $(seq 10 20); do commit c$n n $((1600000000 + n)); done
+        git checkout -q -b topic c9; commit side s 1700000100
+        git checkout -q main; git merge -q --no-edit topic"#);
+    assert_ne!(sandbox.ok("git -C repo rev-list --count c20..main"), "2", "git itself is misled");
+    let line = "bisect-run --git repo --good c20 -- sh -c 'test ! -e s && ! grep -qx c[3-7] n'";
+    assert_blames(sandbox.sh(line), "side");
+    sandbox.sh("bisect-run --git repo --good c20 --bad c9 -- true").aborts("--find-fix");
+}
+
+#[test]
+fn the_root_of_a_history_that_was_merged_in_comes_with_a_warning() {
+    let sandbox = Sandbox::new();
+    let parents = [vec![], vec![], vec![0, 1]];
+    sandbox.repository(parents.map(|parents| Commit { parents, files: Vec::new() }));
+    assert_blames(search(&sandbox, "-- grep 0 n").says("--first-parent"), "c1");
+}

@@ -138,3 +138,26 @@ fn a_journal_of_format_1_opens() {
         json!({"first_bad": "7", "reused": 5, "probe_count": 5}),
     );
 }
+
+#[test]
+fn the_script_counts_however_it_is_named() {
+    for command in [
+        "judge.sh {}",
+        "sh -c 'true&&~/../work/judge.sh {}>out.sh'",
+        "sh -c '\"$WORK\"/judge.sh {}'",
+    ] {
+        let sandbox = builds("gb");
+        sandbox.script("judge.sh", "sh $1/test");
+        let line = format!("PATH=$PATH:$WORK {SEARCH} -- {command}");
+        sandbox.ok(&format!("{line}; {line}; echo >>judge.sh"));
+        sandbox.sh(&line).aborts("the script");
+    }
+}
+
+#[test]
+fn a_list_of_paths_means_other_builds_in_another_directory() {
+    let line = format!("ls -d hist/* | bisect-run --list - --journal $WORK/journal {TEST}");
+    builds("gb")
+        .sh(&format!("{line}; mkdir other; cp -r hist other; cd other; {line}"))
+        .aborts("the history");
+}

@@ -109,3 +109,22 @@ fn settings_out_of_range_are_refused() {
     }
     assert!(runs(&sandbox).is_empty());
 }
+
+#[test]
+fn builds_that_differ_the_same_in_every_repeat_need_a_clear_step() {
+    let jitter = "$(( ($1 * $1 * 37 + $1 * 11) % 23 ))";
+    let flat = search(&noisy(&format!("echo $((1000 + {jitter}))")), "--metric '(.+)'", 125);
+    assert_has(&flat, json!({"status": "undecided", "first_bad": null}));
+    let step = noisy(&format!("echo $((1000 + {jitter} + ($1 >= 41) * 200))"));
+    assert_eq!(search(&step, "--metric '(.+)'", 0)["first_bad"], "41");
+}
+
+#[test]
+fn a_flaky_search_without_a_rise_says_what_it_saw() {
+    for (body, words) in [("test $1 -ge 41", "with --find-fix"), ("false", "in every run")] {
+        let result = search(&noisy(body), "--flaky", 1);
+        assert!(result["reason"].as_str().unwrap().contains(words), "{result}");
+    }
+    let unseen = search(&noisy("test $1 != 63 || exit 125"), "--flaky", 125);
+    assert_has(&unseen, json!({"status": "range", "candidates": ["63"], "first_bad": null}));
+}

@@ -18,6 +18,8 @@ fn an_out_that_cannot_be_used_is_refused_before_any_probe() {
         ("--out twin", "would change"),
         ("--out hist/r0/pipeline.py", "would change"),
         ("--logs hist/r1/logs", "would change"),
+        ("--logs hist/logs", "one more build"),
+        ("--work-dir hist/work/here", "one more build"),
         ("--journal ref.csv", "would change"),
         ("--journal same --out same", "would change"),
     ] {
@@ -61,8 +63,8 @@ fn the_suggested_commands_work_when_pasted() {
         [("ggb", 0, "holds"), ("gbg", 125, "r2: good"), ("gub", 125, "r1\n")]
     {
         let sandbox = builds(letters);
-        let told = sandbox.sh("bisect-run --hist hist --setup ': \"a b\"' -- sh {}/test").stderr;
-        let pasted = sandbox.sh(told.lines().last().unwrap()).says(word);
+        let told = sandbox.sh("bisect-run --hist hist --setup ': \"a b\"\n:' -- sh {}/test").stderr;
+        let pasted = sandbox.sh(told.rsplit(":\n  ").next().unwrap()).says(word);
         assert_eq!(pasted.status.code(), Some(if letters == "gbg" { 1 } else { code }));
     }
 }

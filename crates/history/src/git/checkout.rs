@@ -9,7 +9,7 @@ use firstbad_cli::{Error, IoContext, Result};
 use firstbad_probe::{empty_directory, remove_tree};
 
 use super::template::Template;
-use super::{Files, Git, Repository, submodules};
+use super::{Files, Git, Repository, residue, submodules};
 
 /// Where a checkout's objects and settings come from.
 #[derive(Clone)]
@@ -46,6 +46,10 @@ pub struct Checkout {
     pub(super) store: PathBuf,
     /// By name. Those that the last commit lacks rest in their own stores.
     pub(super) submodules: BTreeMap<String, Checkout>,
+    /// Where the last commit has submodules, checked out or not.
+    pub(super) links: Vec<PathBuf>,
+    /// The index's entries for the `.gitattributes` under which the files were written.
+    attributes: String,
 }
 
 impl Checkout {
@@ -59,7 +63,14 @@ impl Checkout {
     }
 
     pub(super) fn from_origin(origin: Origin, root: PathBuf, store: PathBuf) -> Self {
-        Self { origin, root, store, submodules: BTreeMap::new() }
+        Self {
+            origin,
+            root,
+            store,
+            submodules: BTreeMap::new(),
+            links: Vec::new(),
+            attributes: String::new(),
+        }
     }
 
     pub fn root(&self) -> &Path {
@@ -114,17 +125,28 @@ impl Checkout {
         if let Some(url) = url {
             submodules::fetch_if_missing(&git, commit, url)?;
         }
-        if kept_index.exists() {
+        let is_reused = kept_index.exists();
+        if is_reused {
             // Moved and linked, never copied: git goes by the index's own time to notice a file
             // that changed within the second in which it was checked out.
             fs::rename(&kept_index, &index).cannot(action, &index)?;
             if files == Files::Clean {
+                residue::remove(&self.root, &self.store, &self.links)?;
                 git.bytes(["clean", "-ffdxq"])?;
             }
         }
-        git.bytes(["read-tree", "--reset", "-u", commit])?;
+        let read_tree = ["read-tree", "--reset", "-u", commit];
+        git.bytes(read_tree)?;
+        let staged = git.text(["ls-files", "--stage", "-z"])?;
+        let attributes = staged.split_inclusive('\0').filter(|e| e.ends_with(".gitattributes\0"));
+        let old_attributes = std::mem::replace(&mut self.attributes, attributes.collect());
+        if is_reused && old_attributes != self.attributes {
+            // Line ends and filters may now differ in files that git took for unchanged.
+            remove_tree(&index)?;
+            git.bytes(read_tree)?;
+        }
         fs::hard_link(&index, &kept_index).cannot(action, &index)?;
-        submodules::update_all(self, files)
+        submodules::update_all(self, &staged, files)
     }
 
     /// Takes a submodule out of its superproject, whose next commit may have anything at its path.

@@ -6,6 +6,7 @@ mod copies;
 mod program;
 mod range;
 mod repository;
+mod residue;
 mod submodules;
 mod template;
 

@@ -9,6 +9,8 @@ use firstbad_search::{Graph, Roots};
 use super::{Repository, short};
 use crate::{MOST_BUILDS, too_many_builds};
 
+const MOST_ARGUMENTS: usize = 2000;
+
 pub struct Ends {
     pub older: Vec<String>,
     pub newer: String,
@@ -91,8 +93,16 @@ impl<'a> Listing<'a> {
 /// The graph and each build's id; `None` if the newer end is an ancestor of an older one.
 pub fn read(repository: &Repository, ends: &Ends) -> Result<Option<(Graph, Vec<String>)>> {
     let limit = format!("--max-count={}", MOST_BUILDS + 1);
-    let text = repository.git.text(ends.rev_list(&["--parents", &limit]))?;
-    let listing = Listing::new(&text, ends.newer.len(), ends.first_parent);
+    let mut text = repository.git.text(ends.rev_list(&["--parents", &limit]))?;
+    let mut listing = Listing::new(&text, ends.newer.len(), ends.first_parent);
+    if listing.in_range <= MOST_BUILDS && holds_old_commits(repository, ends, &listing)? {
+        let older = ends.older.iter().map(String::as_str);
+        let old = repository.git.text(["rev-list"].into_iter().chain(older).chain(["--"]))?;
+        let old: HashSet<&str> = old.lines().collect();
+        let is_new = |line: &&str| line.get(..ends.newer.len()).is_some_and(|id| !old.contains(id));
+        text = text.split_inclusive('\n').filter(is_new).collect();
+        listing = Listing::new(&text, ends.newer.len(), ends.first_parent);
+    }
     let place_in_range =
         |id: &str| listing.places.get(id).copied().filter(|&p| p < listing.in_range);
     let Some(newest) = place_in_range(&ends.newer) else { return Ok(None) };
@@ -119,6 +129,28 @@ pub fn read(repository: &Repository, ends: &Ends) -> Result<Option<(Graph, Vec<S
         graph.push(listing.parents(place).iter().map(|&parent| numbers[parent]));
     }
     Ok(Some((graph, names)))
+}
+
+/// Whether ancestors of an older end have slipped into the range. Git goes by dates to cut its
+/// walk short, and a wrong clock defeats that.
+fn holds_old_commits(repository: &Repository, ends: &Ends, listing: &Listing) -> Result<bool> {
+    let is_outside = |&place: &usize| place >= listing.in_range;
+    let oldest =
+        (0..listing.in_range).filter(|&place| listing.parents(place).iter().all(is_outside));
+    let oldest: Vec<usize> = oldest.collect();
+    for end in &ends.older {
+        let follows_end =
+            |place: usize| listing.parents(place).iter().any(|&p| listing.ids[p] == end);
+        let doubtful = oldest.iter().filter(|&&place| !follows_end(place));
+        let doubtful: Vec<&str> = doubtful.map(|&place| listing.ids[place]).collect();
+        for commits in doubtful.chunks(MOST_ARGUMENTS) {
+            let shared = repository.git.ask(["merge-base", "--all", end].iter().chain(commits))?;
+            if shared.is_some_and(|shared| shared.lines().any(|id| commits.contains(&id))) {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 /// The start of the graph: what lies on the older side of the range, of which `boundary` are the

@@ -43,6 +43,7 @@ impl Repository {
         };
         let (git_dir, common_dir) = (absolute(next())?, absolute(next())?);
         let work_tree = (next() == "true").then(|| absolute(next())).transpose()?;
+        let work_tree = work_tree.or(git_dir.ends_with(".git").then(|| git_dir.with_file_name("")));
         let template = Template::of(&git, &common_dir)?;
         Ok(Self { git, git_dir, common_dir, work_tree, template })
     }
@@ -84,7 +85,7 @@ impl Repository {
     }
 
     /// Where the caller's `path` lies in the work tree, if it does.
-    pub(super) fn place_of(&self, path: &Path) -> Option<PathBuf> {
+    pub fn place_of(&self, path: &Path) -> Option<PathBuf> {
         // The last part stays as it is: a link has its own place, not its target's.
         let path = std::path::absolute(path).ok()?;
         let real = match (path.parent(), path.file_name()) {
@@ -97,12 +98,14 @@ impl Repository {
     /// Whether the repository tracks or ignores the caller's `file`, which is then one version's
     /// source or output, and must not stand in for another's.
     pub fn claims(&self, file: &Path) -> Result<bool> {
-        let (Some(top), Some(place)) = (&self.work_tree, self.place_of(file)) else {
+        // The file's own work tree answers: it may be a submodule's, or another of REPO's.
+        let path = std::path::absolute(file).cannot("find", file)?;
+        let git = Git::users(&path.with_file_name(""))?;
+        let is_ours = |home: Self| home.work_tree.is_some() && home.common_dir == self.common_dir;
+        if self.place_of(file).is_none() && !Self::read(git.clone()).is_ok_and(is_ours) {
             return Ok(false);
-        };
-        // A submodule answers for its own files.
-        let git = Git::users(&top.join(&place).with_file_name(""))?;
-        let name = Path::new(".").join(place.file_name().unwrap_or_default());
+        }
+        let name = Path::new(".").join(path.file_name().unwrap_or_default());
         let says_yes = |question: &[&str]| {
             let args = question.iter().map(OsStr::new).chain([OsStr::new("--"), name.as_os_str()]);
             git.ask(args).map(|answer| answer.is_some())

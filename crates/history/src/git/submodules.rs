@@ -12,17 +12,19 @@ use super::{Checkout, Files, Git, Repository};
 
 const GITLINK: &str = "160000 ";
 
-pub fn update_all(parent: &mut Checkout, files: Files) -> Result<()> {
-    if !parent.root.join(".gitmodules").is_file() {
-        return Ok(());
-    }
-    let git = parent.git();
-    let declared = settings_in(&git.text(["config", "--file", ".gitmodules", "-z", "--list"])?);
-    let staged = git.text(["ls-files", "--stage", "-z"])?;
+/// `staged` is the index, as `ls-files --stage -z` lists it.
+pub fn update_all(parent: &mut Checkout, staged: &str, files: Files) -> Result<()> {
+    let declared = match parent.root.join(".gitmodules").is_file() {
+        true => parent.git().text(["config", "--file", ".gitmodules", "-z", "--list"])?,
+        false => String::new(),
+    };
+    let declared = settings_in(&declared);
+    parent.links.clear();
     for link in staged.split('\0').filter_map(|entry| entry.strip_prefix(GITLINK)) {
         let Some(((commit, _), (_, path))) = link.split_once(' ').zip(link.split_once('\t')) else {
             continue;
         };
+        parent.links.push(path.into());
         let Some(name) = declared.iter().find_map(|(key, value)| {
             let name = key.strip_prefix("submodule.")?.strip_suffix(".path")?;
             (Path::new(value) == Path::new(path)).then_some(name)

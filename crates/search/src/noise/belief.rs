@@ -7,7 +7,7 @@ use super::cells::Cells;
 pub struct Forecast {
     /// The chance of a failure, or of a high value.
     pub high: f64,
-    /// The uncertainty about that which would remain if the hypothesis were known.
+    /// The uncertainty about that which knowing the culprit would leave.
     pub noise: f64,
 }
 

@@ -11,6 +11,7 @@ mod estimates;
 mod levels;
 mod metric;
 mod rates;
+mod scatter;
 mod stopping;
 mod trials;
 
@@ -61,6 +62,11 @@ pub enum NoisyFinding {
     NoChange {
         /// What would have been seen: a rise in the failure rate, or a step relative to the level.
         smallest_change: Option<f64>,
+    },
+    /// A metric's builds differ by about `spread` in a way that repeats do not average out, and
+    /// no step stands out from that.
+    Scattered {
+        spread: f64,
     },
     /// Nothing, or too little, could be judged.
     Undecided,
@@ -114,9 +120,10 @@ impl<'g> NoisySearch<'g> {
         let mut sides = self.sides_of_likeliest();
         let (finding, confidence) = match &self.stage_if_stopped() {
             _ if self.trials.samples().len() < 2 => (NoisyFinding::Undecided, 0.0),
-            &Stage::Over(Ending::Found(culprit)) => {
-                (NoisyFinding::Found { culprit }, posterior[culprit])
-            }
+            &Stage::Over(Ending::Found(culprit)) => match self.scatter() {
+                Some(spread) => (NoisyFinding::Scattered { spread }, 0.0),
+                None => (NoisyFinding::Found { culprit }, posterior[culprit]),
+            },
             Stage::Over(Ending::NoChange) => {
                 sides = self.sides_at_ends();
                 let smallest_change = estimates::smallest_change(self.model, &sides);
@@ -141,6 +148,12 @@ impl<'g> NoisySearch<'g> {
     /// The probability that no candidate is the culprit.
     pub fn unchanged(&self) -> f64 {
         self.belief.unchanged
+    }
+
+    fn scatter(&self) -> Option<f64> {
+        let changed = &self.cells.all()[self.belief.likeliest(&self.cells)].changed;
+        let is_metric = self.model == Model::Metric;
+        is_metric.then(|| scatter::hiding_the_step(self.trials.samples(), changed)).flatten()
     }
 
     fn is_over(&self) -> bool {

@@ -1,21 +1,22 @@
 //! The likelihood of passes and failures, with both failure rates integrated out.
 
-use std::array::from_fn;
 use std::f64::consts::PI;
 
-use super::belief::{Fit, Forecast, entropy, largest};
+use super::belief::{Fit, Forecast, largest};
 use super::cells::Cells;
 
 /// Rates are spaced evenly in 2·asin √rate, where every rate is measured equally well. At this
 /// many, the grid stays finer than a thousand runs can resolve.
 const STEPS: usize = 64;
 /// The prior probability that the test never failed before the culprit.
-const NEVER_BEFORE: f64 = 0.25;
+const NEVER_BEFORE: f64 = 0.28;
 /// The prior probability that it always fails from the culprit on.
 const ALWAYS_AFTER: f64 = 0.12;
 /// Rises below this, on the grid's scale, fade out of the prior. No number of runs could
 /// otherwise show that nothing changed.
 const FAINT: f64 = 0.35;
+/// How strongly the prior leans to a test that seldom failed before.
+const SELDOM: f64 = 3.5;
 /// How fast large rises fade out, the more so the more the test failed before. Without it, a lucky
 /// streak of a test that was always flaky passes for a clear break too often.
 const CAUTION: f64 = 1.0;
@@ -27,18 +28,12 @@ const MISTAKEN: f64 = 0.02;
 struct Rate {
     rate: f64,
     logs: [f64; 2],
-    entropy: f64,
 }
 
 impl Rate {
     fn new(rate: f64) -> Self {
         let log = |chance: f64| chance.max(1e-300).ln();
-        Self { rate, logs: [log(1.0 - rate), log(rate)], entropy: entropy(rate) }
-    }
-
-    /// What is averaged over the rates: 1, the rate, and its entropy.
-    fn moments(&self) -> [f64; 3] {
-        [1.0, self.rate, self.entropy]
+        Self { rate, logs: [log(1.0 - rate), log(rate)] }
     }
 }
 
@@ -57,7 +52,7 @@ impl RatePrior {
         let mut rates: Vec<Rate> =
             (0..=STEPS).map(|step| Rate::new((1.0 - angle(step).cos()) / 2.0)).collect();
         let mut before =
-            scaled((0..STEPS).map(|step| (PI - angle(step)).powi(2)), 1.0 - NEVER_BEFORE);
+            scaled((0..STEPS).map(|step| (PI - angle(step)).powf(SELDOM)), 1.0 - NEVER_BEFORE);
         before[0] += NEVER_BEFORE;
         let row = |(step, &weight): (usize, &f64)| {
             let rises = (0..=STEPS).map(|after| angle(after.saturating_sub(step)).powi(2));
@@ -101,26 +96,23 @@ impl RatePrior {
     fn integrate(&self, sides: [[f64; 2]; 2]) -> Fit {
         let [(before, best_before), (after, best_after)] = sides.map(|side| self.likelihoods(side));
         // Summed by column, which the compiler can do several at a time.
-        let mut columns = vec![[0.0; 3]; self.rates.len()];
+        let mut columns = vec![[0.0; 2]; self.rates.len()];
         for (step, row) in self.weights.iter().enumerate().filter(|&(step, _)| before[step] > 0.0) {
-            let moments = self.rates[step].moments().map(|moment| before[step] * moment);
+            let moments = [before[step], before[step] * self.rates[step].rate];
             for (column, weight) in columns.iter_mut().zip(row).skip(step + 1) {
-                *column = from_fn(|at| column[at] + weight * moments[at]);
+                *column = [column[0] + weight * moments[0], column[1] + weight * moments[1]];
             }
         }
-        let (mut older, mut newer) = ([1e-300, 0.0, 0.0], [1e-300, 0.0, 0.0]);
+        let (mut total, mut rate_before, mut rate_after) = (1e-300, 0.0, 0.0);
         for ((column, likelihood), rate) in columns.iter().zip(after).zip(&self.rates) {
-            older = from_fn(|at| older[at] + likelihood * column[at]);
-            newer = from_fn(|at| newer[at] + likelihood * column[0] * rate.moments()[at]);
+            total += likelihood * column[0];
+            rate_before += likelihood * column[1];
+            rate_after += likelihood * column[0] * rate.rate;
         }
-        // With the mean entropy as the noise, what a probe tells about the rates counts too. That
-        // pays: a search that knows them sooner wastes fewer runs later.
-        let forecast =
-            |[total, high, noise]: [f64; 3]| Forecast { high: high / total, noise: noise / total };
         Fit {
-            evidence: older[0].ln() + best_before + best_after,
-            before: forecast(older),
-            after: forecast(newer),
+            evidence: total.ln() + best_before + best_after,
+            before: Forecast::of(rate_before / total),
+            after: Forecast::of(rate_after / total),
         }
     }
 }

@@ -37,12 +37,27 @@ impl NoisySearch<'_> {
         let chances = self.trials.chances(&self.cells);
         let hopeless = no_data && unknowns >= self.ends().count() + UNKNOWNS_BEYOND_ENDS;
         let stage = self.acquittal(&chances).or_else(|| self.conviction(&chances, self.bar()));
+        let stage = stage.map(|stage| self.side_by_side(stage, &chances));
         match stage {
             _ if hopeless => Stage::Over(Ending::Unanswered),
             Some(stage) if !no_data => stage,
             _ if chances.iter().all(|&chance| chance == 0.0) => Stage::Over(Ending::Unanswered),
             _ => Stage::Open,
         }
+    }
+
+    /// A machine's load can step too. So a metric's culprit and a parent must both have been
+    /// measured just now, where a change of load would show in the two alike.
+    fn side_by_side(&self, stage: Stage, chances: &[f64]) -> Stage {
+        let (Stage::Over(Ending::Found(culprit)), Model::Metric) = (&stage, self.model) else {
+            return stage;
+        };
+        let stale = [std::slice::from_ref(culprit), self.graph.parents(*culprit)]
+            .into_iter()
+            .filter(|side| !side.iter().any(|&build| self.trials.is_recent(build)))
+            .filter_map(|side| side.iter().copied().find(|&build| chances[build] > 0.0));
+        let stale: Vec<usize> = stale.collect();
+        if stale.is_empty() { stage } else { Stage::Needs(stale) }
     }
 
     /// A search that is cut short names a culprit which has the confidence asked for.

@@ -1,6 +1,6 @@
 //! What each build has answered, and how likely it is to answer at all.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use super::cells::{Cell, Cells};
 use crate::Graph;
@@ -9,6 +9,11 @@ use crate::Graph;
 const STRETCH: usize = 20;
 /// The most unknowns in a row that one build is allowed.
 const PATIENCE: u32 = 12;
+/// What each repeat adds to the least chance of a doubtful build. A repeat always seems to tell a
+/// little, and would otherwise win for ever.
+const BOREDOM: f64 = 0.05;
+/// This many runs count as made under the same load.
+const RECENT: usize = 4;
 
 /// A build's data: a metric's values, or 1 for each failure and 0 for each pass.
 #[derive(Clone, Debug)]
@@ -32,17 +37,29 @@ pub struct Trials {
     samples: Vec<Sample>,
     /// The build recorded last.
     pub last: Option<usize>,
+    /// The builds of the last few runs that gave data.
+    recent: VecDeque<usize>,
+    /// The runs since a build was last asked for the first time.
+    repeats: u32,
 }
 
 impl Trials {
     pub fn new(graph: &Graph) -> Self {
         let mut evidence = graph.ancestors(graph.bad_end());
         evidence[..graph.builds().start].fill(false);
-        Self { evidence, tallies: BTreeMap::new(), samples: Vec::new(), last: None }
+        Self {
+            evidence,
+            tallies: BTreeMap::new(),
+            samples: Vec::new(),
+            last: None,
+            recent: VecDeque::new(),
+            repeats: 0,
+        }
     }
 
     pub fn record(&mut self, build: usize, value: Option<f64>) {
         self.last = Some(build);
+        self.repeats = if self.was_asked(build) { self.repeats + 1 } else { 0 };
         let tally = self.tallies.entry(build).or_default();
         let Some(value) = value else {
             tally.unknowns += 1;
@@ -50,6 +67,8 @@ impl Trials {
             return;
         };
         tally.unknowns_in_a_row = 0;
+        self.recent.push_front(build);
+        self.recent.truncate(RECENT);
         let sample = *tally.sample.get_or_insert_with(|| {
             self.samples.push(Sample { build, values: Vec::new() });
             self.samples.len() - 1
@@ -72,6 +91,10 @@ impl Trials {
 
     pub fn has_data(&self, build: usize) -> bool {
         self.tallies.get(&build).is_some_and(|tally| tally.sample.is_some())
+    }
+
+    pub fn is_recent(&self, build: usize) -> bool {
+        self.recent.contains(&build)
     }
 
     pub fn unknowns(&self) -> usize {
@@ -106,6 +129,12 @@ impl Trials {
         if silent.contains(&true) {
             for cell in cells.all() {
                 self.discount_stretch(cell, &silent, &mut chances);
+            }
+            let least = (f64::from(self.repeats) * BOREDOM).min(1.0);
+            for (build, chance) in chances.iter_mut().enumerate() {
+                if *chance > 0.0 && *chance < least && !self.was_asked(build) {
+                    *chance = least;
+                }
             }
         }
         chances

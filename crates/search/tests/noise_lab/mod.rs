@@ -112,7 +112,7 @@ pub fn simulate(
             NoisyFinding::Found { culprit } if culprit == planted => score.right += 1,
             NoisyFinding::Found { .. } => score.wrong += 1,
             NoisyFinding::NoChange { .. } => score.no_change += 1,
-            NoisyFinding::Range { .. } | NoisyFinding::Undecided => {}
+            _ => {}
         }
         score.runs += asked.len();
         score.setups += asked.chunk_by(|a, b| a == b).count();
