@@ -27,7 +27,9 @@ pub struct Feeder {
 
 impl Feeder {
     pub fn words(&self, fragment: &Fragment) -> String {
-        in_words(&self.sets.pieces(fragment))
+        in_words(&self.sets.pieces(fragment), |row| {
+            self.table.has_blank_before(row).unwrap_or(false)
+        })
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&Table<Data>) -> std::io::Result<T>) -> Result<T> {
@@ -142,6 +144,17 @@ impl RealBench<'_> {
     pub fn error_of(&self, fragment: &Fragment) -> &str {
         self.run_of(fragment, RunVerdict::Bad).map_or("", |run| run.judged.output.trim_end())
     }
+
+    /// Whether the loader said much the same about two fragments that failed.
+    pub fn failed_alike(&self, one: &Fragment, other: &Fragment) -> bool {
+        // Line numbers, counts and scratch paths differ between runs of the same failure.
+        let gist = |fragment| {
+            let last_line = self.error_of(fragment).lines().last().unwrap_or_default();
+            let words = last_line.split_whitespace().filter(|word| !word.contains('/'));
+            words.flat_map(str::chars).filter(|c| c.is_alphabetic()).collect::<String>()
+        };
+        gist(one) == gist(other)
+    }
 }
 
 impl Bench for RealBench<'_> {
@@ -150,16 +163,22 @@ impl Bench for RealBench<'_> {
     }
 
     fn has_blank_before(&self, row: usize) -> Result<bool> {
-        Ok(!self.feeder.read(|table| table.bytes_of(&(2 * row - 2..2 * row - 1)))?.is_empty())
+        self.feeder.read(|table| table.has_blank_before(row))
     }
 
-    fn failed_alike(&self, one: &Fragment, other: &Fragment) -> bool {
-        // Line numbers, counts and scratch paths differ between runs of the same failure.
-        let gist = |fragment| {
-            let last_line = self.error_of(fragment).lines().last().unwrap_or_default();
-            let words = last_line.split_whitespace().filter(|word| !word.contains('/'));
-            words.flat_map(str::chars).filter(|c| c.is_alphabetic()).collect::<String>()
-        };
-        gist(one) == gist(other)
+    fn first_after_blank(&self) -> Option<usize> {
+        self.feeder.table.first_after_blank
+    }
+
+    fn quotes_row(&self, failed: &Fragment, row: usize) -> Result<bool> {
+        let said = self.error_of(failed).lines().last().unwrap_or_default();
+        let text = self.feeder.read(|table| table.text(2 * row - 1))?;
+        let delimiter = char::from(self.feeder.table.layout.dialect.delimiter);
+        // Something short, such as a number, may be in the error by chance.
+        let is_telling = |text: &str| text.len() >= 3 && text.contains(char::is_alphabetic);
+        let is_quoted =
+            |cell: &str| ['\'', '"'].iter().any(|q| said.contains(&format!("{q}{cell}{q}")));
+        Ok(is_telling(&text) && text.contains(delimiter) && said.contains(&text)
+            || text.split(delimiter).any(|cell| is_telling(cell) && is_quoted(cell)))
     }
 }

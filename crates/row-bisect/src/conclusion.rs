@@ -24,7 +24,7 @@ pub fn tell(
     written: &[(Flag, PathBuf)],
 ) {
     let found = findings.culprits.first().filter(|_| result.bad_row.is_some());
-    let found = found.map(|first| what_was_found(first, result));
+    let found = found.map(|first| what_was_found(first, result, bench.feeder.loader.has_pattern()));
     let reason = result.reason.as_deref().unwrap_or_default();
     let probes = count(result.probe_count, "probe");
     console::note("");
@@ -46,12 +46,10 @@ pub fn tell(
     }
 }
 
-fn what_was_found(first: &Blame, result: &RowResult) -> String {
+fn what_was_found(first: &Blame, result: &RowResult, has_pattern: bool) -> String {
     let (row, line) = (first.row, result.line.unwrap_or_default());
-    let mut words = match result.bad_rows.as_deref() {
-        Some(rows @ [_, _, ..]) => {
-            format!("{} of {} break the load", listed("Row", rows), result.rows)
-        }
+    let mut words = match result.culprits[..] {
+        [_, _, ..] => format!("{} break the load", every_culprit(result)),
         _ if row > result.rows => {
             format!("The blank line at the end (line {line}) breaks the load")
         }
@@ -60,17 +58,40 @@ fn what_was_found(first: &Blame, result: &RowResult) -> String {
         }
         _ => format!("Row {row} of {} (line {line}) breaks the load", result.rows),
     };
-    let subject = if result.culprits.len() > 1 { format!("row {row}") } else { "it".to_owned() };
+    let subject = match result.culprits.len() {
+        0 | 1 => "it".to_owned(),
+        _ if first.is_blank => format!("line {line}"),
+        _ => format!("row {row}"),
+    };
     match result.together_with.as_deref() {
         Some([]) => words += &format!("; {subject} fails alone"),
         Some(rows) => words += &format!("; {subject} fails together with {}", listed("row", rows)),
         None => {}
     }
-    words + if result.complete == Some(true) { "; the rest loads" } else { "" }
+    words
+        + match result.complete {
+            Some(true) if has_pattern => "; the rest no longer matches --match",
+            Some(true) => "; the rest loads",
+            _ => "",
+        }
 }
 
-fn listed(noun: &str, rows: &[usize]) -> String {
-    let names: Vec<_> = rows.iter().map(usize::to_string).collect();
+fn every_culprit(result: &RowResult) -> String {
+    let (blanks, rows): (Vec<_>, Vec<_>) =
+        result.culprits.iter().partition(|it| it.text.is_empty());
+    let lines: Vec<_> = blanks.iter().map(|blank| blank.line).collect();
+    let numbers: Vec<_> = rows.iter().map(|culprit| culprit.row).collect();
+    let rows = format!("{} of {}", listed("Row", &numbers), result.rows);
+    match (numbers.len(), lines.len()) {
+        (_, 0) => rows,
+        (0, _) => format!("Blank lines ({})", listed("line", &lines)),
+        (_, 1) => format!("{rows} and a blank line ({})", listed("line", &lines)),
+        _ => format!("{rows} and blank lines ({})", listed("line", &lines)),
+    }
+}
+
+fn listed(noun: &str, rows: &[impl ToString]) -> String {
+    let names: Vec<_> = rows.iter().map(ToString::to_string).collect();
     format!("{noun}{} {}", if rows.len() == 1 { "" } else { "s" }, some_of(&names, ROWS_SHOWN))
 }
 
@@ -90,15 +111,19 @@ fn show_evidence(bench: &RealBench, findings: &Findings, result: &RowResult) {
     };
     if result.culprits.len() > 1 {
         for culprit in result.culprits.iter().take(ROWS_SHOWN) {
-            let text = if culprit.text.is_empty() { "(blank)" } else { &culprit.text };
             let (row, line) = (culprit.row, culprit.line);
-            console::note(format!("  row {row}, line {line}: {}", shortened(text)));
+            console::note(match culprit.text.as_str() {
+                "" => format!("  line {line} is blank"),
+                text => format!("  row {row}, line {line}: {}", shortened(text)),
+            });
             let telling = culprit.error.lines().rfind(|line| line.to_lowercase().contains("error"));
             console::note(excerpt(telling.unwrap_or(&culprit.error), 1));
         }
-        console::note(
-            "A later row may fail only because it needs an earlier one that is left out.",
-        );
+        if result.culprits.iter().filter(|culprit| !culprit.text.is_empty()).count() > 1 {
+            console::note(
+                "A later row may fail only because it needs an earlier one that is left out.",
+            );
+        }
     } else if let Some(text) = result.text.as_deref().filter(|text| !text.is_empty()) {
         console::note(format!("    | {}", shortened(text)));
     }

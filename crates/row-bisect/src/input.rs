@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{File, Metadata};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use firstbad_cli::{Error, IoContext, Result, signals};
 use firstbad_row_bisect::table::{Overrides, Source, Table, Unfit, foreign_format};
 use flate2::Compression;
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::retry_on_intr;
@@ -61,7 +61,7 @@ impl Input {
         let mut data = Data::open(plain, name.into(), false)?;
         if start_of(&data)?.starts_with(b"\x1f\x8b") {
             let unpacked = scratch.join("unpacked");
-            spool(MultiGzDecoder::new(&data.file), &unpacked, |error| {
+            spool(Members(Some(GzDecoder::new(BufReader::new(&data.file)))), &unpacked, |error| {
                 refuse(format!("is a cut-off or damaged gzip file ({error}); get a whole copy"))
             })?;
             data = Data::open(unpacked, name.into(), true)?;
@@ -102,6 +102,28 @@ fn spool(mut from: impl Read, to: &Path, unreadable: impl Fn(io::Error) -> Error
                 file.write_all(&buffer[..length]).cannot(ACTION, to)?;
             }
         }
+    }
+}
+
+/// The members of a gzip file, with any zeros that pad them, as on a tape or a block device.
+struct Members<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Read for Members<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(mut member) = self.0.take() {
+            let length = member.read(buffer)?;
+            if length > 0 || buffer.is_empty() {
+                self.0 = Some(member);
+                return Ok(length);
+            }
+            let mut rest = member.into_inner();
+            while let zeros @ 1.. = rest.fill_buf()?.iter().take_while(|byte| **byte == 0).count() {
+                stop_at_signal()?;
+                rest.consume(zeros);
+            }
+            self.0 = (!rest.fill_buf()?.is_empty()).then(|| GzDecoder::new(rest));
+        }
+        Ok(0)
     }
 }
 

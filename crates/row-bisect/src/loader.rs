@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use firstbad_cli::text::{excerpt, shell_line};
 use firstbad_cli::{Args, Error, IoContext, Result};
-use firstbad_probe::flags::{self, PYTHON};
+use firstbad_probe::flags::{self, LAUNCHER, PYTHON};
 use firstbad_probe::{
     Ending, Identity, Judged, Kind, Placeholders, Report, Stage, Task, Watch, scripts_among,
 };
@@ -53,6 +53,13 @@ impl Loader {
             }
             (None, [_, ..]) => {
                 args.forbid(&[PYTHON], "needs --loader")?;
+                // The setup may make the script, and another machine may have it.
+                if setup.is_none()
+                    && !args.has(&LAUNCHER)
+                    && let Some(script) = script_of(&args.command)
+                {
+                    script.metadata().cannot("read the loader", script)?;
+                }
                 args.command.clone()
             }
             _ => {
@@ -156,4 +163,36 @@ impl Loader {
             _ => Kind::Failed,
         }
     }
+}
+
+/// The file that an interpreter is plainly told to run. Without it, the interpreter exits with a
+/// code that would pass for a failed load.
+fn script_of(command: &[OsString]) -> Option<&Path> {
+    let (program, arguments) = command.split_first()?;
+    let name = Path::new(program).file_name()?.to_str()?;
+    let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    // The switches after which the next word is still the script.
+    let switches = match name {
+        "python" | "pypy" => "BEIOSbqsu",
+        "sh" | "bash" | "dash" | "zsh" => "eux",
+        "perl" | "ruby" => "w",
+        "node" | "php" | "Rscript" => "",
+        _ => return None,
+    };
+    let is_switch = |word: &str| {
+        word.strip_prefix('-')
+            .is_some_and(|s| !s.is_empty() && s.chars().all(|c| switches.contains(c)))
+    };
+    let word = arguments.iter().find(|word| !word.to_str().is_some_and(is_switch))?.to_str()?;
+    let script = Path::new(word);
+    let is_found_elsewhere = match name {
+        "node" => script.extension().is_none(),
+        "bash" | "zsh" => std::env::var_os("PATH")
+            .is_some_and(|path| std::env::split_paths(&path).any(|dir| dir.join(script).is_file())),
+        _ => false,
+    };
+    // Python also runs a folder inside an archive.
+    let is_inside_file = script.ancestors().skip(1).any(Path::is_file);
+    let is_plain = !word.starts_with(['-', '+']) && !word.contains('{');
+    (is_plain && !is_found_elsewhere && !is_inside_file).then_some(script)
 }

@@ -5,7 +5,7 @@ use firstbad_cli::{Args, Error, Result, console};
 use firstbad_probe::Record;
 use firstbad_probe::flags::JOURNAL;
 use firstbad_results::{Culprit, Origin, RowResult, RowRun, RowStatus, RunVerdict};
-use firstbad_row_bisect::search::{Blame, Findings, Plan, Probe, Stop, in_words, rows_in};
+use firstbad_row_bisect::search::{Blame, Findings, Plan, Probe, Stop, rows_in};
 
 use crate::bench::RealBench;
 use crate::flags::{self, CSV, SETUP};
@@ -85,7 +85,7 @@ fn run(bench: &RealBench, record: &Record<Probe>) -> RowRun {
         left: record.left,
         reason: record.judged.reason.clone(),
         role: record.probe.role,
-        fragment: in_words(&pieces),
+        fragment: bench.feeder.words(&record.probe.fragment),
         span: record.span,
         reused: record.reused,
     }
@@ -108,13 +108,7 @@ fn reason_for(stop: &Stop, args: &Args, bench: &RealBench) -> String {
             "the loader's output for the whole file does not match --match".to_owned()
         }
         Stop::NoBadRow(_) => format!("the whole file loads ({})", count(feeder.table.rows, "row")),
-        Stop::NotARow(_) if feeder.table.rows == 0 => {
-            "the file has no rows, and fails all the same".to_owned()
-        }
-        Stop::NotARow(_) => "every fragment fails, even single rows from the middle, so the \
-            header, the encoding or the loader is at fault (if it needs a closing row, use \
-            --footer-rows; if it needs other rows, pin the error down with --match)"
-            .to_owned(),
+        Stop::NotARow(_) => why_no_row(bench),
         Stop::Unstable { passed, failed } => {
             let what = match (feeder.words(passed), feeder.words(failed)) {
                 (passed, failed) if passed == failed => format!("both passed and failed {passed}"),
@@ -147,4 +141,34 @@ fn reason_for(stop: &Stop, args: &Args, bench: &RealBench) -> String {
         }
         Stop::Aborted(error) => error.summary(),
     }
+}
+
+fn why_no_row(bench: &RealBench) -> String {
+    let (table, runs) = (&bench.feeder.table, &bench.driver.records);
+    let failures = runs.iter().filter(|run| run.verdict == RunVerdict::Bad);
+    let timeouts = failures.clone().filter(|run| run.judged.timed_out).count();
+    if timeouts > 0 && timeouts == failures.count() {
+        return "every probe timed out, which --on-timeout bad counts as a failure; raise \
+                --timeout, or see whether the loader hangs whatever it is given"
+            .to_owned();
+    }
+    let mut why = match (table.rows, table.layout.title_records) {
+        (0, _) => "the file has no rows, and fails all the same".to_owned(),
+        (_, 0) => "every fragment fails, even single rows from the middle, so the header, the \
+            encoding or the loader is at fault (if it needs a closing row, use --footer-rows; if \
+            it needs other rows, pin the error down with --match)"
+            .to_owned(),
+        (_, title) => format!(
+            "every fragment fails, even single rows from the middle, and each starts with what was \
+             taken for a title ({}) and the header (line {}). If some of those lines are rows, say \
+             how many come before row 1, as with --header-rows 1; otherwise the title, the header, \
+             the encoding or the loader is at fault (see also --footer-rows and --match)",
+            count(title, "line"),
+            title + 1
+        ),
+    };
+    if timeouts > 0 {
+        why += &format!("; {} timed out, so a higher --timeout may help", count(timeouts, "probe"));
+    }
+    why
 }

@@ -7,9 +7,10 @@ use firstbad_cli::console::warn;
 use firstbad_cli::text::{count, seconds};
 use firstbad_probe::flags::TIMEOUT;
 use firstbad_results::{RowRole, RunVerdict};
-use firstbad_row_bisect::search::{Bench, Blame, Findings, Fragment, Plan, Stop};
+use firstbad_row_bisect::search::{Blame, Findings, Fragment, Plan, Stop};
 
 use crate::bench::{Feeder, RealBench};
+use crate::flags::FOOTER_ROWS;
 
 /// So many culprits in a row look like one cause.
 const CASCADE: usize = 5;
@@ -32,7 +33,14 @@ pub fn after(args: &Args, bench: &RealBench, findings: &Findings, plan: Plan) {
         }
     }
     let Some(first) = findings.culprits.first() else { return };
-    if findings.no_prefix_loaded && first.row == 1 {
+    cut_in_doubt(args, bench.feeder, findings);
+    if !bench.driver.records.iter().any(|run| run.verdict == RunVerdict::Good) {
+        warn(
+            "no run of the loader passed, and the file has too few rows to try others: the loader \
+             itself, or the header, may be at fault and not row 1. Read its error, try it on a \
+             file that should load, or pin the error down with --match",
+        );
+    } else if findings.no_prefix_loaded && first.row == 1 {
         warn(
             "row 1 is blamed because no prefix loads. If the error is that of a file cut short, \
              such as a reference to a later row, pin the real one down with --match",
@@ -62,13 +70,43 @@ pub fn after(args: &Args, bench: &RealBench, findings: &Findings, plan: Plan) {
             warn("no row is left without the culprits, and the loader rejects that too");
         }
     }
+    let are_adjacent = |a: &Blame, b: &Blame| a.row + 1 == b.row && !a.is_blank && !b.is_blank;
     let is_cascade = |run: &&[Blame]| run.len() >= CASCADE;
-    if let Some(run) = findings.culprits.chunk_by(|a, b| a.row + 1 == b.row).find(is_cascade) {
+    if let Some(run) = findings.culprits.chunk_by(are_adjacent).find(is_cascade) {
         warn(format!(
             "rows {}-{} are all blamed. If each row builds on the last, as with a running total, \
              the later ones may fail only because the first is left out; --match tells errors apart",
             run[0].row,
             run[run.len() - 1].row
+        ));
+    }
+}
+
+/// The loader may see other rows in a fragment than those that it was cut into.
+fn cut_in_doubt(args: &Args, feeder: &Feeder, findings: &Findings) {
+    // A file that can no longer be read is reported with the culprits.
+    let table = &feeder.table;
+    if !args.has(&FOOTER_ROWS)
+        && let Ok(footer @ 1..) = table.likely_footer()
+    {
+        let which = match footer {
+            1 => "the last row looks".to_owned(),
+            _ => format!("the last {footer} rows look"),
+        };
+        warn(format!(
+            "{which} like a footer. A loader that skips or checks a footer does so to the end of \
+             each fragment too, and then the wrong row is blamed; if yours does, use \
+             --footer-rows {footer}"
+        ));
+    }
+    if let (Some(line), Some(last)) = (table.first_padded_quote, findings.culprits.last())
+        && table.place(last.pieces().end - 1).is_ok_and(|culprit| line <= culprit.line)
+    {
+        warn(format!(
+            "in the row at line {line}, a quote opens after a space and does not close on its \
+             line. It is taken as plain text, so each line is a row. If the loader skips such \
+             spaces, the culprit may be half a row, or its number too high; go by its line, or \
+             search a copy without the spaces"
         ));
     }
 }

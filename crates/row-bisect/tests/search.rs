@@ -75,8 +75,12 @@ impl<L: FnMut(&Held) -> Verdict> Bench for Simulation<'_, L> {
         Ok(self.setting.blank_before.contains(&row))
     }
 
-    fn failed_alike(&self, _: &Fragment, _: &Fragment) -> bool {
-        false
+    fn first_after_blank(&self) -> Option<usize> {
+        self.setting.blank_before.first().copied()
+    }
+
+    fn quotes_row(&self, _: &Fragment, _: usize) -> Result<bool> {
+        Ok(false)
     }
 }
 
@@ -263,13 +267,14 @@ fn verdicts_that_contradict_each_other_are_unstable() {
 fn a_loader_that_breaks_down_during_all_is_unstable() {
     for rows in [64, 4096] {
         let mut runs = 0;
-        let (findings, ..) = Setting::of(Plan { rows, all: true, ..PLAIN }).run(|held| {
+        let (findings, cost, _) = Setting::of(Plan { rows, all: true, ..PLAIN }).run(|held| {
             runs += 1;
             runs > firstbad_search::halvings(rows) || held.has(30)
         });
         assert!(
             matches!(findings.stop, Some(Stop::Unstable { .. })) && findings.culprits.is_empty()
         );
+        assert!(cost.probes <= 5 * (firstbad_search::halvings(rows) + 1) + 1, "{}", cost.probes);
     }
 }
 
@@ -281,4 +286,20 @@ fn windows_feed_at_most_three_times_the_file() {
         assert_eq!(blamed(&findings), [bad]);
         assert!(cost.rows_fed <= 3 * 4096, "{bad}: {}", cost.rows_fed);
     }
+}
+
+#[test]
+fn a_blank_line_takes_a_second_probe_only_where_the_first_leaves_it_open() {
+    let blank = 2 * 1000 - 2;
+    let check = |blank_before: &[usize], fails: &dyn Fn(&Held) -> bool| {
+        let setting = Setting { blank_before: blank_before.to_vec(), ..Setting::of(PLAIN) };
+        let (findings, cost, _) = setting.run(fails);
+        assert_eq!(blamed(&findings), [1000]);
+        (findings.culprits[0].is_blank, cost.probes)
+    };
+    assert_eq!(check(&[1000], &|held| held.has_piece(blank)), (true, 13));
+    assert_eq!(check(&[1000], &|held| held.has_piece(blank) || held.has(1000)), (true, 13));
+    assert_eq!(check(&[7, 1000], &|held| held.has(1000)), (false, 13));
+    assert_eq!(check(&[1000], &|held| held.has(1000)), (false, 14));
+    assert_eq!(check(&[1000], &|held| held.has_piece(blank) && held.has(1000)), (true, 14));
 }

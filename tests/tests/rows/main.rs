@@ -1,5 +1,6 @@
 //! `row-bisect`, end to end.
 
+mod doubts;
 mod files;
 mod kinds;
 mod loaders;

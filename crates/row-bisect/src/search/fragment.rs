@@ -102,16 +102,18 @@ impl Sets {
 }
 
 /// Such as `rows 1-2048 without row 17`.
-pub fn in_words(pieces: &[Pieces]) -> String {
-    let mut held: Vec<[usize; 2]> = Vec::new();
-    let mut lacks_blank = false;
+pub fn in_words(pieces: &[Pieces], has_blank_before: impl Fn(usize) -> bool) -> String {
+    let (mut held, mut bare): (Vec<[usize; 2]>, Vec<_>) = Default::default();
     for run in pieces.iter().filter(|run| run.end / 2 > run.start / 2) {
+        let first = run.start / 2 + 1;
+        if run.start % 2 == 1 && has_blank_before(first) {
+            bare.push([first, first]);
+        }
         match held.last_mut() {
-            Some([_, last]) if *last == run.start / 2 => (*last, lacks_blank) = (run.end / 2, true),
-            _ => held.push([run.start / 2 + 1, run.end / 2]),
+            Some([_, last]) if *last + 1 == first => *last = run.end / 2,
+            _ => held.push([first, run.end / 2]),
         }
     }
-    let ends_blank = pieces.last().is_some_and(|run| run.end % 2 == 1);
     let gaps: Vec<_> = held.windows(2).map(|pair| [pair[0][1] + 1, pair[1][0] - 1]).collect();
     let mut words = match held[..] {
         [] => "the header".to_owned(),
@@ -120,10 +122,14 @@ pub fn in_words(pieces: &[Pieces]) -> String {
         }
         _ => listed(&held),
     };
-    if lacks_blank {
-        words += ", less a blank line";
+    if pieces.last().is_some_and(|run| run.end % 2 == 1) {
+        words += " and the next blank line";
     }
-    words + if ends_blank { " and a blank line" } else { "" }
+    match bare.len() {
+        0 => words,
+        1 => format!("{words}, less the blank line before {}", listed(&bare)),
+        _ => format!("{words}, less the blank lines before {}", listed(&bare)),
+    }
 }
 
 fn size(spans: &[[usize; 2]]) -> usize {

@@ -18,8 +18,11 @@ pub trait Bench {
     /// Whether blank lines come before `row`, or at the end for the row after the last.
     fn has_blank_before(&self, row: usize) -> Result<bool>;
 
-    /// Whether the loader said much the same about two fragments that failed.
-    fn failed_alike(&self, one: &Fragment, other: &Fragment) -> bool;
+    /// The first row that has blank lines before it.
+    fn first_after_blank(&self) -> Option<usize>;
+
+    /// Whether the loader's complaint about a fragment quotes `row`.
+    fn quotes_row(&self, failed: &Fragment, row: usize) -> Result<bool>;
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -10,10 +10,21 @@ use super::{Bench, Blame, Findings, Plan, Stop};
 pub(super) type Step<T> = Result<T, Stop>;
 
 const MOST_SINGLE_ROWS: usize = 3;
+/// After so many culprits with no pass among their probes, the loader may have broken down.
+const MOST_WITHOUT_PASS: usize = 4;
 
 pub fn investigate(bench: &mut impl Bench, sets: &Sets, plan: Plan) -> Findings {
     let findings = Findings::default();
-    let mut procedure = Procedure { bench, sets, plan, end: 0, doubt: None, findings };
+    let mut procedure = Procedure {
+        bench,
+        sets,
+        plan,
+        end: 0,
+        doubt: None,
+        last_pass: None,
+        without_pass: 0,
+        findings,
+    };
     let stop = procedure.run().err();
     let mut findings = Findings { stop, ..procedure.findings };
     if matches!(findings.stop, Some(Stop::Unstable { .. })) {
@@ -31,6 +42,9 @@ pub(super) struct Procedure<'a, B> {
     end: usize,
     /// The first and the last row in doubt.
     pub doubt: Option<[usize; 2]>,
+    last_pass: Option<Fragment>,
+    /// How many searches have begun since then.
+    without_pass: usize,
     findings: Findings,
 }
 
@@ -68,8 +82,15 @@ impl<B: Bench> Procedure<'_, B> {
 
     fn drive(&mut self, search: &mut Bisect) -> Step<()> {
         self.bench.drive(search)?;
+        if let Some(fragment) = search.seen(Verdict::Good).next_back() {
+            self.note_pass(fragment);
+        }
         self.doubt = search.span().filter(|_| search.left() > 0);
         search.obstacle().map_or(Ok(()), |fragment| Err(Stop::Undecided(fragment.clone())))
+    }
+
+    fn note_pass(&mut self, fragment: &Fragment) {
+        (self.last_pass, self.without_pass) = (Some(fragment.clone()), 0);
     }
 
     pub fn bisect(&mut self, search: &mut Bisect) -> Step<()> {
@@ -86,7 +107,11 @@ impl<B: Bench> Procedure<'_, B> {
         self.bench.drive(&mut once)?;
         match once.verdict {
             Some(Verdict::Unknown) | None => Err(Stop::Undecided(once.probe.fragment)),
-            Some(verdict) => Ok(verdict == Verdict::Good),
+            Some(Verdict::Bad) => Ok(false),
+            Some(Verdict::Good) => {
+                self.note_pass(fragment);
+                Ok(true)
+            }
         }
     }
 
@@ -135,18 +160,13 @@ impl<B: Bench> Procedure<'_, B> {
         if ends_blank && (own.end <= run.start || self.loads(RowRole::Blank, &blame.failing)?) {
             blame = Blame { row: row + 1, is_blank: true, before: blame.failing, failing: whole };
         } else if own.start >= run.start && self.bench.has_blank_before(row)? {
-            // Some loaders forgive a blank line only at the very end, so a prefix that ends with
-            // it cannot clear it. The row without it is the sure test.
-            let earlier = self.sets.with(fixed, run.start..own.start);
-            let bare = Fragment::new(earlier, own.start + 1..own.end);
-            let with_blank = up_to(own.start + 1);
-            if self.loads(RowRole::Blank, &bare)? {
-                blame.is_blank = true;
-            } else if self.has_rows(&blame.before)
-                && !self.bench.failed_alike(&bare, &blame.failing)
-                && !self.loads(RowRole::Blank, &with_blank)?
-            {
+            let (with_blank, has_rows) = (up_to(own.start + 1), self.has_rows(&blame.before));
+            if has_rows && !self.loads(RowRole::Blank, &with_blank)? {
                 blame = Blame { is_blank: true, failing: with_blank, ..blame };
+            } else if !has_rows || !self.is_blank_cleared(&blame)? {
+                let earlier = self.sets.with(fixed, run.start..own.start);
+                let bare = Fragment::new(earlier, own.start + 1..own.end);
+                blame.is_blank = self.loads(RowRole::Blank, &bare)?;
             }
         }
         if self.plan.confirm {
@@ -157,6 +177,16 @@ impl<B: Bench> Procedure<'_, B> {
         }
         self.findings.culprits.push(blame.clone());
         Ok(blame)
+    }
+
+    /// Some loaders forgive a blank line only at the very end, so a prefix that ends with it does
+    /// not clear it. One that loaded between rows does, and so does an error that quotes the row.
+    fn is_blank_cleared(&self, blame: &Blame) -> Step<bool> {
+        let loaded = self.sets.pieces(&blame.before);
+        let has_loaded_one = self.bench.first_after_blank().map(pieces_of).is_some_and(|both| {
+            loaded.iter().any(|run| run.start <= both.start && both.end <= run.end)
+        });
+        Ok(has_loaded_one || self.bench.quotes_row(&blame.failing, blame.row)?)
     }
 
     fn has_rows(&self, fragment: &Fragment) -> bool {
@@ -183,6 +213,12 @@ impl<B: Bench> Procedure<'_, B> {
                 }
                 return Ok(());
             }
+            if self.without_pass >= MOST_WITHOUT_PASS
+                && let Some(passed) = self.last_pass.clone()
+            {
+                self.repeat(RowRole::Premise, &passed, true)?;
+            }
+            self.without_pass += 1;
             let search = self.narrow(kept, start)?;
             last = self.blame(&search, rest)?;
         }

@@ -2,11 +2,12 @@
 
 use std::io;
 
-use firstbad_cli::text::{count, shell_line};
+use firstbad_cli::text::shell_line;
 use serde_json::{Map, Value};
 
 use super::cursor::{Encoding, Source};
-use super::sample::{LONGEST_TITLE, Sample, Shape};
+use super::header;
+use super::sample::Sample;
 use super::scanner::{Dialect, Scanner};
 
 const HEAD_BYTES: u64 = 1 << 20;
@@ -79,7 +80,7 @@ impl Layout {
         if overrides.header_rows.is_none() && !is_json_lines {
             layout.title_records = sample.title();
             layout.header_records = layout.title_records + 1;
-            layout.warnings.extend(doubt_about_header(&sample, layout.title_records));
+            layout.warnings.extend(header::doubt(&head, &sample, layout.title_records));
         }
         if !is_json_lines && is_json_document(&head) {
             layout.warnings.push(
@@ -122,53 +123,4 @@ fn starts_with_lone_cr(head: &[u8], dialect: Dialect) -> io::Result<bool> {
     let end = Scanner::new(&head, dialect).record(0)?.map_or(0, |record| record.end as usize);
     let (first, rest) = head.split_at(end);
     Ok(first.ends_with(b"\r") && rest.iter().find(|byte| **byte != b'\r') != Some(&b'\n'))
-}
-
-fn doubt_about_header(sample: &Sample, at: usize) -> Option<String> {
-    let header = sample.shapes.get(at)?;
-    let below = at + 1;
-    let (width, _) = sample.usual_from(below, |shape| shape.cells.len());
-    let (used, _) = sample.usual_from(below, Shape::used);
-    let has_figures = sample.most_from(below, Shape::has_figure);
-    let may_be_header = |shape: &Shape| shape.used() >= used && shape.cells.len() >= width;
-    let mut lower = sample.shapes.iter().enumerate().skip(below).take(2 * LONGEST_TITLE);
-    let try_at = |place: usize| format!("--header-rows {}", place + 1);
-
-    if !may_be_header(header) {
-        let better = lower.find(|(_, shape)| may_be_header(shape) && !shape.has_figure());
-        return Some(format!(
-            "the header has {}, and most rows have {}; if the real header comes later, say how \
-             many lines come before row 1 with {}",
-            count(header.used(), "cell"),
-            if header.used() < used { used } else { width },
-            better.map_or("--header-rows N".to_owned(), |(place, _)| try_at(place)),
-        ));
-    }
-    let follows_gap = |place: usize| sample.shapes[place - 1].used() == 0;
-    let is_like_header = |shape: &Shape| may_be_header(shape) && !shape.has_figure();
-    if has_figures
-        && let Some((place, shape)) = lower.find(|(at, shape)| follows_gap(*at) && shape.used() > 0)
-        && is_like_header(shape)
-        && sample.shapes[below..place].iter().all(|above| above.used() <= 2)
-        && header.used() <= 2
-    {
-        return Some(format!(
-            "line {} looks like the real header, below a title; if it is, use {}",
-            place + 1,
-            try_at(place)
-        ));
-    }
-    let is_wordy = |shape: &Shape| shape.filled() > 0 && !shape.has_figure();
-    if sample.shapes.get(below).is_some_and(is_wordy)
-        && sample.filled_from(below + 1).all(Shape::has_figure)
-        && has_figures
-    {
-        return Some(format!(
-            "row 1 has no figures, unlike the rows after it; if it is part of the header, use {}",
-            try_at(below)
-        ));
-    }
-    sample.is_like_the_rows(at).then(|| {
-        format!("the header looks like a row; if the file has none, use --header-rows {at}")
-    })
 }

@@ -1,7 +1,9 @@
 //! Where a file's rows are. One pass leaves sparse landmarks; a row is found again from the last.
 
 mod cursor;
+mod footer;
 mod foreign;
+mod header;
 mod layout;
 mod sample;
 mod scanner;
@@ -59,6 +61,10 @@ pub struct Table<S> {
     pub rows: usize,
     /// The rows that hold only spaces and delimiters.
     pub hollow_rows: usize,
+    /// The first row that has blank lines before it.
+    pub first_after_blank: Option<usize>,
+    /// The first line of the first row that ends inside a quote which opened after a space.
+    pub first_padded_quote: Option<u64>,
     /// How many rows come before a place.
     landmarks: Vec<(usize, Place)>,
     footer_start: u64,
@@ -77,6 +83,7 @@ impl<S: Source> Table<S> {
         let mut place = Place { offset: layout.bom, line: 1 };
         let mut flaws = Flaws::default();
         let (mut records, mut rows, mut hollow_rows, mut is_empty) = (0, 0, 0, true);
+        let mut first_after_blank = None;
         let mut landmarks = vec![(0, place)];
         let mut landmark_due = place.offset + STRIDE;
         while let Some(record) = scanner.record(place.offset)? {
@@ -86,7 +93,9 @@ impl<S: Source> Table<S> {
             is_empty &= record.is_blank;
             if records <= layout.header_records {
                 landmarks[0] = (0, place);
-            } else if !record.is_blank {
+            } else if record.is_blank {
+                first_after_blank.get_or_insert(rows + 1);
+            } else {
                 rows += 1;
                 hollow_rows += usize::from(record.is_hollow);
                 if record.reach >= landmark_due {
@@ -110,6 +119,8 @@ impl<S: Source> Table<S> {
             layout,
             rows,
             hollow_rows,
+            first_after_blank,
+            first_padded_quote: flaws.first_padded,
             landmarks,
             footer_start,
             known: Mutex::default(),
@@ -150,6 +161,10 @@ impl<S: Source> Table<S> {
         Ok(self.place(pieces.start)?.offset..self.place(pieces.end)?.offset)
     }
 
+    pub fn has_blank_before(&self, row: usize) -> io::Result<bool> {
+        Ok(!self.bytes_of(&(2 * row - 2..2 * row - 1))?.is_empty())
+    }
+
     /// The bytes of a file that has the header, these pieces and the footer.
     pub fn file_of(&self, pieces: &[Pieces]) -> io::Result<Vec<Range<u64>>> {
         let header = Ok(0..self.landmarks[0].1.offset);
@@ -176,6 +191,7 @@ impl<S: Source> Table<S> {
 struct Flaws {
     unclosed: usize,
     first_unclosed: Option<u64>,
+    first_padded: Option<u64>,
     last_backslash: Option<u64>,
     /// The first that put the quotes after it in disorder.
     first_backslash: Option<u64>,
@@ -186,6 +202,9 @@ impl Flaws {
         if record.is_unclosed {
             self.unclosed += 1;
             self.first_unclosed.get_or_insert(line);
+        }
+        if record.ends_in_padded_quote {
+            self.first_padded.get_or_insert(line);
         }
         if record.has_backslash {
             self.last_backslash = Some(line);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
+use super::footer;
 use super::scanner::{Dialect, QUOTE, Scanner};
 
 const MOST_RECORDS: usize = 500;
@@ -26,11 +27,22 @@ pub(super) struct Shape {
     pub is_blank: bool,
     /// Quotes that neither open nor close a cell.
     pub stray_quotes: usize,
+    pub has_capital: bool,
+    /// A digit, or a sign of an address or a path, which column names seldom have.
+    pub has_data_mark: bool,
+    /// It starts with a word such as `Total`.
+    pub has_footer_label: bool,
 }
 
 impl Shape {
     fn of(record: &[u8], dialect: Dialect, is_blank: bool) -> Self {
-        let mut shape = Self { is_blank, ..Self::default() };
+        let mut shape = Self {
+            is_blank,
+            has_capital: record.iter().any(u8::is_ascii_uppercase),
+            has_data_mark: record.iter().any(|byte| byte.is_ascii_digit() || b"@./".contains(byte)),
+            has_footer_label: footer::has_label(record, dialect.delimiter),
+            ..Self::default()
+        };
         let (mut cell, mut is_quoted, mut is_fresh) = (Cell::Empty, false, true);
         let mut bytes = record.iter().copied().peekable();
         while let Some(byte) = bytes.next() {

@@ -5,6 +5,7 @@ use std::io;
 use super::cursor::{Cursor, Encoding, Source};
 
 pub(super) const QUOTE: u8 = b'"';
+const LONGEST_PADDING: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dialect {
@@ -30,6 +31,8 @@ pub(super) struct Record {
     pub is_unclosed: bool,
     /// A quote stands in the middle of a field.
     pub has_stray_quote: bool,
+    /// It ends inside a quote, for a loader that skips the spaces at a field's start.
+    pub ends_in_padded_quote: bool,
     /// Inside quotes, a quote follows a backslash.
     pub has_backslash: bool,
 }
@@ -57,7 +60,7 @@ impl<'a, S: Source> Scanner<'a, S> {
             return Ok(Some(Record { end, line_breaks: 1, is_blank: true, ..record }));
         }
         let hollow_end = self.hollow_line_end(start)?;
-        let (mut at, mut after_escaped) = (start, None);
+        let (mut at, mut after_escaped, mut after_padded) = (start, None, None);
         record.end = loop {
             let Some((found, mark)) = self.cursor.find(at, &self.marks)? else {
                 break self.cursor.size;
@@ -73,6 +76,13 @@ impl<'a, S: Source> Scanner<'a, S> {
                     }
                 } else {
                     record.has_stray_quote = true;
+                    if std::mem::take(&mut record.ends_in_padded_quote) {
+                        after_padded = Some(at);
+                    } else {
+                        let is_doubled = after_padded == Some(found);
+                        record.ends_in_padded_quote =
+                            is_doubled || self.follows_padding(start, found)?;
+                    }
                 }
             } else if Some(mark) == self.dialect.escape {
                 at = self.pass_escaped(at, &mut record)?;
@@ -116,6 +126,19 @@ impl<'a, S: Source> Scanner<'a, S> {
 
     fn follows_delimiter(&mut self, at: u64) -> io::Result<bool> {
         Ok(self.cursor.at(at - self.cursor.width)? == Some(self.dialect.delimiter))
+    }
+
+    /// Whether only spaces lie between `at` and the start of its field.
+    fn follows_padding(&mut self, start: u64, mut at: u64) -> io::Result<bool> {
+        for _ in 0..LONGEST_PADDING {
+            at -= self.cursor.width;
+            if !matches!(self.cursor.at(at)?, Some(b' ' | b'\t')) {
+                break;
+            } else if at == start || self.follows_delimiter(at)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn ends_field(&mut self, at: u64) -> io::Result<bool> {
