@@ -7,6 +7,7 @@ mod flags;
 mod picture;
 mod read;
 mod render;
+mod sense;
 mod story;
 
 use std::process::ExitCode;

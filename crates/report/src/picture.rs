@@ -77,8 +77,21 @@ pub fn chance(probability: f64) -> String {
     match probability {
         0.999.. => "over 99.9%".to_owned(),
         ..0.001 => "under 0.1%".to_owned(),
-        _ => format!("{:.1}%", probability * 100.0),
+        _ => format!("{:.1}%", per_mille(probability) / 10.0),
     }
+}
+
+/// The chance of the opposite, rounded up.
+pub fn chance_against(probability: f64) -> String {
+    match probability {
+        0.999.. | ..0.001 => chance(1.0 - probability),
+        _ => format!("{:.1}%", (1000.0 - per_mille(probability)) / 10.0),
+    }
+}
+
+/// Rounded down, so that no answer looks surer than it is.
+fn per_mille(probability: f64) -> f64 {
+    (probability * 1000.0 + 1e-9).floor()
 }
 
 pub fn percent(share: f64) -> String {

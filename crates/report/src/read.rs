@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 
 use crate::document::clipped;
 use crate::flags::{BISECT_RESULT, DIR, ROW_RESULT, VERIFY_RESULT};
+use crate::sense::Sense;
 
 const MOST_MEBIBYTES: u64 = 256;
 const MOST_BYTES: u64 = MOST_MEBIBYTES << 20;
@@ -57,7 +58,7 @@ impl Results {
 
 impl Source {
     /// A file may be missing only if the user did not name it.
-    fn read<T: DeserializeOwned>(
+    fn read<T: DeserializeOwned + Sense>(
         &self,
         args: &Args,
         dir: &Path,
@@ -82,7 +83,13 @@ impl Source {
                 self.flag
             )));
         }
-        let result = self.parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(refuse)?;
+        let result: T = self.parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(refuse)?;
+        if let Some(fault) = result.contradiction() {
+            let tool = self.tool;
+            return Err(refuse(format!(
+                "contradicts itself: {fault}; run {tool} again, with --out"
+            )));
+        }
         read.push(path);
         Ok(Some(result))
     }

@@ -1,6 +1,7 @@
 //! `report`: its files, its stories, its refusals, and its page in a browser.
 
 mod browser;
+mod claims;
 mod files;
 mod hostile;
 mod page;

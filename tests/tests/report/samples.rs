@@ -71,7 +71,7 @@ pub fn all_of(text: &str, kind: &str) -> [Value; 3] {
                         "warnings": [text], "history": history});
     [
         json!({
-            "status": "found", "first_bad": text, "last_good": text, "probes": [text],
+            "status": "found", "first_bad": text, "last_good": format!("{text}."), "probes": [text, text],
             "probe_count": 2, "undecided": [text], "revisions": 3, "subjects": {text: text},
             "landed_by": text, "evidence": {"good": excerpt, "bad": excerpt},
             "commit": {"id": text, "subject": text, "author": text, "date": text,

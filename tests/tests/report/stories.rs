@@ -28,7 +28,7 @@ const LIST: &str = r#"
     (echo n,word; seq 40 | sed 's/$/,fine/; 7s/fine/oops/; 30s/fine/oops/; 20s/20/5/') >data.csv"#;
 
 #[track_caller]
-fn list(script: &str) -> Report {
+pub fn list(script: &str) -> Report {
     Report::after(&format!("{LIST}\n{script}"))
 }
 

@@ -98,9 +98,14 @@ impl<'a> Findings<'a> {
 pub fn row_status(result: &RowResult) -> RowStatus {
     match (result.status, result.bad_row) {
         (None, Some(_)) => RowStatus::Found,
-        (None, None) | (Some(RowStatus::Found), None) => RowStatus::Undecided,
+        (None, None) => RowStatus::Undecided,
         (Some(status), _) => status,
     }
+}
+
+/// Whether a fragment passed by not matching, which is less than loading.
+pub fn has_pattern(result: &RowResult) -> bool {
+    CommandLine::of(&result.origin).value("--match").is_some()
 }
 
 /// ⌈log₂ candidates⌉.

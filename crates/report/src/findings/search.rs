@@ -29,7 +29,6 @@ impl<'a> Search<'a> {
         let status = BisectStatus::Undecided;
         let mut search = Self { result, status, builds: result.revisions, before, after, old, new };
         search.status = match (result.status, before, after) {
-            (Some(BisectStatus::Found), _, None) => BisectStatus::Undecided,
             (Some(status), ..) => status,
             (None, Some(_), Some(_)) if search.suspects().len() > 1 => BisectStatus::Range,
             (None, Some(_), Some(_)) => BisectStatus::Found,
@@ -80,7 +79,18 @@ impl<'a> Search<'a> {
     }
 
     pub fn is_noisy(&self) -> bool {
-        self.result.confidence.is_some() || self.result.posterior.is_some()
+        let BisectResult { confidence, posterior, metric, rates, .. } = self.result;
+        confidence.is_some() || posterior.is_some() || metric.is_some() || rates.is_some()
+    }
+
+    /// Whether the result says that there is a change, in one build or in a range. A noisy range
+    /// has no sides while it is likelier that nothing changed.
+    pub fn claims_change(&self) -> bool {
+        match self.status {
+            BisectStatus::Found => true,
+            BisectStatus::Range => !self.is_noisy() || self.before.or(self.after).is_some(),
+            _ => false,
+        }
     }
 
     pub fn has_merges(&self) -> bool {

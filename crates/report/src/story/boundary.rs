@@ -20,9 +20,24 @@ pub fn answer(findings: &Findings, search: &Search) -> Answer {
     };
     let (value, mut detail) = match (search.culprit(), search.status) {
         (Some(culprit), _) => (code(culprit), found(findings, search)),
-        (_, BisectStatus::Range) => {
-            (text!("in a range of {}", search.suspects().len()), range(findings, search))
+        (_, BisectStatus::Range) if !search.claims_change() => {
+            let open = text!(
+                "The search ended before it could tell whether there is a {} at all.",
+                search.change()
+            );
+            (text!("cannot tell"), open)
         }
+        (_, BisectStatus::Range) => match search.suspects().len() {
+            0 | 1 => (text!("not settled"), range(findings, search)),
+            many => (text!("in a range of {}", many), range(findings, search)),
+        },
+        (_, BisectStatus::NoBoundary) if search.is_noisy() => {
+            (text!("none"), text!("No {} is blamed.", noun))
+        }
+        (_, BisectStatus::Undecided) if search.is_noisy() => (
+            text!("cannot tell"),
+            text!("The runs do not show whether there is a {}, or where.", search.change()),
+        ),
         (_, BisectStatus::NoBoundary) => {
             (text!("none"), text!("No {} was seen between the two ends.", search.change()))
         }
@@ -34,7 +49,9 @@ pub fn answer(findings: &Findings, search: &Search) -> Answer {
         }
         _ => (text!("cannot tell"), text!("Too little could be judged to name one.")),
     };
-    if matches!(search.status, BisectStatus::Undecided | BisectStatus::Aborted) {
+    if !search.is_noisy()
+        && matches!(search.status, BisectStatus::Undecided | BisectStatus::Aborted)
+    {
         for (name, verdict) in [(search.before, search.old), (search.after, search.new)] {
             let seen = |name| text!("The nearest one seen {} is {}.", verdict, findings.name(name));
             detail.add(name.map(seen).into());
@@ -70,10 +87,15 @@ fn found(findings: &Findings, search: &Search) -> Text {
 
 fn range(findings: &Findings, search: &Search) -> Text {
     let listed = Text::list(search.suspects().into_iter().map(|name| findings.name(name)), FEW);
-    let mut detail =
-        text!("No single {} is blamed. The candidates are {}.", findings.noun(), listed);
+    let is_alone = search.suspects().len() < 2;
+    let mut detail = match search.suspects().len() {
+        0 => text!("No {} is blamed.", findings.noun()),
+        1 => text!("The one candidate is {}, but the probes do not suffice to blame it.", listed),
+        _ => text!("No single {} is blamed. The candidates are {}.", findings.noun(), listed),
+    };
     if let Some(confidence) = search.result.confidence {
-        detail.add(text!("Together their probability is {}.", chance(confidence)));
+        let whose = if is_alone { "Its" } else { "Together their" };
+        detail.add(text!("{} probability is {}.", whose, chance(confidence)));
     } else if let Some((before, after)) = search.before.zip(search.after) {
         let (before, after) = (findings.name(before), findings.name(after));
         detail.add(text!(
@@ -94,7 +116,7 @@ pub fn axis(findings: &Findings, search: &Search) -> Option<Axis> {
     let label = |name: &str| findings.name(name).plain();
     let pointer = match search.culprit() {
         Some(culprit) => search.position(culprit).map(|at| (stretch(at, at), label(culprit))),
-        None if search.status == BisectStatus::Range => {
+        None if search.claims_change() => {
             let runs = search.result.runs.iter();
             let left = search.suspects().len();
             let span = runs.rev().filter(|run| run.left == Some(left)).find_map(|run| run.span);
@@ -127,9 +149,11 @@ pub fn evidence(findings: &Findings, search: &Search) -> Vec<Block> {
         blocks.push(commit_facts(findings, commit, result.landed_by.as_deref()));
     }
     let suspects = search.suspects();
-    if search.status == BisectStatus::Range && (findings.is_git() || suspects.len() > FEW) {
+    let is_listed = search.claims_change() && !findings.is_git() && suspects.len() <= FEW;
+    if search.status == BisectStatus::Range && !is_listed && !suspects.is_empty() {
         let listed = Text::list(suspects.iter().map(|name| findings.titled(name)), MOST_NAMES);
-        blocks.push(Block::Paragraph(text!("The candidates, oldest first: {}.", listed)));
+        let lead = if search.claims_change() { "The" } else { "If anything changed, the" };
+        blocks.push(Block::Paragraph(text!("{} candidates, oldest first: {}.", lead, listed)));
     }
     let mut sides =
         [(RunVerdict::Good, &result.evidence.good), (RunVerdict::Bad, &result.evidence.bad)];
@@ -140,11 +164,12 @@ pub fn evidence(findings: &Findings, search: &Search) -> Vec<Block> {
     let quotes = sides.into_iter().filter_map(|(verdict, excerpt)| {
         let excerpt = excerpt.as_ref()?;
         let side = match (&result.metric, verdict) {
-            (Some(_), RunVerdict::Good) => text!("at the old level"),
-            (Some(_), _) => text!("at the new level"),
-            (None, _) => verdict.into(),
+            (Some(_), _) if !search.claims_change() => Text::default(),
+            (Some(_), RunVerdict::Good) => text!(", at the old level"),
+            (Some(_), _) => text!(", at the new level"),
+            (None, _) => text!(", {}", verdict),
         };
-        let caption = text!("Output of {}, {}", findings.name(&excerpt.name), side);
+        let caption = text!("Output of {}{}", findings.name(&excerpt.name), side);
         Some(Quote::output(caption, &excerpt.output))
     });
     blocks.push(Block::Quotes(quotes.collect()));

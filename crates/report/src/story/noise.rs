@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use firstbad_cli::text::count;
-use firstbad_results::{Run, RunVerdict};
+use firstbad_results::{BisectStatus, Run, RunVerdict};
 
 use super::steps::{build_column, scope};
 use super::{boundary, outcome, table};
@@ -129,7 +129,11 @@ pub fn blocks(findings: &Findings, search: &Search) -> Vec<Block> {
 }
 
 fn posterior(findings: &Findings, search: &Search) -> Vec<Block> {
-    let Some(bins) = &search.result.posterior else { return Vec::new() };
+    // These end with a reason that the probabilities would blur, as when every run failed.
+    let is_moot = matches!(search.status, BisectStatus::NoBoundary | BisectStatus::Undecided);
+    let Some(bins) = search.result.posterior.as_ref().filter(|_| !is_moot) else {
+        return Vec::new();
+    };
     let mut likeliest: Vec<_> = bins.iter().filter(|bin| bin.probability >= 0.001).collect();
     likeliest.sort_by(|a, b| b.probability.total_cmp(&a.probability));
     let mut said = text!("In the end, the probability was");
@@ -146,7 +150,8 @@ fn posterior(findings: &Findings, search: &Search) -> Vec<Block> {
         let bars = bins
             .iter()
             .map(|bin| (bin.position..bin.position.saturating_add(bin.builds), bin.probability));
-        let caption = text!("Where the {} probably is.", search.change());
+        let proviso = (!search.claims_change()).then_some(", if there is one");
+        let caption = text!("Where the {} probably is{}.", search.change(), proviso);
         blocks.push(Block::Picture(Picture { caption, axis, shape: Shape::Bars(bars.collect()) }));
     }
     blocks

@@ -5,11 +5,11 @@ use firstbad_results::{
     BisectStatus, Role, RowResult, RowStatus, RunVerdict, TransitionKind, VerifyStatus,
 };
 
-use super::rows::blamed;
+use super::rows::{blamed, ends_with_blank, only_blanks};
 use super::{MOST_NAMES, names};
 use crate::document::{Text, code, text};
-use crate::findings::{Bearing, Check, CommandLine, Findings, Search, row_status};
-use crate::picture::chance;
+use crate::findings::{Bearing, Check, CommandLine, Findings, Search, has_pattern, row_status};
+use crate::picture::chance_against;
 
 /// Contradictions and transitions are what `verify` is run for, so more of them are listed.
 const MOST_CONTRADICTIONS: usize = 500;
@@ -43,6 +43,33 @@ fn no_answer(findings: &Findings, search: &Search) -> Option<Risk> {
     let noun = findings.noun();
     Some(match search.status {
         BisectStatus::Found => return None,
+        BisectStatus::Range if !search.claims_change() => (
+            "No answer",
+            text!(
+                "There may be a {}, or none. Allow more probes, or make any unknown {}s judgeable.",
+                search.change(),
+                noun
+            ),
+        ),
+        BisectStatus::Range if search.suspects().len() < 2 => (
+            "Not settled",
+            text!(
+                "No {} was shown to be the one. Allow more probes, or make any unknown {}s judgeable.",
+                noun,
+                noun
+            ),
+        ),
+        BisectStatus::NoBoundary if search.is_noisy() => (
+            "No boundary",
+            text!("That no {} is blamed shows no more than the reason above says.", noun),
+        ),
+        BisectStatus::Undecided if search.is_noisy() => (
+            "No answer",
+            text!(
+                "No {} is blamed or cleared. Remove the cause named above, and search again.",
+                noun
+            ),
+        ),
         BisectStatus::Range => (
             "A range",
             text!(
@@ -154,16 +181,17 @@ fn unknown_builds(findings: &Findings) -> Option<Risk> {
 /// What an answer rests on without having shown it.
 fn assumptions(findings: &Findings, search: &Search) -> Vec<Risk> {
     let result = search.result;
-    let has_answer = matches!(search.status, BisectStatus::Found | BisectStatus::Range);
+    let has_answer = search.claims_change();
     if let Some(confidence) = result.confidence {
         let said = text!(
             "The chance that this is wrong is {}, if there is at most one {} and the noise does \
              not drift. Two changes, or a machine whose load changed, break that assumption.",
-            chance(1.0 - confidence),
+            chance_against(confidence),
             search.change()
         );
-        let has_answer = has_answer || search.status == BisectStatus::NoBoundary;
-        return Vec::from_iter(has_answer.then_some(("Noise", said)));
+        let mut risks = Vec::from_iter(has_answer.then_some(("Noise", said)));
+        risks.extend(result.metric.iter().flat_map(|_| measurement(findings)));
+        return risks;
     }
     let mut risks = Vec::new();
     let check = findings.related_check().filter(|check| check.builds().is_some());
@@ -190,6 +218,20 @@ fn assumptions(findings: &Findings, search: &Search) -> Vec<Risk> {
     risks
 }
 
+/// What moves a number without any change in the code.
+fn measurement(findings: &Findings) -> [Risk; 2] {
+    let luck = text!(
+        "Luck that is fixed when a {} is built, such as the layout of its code, moves every run \
+         of it alike, so repeats do not average it out. Rebuild both sides, and measure again.",
+        findings.noun()
+    );
+    let load = text!(
+        "If the machine's load or temperature changed during the search, that can pass for a \
+         step, or hide one. Measure again on a quiet machine."
+    );
+    [("Luck at build time", luck), ("A changing load", load)]
+}
+
 fn merge(search: &Search) -> Option<Risk> {
     let result = search.result;
     let is_merge = result.commit.as_ref().is_some_and(|commit| commit.parents.len() > 1);
@@ -208,7 +250,13 @@ fn merge(search: &Search) -> Option<Risk> {
 
 fn rows(result: &RowResult) -> Vec<Risk> {
     let last = match (row_status(result), blamed(result).last()) {
-        (RowStatus::Found, Some(&last)) => last,
+        // The row after a blank line is not cleared with it.
+        (RowStatus::Found, Some(&last)) => last - usize::from(ends_with_blank(result)),
+        (RowStatus::NoBadRow, _) if has_pattern(result) => {
+            let said =
+                text!("Only {} was looked for; the load may fail in another way.", code("--match"));
+            return vec![("No bad row", said)];
+        }
         (RowStatus::NoBadRow, _) => {
             let said =
                 text!("This loader accepts the file. A load that fails must differ from it.");
@@ -226,6 +274,13 @@ fn rows(result: &RowResult) -> Vec<Risk> {
         }
     };
     let mut risks = Vec::new();
+    if has_pattern(result) {
+        let said = text!(
+            "Only failures that match {} were looked for; other rows may fail in another way.",
+            code("--match")
+        );
+        risks.push(("Other failures", said));
+    }
     if last < result.rows && result.complete != Some(true) {
         let flag = match result.complete {
             Some(_) => text!("A higher {}", code("--max-bad")),
@@ -235,7 +290,7 @@ fn rows(result: &RowResult) -> Vec<Risk> {
         let said = text!("The {} after row {} may hold more. {} finds them.", later, last, flag);
         risks.push(("Later rows", said));
     }
-    if result.together_with.is_none() && last > 1 {
+    if result.together_with.is_none() && last > 1 && !only_blanks(result) {
         let said = text!(
             "A row may fail only together with an earlier one, as a duplicate key does. {} tells.",
             code("--minimize")

@@ -3,10 +3,11 @@
 use firstbad_cli::text::count;
 use firstbad_results::{RowResult, RowRole, RowRun, RunVerdict};
 
-use super::rows::blamed;
+use super::rows::{blamed, blanks};
 use super::{MOST_PROBES, outcome, table};
 use crate::document::Column::{Number, Prose, Short};
 use crate::document::{Block, Text, text};
+use crate::findings::has_pattern;
 use crate::picture::{Axis, Picture, Shape, Step};
 
 pub fn blocks(result: &RowResult) -> Vec<Block> {
@@ -15,6 +16,9 @@ pub fn blocks(result: &RowResult) -> Vec<Block> {
          loads (good), those rows are cleared; if it fails (bad), the first bad row is among them.",
         count(result.rows, "row")
     );
+    if has_pattern(result) {
+        method.add(text!("Here a probe is bad only if the loader's output matches a pattern, so a good one may have failed in another way."));
+    }
     if result.runs.is_empty() {
         let probes = count(result.probe_count, "probe");
         method.add(text!("This result counts {}, and does not record them.", probes));
@@ -25,7 +29,13 @@ pub fn blocks(result: &RowResult) -> Vec<Block> {
         let given =
             if run.fragment.is_empty() { count(run.rows, "row") } else { run.fragment.clone() };
         let verdict = outcome(run.verdict, run.reused);
-        vec![number.into(), given.into(), verdict, meaning(run), run.left.into()]
+        vec![
+            number.into(),
+            given.into(),
+            verdict,
+            meaning(run, has_pattern(result)),
+            run.left.into(),
+        ]
     };
     let columns =
         [Number("Probe"), Short("Given"), Short("Verdict"), Prose("What follows"), Number("Left")];
@@ -33,7 +43,7 @@ pub fn blocks(result: &RowResult) -> Vec<Block> {
     blocks
 }
 
-fn meaning(run: &RowRun) -> Text {
+fn meaning(run: &RowRun, has_pattern: bool) -> Text {
     let loads = match run.verdict {
         RunVerdict::Good => true,
         RunVerdict::Bad => false,
@@ -53,8 +63,11 @@ fn meaning(run: &RowRun) -> Text {
         (RowRole::Premise, _) => text!("a check that the file fails, and that a row is the cause"),
         (RowRole::Blank, _) => text!("tells a blank line from the row after it"),
         (RowRole::Confirm, _) => text!("a second look at one side of the answer"),
-        (RowRole::Rest, true) => text!("without the rows found, the file loads"),
-        (RowRole::Rest, false) => text!("without the rows found, the file still fails"),
+        (RowRole::Rest, true) if has_pattern => {
+            text!("without the culprits, the output no longer matches")
+        }
+        (RowRole::Rest, true) => text!("without the culprits, the file loads"),
+        (RowRole::Rest, false) => text!("without the culprits, the file still fails"),
         (RowRole::Minimize, true) => text!("the failure needs a row that was left out"),
         (RowRole::Minimize, false) => text!("the failure needs none of the rows left out"),
     }
@@ -62,12 +75,17 @@ fn meaning(run: &RowRun) -> Text {
 
 fn pictures(result: &RowResult) -> Vec<Picture> {
     let rows = blamed(result);
+    let blanks = blanks(result);
+    let pointed = |row: usize| match blanks.first() {
+        Some(true) => (row.min(result.rows), "blank line".to_owned()),
+        _ => (row, format!("row {row}")),
+    };
     let places = |first: usize, last: usize| first.saturating_sub(1)..last;
     let axis = Axis {
         length: result.rows,
         first: "row 1".to_owned(),
         last: format!("row {}", result.rows),
-        pointer: rows.first().map(|&row| (places(row, row), format!("row {row}"))),
+        pointer: rows.first().map(|&row| pointed(row)).map(|(row, name)| (places(row, row), name)),
     };
     let mut pictures = Vec::new();
     if let [_, .., last] = rows[..] {
@@ -77,7 +95,12 @@ fn pictures(result: &RowResult) -> Vec<Picture> {
             let bad = places(row, row);
             seen.extend([(after..bad.start, RunVerdict::Good), (bad, RunVerdict::Bad)]);
         }
-        let caption = text!("Where the bad rows lie in the file.");
+        let caption = match blanks.contains(&true) {
+            true => {
+                text!("Where the culprits lie in the file; a blank line is drawn at the next row.")
+            }
+            false => text!("Where the bad rows lie in the file."),
+        };
         pictures.push(Picture { caption, axis: axis.clone(), shape: Shape::Strip(seen) });
     }
     let first = (1usize..).zip(&result.runs).take_while(|(_, run)| run.role != RowRole::Rest);
