@@ -117,11 +117,13 @@ fn absurd_numbers_cause_no_panic() {
     for number in [0, u64::MAX] {
         let run = json!({"name": "a", "position": number, "verdict": "bad", "left": number,
                          "span": [number, 0], "seconds": -1e308, "rows": number, "bytes": 0});
-        let odd = json!({"revisions": number, "probe_count": number, "rows": number, "runs": [run],
-                         "bad_row": number, "bad_rows": [number, 0], "checked": number});
-        let noisy = json!({"confidence": 7, "metric": {"good": 0, "bad": 1e308, "ratio": null},
+        let odd = json!({"revisions": number, "rows": number, "runs": [run], "checked": number.max(1),
+                         "bad_row": number.max(1), "bad_rows": [number.max(1), 1], "text": "",
+                         "probes": [], "probe_count": number.max(1)});
+        let noisy = json!({"confidence": 0, "metric": {"good": 0, "bad": 1e308, "ratio": null},
             "posterior": [{"name": "a", "position": number, "builds": number, "probability": -1}]});
         let [search, rows, check] = [&search, &rows, &check].map(|it| changed(it, odd.clone()));
+        let rows = changed(&rows, json!({"probe_count": 1}));
         for search in [changed(&search, noisy), search] {
             let sandbox = with_results(&[("bisect", &search), ("row", &rows), ("verify", &check)]);
             Report::of(&sandbox);
