@@ -10,8 +10,9 @@ use super::cells::Cells;
 const STEPS: usize = 64;
 /// The prior probability that the test never failed before the culprit.
 const NEVER_BEFORE: f64 = 0.28;
-/// The prior probability that it always fails from the culprit on.
-const ALWAYS_AFTER: f64 = 0.12;
+/// The prior probability that it always fails from the culprit on. It is low because a few
+/// more runs settle that case, and most wrong answers are short streaks that look like it.
+const ALWAYS_AFTER: f64 = 0.02;
 /// Rises below this, on the grid's scale, fade out of the prior. No number of runs could
 /// otherwise show that nothing changed.
 const FAINT: f64 = 0.35;
