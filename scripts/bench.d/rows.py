@@ -135,12 +135,8 @@ def bytes_fed(folder: Path, path: Path, rows: int) -> None:
         for place in range(PLACES):
             bad = rows * (2 * place + 1) // (2 * PLACES) + 1234
             with changed(path, bad, SOUND, MARKER):
-                result = measure(
-                    search(folder, path, "--fragments", fragments), bad
-                ).result
-            times.append(
-                sum(run["bytes"] for run in result["runs"]) / path.stat().st_size
-            )
+                result = measure(search(folder, path, "--fragments", fragments), bad).result
+            times.append(sum(run["bytes"] for run in result["runs"]) / path.stat().st_size)
         table.append([fragments, f"{statistics.mean(times):.1f}", f"{max(times):.1f}"])
     title = f"Times the file that the loader is fed: {rows:,} rows, {PLACES} places of the culprit"
     print_table(title, ["Fragments", "Mean", "Most"], table)

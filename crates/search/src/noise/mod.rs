@@ -18,7 +18,7 @@ mod trials;
 use crate::{AncestorSums, Graph, Observation, Search, Verdict};
 use belief::Belief;
 use cells::Cells;
-use rates::RatePrior;
+use rates::{Leaning, RatePrior};
 use stopping::{Ending, Stage};
 use trials::Trials;
 
@@ -79,6 +79,8 @@ pub struct NoisySearch<'g> {
     model: Model,
     confidence: f64,
     rates: RatePrior,
+    /// A second prior, which has to agree before a culprit is named.
+    sceptic: Option<RatePrior>,
     sums: AncestorSums,
     trials: Trials,
     cells: Cells,
@@ -90,14 +92,16 @@ impl<'g> NoisySearch<'g> {
     /// `confidence` lies between 0 and 1, and the graph has at least one candidate.
     pub fn new(graph: &'g Graph, model: Model, confidence: f64) -> Self {
         let cells = Cells::new(graph);
+        let given = match model {
+            Model::KnownRates { good, bad } => Some([good, bad]),
+            Model::Flaky | Model::Metric => None,
+        };
         let mut search = Self {
             graph,
             model,
             confidence,
-            rates: RatePrior::new(match model {
-                Model::KnownRates { good, bad } => Some([good, bad]),
-                Model::Flaky | Model::Metric => None,
-            }),
+            rates: RatePrior::new(given, Leaning::USUAL),
+            sceptic: (model == Model::Flaky).then(|| RatePrior::new(None, Leaning::SCEPTICAL)),
             sums: AncestorSums::new(graph, &(0..graph.size()).collect::<Vec<_>>()),
             trials: Trials::new(graph),
             cells,
@@ -161,14 +165,18 @@ impl<'g> NoisySearch<'g> {
     }
 
     fn weigh(&mut self) {
+        self.belief = self.belief_under(&self.rates);
+    }
+
+    fn belief_under(&self, rates: &RatePrior) -> Belief {
         let samples = self.trials.samples();
         let fits = if self.model == Model::Metric {
-            metric::fit(samples, &self.cells, &self.rates)
+            metric::fit(samples, &self.cells, rates)
         } else {
             let counts: Vec<_> = samples.iter().map(|s| rates::count(&s.values, 0.5)).collect();
-            self.rates.fit(&counts, &self.cells)
+            rates.fit(&counts, &self.cells)
         };
-        self.belief = Belief::new(&self.cells, fits);
+        Belief::new(&self.cells, fits)
     }
 
     fn suspect_parts(&self) -> Vec<&[usize]> {

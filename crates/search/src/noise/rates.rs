@@ -8,21 +8,33 @@ use super::cells::Cells;
 /// Rates are spaced evenly in 2·asin √rate, where every rate is measured equally well. At this
 /// many, the grid stays finer than a thousand runs can resolve.
 const STEPS: usize = 64;
-/// The prior probability that the test never failed before the culprit.
-const NEVER_BEFORE: f64 = 0.28;
-/// The prior probability that it always fails from the culprit on. It is low because a few
+/// The prior probability that the test always fails from the culprit on. It is low because a few
 /// more runs settle that case, and most wrong answers are short streaks that look like it.
 const ALWAYS_AFTER: f64 = 0.02;
 /// Rises below this, on the grid's scale, fade out of the prior. No number of runs could
 /// otherwise show that nothing changed.
 const FAINT: f64 = 0.35;
-/// How strongly the prior leans to a test that seldom failed before.
-const SELDOM: f64 = 3.5;
 /// How fast large rises fade out, the more so the more the test failed before. Without it, a lucky
 /// streak of a test that was always flaky passes for a clear break too often.
 const CAUTION: f64 = 1.0;
 /// The prior probability that the rates which the user gave are wrong.
 const MISTAKEN: f64 = 0.02;
+
+/// What a prior makes of the failure rate before the culprit.
+#[derive(Clone, Copy)]
+pub struct Leaning {
+    /// The probability that it was 0.
+    never: f64,
+    /// How strongly it leans to low rates otherwise.
+    seldom: f64,
+}
+
+impl Leaning {
+    /// Most tests were sound before they broke.
+    pub const USUAL: Self = Self { never: 0.28, seldom: 3.5 };
+    /// Does not take a single failure for proof.
+    pub const SCEPTICAL: Self = Self { never: 0.0, seldom: 1.0 };
+}
 
 /// A failure rate, with the logs of a pass's and a failure's chances.
 #[derive(Clone, Copy, Debug)]
@@ -48,13 +60,15 @@ pub struct RatePrior {
 }
 
 impl RatePrior {
-    pub fn new(given: Option<[f64; 2]>) -> Self {
+    pub fn new(given: Option<[f64; 2]>, leaning: Leaning) -> Self {
         let angle = |step: usize| PI * step as f64 / STEPS as f64;
         let mut rates: Vec<Rate> =
             (0..=STEPS).map(|step| Rate::new((1.0 - angle(step).cos()) / 2.0)).collect();
-        let mut before =
-            scaled((0..STEPS).map(|step| (PI - angle(step)).powf(SELDOM)), 1.0 - NEVER_BEFORE);
-        before[0] += NEVER_BEFORE;
+        let mut before = scaled(
+            (0..STEPS).map(|step| (PI - angle(step)).powf(leaning.seldom)),
+            1.0 - leaning.never,
+        );
+        before[0] += leaning.never;
         let row = |(step, &weight): (usize, &f64)| {
             let rises = (0..=STEPS).map(|after| angle(after.saturating_sub(step)).powi(2));
             let fading = rises.map(|square| {

@@ -1,12 +1,15 @@
 //! When the search is over, and what an answer still lacks.
 
+use super::belief::Belief;
 use super::cells::{Cell, UNCHANGED};
 use super::{Model, NoisySearch};
 
 /// With no data at all, this many unknowns beyond the ends stop the search.
 const UNKNOWNS_BEYOND_ENDS: usize = 8;
 /// At this many runs, a search allows itself half the doubt.
-const LONG_SEARCH: f64 = 170.0;
+const LONG_SEARCH: f64 = 190.0;
+/// A metric's doubt is divided by this from the start, since its noise is never quite as modelled.
+const METRIC_CAUTION: f64 = 1.5;
 
 #[derive(Clone, Debug)]
 pub enum Stage {
@@ -72,7 +75,8 @@ impl NoisySearch<'_> {
     /// over all sizes of change, and too sure of faint ones. Those take long, so the bar rises.
     fn bar(&self) -> f64 {
         let runs: usize = self.trials.samples().iter().map(|sample| sample.values.len()).sum();
-        let caution = (1.0 + (runs as f64 / LONG_SEARCH).powi(4)).min(5.0);
+        let least = if self.model == Model::Metric { METRIC_CAUTION } else { 1.0 };
+        let caution = (least + (runs as f64 / LONG_SEARCH).powi(4)).min(5.0);
         1.0 - (1.0 - self.confidence) / caution
     }
 
@@ -116,11 +120,16 @@ impl NoisySearch<'_> {
     fn conviction(&self, chances: &[f64], bar: f64) -> Option<Stage> {
         let likeliest = self.belief.likeliest(&self.cells);
         let cell = &self.cells.all()[likeliest];
-        let each = self.cells.candidate_prior * self.belief.lift[likeliest];
+        let mass = |belief: &Belief| {
+            self.cells.candidate_prior * belief.lift[likeliest] * cell.candidates.len() as f64
+        };
         // The prior favours a change. The data alone must outweigh "nothing changed", or short
         // histories would often get a culprit where there is none.
         let doubt = (1.0 - self.confidence) * UNCHANGED / (1.0 - UNCHANGED);
-        if each * (cell.candidates.len() as f64) < bar || self.belief.unchanged > doubt {
+        if mass(&self.belief) < bar
+            || self.belief.unchanged > doubt
+            || self.sceptic.as_ref().is_some_and(|p| mass(&self.belief_under(p)) < self.confidence)
+        {
             return None;
         }
         if let [culprit] = cell.candidates[..] {
