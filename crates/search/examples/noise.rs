@@ -23,6 +23,13 @@ const RATES: [(f64, f64, u32, f64, u32); 4] = [
     (0.0, 1.0, 12, 10.0, 18),
 ];
 
+/// The other failure rates that the priors were tuned on.
+const TUNED: &[(f64, f64)] =
+    &[(0.02, 0.2), (0.3, 0.6), (0.2, 0.7), (0.1, 0.5), (0.3, 0.8), (0.5, 0.9), (0.6, 1.0)];
+/// Failure rates that only check the tuning.
+const HELD_OUT: &[(f64, f64)] =
+    &[(0.0, 0.15), (0.05, 0.25), (0.15, 0.45), (0.4, 0.8), (0.25, 1.0), (0.7, 1.0)];
+
 struct Bench {
     simulations: u64,
     line: Graph,
@@ -81,15 +88,12 @@ impl Bench {
             self.row(&rates(good, bad), score, &format!(" {bound} | ≤ {target} |"));
         }
 
-        changed_table("`--flaky` at other rates", &[]);
-        for (good, bad) in
-            [(0.02, 0.2), (0.3, 0.6), (0.0, 0.15), (0.2, 0.7), (0.5, 0.9), (0.7, 1.0)]
-        {
-            self.row(
-                &rates(good, bad),
-                self.score(&self.line, Model::Flaky, &flaky(good, bad), 1),
-                "",
-            );
+        for (title, pairs) in [("more tuned", TUNED), ("held-out", HELD_OUT)] {
+            changed_table(&format!("`--flaky` at {title} rates"), &[]);
+            for &(good, bad) in pairs {
+                let score = self.score(&self.line, Model::Flaky, &flaky(good, bad), 1);
+                self.row(&rates(good, bad), score, "");
+            }
         }
     }
 
@@ -192,7 +196,7 @@ fn changed_table(title: &str, beside: &[&str]) {
 
 fn main() -> Result<(), std::num::ParseIntError> {
     let given = std::env::args().nth(1).map(|count| count.parse::<std::num::NonZeroU64>());
-    let simulations = given.transpose()?.map_or(500, u64::from);
+    let simulations = given.transpose()?.map_or(2000, u64::from);
     println!("{simulations} searches a row, {BUILDS} builds, confidence 0.95, at most 1000 runs.");
     let bench = Bench { simulations, line: Graph::line(BUILDS) };
     bench.flaky();

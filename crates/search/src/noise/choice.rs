@@ -6,6 +6,12 @@ use super::stopping::Stage;
 
 /// A repeat saves the user's setup, so it is taken when it is worth this much of the best probe.
 const REPEAT: f64 = 0.95;
+/// From this probability on, a candidate is worth probes of its own.
+const LEADING: f64 = 0.05;
+/// The rivals' forecast is a difference, of which only rounding is left as they vanish.
+const LEAST_RIVALS: f64 = 1e-6;
+/// Keeps the surprise at a forecast of 0 or 1 finite.
+const LEAST_CHANCE: f64 = 1e-4;
 
 impl NoisySearch<'_> {
     pub(super) fn choose(&self, running: &[usize], free: usize) -> Vec<usize> {
@@ -62,7 +68,8 @@ impl NoisySearch<'_> {
         self.sums.of(&mass)
     }
 
-    /// For each build, the mutual information between its next answer and the hypotheses.
+    /// For each build, the mutual information between its next answer and the hypotheses, plus
+    /// what that answer would add to the odds of the leading candidate.
     fn information(&self) -> Vec<f64> {
         let (mut high, mut noise) = (0.0, 0.0);
         for (fit, mass) in self.belief.fits.iter().zip(self.belief.masses(&self.cells)) {
@@ -71,9 +78,51 @@ impl NoisySearch<'_> {
         }
         let more_high = self.over_ancestors(|fit| fit.after.high - fit.before.high);
         let more_noise = self.over_ancestors(|fit| fit.after.noise - fit.before.noise);
-        let both = more_high.iter().zip(more_noise);
-        both.map(|(more_high, more_noise)| entropy(high + more_high) - noise - more_noise).collect()
+        let leader = self.leader();
+        let information = |(build, (more_high, more_noise)): (usize, (&f64, f64))| {
+            let high = high + more_high;
+            let proof = leader.as_ref().map_or(0.0, |leader| leader.proof(build, high));
+            entropy(high) - noise - more_noise + proof
+        };
+        more_high.iter().zip(more_noise).enumerate().map(information).collect()
     }
+
+    fn leader(&self) -> Option<Leader> {
+        let cell = self.belief.likeliest(&self.cells);
+        let [candidate] = self.cells.all()[cell].candidates[..] else { return None };
+        let mass = self.cells.candidate_prior * self.belief.lift[cell];
+        (mass > LEADING).then(|| Leader {
+            mass: mass.min(1.0 - LEAST_RIVALS),
+            fit: self.belief.fits[cell],
+            changed: self.graph.descendants(candidate),
+        })
+    }
+}
+
+/// The likeliest candidate, once the data tells it from all others.
+struct Leader {
+    mass: f64,
+    fit: Fit,
+    /// The builds that have changed if it is the culprit.
+    changed: Vec<bool>,
+}
+
+impl Leader {
+    /// Mutual information sets each hypothesis against the mean of all, which a leader dominates,
+    /// so it undervalues the probes that settle the case. This is what is gained by setting the
+    /// leader against its rivals alone, as in the extrinsic Jensen–Shannon divergence.
+    /// `high` is the overall forecast for `build`.
+    fn proof(&self, build: usize, high: f64) -> f64 {
+        let own = if self.changed[build] { self.fit.after.high } else { self.fit.before.high };
+        let rivals = (high - self.mass * own) / (1.0 - self.mass);
+        self.mass * (surprise(own, rivals) - surprise(own, high))
+    }
+}
+
+/// The cross-entropy of a coin's `forecast` against its `truth`, in nats.
+fn surprise(truth: f64, forecast: f64) -> f64 {
+    let forecast = forecast.clamp(LEAST_CHANCE, 1.0 - LEAST_CHANCE);
+    -truth * forecast.ln() - (1.0 - truth) * (1.0 - forecast).ln()
 }
 
 fn best_of(builds: impl Iterator<Item = usize>, scores: &[f64]) -> Option<usize> {

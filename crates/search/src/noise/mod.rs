@@ -79,7 +79,7 @@ pub struct NoisySearch<'g> {
     model: Model,
     confidence: f64,
     rates: RatePrior,
-    /// A second prior, which has to agree before a culprit is named.
+    /// A second prior, which has to be nearly as sure before a culprit is named.
     sceptic: Option<RatePrior>,
     sums: AncestorSums,
     trials: Trials,

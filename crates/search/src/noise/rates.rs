@@ -13,7 +13,7 @@ const STEPS: usize = 64;
 const ALWAYS_AFTER: f64 = 0.02;
 /// Rises below this, on the grid's scale, fade out of the prior. No number of runs could
 /// otherwise show that nothing changed.
-const FAINT: f64 = 0.35;
+const FAINT: f64 = 0.55;
 /// How fast large rises fade out, the more so the more the test failed before. Without it, a lucky
 /// streak of a test that was always flaky passes for a clear break too often.
 const CAUTION: f64 = 1.0;

@@ -10,6 +10,9 @@ const UNKNOWNS_BEYOND_ENDS: usize = 8;
 const LONG_SEARCH: f64 = 190.0;
 /// A metric's doubt is divided by this from the start, since its noise is never quite as modelled.
 const METRIC_CAUTION: f64 = 1.5;
+/// The sceptical prior may doubt a culprit this many times as much as the user allows. It is a
+/// check on lucky streaks, and too gloomy about most tests to set the bar itself.
+const SCEPTIC_DOUBT: f64 = 1.6;
 
 #[derive(Clone, Debug)]
 pub enum Stage {
@@ -126,9 +129,10 @@ impl NoisySearch<'_> {
         // The prior favours a change. The data alone must outweigh "nothing changed", or short
         // histories would often get a culprit where there is none.
         let doubt = (1.0 - self.confidence) * UNCHANGED / (1.0 - UNCHANGED);
+        let sceptics_bar = 1.0 - SCEPTIC_DOUBT * (1.0 - self.confidence);
         if mass(&self.belief) < bar
             || self.belief.unchanged > doubt
-            || self.sceptic.as_ref().is_some_and(|p| mass(&self.belief_under(p)) < self.confidence)
+            || self.sceptic.as_ref().is_some_and(|p| mass(&self.belief_under(p)) < sceptics_bar)
         {
             return None;
         }
