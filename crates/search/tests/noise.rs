@@ -119,6 +119,25 @@ fn no_change_names_a_change_that_would_have_been_seen() {
 }
 
 #[test]
+fn a_test_that_was_flaky_all_along_needs_more_than_the_confidence() {
+    let graph = Graph::line(64);
+    // The failures in 20 runs at the parent and at the suspect, and whether they settle it.
+    for (failures, settled) in [([2, 14], false), ([0, 14], true), ([2, 18], true)] {
+        let mut search = NoisySearch::new(&graph, Model::Flaky, CONFIDENCE);
+        for run in 0..20 {
+            for (build, failures) in [30, 31].into_iter().zip(failures) {
+                let fails = run * failures % 20 < failures;
+                search.record(&build, if fails { Verdict::Bad } else { Verdict::Good }.into());
+            }
+        }
+        let outcome = search.outcome();
+        assert!(outcome.posterior[31] > CONFIDENCE, "{failures:?}");
+        assert_eq!(outcome.finding == NoisyFinding::Found { culprit: 31 }, settled, "{failures:?}");
+        assert_eq!(search.next(&[], 1).is_empty(), settled, "{failures:?}");
+    }
+}
+
+#[test]
 fn given_rates_yield_to_data_that_contradicts_them() {
     let graph = Graph::line(8);
     let mut search = NoisySearch::new(&graph, CERTAIN, CONFIDENCE);

@@ -65,6 +65,8 @@ pub struct Belief {
     /// For each cell, what turns the prior of a hypothesis in it into its posterior.
     pub lift: Vec<f64>,
     pub unchanged: f64,
+    /// The log of the likelihood of the data over all hypotheses.
+    pub evidence: f64,
 }
 
 impl Belief {
@@ -77,7 +79,7 @@ impl Belief {
         lift.iter_mut().for_each(|lift| *lift /= total);
         let unchanged =
             cells.all().iter().zip(&lift).map(|(c, lift)| cells.unchanged_prior(c) * lift).sum();
-        Self { fits, lift, unchanged }
+        Self { fits, lift, unchanged, evidence: best + total.ln() }
     }
 
     /// The probability of each cell.

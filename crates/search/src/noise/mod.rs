@@ -18,7 +18,7 @@ mod trials;
 use crate::{AncestorSums, Graph, Observation, Search, Verdict};
 use belief::Belief;
 use cells::Cells;
-use rates::{Leaning, RatePrior};
+use rates::RatePrior;
 use stopping::{Ending, Stage};
 use trials::Trials;
 
@@ -79,7 +79,7 @@ pub struct NoisySearch<'g> {
     model: Model,
     confidence: f64,
     rates: RatePrior,
-    /// A second prior, which has to be nearly as sure before a culprit is named.
+    /// A second prior, which keeps a lucky streak from naming a culprit.
     sceptic: Option<RatePrior>,
     sums: AncestorSums,
     trials: Trials,
@@ -100,8 +100,8 @@ impl<'g> NoisySearch<'g> {
             graph,
             model,
             confidence,
-            rates: RatePrior::new(given, Leaning::USUAL),
-            sceptic: (model == Model::Flaky).then(|| RatePrior::new(None, Leaning::SCEPTICAL)),
+            rates: RatePrior::new(given),
+            sceptic: (model == Model::Flaky).then(RatePrior::sceptical),
             sums: AncestorSums::new(graph, &(0..graph.size()).collect::<Vec<_>>()),
             trials: Trials::new(graph),
             cells,

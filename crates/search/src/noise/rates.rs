@@ -1,6 +1,7 @@
 //! The likelihood of passes and failures, with both failure rates integrated out.
 
 use std::f64::consts::PI;
+use std::ops::Range;
 
 use super::belief::{Fit, Forecast, largest};
 use super::cells::Cells;
@@ -19,22 +20,13 @@ const FAINT: f64 = 0.55;
 const CAUTION: f64 = 1.0;
 /// The prior probability that the rates which the user gave are wrong.
 const MISTAKEN: f64 = 0.02;
-
-/// What a prior makes of the failure rate before the culprit.
-#[derive(Clone, Copy)]
-pub struct Leaning {
-    /// The probability that it was 0.
-    never: f64,
-    /// How strongly it leans to low rates otherwise.
-    seldom: f64,
-}
-
-impl Leaning {
-    /// Most tests were sound before they broke.
-    pub const USUAL: Self = Self { never: 0.28, seldom: 3.5 };
-    /// Does not take a single failure for proof.
-    pub const SCEPTICAL: Self = Self { never: 0.0, seldom: 1.0 };
-}
+/// The prior probability that the test never failed before the culprit.
+const NEVER_BEFORE: f64 = 0.28;
+/// How strongly the prior leans to low rates before the culprit: most tests were sound until then.
+const SELDOM_BEFORE: f64 = 3.5;
+/// The changes that most often mislead that prior: from these rates, by this much on the grid's
+/// scale, which is about 20 to 40 points.
+const MISLEADING: [Range<f64>; 2] = [0.1..0.45, 0.45..0.85];
 
 /// A failure rate, with the logs of a pass's and a failure's chances.
 #[derive(Clone, Copy, Debug)]
@@ -60,15 +52,11 @@ pub struct RatePrior {
 }
 
 impl RatePrior {
-    pub fn new(given: Option<[f64; 2]>, leaning: Leaning) -> Self {
-        let angle = |step: usize| PI * step as f64 / STEPS as f64;
-        let mut rates: Vec<Rate> =
-            (0..=STEPS).map(|step| Rate::new((1.0 - angle(step).cos()) / 2.0)).collect();
-        let mut before = scaled(
-            (0..STEPS).map(|step| (PI - angle(step)).powf(leaning.seldom)),
-            1.0 - leaning.never,
-        );
-        before[0] += leaning.never;
+    pub fn new(given: Option<[f64; 2]>) -> Self {
+        let mut rates = grid();
+        let seldom = (0..STEPS).map(|step| (PI - angle(step)).powf(SELDOM_BEFORE));
+        let mut before = scaled(seldom, 1.0 - NEVER_BEFORE);
+        before[0] += NEVER_BEFORE;
         let row = |(step, &weight): (usize, &f64)| {
             let rises = (0..=STEPS).map(|after| angle(after.saturating_sub(step)).powi(2));
             let fading = rises.map(|square| {
@@ -85,6 +73,20 @@ impl RatePrior {
             weights.push(Vec::new());
             weights.push([&[0.0; STEPS + 2][..], &[1.0 - MISTAKEN]].concat());
         }
+        Self { rates, weights }
+    }
+
+    /// A prior that expects only a modest rise in a test that was flaky all along.
+    pub fn sceptical() -> Self {
+        let rates = grid();
+        let [from, rise] = MISLEADING;
+        let misleads = |before: usize, after: usize| {
+            from.contains(&rates[before].rate) && rise.contains(&(angle(after) - angle(before)))
+        };
+        let row = |before| (0..=STEPS).map(|after| f64::from(misleads(before, after))).collect();
+        let mut weights: Vec<Vec<f64>> = (0..STEPS).map(row).collect();
+        let total: f64 = weights.iter().flatten().sum();
+        weights.iter_mut().flatten().for_each(|weight| *weight /= total);
         Self { rates, weights }
     }
 
@@ -130,6 +132,14 @@ impl RatePrior {
             after: Forecast::of(rate_after / total),
         }
     }
+}
+
+fn angle(step: usize) -> f64 {
+    PI * step as f64 / STEPS as f64
+}
+
+fn grid() -> Vec<Rate> {
+    (0..=STEPS).map(|step| Rate::new((1.0 - angle(step).cos()) / 2.0)).collect()
 }
 
 fn scaled(weights: impl Iterator<Item = f64> + Clone, total: f64) -> Vec<f64> {

@@ -7,12 +7,12 @@ use super::{Model, NoisySearch};
 /// With no data at all, this many unknowns beyond the ends stop the search.
 const UNKNOWNS_BEYOND_ENDS: usize = 8;
 /// At this many runs, a search allows itself half the doubt.
-const LONG_SEARCH: f64 = 190.0;
+const LONG_SEARCH: f64 = 300.0;
 /// A metric's doubt is divided by this from the start, since its noise is never quite as modelled.
-const METRIC_CAUTION: f64 = 1.5;
-/// The sceptical prior may doubt a culprit this many times as much as the user allows. It is a
-/// check on lucky streaks, and too gloomy about most tests to set the bar itself.
-const SCEPTIC_DOUBT: f64 = 1.6;
+const METRIC_CAUTION: f64 = 1.25;
+/// The bound on wrong answers under the sceptical prior, in multiples of the doubt allowed. Few
+/// searches stop right at it, so about half as many are wrong.
+const SCEPTIC_DOUBT: f64 = 2.0;
 
 #[derive(Clone, Debug)]
 pub enum Stage {
@@ -123,16 +123,12 @@ impl NoisySearch<'_> {
     fn conviction(&self, chances: &[f64], bar: f64) -> Option<Stage> {
         let likeliest = self.belief.likeliest(&self.cells);
         let cell = &self.cells.all()[likeliest];
-        let mass = |belief: &Belief| {
-            self.cells.candidate_prior * belief.lift[likeliest] * cell.candidates.len() as f64
-        };
         // The prior favours a change. The data alone must outweigh "nothing changed", or short
         // histories would often get a culprit where there is none.
         let doubt = (1.0 - self.confidence) * UNCHANGED / (1.0 - UNCHANGED);
-        let sceptics_bar = 1.0 - SCEPTIC_DOUBT * (1.0 - self.confidence);
-        if mass(&self.belief) < bar
+        if self.mass(&self.belief, likeliest) < bar
             || self.belief.unchanged > doubt
-            || self.sceptic.as_ref().is_some_and(|p| mass(&self.belief_under(p)) < sceptics_bar)
+            || self.may_be_luck(likeliest)
         {
             return None;
         }
@@ -147,6 +143,23 @@ impl NoisySearch<'_> {
         }
         let hidden = !self.can_split(cell, chances);
         hidden.then(|| Stage::Over(Ending::Hidden(cell.candidates.clone())))
+    }
+
+    /// The probability that a candidate of the cell is the culprit.
+    fn mass(&self, belief: &Belief, cell: usize) -> f64 {
+        let candidates = self.cells.all()[cell].candidates.len();
+        self.cells.candidate_prior * belief.lift[cell] * candidates as f64
+    }
+
+    /// Whether the sceptic explains the data too well with no culprit in the cell. The measure is
+    /// the chance of that over the usual chance of the data. Summed over all data on which a search
+    /// stops, its limit bounds the sceptic's wrong answers, and a clear break pays next to nothing.
+    fn may_be_luck(&self, cell: usize) -> bool {
+        let Some(sceptic) = &self.sceptic else { return false };
+        let belief = self.belief_under(sceptic);
+        let elsewhere = 1.0 - self.mass(&belief, cell);
+        let fit = (belief.evidence - self.belief.evidence).exp();
+        elsewhere * fit > SCEPTIC_DOUBT * (1.0 - self.confidence)
     }
 
     /// Whether a build that may answer descends from a part of the cell, and not from all of it.
