@@ -30,6 +30,7 @@ pub fn search(plan: &Plan, driver: &mut Driver<Harness>, options: Options) -> Co
     let graph = &plan.history.graph;
     let suspects = plan.history.git().and_then(|git| git.suspects.clone());
     let mut search = Bisect::new(graph, Options { suspects, ..options });
+    driver.replay_with_dispute(&mut search);
     let finish = driver.drive(&mut search);
 
     let unknown = driver.records.iter().filter(|record| record.verdict == RunVerdict::Unknown);

@@ -59,6 +59,15 @@ impl Backlog {
         self.entries[place].as_ref().map(|entry| entry.probe.as_str())
     }
 
+    /// The first probe to have been both good and bad.
+    pub fn disputed(&self) -> Option<&str> {
+        let mut verdicts = HashMap::new();
+        let judged = self.entries.iter().flatten().filter(|e| e.judged.verdict != Verdict::Unknown);
+        judged.map(|entry| (entry.probe.as_str(), entry.judged.verdict)).find_map(|(probe, now)| {
+            verdicts.insert(probe, now).filter(|&was| was != now).map(|_| probe)
+        })
+    }
+
     /// Uses up the oldest entry for `probe`: a repeat needs one of its own.
     pub fn take(&mut self, probe: &str) -> Option<Entry> {
         self.entries[self.by_probe.get_mut(probe)?.pop_front()?].take()

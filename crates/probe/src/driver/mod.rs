@@ -175,6 +175,20 @@ impl<'a, P: Prober> Driver<'a, P> {
         signals::check().and(finish)
     }
 
+    /// For a search that believes each verdict: if the journal holds a probe as good and as bad,
+    /// the search hears both, although it would not ask twice.
+    pub fn replay_with_dispute<S: Search<Probe = P::Probe>>(&mut self, search: &mut S) {
+        let disputed = self.backlog.disputed().and_then(|key| self.prober.probe_of(key));
+        self.replay(search);
+        let Some(probe) = disputed else { return };
+        for verdict in [RunVerdict::Good, RunVerdict::Bad] {
+            let is_it = |record: &Record<_>| record.probe == probe && record.verdict == verdict;
+            while !self.records.iter().any(is_it) && self.budget() > 0 && self.reuse(search, &probe)
+            {
+            }
+        }
+    }
+
     /// Takes from the journal all that is of use, wherever the search would have looked first.
     fn replay<S: Search<Probe = P::Probe>>(&mut self, search: &mut S) {
         for place in self.backlog.places() {
