@@ -1,8 +1,10 @@
 //! `bisect-run`: finds the first bad build of a history.
 
+mod caveats;
 mod conclusion;
 mod flags;
 mod noisy;
+mod noisy_finding;
 mod plain;
 mod result;
 mod summary;
@@ -13,7 +15,6 @@ use firstbad_cli::text::count;
 use firstbad_cli::{Args, Result, console};
 use firstbad_harness::{Harness, Judge, Plan};
 use firstbad_history::History;
-use firstbad_results::BisectStatus;
 use firstbad_verdict::Exit;
 
 use crate::flags::{FIND_FIX, MAX_PROBES, SPEC};
@@ -44,17 +45,7 @@ fn bisect(args: &Args) -> Result<Exit> {
             plain::search(&plan, &mut driver, options)
         }
     };
-    if let &[oldest, ..] = &conclusion.candidates[..]
-        && plan.history.graph.candidates().contains(&oldest)
-        && plan.history.graph.parents(oldest).is_empty()
-        && matches!(conclusion.status, BisectStatus::Found | BisectStatus::Range)
-    {
-        console::warn(format!(
-            "{} is the root of another history that was merged in, where the test may fail only \
-             for lack of your files; search again with --first-parent, or use --match",
-            plan.history.short_name(oldest)
-        ));
-    }
+    caveats::warn(&plan, &conclusion, &driver.records);
     let result = result::of(&plan, &conclusion, &driver.records);
     Summary { plan: &plan, conclusion: &conclusion, result: &result, records: &driver.records }
         .tell();

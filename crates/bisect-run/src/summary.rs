@@ -12,7 +12,7 @@ use firstbad_results::{BisectResult, BisectStatus, RunVerdict};
 
 use crate::conclusion::{Conclusion, states};
 use crate::flags::{CONFIRM, FIND_FIX, MAX_PROBES, SPEC};
-use crate::noisy::percent;
+use crate::noisy_finding::percent;
 
 const MOST_LISTED: usize = 20;
 const OUTPUT_LINES: usize = 12;
@@ -66,7 +66,7 @@ impl Summary<'_> {
                 format!("First {new} {kind}{}: {}", sure.unwrap_or_default(), self.title(culprit))
             }
             (BisectStatus::Range, _) if self.conclusion.after.is_none() => {
-                format!("No change was seen, but one is not ruled out. {reason}")
+                format!("No change was shown, and none is ruled out. {reason}")
             }
             (BisectStatus::Range, &[likeliest]) => {
                 format!("Not sure of {}. {reason}", self.plan.history.short_name(likeliest))

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use firstbad_search::noise::{Model, NoisyFinding, NoisyOutcome, NoisySearch};
 use firstbad_search::{Graph, Observation, Roots, Search, Verdict};
 use noise_lab::{
-    CONFIDENCE, Judge, drive, flaky, merged_history, metric, normal, simulate, timing,
+    CONFIDENCE, Judge, drive, finish, flaky, merged_history, metric, normal, simulate, timing,
 };
 
 const CERTAIN: Model = Model::KnownRates { good: 0.0, bad: 1.0 };
@@ -105,7 +105,7 @@ fn no_culprit_is_named_where_nothing_got_worse() {
 fn no_change_names_a_change_that_would_have_been_seen() {
     let graph = Graph::line(32);
     let visible = |model, judge| match search(&graph, model, &judge, 1, |_| false).0.finding {
-        NoisyFinding::NoChange { smallest_change } => smallest_change.expect("an estimate"),
+        NoisyFinding::NoChange { smallest_change, .. } => smallest_change.expect("an estimate"),
         other => panic!("{other:?}"),
     };
     let rise = visible(Model::Flaky, flaky(0.0, 0.0));
@@ -294,6 +294,65 @@ fn a_changed_merge_base_clears_every_candidate() {
             let (outcome, _) = search(&graph, model, &judge, culprit, |_| false);
             assert_eq!(outcome.finding, NoisyFinding::Found { culprit });
         }
+    }
+}
+
+#[test]
+fn a_branch_is_not_blamed_for_what_its_old_parent_had() {
+    let graph = forked_history();
+    for (model, judge) in clear_cases() {
+        for workers in [1, 3] {
+            let mut rng = Rng::with_seed(2);
+            let answer = |build| judge(&mut rng, build == 0 || build >= 5);
+            let (outcome, asked) = drive(&graph, model, workers, answer);
+            let inherited = NoisyFinding::Inherited { suspect: 5, parent: 0 };
+            assert_eq!(outcome.finding, inherited, "{model:?}: {asked:?}");
+        }
+        let (_, asked) = search(&graph, model, &judge, 5, |_| false);
+        assert!(asked.contains(&0));
+        let mut cut_short = NoisySearch::new(&graph, model, CONFIDENCE);
+        let mut rng = Rng::with_seed(1);
+        for &build in asked.iter().take_while(|&&build| build != 0) {
+            cut_short.record(&build, judge(&mut rng, build >= 5));
+            assert!(!matches!(cut_short.outcome().finding, NoisyFinding::Found { .. }));
+        }
+        assert!(asked.iter().filter(|&&build| build == 0).count() <= 3, "{model:?}: {asked:?}");
+        let (unbuildable, _) = search(&graph, model, &judge, 5, |build| build == 0);
+        assert_eq!(unbuildable.finding, NoisyFinding::Found { culprit: 5 });
+    }
+}
+
+#[test]
+fn a_rare_failure_that_was_fixed_is_found_like_one_that_came() {
+    let graph = Graph::line(10);
+    for model in [Model::Flaky, Model::KnownRates { good: 0.0, bad: 0.15 }] {
+        let judge = flaky(0.15, 0.0);
+        let is_right = |&seed: &u64| {
+            let mut rng = Rng::with_seed(seed).fork();
+            let search = NoisySearch::for_fix(&graph, model, CONFIDENCE);
+            let (outcome, _) = finish(search, 1, |build| judge(&mut rng, build >= 5));
+            let falls = outcome.levels.is_some_and(|(older, newer)| older > newer);
+            outcome.finding == NoisyFinding::Found { culprit: 5 } && falls
+        };
+        assert!((0..50).filter(is_right).count() >= 45, "{model:?}");
+    }
+}
+
+#[test]
+fn a_test_that_nearly_always_fails_hides_a_rise_and_says_so() {
+    let graph = Graph::line(10);
+    let mut passes = 0;
+    for (case, once) in [(0, false), (1, true)] {
+        let (outcome, asked) = drive(&graph, Model::Flaky, 1, |build| {
+            passes += usize::from(once && build == 0);
+            if build == 0 && passes == 2 { Verdict::Good } else { Verdict::Bad }.into()
+        });
+        let NoisyFinding::NoChange { smallest_change: Some(rise), reversed: false } =
+            outcome.finding
+        else {
+            panic!("case {case}: {outcome:?}")
+        };
+        assert!(rise * asked.len() as f64 > 2.9, "case {case}: {rise} from {asked:?}");
     }
 }
 

@@ -1,4 +1,4 @@
-use firstbad_tests::{Value, assert_has, json, subjects};
+use firstbad_tests::{Commit, Value, assert_has, json, subjects};
 
 use crate::*;
 
@@ -125,6 +125,63 @@ fn a_flaky_search_without_a_rise_says_what_it_saw() {
         let result = search(&noisy(body), "--flaky", 1);
         assert!(result["reason"].as_str().unwrap().contains(words), "{result}");
     }
+    let always = search(&noisy("false"), "--flaky", 1);
+    assert!(always["reason"].as_str().unwrap().contains("would have been seen"), "{always}");
     let unseen = search(&noisy("test $1 != 63 || exit 125"), "--flaky", 125);
     assert_has(&unseen, json!({"status": "range", "candidates": ["63"], "first_bad": null}));
+}
+
+#[test]
+fn a_search_cut_short_claims_no_more_than_its_runs_show() {
+    for (body, flags, status, words) in [
+        ("true", "--flaky --max-probes 4", "range", "nothing changed with probability"),
+        ("echo 10$dice", "--metric '(.+)' --max-probes 2", "range", "nothing changed with"),
+        ("true", "--flaky --max-probes 1", "undecided", "--max-probes 1"),
+    ] {
+        let result = search(&noisy(body), flags, 125);
+        assert_has(&result, json!({"status": status, "first_bad": null}));
+        assert!(result["reason"].as_str().unwrap().contains(words), "{result}");
+    }
+}
+
+#[test]
+fn a_plain_search_sees_that_a_journal_contradicts_itself() {
+    let sandbox = noisy(FLAKY_FROM_41);
+    search(&sandbox, "--flaky --journal journal", 0);
+    let before = runs(&sandbox).len();
+    let result = search(&sandbox, "--journal journal", 1);
+    assert_has(&result, json!({"status": "unstable", "first_bad": null}));
+    assert_eq!(runs(&sandbox).len(), before);
+}
+
+/// c1 mends a fault of c0. The branch of c2 and c3 starts before that, and c4 merges it.
+fn branch_from_before_a_fix() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let commits = [(vec![], 20), (vec![0], 10), (vec![0], 20), (vec![2], 20), (vec![1, 3], 20)];
+    sandbox.repository(
+        commits
+            .map(|(parents, size)| Commit { parents, files: vec![("size", format!("{size}\n"))] }),
+    );
+    sandbox
+}
+
+#[test]
+fn a_parent_older_than_the_good_end_is_run_or_named_as_a_doubt() {
+    let sandbox = branch_from_before_a_fix();
+    let search = |flags: &str| sandbox.sh(&format!("bisect-run --git repo --good c1 {flags}"));
+    for flags in ["--flaky -- grep 10 size", "--metric '(.+)' -- cat size"] {
+        let result = search(flags).exits(125).says("but so does its parent").json();
+        assert_has(&result, json!({"status": "undecided", "first_bad": null}));
+    }
+    search("-- grep 10 size").exits(0).says("was not run, so it may have been bad already");
+    assert_eq!(search("--confirm -- grep 10 size").exits(1).json()["status"], "unstable");
+}
+
+#[test]
+fn no_change_since_a_merge_base_names_the_base() {
+    let sandbox = branch_from_before_a_fix();
+    for flags in ["--flaky -- grep 10 size", "--metric '(.+)' -- cat size"] {
+        let search = format!("bisect-run --git repo --good c1 --bad c3 {flags}");
+        sandbox.sh(&search).exits(1).says("the merge base").says("with --find-fix");
+    }
 }

@@ -40,11 +40,11 @@ impl Tally<'_> {
     }
 }
 
-/// By position.
-fn tallies<'a>(search: &Search<'a>) -> BTreeMap<usize, Tally<'a>> {
+/// By position, and by name since parents from before the older end share its position.
+fn tallies<'a>(search: &Search<'a>) -> BTreeMap<(usize, &'a str), Tally<'a>> {
     let mut tallies = BTreeMap::<_, Tally>::new();
     for run in &search.result.runs {
-        let tally = tallies.entry(run.position).or_default();
+        let tally = tallies.entry((run.position, &*run.name)).or_default();
         tally.name = &run.name;
         tally.values.extend(run.value);
         tally.failed += usize::from(run.verdict == RunVerdict::Bad);
@@ -89,7 +89,7 @@ pub fn values(findings: &Findings, search: &Search) -> Option<Block> {
     let axis = boundary::axis(findings, search)?;
     let is_share = !has_values(search);
     let (dots, mut caption): (Vec<_>, _) = if is_share {
-        let dot = |(position, tally): (usize, Tally)| {
+        let dot = |((position, _), tally): ((usize, _), Tally)| {
             Some(Dot { position, value: tally.failure_rate()?, runs: tally.judged })
         };
         let caption = text!("The share of failures by {}; a larger dot is more runs.", noun);

@@ -1,5 +1,7 @@
 //! Plain figures for the user, from the values on the good and on the bad side.
 
+use std::f64::consts::FRAC_PI_2;
+
 use super::Model;
 
 /// A difference of this many standard errors is seldom missed.
@@ -22,19 +24,35 @@ pub fn levels(model: Model, [good, bad]: &[Vec<f64>; 2]) -> Option<(f64, f64)> {
     level(good).zip(level(bad))
 }
 
+/// The difference between the two ends that is seldom missed, in standard deviations of one run.
+fn visible(ends: &[Vec<f64>; 2]) -> f64 {
+    VISIBLE * ends.iter().map(|end| 1.0 / end.len() as f64).sum::<f64>().sqrt()
+}
+
+/// On this scale, a run has a standard deviation of ½ at every rate.
+fn angle(rate: f64) -> f64 {
+    rate.sqrt().asin()
+}
+
+/// Whether the rate is lower near the newer end, by more than chance.
+pub fn has_fallen(ends: &[Vec<f64>; 2]) -> bool {
+    let rates = mean(&ends[0]).zip(mean(&ends[1]));
+    rates.is_some_and(|(older, newer)| angle(older) - angle(newer) >= visible(ends) / 2.0)
+}
+
 /// The rise in failure rate, or the relative step, that the runs near the two ends would have shown.
 pub fn smallest_change(model: Model, ends: &[Vec<f64>; 2]) -> Option<f64> {
-    let errors = VISIBLE * ends.iter().map(|end| 1.0 / end.len() as f64).sum::<f64>().sqrt();
+    let errors = visible(ends);
+    // The rate at which an end's streak has a chance of one in twenty.
+    let unseen_in = |end: &[f64]| 1.0 - 0.05_f64.powf(1.0 / end.len() as f64);
     let change = match model {
         Model::KnownRates { good, bad } => bad - good,
-        // The rate at which that many passes in a row have a chance of one in twenty.
-        Model::Flaky if mean(&ends[1]) == Some(0.0) => {
-            1.0 - 0.05_f64.powf(1.0 / ends[1].len() as f64)
-        }
+        Model::Flaky if mean(&ends[1]) == Some(0.0) => unseen_in(&ends[1]),
+        Model::Flaky if mean(&ends[0]) == Some(1.0) => unseen_in(&ends[0]),
         Model::Flaky => {
-            let rate = mean(&ends.concat())?;
-            let raised = (rate.sqrt().asin() + errors / 2.0).min(std::f64::consts::FRAC_PI_2);
-            Some(raised.sin().powi(2) - rate).filter(|&rise| rise > 0.0)?
+            // A high rate has no room above it, and is then what the rise ends at.
+            let low = angle(mean(&ends.concat())?).min(FRAC_PI_2 - errors / 2.0);
+            (low >= 0.0).then(|| (low + errors / 2.0).sin().powi(2) - low.sin().powi(2))?
         }
         Model::Metric => {
             let values = ends.concat();

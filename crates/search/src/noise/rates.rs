@@ -90,6 +90,21 @@ impl RatePrior {
         Self { rates, weights }
     }
 
+    /// The same belief with time reversed, and so about the rates of passing around a fix.
+    pub fn mirrored(mut self) -> Self {
+        let weight = |before: usize, after: usize| match after {
+            0 => 0.0,
+            _ => self.weights[STEPS - after][STEPS - before],
+        };
+        let row = |before| (0..=STEPS).map(|after| weight(before, after)).collect();
+        let mirrored: Vec<Vec<f64>> = (0..STEPS).map(row).collect();
+        self.weights.splice(..STEPS, mirrored);
+        if let [good, bad] = &mut self.rates[STEPS + 1..] {
+            [*good, *bad] = [bad.rate, good.rate].map(|rate| Rate::new(1.0 - rate));
+        }
+        self
+    }
+
     /// `counts` are the passes and the failures of each sample.
     pub fn fit(&self, counts: &[[f64; 2]], cells: &Cells) -> Vec<Fit> {
         let fit = |changed: &[bool]| {

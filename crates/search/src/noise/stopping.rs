@@ -69,7 +69,11 @@ impl NoisySearch<'_> {
     /// A search that is cut short names a culprit which has the confidence asked for.
     pub(super) fn stage_if_stopped(&self) -> Stage {
         match self.conviction(&self.trials.chances(&self.cells), self.confidence) {
-            Some(found @ Stage::Over(Ending::Found(_))) if !self.is_over() => found,
+            Some(found @ Stage::Over(Ending::Found(culprit)))
+                if !self.is_over() && self.outside_parents(culprit).next().is_none() =>
+            {
+                found
+            }
             _ => self.stage.clone(),
         }
     }

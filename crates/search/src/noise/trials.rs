@@ -15,7 +15,7 @@ const BOREDOM: f64 = 0.05;
 /// This many runs count as made under the same load.
 const RECENT: usize = 4;
 
-/// A build's data: a metric's values, or 1 for each failure and 0 for each pass.
+/// A build's data: a metric's values, or 1 for each run in the newer state and 0 for the others.
 #[derive(Clone, Debug)]
 pub struct Sample {
     pub build: usize,

@@ -66,9 +66,16 @@ pub fn drive(
     graph: &Graph,
     model: Model,
     workers: usize,
+    answer: impl FnMut(usize) -> Observation,
+) -> (NoisyOutcome, Vec<usize>) {
+    finish(NoisySearch::new(graph, model, CONFIDENCE), workers, answer)
+}
+
+pub fn finish(
+    mut search: NoisySearch,
+    workers: usize,
     mut answer: impl FnMut(usize) -> Observation,
 ) -> (NoisyOutcome, Vec<usize>) {
-    let mut search = NoisySearch::new(graph, model, CONFIDENCE);
     let mut running = VecDeque::new();
     let mut asked = Vec::new();
     while asked.len() < MAX_PROBES {
