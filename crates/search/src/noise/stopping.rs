@@ -8,6 +8,8 @@ use super::{Model, NoisySearch};
 const UNKNOWNS_BEYOND_ENDS: usize = 8;
 /// At this many runs, a search allows itself half the doubt.
 const LONG_SEARCH: f64 = 300.0;
+/// The same where the failure rates are unknown, since a faint rise can pass for a clear one.
+const LONG_FLAKY_SEARCH: f64 = 160.0;
 /// A metric's doubt is divided by this from the start, since its noise is never quite as modelled.
 const METRIC_CAUTION: f64 = 1.25;
 /// The bound on wrong answers under the sceptical prior, in multiples of the doubt allowed. Few
@@ -82,9 +84,12 @@ impl NoisySearch<'_> {
     /// over all sizes of change, and too sure of faint ones. Those take long, so the bar rises.
     fn bar(&self) -> f64 {
         let runs: usize = self.trials.samples().iter().map(|sample| sample.values.len()).sum();
-        let least = if self.model == Model::Metric { METRIC_CAUTION } else { 1.0 };
-        let caution = (least + (runs as f64 / LONG_SEARCH).powi(4)).min(5.0);
-        1.0 - (1.0 - self.confidence) / caution
+        let caution = match self.model {
+            Model::Flaky => 1.0 + (runs as f64 / LONG_FLAKY_SEARCH).powi(8),
+            Model::KnownRates { .. } => 1.0 + (runs as f64 / LONG_SEARCH).powi(4),
+            Model::Metric => METRIC_CAUTION + (runs as f64 / LONG_SEARCH).powi(4),
+        };
+        1.0 - (1.0 - self.confidence) / caution.min(5.0)
     }
 
     fn ends(&self) -> impl Iterator<Item = usize> {
