@@ -120,7 +120,7 @@ impl Account<'_> {
                 );
             }
             Some((1.0, 1.0)) => {
-                "The test failed in every run, so check the test and the ends".to_owned()
+                "The oldest and the newest builds failed in every run, so check the test".to_owned()
             }
             _ => format!("Nothing changed, with probability {}", percent(self.outcome.confidence)),
         };
