@@ -173,6 +173,10 @@ fn a_parent_older_than_the_good_end_is_run_or_named_as_a_doubt() {
         let result = search(flags).exits(125).says("but so does its parent").json();
         assert_has(&result, json!({"status": "undecided", "first_bad": null}));
     }
+    search("--flaky --out bisect_result.json -- grep 10 size").exits(125);
+    sandbox.ok("report");
+    let report = sandbox.read("bisect_report.md");
+    assert!(report.find("` c0 |").unwrap() < report.find("` c1 |").unwrap(), "{report}");
     search("-- grep 10 size").exits(0).says("was not run, so it may have been bad already");
     assert_eq!(search("--confirm -- grep 10 size").exits(1).json()["status"], "unstable");
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use firstbad_cli::text::count;
-use firstbad_results::{BisectStatus, Run, RunVerdict};
+use firstbad_results::{BisectStatus, Role, Run, RunVerdict};
 
 use super::steps::{build_column, scope};
 use super::{boundary, outcome, table};
@@ -40,11 +40,12 @@ impl Tally<'_> {
     }
 }
 
-/// By position, and by name since parents from before the older end share its position.
-fn tallies<'a>(search: &Search<'a>) -> BTreeMap<(usize, &'a str), Tally<'a>> {
+/// By position. Parents from before the older end share its position, and go ahead of it.
+fn tallies<'a>(search: &Search<'a>) -> BTreeMap<(usize, bool, &'a str), Tally<'a>> {
     let mut tallies = BTreeMap::<_, Tally>::new();
     for run in &search.result.runs {
-        let tally = tallies.entry((run.position, &*run.name)).or_default();
+        let tally =
+            tallies.entry((run.position, run.role == Some(Role::End), &*run.name)).or_default();
         tally.name = &run.name;
         tally.values.extend(run.value);
         tally.failed += usize::from(run.verdict == RunVerdict::Bad);
@@ -89,7 +90,7 @@ pub fn values(findings: &Findings, search: &Search) -> Option<Block> {
     let axis = boundary::axis(findings, search)?;
     let is_share = !has_values(search);
     let (dots, mut caption): (Vec<_>, _) = if is_share {
-        let dot = |((position, _), tally): ((usize, _), Tally)| {
+        let dot = |((position, ..), tally): ((usize, _, _), Tally)| {
             Some(Dot { position, value: tally.failure_rate()?, runs: tally.judged })
         };
         let caption = text!("The share of failures by {}; a larger dot is more runs.", noun);
