@@ -2,6 +2,7 @@
 
 use firstbad_cli::text::count;
 use firstbad_harness::Plan;
+use firstbad_history::flags::FIRST_PARENT;
 use firstbad_results::BisectStatus;
 use firstbad_search::noise::{Model, NoisyFinding, NoisyOutcome};
 
@@ -40,10 +41,11 @@ impl Account<'_> {
             }
             NoisyFinding::Inherited { suspect, parent } => undecided(format!(
                 "{} differs from the {} end, but so does its parent {}, which is older than that \
-                 end; search with --first-parent.",
+                 end; search from an older commit{}.",
                 name(suspect),
                 states(self.plan.args).0,
-                name(parent)
+                name(parent),
+                if self.plan.args.has(&FIRST_PARENT) { "" } else { ", or with --first-parent" }
             )),
             NoisyFinding::Scattered { spread } => undecided(format!(
                 "Builds differ from each other by about {}, the same in every repeat, and no step \

@@ -323,6 +323,43 @@ fn a_branch_is_not_blamed_for_what_its_old_parent_had() {
 }
 
 #[test]
+fn an_old_parent_at_any_level_is_settled_in_a_few_runs() {
+    let graph = forked_history();
+    for (newer, old, is_inherited) in [
+        (120.0, 10.0, false),
+        (120.0, 103.0, false),
+        (120.0, 170.0, true),
+        (120.0, 400.0, true),
+        (120.0, 5000.0, true),
+        (80.0, 400.0, false),
+        (80.0, 10.0, true),
+    ] {
+        let mut rng = Rng::with_seed(4);
+        let (outcome, asked) = drive(&graph, Model::Metric, 1, |build| {
+            let level = if build == 0 {
+                old
+            } else if build >= 5 {
+                newer
+            } else {
+                100.0
+            };
+            Observation { verdict: Verdict::Good, value: Some(level + normal(&mut rng)) }
+        });
+        let expected = match is_inherited {
+            true => NoisyFinding::Inherited { suspect: 5, parent: 0 },
+            false => NoisyFinding::Found { culprit: 5 },
+        };
+        assert_eq!(outcome.finding, expected, "{old}");
+        assert!(asked.iter().filter(|&&build| build == 0).count() <= 4, "{old}: {asked:?}");
+    }
+    let mut rng = Rng::with_seed(4);
+    let (_, asked) = drive(&graph, Model::Flaky, 1, |build| {
+        flaky(0.0, if build == 0 { 0.5 } else { 1.0 })(&mut rng, build == 0 || build >= 5)
+    });
+    assert!(asked.len() < 40, "{asked:?}");
+}
+
+#[test]
 fn a_rare_failure_that_was_fixed_is_found_like_one_that_came() {
     let graph = Graph::line(10);
     for model in [Model::Flaky, Model::KnownRates { good: 0.0, bad: 0.15 }] {

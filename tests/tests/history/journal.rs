@@ -125,7 +125,7 @@ fn a_build_blamed_for_its_time_is_asked_again_when_it_gets_more() {
     };
     assert_eq!(culprit(2), "r1");
     sandbox.write("quick", "");
-    assert_eq!([culprit(2), culprit(60)], ["r1", "r2"]);
+    assert_eq!([culprit(2), culprit(60), culprit(2)], ["r1", "r2", "r1"]);
 }
 
 #[test]

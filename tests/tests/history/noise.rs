@@ -178,7 +178,10 @@ fn a_parent_older_than_the_good_end_is_run_or_named_as_a_doubt() {
     let report = sandbox.read("bisect_report.md");
     assert!(report.find("` c0 |").unwrap() < report.find("` c1 |").unwrap(), "{report}");
     search("-- grep 10 size").exits(0).says("was not run, so it may have been bad already");
-    assert_eq!(search("--confirm -- grep 10 size").exits(1).json()["status"], "unstable");
+    for flags in ["--confirm --journal journal", "--journal journal"] {
+        let result = search(&format!("{flags} -- grep 10 size")).exits(1).json();
+        assert_eq!(result["status"], "unstable", "{flags}");
+    }
 }
 
 #[test]

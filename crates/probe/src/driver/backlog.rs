@@ -59,10 +59,11 @@ impl Backlog {
         self.entries[place].as_ref().map(|entry| entry.probe.as_str())
     }
 
-    /// The first probe to have been both good and bad.
+    /// The first probe to have been both good and bad, other than by a change of its time limit.
     pub fn disputed(&self) -> Option<&str> {
         let mut verdicts = HashMap::new();
         let judged = self.entries.iter().flatten().filter(|e| e.judged.verdict != Verdict::Unknown);
+        let judged = judged.filter(|entry| !entry.judged.timed_out);
         judged.map(|entry| (entry.probe.as_str(), entry.judged.verdict)).find_map(|(probe, now)| {
             verdicts.insert(probe, now).filter(|&was| was != now).map(|_| probe)
         })

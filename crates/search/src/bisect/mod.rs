@@ -87,6 +87,14 @@ impl<'g> Bisect<'g> {
         self.verdicts[build].is_none() && build != self.tip
     }
 
+    /// A parent of the culprit from outside the search. It is not asked, but a journal may hold it.
+    fn is_trusted_parent(&self, build: usize) -> bool {
+        !self.graph.builds().contains(&build)
+            && self.verdicts[build].is_none()
+            && self.open == [self.tip]
+            && self.graph.parents(self.tip).contains(&build)
+    }
+
     fn is_over(&self) -> bool {
         self.false_premise.is_some() || self.unstable.is_some()
     }
@@ -225,7 +233,8 @@ impl Search for Bisect<'_> {
         !self.is_over()
             && (self.is_askable(build) && self.is_open(build) && !self.nothing_is_judgeable()
                 || self.graph.is_end(build) && self.due_ends().contains(&build)
-                || self.due_confirmations().contains(&build))
+                || self.due_confirmations().contains(&build)
+                || self.is_trusted_parent(build))
     }
 
     fn left(&self) -> usize {

@@ -2,22 +2,27 @@
 //!
 //! The model takes such a parent to be like the good end that descends from it. If something got
 //! better between the two, the first commit of the branch looks like a step that it never made.
+//! An old parent may have any level, so each run counts only as high or low.
 
-use super::NoisySearch;
-use super::cells::Cells;
-use super::trials::Sample;
-use crate::Graph;
+use super::{Model, NoisySearch};
 
 /// After this many unknowns in a row, the good end must vouch for the parent after all.
 const PATIENCE: usize = 3;
 /// Overturning the search takes this many times less doubt than upholding it.
 const RELUCTANCE: f64 = 5.0;
+/// No one run is taken as proof.
+const LEAST_CHANCE: f64 = 0.01;
 
+/// A sequential test of whether the parent is like the older or the newer side.
 #[derive(Clone, Debug)]
 pub struct Fork {
-    pub parent: usize,
-    pub state: ForkState,
-    values: Vec<f64>,
+    parent: usize,
+    cut: f64,
+    /// The chance of a value above the cut, on the older and on the newer side.
+    high: [f64; 2],
+    doubt: f64,
+    /// The odds that the parent is like the newer side.
+    odds: f64,
     unknowns_in_a_row: usize,
 }
 
@@ -30,8 +35,26 @@ pub enum ForkState {
 }
 
 impl Fork {
-    pub fn new(parent: usize) -> Self {
-        Self { parent, state: ForkState::Open, values: Vec::new(), unknowns_in_a_row: 0 }
+    pub fn record(&mut self, build: usize, value: Option<f64>) {
+        if build != self.parent || self.state() != ForkState::Open {
+            return;
+        }
+        self.unknowns_in_a_row = if value.is_some() { 0 } else { self.unknowns_in_a_row + 1 };
+        if let Some(value) = value {
+            let [older, newer] =
+                self.high.map(|high| if value > self.cut { high } else { 1.0 - high });
+            self.odds *= newer / older;
+        }
+    }
+
+    fn state(&self) -> ForkState {
+        if self.odds >= RELUCTANCE / self.doubt {
+            ForkState::AlreadyChanged
+        } else if self.odds <= self.doubt || self.unknowns_in_a_row >= PATIENCE {
+            ForkState::Upheld
+        } else {
+            ForkState::Open
+        }
     }
 }
 
@@ -42,41 +65,36 @@ impl NoisySearch<'_> {
     }
 
     pub(super) fn forks_in(&self, state: ForkState) -> impl Iterator<Item = usize> {
-        self.forks.iter().filter(move |fork| fork.state == state).map(|fork| fork.parent)
+        self.forks.iter().filter(move |fork| fork.state() == state).map(|fork| fork.parent)
     }
 
-    pub(super) fn record_at_fork(&mut self, build: usize, value: Option<f64>) {
-        let is_due = |fork: &Fork| fork.parent == build && fork.state == ForkState::Open;
-        let Some(place) = self.forks.iter().position(is_due) else { return };
-        let fork = &mut self.forks[place];
-        fork.values.extend(value);
-        fork.unknowns_in_a_row = if value.is_some() { 0 } else { fork.unknowns_in_a_row + 1 };
-        self.forks[place].state = self.state_of(&self.forks[place]);
-    }
-
-    fn state_of(&self, fork: &Fork) -> ForkState {
-        let doubt = 1.0 - self.confidence;
-        let changed = (!fork.values.is_empty()).then(|| self.chance_of_changed(&fork.values));
-        match changed {
-            Some(changed) if changed >= 1.0 - doubt / RELUCTANCE => ForkState::AlreadyChanged,
-            Some(changed) if changed <= doubt => ForkState::Upheld,
-            _ if fork.unknowns_in_a_row >= PATIENCE => ForkState::Upheld,
-            _ => ForkState::Open,
-        }
-    }
-
-    /// Sets the values between all that the search saw on its two sides, and asks where the step is.
-    fn chance_of_changed(&self, values: &[f64]) -> f64 {
-        let [older, newer] = self.sides_of_likeliest();
-        let line = Graph::line(3);
-        let mut cells = Cells::new(&line);
-        let sample = |(build, values)| {
-            cells.split(&line.ancestors(build));
-            Sample { build, values }
+    /// The test of `parent`, for the likeliest culprit.
+    pub(super) fn fork_at(&self, parent: usize) -> Fork {
+        let fit = self.belief.fits[self.belief.likeliest(&self.cells)];
+        let (cut, high) = match self.model {
+            Model::Metric => best_cut(self.sides_of_likeliest()),
+            _ => (0.5, [fit.before.high, fit.after.high]),
         };
-        let samples: Vec<_> =
-            [older, values.to_vec(), newer].into_iter().enumerate().map(sample).collect();
-        let posterior = self.belief_from(&samples, &cells, &self.rates).posterior(&cells);
-        posterior[1] / (posterior[1] + posterior[2])
+        let high = high.map(|high| LEAST_CHANCE + high * (1.0 - 2.0 * LEAST_CHANCE));
+        Fork { parent, cut, high, doubt: 1.0 - self.confidence, odds: 1.0, unknowns_in_a_row: 0 }
     }
+}
+
+/// The value that best tells the two sides apart, and the share of each that lies above it.
+fn best_cut(mut sides: [Vec<f64>; 2]) -> (f64, [f64; 2]) {
+    let mut all = sides.concat();
+    for values in sides.iter_mut().chain([&mut all]) {
+        values.sort_by(f64::total_cmp);
+    }
+    let shares = |cut: f64| {
+        sides.each_ref().map(|side| {
+            let above = side.len() - side.partition_point(|&value| value <= cut);
+            (above as f64 + 0.5) / (side.len() as f64 + 1.0)
+        })
+    };
+    let gap = |(_, [older, newer]): &(f64, [f64; 2])| (newer - older).abs();
+    // The middle of two neighbouring numbers may round up to the higher.
+    let cuts = all.windows(2).map(|pair| pair[0].midpoint(pair[1]).min(pair[1].next_down()));
+    let best = cuts.map(|cut| (cut, shares(cut))).min_by(|a, b| gap(b).total_cmp(&gap(a)));
+    best.unwrap_or((0.0, [0.5; 2]))
 }

@@ -24,7 +24,7 @@ use fork::{Fork, ForkState};
 pub use outcome::{NoisyFinding, NoisyOutcome};
 use rates::RatePrior;
 use stopping::{Ending, Stage};
-use trials::{Sample, Trials};
+use trials::Trials;
 
 /// What a probe tells, and how the culprit changes that.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,10 +108,7 @@ impl<'g> NoisySearch<'g> {
     }
 
     fn belief_under(&self, rates: &RatePrior) -> Belief {
-        self.belief_from(self.trials.samples(), &self.cells, rates)
-    }
-
-    fn belief_from(&self, samples: &[Sample], cells: &Cells, rates: &RatePrior) -> Belief {
+        let (samples, cells) = (self.trials.samples(), &self.cells);
         let fits = if self.model == Model::Metric {
             metric::fit(samples, cells, rates)
         } else {
@@ -158,7 +155,7 @@ impl Search for NoisySearch<'_> {
             (_, Model::Metric) => observation.value.filter(|value| value.is_finite()),
             (verdict, _) => Some(f64::from((verdict == Verdict::Bad) != self.is_fix)),
         };
-        self.record_at_fork(build, value);
+        self.forks.iter_mut().for_each(|fork| fork.record(build, value));
         if self.is_over() || !self.trials.is_evidence(build) {
             return;
         }
@@ -171,7 +168,7 @@ impl Search for NoisySearch<'_> {
         }
         self.stage = self.assess();
         if let Stage::Over(Ending::Found(culprit)) = self.stage {
-            self.forks = self.outside_parents(culprit).map(Fork::new).collect();
+            self.forks = self.outside_parents(culprit).map(|parent| self.fork_at(parent)).collect();
         }
     }
 
