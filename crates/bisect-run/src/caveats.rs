@@ -27,10 +27,8 @@ pub fn warn(plan: &Plan, conclusion: &Conclusion, records: &[Record<usize>]) {
             |run: &Record<_>| matches!(run.verdict, RunVerdict::Good | RunVerdict::Bad);
         records.iter().any(|run| run.probe == build && has_verdict(run))
     };
-    let is_taken_on_trust =
-        |&&parent: &&usize| !graph.builds().contains(&parent) && !was_judged(parent);
     if conclusion.status == BisectStatus::Found
-        && let Some(&parent) = graph.parents(oldest).iter().find(is_taken_on_trust)
+        && let Some(parent) = graph.outside_parents(oldest).find(|&parent| !was_judged(parent))
     {
         let (old, new) = states(plan.args);
         let was_asked = records.iter().any(|run| run.probe == parent);

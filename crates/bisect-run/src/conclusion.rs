@@ -55,3 +55,14 @@ impl Conclusion {
 pub fn states(args: &Args) -> (Verdict, Verdict) {
     if args.has(&FIND_FIX) { (Verdict::Bad, Verdict::Good) } else { (Verdict::Good, Verdict::Bad) }
 }
+
+/// How a reason starts if `--max-probes` stopped the search.
+pub fn stopped_at(limit: usize) -> String {
+    format!("The search stopped at --max-probes {limit}")
+}
+
+/// What to do when the change lies on the older end's own branch.
+pub fn advice_from_base(args: &Args) -> String {
+    let with = if args.has(&FIND_FIX) { "without" } else { "with" };
+    format!("search from the base to that end {with} --find-fix")
+}

@@ -6,7 +6,7 @@ use firstbad_history::flags::FIRST_PARENT;
 use firstbad_results::BisectStatus;
 use firstbad_search::noise::{Model, NoisyFinding, NoisyOutcome};
 
-use crate::conclusion::{Conclusion, states};
+use crate::conclusion::{Conclusion, advice_from_base, states, stopped_at};
 use crate::flags::FIND_FIX;
 use crate::noisy::Settings;
 
@@ -52,15 +52,11 @@ impl Account<'_> {
                  stands out from that; give the limit with --bad-above or --bad-below.",
                 spread as f32
             )),
-            NoisyFinding::Undecided => undecided(match self.stopped() {
+            NoisyFinding::Undecided => undecided(match self.limit.map(stopped_at) {
                 Some(stopped) => format!("{stopped}, before two builds had been judged."),
                 None => "Too few builds could be judged.".to_owned(),
             }),
         }
-    }
-
-    fn stopped(&self) -> Option<String> {
-        self.limit.map(|limit| format!("The search stopped at --max-probes {limit}"))
     }
 
     fn with_sides(&self, status: BisectStatus, reason: Option<String>, of: &[usize]) -> Conclusion {
@@ -75,7 +71,7 @@ impl Account<'_> {
 
     fn range(&self, candidates: &[usize], is_hidden: bool, unchanged: f64) -> Conclusion {
         let has_sides = unchanged < RULED_OUT;
-        let stopped = self.stopped().filter(|_| !is_hidden);
+        let stopped = self.limit.filter(|_| !is_hidden).map(stopped_at);
         let (is_alone, wanted) = (candidates.len() == 1, self.settings.confidence);
         let lack = match stopped {
             Some(_) if is_alone && self.outcome.confidence >= wanted => {
@@ -134,10 +130,10 @@ impl Account<'_> {
         let Some(base) = self.plan.history.graph.bases().next() else { return String::new() };
         format!(
             "; the merge base {} stood in for the {} end, whose own branch may be what changed: \
-             search from the base to that end {} --find-fix",
+             {}",
             self.plan.history.short_name(base),
             states(self.plan.args).0,
-            if self.plan.args.has(&FIND_FIX) { "without" } else { "with" }
+            advice_from_base(self.plan.args)
         )
     }
 }

@@ -9,7 +9,7 @@ use firstbad_results::BisectStatus::{Found, NoBoundary, Range, Undecided};
 use firstbad_results::{BisectStatus, RunVerdict};
 use firstbad_search::bisect::{Bisect, Detour, Finding, Options, Premise, Sides, Unstable};
 
-use crate::conclusion::{Conclusion, states};
+use crate::conclusion::{Conclusion, advice_from_base, states, stopped_at};
 use crate::flags::{CONFIRM, DETOUR, ENDS, FIND_FIX};
 
 pub fn options(args: &Args) -> Result<Options> {
@@ -59,7 +59,7 @@ pub fn search(plan: &Plan, driver: &mut Driver<Harness>, options: Options) -> Co
 /// `limit` is `--max-probes`, if that is what stopped the search.
 fn conclude(plan: &Plan, finding: Finding, limit: Option<usize>) -> Conclusion {
     let (old, new) = states(plan.args);
-    let stopped = limit.map(|limit| format!("The search stopped at --max-probes {limit}"));
+    let stopped = limit.map(stopped_at);
     let with_sides = |status, reason, sides: Sides| Conclusion {
         before: sides.last_good,
         after: sides.first_bad,
@@ -113,8 +113,8 @@ fn no_boundary(plan: &Plan, premise: Premise) -> Conclusion {
         }
         Premise::BaseIsBad(_) => format!(
             "The merge base {name} is already {new}, so it is the {old} end's branch that changed: \
-             search from the base to that end {} --find-fix.",
-            if plan.args.has(&FIND_FIX) { "without" } else { "with" }
+             {}.",
+            advice_from_base(plan.args)
         ),
     };
     Conclusion { witnesses: vec![end], ..Conclusion::new(NoBoundary, reason) }

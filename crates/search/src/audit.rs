@@ -102,9 +102,7 @@ impl<'g> Sweep<'g> {
         let mut verdicts: Vec<_> =
             self.verdicts.iter().map(|v| v.unwrap_or(Verdict::Unknown)).collect();
         for end in self.graph.good_ends().filter(|&end| self.verdicts[end] == Some(Verdict::Good)) {
-            for &ancestor in
-                self.graph.parents(end).iter().filter(|&&a| a < self.graph.builds().start)
-            {
+            for ancestor in self.graph.outside_parents(end) {
                 verdicts[ancestor] = Verdict::Good;
             }
         }

@@ -57,6 +57,11 @@ impl Graph {
         &self.parents[self.starts[build]..self.starts[build + 1]]
     }
 
+    /// Those of its parents that lie [outside](Roots::outside) the search.
+    pub fn outside_parents(&self, build: usize) -> impl Iterator<Item = usize> {
+        self.parents(build).iter().copied().filter(|&parent| parent < self.roots.outside)
+    }
+
     /// Every build but those outside.
     pub fn builds(&self) -> Range<usize> {
         self.roots.outside..self.size()

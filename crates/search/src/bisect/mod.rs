@@ -89,10 +89,9 @@ impl<'g> Bisect<'g> {
 
     /// A parent of the culprit from outside the search. It is not asked, but a journal may hold it.
     fn is_trusted_parent(&self, build: usize) -> bool {
-        !self.graph.builds().contains(&build)
-            && self.verdicts[build].is_none()
+        self.verdicts[build].is_none()
             && self.open == [self.tip]
-            && self.graph.parents(self.tip).contains(&build)
+            && self.graph.outside_parents(self.tip).any(|parent| parent == build)
     }
 
     fn is_over(&self) -> bool {

@@ -87,6 +87,11 @@ impl Belief {
         cells.all().iter().zip(&self.lift).map(|(cell, lift)| cells.prior(cell) * lift)
     }
 
+    /// The probability that a candidate of the cell is the culprit.
+    pub fn blame(&self, cells: &Cells, cell: usize) -> f64 {
+        cells.candidate_prior * self.lift[cell] * cells.all()[cell].candidates.len() as f64
+    }
+
     pub fn posterior(&self, cells: &Cells) -> Vec<f64> {
         let mut posterior = vec![0.0; cells.size];
         for (cell, lift) in cells.all().iter().zip(&self.lift) {

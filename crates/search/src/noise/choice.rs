@@ -90,7 +90,7 @@ impl NoisySearch<'_> {
     fn leader(&self) -> Option<Leader> {
         let cell = self.belief.likeliest(&self.cells);
         let [candidate] = self.cells.all()[cell].candidates[..] else { return None };
-        let mass = self.cells.candidate_prior * self.belief.lift[cell];
+        let mass = self.belief.blame(&self.cells, cell);
         (mass > LEADING).then(|| Leader {
             mass: mass.min(1.0 - LEAST_RIVALS),
             fit: self.belief.fits[cell],

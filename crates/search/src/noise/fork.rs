@@ -59,11 +59,6 @@ impl Fork {
 }
 
 impl NoisySearch<'_> {
-    pub(super) fn outside_parents(&self, build: usize) -> impl Iterator<Item = usize> {
-        let inside = self.graph.builds();
-        self.graph.parents(build).iter().copied().filter(move |parent| !inside.contains(parent))
-    }
-
     pub(super) fn forks_in(&self, state: ForkState) -> impl Iterator<Item = usize> {
         self.forks.iter().filter(move |fork| fork.state() == state).map(|fork| fork.parent)
     }

@@ -168,7 +168,8 @@ impl Search for NoisySearch<'_> {
         }
         self.stage = self.assess();
         if let Stage::Over(Ending::Found(culprit)) = self.stage {
-            self.forks = self.outside_parents(culprit).map(|parent| self.fork_at(parent)).collect();
+            self.forks =
+                self.graph.outside_parents(culprit).map(|parent| self.fork_at(parent)).collect();
         }
     }
 

@@ -24,7 +24,7 @@ pub enum NoisyFinding {
         culprit: usize,
     },
     Range {
-        /// Ascending. If something changed, they hold the culprit with the confidence asked for.
+        /// Ascending. With the confidence asked for, they hold the culprit or nothing changed.
         candidates: Vec<usize>,
         hidden_by_unknowns: bool,
         /// The probability that nothing changed.

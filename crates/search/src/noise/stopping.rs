@@ -1,6 +1,5 @@
 //! When the search is over, and what an answer still lacks.
 
-use super::belief::Belief;
 use super::cells::{Cell, UNCHANGED};
 use super::{Model, NoisySearch};
 
@@ -70,9 +69,12 @@ impl NoisySearch<'_> {
 
     /// A search that is cut short names a culprit which has the confidence asked for.
     pub(super) fn stage_if_stopped(&self) -> Stage {
+        if self.is_over() {
+            return self.stage.clone();
+        }
         match self.conviction(&self.trials.chances(&self.cells), self.confidence) {
             Some(found @ Stage::Over(Ending::Found(culprit)))
-                if !self.is_over() && self.outside_parents(culprit).next().is_none() =>
+                if self.graph.outside_parents(culprit).next().is_none() =>
             {
                 found
             }
@@ -135,7 +137,7 @@ impl NoisySearch<'_> {
         // The prior favours a change. The data alone must outweigh "nothing changed", or short
         // histories would often get a culprit where there is none.
         let doubt = (1.0 - self.confidence) * UNCHANGED / (1.0 - UNCHANGED);
-        if self.mass(&self.belief, likeliest) < bar
+        if self.belief.blame(&self.cells, likeliest) < bar
             || self.belief.unchanged > doubt
             || self.may_be_luck(likeliest)
         {
@@ -154,19 +156,13 @@ impl NoisySearch<'_> {
         hidden.then(|| Stage::Over(Ending::Hidden(cell.candidates.clone())))
     }
 
-    /// The probability that a candidate of the cell is the culprit.
-    fn mass(&self, belief: &Belief, cell: usize) -> f64 {
-        let candidates = self.cells.all()[cell].candidates.len();
-        self.cells.candidate_prior * belief.lift[cell] * candidates as f64
-    }
-
     /// Whether the sceptic explains the data too well with no culprit in the cell. The measure is
     /// the chance of that over the usual chance of the data. Summed over all data on which a search
     /// stops, its limit bounds the sceptic's wrong answers, and a clear break pays next to nothing.
     fn may_be_luck(&self, cell: usize) -> bool {
         let Some(sceptic) = &self.sceptic else { return false };
         let belief = self.belief_under(sceptic);
-        let elsewhere = 1.0 - self.mass(&belief, cell);
+        let elsewhere = 1.0 - belief.blame(&self.cells, cell);
         let fit = (belief.evidence - self.belief.evidence).exp();
         elsewhere * fit > SCEPTIC_DOUBT * (1.0 - self.confidence)
     }
