@@ -1,0 +1,157 @@
+//! What users stored with a release still opens. `scripts/pin-release` made the files.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use firstbad_results::{BisectResult, RowResult, VerifyResult};
+use firstbad_tests::{Runs, Sandbox, Value, project};
+use sha2::{Digest, Sha256};
+
+/// Where the stored searches ran.
+const LAB: &str = "/tmp/firstbad-release";
+/// Keys that differ from run to run.
+const INCIDENTAL: [&str; 3] = ["seconds", "reused", "directory"];
+
+struct Case {
+    name: String,
+    /// The folder of one release.
+    release: PathBuf,
+}
+
+fn folder() -> PathBuf {
+    project().join("tests/tests/released")
+}
+
+fn cases() -> Vec<Case> {
+    let entries = |folder: &Path| std::fs::read_dir(folder).unwrap().map(|e| e.unwrap().path());
+    let mut cases = Vec::new();
+    for release in entries(&folder()).filter(|path| path.is_dir()) {
+        for journal in entries(&release).filter(|path| path.extension().unwrap() == "journal") {
+            let name = journal.file_stem().unwrap().to_str().unwrap().to_owned();
+            cases.push(Case { name, release: release.clone() });
+        }
+    }
+    assert!(cases.len() >= 13);
+    cases
+}
+
+impl Case {
+    fn stored(&self, ending: &str) -> String {
+        std::fs::read_to_string(self.release.join(format!("{}.{ending}", self.name))).unwrap()
+    }
+
+    fn result(&self) -> Value {
+        serde_json::from_str(&self.stored("json")).unwrap()
+    }
+
+    fn tool(&self) -> String {
+        self.result()["command"][0].as_str().unwrap().to_owned()
+    }
+
+    /// The stored journal, as the release would have written it in the sandbox.
+    fn journal_in(&self, sandbox: &Sandbox) -> String {
+        let here = sandbox.path("").canonicalize().unwrap();
+        let digest = |lab: &Path| digest_of_builds(sandbox, lab);
+        self.stored("journal").replace(&digest(Path::new(LAB)), &digest(&here))
+    }
+
+    /// Runs the stored command, and expects the stored result.
+    fn repeat(&self, sandbox: &Sandbox) -> Value {
+        let stored = self.result();
+        let words = stored["command"].as_array().unwrap().iter().map(|w| w.as_str().unwrap());
+        sandbox.command(self.tool()).args(words.skip(1)).run().exits(0);
+        let result = sandbox.json(&format!("{}.json", self.name));
+        assert_holds(&result, &stored, &INCIDENTAL, &self.name);
+        result
+    }
+}
+
+fn lab() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.command("sh").arg(folder().join("inputs.sh")).run().exits(0);
+    sandbox
+}
+
+/// Format 1 knows the builds of `--hist` by their absolute paths, and by their pipelines.
+fn digest_of_builds(sandbox: &Sandbox, lab: &Path) -> String {
+    let mut digest = Sha256::new();
+    for build in (0..10).map(|number| format!("hist/r{number}")) {
+        let pipeline = sandbox.read(&format!("{build}/pipeline.py"));
+        for part in [lab.join(build).to_str().unwrap(), &pipeline.len().to_string()] {
+            digest.update((part.len() as u64).to_le_bytes());
+            digest.update(part);
+        }
+        digest.update(pipeline);
+    }
+    digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Asserts that `new` has all that `old` has, but for the keys `ignored`. It may have more keys.
+#[track_caller]
+fn assert_holds(new: &Value, old: &Value, ignored: &[&str], place: &str) {
+    match (new, old) {
+        (Value::Object(new), Value::Object(old)) => {
+            for (key, old) in old.iter().filter(|(key, _)| !ignored.contains(&key.as_str())) {
+                let place = format!("{place}.{key}");
+                assert_holds(new.get(key).expect(&place), old, ignored, &place);
+            }
+        }
+        (Value::Array(new), Value::Array(old)) if new.len() == old.len() => {
+            new.iter().zip(old).for_each(|(new, old)| assert_holds(new, old, ignored, place));
+        }
+        _ => assert_eq!(new, old, "{place}"),
+    }
+}
+
+#[test]
+fn a_stored_journal_saves_every_probe() {
+    let sandbox = lab();
+    for case in cases() {
+        let (name, journal) = (format!("{}.journal", case.name), case.journal_in(&sandbox));
+        sandbox.write(&name, &journal);
+        let result = case.repeat(&sandbox);
+        assert_eq!(result["reused"], journal.lines().count() - 1, "{name}");
+        assert_eq!(sandbox.read(&name), journal);
+    }
+}
+
+#[test]
+fn a_stored_search_takes_the_same_probes_and_writes_the_same_journal() {
+    for case in cases() {
+        let sandbox = lab();
+        assert_eq!(case.repeat(&sandbox)["reused"], 0);
+        let lines = |journal: String| -> Value {
+            journal.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect()
+        };
+        let written = lines(sandbox.read(&format!("{}.journal", case.name)));
+        assert_holds(&written, &lines(case.journal_in(&sandbox)), &INCIDENTAL, &case.name);
+    }
+}
+
+#[test]
+fn a_stored_result_is_read_whole() {
+    for case in cases() {
+        let text = case.stored("json");
+        let again = match case.tool().as_str() {
+            "verify" => serde_json::to_value(serde_json::from_str::<VerifyResult>(&text).unwrap()),
+            "row-bisect" => serde_json::to_value(serde_json::from_str::<RowResult>(&text).unwrap()),
+            _ => serde_json::to_value(serde_json::from_str::<BisectResult>(&text).unwrap()),
+        };
+        assert_holds(&again.unwrap(), &case.result(), &[], &case.name);
+    }
+}
+
+#[test]
+fn a_stored_result_gives_the_same_summary() {
+    let mut tools = BTreeSet::new();
+    for case in cases() {
+        let (sandbox, tool) = (Sandbox::new(), case.tool());
+        let kind = tool.split('-').next().unwrap();
+        sandbox.write(&format!("{kind}_result.json"), case.stored("json"));
+        sandbox.ok("report --html");
+        let stored = serde_json::from_str(&case.stored("summary.json")).unwrap();
+        assert_holds(&sandbox.json("summary.json"), &stored, &[], &case.name);
+        tools.insert(tool);
+    }
+    assert_eq!(tools.len(), 3);
+}
