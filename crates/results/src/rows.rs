@@ -5,18 +5,26 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Origin, RunVerdict};
 
+/// What the search of a file came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RowStatus {
+    /// A row is to blame.
     Found,
+    /// The whole file loads.
     NoBadRow,
+    /// Every fragment fails.
     NotARow,
+    /// The loader gave different verdicts for the same rows.
     Unstable,
+    /// The loader timed out or was killed.
     Undecided,
+    /// An error or a signal stopped the search.
     Aborted,
 }
 
 impl RowStatus {
+    /// How the tool ends with this status.
     pub fn exit(self) -> Exit {
         match self {
             Self::Found => Exit::Yes,
@@ -27,46 +35,68 @@ impl RowStatus {
     }
 }
 
+/// The search of a file. Rows count from 1, without the header.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RowResult {
+    /// What made it.
     #[serde(flatten)]
     pub origin: Origin,
+    /// What it came to.
     pub status: Option<RowStatus>,
+    /// Why, unless a culprit was found.
     pub reason: Option<String>,
     /// The file, as it was given.
     pub file: Option<String>,
+    /// The first row at which the load fails.
     #[serde(deserialize_with = "Option::deserialize")]
     pub bad_row: Option<usize>,
+    /// As for a [`Culprit`].
     pub line: Option<u64>,
+    /// As for a [`Culprit`].
     pub offset: Option<u64>,
+    /// As for a [`Culprit`].
     pub text: Option<String>,
+    /// The end of the loader's output for that row, or for the failure that `reason` is about.
     pub error: Option<String>,
+    /// How many the file has.
     pub rows: usize,
+    /// How often the loader ran.
     pub probe_count: usize,
+    /// How many of those runs came from the journal.
     #[serde(default)]
     pub reused: usize,
     /// With `--all`: the culprits, ascending.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bad_rows: Option<Vec<usize>>,
+    /// With `--all`: whether the rest loads.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub complete: Option<bool>,
     /// With `--all`: where each of `bad_rows` is, and what the loader said.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub culprits: Vec<Culprit>,
+    /// With `--minimize`: the earlier rows that the culprit needs in order to fail.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub together_with: Option<Vec<usize>>,
+    /// Reasons for doubt, each once.
     #[serde(default)]
     pub warnings: Vec<String>,
+    /// Each probe, in the order asked.
     #[serde(default)]
     pub runs: Vec<RowRun>,
 }
 
+/// A row that is blamed, or the blank line before it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Culprit {
+    /// The row's number.
     pub row: usize,
+    /// Its first physical line, from 1.
     pub line: u64,
+    /// Its byte offset, after decompression.
     pub offset: u64,
+    /// Its text, cut to a sane length; empty for a blank line.
     pub text: String,
+    /// The end of the loader's output for it.
     pub error: String,
 }
 
@@ -74,15 +104,18 @@ pub struct Culprit {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum RowRole {
+    /// A step of the search itself.
     #[default]
     Search,
     /// A check that the file fails, that some row loads, or that the loader forgets earlier runs.
     Premise,
     /// Tells a blank line from the row that it travels with.
     Blank,
+    /// A second look at one side of the answer.
     Confirm,
     /// The file without the culprits found so far.
     Rest,
+    /// A step towards the smallest failing file.
     Minimize,
 }
 
@@ -91,12 +124,18 @@ pub enum RowRole {
 pub struct RowRun {
     /// How many rows the fragment held.
     pub rows: usize,
+    /// Its size, before compression.
     pub bytes: u64,
+    /// How the probe ended.
     pub verdict: RunVerdict,
+    /// Its time, with the setup.
     pub seconds: f64,
+    /// How many rows were in doubt after it.
     pub left: usize,
+    /// Why it got its verdict.
     #[serde(default)]
     pub reason: String,
+    /// Why it was asked.
     #[serde(default)]
     pub role: RowRole,
     /// Which rows it held, in words, such as `rows 1-2048 without row 17`.
@@ -105,6 +144,7 @@ pub struct RowRun {
     /// The first and the last row still in doubt after it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub span: Option<[usize; 2]>,
+    /// The verdict came from the journal.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub reused: bool,
 }

@@ -2,6 +2,7 @@
 
 use crate::{Graph, Observation, Search, Verdict};
 
+/// Asks every build of a graph, oldest first.
 pub struct Sweep<'g> {
     graph: &'g Graph,
     verdicts: Vec<Option<Verdict>>,
@@ -13,20 +14,30 @@ pub struct Sweep<'g> {
 /// A change of verdict from a build to a descendant, with only unknown builds between them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Change {
+    /// The older build.
     pub from: usize,
+    /// The newer build.
     pub to: usize,
+    /// Whether it went from good to bad.
     pub broke: bool,
 }
 
+/// How a boundary stands up to the verdicts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
+    /// It is bad, its parents are good, and nothing contradicts it.
     Holds,
+    /// It is good.
     BoundaryIsGood,
+    /// This parent of it is bad.
     ParentIsBad(usize),
+    /// A build is good after it, or bad elsewhere.
     Contradicted,
     /// No bad build follows a good one, and unknown builds cannot hide one.
     NoBoundary,
+    /// It could not be judged.
     BoundaryIsUnknown,
+    /// This parent of it could not be judged.
     ParentIsUnknown(usize),
     /// The boundary is a good end, so nothing shows that it is the first bad build.
     NothingBefore,
@@ -34,17 +45,25 @@ pub enum Standing {
     BoundaryMayHide,
 }
 
+/// What the verdicts say about one boundary.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Audit {
+    /// The build that was given, or else the earliest break.
     pub boundary: Option<usize>,
+    /// Whether it was bad.
     pub boundary_bad: bool,
+    /// Whether it has parents, and all were good.
     pub parents_good: bool,
+    /// The builds that are good after it, or bad elsewhere.
     pub contradictions: Vec<usize>,
+    /// Every change of verdict.
     pub changes: Vec<Change>,
+    /// What that comes to.
     pub standing: Standing,
 }
 
 impl<'g> Sweep<'g> {
+    /// A sweep that has asked nothing.
     pub fn new(graph: &'g Graph) -> Self {
         let builds = graph.builds();
         Self { graph, verdicts: vec![None; graph.size()], done: builds.start, left: builds.len() }

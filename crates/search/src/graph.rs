@@ -53,6 +53,7 @@ impl Graph {
         self.starts.len() - 1
     }
 
+    /// Its first parent comes first.
     pub fn parents(&self, build: usize) -> &[usize] {
         &self.parents[self.starts[build]..self.starts[build + 1]]
     }
@@ -67,10 +68,12 @@ impl Graph {
         self.roots.outside..self.size()
     }
 
+    /// See [`Roots::bases`].
     pub fn bases(&self) -> Range<usize> {
         self.roots.outside..self.roots.outside + self.roots.bases
     }
 
+    /// See [`Roots::good`].
     pub fn good_ends(&self) -> Range<usize> {
         self.bases().end..self.bases().end + self.roots.good
     }
@@ -80,6 +83,7 @@ impl Graph {
         self.good_ends().end..self.size()
     }
 
+    /// The newest build.
     pub fn bad_end(&self) -> usize {
         self.size() - 1
     }
@@ -94,6 +98,7 @@ impl Graph {
         build.saturating_sub(self.roots.outside)
     }
 
+    /// Whether any candidate has several parents.
     pub fn has_merges(&self) -> bool {
         self.candidates().any(|build| self.parents(build).len() > 1)
     }

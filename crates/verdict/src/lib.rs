@@ -1,5 +1,7 @@
 //! Good, bad, unknown, abort, and every exit code. No other crate spells them as numbers.
 
+#![warn(missing_docs)]
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -11,7 +13,9 @@ const ABORT_CODE: u8 = 128;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
+    /// The build works.
     Good,
+    /// The build shows the failure.
     Bad,
     /// Missing information: it never counts as good or as bad.
     Unknown,
@@ -38,6 +42,33 @@ impl fmt::Display for Verdict {
     }
 }
 
+/// Which change a search looks for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Direction {
+    /// From good to bad.
+    #[default]
+    Break,
+    /// From bad to good.
+    Fix,
+}
+
+impl Direction {
+    /// Turns a real verdict into that of a search for a break, and back.
+    pub fn orient(self, verdict: Verdict) -> Verdict {
+        if self == Self::Fix { verdict.flipped() } else { verdict }
+    }
+
+    /// The verdicts before the boundary, and from it on.
+    pub fn states(self) -> [Verdict; 2] {
+        [Verdict::Good, Verdict::Bad].map(|verdict| self.orient(verdict))
+    }
+
+    /// Turns a pair for good and bad into one for older and newer, and back.
+    pub fn order<T>(self, [good, bad]: [T; 2]) -> [T; 2] {
+        if self == Self::Fix { [bad, good] } else { [good, bad] }
+    }
+}
+
 /// How a tool ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -52,6 +83,7 @@ pub enum Exit {
 }
 
 impl Exit {
+    /// The number that the process exits with.
     pub const fn code(self) -> u8 {
         match self {
             Self::Yes => 0,
@@ -80,8 +112,11 @@ impl From<Verdict> for Exit {
 /// What another program's exit code means, by the conventions of shells and `git bisect run`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Code {
+    /// Exit 0.
     Passed,
+    /// Exits 1 to 124.
     Failed,
+    /// Exit 125: the program cannot tell.
     Skipped,
     /// A shell could not find or execute a program.
     CannotRun,
@@ -90,6 +125,7 @@ pub enum Code {
 }
 
 impl Code {
+    /// Reads an exit code.
     pub fn of(code: i32) -> Self {
         const UNKNOWN: i32 = UNKNOWN_CODE as i32;
         const ABORT: i32 = ABORT_CODE as i32;

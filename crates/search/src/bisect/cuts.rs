@@ -1,5 +1,7 @@
 //! Places probes so that, with those in flight, they cut the candidates into even parts.
 
+use crate::math::entropy;
+
 /// A build that can be asked.
 #[derive(Clone, Copy)]
 pub struct Spot {
@@ -90,8 +92,4 @@ impl Part<'_> {
         }
         chosen
     }
-}
-
-fn entropy(p: f64) -> f64 {
-    if p <= 0.0 || p >= 1.0 { 0.0 } else { -p * p.ln() - (1.0 - p) * (1.0 - p).ln() }
 }

@@ -1,26 +1,33 @@
 //! What the plain search knows, at any moment.
 
-use super::Bisect;
 use crate::Verdict;
 
+/// What the verdicts come to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Finding {
     /// The culprit was seen bad, and each of its parents is good. A root commit has none.
     Found {
+        /// The first bad build.
         culprit: usize,
+        /// A good parent, the first if it can be.
         last_good: Option<usize>,
     },
     /// The culprit is one of several.
     Range(Sides),
     /// No build was seen good, or none bad.
     Undecided(Sides),
+    /// There is no boundary between the ends.
     NoBoundary(Premise),
+    /// The verdicts cannot all be true.
     Unstable(Unstable),
 }
 
+/// What is known of a boundary that is not pinned down.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sides {
+    /// The nearest build seen good.
     pub last_good: Option<usize>,
+    /// The nearest build seen bad.
     pub first_bad: Option<usize>,
     /// Ascending. A root among them stands for its ancestors too.
     pub candidates: Vec<usize>,
@@ -29,51 +36,31 @@ pub struct Sides {
 /// The end that was not what it was taken to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Premise {
+    /// The change is older, or the test is at fault.
     GoodEndIsBad(usize),
+    /// The test does not show the change.
     BadEndIsGood(usize),
+    /// It is the good end's own branch that changed.
     BaseIsBad(usize),
 }
 
+/// Two verdicts that cannot both be true.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unstable {
     /// `bad` is an ancestor of `good`.
     Contradiction {
+        /// The build that was seen bad.
         bad: usize,
+        /// The build that was seen good.
         good: usize,
     },
+    /// One build gave two verdicts.
     Changed {
+        /// That build.
         build: usize,
+        /// Its first verdict.
         was: Verdict,
+        /// Its later one.
         verdict: Verdict,
     },
-}
-
-impl Bisect<'_> {
-    pub fn finding(&self) -> Finding {
-        if let Some(premise) = self.false_premise {
-            return Finding::NoBoundary(premise);
-        } else if let Some(unstable) = self.unstable {
-            return Finding::Unstable(unstable);
-        }
-        let candidates = [self.doubtful_roots(), self.open.clone()].concat();
-        let first_bad = Some(self.tip).filter(|&tip| self.verdicts[tip] == Some(Verdict::Bad));
-        if first_bad.is_none() || self.newest_good.is_none() {
-            return Finding::Undecided(Sides {
-                last_good: self.newest_good,
-                first_bad,
-                candidates,
-            });
-        }
-        let last_good = self.open.iter().find_map(|&oldest| self.good_parent(oldest));
-        match candidates[..] {
-            [culprit] => Finding::Found { culprit, last_good },
-            _ => Finding::Range(Sides { last_good, first_bad, candidates }),
-        }
-    }
-
-    /// The first parent that is cleared; one that was itself unknown only if there is no other.
-    fn good_parent(&self, build: usize) -> Option<usize> {
-        let cleared = self.graph.parents(build).iter().copied().filter(|&p| self.cleared[p]);
-        cleared.min_by_key(|&parent| self.verdicts[parent] == Some(Verdict::Unknown))
-    }
 }

@@ -24,8 +24,10 @@ pub enum Detour {
     NextBest,
 }
 
+/// How a plain search goes about it.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    /// Where to ask after an unknown build.
     pub detour: Detour,
     /// Ask an end only if the answer rests on it.
     pub lazy_ends: bool,
@@ -37,6 +39,7 @@ pub struct Options {
     pub suspects: Option<Vec<bool>>,
 }
 
+/// Halves the candidates of a graph until one is left.
 pub struct Bisect<'g> {
     graph: &'g Graph,
     options: Options,
@@ -57,6 +60,7 @@ pub struct Bisect<'g> {
 }
 
 impl<'g> Bisect<'g> {
+    /// A search that has asked nothing.
     pub fn new(graph: &'g Graph, options: Options) -> Self {
         Self {
             graph,
@@ -77,6 +81,35 @@ impl<'g> Bisect<'g> {
     /// The builds whose last verdict was a confirmation.
     pub fn confirmed(&self) -> &[usize] {
         &self.confirmed
+    }
+
+    /// What is known now, whether the search is over or not.
+    pub fn finding(&self) -> Finding {
+        if let Some(premise) = self.false_premise {
+            return Finding::NoBoundary(premise);
+        } else if let Some(unstable) = self.unstable {
+            return Finding::Unstable(unstable);
+        }
+        let candidates = [self.doubtful_roots(), self.open.clone()].concat();
+        let first_bad = Some(self.tip).filter(|&tip| self.verdicts[tip] == Some(Verdict::Bad));
+        if first_bad.is_none() || self.newest_good.is_none() {
+            return Finding::Undecided(Sides {
+                last_good: self.newest_good,
+                first_bad,
+                candidates,
+            });
+        }
+        let last_good = self.open.iter().find_map(|&oldest| self.good_parent(oldest));
+        match candidates[..] {
+            [culprit] => Finding::Found { culprit, last_good },
+            _ => Finding::Range(Sides { last_good, first_bad, candidates }),
+        }
+    }
+
+    /// The first parent that is cleared; one that was itself unknown only if there is no other.
+    fn good_parent(&self, build: usize) -> Option<usize> {
+        let cleared = self.graph.parents(build).iter().copied().filter(|&p| self.cleared[p]);
+        cleared.min_by_key(|&parent| self.verdicts[parent] == Some(Verdict::Unknown))
     }
 
     fn is_open(&self, build: usize) -> bool {
@@ -234,6 +267,10 @@ impl Search for Bisect<'_> {
                 || self.graph.is_end(build) && self.due_ends().contains(&build)
                 || self.due_confirmations().contains(&build)
                 || self.is_trusted_parent(build))
+    }
+
+    fn trusts_each_verdict(&self) -> bool {
+        true
     }
 
     fn left(&self) -> usize {

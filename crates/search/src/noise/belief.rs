@@ -1,6 +1,7 @@
 //! The posterior over the hypotheses.
 
 use super::cells::Cells;
+use crate::math::entropy;
 
 /// What to expect of the next probe on one side of the culprit, reduced to high or low.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,14 +46,6 @@ impl Fit {
             after: blend(self.after, other.after),
         }
     }
-}
-
-/// The entropy of a coin, in nats.
-pub fn entropy(chance: f64) -> f64 {
-    if chance <= 0.0 || chance >= 1.0 {
-        return 0.0;
-    }
-    -chance * chance.ln() - (1.0 - chance) * (1.0 - chance).ln()
 }
 
 pub fn largest(values: impl IntoIterator<Item = f64>) -> f64 {

@@ -1,8 +1,9 @@
 //! Which builds to ask: those whose answers are expected to tell the most about the culprit.
 
 use super::NoisySearch;
-use super::belief::{Fit, entropy};
-use super::stopping::Stage;
+use super::belief::Fit;
+use super::search::Stage;
+use crate::math::entropy;
 
 /// A repeat saves the user's setup, so it is taken when it is worth this much of the best probe.
 const REPEAT: f64 = 0.95;

@@ -3,6 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use super::Model;
+use crate::middle_pair;
 
 /// A difference of this many standard errors is seldom missed.
 const VISIBLE: f64 = 2.8;
@@ -11,8 +12,7 @@ const FAINTEST_STEP: f64 = 0.8;
 
 /// The lower of two middle values, so that it is always one that was seen.
 pub fn median(values: &[f64]) -> Option<f64> {
-    let middle = values.len().checked_sub(1)? / 2;
-    Some(*values.to_vec().select_nth_unstable_by(middle, f64::total_cmp).1)
+    middle_pair(values).map(|[lower, _]| lower)
 }
 
 fn mean(values: &[f64]) -> Option<f64> {

@@ -4,8 +4,6 @@
 //! better between the two, the first commit of the branch looks like a step that it never made.
 //! An old parent may have any level, so each run counts only as high or low.
 
-use super::{Model, NoisySearch};
-
 /// After this many unknowns in a row, the good end must vouch for the parent after all.
 const PATIENCE: usize = 3;
 /// Overturning the search takes this many times less doubt than upholding it.
@@ -16,7 +14,7 @@ const LEAST_CHANCE: f64 = 0.01;
 /// A sequential test of whether the parent is like the older or the newer side.
 #[derive(Clone, Debug)]
 pub struct Fork {
-    parent: usize,
+    pub parent: usize,
     cut: f64,
     /// The chance of a value above the cut, on the older and on the newer side.
     high: [f64; 2],
@@ -35,6 +33,12 @@ pub enum ForkState {
 }
 
 impl Fork {
+    /// `high` has the chances of a value above `cut`, on the older and on the newer side.
+    pub fn new(parent: usize, (cut, high): (f64, [f64; 2]), confidence: f64) -> Self {
+        let high = high.map(|high| LEAST_CHANCE + high * (1.0 - 2.0 * LEAST_CHANCE));
+        Self { parent, cut, high, doubt: 1.0 - confidence, odds: 1.0, unknowns_in_a_row: 0 }
+    }
+
     pub fn record(&mut self, build: usize, value: Option<f64>) {
         if build != self.parent || self.state() != ForkState::Open {
             return;
@@ -47,7 +51,7 @@ impl Fork {
         }
     }
 
-    fn state(&self) -> ForkState {
+    pub fn state(&self) -> ForkState {
         if self.odds >= RELUCTANCE / self.doubt {
             ForkState::AlreadyChanged
         } else if self.odds <= self.doubt || self.unknowns_in_a_row >= PATIENCE {
@@ -58,25 +62,8 @@ impl Fork {
     }
 }
 
-impl NoisySearch<'_> {
-    pub(super) fn forks_in(&self, state: ForkState) -> impl Iterator<Item = usize> {
-        self.forks.iter().filter(move |fork| fork.state() == state).map(|fork| fork.parent)
-    }
-
-    /// The test of `parent`, for the likeliest culprit.
-    pub(super) fn fork_at(&self, parent: usize) -> Fork {
-        let fit = self.belief.fits[self.belief.likeliest(&self.cells)];
-        let (cut, high) = match self.model {
-            Model::Metric => best_cut(self.sides_of_likeliest()),
-            _ => (0.5, [fit.before.high, fit.after.high]),
-        };
-        let high = high.map(|high| LEAST_CHANCE + high * (1.0 - 2.0 * LEAST_CHANCE));
-        Fork { parent, cut, high, doubt: 1.0 - self.confidence, odds: 1.0, unknowns_in_a_row: 0 }
-    }
-}
-
 /// The value that best tells the two sides apart, and the share of each that lies above it.
-fn best_cut(mut sides: [Vec<f64>; 2]) -> (f64, [f64; 2]) {
+pub fn best_cut(mut sides: [Vec<f64>; 2]) -> (f64, [f64; 2]) {
     let mut all = sides.concat();
     for values in sides.iter_mut().chain([&mut all]) {
         values.sort_by(f64::total_cmp);

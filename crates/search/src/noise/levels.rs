@@ -9,14 +9,16 @@ const NEGLIGIBLE: f64 = 9.0;
 const HOPELESS: f64 = 60.0;
 
 /// The density of the noise, in scales: Student's t with five degrees of freedom, and about one
-/// run in twenty an outlier, as likely of one order of magnitude as of another.
+/// run in twenty an outlier, as likely of one order of magnitude as of another. 0.36 is the t's
+/// own factor, 0.38, times its 95% share; 0.2 is one over the degrees of freedom.
 fn noise(distance: f64) -> f64 {
     let (core, tail) = ((1.0 + 0.2 * distance * distance).powi(3), 2.0 + distance.abs());
     (0.36 * tail + 0.004 * core) / (core * tail)
 }
 
 /// The prior density of a step in one direction, in scales. Faint steps fade out, or no number of
-/// runs could show that nothing changed; the second term allows for steps of any size.
+/// runs could show that nothing changed; the second term allows for steps of any size. The
+/// numbers are judged, and checked in simulations: they put the peak at 0.8 scales.
 fn step_prior(step: f64) -> f64 {
     let (square, knee) = (step * step, step + 0.4);
     let (usual, vast) = (0.64 / (knee * knee), 0.01 / (step + 3.0));

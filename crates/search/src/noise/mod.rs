@@ -2,6 +2,7 @@
 //!
 //! It keeps a probability for each candidate and for "nothing changed", with the failure rates or
 //! the levels integrated out, and asks the build whose answer is expected to tell the most.
+//! `docs/architecture.md` explains the model, and how its constants were chosen.
 
 mod axis;
 mod belief;
@@ -11,188 +12,14 @@ mod estimates;
 mod fork;
 mod levels;
 mod metric;
+mod model;
 mod outcome;
 mod rates;
 mod scatter;
+mod search;
 mod stopping;
 mod trials;
 
-use crate::{AncestorSums, Graph, Observation, Search, Verdict};
-use belief::Belief;
-use cells::Cells;
-use fork::{Fork, ForkState};
+pub use model::Model;
 pub use outcome::{NoisyFinding, NoisyOutcome};
-use rates::RatePrior;
-use stopping::{Ending, Stage};
-use trials::Trials;
-
-/// What a probe tells, and how the culprit changes that.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Model {
-    /// A test fails more often from the culprit on.
-    Flaky,
-    /// The same, with both failure rates given, each from 0 to 1. Enough data overrules them.
-    KnownRates { good: f64, bad: f64 },
-    /// The level of a number steps up or down.
-    Metric,
-}
-
-/// A search that asks builds repeatedly, until one answer has the confidence asked for.
-#[derive(Clone, Debug)]
-pub struct NoisySearch<'g> {
-    graph: &'g Graph,
-    model: Model,
-    confidence: f64,
-    /// Passes are what becomes more frequent, so they are counted in place of failures.
-    is_fix: bool,
-    rates: RatePrior,
-    /// A second prior, which keeps a lucky streak from naming a culprit.
-    sceptic: Option<RatePrior>,
-    sums: AncestorSums,
-    trials: Trials,
-    cells: Cells,
-    belief: Belief,
-    stage: Stage,
-    /// What a culprit must still pass.
-    forks: Vec<Fork>,
-}
-
-impl<'g> NoisySearch<'g> {
-    /// `confidence` lies between 0 and 1, and the graph has at least one candidate.
-    pub fn new(graph: &'g Graph, model: Model, confidence: f64) -> Self {
-        Self::start(graph, model, confidence, false)
-    }
-
-    /// The same for a test that fails *less* often from the culprit on. A metric may step either way.
-    pub fn for_fix(graph: &'g Graph, model: Model, confidence: f64) -> Self {
-        Self::start(graph, model, confidence, model != Model::Metric)
-    }
-
-    fn start(graph: &'g Graph, model: Model, confidence: f64, is_fix: bool) -> Self {
-        let cells = Cells::new(graph);
-        let oriented = |prior: RatePrior| if is_fix { prior.mirrored() } else { prior };
-        let given = match model {
-            Model::KnownRates { good, bad } => Some([good, bad]),
-            Model::Flaky | Model::Metric => None,
-        };
-        let mut search = Self {
-            graph,
-            model,
-            confidence,
-            is_fix,
-            rates: oriented(RatePrior::new(given)),
-            sceptic: (model == Model::Flaky).then(RatePrior::sceptical).map(oriented),
-            sums: AncestorSums::new(graph, &(0..graph.size()).collect::<Vec<_>>()),
-            trials: Trials::new(graph),
-            cells,
-            belief: Belief::default(),
-            stage: Stage::Open,
-            forks: Vec::new(),
-        };
-        search.weigh();
-        search.stage = search.assess();
-        search
-    }
-
-    /// The probability that no candidate is the culprit.
-    pub fn unchanged(&self) -> f64 {
-        self.belief.unchanged
-    }
-
-    fn is_over(&self) -> bool {
-        matches!(self.stage, Stage::Over(_))
-    }
-
-    fn weigh(&mut self) {
-        self.belief = self.belief_under(&self.rates);
-    }
-
-    fn belief_under(&self, rates: &RatePrior) -> Belief {
-        let (samples, cells) = (self.trials.samples(), &self.cells);
-        let fits = if self.model == Model::Metric {
-            metric::fit(samples, cells, rates)
-        } else {
-            let counts: Vec<_> = samples.iter().map(|s| rates::count(&s.values, 0.5)).collect();
-            rates.fit(&counts, cells)
-        };
-        Belief::new(cells, fits)
-    }
-
-    fn suspect_parts(&self) -> Vec<&[usize]> {
-        match &self.stage {
-            Stage::Over(Ending::Found(culprit)) => vec![std::slice::from_ref(culprit)],
-            Stage::Over(Ending::Hidden(candidates)) => vec![candidates],
-            Stage::Over(Ending::NoChange) => Vec::new(),
-            _ => self.belief.credible(&self.cells, self.confidence),
-        }
-    }
-
-    fn sides_of_likeliest(&self) -> [Vec<f64>; 2] {
-        let changed = &self.cells.all()[self.belief.likeliest(&self.cells)].changed;
-        let mut sides = [Vec::new(), Vec::new()];
-        for (sample, &changed) in self.trials.samples().iter().zip(changed) {
-            sides[usize::from(changed)].extend(&sample.values);
-        }
-        sides
-    }
-}
-
-impl Search for NoisySearch<'_> {
-    type Probe = usize;
-
-    fn next(&mut self, running: &[usize], free: usize) -> Vec<usize> {
-        if self.is_over() || free == 0 {
-            let idle = self.forks_in(ForkState::Open).filter(|parent| !running.contains(parent));
-            return idle.take(free).collect();
-        }
-        self.choose(running, free)
-    }
-
-    /// The first ending stands: a verdict that comes after it is dropped.
-    fn record(&mut self, &build: &usize, observation: Observation) {
-        let value = match (observation.verdict, self.model) {
-            (Verdict::Unknown, _) => None,
-            (_, Model::Metric) => observation.value.filter(|value| value.is_finite()),
-            (verdict, _) => Some(f64::from((verdict == Verdict::Bad) != self.is_fix)),
-        };
-        self.forks.iter_mut().for_each(|fork| fork.record(build, value));
-        if self.is_over() || !self.trials.is_evidence(build) {
-            return;
-        }
-        if value.is_some() && !self.trials.has_data(build) {
-            self.cells.split(&self.graph.ancestors(build));
-        }
-        self.trials.record(build, value);
-        if value.is_some() {
-            self.weigh();
-        }
-        self.stage = self.assess();
-        if let Stage::Over(Ending::Found(culprit)) = self.stage {
-            self.forks =
-                self.graph.outside_parents(culprit).map(|parent| self.fork_at(parent)).collect();
-        }
-    }
-
-    fn matters(&self, &build: &usize) -> bool {
-        !self.is_over() || self.forks_in(ForkState::Open).any(|parent| parent == build)
-    }
-
-    fn left(&self) -> usize {
-        self.suspect_parts().iter().map(|part| part.len()).sum()
-    }
-
-    /// The oldest and the newest build of the smallest credible set; none if nothing changed.
-    fn span(&self) -> Option<[usize; 2]> {
-        let parts = self.suspect_parts();
-        let oldest = parts.iter().filter_map(|part| part.first()).min()?;
-        let newest = parts.iter().filter_map(|part| part.last()).max()?;
-        Some([*oldest, *newest])
-    }
-
-    fn probes_to_go(&self) -> usize {
-        match self.is_over() {
-            true => self.forks_in(ForkState::Open).count(),
-            false => self.belief.probes_to_go(&self.cells),
-        }
-    }
-}
+pub use search::NoisySearch;

@@ -1,12 +1,13 @@
 //! What a noisy search has found, whether it is over or not.
 
 use super::fork::ForkState;
-use super::stopping::{Ending, Stage};
+use super::search::{Ending, Stage};
 use super::{Model, NoisySearch, estimates, scatter};
 
 /// What a noisy search knows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NoisyOutcome {
+    /// What the runs come to.
     pub finding: NoisyFinding,
     /// The probability of the finding; for a range, that the culprit is in it.
     pub confidence: f64,
@@ -18,18 +19,24 @@ pub struct NoisyOutcome {
     pub levels: Option<(f64, f64)>,
 }
 
+/// What the runs of a noisy search come to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum NoisyFinding {
+    /// One build has the confidence asked for.
     Found {
+        /// That build.
         culprit: usize,
     },
+    /// The search is not over, or can get no further.
     Range {
         /// Ascending. With the confidence asked for, they hold the culprit or nothing changed.
         candidates: Vec<usize>,
+        /// Whether more runs would be of no use.
         hidden_by_unknowns: bool,
         /// The probability that nothing changed.
         unchanged: f64,
     },
+    /// That nothing changed has the confidence asked for.
     NoChange {
         /// What would have been seen: a shift in the failure rate, or a step relative to the level.
         smallest_change: Option<f64>,
@@ -38,12 +45,15 @@ pub enum NoisyFinding {
     },
     /// The step seems to be at `suspect`, but its `parent` outside the search has it already.
     Inherited {
+        /// The build that would have been blamed.
         suspect: usize,
+        /// Its parent.
         parent: usize,
     },
     /// A metric's builds differ by about `spread` in a way that repeats do not average out, and
     /// no step stands out from that.
     Scattered {
+        /// The usual difference between two builds on one side.
         spread: f64,
     },
     /// Nothing, or too little, could be judged.

@@ -77,7 +77,7 @@ impl RatePrior {
     }
 
     /// A prior that expects only a modest rise in a test that was flaky all along.
-    pub fn sceptical() -> Self {
+    pub fn faint_rise() -> Self {
         let rates = grid();
         let [from, rise] = MISLEADING;
         let misleads = |before: usize, after: usize| {

@@ -2,6 +2,7 @@
 //! model takes one lucky build for proof of a step.
 
 use super::trials::Sample;
+use crate::middle_pair;
 
 const FEWEST_REPEATS: usize = 2;
 const FEWEST_BUILDS: usize = 4;
@@ -14,21 +15,18 @@ const CLEAR_STEP: f64 = 4.0;
 /// doubt. `changed` says on which side each sample lies.
 pub fn hiding_the_step(samples: &[Sample], changed: &[bool]) -> Option<f64> {
     let gaps = |values: &[f64]| Vec::from_iter(values.windows(2).map(|v| (v[1] - v[0]).abs()));
-    let repeats: Vec<f64> = samples.iter().flat_map(|sample| gaps(&sample.values)).collect();
+    let median = |values: &[f64]| middle_pair(values).map(|[_, upper]| upper);
+    let mut repeats: Vec<f64> = samples.iter().flat_map(|sample| gaps(&sample.values)).collect();
     if repeats.len() < FEWEST_REPEATS || samples.len() < FEWEST_BUILDS {
         return None;
     }
     let [before, after] = [false, true].map(|side| {
         let own = samples.iter().zip(changed).filter(|&(_, &changed)| changed == side);
-        Vec::from_iter(own.filter_map(|(sample, _)| quantile(sample.values.clone(), 0.5)))
+        Vec::from_iter(own.filter_map(|(sample, _)| median(&sample.values)))
     });
-    let between = quantile([gaps(&before), gaps(&after)].concat(), 0.5)?;
-    let step = (quantile(after, 0.5)? - quantile(before, 0.5)?).abs();
-    let scatters = between > SCATTERED * quantile(repeats, 0.9)?;
+    let between = median(&[gaps(&before), gaps(&after)].concat())?;
+    let step = (median(&after)? - median(&before)?).abs();
+    repeats.sort_by(f64::total_cmp);
+    let scatters = between > SCATTERED * repeats[(repeats.len() as f64 * 0.9) as usize];
     (scatters && step < CLEAR_STEP * between).then_some(between)
-}
-
-fn quantile(mut values: Vec<f64>, share: f64) -> Option<f64> {
-    values.sort_by(f64::total_cmp);
-    values.get((values.len() as f64 * share) as usize).copied()
 }

@@ -1,6 +1,7 @@
 //! When the search is over, and what an answer still lacks.
 
 use super::cells::{Cell, UNCHANGED};
+use super::search::{Ending, Stage};
 use super::{Model, NoisySearch};
 
 /// With no data at all, this many unknowns beyond the ends stop the search.
@@ -8,30 +9,15 @@ const UNKNOWNS_BEYOND_ENDS: usize = 8;
 /// At this many runs, a search allows itself half the doubt.
 const LONG_SEARCH: f64 = 300.0;
 /// The same where the failure rates are unknown, since a faint rise can pass for a clear one.
+/// Tuned in simulations of a rise from 5% to 25%.
 const LONG_FLAKY_SEARCH: f64 = 160.0;
 /// A metric's doubt is divided by this from the start, since its noise is never quite as modelled.
 const METRIC_CAUTION: f64 = 1.25;
-/// The bound on wrong answers under the sceptical prior, in multiples of the doubt allowed. Few
+/// The doubt is never divided by more, or a faint change would use up any number of probes.
+const MOST_CAUTION: f64 = 5.0;
+/// The bound on wrong answers where the rise is faint, in multiples of the doubt allowed. Few
 /// searches stop right at it, so about half as many are wrong.
-const SCEPTIC_DOUBT: f64 = 2.0;
-
-#[derive(Clone, Debug)]
-pub enum Stage {
-    Open,
-    /// Data from one of these builds comes before anything else.
-    Needs(Vec<usize>),
-    Over(Ending),
-}
-
-#[derive(Clone, Debug)]
-pub enum Ending {
-    Found(usize),
-    NoChange,
-    /// No build that answers tells these candidates apart, or from "nothing changed".
-    Hidden(Vec<usize>),
-    /// No build is worth asking any more.
-    Unanswered,
-}
+const FAINT_RISE_DOUBT: f64 = 2.0;
 
 impl NoisySearch<'_> {
     pub(super) fn assess(&self) -> Stage {
@@ -86,12 +72,13 @@ impl NoisySearch<'_> {
     /// over all sizes of change, and too sure of faint ones. Those take long, so the bar rises.
     fn bar(&self) -> f64 {
         let runs: usize = self.trials.samples().iter().map(|sample| sample.values.len()).sum();
+        // High powers leave short searches, where the posterior is accurate, as cheap as they were.
         let caution = match self.model {
             Model::Flaky => 1.0 + (runs as f64 / LONG_FLAKY_SEARCH).powi(8),
             Model::KnownRates { .. } => 1.0 + (runs as f64 / LONG_SEARCH).powi(4),
             Model::Metric => METRIC_CAUTION + (runs as f64 / LONG_SEARCH).powi(4),
         };
-        1.0 - (1.0 - self.confidence) / caution.min(5.0)
+        1.0 - (1.0 - self.confidence) / caution.min(MOST_CAUTION)
     }
 
     fn ends(&self) -> impl Iterator<Item = usize> {
@@ -156,15 +143,15 @@ impl NoisySearch<'_> {
         hidden.then(|| Stage::Over(Ending::Hidden(cell.candidates.clone())))
     }
 
-    /// Whether the sceptic explains the data too well with no culprit in the cell. The measure is
+    /// Whether a faint rise explains the data too well with no culprit in the cell. The measure is
     /// the chance of that over the usual chance of the data. Summed over all data on which a search
-    /// stops, its limit bounds the sceptic's wrong answers, and a clear break pays next to nothing.
+    /// stops, its limit bounds the wrong answers on faint rises, and a clear break pays next to nothing.
     fn may_be_luck(&self, cell: usize) -> bool {
-        let Some(sceptic) = &self.sceptic else { return false };
-        let belief = self.belief_under(sceptic);
+        let Some(faint_rise) = &self.faint_rise else { return false };
+        let belief = self.belief_under(faint_rise);
         let elsewhere = 1.0 - belief.blame(&self.cells, cell);
         let fit = (belief.evidence - self.belief.evidence).exp();
-        elsewhere * fit > SCEPTIC_DOUBT * (1.0 - self.confidence)
+        elsewhere * fit > FAINT_RISE_DOUBT * (1.0 - self.confidence)
     }
 
     /// Whether a build that may answer descends from a part of the cell, and not from all of it.

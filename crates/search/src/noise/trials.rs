@@ -11,7 +11,7 @@ const STRETCH: usize = 20;
 const PATIENCE: u32 = 12;
 /// What each repeat adds to the least chance of a doubtful build. A repeat always seems to tell a
 /// little, and would otherwise win for ever.
-const BOREDOM: f64 = 0.05;
+const CHANCE_PER_REPEAT: f64 = 0.05;
 /// This many runs count as made under the same load.
 const RECENT: usize = 4;
 
@@ -119,6 +119,8 @@ impl Trials {
             let in_a_row = tally.unknowns_in_a_row;
             let bad_luck = lapse.powi(in_a_row as i32);
             silent[build] = tally.sample.is_none();
+            // Judged, not fitted. Each further unknown takes 30% off a build that has answered. One
+            // that never has gets a second try, and more while bad luck has a chance of 0.3%.
             chances[build] = match tally.sample {
                 _ if in_a_row >= PATIENCE && bad_luck < 0.5 => 0.0,
                 Some(_) => 0.7_f64.powi(in_a_row.saturating_sub(1).min(PATIENCE) as i32),
@@ -130,7 +132,7 @@ impl Trials {
             for cell in cells.all() {
                 self.discount_stretch(cell, &silent, &mut chances);
             }
-            let least = (f64::from(self.repeats) * BOREDOM).min(1.0);
+            let least = (f64::from(self.repeats) * CHANCE_PER_REPEAT).min(1.0);
             for (build, chance) in chances.iter_mut().enumerate() {
                 if *chance > 0.0 && *chance < least && !self.was_asked(build) {
                     *chance = least;

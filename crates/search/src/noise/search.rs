@@ -1,0 +1,201 @@
+//! The state of a noisy search, and how a verdict changes it.
+
+use super::belief::Belief;
+use super::cells::Cells;
+use super::fork::{Fork, ForkState, best_cut};
+use super::rates::{self, RatePrior};
+use super::trials::Trials;
+use super::{Model, metric};
+use crate::{AncestorSums, Graph, Observation, Search, Verdict};
+
+#[derive(Clone, Debug)]
+pub enum Stage {
+    Open,
+    /// Data from one of these builds comes before anything else.
+    Needs(Vec<usize>),
+    Over(Ending),
+}
+
+#[derive(Clone, Debug)]
+pub enum Ending {
+    Found(usize),
+    NoChange,
+    /// No build that answers tells these candidates apart, or from "nothing changed".
+    Hidden(Vec<usize>),
+    /// No build is worth asking any more.
+    Unanswered,
+}
+
+/// A search that asks builds repeatedly, until one answer has the confidence asked for.
+#[derive(Clone, Debug)]
+pub struct NoisySearch<'g> {
+    pub(super) graph: &'g Graph,
+    pub(super) model: Model,
+    pub(super) confidence: f64,
+    /// Passes are what becomes more frequent, so they are counted in place of failures.
+    pub(super) is_fix: bool,
+    rates: RatePrior,
+    /// A second prior, which keeps a lucky streak from naming a culprit.
+    pub(super) faint_rise: Option<RatePrior>,
+    pub(super) sums: AncestorSums,
+    pub(super) trials: Trials,
+    pub(super) cells: Cells,
+    pub(super) belief: Belief,
+    pub(super) stage: Stage,
+    /// What a culprit must still pass.
+    forks: Vec<Fork>,
+}
+
+impl<'g> NoisySearch<'g> {
+    /// `confidence` lies between 0 and 1, and the graph has at least one candidate.
+    pub fn new(graph: &'g Graph, model: Model, confidence: f64) -> Self {
+        Self::start(graph, model, confidence, false)
+    }
+
+    /// The same for a test that fails *less* often from the culprit on. A metric may step either way.
+    pub fn for_fix(graph: &'g Graph, model: Model, confidence: f64) -> Self {
+        Self::start(graph, model, confidence, model != Model::Metric)
+    }
+
+    fn start(graph: &'g Graph, model: Model, confidence: f64, is_fix: bool) -> Self {
+        let cells = Cells::new(graph);
+        let oriented = |prior: RatePrior| if is_fix { prior.mirrored() } else { prior };
+        let given = match model {
+            Model::KnownRates { good, bad } => Some([good, bad]),
+            Model::Flaky | Model::Metric => None,
+        };
+        let mut search = Self {
+            graph,
+            model,
+            confidence,
+            is_fix,
+            rates: oriented(RatePrior::new(given)),
+            faint_rise: (model == Model::Flaky).then(RatePrior::faint_rise).map(oriented),
+            sums: AncestorSums::new(graph, &(0..graph.size()).collect::<Vec<_>>()),
+            trials: Trials::new(graph),
+            cells,
+            belief: Belief::default(),
+            stage: Stage::Open,
+            forks: Vec::new(),
+        };
+        search.weigh();
+        search.stage = search.assess();
+        search
+    }
+
+    /// The probability that no candidate is the culprit.
+    pub fn unchanged(&self) -> f64 {
+        self.belief.unchanged
+    }
+
+    pub(super) fn is_over(&self) -> bool {
+        matches!(self.stage, Stage::Over(_))
+    }
+
+    fn weigh(&mut self) {
+        self.belief = self.belief_under(&self.rates);
+    }
+
+    pub(super) fn belief_under(&self, rates: &RatePrior) -> Belief {
+        let (samples, cells) = (self.trials.samples(), &self.cells);
+        let fits = if self.model == Model::Metric {
+            metric::fit(samples, cells, rates)
+        } else {
+            let counts: Vec<_> = samples.iter().map(|s| rates::count(&s.values, 0.5)).collect();
+            rates.fit(&counts, cells)
+        };
+        Belief::new(cells, fits)
+    }
+
+    pub(super) fn suspect_parts(&self) -> Vec<&[usize]> {
+        match &self.stage {
+            Stage::Over(Ending::Found(culprit)) => vec![std::slice::from_ref(culprit)],
+            Stage::Over(Ending::Hidden(candidates)) => vec![candidates],
+            Stage::Over(Ending::NoChange) => Vec::new(),
+            _ => self.belief.credible(&self.cells, self.confidence),
+        }
+    }
+
+    pub(super) fn forks_in(&self, state: ForkState) -> impl Iterator<Item = usize> {
+        self.forks.iter().filter(move |fork| fork.state() == state).map(|fork| fork.parent)
+    }
+
+    /// The test of `parent`, for the likeliest culprit.
+    fn fork_at(&self, parent: usize) -> Fork {
+        let fit = self.belief.fits[self.belief.likeliest(&self.cells)];
+        let cut = match self.model {
+            Model::Metric => best_cut(self.sides_of_likeliest()),
+            _ => (0.5, [fit.before.high, fit.after.high]),
+        };
+        Fork::new(parent, cut, self.confidence)
+    }
+
+    pub(super) fn sides_of_likeliest(&self) -> [Vec<f64>; 2] {
+        let changed = &self.cells.all()[self.belief.likeliest(&self.cells)].changed;
+        let mut sides = [Vec::new(), Vec::new()];
+        for (sample, &changed) in self.trials.samples().iter().zip(changed) {
+            sides[usize::from(changed)].extend(&sample.values);
+        }
+        sides
+    }
+}
+
+impl Search for NoisySearch<'_> {
+    type Probe = usize;
+
+    fn next(&mut self, running: &[usize], free: usize) -> Vec<usize> {
+        if self.is_over() || free == 0 {
+            let idle = self.forks_in(ForkState::Open).filter(|parent| !running.contains(parent));
+            return idle.take(free).collect();
+        }
+        self.choose(running, free)
+    }
+
+    /// The first ending stands: a verdict that comes after it is dropped.
+    fn record(&mut self, &build: &usize, observation: Observation) {
+        let value = match (observation.verdict, self.model) {
+            (Verdict::Unknown, _) => None,
+            (_, Model::Metric) => observation.value.filter(|value| value.is_finite()),
+            (verdict, _) => Some(f64::from((verdict == Verdict::Bad) != self.is_fix)),
+        };
+        self.forks.iter_mut().for_each(|fork| fork.record(build, value));
+        if self.is_over() || !self.trials.is_evidence(build) {
+            return;
+        }
+        if value.is_some() && !self.trials.has_data(build) {
+            self.cells.split(&self.graph.ancestors(build));
+        }
+        self.trials.record(build, value);
+        if value.is_some() {
+            self.weigh();
+        }
+        self.stage = self.assess();
+        if let Stage::Over(Ending::Found(culprit)) = self.stage {
+            self.forks =
+                self.graph.outside_parents(culprit).map(|parent| self.fork_at(parent)).collect();
+        }
+    }
+
+    fn matters(&self, &build: &usize) -> bool {
+        !self.is_over() || self.forks_in(ForkState::Open).any(|parent| parent == build)
+    }
+
+    fn left(&self) -> usize {
+        self.suspect_parts().iter().map(|part| part.len()).sum()
+    }
+
+    /// The oldest and the newest build of the smallest credible set; none if nothing changed.
+    fn span(&self) -> Option<[usize; 2]> {
+        let parts = self.suspect_parts();
+        let oldest = parts.iter().filter_map(|part| part.first()).min()?;
+        let newest = parts.iter().filter_map(|part| part.last()).max()?;
+        Some([*oldest, *newest])
+    }
+
+    fn probes_to_go(&self) -> usize {
+        match self.is_over() {
+            true => self.forks_in(ForkState::Open).count(),
+            false => self.belief.probes_to_go(&self.cells),
+        }
+    }
+}

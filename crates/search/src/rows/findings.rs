@@ -1,0 +1,73 @@
+//! What a search of rows knows.
+
+use super::Fragment;
+use super::pieces::{Pieces, pieces_of};
+
+/// A row, or the blank lines before it, with the fragments that convict it.
+#[derive(Clone, Debug)]
+pub struct Blame {
+    /// The row, from 1.
+    pub row: usize,
+    /// Whether it is the blank lines that fail.
+    pub is_blank: bool,
+    /// What comes before it. This loads, if it holds any row.
+    pub before: Fragment,
+    /// The same, and the culprit.
+    pub failing: Fragment,
+}
+
+impl Blame {
+    /// What goes when the culprit is left out.
+    pub fn pieces(&self) -> Pieces {
+        let both = pieces_of(self.row);
+        both.start..both.end - usize::from(self.is_blank)
+    }
+}
+
+/// The earlier rows that the first culprit needs in order to fail.
+#[derive(Clone, Debug)]
+pub struct Minimized {
+    /// Ascending.
+    pub rows: Vec<usize>,
+    /// The smallest fragment that was seen to fail.
+    pub failing: Fragment,
+    /// False if `max_bad` cut the work short.
+    pub is_minimal: bool,
+}
+
+/// What a search of rows has found.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Findings {
+    /// In the order of the file.
+    pub culprits: Vec<Blame>,
+    /// No prefix loaded, so only a row from the middle speaks for the loader.
+    pub no_prefix_loaded: bool,
+    /// What the first culprit needs, if that was asked for.
+    pub minimized: Option<Minimized>,
+    /// The file without the culprits, and whether it loads.
+    pub rest: Option<(Fragment, bool)>,
+    /// Why the search ended without the answer that was asked for.
+    pub stop: Option<Stop>,
+}
+
+/// Why no row, or no further row, is blamed.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The whole file loads.
+    NoBadRow(Fragment),
+    /// The whole file fails, and so does every smaller one.
+    NotARow(Fragment),
+    /// `failed` holds nothing that `passed` does not.
+    Unstable {
+        /// What loaded.
+        passed: Fragment,
+        /// What did not.
+        failed: Fragment,
+    },
+    /// This fragment gave no verdict.
+    Undecided(Fragment),
+    /// The search was left before it was over.
+    Unfinished,
+}

@@ -1,0 +1,98 @@
+//! Which parts of the file a probe holds. Journals store keys and set ids, so neither may change.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use firstbad_results::RowRole;
+
+use super::pieces::{Pieces, pieces_of};
+
+/// A set of pieces in [`Sets`], named by a digest that is the same in every run. 0 is empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct SetId(u64);
+
+/// A set that many probes share, and one run more. It stays small however many rows are left out.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fragment {
+    /// The set.
+    pub fixed: SetId,
+    /// The run.
+    pub run: Pieces,
+    /// A row of `fixed` to leave out.
+    pub without: Option<usize>,
+}
+
+impl Fragment {
+    /// All of `fixed`, and `run`.
+    pub fn new(fixed: SetId, run: Pieces) -> Self {
+        Self { fixed, run, without: None }
+    }
+
+    /// One run, and nothing else.
+    pub fn only(run: Pieces) -> Self {
+        Self::new(SetId::default(), run)
+    }
+}
+
+/// One run of the loader.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Probe {
+    /// Why it is asked.
+    pub role: RowRole,
+    /// What the loader gets.
+    pub fragment: Fragment,
+}
+
+impl Probe {
+    /// Its name in a journal.
+    pub fn key(&self) -> String {
+        let Fragment { fixed, run, without } = &self.fragment;
+        serde_json::json!([self.role, run.start, run.end, fixed.0, without]).to_string()
+    }
+
+    /// The way back from [`key`](Self::key).
+    pub fn from_key(key: &str) -> Option<Self> {
+        let (role, start, end, fixed, without) = serde_json::from_str(key).ok()?;
+        Some(Self { role, fragment: Fragment { fixed: SetId(fixed), run: start..end, without } })
+    }
+}
+
+/// Every set so far, each as an earlier set and one run.
+#[derive(Default)]
+pub struct Sets(Mutex<HashMap<SetId, (SetId, Pieces)>>);
+
+impl Sets {
+    fn links(&self) -> MutexGuard<'_, HashMap<SetId, (SetId, Pieces)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The set that holds `set` and `run`.
+    pub fn with(&self, set: SetId, run: Pieces) -> SetId {
+        if run.is_empty() {
+            return set;
+        }
+        let mix = |digest: u64, number: usize| {
+            (digest ^ (number as u64 + 1)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
+        };
+        let id = SetId(mix(mix(set.0, run.start), run.end));
+        self.links().insert(id, (set, run));
+        id
+    }
+
+    /// The fragment's runs in file order, none empty and none touching the next.
+    pub fn pieces(&self, fragment: &Fragment) -> Vec<Pieces> {
+        let links = self.links();
+        let chain = std::iter::successors(links.get(&fragment.fixed), |(set, _)| links.get(set));
+        let left_out = fragment.without.map(pieces_of);
+        let fixed = chain.map(|(_, run)| run).filter(|run| Some(*run) != left_out.as_ref());
+        let mut runs: Vec<_> = fixed.chain([&fragment.run]).cloned().collect();
+        runs.retain(|run| !run.is_empty());
+        runs.sort_by_key(|run| run.start);
+        runs.dedup_by(|next, run| {
+            let touches = run.end == next.start;
+            run.end = if touches { next.end } else { run.end };
+            touches
+        });
+        runs
+    }
+}

@@ -1,0 +1,16 @@
+//! Which fragments of a file to feed a loader, and what their verdicts mean.
+
+mod findings;
+mod fragment;
+mod minimize;
+pub mod pieces;
+mod procedure;
+mod script;
+mod search;
+mod stages;
+
+pub use findings::{Blame, Findings, Minimized, Stop};
+pub use fragment::{Fragment, Probe, SetId, Sets};
+pub use procedure::Options;
+pub use script::Question;
+pub use search::RowSearch;

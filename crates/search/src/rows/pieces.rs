@@ -1,0 +1,39 @@
+//! A file between its header and its footer, as numbered pieces.
+//!
+//! Each row is two: the blank lines before it, which are mostly none, and the row itself. The last
+//! piece is the blank lines at the end.
+
+use std::ops::Range;
+
+/// A run of pieces.
+pub type Pieces = Range<usize>;
+
+/// A row, from 1, with the blank lines that travel with it.
+pub fn pieces_of(row: usize) -> Pieces {
+    end_of(row - 1)..end_of(row)
+}
+
+/// The row's own piece.
+pub fn piece_of(row: usize) -> usize {
+    end_of(row) - 1
+}
+
+/// The piece after the row's own; for row 0, the first.
+pub fn end_of(row: usize) -> usize {
+    2 * row
+}
+
+/// How many whole rows come before `piece`.
+pub fn rows_before(piece: usize) -> usize {
+    piece / 2
+}
+
+/// Whether `piece` is a row, and not blank lines.
+pub fn is_row(piece: usize) -> bool {
+    piece % 2 == 1
+}
+
+/// How many rows the runs hold.
+pub fn rows_in(pieces: &[Pieces]) -> usize {
+    pieces.iter().map(|run| rows_before(run.end) - rows_before(run.start)).sum()
+}
