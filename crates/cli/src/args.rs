@@ -1,17 +1,18 @@
 //! The command line, checked against the flag table, with typed access to its values.
 
 use std::ffi::{OsStr, OsString};
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
 use lexopt::Arg;
 
-use crate::{Error, Flag, Result, Spec, Takes};
+use crate::{CommandLine, Error, Flag, OUT, Result, Spec, Takes};
 
 #[derive(Debug)]
 pub struct Args {
-    given: Vec<(&'static str, OsString)>,
+    given: Vec<(&'static Flag, OsString)>,
     /// What follows `--`.
     pub command: Vec<OsString>,
     /// The whole command line, the program included.
@@ -39,14 +40,14 @@ impl Args {
             if value == "--" {
                 return Err(Error::Usage(format!("{flag} needs a value: {}", flag.synopsis())));
             }
-            args.given.push((flag.long, value));
+            args.given.push((flag, value));
         }
     }
 
     /// Every value of a flag that is a list.
     pub fn all(&self, flag: &Flag) -> impl Iterator<Item = &OsStr> {
         let name = flag.long;
-        self.given.iter().filter(move |(long, _)| *long == name).map(|(_, value)| &**value)
+        self.given.iter().filter(move |(flag, _)| flag.long == name).map(|(_, value)| &**value)
     }
 
     pub fn has(&self, flag: &Flag) -> bool {
@@ -146,22 +147,18 @@ impl Args {
         self.line.iter().map(|word| word.to_string_lossy().into_owned()).collect()
     }
 
-    /// The words that give those of `flags` that were given, for a suggested command.
-    pub fn repeat(&self, flags: &[Flag]) -> Vec<String> {
-        let mut words = Vec::new();
-        for (long, value) in &self.given {
-            if let Some(flag) = flags.iter().find(|flag| flag.long == *long) {
-                words.push(flag.to_string());
-                words.extend(flag.value_name().map(|_| value.to_string_lossy().into_owned()));
-            }
+    pub fn command_line(&self) -> CommandLine {
+        let text = |word: &OsString| word.to_string_lossy().into_owned();
+        CommandLine {
+            program: self.line.first().map(PathBuf::from).unwrap_or_default(),
+            given: self.given.iter().map(|(flag, value)| (*flag, text(value))).collect(),
+            test: self.command.iter().map(text).collect(),
         }
-        words
     }
 
-    /// How to call the tool `name` the way that this one was called: from `PATH`, or beside it.
-    pub fn sibling(&self, name: &str) -> String {
-        let program = self.line.first().map(PathBuf::from).unwrap_or_default();
-        program.with_file_name(name).to_string_lossy().into_owned()
+    /// Where a searcher's result goes: `--out`, or else stdout unless that is a terminal.
+    pub fn out(&self) -> Option<PathBuf> {
+        self.path(&OUT).or_else(|| (!std::io::stdout().is_terminal()).then(|| "-".into()))
     }
 }
 

@@ -53,6 +53,20 @@ impl Flag {
         }
     }
 
+    /// `-q` and `--quiet`.
+    pub(crate) fn spellings(&self) -> Vec<String> {
+        self.short
+            .map(|letter| format!("-{letter}"))
+            .into_iter()
+            .chain([self.to_string()])
+            .collect()
+    }
+
+    /// The help without its default, to fit in a menu.
+    pub(crate) fn summary(&self) -> &'static str {
+        self.help.split_once(" [default").map_or(self.help, |(summary, _)| summary)
+    }
+
     /// The flag with its value's name, such as `--hist DIR`.
     pub fn synopsis(&self) -> String {
         self.value_name().map_or_else(|| self.to_string(), |value| format!("{self} {value}"))
@@ -93,6 +107,12 @@ pub const QUIET: Flag =
     Flag::switch("quiet", "Print only errors, warnings and the one-line answer").short('q');
 pub const VERBOSE: Flag =
     Flag::switch("verbose", "Show the probes' own output, if any are run").short('v');
+pub const OUT: Flag = Flag::path(
+    "out",
+    "FILE",
+    "Write the JSON result here; - is stdout [default: stdout, unless it is a terminal]",
+);
+pub const EXIT_ZERO: Flag = Flag::switch("exit-zero", "Exit 0 for every answer; an abort stays");
 pub const HELP: Flag = Flag::switch("help", "Print this help").short('h');
 pub const VERSION: Flag = Flag::switch("version", "Print the version").short('V');
 pub const GENERATE: Flag = Flag::choice(

@@ -1,8 +1,11 @@
 //! What all the executables share: the flag table, messages, output files, signals and exits.
 
 mod args;
+mod command_line;
+mod compat;
 pub mod console;
 mod error;
+mod events;
 mod flag;
 mod generate;
 mod help;
@@ -13,10 +16,13 @@ pub mod text;
 use std::process::ExitCode;
 
 pub use args::Args;
+pub use command_line::CommandLine;
+pub use compat::Answer;
 pub use error::{Error, IoContext, Result};
+pub use events::{Event, Events};
 use firstbad_verdict::Exit;
-pub use flag::{Flag, Group, QUIET, Spec, Takes, VERBOSE};
-pub use output::{Answer, EXIT_ZERO, OUT, OutputFile, print, resolved};
+pub use flag::{EXIT_ZERO, Flag, Group, OUT, QUIET, Spec, Takes, VERBOSE};
+pub use output::{OutputFile, ResultFile, print, resolved};
 
 /// The whole of a tool's `main`: parses the flags, runs `tool`, and turns any error or panic into
 /// an abort. After a signal that [`signals::watch`] caught, it dies of that signal.

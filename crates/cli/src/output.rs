@@ -1,29 +1,21 @@
 //! Files that we write for the user: checked before the work, and replaced in one step after it.
 
 use std::fs::{self, Metadata, Permissions};
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use firstbad_verdict::Exit;
 use rustix::fs::Access;
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
-use crate::{Args, Error, Flag, IoContext, Result, signals};
+use crate::{Error, IoContext, Result, signals};
 
 /// How long a pipe's reader has to take the result, once we have been told to stop.
 const READER_PATIENCE: Duration = Duration::from_secs(2);
-
-pub const OUT: Flag = Flag::path(
-    "out",
-    "FILE",
-    "Write the JSON result here; - is stdout [default: stdout, unless it is a terminal]",
-);
-pub const EXIT_ZERO: Flag = Flag::switch("exit-zero", "Exit 0 for every answer; an abort stays");
 
 /// Writes to stdout. A reader that has gone away is no error.
 pub fn print(text: &str) -> Result<()> {
@@ -172,30 +164,21 @@ fn replace(target: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
     Ok(())
 }
 
-/// Where a searcher's result goes, and how its exit code is given.
-#[derive(Debug)]
-pub struct Answer {
-    file: Option<OutputFile>,
-    exit_zero: bool,
-}
+/// Where a searcher's result is to go, if anywhere.
+#[derive(Clone, Debug)]
+pub struct ResultFile(Option<OutputFile>);
 
-impl Answer {
-    /// Reads `--out` and `--exit-zero`.
-    pub fn from_args(args: &Args, inputs: &[PathBuf]) -> Result<Self> {
-        let file = match args.path(&OUT) {
-            Some(path) => Some(OutputFile::check("--out", &path, inputs)?),
-            None => (!io::stdout().is_terminal()).then_some(OutputFile::Stdout),
-        };
-        Ok(Self { file, exit_zero: args.has(&EXIT_ZERO) })
+impl ResultFile {
+    /// See [`OutputFile::check`].
+    pub fn check(path: Option<&Path>, inputs: &[PathBuf]) -> Result<Self> {
+        path.map(|path| OutputFile::check("--out", path, inputs)).transpose().map(Self)
     }
 
-    /// Writes the result, and gives the code to exit with.
-    pub fn give(&self, result: &impl Serialize, exit: Exit) -> Result<Exit> {
-        match &self.file {
-            Some(file @ OutputFile::Regular(_)) => file.write_json(result)?,
-            Some(stream) => stream.send_json(result)?,
-            None => {}
+    pub fn write(&self, result: &impl Serialize) -> Result<()> {
+        match &self.0 {
+            Some(file @ OutputFile::Regular(_)) => file.write_json(result),
+            Some(stream) => stream.send_json(result),
+            None => Ok(()),
         }
-        Ok(if self.exit_zero { exit.zeroed() } else { exit })
     }
 }

@@ -1,7 +1,13 @@
 //! The flags that describe a judge.
 
-use firstbad_cli::{Flag, Group};
-use firstbad_probe::flags::{ON_TIMEOUT, PYTHON, TIMEOUT};
+use std::ffi::OsString;
+
+use firstbad_cli::{Args, Error, Flag, Group, Result};
+use firstbad_probe::flags::{ON_TIMEOUT, PYTHON, TIMEOUT, pattern, timeout_is_bad};
+use firstbad_verdict::Direction;
+
+use crate::measure::{Measure, finite};
+use crate::{JudgeOptions, Options, Test};
 
 pub const INPUT: Flag =
     Flag::path("input", "CSV", "Judge a build by running its pipeline.py on this file");
@@ -29,3 +35,60 @@ pub const JUDGE: Group =
     Group { title: "Judge", flags: &[SETUP, MATCH, TIMEOUT, ON_TIMEOUT, INPUT, EXPECT, PYTHON] };
 pub const NUMBERS: Group =
     Group { title: "Numbers", flags: &[METRIC, WALL_TIME, BAD_ABOVE, BAD_BELOW] };
+
+pub fn options(args: &Args, direction: Direction) -> Result<Options> {
+    Ok(Options {
+        judge: judge_of_builds(args)?,
+        history: firstbad_history::flags::options(args, direction)?,
+        probes: firstbad_probe::flags::options(args)?,
+    })
+}
+
+pub fn judge_of_builds(args: &Args) -> Result<JudgeOptions> {
+    let test = if !args.command.is_empty() {
+        args.forbid(&[INPUT, EXPECT], "is for pipelines, and cannot go with `-- COMMAND`")?;
+        Test::Command(args.command.clone())
+    } else if args.has(&INPUT) || args.has(&EXPECT) {
+        args.forbid(&[&[MATCH, ON_TIMEOUT], NUMBERS.flags].concat(), "needs `-- COMMAND`")?;
+        let input = args.required(&INPUT)?.into();
+        Test::Pipeline { input, expect: args.required(&EXPECT)?.display().to_string() }
+    } else {
+        let missing = "name a test with `-- COMMAND`, or give --input CSV --expect INTEGER";
+        return Err(Error::Usage(missing.to_owned()));
+    };
+    judge(args, test)
+}
+
+/// `test`, with the flags that every judge takes.
+pub fn judge(args: &Args, test: Test) -> Result<JudgeOptions> {
+    Ok(JudgeOptions {
+        test,
+        setup: args.value(&SETUP).map(OsString::from),
+        python: args.path(&PYTHON),
+        pattern: pattern(args, &MATCH)?.map(|(pattern, _)| pattern),
+        measure: measure(args)?,
+        timeout_is_bad: timeout_is_bad(args)?,
+    })
+}
+
+fn measure(args: &Args) -> Result<Option<Measure>> {
+    args.at_most_one(&[METRIC, WALL_TIME, MATCH])?;
+    if !args.has(&METRIC) && !args.has(&WALL_TIME) {
+        args.forbid(&[BAD_ABOVE, BAD_BELOW], "needs --metric or --wall-time")?;
+        return Ok(None);
+    }
+    let pattern = match pattern(args, &METRIC)? {
+        Some((_, 0)) => {
+            let example = r"'took ([0-9.]+) ms'";
+            let why = format!("--metric needs a group around the number, as in {example}");
+            return Err(Error::Usage(why));
+        }
+        found => found.map(|(pattern, _)| pattern),
+    };
+    let bad_above = args.read(&BAD_ABOVE, "a number", finite)?;
+    let bad_below = args.read(&BAD_BELOW, "a number", finite)?;
+    if bad_below.zip(bad_above).is_some_and(|(below, above)| below > above) {
+        return Err(Error::Usage("--bad-below is over --bad-above, so nothing is good".to_owned()));
+    }
+    Ok(Some(Measure { pattern, bad_above, bad_below }))
+}

@@ -1,14 +1,15 @@
-//! What a journal of builds was made for. Any change here would refuse users' journals.
+//! What a journal was made for, and what a result says of its judge.
+//! Any change to a part would refuse users' journals.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use firstbad_cli::{IoContext, Result};
 use firstbad_history::git::Files;
 use firstbad_history::{History, Source};
 use firstbad_probe::Identity;
+use firstbad_results::JudgeInfo;
 
 use crate::Judge;
-use crate::judge::Test;
 use crate::pipeline::SCRIPT;
 
 const HISTORY: &str = "the history";
@@ -61,28 +62,46 @@ fn add_builds<'a>(
     Ok(())
 }
 
-pub fn add_judge(identity: &mut Identity, judge: &Judge) -> Result<()> {
-    if let Some(setup) = &judge.setup {
-        identity.add("--setup", setup.as_encoded_bytes());
-    }
-    match &judge.test {
-        Test::Pipeline(pipeline) => {
+impl Judge {
+    /// All that decides a verdict. `scripts` are those of the caller's that really run.
+    pub fn identity<'a>(&self, scripts: impl IntoIterator<Item = &'a PathBuf>) -> Result<Identity> {
+        let (options, mut identity) = (&self.options, Identity::default());
+        options.setup.iter().for_each(|setup| identity.add("--setup", setup.as_encoded_bytes()));
+        self.words.iter().for_each(|word| identity.add(COMMAND, word.as_encoded_bytes()));
+        options.pattern.iter().for_each(|pattern| identity.add("--match", pattern));
+        if let Some(pipeline) = &self.pipeline {
             identity.add("--expect", &pipeline.expected);
             identity.add_contents("the input", &pipeline.input)?;
         }
-        Test::Command(command) => {
-            command.words.iter().for_each(|word| identity.add(COMMAND, word.as_encoded_bytes()));
-            if let Some(pattern) = &command.pattern {
-                identity.add("--match", pattern);
-            }
-            if let Some(measure) = &command.measure {
-                identity.add("the metric", measure.pattern.as_deref().unwrap_or_default());
-                for threshold in [measure.bad_above, measure.bad_below] {
-                    identity
-                        .add("the metric", threshold.map_or(u64::MAX, f64::to_bits).to_le_bytes());
-                }
+        if let Some(measure) = &options.measure {
+            identity.add("the metric", measure.pattern.as_deref().unwrap_or_default());
+            for threshold in [measure.bad_above, measure.bad_below] {
+                identity.add("the metric", threshold.map_or(u64::MAX, f64::to_bits).to_le_bytes());
             }
         }
+        for script in scripts {
+            identity.add_contents(self.rules.scripts, script)?;
+        }
+        Ok(identity)
     }
-    Ok(())
+
+    /// What a result says of it. With a file that cannot be read, there is no `identity`.
+    pub fn description(&self, identity: Option<Identity>) -> JudgeInfo {
+        let (options, mut info) = (&self.options, JudgeInfo::default());
+        info.digest = identity.map(Identity::digest);
+        info.test = self.words.iter().map(|word| word.display().to_string()).collect();
+        info.setup = options.setup.as_ref().map(|setup| setup.display().to_string());
+        info.pattern.clone_from(&options.pattern);
+        info.timeout_is_bad = options.timeout_is_bad;
+        if let Some(pipeline) = &self.pipeline {
+            info.input = Some(pipeline.input.display().to_string());
+            info.expect = Some(pipeline.expected.clone());
+        }
+        if let Some(measure) = &options.measure {
+            info.metric.clone_from(&measure.pattern);
+            info.wall_time = measure.pattern.is_none();
+            info.thresholds = [measure.bad_below, measure.bad_above];
+        }
+        info
+    }
 }

@@ -1,67 +1,84 @@
-//! A judge: a setup, then the pipeline or a command.
+//! A judge: a setup, then a command, and the rules that make a verdict of how they ended.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::text::excerpt;
-use firstbad_cli::{Args, Error, Result};
-use firstbad_probe::flags::ON_TIMEOUT;
-use firstbad_probe::{Judged, Kind, Placeholders, Report, Stage, Task, Watch, scripts_among};
+use firstbad_cli::text::{excerpt, shell_line};
+use firstbad_cli::{Error, IoContext, Result};
+use firstbad_probe::{
+    Judged, Kind, Placeholders, Report, Stage, Task, Watch, as_argument, find_python, scripts_among,
+};
 use firstbad_verdict::Verdict;
 
-use crate::command::Command;
-use crate::flags::{EXPECT, INPUT, MATCH, NUMBERS, SETUP};
 use crate::pipeline::{Pipeline, SCRIPT};
-
-pub(crate) enum Test {
-    Pipeline(Pipeline),
-    Command(Command),
-}
+use crate::rules::{self, Fate, Rules};
+use crate::{JudgeOptions, Test};
 
 pub struct Judge {
-    pub(crate) setup: Option<OsString>,
-    pub(crate) test: Test,
+    pub(crate) options: JudgeOptions,
+    pub(crate) rules: &'static Rules,
+    /// The command; nothing for a pipeline.
+    pub(crate) words: Vec<OsString>,
+    pub(crate) pipeline: Option<Pipeline>,
 }
 
 impl Judge {
-    pub fn from_args(args: &Args) -> Result<Self> {
-        let test = if !args.command.is_empty() {
-            args.forbid(&[INPUT, EXPECT], "is for pipelines, and cannot go with `-- COMMAND`")?;
-            Test::Command(Command::from_args(args)?)
-        } else if args.has(&INPUT) || args.has(&EXPECT) {
-            args.forbid(&[&[MATCH, ON_TIMEOUT], NUMBERS.flags].concat(), "needs `-- COMMAND`")?;
-            Test::Pipeline(Pipeline::from_args(args)?)
-        } else {
-            let missing = "name a test with `-- COMMAND`, or give --input CSV --expect INTEGER";
-            return Err(Error::Usage(missing.to_owned()));
+    /// Finds the interpreter, and checks that the input or the script can be read.
+    pub fn new(options: &JudgeOptions) -> Result<Self> {
+        let python = options.python.as_deref();
+        let (rules, words, pipeline) = match &options.test {
+            Test::Command(words) => (&rules::TEST, words.clone(), None),
+            Test::Loader(words) => (&rules::LOADER, words.clone(), None),
+            Test::Pipeline { input, expect } => {
+                (&rules::TEST, Vec::new(), Some(Pipeline::new(input, expect, python)?))
+            }
+            Test::LoaderScript(script) => {
+                File::open(script).cannot("read the loader", script)?;
+                if script.is_dir() && !script.join("__main__.py").exists() {
+                    return Err(std::io::ErrorKind::IsADirectory).cannot("run the loader", script);
+                }
+                let words = [find_python(python)?, as_argument(script)];
+                (&rules::LOADER_SCRIPT, words.map(OsString::from).into(), None)
+            }
         };
-        Ok(Self { setup: args.value(&SETUP).map(OsString::from), test })
+        Ok(Self { options: options.clone(), rules, words, pipeline })
+    }
+
+    pub fn options(&self) -> &JudgeOptions {
+        &self.options
     }
 
     /// Whether probes give only numbers, and no good or bad.
     pub fn only_measures(&self) -> bool {
-        matches!(&self.test, Test::Command(Command { measure: Some(m), .. }) if !m.has_threshold())
+        self.options.only_measures()
     }
 
-    /// The command as it was typed; nothing for a pipeline.
-    pub(crate) fn words(&self) -> &[OsString] {
-        if let Test::Command(command) = &self.test { &command.words } else { &[] }
+    /// Whether it gets `{}` on stdin, since it is a loader that names none.
+    pub fn reads_stdin(&self) -> bool {
+        matches!(&self.options.test, Test::Loader(words) if !Placeholders::has_path(words))
     }
 
     /// A program such as `./test.sh`: a path, and neither absolute nor made from a placeholder.
     pub(crate) fn relative_program(&self) -> Option<&Path> {
-        let program = Path::new(self.words().first()?);
+        let program = Path::new(self.words.first()?);
         let has = |byte: u8| program.as_os_str().as_encoded_bytes().contains(&byte);
         (program.is_relative() && has(b'/') && !has(b'{')).then_some(program)
     }
 
     /// The caller's scripts that the command and the setup name.
-    pub(crate) fn scripts(&self) -> Vec<PathBuf> {
-        scripts_among(self.words(), self.setup.as_ref())
+    pub fn scripts(&self) -> Vec<PathBuf> {
+        let setup = self.options.setup.as_ref();
+        match &self.options.test {
+            Test::LoaderScript(script) => {
+                [scripts_among(&[], setup), vec![script.clone()]].concat()
+            }
+            _ => scripts_among(&self.words, setup),
+        }
     }
 
     pub(crate) fn input(&self) -> Option<&PathBuf> {
-        if let Test::Pipeline(pipeline) = &self.test { Some(&pipeline.input) } else { None }
+        self.pipeline.as_ref().map(|pipeline| &pipeline.input)
     }
 
     /// The caller's files that the judge reads.
@@ -71,41 +88,87 @@ impl Judge {
 
     /// The verdict on a build that has no pipeline, and no setup to make one.
     pub fn lacks_pipeline(&self, build: &Path) -> Option<Judged> {
-        (self.input().is_some() && self.setup.is_none() && !build.join(SCRIPT).is_file())
+        (self.input().is_some() && self.options.setup.is_none() && !build.join(SCRIPT).is_file())
             .then(|| Judged::new(Verdict::Unknown, format!("the build has no {SCRIPT}")))
     }
 
     pub fn task(&self, values: &Placeholders) -> Task {
-        let (command, watch) = match &self.test {
-            Test::Pipeline(pipeline) => (
-                pipeline.command(Path::new(values.path.unwrap_or_default())),
-                Watch { totals: true, ..Watch::default() },
-            ),
-            Test::Command(command) => {
-                let metric = command.measure.as_ref().and_then(|measure| measure.pattern.clone());
-                let watch = Watch { pattern: command.pattern.clone(), metric, totals: false };
-                (values.in_command(&command.words), watch)
-            }
+        let JudgeOptions { test, setup, pattern, measure, .. } = &self.options;
+        let path = Path::new(values.path.unwrap_or_default());
+        let command = match (&self.pipeline, test) {
+            (Some(pipeline), _) => pipeline.command(path),
+            (_, Test::LoaderScript(_)) => [&self.words[..], &[path.into()]].concat(),
+            _ => values.in_command(&self.words),
         };
-        let setup = self.setup.as_ref().map(|setup| values.in_shell(setup));
-        Task { setup, command, watch, environment: values.environment(), ..Task::default() }
+        let metric = measure.as_ref().and_then(|measure| measure.pattern.clone());
+        Task {
+            setup: setup.as_ref().map(|setup| values.in_shell(setup)),
+            command,
+            environment: values.environment(),
+            stdin: self.reads_stdin().then(|| path.to_owned()),
+            watch: Watch { pattern: pattern.clone(), metric, totals: self.pipeline.is_some() },
+            ..Task::default()
+        }
     }
 
     /// `is_end` is true for a build where the judge must be able to run.
     pub fn verdict(&self, report: &Report, is_end: bool) -> Result<Judged> {
-        let ending = &report.ending;
-        match (report.stage, &self.test) {
-            (Stage::Setup, _) if is_end && ending.kind() == Kind::CannotRun => {
-                Err(Error::Input(format!(
-                    "the setup {ending}\n{}\nCheck that all that --setup calls exists and is executable.",
-                    excerpt(&report.seen.tail, 10)
-                )))
+        let (rules, ending) = (self.rules, &report.ending);
+        let subject = if report.stage == Stage::Setup { "the setup " } else { rules.subject };
+        let judged =
+            |(verdict, more)| Judged::of(report, verdict, format!("{subject}{ending}{more}"));
+        let befall = |fate| match (fate, is_end) {
+            (Fate::Abort(message), _) | (Fate::AbortAtEnd(message), true) => {
+                Err(self.broken(report, message))
             }
-            (Stage::Setup, _) => {
-                Ok(Judged::of(report, Verdict::Unknown, format!("the setup {ending}")))
-            }
-            (Stage::Command, Test::Pipeline(pipeline)) => pipeline.verdict(report),
-            (Stage::Command, Test::Command(command)) => command.verdict(report, is_end),
+            _ => Ok(judged((Verdict::Unknown, ""))),
+        };
+        let kind = (rules.kind_of)(ending);
+        match (report.stage, &self.pipeline) {
+            (Stage::Setup, _) if kind == Kind::CannotRun => return befall(rules.setup_cannot_run),
+            (Stage::Setup, _) => return befall(rules.setup_fails),
+            (_, Some(pipeline)) => return pipeline.verdict(report),
+            _ => {}
         }
+        let JudgeOptions { pattern, measure, timeout_is_bad, .. } = &self.options;
+        Ok(match (kind, measure, pattern) {
+            (Kind::Killed, ..) => befall(rules.killed)?,
+            (Kind::CannotRun, ..) => befall(rules.cannot_run)?,
+            (Kind::TimedOut, ..) if *timeout_is_bad => judged((Verdict::Bad, "")),
+            (Kind::TimedOut | Kind::Skipped, ..) => judged((Verdict::Unknown, "")),
+            (Kind::Passed, Some(measure), _) => measure.verdict(report),
+            (_, Some(_), _) => judged((Verdict::Unknown, ", so it gave no number")),
+            _ if report.seen.matched => judged(rules.matches),
+            (Kind::Passed, _, Some(_)) => judged(rules.passes_without_match),
+            (_, _, Some(_)) => {
+                Judged { failed_otherwise: true, ..judged(rules.fails_without_match) }
+            }
+            (Kind::Passed, ..) => judged((Verdict::Good, "")),
+            (Kind::Failed | Kind::Crashed, ..) => judged((Verdict::Bad, "")),
+        })
+    }
+
+    /// What to say of a probe that [`verdict`](Self::verdict) let pass as unknown.
+    pub(crate) fn warning(&self, report: &Report) -> Option<String> {
+        let ending = &report.ending;
+        (report.stage == Stage::Command
+            && self.pipeline.is_none()
+            && ending.kind() == Kind::CannotRun)
+            .then(|| format!("in some builds `{}` {ending}; they are unknown", self.line()))
+    }
+
+    fn line(&self) -> String {
+        shell_line(self.words.iter().map(|word| word.to_string_lossy()))
+    }
+
+    fn broken(&self, report: &Report, message: &str) -> Error {
+        let line = match (report.stage, &self.options.setup) {
+            (Stage::Setup, Some(setup)) => setup.display().to_string(),
+            _ => self.line(),
+        };
+        let message = message.replace("{ending}", &report.ending.to_string());
+        let output = Some(&report.seen.tail).filter(|output| !output.is_empty());
+        let output = output.map(|output| format!("\n{}", excerpt(output, 10)));
+        Error::Input(message.replace("{line}", &line) + &output.unwrap_or_default())
     }
 }

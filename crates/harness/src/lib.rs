@@ -1,15 +1,20 @@
-//! The judges of builds, and the wiring that applies one to a history.
+//! The one judge of tests, pipelines and loaders, and the wiring that applies it to a history.
 
 mod advice;
-mod command;
+mod compat;
 pub mod flags;
 mod identity;
 mod judge;
 mod measure;
+mod options;
 mod pipeline;
-mod plan;
 mod prober;
+mod rules;
+mod testbed;
 
+pub use compat::Plan;
 pub use judge::Judge;
-pub use plan::Plan;
+pub use measure::Measure;
+pub use options::{JudgeOptions, Options, Test};
 pub use prober::Harness;
+pub use testbed::{Testbed, run_of};

@@ -4,12 +4,9 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::{Args, Error, IoContext, Result};
-use firstbad_probe::flags::{as_argument, python};
-use firstbad_probe::{Ending, Judged, Kind, Report, integer};
+use firstbad_cli::{Error, IoContext, Result};
+use firstbad_probe::{Ending, Judged, Kind, Report, as_argument, find_python, integer};
 use firstbad_verdict::Verdict;
-
-use crate::flags::{EXPECT, INPUT};
 
 pub const SCRIPT: &str = "pipeline.py";
 const LONGEST_SHOWN: usize = 60;
@@ -21,21 +18,20 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    pub fn from_args(args: &Args) -> Result<Self> {
-        let input = PathBuf::from(args.required(&INPUT)?);
-        args.required(&EXPECT)?;
-        let expected = args.read(&EXPECT, "an integer", |text| integer(text.as_bytes()))?;
-        if !fs::metadata(&input).cannot("read --input", &input)?.is_file() {
+    pub fn new(input: &Path, expect: &str, python: Option<&Path>) -> Result<Self> {
+        let wrong = || Error::Usage(format!("--expect takes an integer, not `{expect}`"));
+        let expected = integer(expect.as_bytes()).ok_or_else(wrong)?;
+        if !fs::metadata(input).cannot("read --input", input)?.is_file() {
             let input = input.display();
             return Err(Error::Input(format!(
                 "--input {input} is no regular file; name the CSV file"
             )));
         }
-        File::open(&input).cannot("read --input", &input)?;
+        File::open(input).cannot("read --input", input)?;
         Ok(Self {
-            python: python(args)?,
-            input: std::path::absolute(&input).cannot("read --input", &input)?,
-            expected: expected.unwrap_or_default(),
+            python: find_python(python)?,
+            input: std::path::absolute(input).cannot("read --input", input)?,
+            expected,
         })
     }
 

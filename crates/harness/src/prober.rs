@@ -4,16 +4,16 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use firstbad_cli::{Error, IoContext, Result, console};
-use firstbad_history::git::{Checkout, Copies, Files, GitHistory, REPOSITORY_VARIABLES};
+use firstbad_cli::{Error, Events, IoContext, Result};
+use firstbad_history::git::{Checkout, Copies, Files, GitError, GitHistory, REPOSITORY_VARIABLES};
 use firstbad_history::{History, Source};
-use firstbad_probe::flags::as_argument;
 use firstbad_probe::{
-    Identity, Judged, Placeholders, Prober, Stage, Task, Ticket, empty_directory,
+    Identity, Judged, Placeholders, Prober, Stage, Task, Ticket, as_argument, empty_directory,
 };
+use firstbad_results::JudgeInfo;
 use firstbad_verdict::Verdict;
 
-use crate::{Judge, Plan, advice, identity};
+use crate::{Judge, advice, identity};
 
 pub struct Harness<'a> {
     history: &'a History,
@@ -25,6 +25,7 @@ pub struct Harness<'a> {
     spare_program: Option<PathBuf>,
     /// The caller's scripts that probes run, as absolute paths.
     scripts: Vec<PathBuf>,
+    events: Events,
 }
 
 pub struct Slot {
@@ -35,8 +36,13 @@ pub struct Slot {
 }
 
 impl<'a> Harness<'a> {
-    pub fn new(plan: &'a Plan, repeats_are_warm: bool) -> Result<Self> {
-        let (history, judge, scratch) = (&plan.history, &plan.judge, plan.scratch.path());
+    /// Takes a snapshot of the caller's test into `scratch`.
+    pub(crate) fn prepared(
+        (history, judge): (&'a History, &'a Judge),
+        scratch: &Path,
+        repeats_are_warm: bool,
+        events: Events,
+    ) -> Result<Self> {
         let mut scripts = judge.scripts();
         let (mut copies, mut spare_program) = (None, None);
         if let Some(git) = history.git() {
@@ -52,7 +58,25 @@ impl<'a> Harness<'a> {
         }
         let absolute = |path: &PathBuf| std::path::absolute(path).cannot("find", path);
         let scripts = scripts.iter().map(absolute).collect::<Result<_>>()?;
-        Ok(Self { history, judge, repeats_are_warm, copies, spare_program, scripts })
+        Ok(Self { history, judge, repeats_are_warm, copies, spare_program, scripts, events })
+    }
+
+    fn identity_of_judge(&self) -> Result<Identity> {
+        let mut identity = self.judge.identity(self.scripts.iter().chain(&self.spare_program))?;
+        if let Some(copies) = &self.copies {
+            identity.add_contents("--copy", copies.snapshot())?;
+        }
+        Ok(identity)
+    }
+
+    /// What a result says of the judge. Ask before the first probe, which may change its files.
+    pub fn description(&self) -> JudgeInfo {
+        let mut info = self.judge.description(self.identity_of_judge().ok());
+        if let Some(git) = self.history.git() {
+            info.copy = git.copies.iter().map(|path| path.display().to_string()).collect();
+            info.no_checkout = git.files == Files::None;
+        }
+        info
     }
 
     /// Whether the judge must be able to run here. A merge base may well be too old for it.
@@ -66,10 +90,10 @@ impl<'a> Harness<'a> {
         let (Some(git), Some(checkout)) = (self.history.git(), &mut slot.checkout) else {
             return Ok(None);
         };
-        match checkout.switch(self.history.name(build), git.files) {
-            Err(Error::Input(why)) if !self.is_end(build) => {
+        match checkout.check_out(self.history.name(build), git.files) {
+            Err(GitError::Refused(why)) if !self.is_end(build) => {
                 let name = self.history.short_name(build);
-                console::warn(format!("{name} cannot be checked out, so it is unknown: {why}"));
+                self.events.warn(format!("{name} cannot be checked out, so it is unknown: {why}"));
                 let unknown = Judged::new(Verdict::Unknown, "it cannot be checked out");
                 return Ok(Some(Judged { output: why, ..unknown }));
             }
@@ -77,7 +101,7 @@ impl<'a> Harness<'a> {
         }
         self.copies.iter().try_for_each(|copies| copies.lay(checkout.root()))?;
         if build == self.history.graph.bad_end() && git.files == Files::Clean {
-            advice::on_differing_scripts(git, self.judge, checkout.root());
+            advice::on_differing_scripts(git, self.judge, checkout.root(), &self.events);
         }
         Ok(None)
     }
@@ -154,9 +178,18 @@ impl Prober for Harness<'_> {
         slot.ready = (report.stage == Stage::Command).then_some(build);
 
         let judged = self.judge.verdict(&report, self.is_end(build));
+        if let (Ok(_), Some(warning)) = (&judged, self.judge.warning(&report)) {
+            self.events.warn(warning);
+        }
         let passed = judged.as_ref().is_ok_and(|judged| judged.verdict == Verdict::Good);
         if let Some(git) = self.history.git().filter(|_| self.is_end(build) && !passed) {
-            advice::on_missing_files(git, self.judge, &path, self.spare_program.is_some());
+            advice::on_missing_files(
+                git,
+                self.judge,
+                &path,
+                self.spare_program.is_some(),
+                &self.events,
+            );
         }
         judged.map_err(|why| Error::Input(format!("at {}, {why}", self.history.short_name(build))))
     }
@@ -174,15 +207,16 @@ impl Prober for Harness<'_> {
     }
 
     fn identity(&self) -> Result<Identity> {
-        let mut identity = Identity::default();
+        let mut identity = self.identity_of_judge()?;
         identity::add_history(&mut identity, self.history, self.judge)?;
-        identity::add_judge(&mut identity, self.judge)?;
-        for script in self.scripts.iter().chain(&self.spare_program) {
-            identity.add_contents("the script", script)?;
-        }
-        if let Some(copies) = &self.copies {
-            identity.add_contents("--copy", copies.snapshot())?;
-        }
         Ok(identity)
+    }
+
+    fn timeout_is_bad(&self) -> bool {
+        self.judge.options.timeout_is_bad
+    }
+
+    fn only_measures(&self) -> bool {
+        self.judge.only_measures()
     }
 }

@@ -1,6 +1,11 @@
 //! The flags that name a history.
 
-use firstbad_cli::{Flag, Group};
+use std::path::PathBuf;
+
+use firstbad_cli::{Args, Error, Flag, Group, Result};
+use firstbad_verdict::Direction;
+
+use crate::options::{Builds, Files, GitOptions, Options};
 
 pub const GIT: Flag = Flag::path("git", "REPO", "Search the commits of good..bad");
 pub const HIST: Flag =
@@ -27,3 +32,27 @@ pub const NO_CHECKOUT: Flag =
 
 pub const GIT_ONLY: Group =
     Group { title: "Git", flags: &[FIRST_PARENT, PATH, COPY, INCREMENTAL, NO_CHECKOUT] };
+
+pub fn options(args: &Args, direction: Direction) -> Result<Options> {
+    args.at_most_one(&[HIST, LIST, GIT])?;
+    let builds = if let Some(repository) = args.path(&GIT) {
+        args.at_most_one(&[NO_CHECKOUT, INCREMENTAL])?;
+        let files = match (args.has(&NO_CHECKOUT), args.has(&INCREMENTAL)) {
+            (true, _) => Files::None,
+            (_, true) => Files::Incremental,
+            _ => Files::Clean,
+        };
+        let [paths, copies] = [PATH, COPY].map(|flag| args.all(&flag).map(PathBuf::from).collect());
+        let first_parent = args.has(&FIRST_PARENT);
+        Builds::Git(GitOptions { repository, first_parent, paths, copies, files })
+    } else {
+        let missing = "name a history with --git REPO, --hist DIR or --list FILE";
+        let builds = args.path(&HIST).map(Builds::Directory).or(args.path(&LIST).map(Builds::List));
+        let builds = builds.ok_or_else(|| Error::Usage(missing.to_owned()))?;
+        args.forbid(GIT_ONLY.flags, "needs --git")?;
+        builds
+    };
+    let [older, newer] = direction.order([GOOD, BAD]);
+    let older = args.all(&older).map(|typed| typed.to_string_lossy().into_owned()).collect();
+    Ok(Options { builds, older, newer: args.text(&newer)?, direction })
+}

@@ -6,14 +6,15 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use firstbad_cli::text::{count, inline};
-use firstbad_cli::{Args, Error, Flag, IoContext, Result, console};
+use firstbad_cli::{Error, Events, IoContext, Result};
 
-use crate::{EndFlags, MOST_BUILDS, order, too_many_builds};
+use crate::options::{MOST_BUILDS, Options, too_many_builds};
+use crate::order;
 
 const MOST_LIST_BYTES: u64 = 256 << 20;
 const LONGEST_NAME: usize = 4096;
 
-pub fn entries(directory: &Path) -> Result<Vec<String>> {
+pub fn entries(directory: &Path, events: &Events) -> Result<Vec<String>> {
     let (mut folders, mut files, mut dangling) = (Vec::new(), Vec::new(), Vec::new());
     for (seen, entry) in fs::read_dir(directory).cannot("read the history", directory)?.enumerate()
     {
@@ -37,7 +38,7 @@ pub fn entries(directory: &Path) -> Result<Vec<String>> {
     require_two(&names, directory, "each build is a subdirectory or, if there is none, a file")?;
     order::sort(&mut names);
     if let Some(why) = order::doubt(&names) {
-        console::warn(format!(
+        events.warn(format!(
             "the builds in {} may be out of order, since {}; give the order with --list",
             directory.display(),
             inline(&why)
@@ -97,7 +98,7 @@ fn require_two(names: &[String], source: &Path, hint: &str) -> Result<()> {
     )))
 }
 
-pub fn find(names: &[String], flag: &Flag, typed: &str) -> Result<usize> {
+pub fn find(names: &[String], flag: &str, typed: &str) -> Result<usize> {
     let place = |name: &str| names.iter().position(|known| known == name);
     // A shell completes a directory's name with a slash.
     place(typed).or_else(|| place(typed.trim_end_matches('/'))).ok_or_else(|| {
@@ -110,12 +111,13 @@ pub fn find(names: &[String], flag: &Flag, typed: &str) -> Result<usize> {
     })
 }
 
-pub(crate) fn between_ends(names: Vec<String>, args: &Args, ends: EndFlags) -> Result<Vec<String>> {
-    let end = |flag: &Flag| args.text(flag)?.map(|typed| find(&names, flag, &typed)).transpose();
-    let older = end(&ends.older)?.unwrap_or(0);
-    let newer = end(&ends.newer)?.unwrap_or(names.len() - 1);
+pub fn between_ends(names: Vec<String>, options: &Options) -> Result<Vec<String>> {
+    let [older_flag, newer_flag] = options.end_flags();
+    let end = |flag, typed: Option<&String>| typed.map(|it| find(&names, flag, it)).transpose();
+    let older = end(older_flag, options.older.last())?.unwrap_or(0);
+    let newer = end(newer_flag, options.newer.as_ref())?.unwrap_or(names.len() - 1);
     if newer <= older {
-        return Err(ends.out_of_order(&inline(&names[older]), &inline(&names[newer])));
+        return Err(options.out_of_order(&inline(&names[older]), &inline(&names[newer])));
     }
     Ok(names.into_iter().take(newer + 1).skip(older).collect())
 }

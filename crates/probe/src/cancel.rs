@@ -6,11 +6,11 @@ use firstbad_cli::{Error, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 /// Dropping this cancels the probe that holds the matching [`Cancel`].
-pub struct Leash {
+pub struct CancelGuard {
     _open_end: PipeWriter,
 }
 
-/// Becomes readable when its [`Leash`] is dropped.
+/// Becomes readable when its [`CancelGuard`] is dropped.
 pub struct Cancel(pub PipeReader);
 
 impl Cancel {
@@ -20,8 +20,8 @@ impl Cancel {
     }
 }
 
-pub fn pair() -> Result<(Leash, Cancel)> {
+pub fn pair() -> Result<(CancelGuard, Cancel)> {
     let (reader, writer) = std::io::pipe()
         .map_err(|e| Error::Input(format!("cannot start a probe: {e}; try a lower --jobs")))?;
-    Ok((Leash { _open_end: writer }, Cancel(reader)))
+    Ok((CancelGuard { _open_end: writer }, Cancel(reader)))
 }

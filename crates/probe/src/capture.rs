@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
-use firstbad_cli::{Error, IoContext, Result, console};
+use firstbad_cli::{Error, Event, Events, IoContext, Result};
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -39,14 +39,15 @@ pub struct Seen {
 pub struct Capture<'a> {
     tail: Vec<u8>,
     log: Option<(File, &'a Path)>,
-    echo: bool,
+    /// Who hears the output as it comes.
+    echo: Option<&'a Events>,
     streams: [Lines; 2],
     watcher: Watcher,
 }
 
 impl<'a> Capture<'a> {
     /// Appends to `log`, so that a setup and its command share one.
-    pub fn new(watch: &Watch, log: Option<&'a Path>, echo: bool) -> Result<Self> {
+    pub fn new(watch: &Watch, log: Option<&'a Path>, echo: Option<&'a Events>) -> Result<Self> {
         let open = |path| {
             let file = File::options().create(true).append(true).open(path);
             file.map(|file| (file, path)).cannot("write the log", path)
@@ -68,9 +69,7 @@ impl<'a> Capture<'a> {
         if let Some((file, path)) = &mut self.log {
             file.write_all(chunk).cannot("write the log", path)?;
         }
-        if self.echo {
-            console::echo(chunk);
-        }
+        self.echo.inspect(|events| events.tell(Event::Output(chunk)));
         self.tail.extend_from_slice(&chunk[chunk.len().saturating_sub(TAIL_BYTES)..]);
         self.tail.drain(..self.tail.len().saturating_sub(TAIL_BYTES));
         if self.watcher.is_looking() {
@@ -83,8 +82,8 @@ impl<'a> Capture<'a> {
         for (stream, lines) in self.streams.iter_mut().enumerate() {
             lines.finish(|line| self.watcher.inspect(stream, &line));
         }
-        if self.echo && self.tail.last().is_some_and(|&last| last != b'\n') {
-            console::echo(b"\n");
+        if self.tail.last().is_some_and(|&last| last != b'\n') {
+            self.echo.inspect(|events| events.tell(Event::Output(b"\n")));
         }
         Seen { tail: String::from_utf8_lossy(&self.tail).into_owned(), ..self.watcher.seen }
     }
@@ -165,7 +164,7 @@ mod tests {
     use super::*;
 
     fn seen(watch: &Watch, output: &[u8], chunk: usize) -> Seen {
-        let mut capture = Capture::new(watch, None, false).unwrap();
+        let mut capture = Capture::new(watch, None, None).unwrap();
         output.chunks(chunk).for_each(|chunk| capture.take(STDOUT, chunk).unwrap());
         capture.finish()
     }

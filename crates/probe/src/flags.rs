@@ -1,9 +1,13 @@
 //! The flags that say how probes run, and readers for those that need one.
 
-use std::path::{Path, PathBuf};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
-use firstbad_cli::{Args, Error, Flag, Group, Result};
+use firstbad_cli::{Args, Error, Flag, Group, Result, VERBOSE};
 use regex::bytes::Regex;
+
+pub use crate::as_argument;
+use crate::{Options, find_python};
 
 pub const MOST_JOBS: usize = 1024;
 
@@ -30,22 +34,37 @@ pub const WORK_DIR: Flag = Flag::path(
     "Put checkouts and scratch files here, where all nodes see them [default: $TMPDIR]",
 );
 
-/// The flags that [`Driver`](crate::Driver) reads, for every searcher.
+/// The flags that every searcher has.
 pub const MANY_PROBES: Group = Group {
     title: "Many probes",
     flags: &[JOBS, JOURNAL, RETRY_UNKNOWN, LOGS, LAUNCHER, WORK_DIR],
 };
 
+/// Reads all of them but those that belong to the judge.
+pub fn options(args: &Args) -> Result<Options> {
+    if !args.has(&JOURNAL) {
+        args.forbid(&[RETRY_UNKNOWN], "needs --journal")?;
+    }
+    let launcher = args.read(&LAUNCHER, "a command, quoted as in a shell", |line| {
+        shlex::split(line).filter(|words| !words.is_empty())
+    })?;
+    Ok(Options {
+        timeout: args.duration(&TIMEOUT)?,
+        echo: args.has(&VERBOSE),
+        jobs: args.count(&JOBS, 1..=MOST_JOBS)?.and_then(NonZeroUsize::new),
+        journal: args.path(&JOURNAL),
+        retry_unknown: args.has(&RETRY_UNKNOWN),
+        logs: args.path(&LOGS),
+        launcher: launcher.unwrap_or_default(),
+        work_dir: args.path(&WORK_DIR),
+        out: args.out(),
+        command: args.words(),
+    })
+}
+
 /// The interpreter of `--python`, as an absolute path.
 pub fn python(args: &Args) -> Result<PathBuf> {
-    let name = args.path(&PYTHON).unwrap_or_else(|| "python3".into());
-    let found = which::which(&name).ok().and_then(|path| std::path::absolute(path).ok());
-    found.ok_or_else(|| {
-        Error::Input(format!(
-            "cannot find the interpreter `{}`; install it, or name one with --python",
-            name.display()
-        ))
-    })
+    find_python(args.path(&PYTHON).as_deref())
 }
 
 /// The value of a flag that takes a regular expression, and how many groups it has.
@@ -63,10 +82,4 @@ pub fn timeout_is_bad(args: &Args) -> Result<bool> {
         return Err(Error::Usage("--on-timeout bad needs --timeout".to_owned()));
     }
     Ok(is_bad)
-}
-
-/// `path` in a form that no program takes for a flag.
-pub fn as_argument(path: &Path) -> PathBuf {
-    let looks_like_flag = path.as_os_str().as_encoded_bytes().starts_with(b"-");
-    if looks_like_flag { Path::new(".").join(path) } else { path.to_owned() }
 }

@@ -8,8 +8,8 @@ use std::path::Path;
 use firstbad_cli::{IoContext, Result, signals};
 use sha2::{Digest, Sha256};
 
-/// Named parts, so that a refusal can say which one differs.
-#[derive(Default)]
+/// Named parts, so that a refusal can say which one differs. Journals store the names.
+#[derive(Clone, Default)]
 pub struct Identity(BTreeMap<&'static str, Sha256>);
 
 impl Identity {
@@ -53,8 +53,17 @@ impl Identity {
         Ok(())
     }
 
+    /// One digest of all the parts.
+    pub fn digest(self) -> String {
+        let parts = self.digests().into_iter().map(|(part, digest)| format!("{part}={digest}\n"));
+        hex(Sha256::new_with_prefix(parts.collect::<String>()))
+    }
+
     pub(crate) fn digests(self) -> BTreeMap<String, String> {
-        let hex = |digest: Sha256| digest.finalize().iter().map(|b| format!("{b:02x}")).collect();
         self.0.into_iter().map(|(part, digest)| (part.to_owned(), hex(digest))).collect()
     }
+}
+
+fn hex(digest: Sha256) -> String {
+    digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }

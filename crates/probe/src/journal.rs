@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Read};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use firstbad_cli::{Error, IoContext, Result};
@@ -35,11 +37,16 @@ pub struct Entry {
     pub timeout: Option<f64>,
     #[serde(flatten)]
     pub judged: Judged,
+    /// Its bytes in the journal that it was read from.
+    #[serde(skip)]
+    pub line: Range<u64>,
 }
 
 pub struct Journal {
     file: File,
     path: PathBuf,
+    /// The end of the last whole line.
+    end: u64,
 }
 
 impl Journal {
@@ -49,8 +56,9 @@ impl Journal {
         if path.exists() && !path.is_file() {
             return Err(refuse("is not a regular file; name another"));
         }
-        let file = File::options().read(true).append(true).create(true).open(path);
-        let mut journal = Self { file: file.cannot("open the journal", path)?, path: path.into() };
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
+        let file = file.cannot("open the journal", path)?;
+        let mut journal = Self { file, path: path.into(), end: 0 };
         match flock(&journal.file, FlockOperation::NonBlockingLockExclusive) {
             Err(Errno::WOULDBLOCK) => {
                 return Err(refuse("is in use by another run; wait for that, or name another"));
@@ -62,7 +70,6 @@ impl Journal {
             Header { journal: "firstbad".into(), format: FORMAT, about: identity.digests() };
         let mut reader = BufReader::new(&journal.file);
         let mut entries = Vec::new();
-        let mut whole_bytes = 0;
         let mut line = Vec::new();
         for number in 1.. {
             line.clear();
@@ -75,22 +82,23 @@ impl Journal {
             if is_last && !line.ends_with(b"\n") {
                 break;
             }
+            let bytes = journal.end..journal.end + line.len() as u64;
             let damaged = || refuse(&format!("is damaged at line {number}; mend or remove it"));
             if number == 1 {
                 let found = serde_json::from_slice(&line).map_err(|_| damaged())?;
                 header.check(&found).map_err(|why| refuse(&why))?;
             } else if !line.trim_ascii().is_empty() {
                 match serde_json::from_slice(&line) {
-                    Ok(entry) => entries.push(entry),
+                    Ok(entry) => entries.push(Entry { line: bytes.clone(), ..entry }),
                     Err(_) if is_last => break,
                     Err(_) => return Err(damaged()),
                 }
             }
-            whole_bytes += line.len() as u64;
+            journal.end = bytes.end;
         }
 
-        journal.file.set_len(whole_bytes).cannot("write the journal", path)?;
-        if whole_bytes == 0 {
+        journal.file.set_len(journal.end).cannot("write the journal", path)?;
+        if journal.end == 0 {
             journal.append(&header)?;
             // The file's name must outlast a power cut too. Not every file system can sync a folder.
             let folder = std::path::absolute(path).map(|path| path.with_file_name(""));
@@ -99,10 +107,23 @@ impl Journal {
         Ok((journal, entries))
     }
 
-    pub fn append(&mut self, value: &impl Serialize) -> Result<()> {
+    /// Adds a line, and gives its bytes.
+    pub fn append(&mut self, value: &impl Serialize) -> Result<Range<u64>> {
         let mut line = serde_json::to_vec(value).cannot("write the journal", &self.path)?;
         line.push(b'\n');
-        let written = self.file.write_all(&line).and_then(|()| self.file.sync_data());
+        self.write_at(self.end, &line)?;
+        let start = self.end;
+        self.end += line.len() as u64;
+        Ok(start..self.end)
+    }
+
+    /// Blanks a line out. Every reader of format 1 passes over blank lines.
+    pub fn withdraw(&self, line: &Range<u64>) -> Result<()> {
+        self.write_at(line.start, &vec![b' '; (line.end - line.start - 1) as usize])
+    }
+
+    fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
+        let written = self.file.write_all_at(bytes, offset).and_then(|()| self.file.sync_data());
         written.cannot("write the journal", &self.path)
     }
 }

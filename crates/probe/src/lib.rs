@@ -1,7 +1,9 @@
-//! Running one command safely, judging how it ended, and driving a search with such probes.
+//! Running one command safely, and driving a search with such probes.
 
+mod backlog;
 mod cancel;
 mod capture;
+mod compat;
 mod driver;
 mod ending;
 pub mod flags;
@@ -9,22 +11,33 @@ mod identity;
 mod journal;
 mod judged;
 pub mod launcher;
+mod ledger;
 mod lines;
+mod options;
 mod placeholders;
+mod prober;
 mod process;
-mod progress;
+mod record;
 mod runner;
 mod scratch;
-mod scripts;
+mod shell;
 mod task;
+mod worker;
+mod workspace;
 
 pub use capture::{Seen, Watch, integer};
-pub use driver::{Driver, Finish, Prober, Record};
+pub use compat::Driver;
+pub use driver::Workers;
 pub use ending::{Ending, Kind};
 pub use identity::Identity;
 pub use judged::Judged;
+pub use ledger::{Finish, Ledger, Step};
+pub use options::Options;
 pub use placeholders::Placeholders;
+pub use prober::Prober;
+pub use record::Record;
 pub use runner::{Runner, Ticket};
 pub use scratch::{Scratch, empty_directory, remove_tree};
-pub use scripts::scripts_among;
+pub use shell::{as_argument, find_python, script_of, scripts_among};
 pub use task::{Report, Stage, Task};
+pub use workspace::Workspace;

@@ -2,9 +2,8 @@
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
-use std::path::Path;
 
-const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh"];
+use crate::shell::{open_quote, shell_script_in};
 
 /// The values for one probe. A placeholder without a value is left as it is.
 #[derive(Clone, Copy, Default)]
@@ -77,20 +76,6 @@ impl Placeholders<'_> {
     }
 }
 
-/// The place of SCRIPT in `… sh -c SCRIPT`.
-fn shell_script_in(command: &[OsString]) -> Option<usize> {
-    let is_shell = |word: &OsString| SHELLS.iter().any(|shell| Path::new(word).ends_with(shell));
-    let is_dash_c = |word: &OsString| {
-        matches!(word.as_encoded_bytes(), [b'-', letters @ ..]
-            if letters.contains(&b'c') && letters.iter().all(u8::is_ascii_alphabetic))
-    };
-    let shell = command.iter().position(is_shell)?;
-    let mut options = command[shell + 1..]
-        .iter()
-        .take_while(|word| word.as_encoded_bytes().starts_with(b"-") || *word == "pipefail");
-    Some(shell + options.position(is_dash_c)? + 2).filter(|&script| script < command.len())
-}
-
 fn is_plain(value: &OsStr) -> bool {
     let plain = |byte: &u8| {
         byte.is_ascii_alphanumeric() || b"_-+./:@%=,".contains(byte) || !byte.is_ascii()
@@ -104,29 +89,6 @@ fn reference(variable: &str, open_quote: Option<u8>) -> String {
         Some(b'\'') => format!("'\"${variable}\"'"),
         _ => format!("\"${variable}\""),
     }
-}
-
-/// The innermost quote, parenthesis, backtick or comment that is open at the end of `script`.
-fn open_quote(script: &[u8]) -> Option<u8> {
-    let mut open = Vec::new();
-    let mut bytes = script.iter().copied().peekable();
-    let mut previous = b' ';
-    while let Some(byte) = bytes.next() {
-        let starts_word = std::mem::replace(&mut previous, byte).is_ascii_whitespace();
-        match (open.last().copied(), byte) {
-            (Some(b'#'), b'\n') | (Some(b'('), b')') => drop(open.pop()),
-            (Some(b'#'), _) => {}
-            (None | Some(b'('), b'#') if starts_word => open.push(byte),
-            (Some(quote), _) if quote == byte && quote != b'(' => drop(open.pop()),
-            (Some(b'\''), _) => {}
-            (_, b'\\') => drop(bytes.next()),
-            (_, b'$') => open.extend(bytes.next_if_eq(&b'(')),
-            (Some(b'"'), b'\'' | b'(') => {}
-            (_, b'\'' | b'"' | b'`' | b'(') => open.push(byte),
-            _ => {}
-        }
-    }
-    open.pop()
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use std::process::{Child, Command, Stdio};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use firstbad_cli::{Error, IoContext, Result, console, signals};
+use firstbad_cli::{Error, IoContext, Result, signals};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionread, retry_on_intr};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
@@ -31,8 +31,8 @@ pub struct Limits<'a> {
     /// Whether a second Ctrl-C cuts the grace short.
     pub yields_to_insistence: bool,
     pub cancel: Option<&'a Cancel>,
-    /// What to say when the process has run for a minute.
-    pub announcement: &'a dyn Fn() -> String,
+    /// Called when the process has run for a minute.
+    pub announce: &'a dyn Fn(),
     /// Whether a leader that has exited left work behind, so that its group needs the grace too.
     pub left_work: &'a dyn Fn() -> bool,
 }
@@ -144,7 +144,7 @@ impl Group {
             } else if limits.timeout.is_some_and(|timeout| start.elapsed() >= timeout) {
                 return Ok(Stop::TimedOut);
             } else if announce_at.take_if(|at| start.elapsed() >= *at).is_some() {
-                console::note((limits.announcement)());
+                (limits.announce)();
             }
         }
     }

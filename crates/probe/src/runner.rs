@@ -1,39 +1,32 @@
-//! Runs tasks as the flags say: here or through a launcher, with a timeout and a log.
+//! Runs tasks as the options say: here or through a launcher, with a timeout and a log.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use firstbad_cli::{Args, Error, IoContext, OutputFile, Result, VERBOSE, signals};
+use firstbad_cli::{Error, Events, IoContext, Result, signals};
 
 use crate::cancel::Cancel;
-use crate::flags::{LAUNCHER, LOGS, TIMEOUT};
 use crate::launcher::Launcher;
-use crate::task::Terms;
-use crate::{Kind, Report, Task};
+use crate::task::RunSettings;
+use crate::{Kind, Options, Report, Task};
 
 pub struct Runner {
-    pub(crate) timeout: Option<Duration>,
+    timeout: Option<Duration>,
     logs: Option<PathBuf>,
     echo: bool,
     pub(crate) launcher: Option<Launcher>,
+    pub(crate) events: Events,
 }
 
 impl Runner {
-    /// `inputs` are the user's files, which no log may touch.
-    pub fn from_args(args: &Args, inputs: &[PathBuf]) -> Result<Self> {
-        let timeout = args.duration(&TIMEOUT)?;
-        let words = args.read(&LAUNCHER, "a command, quoted as in a shell", |line| {
-            shlex::split(line).filter(|words| !words.is_empty())
-        })?;
-        let launcher = words.map(Launcher::new).transpose()?;
-        let logs = args.path(&LOGS);
-        if let Some(logs) = &logs {
-            OutputFile::keep_apart("--logs", logs, inputs)?;
-            fs::create_dir_all(logs).cannot("make the --logs directory", logs)?;
-        }
+    /// From here on, a signal waits for the caller to tidy up.
+    pub fn new(options: &Options, events: &Events) -> Result<Self> {
+        let Options { timeout, echo, ref logs, ref launcher, .. } = *options;
+        let launcher =
+            (!launcher.is_empty()).then(|| Launcher::new(launcher.clone())).transpose()?;
         signals::watch()?;
-        Ok(Self { timeout, logs, echo: args.has(&VERBOSE), launcher })
+        Ok(Self { timeout, logs: logs.clone(), echo, launcher, events: events.clone() })
     }
 
     /// The ticket of a tool that runs one probe, and has no launcher.
@@ -55,14 +48,14 @@ pub struct Ticket<'a> {
 
 impl Ticket<'_> {
     pub fn run(&self, task: &Task) -> Result<Report> {
-        let Runner { timeout, echo, ref logs, ref launcher } = *self.runner;
+        let Runner { timeout, echo, ref logs, ref launcher, ref events } = *self.runner;
         let log = logs.as_ref().map(|logs| logs.join(self.log_name()));
         if let Some(log) = &log {
             File::create(log).cannot("write the log", log)?;
         }
-        let terms = Terms { label: self.label.to_owned(), timeout, log, echo };
-        let Some(launcher) = launcher else { return task.run(&terms, self.cancel) };
-        let report = launcher.run(task, &terms, self.directory, self.cancel)?;
+        let settings = RunSettings { label: self.label.to_owned(), timeout, log, echo };
+        let Some(launcher) = launcher else { return task.run(&settings, self.cancel, events) };
+        let report = launcher.run(task, &settings, self.directory, self.cancel, events)?;
         // On a node, the likeliest killer is the scheduler.
         if report.ending.kind() == Kind::Killed
             && report.ending.tells_of_signal()

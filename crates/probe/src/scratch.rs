@@ -5,19 +5,19 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::{IoContext, Result, console, signals};
+use firstbad_cli::{Events, IoContext, Result, signals};
 
 #[derive(Debug)]
-pub struct Scratch(PathBuf);
+pub struct Scratch(PathBuf, Events);
 
 impl Scratch {
     /// A new directory in `parent`. From here on a signal waits for the tool to tidy up.
-    pub fn inside(parent: &Path) -> Result<Self> {
+    pub fn new(parent: &Path, events: &Events) -> Result<Self> {
         signals::watch()?;
         let mut builder = tempfile::Builder::new();
         builder.prefix("firstbad-").permissions(Permissions::from_mode(0o700));
         let made = parent.canonicalize().and_then(|parent| builder.tempdir_in(parent));
-        Ok(Self(made.cannot("make a scratch directory in", parent)?.keep()))
+        Ok(Self(made.cannot("make a scratch directory in", parent)?.keep(), events.clone()))
     }
 
     pub fn path(&self) -> &Path {
@@ -28,7 +28,7 @@ impl Scratch {
 impl Drop for Scratch {
     fn drop(&mut self) {
         if let Err(error) = remove_tree(&self.0) {
-            console::warn(error);
+            self.1.warn(error);
         }
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use firstbad_cli::{IoContext, Result};
+use firstbad_cli::{Events, IoContext, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancel;
@@ -35,19 +35,13 @@ pub struct Task {
     pub watch: Watch,
 }
 
-/// What the flags and the driver add to a task.
+/// What the options and the workers add to a task.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Terms {
+pub(crate) struct RunSettings {
     pub label: String,
     pub timeout: Option<Duration>,
     pub log: Option<PathBuf>,
     pub echo: bool,
-}
-
-impl Terms {
-    pub fn announcement(&self) -> String {
-        format!("{} has run for a minute; --timeout sets a limit for each probe", self.label)
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,17 +61,24 @@ pub struct Report {
 }
 
 impl Task {
-    pub(crate) fn run(&self, terms: &Terms, cancel: Option<&Cancel>) -> Result<Report> {
+    pub(crate) fn run(
+        &self,
+        settings: &RunSettings,
+        cancel: Option<&Cancel>,
+        events: &Events,
+    ) -> Result<Report> {
+        let slow = "has run for a minute; --timeout sets a limit for each probe";
         let run = |stage, command: &mut Command, watch| -> Result<Report> {
             let limits = Limits {
-                timeout: terms.timeout,
+                timeout: settings.timeout,
                 grace: GRACE,
                 yields_to_insistence: true,
                 cancel,
-                announcement: &|| terms.announcement(),
+                announce: &|| events.note(format!("{} {slow}", settings.label)),
                 left_work: &|| false,
             };
-            let mut capture = Capture::new(watch, terms.log.as_deref(), terms.echo)?;
+            let mut capture =
+                Capture::new(watch, settings.log.as_deref(), settings.echo.then_some(events))?;
             let (ending, took) = process::run(command, &limits, &mut capture)?;
             Ok(Report { stage, ending, seconds: took.as_secs_f64(), seen: capture.finish() })
         };

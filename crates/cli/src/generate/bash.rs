@@ -1,6 +1,5 @@
 //! Completions for bash.
 
-use super::spellings;
 use crate::{Spec, Takes};
 
 /// After `--` comes a command, and then its own arguments.
@@ -34,7 +33,7 @@ pub fn lines(spec: &Spec) -> Vec<String> {
             Takes::Path(_) => "compopt -o default 2>/dev/null".to_owned(),
             Takes::Choice(words) => offer(&words.join(" ")),
         };
-        lines.push(format!("        {}) {action} ;;", spellings(flag).join(" | ")));
+        lines.push(format!("        {}) {action} ;;", flag.spellings().join(" | ")));
     }
     let flags: Vec<_> = spec.flags().map(ToString::to_string).collect();
     lines.push(format!("        *) {} ;;", offer(&flags.join(" "))));

@@ -1,6 +1,5 @@
 //! Completions for fish.
 
-use super::summary;
 use crate::{Spec, Takes};
 
 const AFTER_DASHES: &str = "contains -- -- (commandline -opc)";
@@ -18,7 +17,7 @@ pub fn lines(spec: &Spec) -> Vec<String> {
             Takes::Path(_) => " -r -F".to_owned(),
             Takes::Choice(words) => format!(" -x -a '{}'", words.join(" ")),
         };
-        let help = summary(flag).replace('\\', r"\\").replace('\'', r"\'");
+        let help = flag.summary().replace('\\', r"\\").replace('\'', r"\'");
         lines.push(format!("{complete}{short} -l {}{value} -d '{help}'", flag.long));
     }
     if spec.takes_command {

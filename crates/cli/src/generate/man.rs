@@ -1,6 +1,5 @@
 //! The man page, in roff.
 
-use super::spellings;
 use crate::Spec;
 
 const TOOLS: [&str; 6] = ["bisect-run", "row-bisect", "verify", "judge", "report", "gen-history"];
@@ -19,7 +18,7 @@ pub fn lines(spec: &Spec) -> Vec<String> {
     for group in spec.all_groups() {
         lines.push(format!(".SS {}", escaped(group.title)));
         for flag in group.flags {
-            let names = escaped(&spellings(flag).join(", "));
+            let names = escaped(&flag.spellings().join(", "));
             let value = flag.value_name().map(|value| format!(" \\fI{}\\fR", escaped(&value)));
             let (value, help) = (value.unwrap_or_default(), escaped(flag.help));
             lines.push(format!(".TP\n\\fB{names}\\fR{value}\n\\&{help}"));

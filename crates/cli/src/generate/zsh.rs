@@ -1,6 +1,5 @@
 //! Completions for zsh: a file for `fpath`, named after the tool with `_` before it.
 
-use super::{spellings, summary};
 use crate::{Spec, Takes};
 
 /// After `--` comes a command, which zsh completes as if it stood alone.
@@ -24,14 +23,14 @@ pub fn lines(spec: &Spec) -> Vec<String> {
             Takes::Path(name) => format!(":{}:_files", escaped(name)),
             Takes::Choice(words) => format!(":{}:({})", flag.long, words.join(" ")),
         };
-        for name in spellings(flag) {
+        for name in flag.spellings() {
             let joint = match flag.takes {
                 Takes::Nothing => "",
                 _ if name.starts_with("--") => "=",
                 _ => "+",
             };
             // With `*`, a flag may be repeated, as every one of ours may.
-            let entry = format!("*{name}{joint}[{}]{value}", escaped(summary(flag)));
+            let entry = format!("*{name}{joint}[{}]{value}", escaped(flag.summary()));
             call.push(format!("'{}'", entry.replace('\'', r"'\''")));
         }
     }

@@ -3,51 +3,24 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use firstbad_cli::text::inline;
 use firstbad_cli::{Error, IoContext, Result};
 use firstbad_probe::{empty_directory, remove_tree};
 
-use super::template::Template;
+use super::origin::Origin;
+use super::program::{GitError, GitResult};
 use super::{Files, Git, Repository, residue, submodules};
 
-/// Where a checkout's objects and settings come from.
-#[derive(Clone)]
-pub(super) struct Origin {
-    pub git: Git,
-    pub template: Arc<Template>,
-    /// Where the user's copies of its submodules may be: by name, and by path.
-    pub module_dirs: Vec<PathBuf>,
-    pub work_tree: Option<PathBuf>,
-    /// What a submodule's relative URL is relative to.
-    pub url: String,
-}
-
-impl Origin {
-    pub fn of(repository: &Repository) -> Self {
-        let home = repository.work_tree.as_ref().unwrap_or(&repository.common_dir);
-        let remote = repository.template.setting("remote.origin.url");
-        Self {
-            git: repository.git.clone(),
-            template: Arc::new(repository.template.clone()),
-            module_dirs: [&repository.git_dir, &repository.common_dir]
-                .map(|d| d.join("modules"))
-                .into(),
-            work_tree: repository.work_tree.clone(),
-            url: remote.map_or_else(|| home.to_string_lossy().into_owned(), str::to_owned),
-        }
-    }
-}
-
 pub struct Checkout {
-    pub(super) origin: Origin,
-    pub(super) root: PathBuf,
+    origin: Origin,
+    root: PathBuf,
     /// Out of the probes' way: the index as git left it, and submodules between two commits.
-    pub(super) store: PathBuf,
+    store: PathBuf,
     /// By name. Those that the last commit lacks rest in their own stores.
-    pub(super) submodules: BTreeMap<String, Checkout>,
+    submodules: BTreeMap<String, Checkout>,
     /// Where the last commit has submodules, checked out or not.
-    pub(super) links: Vec<PathBuf>,
+    links: Vec<PathBuf>,
     /// The index's entries for the `.gitattributes` under which the files were written.
     attributes: String,
 }
@@ -62,7 +35,7 @@ impl Checkout {
         )
     }
 
-    pub(super) fn from_origin(origin: Origin, root: PathBuf, store: PathBuf) -> Self {
+    fn from_origin(origin: Origin, root: PathBuf, store: PathBuf) -> Self {
         Self {
             origin,
             root,
@@ -82,22 +55,23 @@ impl Checkout {
     }
 
     /// Moves to `commit`, undoing whatever the last probe did.
-    pub fn switch(&mut self, commit: &str, files: Files) -> Result<()> {
+    pub fn check_out(&mut self, commit: &str, files: Files) -> GitResult<()> {
         let was_used = self.store.exists();
         let mut moved = self.update(commit, files, None);
-        if was_used && matches!(moved, Err(Error::Input(_) | Error::Io { .. })) {
+        if was_used && !matches!(moved, Ok(()) | Err(GitError::Other(Error::Cancelled))) {
             self.discard()?;
             moved = self.update(commit, files, None);
         }
         if moved.is_err() {
             self.discard()?;
         }
-        moved.map_err(|error| match error {
-            Error::Input(why) if self.origin.template.is_partial() => Error::Input(format!(
-                "{why}\nThis is a partial clone: its remote must be in reach, to supply the files."
-            )),
-            other => other,
-        })
+        let advice = "This is a partial clone: its remote must be in reach, to supply the files.";
+        match moved {
+            Err(error) if self.origin.template.is_partial() => {
+                Err(error.explained(|why| format!("{why}\n{advice}")))
+            }
+            moved => moved,
+        }
     }
 
     fn discard(&mut self) -> Result<()> {
@@ -106,7 +80,7 @@ impl Checkout {
     }
 
     /// `url` is where a submodule's commit can be fetched, if the user's copy lacks it.
-    pub(super) fn update(&mut self, commit: &str, files: Files, url: Option<&str>) -> Result<()> {
+    fn update(&mut self, commit: &str, files: Files, url: Option<&str>) -> GitResult<()> {
         let action = "prepare the checkout";
         fs::create_dir_all(&self.store).cannot(action, &self.store)?;
         let (index, kept_index) = (self.root.join(".git/index"), self.store.join("index"));
@@ -118,7 +92,7 @@ impl Checkout {
         if files == Files::None {
             let entries = fs::read_dir(&self.root).cannot(action, &self.root)?.flatten();
             let mut left_over = entries.filter(|entry| entry.file_name() != ".git");
-            return left_over.try_for_each(|entry| remove_tree(&entry.path()));
+            return Ok(left_over.try_for_each(|entry| remove_tree(&entry.path()))?);
         }
 
         let git = self.git();
@@ -132,21 +106,45 @@ impl Checkout {
             fs::rename(&kept_index, &index).cannot(action, &index)?;
             if files == Files::Clean {
                 residue::remove(&self.root, &self.store, &self.links)?;
-                git.bytes(["clean", "-ffdxq"])?;
+                git.run(["clean", "-ffdxq"])?;
             }
         }
         let read_tree = ["read-tree", "--reset", "-u", commit];
-        git.bytes(read_tree)?;
-        let staged = git.text(["ls-files", "--stage", "-z"])?;
+        git.run(read_tree)?;
+        let staged = git.read(["ls-files", "--stage", "-z"])?;
         let attributes = staged.split_inclusive('\0').filter(|e| e.ends_with(".gitattributes\0"));
         let old_attributes = std::mem::replace(&mut self.attributes, attributes.collect());
         if is_reused && old_attributes != self.attributes {
             // Line ends and filters may now differ in files that git took for unchanged.
             remove_tree(&index)?;
-            git.bytes(read_tree)?;
+            git.run(read_tree)?;
         }
         fs::hard_link(&index, &kept_index).cannot(action, &index)?;
-        submodules::update_all(self, &staged, files)
+        self.update_submodules(&staged, files)
+    }
+
+    fn update_submodules(&mut self, staged: &str, files: Files) -> GitResult<()> {
+        let links = submodules::links(&self.git(), &self.origin, staged)?;
+        self.links = links.iter().map(|link| link.path.into()).collect();
+        for submodules::Link { path, commit, source } in links {
+            let Some((name, url)) = source else { continue };
+            let root = self.root.join(path);
+            let store = self.store.join(format!("submodule-{}", self.submodules.len()));
+            let checkout = self.submodules.entry(name.clone()).or_insert_with(|| {
+                Self::from_origin(self.origin.of_submodule(&name, path, &url), root.clone(), store)
+            });
+            let explain = |why| {
+                format!(
+                    "cannot check out the submodule {}; if the test needs none of it, set \
+                     submodule.{}.update to none in the repository\n{why}",
+                    inline(path),
+                    inline(&name)
+                )
+            };
+            checkout.move_to(root)?;
+            checkout.update(commit, files, Some(&url)).map_err(|error| error.explained(explain))?;
+        }
+        Ok(())
     }
 
     /// Takes a submodule out of its superproject, whose next commit may have anything at its path.
@@ -155,7 +153,7 @@ impl Checkout {
         if self.root != parked { self.move_to(parked) } else { Ok(()) }
     }
 
-    pub(super) fn move_to(&mut self, root: PathBuf) -> Result<()> {
+    fn move_to(&mut self, root: PathBuf) -> Result<()> {
         if self.root.exists() {
             fs::rename(&self.root, &root).cannot("move the submodule", &self.root)?;
         }

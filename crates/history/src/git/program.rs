@@ -26,6 +26,35 @@ pub const REPOSITORY_VARIABLES: [&str; 14] = [
     "GIT_WORK_TREE",
 ];
 
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum GitError {
+    /// Git ran, and failed. That may be the fault of one commit.
+    #[error("{0}")]
+    Refused(String),
+    /// It could not be run, a file could not be written, or a signal came.
+    #[error(transparent)]
+    Other(#[from] Error),
+}
+
+pub(super) type GitResult<T> = Result<T, GitError>;
+
+impl GitError {
+    /// Adds to the message of a refusal.
+    pub(super) fn explained(self, explain: impl FnOnce(String) -> String) -> Self {
+        if let Self::Refused(why) = self { Self::Refused(explain(why)) } else { self }
+    }
+}
+
+impl From<GitError> for Error {
+    fn from(error: GitError) -> Self {
+        match error {
+            GitError::Refused(why) => Self::Input(why),
+            GitError::Other(error) => error,
+        }
+    }
+}
+
 /// Git, aimed at one repository.
 #[derive(Clone, Debug)]
 pub struct Git {
@@ -62,12 +91,12 @@ impl Git {
     }
 
     /// Stdout, of a call that must succeed.
-    pub fn bytes<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<Vec<u8>> {
+    pub fn run<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> GitResult<Vec<u8>> {
         self.fed(args, b"")
     }
 
-    pub fn text<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes(args)?).into_owned())
+    pub fn read<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> GitResult<String> {
+        Ok(String::from_utf8_lossy(&self.run(args)?).into_owned())
     }
 
     /// Stdout, of a call that reads all of `input` before it writes.
@@ -75,7 +104,7 @@ impl Git {
         &self,
         args: impl IntoIterator<Item = S>,
         input: &[u8],
-    ) -> Result<Vec<u8>> {
+    ) -> GitResult<Vec<u8>> {
         let (name, output) = self.call(args, input)?;
         if output.status.success() { Ok(output.stdout) } else { Err(self.failure(&name, &output)) }
     }
@@ -84,7 +113,7 @@ impl Git {
     pub(super) fn ask<S: AsRef<OsStr>>(
         &self,
         args: impl IntoIterator<Item = S>,
-    ) -> Result<Option<String>> {
+    ) -> GitResult<Option<String>> {
         let (name, output) = self.call(args, b"")?;
         match output.status.code() {
             Some(0) => Ok(Some(String::from_utf8_lossy(&output.stdout).into_owned())),
@@ -125,12 +154,12 @@ impl Git {
         Ok((name, output))
     }
 
-    fn failure(&self, name: &OsStr, output: &Output) -> Error {
+    fn failure(&self, name: &OsStr, output: &Output) -> GitError {
         let place = match self.is_users {
             true => self.directory.display().to_string(),
             false => "the private checkout".to_owned(),
         };
         let said = excerpt(&String::from_utf8_lossy(&output.stderr), 12);
-        Error::Input(format!("`git {}` failed in {place}:\n{said}", name.display()))
+        GitError::Refused(format!("`git {}` failed in {place}:\n{said}", name.display()))
     }
 }

@@ -1,13 +1,14 @@
 //! The commits of `good..bad`, as a graph.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 
 use firstbad_cli::{Error, Result};
+use firstbad_results::short_id;
 use firstbad_search::{Graph, Roots};
 
-use super::{Repository, short};
-use crate::{MOST_BUILDS, too_many_builds};
+use super::Repository;
+use crate::options::{MOST_BUILDS, too_many_builds};
 
 const MOST_ARGUMENTS: usize = 2000;
 
@@ -93,11 +94,11 @@ impl<'a> Listing<'a> {
 /// The graph and each build's id; `None` if the newer end is an ancestor of an older one.
 pub fn read(repository: &Repository, ends: &Ends) -> Result<Option<(Graph, Vec<String>)>> {
     let limit = format!("--max-count={}", MOST_BUILDS + 1);
-    let mut text = repository.git.text(ends.rev_list(&["--parents", &limit]))?;
+    let mut text = repository.git.read(ends.rev_list(&["--parents", &limit]))?;
     let mut listing = Listing::new(&text, ends.newer.len(), ends.first_parent);
     if listing.in_range <= MOST_BUILDS && holds_old_commits(repository, ends, &listing)? {
         let older = ends.older.iter().map(String::as_str);
-        let old = repository.git.text(["rev-list"].into_iter().chain(older).chain(["--"]))?;
+        let old = repository.git.read(["rev-list"].into_iter().chain(older).chain(["--"]))?;
         let old: HashSet<&str> = old.lines().collect();
         let is_new = |line: &&str| line.get(..ends.newer.len()).is_some_and(|id| !old.contains(id));
         text = text.split_inclusive('\n').filter(is_new).collect();
@@ -112,7 +113,7 @@ pub fn read(repository: &Repository, ends: &Ends) -> Result<Option<(Graph, Vec<S
     if let Some(cut) = repository.shallow_commits().iter().find(|id| place_in_range(id).is_some()) {
         return Err(Error::Input(format!(
             "this shallow clone cuts the range off at {}; run `git fetch --unshallow` first",
-            short(cut)
+            short_id(cut)
         )));
     }
 
@@ -201,19 +202,21 @@ fn not_ancestors(repository: &Repository, commits: &[String], end: &str) -> Resu
 pub fn touching(
     repository: &Repository,
     ends: &Ends,
-    paths: &[&OsStr],
+    paths: &[PathBuf],
     names: &[String],
 ) -> Result<Vec<bool>> {
     // A merge only repeats what its branch changed, unless the branches are not searched.
     let merges: &[&str] = if ends.first_parent { &[] } else { &["--no-merges", "--full-history"] };
     let words = ends.rev_list(merges);
-    let listed = repository.git.text(words.iter().map(OsStr::new).chain(paths.iter().copied()));
-    let listed = listed.map_err(|error| match error {
-        Error::Input(why) if repository.template.is_partial() => Error::Input(format!(
-            "--path needs trees that this partial clone lacks; leave it out, or use a full clone\n{why}"
-        )),
-        other => other,
-    })?;
+    let words = words.iter().map(Path::new).chain(paths.iter().map(PathBuf::as_path));
+    let advice =
+        "--path needs trees that this partial clone lacks; leave it out, or use a full clone";
+    let listed = match repository.git.read(words) {
+        Err(error) if repository.template.is_partial() => {
+            Err(error.explained(|why| format!("{advice}\n{why}")))
+        }
+        listed => listed,
+    }?;
     let touching: HashSet<&str> = listed.lines().collect();
     Ok(names.iter().map(|id| touching.contains(id.as_str())).collect())
 }

@@ -6,9 +6,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use firstbad_cli::text::inline;
-use firstbad_cli::{Error, Flag, IoContext, Result};
+use firstbad_cli::{Error, IoContext, Result};
 
-use super::Git;
+use super::program::{Git, GitError, GitResult};
 use super::template::Template;
 
 pub struct Repository {
@@ -22,19 +22,19 @@ pub struct Repository {
 impl Repository {
     pub fn open(path: &Path) -> Result<Self> {
         fs::read_dir(path).cannot("open the repository", path)?;
-        Self::read(Git::users(path)?).map_err(|error| match error {
-            Error::Input(why) => Error::Input(format!(
+        let explain = |why| {
+            format!(
                 "{} is not a git repository that can be read; name one with --git, or use \
                  --hist for a directory of builds\n{why}",
                 path.display()
-            )),
-            other => other,
-        })
+            )
+        };
+        Ok(Self::read(Git::users(path)?).map_err(|error| error.explained(explain))?)
     }
 
-    pub(super) fn read(git: Git) -> Result<Self> {
+    pub(super) fn read(git: Git) -> GitResult<Self> {
         let questions = ["--git-dir", "--git-common-dir", "--is-inside-work-tree", "--show-cdup"];
-        let answers = git.bytes(["rev-parse"].iter().chain(&questions))?;
+        let answers = git.run(["rev-parse"].iter().chain(&questions))?;
         let mut answers = answers.split(|&byte| byte == b'\n').map(OsStr::from_bytes);
         let mut next = || answers.next().unwrap_or_default();
         let absolute = |part: &OsStr| {
@@ -55,12 +55,13 @@ impl Repository {
     }
 
     /// The full id of the commit that the value of `flag` names.
-    pub(crate) fn commit(&self, flag: &Flag, revision: &str) -> Result<String> {
+    pub(crate) fn commit(&self, flag: &str, revision: &str) -> Result<String> {
         let resolve = |revision: &str| -> Result<Option<String>> {
             // Git exits 1 for most revisions that it cannot find, and dies for some.
-            let answer = self.git.ask(["rev-parse", "--verify", "--quiet", revision]);
-            let id = answer
-                .or_else(|error| if let Error::Input(_) = error { Ok(None) } else { Err(error) })?;
+            let id = match self.git.ask(["rev-parse", "--verify", "--quiet", revision]) {
+                Err(GitError::Refused(_)) => None,
+                answer => answer?,
+            };
             let is_id = |id: &String| id.bytes().all(|byte| byte.is_ascii_hexdigit());
             Ok(id.map(|id| id.trim().to_owned()).filter(is_id))
         };

@@ -1,93 +1,60 @@
 //! A commit's submodules: from the user's own copies, else from their URLs.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use firstbad_cli::text::inline;
-use firstbad_cli::{Error, Result};
-
-use super::checkout::Origin;
+use super::origin::Origin;
+use super::program::{Git, GitResult};
 use super::template::{setting, settings_in};
-use super::{Checkout, Files, Git, Repository};
 
 const GITLINK: &str = "160000 ";
 
-/// `staged` is the index, as `ls-files --stage -z` lists it.
-pub fn update_all(parent: &mut Checkout, staged: &str, files: Files) -> Result<()> {
-    let declared = match parent.root.join(".gitmodules").is_file() {
-        true => parent.git().text(["config", "--file", ".gitmodules", "-z", "--list"])?,
+/// A commit of another repository, at a path of this one.
+pub struct Link<'a> {
+    pub path: &'a str,
+    pub commit: &'a str,
+    /// The submodule's name and URL, unless it is not to be checked out.
+    pub source: Option<(String, String)>,
+}
+
+/// The links of the work tree of `git`. `staged` is its index, as `ls-files --stage -z` lists it.
+pub fn links<'a>(git: &Git, origin: &Origin, staged: &'a str) -> GitResult<Vec<Link<'a>>> {
+    let declared = match git.directory().join(".gitmodules").is_file() {
+        true => git.read(["config", "--file", ".gitmodules", "-z", "--list"])?,
         false => String::new(),
     };
     let declared = settings_in(&declared);
-    parent.links.clear();
-    for link in staged.split('\0').filter_map(|entry| entry.strip_prefix(GITLINK)) {
-        let Some(((commit, _), (_, path))) = link.split_once(' ').zip(link.split_once('\t')) else {
-            continue;
-        };
-        parent.links.push(path.into());
-        let Some(name) = declared.iter().find_map(|(key, value)| {
+    let source = |path: &str| {
+        let name = declared.iter().find_map(|(key, value)| {
             let name = key.strip_prefix("submodule.")?.strip_suffix(".path")?;
             (Path::new(value) == Path::new(path)).then_some(name)
-        }) else {
-            continue;
-        };
+        })?;
         let configured = |what: &str| {
             let key = format!("submodule.{name}.{what}");
-            parent.origin.template.setting(&key).or(setting(&declared, &key))
+            origin.template.setting(&key).or(setting(&declared, &key))
         };
-        if configured("update") == Some("none") {
-            continue;
-        }
-        let url = absolute_url(&parent.origin.url, configured("url").unwrap_or_default());
-        let root = parent.root.join(path);
-        let mut checkout = parent.submodules.remove(name).unwrap_or_else(|| {
-            let store = parent.store.join(format!("submodule-{}", parent.submodules.len()));
-            Checkout::from_origin(origin(&parent.origin, name, path, &url), root.clone(), store)
-        });
-        let updated =
-            checkout.move_to(root).and_then(|()| checkout.update(commit, files, Some(&url)));
-        parent.submodules.insert(name.to_owned(), checkout);
-        updated.map_err(|error| match error {
-            Error::Input(why) => Error::Input(format!(
-                "cannot check out the submodule {}; if the test needs none of it, set \
-                 submodule.{}.update to none in the repository\n{why}",
-                inline(path),
-                inline(name)
-            )),
-            other => other,
-        })?;
-    }
-    Ok(())
-}
-
-fn origin(parent: &Origin, name: &str, path: &str, url: &str) -> Origin {
-    let work_tree = parent.work_tree.as_ref().map(|top| top.join(path));
-    let by_name = parent.module_dirs.iter().map(|modules| modules.join(name));
-    let by_path = work_tree.iter().map(|folder| folder.join(".git"));
-    let copy = (by_name.chain(by_path).filter(|git_dir| git_dir.exists()))
-        .find_map(|git_dir| Repository::read(parent.git.at_git_dir(&git_dir)).ok());
-    let origin = match copy {
-        Some(copy) => Origin::of(&copy),
-        None => {
-            let template = Arc::new(parent.template.without_objects());
-            Origin { template, module_dirs: Vec::new(), ..parent.clone() }
-        }
+        let url = absolute_url(&origin.url, configured("url").unwrap_or_default());
+        (configured("update") != Some("none")).then(|| (name.to_owned(), url))
     };
-    Origin { work_tree, url: url.to_owned(), ..origin }
+    let link = |entry: &'a str| {
+        let link = entry.strip_prefix(GITLINK)?;
+        let ((commit, _), (_, path)) = link.split_once(' ').zip(link.split_once('\t'))?;
+        Some(Link { path, commit, source: source(path) })
+    };
+    Ok(staged.split('\0').filter_map(link).collect())
 }
 
-pub fn fetch_if_missing(git: &Git, commit: &str, url: &str) -> Result<()> {
+pub fn fetch_if_missing(git: &Git, commit: &str, url: &str) -> GitResult<()> {
     let is_missing = || git.ask(["cat-file", "-e", commit]).map(|answer| answer.is_none());
     // Not every server hands out a commit by its id, so the branches and tags come first.
     let by_ref = ["+refs/heads/*:refs/fetched/heads/*", "+refs/tags/*:refs/fetched/tags/*"];
     for wanted in [&by_ref[..], &[commit]] {
         if is_missing()? {
             // Git checks what it fetched against HEAD, which names the commit that we lack.
-            git.bytes(["symbolic-ref", "HEAD", "refs/heads/unborn"])?;
+            git.run(["symbolic-ref", "HEAD", "refs/heads/unborn"])?;
             let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", url];
-            git.bytes(fetch.iter().chain(wanted))?;
+            git.run(fetch.iter().chain(wanted))?;
             if !is_missing()? {
-                git.bytes(["update-ref", "--no-deref", "HEAD", commit])?;
+                git.run(["update-ref", "--no-deref", "HEAD", commit])?;
             }
         }
     }

@@ -10,6 +10,7 @@ use firstbad_cli::{IoContext, Result};
 use firstbad_probe::remove_tree;
 
 use super::Git;
+use super::program::GitResult;
 
 /// These override the user's global settings. LFS is always on, so that a missing `git-lfs` is an
 /// error and not a checkout full of pointers.
@@ -72,16 +73,16 @@ pub fn setting<'a>(settings: &'a [(String, String)], key: &str) -> Option<&'a st
 }
 
 impl Template {
-    pub fn of(git: &Git, common_dir: &Path) -> Result<Self> {
+    pub fn of(git: &Git, common_dir: &Path) -> GitResult<Self> {
         let settings =
-            settings_in(&git.text(["config", "--local", "--includes", "-z", "--list"])?);
+            settings_in(&git.read(["config", "--local", "--includes", "-z", "--list"])?);
         // Builds ask for tags to find their version, and tests may read from a branch.
         let kinds = ["refs/heads", "refs/remotes", "refs/replace", "refs/tags"];
         let listing = ["for-each-ref", "--format=%(objectname) %(refname)"];
         let objects = common_dir.join("objects").into_os_string().into_encoded_bytes();
         let mut files = vec![
             ("config", config(&settings)),
-            ("packed-refs", git.bytes(listing.iter().chain(&kinds))?),
+            ("packed-refs", git.run(listing.iter().chain(&kinds))?),
             ("objects/info/alternates", [objects, b"\n".to_vec()].concat()),
         ];
         for name in ["shallow", "info/attributes", "info/grafts"] {

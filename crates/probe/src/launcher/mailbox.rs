@@ -8,8 +8,11 @@ use std::time::{Duration, Instant};
 use firstbad_cli::signals;
 use serde::{Deserialize, Serialize};
 
-use crate::task::Terms;
+use crate::task::RunSettings;
 use crate::{Report, Task};
+
+/// What a node is started with, before the path of its mailbox.
+pub const NODE_FLAG: &str = "--run-task";
 
 /// Holds the [`Order`]. The caller removes it to call the job off.
 pub const ORDER: &str = "order.json";
@@ -26,7 +29,9 @@ pub const GLANCE: Duration = Duration::from_millis(50);
 #[derive(Serialize, Deserialize)]
 pub struct Order {
     pub task: Task,
-    pub terms: Terms,
+    /// A search may outlive an upgrade of the executable that its nodes run.
+    #[serde(rename = "terms")]
+    pub settings: RunSettings,
 }
 
 /// The report, or why the node could not make one.

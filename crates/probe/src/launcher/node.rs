@@ -1,20 +1,15 @@
 //! The far end of a launcher: runs the task in a mailbox, and leaves its outcome there.
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 use std::time::Duration;
 
-use firstbad_cli::{Error, IoContext, OutputFile, Result, console, signals};
-use firstbad_verdict::Exit;
+use firstbad_cli::{Error, Events, IoContext, OutputFile, Result, signals};
 use rustix::fs::{FlockOperation, flock};
 
 use super::mailbox::{ORDER, OUTCOME, Order, Outcome, STARTED, soon, work_directory};
 use crate::cancel::{self, Cancel};
-
-pub const NODE_FLAG: &str = "--run-task";
 
 /// A scheduler signals a job's processes one by one, children first. So a test may fail, or pass,
 /// because of a signal that has yet to reach us.
@@ -22,25 +17,7 @@ const SETTLE: Duration = Duration::from_millis(250);
 /// How often to look whether the caller still wants the outcome.
 const CHECK_BACK: Duration = Duration::from_millis(500);
 
-/// Does a node's work, if that is what this process was started for. Call it first in `main`.
-pub fn serve() -> Option<ExitCode> {
-    let [_, mailbox] = <[OsString; 2]>::try_from(Vec::from_iter(std::env::args_os().skip(1)))
-        .ok()
-        .filter(|[flag, _]| flag == NODE_FLAG)?;
-    let exit = match work(Path::new(&mailbox)) {
-        Ok(()) => Exit::Yes,
-        Err(error) => {
-            match signals::received() {
-                Some(signal) => console::error(format!("the job got {}", signals::name(signal))),
-                None => console::error(error),
-            }
-            Exit::Abort
-        }
-    };
-    Some(ExitCode::from(exit.code()))
-}
-
-fn work(mailbox: &Path) -> Result<()> {
+pub fn work(mailbox: &Path, events: &Events) -> Result<()> {
     signals::watch()?;
     let order_file = mailbox.join(ORDER);
     let order = soon(&order_file, fs::read).map_err(|error| {
@@ -50,7 +27,7 @@ fn work(mailbox: &Path) -> Result<()> {
             work_directory(mailbox).display()
         ))
     })?;
-    let Order { task, terms } = serde_json::from_slice(&order).cannot("read", &order_file)?;
+    let Order { task, settings } = serde_json::from_slice(&order).cannot("read", &order_file)?;
     let started = match File::create_new(mailbox.join(STARTED)) {
         // The launcher started several copies of us, and one is enough.
         Err(error) if error.kind() == ErrorKind::AlreadyExists => return Ok(()),
@@ -66,7 +43,9 @@ fn work(mailbox: &Path) -> Result<()> {
             "the node cannot see {}; put it on a file system that the nodes share",
             path.display()
         )),
-        None => task.run(&terms, Some(&cancel)).map_err(|error| format!("on the node: {error}")),
+        None => task
+            .run(&settings, Some(&cancel), events)
+            .map_err(|error| format!("on the node: {error}")),
     };
     std::thread::sleep(SETTLE);
     signals::check()?;
@@ -83,12 +62,12 @@ fn watch_for_withdrawal(order_file: PathBuf) -> Result<Cancel> {
     if is_withdrawn() {
         return Err(Error::Cancelled);
     }
-    let (leash, cancel) = cancel::pair()?;
+    let (guard, cancel) = cancel::pair()?;
     let watch = move || {
         while !is_withdrawn() {
             std::thread::sleep(CHECK_BACK);
         }
-        drop(leash);
+        drop(guard);
     };
     std::thread::Builder::new().spawn(watch).cannot("start", "a thread on the node")?;
     Ok(cancel)

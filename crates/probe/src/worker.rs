@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
-use firstbad_cli::{Error, Result, console};
+use firstbad_cli::{Error, Result};
 
 use crate::cancel::Cancel;
 use crate::{Judged, Prober, Runner, Ticket};
@@ -40,7 +40,7 @@ impl<P: Prober> Worker<P> {
                     return Err(Error::Launch(format!("{label}, tried {tries} times: {why}")));
                 }
                 Ok(Err(Error::Launch(why))) => {
-                    console::note(format!("{label} will be tried again: {why}"));
+                    runner.events.note(format!("{label} will be tried again: {why}"));
                 }
                 Ok(result) => return result,
                 Err(_) => return Err(Error::Input(format!("the worker for {label} failed"))),

@@ -1,4 +1,4 @@
-//! Everything that goes to stderr. All text is made safe for a terminal on its way out.
+//! The kinds of line. All text is made safe for a terminal on its way out.
 
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
@@ -16,7 +16,6 @@ const GREEN: &str = "1;32";
 const YELLOW: &str = "1;33";
 
 static QUIET: AtomicBool = AtomicBool::new(false);
-static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 static STATUS: Mutex<Option<ProgressBar>> = Mutex::new(None);
 static ESCAPES_ALLOWED: LazyLock<bool> = LazyLock::new(|| {
     std::io::stderr().is_terminal()
@@ -62,19 +61,8 @@ pub fn answer(text: impl Display) {
     write(&format!("{}\n", paint(BOLD, &inline(&text.to_string()))));
 }
 
-/// Prints a warning, once however often it is raised, and keeps it for [`warnings`].
-pub fn warn(text: impl Display) {
-    let text = text.to_string();
-    let mut warnings = lock(&WARNINGS);
-    if !warnings.contains(&text) {
-        write(&format!("{} {}\n", paint(YELLOW, "warning:"), visible(&text)));
-        warnings.push(text);
-    }
-}
-
-/// The warnings so far, for a result.
-pub fn warnings() -> Vec<String> {
-    lock(&WARNINGS).clone()
+pub(super) fn warning(text: &str) {
+    write(&format!("{} {}\n", paint(YELLOW, "warning:"), visible(text)));
 }
 
 pub fn error(text: impl Display) {

@@ -1,4 +1,4 @@
-//! The driver's account of each probe.
+//! The ledger's account of each probe.
 
 use firstbad_results::RunVerdict;
 use firstbad_verdict::Verdict;
@@ -21,7 +21,7 @@ pub struct Record<Probe> {
 
 impl<Probe> Record<Probe> {
     /// The record of a probe that has no verdict yet, and may never get one.
-    pub(super) fn started(probe: Probe) -> Self {
+    pub(crate) fn started(probe: Probe) -> Self {
         Self {
             probe,
             verdict: RunVerdict::Cancelled,

@@ -1,16 +1,17 @@
-//! What `bisect-run` and `verify` both make of their flags before the first probe.
+//! Released items that the tools no longer use. They print, as they always did.
 
 use std::path::PathBuf;
 
-use firstbad_cli::text::shell_line;
-use firstbad_cli::{Answer, Args, Error, Flag, Result};
+use firstbad_cli::console::shared_events;
+use firstbad_cli::{Answer, Args, Flag, Result};
 use firstbad_history::History;
-use firstbad_probe::flags::{LOGS, WORK_DIR};
 use firstbad_probe::{Driver, Record, Runner, Scratch};
 use firstbad_results::{Origin, Run};
 
-use crate::{Harness, Judge};
+use crate::testbed::keep_out_of;
+use crate::{Harness, Judge, flags, run_of};
 
+/// A [`Testbed`](crate::Testbed) that is made of flags.
 pub struct Plan<'a> {
     pub args: &'a Args,
     pub history: History,
@@ -24,14 +25,7 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(args: &'a Args, history: History, judge: Judge) -> Result<Self> {
         let inputs = [history.inputs(), judge.inputs()].concat();
-        for (flag, folder) in [LOGS, WORK_DIR].iter().filter_map(|f| Some((f, args.path(f)?))) {
-            if history.would_take_for_a_build(&folder) {
-                let folder = folder.display();
-                return Err(Error::Input(format!(
-                    "{flag} {folder} would change the history, as one more build; name another place"
-                )));
-            }
-        }
+        keep_out_of(&history, &firstbad_probe::flags::options(args)?)?;
         let answer = Answer::from_args(args, &inputs)?;
         let runner = Runner::from_args(args, &inputs)?;
         let scratch = Scratch::from_args(args, &inputs)?;
@@ -48,34 +42,30 @@ impl<'a> Plan<'a> {
     }
 
     pub fn names(&self, builds: impl IntoIterator<Item = usize>) -> Vec<String> {
-        builds.into_iter().map(|build| self.history.name(build).to_owned()).collect()
+        self.history.names(builds)
     }
 
     /// The part of a result's `runs` that both tools have.
     pub fn run(&self, record: &Record<usize>) -> Run {
-        Run {
-            name: self.history.name(record.probe).to_owned(),
-            position: self.history.graph.position(record.probe),
-            verdict: record.verdict,
-            reason: record.judged.reason.clone(),
-            seconds: record.seconds,
-            left: None,
-            span: None,
-            role: None,
-            value: record.judged.value,
-            reused: record.reused,
-        }
+        run_of(&self.history, record)
     }
 
     /// A line to paste: `tool` with those of `flags` that were given, `more`, and the same test.
     pub fn command_line(&self, tool: &str, flags: &[Flag], more: &[&str]) -> String {
-        let mut words = vec![self.args.sibling(tool)];
-        words.extend(self.args.repeat(flags));
-        words.extend(more.iter().map(|&word| word.to_owned()));
-        if !self.args.command.is_empty() {
-            words.push("--".to_owned());
-            words.extend(self.args.command.iter().map(|word| word.to_string_lossy().into_owned()));
-        }
-        shell_line(words)
+        let keeps = |flag: &Flag| flags.iter().any(|kept| kept.long == flag.long);
+        self.args.command_line().again(tool, keeps, more)
+    }
+}
+
+impl Judge {
+    pub fn from_args(args: &Args) -> Result<Self> {
+        Self::new(&flags::judge_of_builds(args)?)
+    }
+}
+
+impl<'a> Harness<'a> {
+    pub fn new(plan: &'a Plan, repeats_are_warm: bool) -> Result<Self> {
+        let (subject, events) = ((&plan.history, &plan.judge), shared_events().clone());
+        Self::prepared(subject, plan.scratch.path(), repeats_are_warm, events)
     }
 }

@@ -6,7 +6,8 @@ use firstbad_verdict::Verdict;
 
 use crate::journal::Entry;
 
-/// The flags that decide whether an old verdict still holds.
+/// What decides whether an old verdict still holds.
+#[derive(Clone, Copy)]
 pub struct Reuse {
     pub retry_unknown: bool,
     pub timeout: Option<f64>,
@@ -24,15 +25,15 @@ impl Reuse {
     }
 }
 
-#[derive(Default)]
 pub struct Backlog {
+    pub reuse: Reuse,
     entries: Vec<Option<Entry>>,
     by_probe: HashMap<String, VecDeque<usize>>,
 }
 
 impl Backlog {
-    pub fn new(entries: Vec<Entry>, reuse: &Reuse) -> Self {
-        let mut backlog = Self::default();
+    pub fn new(entries: Vec<Entry>, reuse: Reuse) -> Self {
+        let mut backlog = Self { reuse, entries: Vec::new(), by_probe: HashMap::new() };
         for entry in entries.into_iter().filter(|entry| reuse.allows(entry)) {
             let places = backlog.by_probe.entry(entry.probe.clone()).or_default();
             // An unknown that opens a probe's entries gives way to the verdict of its retry.

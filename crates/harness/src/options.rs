@@ -1,0 +1,66 @@
+//! What judges, and what it judges.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use crate::Measure;
+
+/// What `bisect-run` and `verify` both need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    pub history: firstbad_history::Options,
+    pub judge: JudgeOptions,
+    pub probes: firstbad_probe::Options,
+}
+
+impl Options {
+    pub fn new(history: firstbad_history::Options, judge: JudgeOptions) -> Self {
+        Self { history, judge, probes: Default::default() }
+    }
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Test {
+    /// A program and its arguments, which judge a build.
+    Command(Vec<OsString>),
+    /// A build's `pipeline.py`, which must print this total for this input.
+    Pipeline { input: PathBuf, expect: String },
+    /// A program and its arguments, which load a fragment.
+    Loader(Vec<OsString>),
+    /// A Python script that loads a fragment.
+    LoaderScript(PathBuf),
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct JudgeOptions {
+    pub test: Test,
+    /// A shell command to run before it.
+    pub setup: Option<OsString>,
+    /// By default `python3`.
+    pub python: Option<PathBuf>,
+    /// The failure that counts is a line that matches. Like the next two, not for a pipeline.
+    pub pattern: Option<String>,
+    pub measure: Option<Measure>,
+    pub timeout_is_bad: bool,
+}
+
+impl JudgeOptions {
+    pub fn new(test: Test) -> Self {
+        Self {
+            test,
+            setup: None,
+            python: None,
+            pattern: None,
+            measure: None,
+            timeout_is_bad: false,
+        }
+    }
+
+    /// Whether probes give only numbers, and no good or bad.
+    pub fn only_measures(&self) -> bool {
+        self.measure.as_ref().is_some_and(|measure| !measure.has_threshold())
+    }
+}

@@ -1,0 +1,68 @@
+//! The commits between two ends, and how they are to be checked out.
+
+use std::path::PathBuf;
+
+use firstbad_cli::{Error, Events, Result};
+use firstbad_search::Graph;
+
+use super::{Files, Repository, range};
+use crate::{GitOptions, Options};
+
+pub struct GitHistory {
+    pub repository: Repository,
+    pub files: Files,
+    pub first_parent: bool,
+    /// What `--copy` names.
+    pub copies: Vec<PathBuf>,
+    /// For each build, whether it touches a `--path`.
+    pub suspects: Option<Vec<bool>>,
+}
+
+impl GitHistory {
+    /// With the graph, and each build's id.
+    pub(crate) fn read(
+        git: &GitOptions,
+        options: &Options,
+        events: &Events,
+    ) -> Result<(Self, Graph, Vec<String>)> {
+        let GitOptions { first_parent, files, ref paths, ref copies, .. } = *git;
+        let [older_flag, newer_flag] = options.end_flags();
+        if options.older.is_empty() {
+            let state = options.direction.states()[0];
+            let missing = format!("--git needs {older_flag} REV, an older commit that is {state}");
+            return Err(Error::Usage(missing));
+        }
+        let repository = Repository::open(&git.repository)?;
+        let typed = options.newer.as_deref().unwrap_or("HEAD");
+        let newer = repository.commit(newer_flag, typed)?;
+        let mut ends = range::Ends { older: Vec::new(), newer, first_parent };
+        for typed in &options.older {
+            let id = repository.commit(older_flag, typed)?;
+            if !ends.older.contains(&id) {
+                ends.older.push(id);
+            }
+        }
+        let (graph, names) = range::read(&repository, &ends)?
+            .ok_or_else(|| options.out_of_order(&options.older.join(", "), typed))?;
+
+        let suspects =
+            (!paths.is_empty()).then(|| range::touching(&repository, &ends, paths, &names));
+        let suspects = suspects.transpose()?;
+        if suspects.as_ref().is_some_and(|suspects| !suspects.contains(&true)) {
+            events.warn("no commit between the ends touches --path, so all of them are searched");
+        }
+        Ok((
+            Self { repository, files, first_parent, copies: copies.clone(), suspects },
+            graph,
+            names,
+        ))
+    }
+
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        [&self.repository.git_dir, &self.repository.common_dir]
+            .into_iter()
+            .chain(&self.copies)
+            .cloned()
+            .collect()
+    }
+}

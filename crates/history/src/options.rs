@@ -1,0 +1,82 @@
+//! Which builds to search.
+
+use std::path::PathBuf;
+
+use firstbad_cli::Error;
+use firstbad_verdict::Direction;
+
+pub const MOST_BUILDS: usize = 2_000_000;
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    pub builds: Builds,
+    /// Needed in git. Elsewhere the last one counts, and the default is the first build.
+    pub older: Vec<String>,
+    /// By default the last build, or `HEAD`.
+    pub newer: Option<String>,
+    pub direction: Direction,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Builds {
+    Directory(PathBuf),
+    /// A file with a build on each line; `-` is stdin.
+    List(PathBuf),
+    Git(GitOptions),
+}
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct GitOptions {
+    pub repository: PathBuf,
+    pub first_parent: bool,
+    /// The commits that touch these are suspected first.
+    pub paths: Vec<PathBuf>,
+    /// The caller's files to lay into every checkout.
+    pub copies: Vec<PathBuf>,
+    pub files: Files,
+}
+
+/// What a probe finds in its private repository.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Files {
+    /// The commit's files and no others.
+    #[default]
+    Clean,
+    /// Those, and what earlier probes built.
+    Incremental,
+    None,
+}
+
+impl Options {
+    /// A search for a break, from the first of `builds` to the last.
+    pub fn new(builds: Builds) -> Self {
+        Self { builds, older: Vec::new(), newer: None, direction: Direction::Break }
+    }
+
+    /// What messages call the older end, and the newer.
+    pub(crate) fn end_flags(&self) -> [&'static str; 2] {
+        self.direction.order(["--good", "--bad"])
+    }
+
+    /// The refusal of a newer end that does not come after the older one.
+    pub(crate) fn out_of_order(&self, older: &str, newer: &str) -> Error {
+        let [first, second] = self.direction.states();
+        let other_way = match self.direction {
+            Direction::Break => {
+                "to find the first good build after a bad one, use bisect-run --find-fix"
+            }
+            Direction::Fix => "with --find-fix, the bad end is the older one",
+        };
+        Error::Input(format!(
+            "the {second} end {newer} does not come after the {first} end {older}; \
+             check their order; {other_way}"
+        ))
+    }
+}
+
+pub(crate) fn too_many_builds(what: impl std::fmt::Display) -> Error {
+    Error::Input(format!("{what} has more than {MOST_BUILDS} builds, the limit; search a part"))
+}

@@ -1,0 +1,272 @@
+//! The verdicts of one run, and the journal behind them. It starts no probe itself.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use firstbad_cli::text::inline;
+use firstbad_cli::{Event, Events, Result};
+use firstbad_results::RunVerdict;
+use firstbad_search::Search;
+use firstbad_verdict::Verdict;
+
+use crate::backlog::{Backlog, Reuse};
+use crate::journal::{Entry, Journal};
+use crate::{Judged, Options, Prober, Record};
+
+/// This many unknowns in a row draw a warning.
+const STREAK: usize = 10;
+
+/// Why a search wants no more probes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finish {
+    Done,
+    /// The search wanted more than `max_probes`.
+    OutOfProbes,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step<Probe> {
+    /// Get a verdict for this, and [`record`](Ledger::record) it.
+    Ask(Probe),
+    Over(Finish),
+}
+
+/// [`Workers`](crate::Workers) drive it with commands. Whoever gets verdicts in another way steps
+/// it with [`next`](Self::next), [`record`](Self::record) and [`undo`](Self::undo).
+pub struct Ledger<'a, P: Prober> {
+    pub max_probes: usize,
+    /// Whether the records keep each probe's output.
+    pub keeps_output: bool,
+    pub(crate) records: Vec<Record<P::Probe>>,
+    pub(crate) only_measures: bool,
+    prober: &'a P,
+    events: Events,
+    journal: Option<Journal>,
+    backlog: Backlog,
+    /// By its place among the records, where each verdict is in the journal.
+    lines: HashMap<usize, Range<u64>>,
+    /// The places of the records that a search has yet to hear again, after an undo.
+    unheard: Range<usize>,
+    /// How often each reason occurred in the present run of unknowns.
+    streak: BTreeMap<String, usize>,
+}
+
+impl<'a, P: Prober> Ledger<'a, P> {
+    /// Opens and locks the journal, if `options` name one.
+    pub fn open(prober: &'a P, options: &Options, events: &Events) -> Result<Self> {
+        Self::reusing(prober, options, prober.timeout_is_bad(), events)
+    }
+
+    pub(crate) fn reusing(
+        prober: &'a P,
+        options: &Options,
+        timeout_is_bad: bool,
+        events: &Events,
+    ) -> Result<Self> {
+        let opened = options.journal.as_ref().map(|path| Journal::open(path, prober.identity()?));
+        let (journal, entries) = opened.transpose()?.unzip();
+        let timeout = options.timeout.map(|timeout| timeout.as_secs_f64());
+        let reuse = Reuse { retry_unknown: options.retry_unknown, timeout, timeout_is_bad };
+        Ok(Self {
+            max_probes: usize::MAX,
+            keeps_output: true,
+            records: Vec::new(),
+            only_measures: prober.only_measures(),
+            prober,
+            events: events.clone(),
+            journal,
+            backlog: Backlog::new(entries.unwrap_or_default(), reuse),
+            lines: HashMap::new(),
+            unheard: 0..0,
+            streak: BTreeMap::new(),
+        })
+    }
+
+    /// Every probe so far, in the order asked.
+    pub fn records(&self) -> &[Record<P::Probe>] {
+        &self.records
+    }
+
+    /// How many of them came from the journal.
+    pub fn reused(&self) -> usize {
+        self.records.iter().filter(|record| record.reused).count()
+    }
+
+    /// The next probe that `search` wants, and that the journal cannot answer.
+    pub fn next(&mut self, search: &mut impl Search<Probe = P::Probe>) -> Step<P::Probe> {
+        loop {
+            self.catch_up(search);
+            let Some(mut probes) = self.due(search, &[], 1) else { continue };
+            match (probes.pop(), self.finish(search)) {
+                (Some(probe), _) => return Step::Ask(probe),
+                (None, Finish::Done) if search.advance() => {}
+                (None, finish) => return Step::Over(finish),
+            }
+        }
+    }
+
+    /// Takes in a verdict that took `seconds` to get, and tells `search`.
+    pub fn record(
+        &mut self,
+        search: &mut impl Search<Probe = P::Probe>,
+        probe: P::Probe,
+        judged: Judged,
+        seconds: f64,
+    ) -> Result<()> {
+        self.begin(probe).seconds = seconds;
+        self.settle(search, self.records.len() - 1, judged)
+    }
+
+    /// Takes the last verdict back, out of the journal too, and gives its probe. A search cannot
+    /// forget, so `search` is replaced by `fresh`, which hears the other verdicts at the next step.
+    pub fn undo<S>(&mut self, search: &mut S, fresh: S) -> Result<Option<P::Probe>> {
+        let last = self.records.iter().rposition(|record| record.verdict.verdict().is_some());
+        let Some(last) = last else { return Ok(None) };
+        if let (Some(journal), Some(line)) = (&self.journal, self.lines.get(&last)) {
+            journal.withdraw(line)?;
+        }
+        (*search, self.unheard) = (fresh, 0..last);
+        self.streak.clear();
+        Ok(self.records.drain(last..).next().map(|record| record.probe))
+    }
+
+    /// Tells `search` all that is known and of use to it, wherever it would have looked first.
+    pub(crate) fn catch_up(&mut self, search: &mut impl Search<Probe = P::Probe>) {
+        while !self.unheard.is_empty() {
+            if search.next(&[], 1).is_empty() {
+                return;
+            }
+            let record = &self.records[self.unheard.start];
+            if record.verdict.verdict().is_some() {
+                search.record(&record.probe, record.judged.observation());
+            }
+            self.unheard.start += 1;
+        }
+        if search.trusts_each_verdict() {
+            self.hear_dispute(search);
+        }
+        self.replay(search);
+    }
+
+    /// If the journal holds a probe as good and as bad, the search hears both.
+    pub(crate) fn hear_dispute(&mut self, search: &mut impl Search<Probe = P::Probe>) {
+        let disputed = self.backlog.disputed().and_then(|key| self.prober.probe_of(key));
+        self.replay(search);
+        let Some(probe) = disputed else { return };
+        for verdict in [RunVerdict::Good, RunVerdict::Bad] {
+            let is_it = |record: &Record<_>| record.probe == probe && record.verdict == verdict;
+            while !self.records.iter().any(is_it) && self.budget() > 0 && self.reuse(search, &probe)
+            {
+            }
+        }
+    }
+
+    fn replay(&mut self, search: &mut impl Search<Probe = P::Probe>) {
+        for place in self.backlog.places() {
+            let probe = self.backlog.probe_at(place).and_then(|key| self.prober.probe_of(key));
+            if let Some(probe) = probe.filter(|probe| self.budget() > 0 && search.matters(probe)) {
+                self.reuse(search, &probe);
+            }
+        }
+    }
+
+    fn reuse(&mut self, search: &mut impl Search<Probe = P::Probe>, probe: &P::Probe) -> bool {
+        let Some(entry) = self.backlog.take(&self.prober.key(probe)) else { return false };
+        let (place, record) = (self.records.len(), self.begin(probe.clone()));
+        (record.seconds, record.reused) = (entry.seconds, true);
+        self.lines.insert(place, entry.line);
+        self.close(search, place, Some(entry.judged));
+        true
+    }
+
+    fn budget(&self) -> usize {
+        self.max_probes.saturating_sub(self.records.len())
+    }
+
+    /// Up to `free` probes to start; `None` if the journal answered one, which may change the rest.
+    pub(crate) fn due(
+        &mut self,
+        search: &mut impl Search<Probe = P::Probe>,
+        running: &[P::Probe],
+        free: usize,
+    ) -> Option<Vec<P::Probe>> {
+        let probes = match free.min(self.budget()) {
+            0 => Vec::new(),
+            free => search.next(running, free),
+        };
+        (!probes.iter().any(|probe| self.reuse(search, probe))).then_some(probes)
+    }
+
+    /// Why nothing is due.
+    pub(crate) fn finish(&self, search: &mut impl Search<Probe = P::Probe>) -> Finish {
+        let is_done = self.budget() > 0 || search.next(&[], 1).is_empty();
+        if is_done { Finish::Done } else { Finish::OutOfProbes }
+    }
+
+    pub(crate) fn begin(&mut self, probe: P::Probe) -> &mut Record<P::Probe> {
+        let place = self.records.len();
+        self.records.push(Record::started(probe));
+        &mut self.records[place]
+    }
+
+    /// Gives a probe that has begun its verdict. That stands even if the journal fails.
+    pub(crate) fn settle(
+        &mut self,
+        search: &mut impl Search<Probe = P::Probe>,
+        place: usize,
+        judged: Judged,
+    ) -> Result<()> {
+        let Record { probe, seconds, .. } = &self.records[place];
+        let (probe, timeout) = (self.prober.key(probe), self.backlog.reuse.timeout);
+        let entry = Entry { probe, seconds: *seconds, timeout, judged, line: 0..0 };
+        let line = self.journal.as_mut().map(|journal| journal.append(&entry)).transpose();
+        self.close(search, place, Some(entry.judged));
+        self.lines.extend(line?.map(|line| (place, line)));
+        Ok(())
+    }
+
+    /// Tells the search, completes the record, and tells the listener.
+    pub(crate) fn close(
+        &mut self,
+        search: &mut impl Search<Probe = P::Probe>,
+        place: usize,
+        judged: Option<Judged>,
+    ) {
+        let record = &mut self.records[place];
+        if let Some(judged) = judged {
+            search.record(&record.probe, judged.observation());
+            (record.verdict, record.judged) = (judged.verdict.into(), judged);
+        }
+        (record.left, record.span) = (search.left(), search.span());
+        if !self.keeps_output {
+            record.judged.output = String::new();
+        }
+        self.events.tell(Event::Probed {
+            number: place + 1,
+            label: &self.prober.label(&record.probe),
+            verdict: record.verdict,
+            is_measurement: self.only_measures && record.judged.value.is_some(),
+            reason: &record.judged.reason,
+            seconds: record.seconds,
+            reused: record.reused,
+            left: record.left,
+        });
+        match record.verdict.verdict() {
+            Some(Verdict::Unknown) => self.count_unknown(place),
+            Some(_) => self.streak.clear(),
+            None => {}
+        }
+    }
+
+    fn count_unknown(&mut self, place: usize) {
+        *self.streak.entry(self.records[place].judged.reason.clone()).or_default() += 1;
+        if self.streak.values().sum::<usize>() == STREAK {
+            let reasons =
+                self.streak.iter().map(|(why, times)| format!("{times} × {}", inline(why)));
+            self.events.warn(format!(
+                "{STREAK} probes in a row were unknown: {}. -v shows their output",
+                reasons.collect::<Vec<_>>().join("; ")
+            ));
+        }
+    }
+}

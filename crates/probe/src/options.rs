@@ -1,0 +1,47 @@
+//! How probes run, and where a searcher's files go.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use firstbad_cli::{OutputFile, Result};
+
+/// The default runs one probe at a time, here, with no limit, and keeps nothing.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    pub timeout: Option<Duration>,
+    /// Whether the probes' own output is told as events.
+    pub echo: bool,
+    pub jobs: Option<NonZeroUsize>,
+    pub journal: Option<PathBuf>,
+    pub retry_unknown: bool,
+    pub logs: Option<PathBuf>,
+    /// A program that gives one must call [`serve`](crate::launcher::serve) first in its `main`.
+    pub launcher: Vec<String>,
+    pub work_dir: Option<PathBuf>,
+    /// Where the result is to go; `-` is stdout.
+    pub out: Option<PathBuf>,
+    /// What the result records as its `command`.
+    pub command: Vec<String>,
+}
+
+impl Options {
+    pub fn jobs(&self) -> usize {
+        self.jobs.map_or(1, NonZeroUsize::get)
+    }
+
+    /// The folders that are written in, each with its flag.
+    pub fn folders(&self) -> impl Iterator<Item = (&'static str, &PathBuf)> {
+        let folders = [("--logs", &self.logs), ("--work-dir", &self.work_dir)];
+        folders.into_iter().filter_map(|(flag, folder)| Some((flag, folder.as_ref()?)))
+    }
+
+    /// Refuses a folder or a journal that would change one of `inputs`.
+    pub(crate) fn keep_apart_from(&self, inputs: &[PathBuf]) -> Result<()> {
+        self.folders().try_for_each(|(flag, path)| OutputFile::keep_apart(flag, path, inputs))?;
+        let out = self.out.iter().filter(|out| out.as_os_str() != "-");
+        let taken: Vec<_> = inputs.iter().chain(out).cloned().collect();
+        self.journal.iter().try_for_each(|path| OutputFile::keep_apart("--journal", path, &taken))
+    }
+}

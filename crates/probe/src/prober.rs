@@ -1,0 +1,40 @@
+//! What a search is made on: builds, or fragments of a file.
+
+use std::path::Path;
+
+use firstbad_cli::Result;
+
+use crate::{Identity, Judged, Ticket};
+
+/// Turns what a search asks for into a verdict.
+pub trait Prober: Sync {
+    type Probe: Clone + PartialEq + Send;
+    /// What one worker keeps between its probes, such as a checkout.
+    type Slot: Send;
+
+    /// The slot of a new worker, which has the empty `directory` to itself.
+    fn slot(&self, directory: &Path) -> Self::Slot;
+
+    /// Prepares and runs one probe. After a failed launch, it is called again.
+    fn run(&self, slot: &mut Self::Slot, probe: &Self::Probe, ticket: &Ticket) -> Result<Judged>;
+
+    /// The probe's name for people.
+    fn label(&self, probe: &Self::Probe) -> String;
+
+    /// The probe's name in a journal, and the way back from it.
+    fn key(&self, probe: &Self::Probe) -> String;
+    fn probe_of(&self, key: &str) -> Option<Self::Probe>;
+
+    /// What a journal must have been made for.
+    fn identity(&self) -> Result<Identity>;
+
+    /// Whether a probe that times out is bad, which decides how long such a verdict is reused.
+    fn timeout_is_bad(&self) -> bool {
+        false
+    }
+
+    /// Whether `good` only means that a probe gave a number.
+    fn only_measures(&self) -> bool {
+        false
+    }
+}
