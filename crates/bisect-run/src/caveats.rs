@@ -1,22 +1,39 @@
 //! Warnings about an answer that the shape of the history puts in doubt.
 
-use firstbad_cli::console;
-use firstbad_harness::Plan;
+use firstbad_cli::Events;
+use firstbad_history::History;
 use firstbad_probe::Record;
 use firstbad_results::{BisectStatus, RunVerdict};
+use firstbad_verdict::Direction;
 
-use crate::conclusion::{Conclusion, states};
+use crate::conclusion::Conclusion;
 
-pub fn warn(plan: &Plan, conclusion: &Conclusion, records: &[Record<usize>]) {
-    let graph = &plan.history.graph;
-    let name = |build| plan.history.short_name(build);
+pub fn warn(
+    history: &History,
+    direction: Direction,
+    conclusion: &Conclusion,
+    records: &[Record<usize>],
+    events: &Events,
+) {
+    let graph = &history.graph;
+    let name = |build| history.short_name(build);
+    let [old, new] = direction.states();
+    let unknown = records.iter().filter(|record| record.verdict == RunVerdict::Unknown);
+    let bases = unknown.map(|record| record.probe).filter(|build| graph.bases().contains(build));
+    for base in bases.filter(|_| conclusion.noise.is_none()) {
+        events.warn(format!(
+            "the merge base {} is unknown, so the search went on as if it were {old}; \
+             the change may be older than it",
+            name(base)
+        ));
+    }
     let oldest = conclusion.candidates.first().filter(|build| graph.candidates().contains(build));
     let (Some(&oldest), BisectStatus::Found | BisectStatus::Range) = (oldest, conclusion.status)
     else {
         return;
     };
     if graph.parents(oldest).is_empty() {
-        console::warn(format!(
+        events.warn(format!(
             "{} is the root of another history that was merged in, where the test may fail only \
              for lack of your files; search again with --first-parent, or use --match",
             name(oldest)
@@ -30,9 +47,8 @@ pub fn warn(plan: &Plan, conclusion: &Conclusion, records: &[Record<usize>]) {
     if conclusion.status == BisectStatus::Found
         && let Some(parent) = graph.outside_parents(oldest).find(|&parent| !was_judged(parent))
     {
-        let (old, new) = states(plan.args);
         let was_asked = records.iter().any(|run| run.probe == parent);
-        console::warn(format!(
+        events.warn(format!(
             "the parent {} is older than the {old} end and {}, so it may have been {new} already{}",
             name(parent),
             if was_asked { "could not be judged" } else { "was not run" },

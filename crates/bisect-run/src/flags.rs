@@ -1,10 +1,13 @@
 //! The command line of `bisect-run`.
 
-use firstbad_cli::{EXIT_ZERO, Flag, Group, OUT, Spec};
+use firstbad_cli::{Args, EXIT_ZERO, Error, Flag, Group, OUT, Result, Spec};
 use firstbad_harness::flags::{JUDGE, NUMBERS};
 use firstbad_history::flags::{GIT_ONLY, HISTORY};
 use firstbad_probe::flags::MANY_PROBES;
-use firstbad_verdict::Exit;
+use firstbad_search::bisect::Detour;
+use firstbad_verdict::{Direction, Exit};
+
+use crate::Options;
 
 pub const FIND_FIX: Flag =
     Flag::switch("find-fix", "Find the first good build; --bad is then the older end");
@@ -72,3 +75,43 @@ pub static SPEC: Spec = Spec {
         ("Find a slowdown", "bisect-run --git . --good v1.2 --setup make --wall-time -- ./bench"),
     ],
 };
+
+pub fn options(args: &Args) -> Result<Options> {
+    let direction = if args.has(&FIND_FIX) { Direction::Fix } else { Direction::Break };
+    let mut options = Options::new(firstbad_harness::flags::options(args, direction)?);
+    let judge = &options.testbed.judge;
+    if judge.only_measures() {
+        let why = "needs --bad-above or --bad-below to go with a number";
+        args.forbid(&[FLAKY, RATES], why)?;
+        if judge.timeout_is_bad {
+            return Err(Error::Usage(format!("--on-timeout bad {why}")));
+        }
+    }
+    (options.flaky, options.confirm) = (args.has(&FLAKY), args.has(&CONFIRM));
+    options.rates = args.has(&RATES).then(|| rates(args)).transpose()?;
+    if options.noise().is_some() {
+        args.forbid(&[CONFIRM], "is for plain searches; under noise, raise --confidence")?;
+    } else {
+        args.forbid(&[CONFIDENCE], "needs --flaky, or --metric or --wall-time with no threshold")?;
+    }
+    let wanted = "a probability from 0.5 to below 1, such as 0.99";
+    let confidence = args.read(&CONFIDENCE, wanted, |text| {
+        text.trim().parse().ok().filter(|probability| (0.5..1.0).contains(probability))
+    })?;
+    options.confidence = confidence.unwrap_or(options.confidence);
+    if args.choice(&DETOUR)?.is_some_and(|detour| detour != "adaptive") {
+        options.detour = Detour::Neighbours;
+    }
+    options.lazy_ends = args.choice(&ENDS)? == Some("lazy");
+    options.max_probes = args.count(&MAX_PROBES, 1..=usize::MAX)?;
+    Ok(options)
+}
+
+fn rates(args: &Args) -> Result<[f64; 2]> {
+    match args.numbers(&RATES)?[..] {
+        [good, bad] if 0.0 <= good && good < bad && bad <= 1.0 => Ok([good, bad]),
+        _ => Err(Error::Usage(format!(
+            "{RATES} takes two failure rates from 0 to 1, the lower first, such as 0,0.3"
+        ))),
+    }
+}

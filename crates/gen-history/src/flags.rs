@@ -1,7 +1,14 @@
 //! The command line.
 
-use firstbad_cli::{Flag, Group, Spec};
+use std::collections::BTreeSet;
+
+use firstbad_cli::{Args, Error, Flag, Group, Result, Spec};
 use firstbad_verdict::Exit;
+
+use crate::{Kind, Options, Puzzle, git};
+
+const MOST_BUILDS: usize = 10_000;
+const MOST_ROWS: usize = 10_000_000;
 
 pub const DIR: Flag = Flag::path("dir", "DIR", "Where to write [default: the current directory]");
 pub const KIND: Flag = Flag::choice(
@@ -49,3 +56,49 @@ pub static SPEC: Spec = Spec {
         ("Nine commits for git bisect", "gen-history --kind git --dir lab.git"),
     ],
 };
+
+pub fn options(args: &Args) -> Result<Options> {
+    if args.value(&DIR).is_some_and(|dir| dir.is_empty()) {
+        return Err(Error::Usage(format!("{DIR} is empty; name a directory")));
+    }
+    let kind = if args.choice(&KIND)? == Some("git") {
+        args.forbid(HIST_ONLY, "does not apply to --kind git, which always has nine commits")?;
+        args.required(&DIR)?;
+        Kind::Git(args.count(&FIRST_BAD, 1..=git::LAST_STEP)?.unwrap_or(git::FIRST_BAD))
+    } else {
+        Kind::Hist(puzzle(args)?)
+    };
+    Ok(Options {
+        dir: args.path(&DIR).unwrap_or_else(|| ".".into()),
+        kind,
+        force: args.has(&FORCE),
+    })
+}
+
+fn puzzle(args: &Args) -> Result<Puzzle> {
+    let sized = Puzzle {
+        seed: args.read(&SEED, "a whole number from 0 up", |text| text.trim().parse().ok())?,
+        builds: args.count(&BUILDS, 2..=MOST_BUILDS)?,
+        rows: args.count(&ROWS, 1..=MOST_ROWS)?,
+        ..Puzzle::default()
+    };
+    let (builds, rows) = sized.size();
+    Ok(Puzzle {
+        healed: build_numbers(args, &HEALED, builds)?,
+        first_bad: args.count(&FIRST_BAD, 1..=builds - 1)?,
+        bad_row: args.count(&BAD_ROW, 1..=rows)?,
+        unknown: args.has(&UNKNOWN).then(|| build_numbers(args, &UNKNOWN, builds)).transpose()?,
+        ..sized
+    })
+}
+
+fn build_numbers(args: &Args, flag: &Flag, builds: usize) -> Result<BTreeSet<usize>> {
+    let numbers = BTreeSet::from_iter(args.numbers(flag)?);
+    match numbers.last().filter(|&&last| last >= builds) {
+        Some(last) => Err(Error::Usage(format!(
+            "{flag} {last} is no build: they are numbered from 0 to {}; see {BUILDS}",
+            builds - 1
+        ))),
+        None => Ok(numbers),
+    }
+}

@@ -6,17 +6,13 @@ use std::path::Path;
 
 use firstbad_cli::{Error, IoContext, Result, signals};
 
-use crate::plan::Plan;
+use crate::lab::{HIST, LOADER, Lab, REF, ROWS};
 use crate::{data, pipeline, seal};
 
-pub const HIST: &str = "hist";
-pub const REF: &str = "ref.csv";
-pub const ROWS: &str = "rows.csv";
-pub const LOADER: &str = "loader.py";
 const NAMES: [&str; 4] = [HIST, REF, ROWS, LOADER];
 
 /// Writes the lab, and gives the right total of its reference file.
-pub fn write(dir: &Path, plan: &Plan, force: bool) -> Result<u64> {
+pub fn write(dir: &Path, lab: &Lab, force: bool) -> Result<u64> {
     let taken: Vec<_> =
         NAMES.into_iter().filter(|name| dir.join(name).symlink_metadata().is_ok()).collect();
     if !(force || taken.is_empty() || seal::is_intact(dir)) {
@@ -32,7 +28,7 @@ pub fn write(dir: &Path, plan: &Plan, force: bool) -> Result<u64> {
     make_directory(dir)?;
     let aside = || tempfile::TempDir::with_prefix_in(".firstbad-", dir).cannot(action, dir);
     let (new, old) = (aside()?, aside()?);
-    let total = fill(new.path(), plan).cannot(action, dir)?;
+    let total = fill(new.path(), lab).cannot(action, dir)?;
     if signals::received().is_some() {
         return Err(Error::Input(format!("interrupted; nothing in {} changed", dir.display())));
     }
@@ -49,14 +45,14 @@ pub fn make_directory(dir: &Path) -> Result<()> {
     fs::create_dir_all(dir).cannot("make the directory", dir)
 }
 
-fn fill(dir: &Path, plan: &Plan) -> io::Result<u64> {
-    for (number, &build) in plan.builds.iter().enumerate() {
-        let folder = dir.join(HIST).join(plan.name(number));
+fn fill(dir: &Path, lab: &Lab) -> io::Result<u64> {
+    for (number, &build) in lab.builds.iter().enumerate() {
+        let folder = dir.join(HIST).join(lab.name(number));
         fs::create_dir_all(&folder)?;
         fs::write(folder.join("pipeline.py"), pipeline::source(number, build))?;
     }
     let total = table(&dir.join(REF), data::reference)?;
-    table(&dir.join(ROWS), |out| data::import(out, plan.rows, plan.bad_row))?;
+    table(&dir.join(ROWS), |out| data::import(out, lab.rows, lab.bad_row))?;
     fs::write(dir.join(LOADER), seal::sealed(dir, include_str!("loader.py"))?)?;
     Ok(total)
 }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::plan::{Build, draw};
+use crate::lab::{Build, draw};
 
 const RIGHT_CENTS: [&str; 3] = [
     "return round(float(price) * 100)",

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use crate::folder::{HIST, LOADER, REF, ROWS};
+use crate::lab::{HIST, LOADER, REF, ROWS};
 
 const MARK: &str = "\n# gen-history checksum: ";
 /// Far more than any loader that we write.

@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use firstbad_cli::{Error, Result};
+
 use crate::Measure;
 
 /// What `bisect-run` and `verify` both need.
@@ -57,6 +59,12 @@ impl JudgeOptions {
             measure: None,
             timeout_is_bad: false,
         }
+    }
+
+    /// Refuses a judge that gives only numbers, for a tool that needs good and bad.
+    pub fn require_verdicts(&self) -> Result<()> {
+        let missing = || Error::Usage("a number needs --bad-above or --bad-below here".to_owned());
+        if self.only_measures() { Err(missing()) } else { Ok(()) }
     }
 
     /// Whether probes give only numbers, and no good or bad.

@@ -1,30 +1,27 @@
 //! Judges a commit of the git lab from its objects alone.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use firstbad_cli::{Args, Error, Flag, Group, Result, console};
+use firstbad_cli::{Error, Result};
 use firstbad_history::git::Git;
+use firstbad_probe::Judged;
 use firstbad_verdict::Verdict;
 use serde_json::Value;
-
-pub const GIT: Flag = Flag::path("git", "REPO", "Judge a commit of the git lab in REPO");
-const CASE: Flag =
-    Flag::text("case", "REV:FILE", "The object to read, as in BISECT_HEAD:case.json");
-const SKIP_STEPS: Flag = Flag::text("skip-steps", "N,N", "Call these steps unknown");
-
-pub const FLAGS: Group = Group { title: "Git lab", flags: &[GIT, CASE, SKIP_STEPS] };
 
 const NUMERATOR: i128 = 20;
 const RIGHT_QUOTIENT: i128 = 2;
 
-pub fn judge(args: &Args) -> Result<Verdict> {
-    if !args.command.is_empty() {
-        return Err(Error::Usage("--git cannot go with `-- COMMAND`".to_owned()));
-    }
-    let skipped: Vec<i128> = args.numbers(&SKIP_STEPS)?;
-    let object = args.required(&CASE)?.to_string_lossy();
-    let git = Git::users(Path::new(args.required(&GIT)?))?;
-    let contents = git.bytes(["cat-file", "blob", "--", &object])?;
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub repository: PathBuf,
+    /// Such as `BISECT_HEAD:case.json`.
+    pub object: String,
+    /// The steps that are unknown.
+    pub skipped: Vec<i128>,
+}
+
+pub fn judge(Case { repository, object, skipped }: &Case) -> Result<Judged> {
+    let contents = Git::users(repository)?.run(["cat-file", "blob", "--", object])?;
     let broken = |why: String| Error::Input(format!("{object} is no case of the git lab: {why}"));
     let case: Value =
         serde_json::from_slice(&contents).map_err(|error| broken(error.to_string()))?;
@@ -41,6 +38,5 @@ pub fn judge(args: &Args) -> Result<Verdict> {
     } else {
         (Verdict::Bad, "bad")
     };
-    console::note(format!("probe {step} {word}"));
-    Ok(verdict)
+    Ok(Judged::new(verdict, format!("probe {step} {word}")))
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::{Events, IoContext, Result, ResultFile};
+use firstbad_cli::{Events, IoContext, Result, ResultFile, signals};
 use firstbad_results::{JudgeInfo, Origin, Settings};
 
 use crate::{Ledger, Options, Prober, Runner, Scratch, Workers};
@@ -68,7 +68,9 @@ impl NewFolders {
 
 impl Drop for NewFolders {
     fn drop(&mut self) {
-        // One that is no longer empty stays.
-        self.0.take().iter().for_each(|folder| drop(fs::remove_dir(folder)));
+        // A signal is no refusal. A folder that is no longer empty stays too.
+        if signals::received().is_none() {
+            self.0.take().iter().for_each(|folder| drop(fs::remove_dir(folder)));
+        }
     }
 }

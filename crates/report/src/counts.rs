@@ -1,9 +1,10 @@
 //! `probe_count.json` and `summary.json`. Their keys are fixed.
 
 use firstbad_results::{BisectStatus, FORMAT};
+use firstbad_search::halvings;
 use serde::Serialize;
 
-use crate::findings::{Findings, halvings};
+use crate::findings::Findings;
 
 pub const MILLION: usize = 1_000_000;
 

@@ -1,7 +1,9 @@
 //! The command line.
 
-use firstbad_cli::{Flag, Group, Spec};
+use firstbad_cli::{Args, Flag, Group, Result, Spec};
 use firstbad_verdict::Exit;
+
+use crate::Options;
 
 pub const DIR: Flag = Flag::path(
     "dir",
@@ -40,3 +42,14 @@ pub static SPEC: Spec = Spec {
         ),
     ],
 };
+
+pub fn options(args: &Args) -> Result<Options> {
+    Ok(Options {
+        dir: args.path(&DIR).unwrap_or_default(),
+        bisect_result: args.path(&BISECT_RESULT),
+        row_result: args.path(&ROW_RESULT),
+        verify_result: args.path(&VERIFY_RESULT),
+        html: args.has(&HTML),
+        english_headings: args.choice(&HEADINGS)? == Some("en"),
+    })
+}

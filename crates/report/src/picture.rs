@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use firstbad_results::RunVerdict;
-
-use crate::document::Text;
+use firstbad_words::Text;
 
 pub struct Picture {
     pub caption: Text,
@@ -58,42 +57,4 @@ pub struct Dot {
 /// The positions from `first` to `last`, both included.
 pub fn stretch(first: usize, last: usize) -> Range<usize> {
     first..last.saturating_add(1)
-}
-
-/// Four significant digits: more would be noise.
-pub fn figure(value: f64) -> String {
-    let size = value.abs();
-    if value == 0.0 {
-        "0".to_owned()
-    } else if (1e-4..1e9).contains(&size) {
-        format!("{value:.*}", (3.0 - size.log10().floor()).max(0.0) as usize)
-    } else {
-        format!("{value:.3e}")
-    }
-}
-
-/// A probability, never rounded up to a certainty.
-pub fn chance(probability: f64) -> String {
-    match probability {
-        0.999.. => "over 99.9%".to_owned(),
-        ..0.001 => "under 0.1%".to_owned(),
-        _ => format!("{:.1}%", per_mille(probability) / 10.0),
-    }
-}
-
-/// The chance of the opposite, rounded up.
-pub fn chance_against(probability: f64) -> String {
-    match probability {
-        0.999.. | ..0.001 => chance(1.0 - probability),
-        _ => format!("{:.1}%", (1000.0 - per_mille(probability)) / 10.0),
-    }
-}
-
-/// Rounded down, so that no answer looks surer than it is.
-fn per_mille(probability: f64) -> f64 {
-    (probability * 1000.0 + 1e-9).floor()
-}
-
-pub fn percent(share: f64) -> String {
-    format!("{:.0}%", share * 100.0)
 }

@@ -4,14 +4,15 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::{Args, Error, Flag, IoContext, Result};
+use firstbad_cli::{Error, Flag, IoContext, Result};
 use firstbad_results::{BisectResult, FORMAT, RowResult, VerifyResult};
+use firstbad_words::clipped;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::document::clipped;
+use crate::consistency::Consistency;
 use crate::flags::{BISECT_RESULT, DIR, ROW_RESULT, VERIFY_RESULT};
-use crate::sense::Sense;
+use crate::{Options, upgrade};
 
 const MOST_MEBIBYTES: u64 = 256;
 const MOST_BYTES: u64 = MOST_MEBIBYTES << 20;
@@ -36,11 +37,11 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn read(args: &Args, dir: &Path) -> Result<Self> {
-        let mut paths = Vec::new();
-        let bisect = BISECT.read(args, dir, &mut paths)?;
-        let rows = ROWS.read(args, dir, &mut paths)?;
-        let verify = VERIFY.read(args, dir, &mut paths)?;
+    pub fn read(options: &Options) -> Result<Self> {
+        let (dir, mut paths) = (&*options.dir, Vec::new());
+        let bisect = BISECT.read(options.bisect_result.as_ref(), dir, &mut paths)?;
+        let rows = ROWS.read(options.row_result.as_ref(), dir, &mut paths)?;
+        let verify = VERIFY.read(options.verify_result.as_ref(), dir, &mut paths)?;
         if paths.is_empty() {
             let place = if dir.as_os_str().is_empty() { Path::new(".") } else { dir };
             return Err(Error::Input(format!(
@@ -52,21 +53,28 @@ impl Results {
                 place.display()
             )));
         }
-        Ok(Self { bisect, rows, verify, paths })
+        let mut results = Self { bisect, rows, verify, paths };
+        let origins = [
+            results.bisect.as_mut().map(|result| &mut result.origin),
+            results.rows.as_mut().map(|result| &mut result.origin),
+            results.verify.as_mut().map(|result| &mut result.origin),
+        ];
+        origins.into_iter().flatten().for_each(upgrade::add_settings);
+        Ok(results)
     }
 }
 
 impl Source {
     /// A file may be missing only if the user did not name it.
-    fn read<T: DeserializeOwned + Sense>(
+    fn read<T: DeserializeOwned + Consistency>(
         &self,
-        args: &Args,
+        named: Option<&PathBuf>,
         dir: &Path,
         read: &mut Vec<PathBuf>,
     ) -> Result<Option<T>> {
-        let path = args.path(&self.flag).unwrap_or_else(|| dir.join(self.name));
+        let path = named.cloned().unwrap_or_else(|| dir.join(self.name));
         let file = match File::open(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound && !args.has(&self.flag) => {
+            Err(error) if error.kind() == ErrorKind::NotFound && named.is_none() => {
                 return Ok(None);
             }
             file => file.cannot("read the result", &path)?,

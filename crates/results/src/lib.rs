@@ -11,8 +11,10 @@ mod rows;
 mod run;
 mod verify;
 
-pub use bisect::*;
-pub use origin::*;
-pub use rows::*;
-pub use run::*;
-pub use verify::*;
+pub use bisect::{
+    BisectResult, BisectStatus, Commit, Evidence, Excerpt, Metric, PosteriorBin, Rates, short_id,
+};
+pub use origin::{FORMAT, HistoryInfo, HistoryKind, JudgeInfo, Origin, Settings};
+pub use rows::{Culprit, RowResult, RowRole, RowRun, RowStatus};
+pub use run::{Role, Run, RunVerdict};
+pub use verify::{Transition, TransitionKind, VerifyResult, VerifyStatus};

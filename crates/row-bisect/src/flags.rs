@@ -1,12 +1,13 @@
 //! The command line.
 
 use firstbad_cli::{Args, EXIT_ZERO, Error, Flag, Group, OUT, Result, Spec};
-use firstbad_probe::flags::{JOBS, MANY_PROBES, MOST_JOBS, ON_TIMEOUT, PYTHON, TIMEOUT};
-use firstbad_row_bisect::search::Plan;
-use firstbad_row_bisect::table::Overrides;
+use firstbad_harness::Test;
+use firstbad_probe::flags::{MANY_PROBES, ON_TIMEOUT, PYTHON, TIMEOUT};
+use firstbad_table::Overrides;
 use firstbad_verdict::Exit;
 
-const DEFAULT_MAX_BAD: usize = 100;
+use crate::Options;
+
 const HIGHEST_MAX_BAD: usize = 10_000;
 
 pub const CSV: Flag = Flag::path("csv", "FILE", "The file that fails to load; - reads a pipe");
@@ -95,7 +96,35 @@ pub static SPEC: Spec = Spec {
     ],
 };
 
-pub fn overrides(args: &Args) -> Result<Overrides> {
+pub fn options(args: &Args) -> Result<Options> {
+    let file = args.required(&CSV)?.into();
+    let loader = match (args.path(&LOADER), &args.command[..]) {
+        (Some(script), []) => Test::LoaderScript(script),
+        (None, [_, ..]) => {
+            args.forbid(&[PYTHON], "needs --loader")?;
+            Test::Loader(args.command.clone())
+        }
+        _ => {
+            let choice = "name one loader: either --loader SCRIPT, or a command after `--`";
+            return Err(Error::Usage(choice.to_owned()));
+        }
+    };
+    let mut options = Options::new(file, firstbad_harness::flags::judge(args, loader)?);
+    (options.overrides, options.says_footer) = (overrides(args)?, args.has(&FOOTER_ROWS));
+    options.probes = firstbad_probe::flags::options(args)?;
+    [options.clean, options.rejects, options.repro] =
+        [CLEAN, REJECTS, REPRO].map(|f| args.path(&f));
+    let search = &mut options.search;
+    [search.confirm, search.all, search.minimize] = [CONFIRM, ALL, MINIMIZE].map(|f| args.has(&f));
+    search.windows = args.choice(&FRAGMENTS)? == Some("window");
+    search.max_bad = args.count(&MAX_BAD, 1..=HIGHEST_MAX_BAD)?.unwrap_or(search.max_bad);
+    if !options.implied_search().all && !options.implied_search().minimize {
+        args.forbid(&[MAX_BAD], "needs --all or --minimize")?;
+    }
+    Ok(options)
+}
+
+fn overrides(args: &Args) -> Result<Overrides> {
     let delimiter = character(args, &DELIMITER)?;
     let escape = character(args, &ESCAPE)?;
     if delimiter.is_some_and(|delimiter| delimiter == b'"' || Some(delimiter) == escape) {
@@ -120,27 +149,5 @@ fn character(args: &Args, flag: &Flag) -> Result<Option<u8>> {
             (text, _) => u8::from_str_radix(text.strip_prefix("\\x")?, 16).ok()?,
         };
         (byte.is_ascii() && !b"\0\r\n".contains(&byte)).then_some(byte)
-    })
-}
-
-pub fn is_parallel(args: &Args) -> Result<bool> {
-    Ok(args.count(&JOBS, 1..=MOST_JOBS)?.is_some_and(|jobs| jobs > 1))
-}
-
-/// The plan, but for the number of rows.
-pub fn plan(args: &Args) -> Result<Plan> {
-    let any = |flags: &[Flag]| flags.iter().any(|flag| args.has(flag));
-    let (all, minimize) = (any(&[ALL, CLEAN, REJECTS]), any(&[MINIMIZE, REPRO]));
-    if !all && !minimize {
-        args.forbid(&[MAX_BAD], "needs --all or --minimize")?;
-    }
-    Ok(Plan {
-        rows: 0,
-        windows: args.choice(&FRAGMENTS)? == Some("window"),
-        // Loaders that run side by side may fail each other, as over a lock or a shared table.
-        confirm: args.has(&CONFIRM) || is_parallel(args)?,
-        all,
-        minimize,
-        max_bad: args.count(&MAX_BAD, 1..=HIGHEST_MAX_BAD)?.unwrap_or(DEFAULT_MAX_BAD),
     })
 }

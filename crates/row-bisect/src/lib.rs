@@ -1,5 +1,16 @@
-//! The two halves of `row-bisect` that need no process: where a file's rows are, and which of
-//! them to feed a loader next.
+//! `row-bisect`: finds the row of a file that breaks a loader.
 
-pub mod search;
-pub mod table;
+mod compat;
+mod files;
+pub mod flags;
+mod options;
+mod prober;
+mod result;
+mod run;
+mod runs;
+pub mod terminal;
+mod warnings;
+
+pub use compat::{search, table};
+pub use options::Options;
+pub use run::{Outcome, run};

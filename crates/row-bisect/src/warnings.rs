@@ -1,79 +1,86 @@
 //! Reasons to distrust an answer that the probes alone would not show.
 
-use std::path::Path;
-
-use firstbad_cli::Args;
-use firstbad_cli::console::warn;
+use firstbad_cli::Events;
 use firstbad_cli::text::{count, seconds};
-use firstbad_probe::flags::TIMEOUT;
+use firstbad_harness::Test;
 use firstbad_results::{RowRole, RunVerdict};
-use firstbad_row_bisect::search::{Blame, Findings, Fragment, Plan, Stop};
+use firstbad_search::rows::{Blame, Findings, Fragment, Stop};
 
-use crate::bench::{Feeder, RealBench};
-use crate::flags::FOOTER_ROWS;
+use crate::Options;
+use crate::prober::Loader;
+use crate::runs::Runs;
 
 /// So many culprits in a row look like one cause.
 const CASCADE: usize = 5;
 
-pub fn before(args: &Args, feeder: &Feeder, file: &Path) {
-    feeder.table.layout.warnings.iter().for_each(warn);
-    if feeder.loader.reads_stdin() && file.is_file() && args.command.iter().any(|word| word == file)
-    {
-        warn(format!("the command names {} itself; write {{}} for the fragment", file.display()));
+pub fn before(options: &Options, loader: &Loader, events: &Events) {
+    loader.table.layout.warnings.iter().for_each(|warning| events.warn(warning));
+    let file = &options.file;
+    let names_file =
+        matches!(&options.loader.test, Test::Loader(it) if it.iter().any(|w| w == file));
+    if loader.judge.reads_stdin() && file.is_file() && names_file {
+        events.warn(format!(
+            "the command names {} itself; write {{}} for the fragment",
+            file.display()
+        ));
     }
 }
 
-pub fn after(args: &Args, bench: &RealBench, findings: &Findings, plan: Plan) {
+pub fn after(options: &Options, runs: &Runs, findings: &Findings, events: &Events) {
+    let search = options.implied_search();
     if let Some(Stop::NoBadRow(whole)) = &findings.stop {
-        failed_otherwise(bench, whole, "the whole file");
-        if bench.driver.records.iter().any(|run| run.verdict == RunVerdict::Bad) {
-            warn(
+        failed_otherwise(runs, whole, "the whole file", events);
+        if runs.records.iter().any(|run| run.verdict == RunVerdict::Bad) {
+            events.warn(
                 "parts of the file fail although the whole does not: its rows may need each other",
             );
         }
     }
     let Some(first) = findings.culprits.first() else { return };
-    cut_in_doubt(args, bench.feeder, findings);
-    if !bench.driver.records.iter().any(|run| run.verdict == RunVerdict::Good) {
-        warn(
+    cut_in_doubt(options, runs.loader, findings, events);
+    if !runs.records.iter().any(|run| run.verdict == RunVerdict::Good) {
+        events.warn(
             "no run of the loader passed, and the file has too few rows to try others: the loader \
              itself, or the header, may be at fault and not row 1. Read its error, try it on a \
              file that should load, or pin the error down with --match",
         );
     } else if findings.no_prefix_loaded && first.row == 1 {
-        warn(
+        events.warn(
             "row 1 is blamed because no prefix loads. If the error is that of a file cut short, \
              such as a reference to a later row, pin the real one down with --match",
         );
-    } else if !plan.confirm {
-        complaint_changed(bench, first);
+    } else if !search.confirm {
+        complaint_changed(runs, first, events);
     }
-    failed_otherwise(bench, &first.before, "the prefix before the culprit");
-    findings.culprits.iter().for_each(|blame| merely_slow(args, bench, blame));
+    failed_otherwise(runs, &first.before, "the prefix before the culprit", events);
+    findings.culprits.iter().for_each(|blame| merely_slow(options, runs, blame, events));
     if let Some(least) = &findings.minimized {
         if !least.is_minimal {
-            warn(format!(
+            events.warn(format!(
                 "--minimize stopped at {} (--max-bad): the culprit needs earlier ones too",
                 count(least.rows.len(), "row")
             ));
         }
-        if !bench.feeder.loader.has_pattern() && !bench.failed_alike(&least.failing, &first.failing)
-        {
-            warn("the smallest failing file gives another error; pin yours down with --match");
+        if !runs.loader.has_pattern() && !runs.failed_alike(&least.failing, &first.failing) {
+            events
+                .warn("the smallest failing file gives another error; pin yours down with --match");
         }
     }
     if let Some((rest, loads)) = findings.rest.as_ref().filter(|_| findings.stop.is_none()) {
-        failed_otherwise(bench, rest, "the file without the culprits");
-        if !loads && findings.culprits.len() >= plan.max_bad {
-            warn(format!("stopped at --max-bad {}: the rest still fails to load", plan.max_bad));
+        failed_otherwise(runs, rest, "the file without the culprits", events);
+        if !loads && findings.culprits.len() >= search.max_bad {
+            events.warn(format!(
+                "stopped at --max-bad {}: the rest still fails to load",
+                search.max_bad
+            ));
         } else if !loads {
-            warn("no row is left without the culprits, and the loader rejects that too");
+            events.warn("no row is left without the culprits, and the loader rejects that too");
         }
     }
     let are_adjacent = |a: &Blame, b: &Blame| a.row + 1 == b.row && !a.is_blank && !b.is_blank;
     let is_cascade = |run: &&[Blame]| run.len() >= CASCADE;
     if let Some(run) = findings.culprits.chunk_by(are_adjacent).find(is_cascade) {
-        warn(format!(
+        events.warn(format!(
             "rows {}-{} are all blamed. If each row builds on the last, as with a running total, \
              the later ones may fail only because the first is left out; --match tells errors apart",
             run[0].row,
@@ -83,17 +90,17 @@ pub fn after(args: &Args, bench: &RealBench, findings: &Findings, plan: Plan) {
 }
 
 /// The loader may see other rows in a fragment than those that it was cut into.
-fn cut_in_doubt(args: &Args, feeder: &Feeder, findings: &Findings) {
+fn cut_in_doubt(options: &Options, loader: &Loader, findings: &Findings, events: &Events) {
     // A file that can no longer be read is reported with the culprits.
-    let table = &feeder.table;
-    if !args.has(&FOOTER_ROWS)
+    let table = &loader.table;
+    if !options.says_footer
         && let Ok(footer @ 1..) = table.likely_footer()
     {
         let which = match footer {
             1 => "the last row looks".to_owned(),
             _ => format!("the last {footer} rows look"),
         };
-        warn(format!(
+        events.warn(format!(
             "{which} like a footer. A loader that skips or checks a footer does so to the end of \
              each fragment too, and then the wrong row is blamed; if yours does, use \
              --footer-rows {footer}"
@@ -102,7 +109,7 @@ fn cut_in_doubt(args: &Args, feeder: &Feeder, findings: &Findings) {
     if let (Some(line), Some(last)) = (table.first_padded_quote, findings.culprits.last())
         && table.place(last.pieces().end - 1).is_ok_and(|culprit| line <= culprit.line)
     {
-        warn(format!(
+        events.warn(format!(
             "in the row at line {line}, a quote opens after a space and does not close on its \
              line. It is taken as plain text, so each line is a row. If the loader skips such \
              spaces, the culprit may be half a row, or its number too high; go by its line, or \
@@ -111,40 +118,39 @@ fn cut_in_doubt(args: &Args, feeder: &Feeder, findings: &Findings) {
     }
 }
 
-fn failed_otherwise(bench: &RealBench, fragment: &Fragment, name: &str) {
-    let run = bench.run_of(fragment, RunVerdict::Good);
+fn failed_otherwise(runs: &Runs, fragment: &Fragment, name: &str, events: &Events) {
+    let run = runs.run_of(fragment, RunVerdict::Good);
     if let Some(run) = run.filter(|run| run.judged.failed_otherwise) {
         let last_line = run.judged.output.trim_end().lines().last().unwrap_or(&run.judged.reason);
-        warn(format!("{name} failed in another way than --match asks for: {last_line}"));
+        events.warn(format!("{name} failed in another way than --match asks for: {last_line}"));
     }
 }
 
 /// A loader that breaks down in mid-search fails all that follows, with a new error.
-fn complaint_changed(bench: &RealBench, blame: &Blame) {
-    let runs = &bench.driver.records;
-    let searching = runs.iter().take_while(|run| run.probe.role == RowRole::Search);
+fn complaint_changed(runs: &Runs, blame: &Blame, events: &Events) {
+    let searching = runs.records.iter().take_while(|run| run.probe.role == RowRole::Search);
     let mut verdicts = searching.filter(|run| run.verdict != RunVerdict::Cancelled);
     let Some(earliest) = verdicts.find(|run| run.verdict == RunVerdict::Bad) else { return };
-    let mut later = runs.iter().skip_while(|run| run.probe.fragment != blame.failing);
+    let mut later = runs.records.iter().skip_while(|run| run.probe.fragment != blame.failing);
     if !later.any(|run| run.verdict == RunVerdict::Good)
-        && !bench.failed_alike(&earliest.probe.fragment, &blame.failing)
+        && !runs.failed_alike(&earliest.probe.fragment, &blame.failing)
     {
-        warn(format!(
+        events.warn(format!(
             "the error for {} was another one. The file may have several faults, or the loader \
              may have broken down since; --confirm tells which",
-            bench.feeder.words(&earliest.probe.fragment)
+            runs.loader.words(&earliest.probe.fragment)
         ));
     }
 }
 
 /// A loader that is only slow runs out of time at some row, too.
-fn merely_slow(args: &Args, bench: &RealBench, blame: &Blame) {
-    let Ok(Some(timeout)) = args.duration(&TIMEOUT) else { return };
-    if bench.run_of(&blame.failing, RunVerdict::Bad).is_some_and(|run| run.judged.timed_out)
-        && let Some(before) = bench.run_of(&blame.before, RunVerdict::Good)
+fn merely_slow(options: &Options, runs: &Runs, blame: &Blame, events: &Events) {
+    let Some(timeout) = options.probes.timeout else { return };
+    if runs.run_of(&blame.failing, RunVerdict::Bad).is_some_and(|run| run.judged.timed_out)
+        && let Some(before) = runs.run_of(&blame.before, RunVerdict::Good)
         && before.seconds > timeout.as_secs_f64() / 2.0
     {
-        warn(format!(
+        events.warn(format!(
             "the rows before row {} already take {}, so the loader may be slow and not hung; \
              raise --timeout",
             blame.row,

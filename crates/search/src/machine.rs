@@ -1,6 +1,8 @@
 //! What every search has in common.
 
-use crate::{Verdict, halvings};
+use firstbad_verdict::Verdict;
+
+use crate::halvings;
 
 /// What one probe showed.
 #[derive(Clone, Copy, Debug, PartialEq)]

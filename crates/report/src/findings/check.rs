@@ -1,13 +1,14 @@
 //! What a result of `verify` has to do with the search beside it.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
-use firstbad_results::{HistoryKind, RunVerdict, VerifyResult, VerifyStatus};
+use firstbad_results::{HistoryKind, JudgeInfo, Origin, RunVerdict, VerifyResult, VerifyStatus};
+use firstbad_words::SearchView;
 
-use super::{CommandLine, Search};
-
+/// How the question of `verify` relates to that of the search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bearing {
+pub enum Relation {
     /// There is no search to compare it with.
     Alone,
     SameBoundary,
@@ -21,22 +22,16 @@ pub enum Bearing {
 pub struct Check<'a> {
     pub result: &'a VerifyResult,
     pub status: VerifyStatus,
-    pub bearing: Bearing,
+    pub relation: Relation,
     /// The builds that the search saw good and `verify` bad, or the other way round.
     pub disputed: Vec<&'a str>,
 }
 
 impl<'a> Check<'a> {
-    pub fn new(result: &'a VerifyResult, search: Option<&Search<'a>>) -> Self {
-        // In the fixed keys, a boundary that is not bad may be good or unknown.
-        let implied = match (result.monotone, result.boundary_bad && result.prev_good) {
-            (false, _) => VerifyStatus::Refuted,
-            (true, true) => VerifyStatus::Holds,
-            (true, false) => VerifyStatus::Undecided,
-        };
-        let status = result.status.unwrap_or(implied);
-        let bearing = search.map_or(Bearing::Alone, |search| bearing(result, search));
-        let mut check = Self { result, status, bearing, disputed: Vec::new() };
+    pub fn new(result: &'a VerifyResult, search: Option<&SearchView<'a>>) -> Self {
+        let status = firstbad_words::check::status(result);
+        let relation = search.map_or(Relation::Alone, |search| relation(result, search));
+        let mut check = Self { result, status, relation, disputed: Vec::new() };
         if let Some(search) = search.filter(|search| check.is_related() && !search.is_noisy()) {
             check.disputed = disputed(result, search);
         }
@@ -45,11 +40,11 @@ impl<'a> Check<'a> {
 
     /// Whether it put the search's question to the search's builds, as far as can be told.
     pub fn is_related(&self) -> bool {
-        !matches!(self.bearing, Bearing::OtherJudge | Bearing::OtherHistory)
+        !matches!(self.relation, Relation::OtherJudge | Relation::OtherHistory)
     }
 
     pub fn confirms(&self) -> bool {
-        self.bearing == Bearing::SameBoundary
+        self.relation == Relation::SameBoundary
             && self.status == VerifyStatus::Holds
             && self.disputed.is_empty()
     }
@@ -67,22 +62,22 @@ impl<'a> Check<'a> {
 
     /// Completes "it …", where it is about something else than the search.
     pub fn mismatch(&self) -> Option<&'static str> {
-        match self.bearing {
-            Bearing::OtherBoundary => Some("is about another boundary"),
-            Bearing::OtherJudge => Some("used another judge"),
-            Bearing::OtherHistory => Some("is about another history"),
-            Bearing::Alone | Bearing::SameBoundary | Bearing::Unnamed => None,
+        match self.relation {
+            Relation::OtherBoundary => Some("is about another boundary"),
+            Relation::OtherJudge => Some("used another judge"),
+            Relation::OtherHistory => Some("is about another history"),
+            Relation::Alone | Relation::SameBoundary | Relation::Unnamed => None,
         }
     }
 }
 
-fn bearing(check: &VerifyResult, search: &Search) -> Bearing {
+fn relation(check: &VerifyResult, search: &SearchView) -> Relation {
     let searched = search.result;
-    let (ours, theirs) = (CommandLine::of(&searched.origin), CommandLine::of(&check.origin));
+    let (ours, theirs) = (&searched.origin, &check.origin);
     let other_ends = searched.history.as_ref().zip(check.history.as_ref()).is_some_and(|(a, b)| {
         // Commit ids are the same in every clone; other names mean something only in their place.
         let elsewhere =
-            a.kind != HistoryKind::Git && ours.place(&a.source) != theirs.place(&b.source);
+            a.kind != HistoryKind::Git && place(ours, &a.source) != place(theirs, &b.source);
         let older = |names: &[String]| names.iter().cloned().collect::<BTreeSet<_>>();
         elsewhere
             || (a.kind, older(&a.older), &a.newer, a.first_parent)
@@ -94,19 +89,44 @@ fn bearing(check: &VerifyResult, search: &Search) -> Bearing {
         && check.status != Some(VerifyStatus::Aborted)
         && searched.revisions.is_some_and(|builds| builds != check.checked);
     if other_ends || other_size {
-        Bearing::OtherHistory
-    } else if ours.judges_otherwise(&theirs) {
-        Bearing::OtherJudge
+        Relation::OtherHistory
+    } else if judges_differ(ours, theirs) {
+        Relation::OtherJudge
     } else if check.boundary.is_none() && check.origin.format == 0 {
-        Bearing::Unnamed
+        Relation::Unnamed
     } else if check.boundary == searched.first_bad && !searched.find_fix {
-        Bearing::SameBoundary
+        Relation::SameBoundary
     } else {
-        Bearing::OtherBoundary
+        Relation::OtherBoundary
     }
 }
 
-fn disputed<'a>(check: &'a VerifyResult, search: &Search) -> Vec<&'a str> {
+/// A path that a command gave, in a form that can be compared with another command's.
+fn place(origin: &Origin, path: &str) -> PathBuf {
+    let path = Path::new(&origin.directory).join(path);
+    path.canonicalize().unwrap_or(path)
+}
+
+/// By their digests where both have one, or else by all that is known of them.
+fn judges_differ(ours: &Origin, theirs: &Origin) -> bool {
+    let Some((a, b)) = ours.settings.as_ref().zip(theirs.settings.as_ref()) else { return false };
+    let (a, b) = (&a.judge, &b.judge);
+    if a.digest.is_some() && b.digest.is_some() {
+        return (&a.digest, a.timeout_is_bad, a.no_checkout)
+            != (&b.digest, b.timeout_is_bad, b.no_checkout);
+    }
+    let described = |origin, judge: &JudgeInfo| {
+        let mut judge = judge.clone();
+        judge.digest = None;
+        for path in judge.input.iter_mut().chain(&mut judge.copy) {
+            *path = place(origin, path).display().to_string();
+        }
+        judge
+    };
+    described(ours, a) != described(theirs, b)
+}
+
+fn disputed<'a>(check: &'a VerifyResult, search: &SearchView) -> Vec<&'a str> {
     let asked = search.result.runs.iter().map(|run| (run.name.as_str(), run.verdict));
     let asked: HashMap<_, _> = asked.collect();
     let differs = |name: &str, verdict| {

@@ -1,9 +1,10 @@
 //! The document as one page that runs no script and loads nothing.
 
+use firstbad_words::{Span, Text};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::svg;
-use crate::document::{Block, Column, Document, Span, Table, Text};
+use crate::document::{Block, Column, Document, Table};
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 

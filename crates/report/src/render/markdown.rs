@@ -1,6 +1,8 @@
 //! The document as GitHub's Markdown, which also reads well as plain text.
 
-use crate::document::{Block, Column, Document, Quote, Span, Table, Text};
+use firstbad_words::{Span, Text};
+
+use crate::document::{Block, Column, Document, Quote, Table};
 
 pub fn markdown(document: &Document) -> String {
     let mut parts = vec![format!("# {}", document.title)];
@@ -101,7 +103,7 @@ fn escaped(words: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::document::code;
+    use firstbad_words::code;
 
     #[test]
     fn code_cannot_close_its_own_span_or_its_cell() {

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use firstbad_results::RunVerdict::{self, Aborted, Bad, Cancelled, Good, Unknown};
+use firstbad_words::clipped;
+use firstbad_words::numbers::{figure, percent};
 use maud::{Markup, html};
 
-use crate::document::clipped;
-use crate::picture::{Axis, Picture, Scatter, Shape, Step, figure, percent};
+use crate::picture::{Axis, Picture, Scatter, Shape, Step};
 
 const VERDICTS: [RunVerdict; 3] = [Good, Bad, Unknown];
 const MOST_CELLS: usize = 128;
@@ -190,7 +191,7 @@ fn funnel(axis: &Axis, steps: &[Step]) -> Markup {
             // An even sample of a long search, with its first and its last step.
             @let step = &steps[line * (steps.len() - 1) / (shown - 1).max(1)];
             @let y = line * STEP_HEIGHT;
-            text x="-112" y=(y + 14) { (clipped(&step.label, 14)) }
+            text x="-126" y=(y + 14) { (clipped(&step.label, 16)) }
             rect.unasked y=(y + 9) width="100%" height="1" {}
             @if let Some(doubt) = &step.doubt { (axis.bar("doubt", doubt, y + 3, 13)) }
             @if let Some(asked) = step.asked { (mark(step.verdict, &axis.centre(asked), y + 9)) }

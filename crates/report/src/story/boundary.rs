@@ -1,147 +1,45 @@
 //! What the search of the history found, and the evidence on either side.
 
 use firstbad_cli::text::count;
-use firstbad_results::{BisectStatus, Commit, RunVerdict};
+use firstbad_results::{BisectStatus, Commit, Origin, RunVerdict};
+use firstbad_words::history::{self, FEW};
+use firstbad_words::{Answer, SearchView, Text, clipped, code, text};
 
-use super::{MOST_NAMES, names, noise, reason};
-use crate::document::{Answer, Block, Quote, Text, clipped, code, text};
-use crate::findings::{Findings, Search};
-use crate::picture::{Axis, Picture, Shape, chance, stretch};
+use super::noise;
+use super::parts::{MOST_NAMES, axis, names};
+use crate::document::{Block, Quote};
+use crate::findings::Findings;
+use crate::picture::{Picture, Shape, stretch};
 
 const MOST_FILES: usize = 20;
-/// How many candidates the answer itself names.
-const FEW: usize = 5;
 
-pub fn answer(findings: &Findings, search: &Search) -> Answer {
-    let noun = findings.noun();
-    let label = match search.result.metric {
-        Some(_) => format!("First {noun} at the new level"),
-        None => format!("First {} {noun}", search.new),
-    };
-    let (value, mut detail) = match (search.culprit(), search.status) {
-        (Some(culprit), _) => (code(culprit), found(findings, search)),
-        (_, BisectStatus::Range) if !search.claims_change() => {
-            let open = text!(
-                "The search ended before it could tell whether there is a {} at all.",
-                search.change()
-            );
-            (text!("cannot tell"), open)
-        }
-        (_, BisectStatus::Range) => match search.suspects().len() {
-            0 | 1 => (text!("not settled"), range(findings, search)),
-            many => (text!("in a range of {}", many), range(findings, search)),
-        },
-        (_, BisectStatus::NoBoundary) if search.is_noisy() => {
-            (text!("none"), text!("No {} is blamed.", noun))
-        }
-        (_, BisectStatus::Undecided) if search.is_noisy() => (
-            text!("cannot tell"),
-            text!("The runs do not show whether there is a {}, or where.", search.change()),
-        ),
-        (_, BisectStatus::NoBoundary) => {
-            (text!("none"), text!("No {} was seen between the two ends.", search.change()))
-        }
-        (_, BisectStatus::Unstable) => {
-            (text!("not named"), text!("The verdicts contradict each other, so none is blamed."))
-        }
-        (_, BisectStatus::Aborted) => {
-            (text!("not reached"), text!("The search was stopped before it had an answer."))
-        }
-        _ => (text!("cannot tell"), text!("Too little could be judged to name one.")),
-    };
-    if !search.is_noisy()
-        && matches!(search.status, BisectStatus::Undecided | BisectStatus::Aborted)
-    {
-        for (name, verdict) in [(search.before, search.old), (search.after, search.new)] {
-            let seen = |name| text!("The nearest one seen {} is {}.", verdict, findings.name(name));
-            detail.add(name.map(seen).into());
-        }
-    }
-    detail.add(reason(search.result.reason.as_deref()));
+pub fn answer(findings: &Findings, search: &SearchView) -> Answer {
+    let (mut answer, noun) = (history::answer(search), findings.names.noun());
     match findings.related_check() {
         Some(check) if check.confirms() && search.culprit().is_some() => {
-            detail.add(text!("A check of every {} confirms it.", noun));
+            let has_digest =
+                |origin: &Origin| origin.settings.iter().any(|it| it.judge.digest.is_some());
+            let is_sure = has_digest(&search.result.origin) && has_digest(&check.result.origin);
+            let proviso = ", if no script was edited in between: these results do not record that";
+            let proviso = (!is_sure).then_some(proviso);
+            answer.detail.add(text!("A check of every {} confirms it{}.", noun, proviso));
         }
         Some(check) if check.casts_doubt() && search.after.is_some() => {
-            detail.add(text!("A check of every {} puts it in doubt: see the risks.", noun));
+            answer.detail.add(text!("A check of every {} puts it in doubt: see the risks.", noun));
         }
         _ => {}
     }
-    Answer { label, value, detail, is_found: search.culprit().is_some() }
+    answer
 }
 
-fn found(findings: &Findings, search: &Search) -> Text {
-    let result = search.result;
-    let subject = result.commit.as_ref().map(|commit| clipped(&commit.subject, 200));
-    let mut detail = Text::from(subject.map(|subject| text!("“{}”.", subject)));
-    if let Some(confidence) = result.confidence {
-        detail.add(text!("Its probability is {}.", chance(confidence)));
-        detail.add(noise::change(search));
-    } else if let Some(before) = search.before {
-        let relation = if findings.is_git() { "its parent" } else { "the build before it" };
-        let before = findings.name(before);
-        detail.add(text!("It is {}, and {}, {}, is {}.", search.new, relation, before, search.old));
-    }
-    detail
-}
-
-fn range(findings: &Findings, search: &Search) -> Text {
-    let listed = Text::list(search.suspects().into_iter().map(|name| findings.name(name)), FEW);
-    let is_alone = search.suspects().len() < 2;
-    let mut detail = match search.suspects().len() {
-        0 => text!("No {} is blamed.", findings.noun()),
-        1 => text!("The one candidate is {}, but the probes do not suffice to blame it.", listed),
-        _ => text!("No single {} is blamed. The candidates are {}.", findings.noun(), listed),
-    };
-    if let Some(confidence) = search.result.confidence {
-        let whose = if is_alone { "Its" } else { "Together their" };
-        detail.add(text!("{} probability is {}.", whose, chance(confidence)));
-    } else if let Some((before, after)) = search.before.zip(search.after) {
-        let (before, after) = (findings.name(before), findings.name(after));
-        detail.add(text!(
-            "On either side, {} is {} and {} is {}.",
-            before,
-            search.old,
-            after,
-            search.new
-        ));
-    }
-    detail
-}
-
-/// The builds that were searched, with a pointer at the answer.
-pub fn axis(findings: &Findings, search: &Search) -> Option<Axis> {
-    let length = search.builds.filter(|_| !search.result.runs.is_empty())?;
-    let history = search.result.history.as_ref();
-    let label = |name: &str| findings.name(name).plain();
-    let pointer = match search.culprit() {
-        Some(culprit) => search.position(culprit).map(|at| (stretch(at, at), label(culprit))),
-        None if search.claims_change() => {
-            let runs = search.result.runs.iter();
-            let left = search.suspects().len();
-            let span = runs.rev().filter(|run| run.left == Some(left)).find_map(|run| run.span);
-            span.map(|[first, last]| (stretch(first, last), count(left, "candidate")))
-        }
-        None => None,
-    };
-    Some(Axis {
-        length,
-        first: history
-            .and_then(|history| history.older.first())
-            .map_or_else(String::new, |name| label(name)),
-        last: history.map_or_else(String::new, |history| label(&history.newer)),
-        pointer,
-    })
-}
-
-pub fn evidence(findings: &Findings, search: &Search) -> Vec<Block> {
+pub fn evidence(findings: &Findings, search: &SearchView) -> Vec<Block> {
     let result = search.result;
     let mut blocks = Vec::new();
     if search.is_noisy() {
         blocks.extend(noise::values(findings, search));
     } else if let Some(axis) = axis(findings, search) {
         let seen = result.runs.iter().map(|run| (stretch(run.position, run.position), run.verdict));
-        let builds = count(axis.length, findings.noun());
+        let builds = count(axis.length, findings.names.noun());
         let caption = text!("The {}, oldest first, as the search saw them.", builds);
         blocks.push(Block::Picture(Picture { caption, axis, shape: Shape::Strip(seen.collect()) }));
     }
@@ -149,9 +47,10 @@ pub fn evidence(findings: &Findings, search: &Search) -> Vec<Block> {
         blocks.push(commit_facts(findings, commit, result.landed_by.as_deref()));
     }
     let suspects = search.suspects();
-    let is_listed = search.claims_change() && !findings.is_git() && suspects.len() <= FEW;
+    let is_listed = search.claims_change() && !findings.names.is_git && suspects.len() <= FEW;
     if search.status == BisectStatus::Range && !is_listed && !suspects.is_empty() {
-        let listed = Text::list(suspects.iter().map(|name| findings.titled(name)), MOST_NAMES);
+        let listed =
+            Text::list(suspects.iter().map(|name| findings.names.titled(name)), MOST_NAMES);
         let lead = if search.claims_change() { "The" } else { "If anything changed, the" };
         blocks.push(Block::Paragraph(text!("{} candidates, oldest first: {}.", lead, listed)));
     }
@@ -169,7 +68,7 @@ pub fn evidence(findings: &Findings, search: &Search) -> Vec<Block> {
             (Some(_), _) => text!(", at the new level"),
             (None, _) => text!(", {}", verdict),
         };
-        let caption = text!("Output of {}{}", findings.name(&excerpt.name), side);
+        let caption = text!("Output of {}{}", findings.names.code(&excerpt.name), side);
         Some(Quote::output(caption, &excerpt.output))
     });
     blocks.push(Block::Quotes(quotes.collect()));
@@ -185,7 +84,7 @@ fn commit_facts(findings: &Findings, commit: &Commit, landed_by: Option<&str>) -
         ("Changed files", if commit.files.is_empty() { text!("none") } else { files }),
     ];
     facts.extend(
-        landed_by.map(|merge| ("Landed by", text!("the merge {}", findings.titled(merge)))),
+        landed_by.map(|merge| ("Landed by", text!("the merge {}", findings.names.titled(merge)))),
     );
     Block::Points(facts)
 }

@@ -2,47 +2,26 @@
 
 use firstbad_cli::text::count;
 use firstbad_results::{Run, VerifyStatus};
+use firstbad_words::check::fate;
+use firstbad_words::{quoted_reason, text};
 
-use super::reason;
-use crate::document::{Answer, Block, code, text};
-use crate::findings::{Bearing, Check, Findings};
+use crate::document::Block;
+use crate::findings::{Check, Findings, Relation};
 use crate::picture::{Axis, Picture, Shape, stretch};
 
-/// The answer of a report that has no search.
-pub fn answer(findings: &Findings, check: &Check) -> Answer {
-    let boundary = check.result.boundary.as_deref().map(|name| text!("{} ", code(name)));
-    let mut detail = text!("Verify ran {}.", count(check.result.checked, findings.noun()));
-    detail.add(reason(check.result.reason.as_deref()));
-    Answer {
-        label: "Boundary".to_owned(),
-        value: text!("{}{}", boundary, fate(check)),
-        detail,
-        is_found: check.status == VerifyStatus::Holds,
-    }
-}
-
-fn fate(check: &Check) -> &'static str {
-    match check.status {
-        VerifyStatus::Holds => "holds",
-        VerifyStatus::Refuted => "is refuted",
-        VerifyStatus::Undecided => "is not settled",
-        VerifyStatus::Aborted => "was not checked to the end",
-    }
-}
-
 pub fn blocks(findings: &Findings, check: &Check) -> Vec<Block> {
-    let (result, fate) = (check.result, fate(check));
+    let (result, fate) = (check.result, fate(check.status));
     let mut blocks = vec![Block::Heading("The cross-check")];
     if !check.is_related() {
         let said = text!("The result of verify {}, so it is not used here.", check.mismatch());
         blocks.push(Block::Paragraph(said));
         return blocks;
     }
-    let checked = count(result.checked, findings.noun());
+    let checked = count(result.checked, findings.names.noun());
     let mut said = text!("Verify does not bisect: it ran {}, once each.", checked);
-    let boundary = result.boundary.as_deref().map(|name| findings.name(name));
-    said.add(match (check.bearing, boundary) {
-        (Bearing::OtherBoundary, Some(boundary)) => {
+    let boundary = result.boundary.as_deref().map(|name| findings.names.code(name));
+    said.add(match (check.relation, boundary) {
+        (Relation::OtherBoundary, Some(boundary)) => {
             text!("It checked {}, which is not the search's answer; that one {}.", boundary, fate)
         }
         (_, Some(boundary)) => text!("The boundary at {} {}.", boundary, fate),
@@ -52,9 +31,12 @@ pub fn blocks(findings: &Findings, check: &Check) -> Vec<Block> {
         _ => text!("It found no boundary to check."),
     });
     if check.status == VerifyStatus::Holds {
-        said.add(text!("No {} before it was seen bad, and none after it good.", findings.noun()));
+        said.add(text!(
+            "No {} before it was seen bad, and none after it good.",
+            findings.names.noun()
+        ));
     }
-    said.add(reason(result.reason.as_deref()));
+    said.add(quoted_reason(result.reason.as_deref()));
     if result.reused > 0 {
         let reused = count(result.reused, "verdict");
         said.add(text!("It took {} from the journal, without a new run.", reused));
@@ -70,14 +52,14 @@ fn strip(findings: &Findings, check: &Check) -> Option<Block> {
     let searched = findings.search.as_ref().and_then(|search| search.builds);
     let at = |run: &Run| stretch(run.position, run.position);
     let boundary = runs.iter().find(|run| Some(&run.name) == check.result.boundary.as_ref());
-    let label = |name: &str| findings.name(name).plain();
+    let label = |name: &str| findings.names.code(name).plain();
     let axis = Axis {
         length: if check.builds().is_some() { seen } else { seen.max(searched?) },
         first: history.older.first().map(|name| label(name)).unwrap_or_default(),
         last: label(&history.newer),
         pointer: boundary.map(|run| (at(run), label(&run.name))),
     };
-    let caption = text!("The {}s, oldest first, as verify saw them.", findings.noun());
+    let caption = text!("The {}s, oldest first, as verify saw them.", findings.names.noun());
     let shape = Shape::Strip(runs.iter().map(|run| (at(run), run.verdict)).collect());
     Some(Block::Picture(Picture { caption, axis, shape }))
 }

@@ -3,6 +3,7 @@
 mod boundary;
 mod check;
 mod noise;
+mod parts;
 mod repeat;
 mod risks;
 mod row_steps;
@@ -10,13 +11,8 @@ mod rows;
 mod steps;
 mod tries;
 
-use crate::document::{Block, Column, Document, Section, Table, Text, code, text};
+use crate::document::{Block, Document, Section};
 use crate::findings::Findings;
-
-/// How many names a sentence lists.
-const MOST_NAMES: usize = 50;
-/// How many probes a table lists.
-const MOST_PROBES: usize = 250;
 
 pub fn tell(findings: &Findings, korean: bool) -> Document {
     let section =
@@ -37,8 +33,8 @@ fn what_broke(findings: &Findings) -> Vec<Block> {
     let alone = findings.check.as_ref().filter(|_| search.is_none());
     let answers = [
         search.map(|search| boundary::answer(findings, search)),
-        alone.map(|alone| check::answer(findings, alone)),
-        findings.rows.map(rows::answer),
+        alone.map(|alone| firstbad_words::check::answer(alone.result)),
+        findings.rows.map(firstbad_words::rows::answer),
     ];
     let mut blocks = vec![Block::Answers(answers.into_iter().flatten().collect())];
     blocks.extend(search.into_iter().flat_map(|search| boundary::evidence(findings, search)));
@@ -63,37 +59,4 @@ fn how_narrowed(findings: &Findings) -> Vec<Block> {
     blocks.extend(findings.rows.into_iter().flat_map(row_steps::blocks));
     blocks.extend(repeat::blocks(findings));
     blocks
-}
-
-/// A table of at most `most` rows, from the start and the end. `key` is where the result has all.
-fn table(columns: &[Column], mut rows: Vec<Vec<Text>>, most: usize, key: &str) -> Vec<Block> {
-    let omitted = rows.len().saturating_sub(most);
-    let mut blocks = Vec::new();
-    if omitted > 0 {
-        rows.splice(most / 2..most / 2 + omitted, [vec![Text::from("…"); columns.len()]]);
-        blocks.push(Block::Paragraph(text!(
-            "The table leaves out {} of its lines; the result file has them, under {}.",
-            omitted,
-            code(key)
-        )));
-    }
-    if !rows.is_empty() {
-        blocks.insert(0, Block::Table(Table { columns: columns.to_vec(), rows }));
-    }
-    blocks
-}
-
-fn names<S: AsRef<str>>(findings: &Findings, names: &[S]) -> Text {
-    Text::list(names.iter().map(|name| findings.name(name.as_ref())), MOST_NAMES)
-}
-
-/// What a probe gave, marked if it was not run this time.
-fn outcome(outcome: impl Into<Text>, reused: bool) -> Text {
-    text!("{}{}", outcome.into(), reused.then_some(" (journal)"))
-}
-
-/// A result's `reason`, as a sentence that can follow one of ours.
-fn reason(reason: Option<&str>) -> Text {
-    let reason = reason.map(|reason| reason.trim().trim_end_matches('.'));
-    reason.filter(|reason| !reason.is_empty()).map(|reason| text!("Reason: {}.", reason)).into()
 }

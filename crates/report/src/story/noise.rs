@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 
 use firstbad_cli::text::count;
 use firstbad_results::{BisectStatus, Role, Run, RunVerdict};
+use firstbad_search::middle_pair;
+use firstbad_words::numbers::{chance, figure, percent};
+use firstbad_words::{SearchView, Text, text};
 
-use super::steps::{build_column, scope};
-use super::{boundary, outcome, table};
+use super::parts::{axis, build_column, outcome, scope, table};
+use crate::document::Block;
 use crate::document::Column::{Number, Short};
-use crate::document::{Block, Text, text};
-use crate::findings::{Findings, Search};
-use crate::picture::{Dot, Picture, Scatter, Shape, chance, figure, percent};
+use crate::findings::Findings;
+use crate::picture::{Dot, Picture, Scatter, Shape};
 
 const MOST_BUILDS: usize = 100;
 const MOST_RUNS: usize = 60;
@@ -33,15 +35,12 @@ impl Tally<'_> {
     }
 
     fn median(&self) -> Option<f64> {
-        let mut values = self.values.clone();
-        values.sort_by(f64::total_cmp);
-        let upper = values.get(values.len() / 2)?;
-        Some(upper.midpoint(values[(values.len() - 1) / 2]))
+        middle_pair(&self.values).map(|[lower, upper]| upper.midpoint(lower))
     }
 }
 
 /// By position. Parents from before the older end share its position, and go ahead of it.
-fn tallies<'a>(search: &Search<'a>) -> BTreeMap<(usize, bool, &'a str), Tally<'a>> {
+fn tallies<'a>(search: &SearchView<'a>) -> BTreeMap<(usize, bool, &'a str), Tally<'a>> {
     let mut tallies = BTreeMap::<_, Tally>::new();
     for run in &search.result.runs {
         let tally =
@@ -57,37 +56,14 @@ fn tallies<'a>(search: &Search<'a>) -> BTreeMap<(usize, bool, &'a str), Tally<'a
     tallies
 }
 
-fn has_values(search: &Search) -> bool {
+fn has_values(search: &SearchView) -> bool {
     search.result.metric.is_some() || search.result.runs.iter().any(|run| run.value.is_some())
 }
 
-/// The value or the failure rate before the culprit, and from it on.
-fn levels(search: &Search) -> Option<[f64; 2]> {
-    match (search.result.metric, search.result.rates) {
-        (Some(metric), _) => Some([metric.good?, metric.bad?]),
-        (None, Some(rates)) if search.result.find_fix => Some([rates.bad, rates.good]),
-        (None, rates) => rates.map(|rates| [rates.good, rates.bad]),
-    }
-}
-
-/// One sentence on what changed at the culprit.
-pub fn change(search: &Search) -> Text {
-    let say = |[old, new]: [f64; 2]| match search.result.metric {
-        Some(metric) => {
-            let ratio = metric.ratio.map(|ratio| format!(", {ratio:.2} times as much"));
-            text!("The level goes from {} to {}{}.", figure(old), figure(new), ratio)
-        }
-        None => {
-            text!("About {} of runs fail before it, and {} from it on.", percent(old), percent(new))
-        }
-    };
-    levels(search).map(say).into()
-}
-
 /// The picture of the measurements, or of the failure rates.
-pub fn values(findings: &Findings, search: &Search) -> Option<Block> {
-    let noun = findings.noun();
-    let axis = boundary::axis(findings, search)?;
+pub fn values(findings: &Findings, search: &SearchView) -> Option<Block> {
+    let noun = findings.names.noun();
+    let axis = axis(findings, search)?;
     let is_share = !has_values(search);
     let (dots, mut caption): (Vec<_>, _) = if is_share {
         let dot = |((position, ..), tally): ((usize, _, _), Tally)| {
@@ -100,7 +76,7 @@ pub fn values(findings: &Findings, search: &Search) -> Option<Block> {
         let caption = text!("The value of each run, by {}; any × lies off the scale.", noun);
         (search.result.runs.iter().filter_map(dot).collect(), caption)
     };
-    let levels = match (levels(search), &axis.pointer) {
+    let levels = match (search.levels(), &axis.pointer) {
         (Some([old, new]), Some((answer, _))) => {
             caption.add(text!("The lines are the estimates for the two sides."));
             vec![(0..answer.start, old), (answer.end - 1..axis.length, new)]
@@ -112,7 +88,7 @@ pub fn values(findings: &Findings, search: &Search) -> Option<Block> {
     has_dots.then_some(Block::Picture(Picture { caption, axis, shape }))
 }
 
-pub fn blocks(findings: &Findings, search: &Search) -> Vec<Block> {
+pub fn blocks(findings: &Findings, search: &SearchView) -> Vec<Block> {
     let mut method = scope(findings, search);
     method.add(text!(
         "The {} noisy, so no one run rules anything out. Each run shifts the probability between \
@@ -129,7 +105,7 @@ pub fn blocks(findings: &Findings, search: &Search) -> Vec<Block> {
     blocks
 }
 
-fn posterior(findings: &Findings, search: &Search) -> Vec<Block> {
+fn posterior(findings: &Findings, search: &SearchView) -> Vec<Block> {
     // These end with a reason that the probabilities would blur, as when every run failed.
     let is_moot = matches!(search.status, BisectStatus::NoBoundary | BisectStatus::Undecided);
     let Some(bins) = search.result.posterior.as_ref().filter(|_| !is_moot) else {
@@ -140,14 +116,19 @@ fn posterior(findings: &Findings, search: &Search) -> Vec<Block> {
     let mut said = text!("In the end, the probability was");
     for bin in likeliest.iter().take(LIKELIEST) {
         let many = (bin.builds > 1).then(|| format!("the {} that start at ", bin.builds));
-        said.push(text!(" {} for {}{},", chance(bin.probability), many, findings.name(&bin.name)));
+        said.push(text!(
+            " {} for {}{},",
+            chance(bin.probability),
+            many,
+            findings.names.code(&bin.name)
+        ));
     }
     let nothing = 1.0 - bins.iter().map(|bin| bin.probability).sum::<f64>();
     let and = (!likeliest.is_empty()).then_some(" and");
     said.push(text!("{} {} that nothing changed.", and, chance(nothing)));
 
     let mut blocks = vec![Block::Paragraph(said)];
-    if let Some(axis) = boundary::axis(findings, search) {
+    if let Some(axis) = axis(findings, search) {
         let bars = bins
             .iter()
             .map(|bin| (bin.position..bin.position.saturating_add(bin.builds), bin.probability));
@@ -158,7 +139,7 @@ fn posterior(findings: &Findings, search: &Search) -> Vec<Block> {
     blocks
 }
 
-fn by_build(findings: &Findings, search: &Search) -> Vec<Block> {
+fn by_build(findings: &Findings, search: &SearchView) -> Vec<Block> {
     let has_values = has_values(search);
     let row = |tally: Tally| {
         let seen = match tally.failure_rate() {
@@ -166,21 +147,27 @@ fn by_build(findings: &Findings, search: &Search) -> Vec<Block> {
             rate => rate.map(|rate| format!("{} ({})", tally.failed, percent(rate))),
         };
         let runs = tally.judged + tally.silent;
-        vec![findings.titled(tally.name), runs.into(), seen.into(), tally.silent.into()]
+        vec![findings.names.titled(tally.name), runs.into(), seen.into(), tally.silent.into()]
     };
     let rows: Vec<_> = tallies(search).into_values().map(row).collect();
     let seen = Number(if has_values { "Median" } else { "Failed" });
     let columns = [build_column(findings), Number("Runs"), seen, Number("No verdict")];
-    let lead = text!("The runs went to {}, oldest first:", count(rows.len(), findings.noun()));
+    let lead =
+        text!("The runs went to {}, oldest first:", count(rows.len(), findings.names.noun()));
     let mut blocks = vec![Block::Paragraph(lead)];
     blocks.extend(table(&columns, rows, MOST_BUILDS, "runs"));
     blocks
 }
 
-fn in_order(findings: &Findings, search: &Search) -> Vec<Block> {
+fn in_order(findings: &Findings, search: &SearchView) -> Vec<Block> {
     let row = |(number, run): (usize, &Run)| {
         let seen = run.value.map_or(Text::from(run.verdict), |value| figure(value).into());
-        vec![number.into(), findings.name(&run.name), outcome(seen, run.reused), run.left.into()]
+        vec![
+            number.into(),
+            findings.names.code(&run.name),
+            outcome(seen, run.reused),
+            run.left.into(),
+        ]
     };
     let lead = "In the order asked, with the number of likely candidates left after each:";
     let columns = [Number("Probe"), build_column(findings), Short("Outcome"), Number("Left")];

@@ -2,9 +2,10 @@
 
 use firstbad_cli::text::shell_line;
 use firstbad_results::Origin;
+use firstbad_words::{code, text};
 
-use crate::document::{Block, Quote, code, text};
-use crate::findings::{CommandLine, Findings};
+use crate::document::{Block, Quote};
+use crate::findings::Findings;
 
 pub fn blocks(findings: &Findings) -> Vec<Block> {
     let origins = [
@@ -20,12 +21,12 @@ fn command(what: &'static str, origin: &Origin) -> Block {
     if origin.command.is_empty() {
         return Block::Paragraph(text!("{} did not record its command.", what));
     }
-    let line = CommandLine::of(origin);
+    let settings = origin.settings.as_ref();
     let mut caption = text!("{}", what);
-    if ["--list", "--csv"].iter().any(|flag| line.value(flag) == Some("-")) {
+    if settings.is_some_and(|settings| settings.stdin) {
         caption.push(text!(", with the same input on stdin"));
     }
-    if line.value("--journal").is_some() {
+    if settings.is_some_and(|settings| settings.journal) {
         caption.push(text!(" (leave out {} to run every probe anew)", code("--journal")));
     }
     let enter = match origin.directory.as_str() {

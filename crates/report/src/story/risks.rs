@@ -1,24 +1,20 @@
 //! What is still unsure, the gravest first.
 
 use firstbad_cli::text::count;
-use firstbad_results::{
-    BisectStatus, Role, RowResult, RowStatus, RunVerdict, TransitionKind, VerifyStatus,
-};
+use firstbad_results::{Role, RowResult, RowStatus, RunVerdict, TransitionKind, VerifyStatus};
+use firstbad_words::numbers::chance_against;
+use firstbad_words::rows::{blamed, ends_with_blank, has_pattern, only_blanks, status_of};
+use firstbad_words::{Risk, SearchView, Text, code, history, text};
 
-use super::rows::{blamed, ends_with_blank, only_blanks};
-use super::{MOST_NAMES, names};
-use crate::document::{Text, code, text};
-use crate::findings::{Bearing, Check, CommandLine, Findings, Search, has_pattern, row_status};
-use crate::picture::chance_against;
+use super::parts::{MOST_NAMES, names};
+use crate::findings::{Check, Findings, Relation};
 
 /// Contradictions and transitions are what `verify` is run for, so more of them are listed.
 const MOST_CONTRADICTIONS: usize = 500;
 
-type Risk = (&'static str, Text);
-
 pub fn list(findings: &Findings) -> Vec<Risk> {
     let search = findings.search.as_ref();
-    let mut risks = Vec::from_iter(search.and_then(|search| no_answer(findings, search)));
+    let mut risks = Vec::from_iter(search.and_then(|search| history::answer(search).risk));
     risks.extend(findings.check.as_ref().and_then(not_confirmed));
     risks.extend(findings.related_check().into_iter().flat_map(|check| disorder(findings, check)));
     risks.extend(unknown_builds(findings));
@@ -39,66 +35,6 @@ pub fn list(findings: &Findings) -> Vec<Risk> {
     risks
 }
 
-fn no_answer(findings: &Findings, search: &Search) -> Option<Risk> {
-    let noun = findings.noun();
-    Some(match search.status {
-        BisectStatus::Found => return None,
-        BisectStatus::Range if !search.claims_change() => (
-            "No answer",
-            text!(
-                "There may be a {}, or none. Allow more probes, or make any unknown {}s judgeable.",
-                search.change(),
-                noun
-            ),
-        ),
-        BisectStatus::Range if search.suspects().len() < 2 => (
-            "Not settled",
-            text!(
-                "No {} was shown to be the one. Allow more probes, or make any unknown {}s judgeable.",
-                noun,
-                noun
-            ),
-        ),
-        BisectStatus::NoBoundary if search.is_noisy() => (
-            "No boundary",
-            text!("That no {} is blamed shows no more than the reason above says.", noun),
-        ),
-        BisectStatus::Undecided if search.is_noisy() => (
-            "No answer",
-            text!(
-                "No {} is blamed or cleared. Remove the cause named above, and search again.",
-                noun
-            ),
-        ),
-        BisectStatus::Range => (
-            "A range",
-            text!(
-                "Any of {} may be the one. To narrow it, make the unknown ones judgeable, or \
-                 allow more probes if the search was limited.",
-                count(search.suspects().len(), noun)
-            ),
-        ),
-        BisectStatus::NoBoundary => (
-            "No boundary",
-            text!(
-                "The {} may lie outside these ends, or the judge may not see it.",
-                search.change()
-            ),
-        ),
-        BisectStatus::Unstable => (
-            "An unstable judge",
-            text!("No verdict above can be relied on. For a flaky test, use {}.", code("--flaky")),
-        ),
-        BisectStatus::Undecided => (
-            "No answer",
-            text!("A search needs a good {} and a bad one. Mend the unknown ones first.", noun),
-        ),
-        BisectStatus::Aborted => {
-            ("Not finished", text!("The verdicts so far stand, but the search must be run again."))
-        }
-    })
-}
-
 fn not_confirmed(check: &Check) -> Option<Risk> {
     let said = match (check.mismatch(), check.status) {
         (Some(mismatch), _) => text!("The result of verify {}.", mismatch),
@@ -112,7 +48,7 @@ fn not_confirmed(check: &Check) -> Option<Risk> {
         (_, VerifyStatus::Undecided) => {
             text!("Verify did not see both a bad boundary and a good side just before it.")
         }
-        _ if check.bearing == Bearing::Unnamed => {
+        _ if check.relation == Relation::Unnamed => {
             text!("The result of verify does not name its boundary; check that it is this one.")
         }
         _ => return None,
@@ -133,10 +69,12 @@ fn disorder(findings: &Findings, check: &Check) -> Vec<Risk> {
         risks.push(("Verdicts that differ", said));
     }
     if !result.contradictions.is_empty() {
-        let all = result.contradictions.iter().map(|name| findings.name(name));
+        let all = result.contradictions.iter().map(|name| findings.names.code(name));
         let all = Text::list(all, MOST_CONTRADICTIONS);
-        let boundary =
-            result.boundary.as_deref().map_or(text!("the boundary"), |name| findings.name(name));
+        let boundary = result
+            .boundary
+            .as_deref()
+            .map_or(text!("the boundary"), |name| findings.names.code(name));
         risks
             .push(("Contradictions", text!("Bad before {}, or good after it: {}.", boundary, all)));
     }
@@ -146,7 +84,12 @@ fn disorder(findings: &Findings, check: &Check) -> Vec<Risk> {
                 TransitionKind::Broke => "broke",
                 TransitionKind::Fixed => "was fixed",
             };
-            text!("{} from {} to {}", kind, findings.name(&change.from), findings.name(&change.to))
+            text!(
+                "{} from {} to {}",
+                kind,
+                findings.names.code(&change.from),
+                findings.names.code(&change.to)
+            )
         });
         let said = text!(
             "The verdict changes {} times, and a search finds only one of them. It {}.",
@@ -165,7 +108,7 @@ fn unknown_builds(findings: &Findings) -> Option<Risk> {
     }
     let mut said = text!(
         "{} gave no verdict, which counts as neither good nor bad: {}.",
-        count(unknown.len(), findings.noun()),
+        count(unknown.len(), findings.names.noun()),
         names(findings, &unknown)
     );
     let searched = findings.search.iter().flat_map(|search| &search.result.runs);
@@ -173,13 +116,17 @@ fn unknown_builds(findings: &Findings) -> Option<Risk> {
     let mut runs = searched.chain(checked);
     if let Some(run) = runs.find(|run| run.verdict == RunVerdict::Unknown && !run.reason.is_empty())
     {
-        said.add(text!("For {}: {}.", findings.name(&run.name), run.reason.trim_end_matches('.')));
+        said.add(text!(
+            "For {}: {}.",
+            findings.names.code(&run.name),
+            run.reason.trim_end_matches('.')
+        ));
     }
     Some(("Unknown verdicts", said))
 }
 
 /// What an answer rests on without having shown it.
-fn assumptions(findings: &Findings, search: &Search) -> Vec<Risk> {
+fn assumptions(findings: &Findings, search: &SearchView) -> Vec<Risk> {
     let result = search.result;
     let has_answer = search.claims_change();
     if let Some(confidence) = result.confidence {
@@ -199,11 +146,11 @@ fn assumptions(findings: &Findings, search: &Search) -> Vec<Risk> {
         let said = text!(
             "A search runs few of the {}s. Without verify, which runs them all, an earlier {} \
              again stays unseen.",
-            findings.noun(),
+            findings.names.noun(),
             if result.find_fix { "fix that broke" } else { "break that was fixed" }
         );
         risks.push(("Not verified", said));
-        if CommandLine::of(&result.origin).value("--ends") == Some("lazy") {
+        if result.origin.settings.as_ref().is_some_and(|settings| settings.lazy_ends) {
             risks.push(("The ends", text!("An end was checked only if the answer rested on it.")));
         }
     }
@@ -223,7 +170,7 @@ fn measurement(findings: &Findings) -> [Risk; 2] {
     let luck = text!(
         "Luck that is fixed when a {} is built, such as the layout of its code, moves every run \
          of it alike, so repeats do not average it out. Rebuild both sides, and measure again.",
-        findings.noun()
+        findings.names.noun()
     );
     let load = text!(
         "If the machine's load or temperature changed during the search, that can pass for a \
@@ -232,7 +179,7 @@ fn measurement(findings: &Findings) -> [Risk; 2] {
     [("Luck at build time", luck), ("A changing load", load)]
 }
 
-fn merge(search: &Search) -> Option<Risk> {
+fn merge(search: &SearchView) -> Option<Risk> {
     let result = search.result;
     let is_merge = result.commit.as_ref().is_some_and(|commit| commit.parents.len() > 1);
     if result.history.as_ref()?.first_parent {
@@ -249,30 +196,12 @@ fn merge(search: &Search) -> Option<Risk> {
 }
 
 fn rows(result: &RowResult) -> Vec<Risk> {
-    let last = match (row_status(result), blamed(result).last()) {
-        // The row after a blank line is not cleared with it.
-        (RowStatus::Found, Some(&last)) => last - usize::from(ends_with_blank(result)),
-        (RowStatus::NoBadRow, _) if has_pattern(result) => {
-            let said =
-                text!("Only {} was looked for; the load may fail in another way.", code("--match"));
-            return vec![("No bad row", said)];
-        }
-        (RowStatus::NoBadRow, _) => {
-            let said =
-                text!("This loader accepts the file. A load that fails must differ from it.");
-            return vec![("No bad row", said)];
-        }
-        (RowStatus::Unstable, _) => {
-            let said = text!("It may remember earlier runs; {} can reset it.", code("--setup"));
-            return vec![("An unstable loader", said)];
-        }
-        _ => {
-            return vec![(
-                "Rows not cleared",
-                text!("Any row that was not seen to load may be bad."),
-            )];
-        }
+    let Some(&last) = blamed(result).last().filter(|_| status_of(result) == RowStatus::Found)
+    else {
+        return Vec::from_iter(firstbad_words::rows::answer(result).risk);
     };
+    // The row after a blank line is not cleared with it.
+    let last = last - usize::from(ends_with_blank(result));
     let mut risks = Vec::new();
     if has_pattern(result) {
         let said = text!(

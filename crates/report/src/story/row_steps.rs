@@ -2,12 +2,12 @@
 
 use firstbad_cli::text::count;
 use firstbad_results::{RowResult, RowRole, RowRun, RunVerdict};
+use firstbad_words::rows::{blamed, blanks, has_pattern};
+use firstbad_words::{Text, text};
 
-use super::rows::{blamed, blanks};
-use super::{MOST_PROBES, outcome, table};
+use super::parts::{MOST_PROBES, outcome, table};
+use crate::document::Block;
 use crate::document::Column::{Number, Prose, Short};
-use crate::document::{Block, Text, text};
-use crate::findings::has_pattern;
 use crate::picture::{Axis, Picture, Shape, Step};
 
 pub fn blocks(result: &RowResult) -> Vec<Block> {

@@ -1,20 +1,21 @@
 //! Each probe of a plain search, and what it ruled out.
 
 use firstbad_cli::text::count;
-use firstbad_results::{HistoryKind, Role, Run, RunVerdict};
+use firstbad_results::{Role, Run, RunVerdict};
+use firstbad_words::{SearchView, Text, text};
 
-use super::{MOST_PROBES, boundary, names, outcome, table};
+use super::parts::{MOST_PROBES, axis, build_column, outcome, scope, table};
+use crate::document::Block;
 use crate::document::Column::{Number, Prose, Short};
-use crate::document::{Block, Column, Text, code, text};
-use crate::findings::{CommandLine, Findings, Search};
+use crate::findings::Findings;
 use crate::picture::{Picture, Shape, Step, stretch};
 
-pub fn blocks(findings: &Findings, search: &Search) -> Vec<Block> {
+pub fn blocks(findings: &Findings, search: &SearchView) -> Vec<Block> {
     let mut method = scope(findings, search);
     method.add(text!(
         "A probe runs the test, called the judge, on one {}: good, bad or unknown. The search aims \
          to halve the candidates with each one; after an unknown verdict, it tries another.",
-        findings.noun()
+        findings.names.noun()
     ));
     let mut blocks = vec![Block::Heading("The history"), Block::Paragraph(method)];
     if search.result.runs.is_empty() {
@@ -33,33 +34,7 @@ pub fn blocks(findings: &Findings, search: &Search) -> Vec<Block> {
     blocks
 }
 
-/// One sentence on what was searched.
-pub fn scope(findings: &Findings, search: &Search) -> Text {
-    let size = search.builds.map_or("the builds".to_owned(), |n| count(n, findings.noun()));
-    let Some(history) = &search.result.history else {
-        return text!("The search covered {}.", size);
-    };
-    let place = match history.kind {
-        HistoryKind::Hist => "the directory",
-        HistoryKind::List => "the list",
-        HistoryKind::Git if history.first_parent => "the main line of the repository",
-        HistoryKind::Git => "the repository",
-    };
-    text!(
-        "The search covered {} in {} {}, from {} to {}.",
-        size,
-        place,
-        code(&history.source),
-        names(findings, &history.older),
-        findings.name(&history.newer)
-    )
-}
-
-pub fn build_column(findings: &Findings) -> Column {
-    Short(if findings.is_git() { "Commit" } else { "Build" })
-}
-
-fn checks(findings: &Findings, search: &Search, role: Role, lead: Text) -> Vec<Block> {
+fn checks(findings: &Findings, search: &SearchView, role: Role, lead: Text) -> Vec<Block> {
     let rows: Vec<_> =
         search.runs(role).map(|(number, run)| cells(findings, number, run)).collect();
     let columns = [Number("Probe"), build_column(findings), Short("Verdict"), Prose("Why")];
@@ -70,11 +45,11 @@ fn checks(findings: &Findings, search: &Search, role: Role, lead: Text) -> Vec<B
 
 fn cells(findings: &Findings, number: usize, run: &Run) -> Vec<Text> {
     let verdict = outcome(run.verdict, run.reused);
-    vec![number.into(), findings.titled(&run.name), verdict, run.reason.as_str().into()]
+    vec![number.into(), findings.names.titled(&run.name), verdict, run.reason.as_str().into()]
 }
 
-fn narrowing(findings: &Findings, search: &Search) -> Vec<Block> {
-    let is_parallel = CommandLine::of(&search.result.origin).is_parallel();
+fn narrowing(findings: &Findings, search: &SearchView) -> Vec<Block> {
+    let is_parallel = search.result.origin.settings.as_ref().is_some_and(|it| it.jobs > 1);
     let mut left = search.candidates();
     let (mut rows, mut steps) = (Vec::new(), Vec::new());
     for (number, run) in (1usize..).zip(&search.result.runs) {
@@ -86,7 +61,7 @@ fn narrowing(findings: &Findings, search: &Search) -> Vec<Block> {
         let effect = vec![ruled_out(search, run, before), run.left.into()];
         rows.push([cells(findings, number, run), effect].concat());
         steps.push(Step {
-            label: format!("#{number:<2} {}", findings.name(&run.name).plain()),
+            label: format!("#{number:<2} {}", findings.names.code(&run.name).plain()),
             asked: Some(run.position),
             verdict: run.verdict,
             doubt: run.span.map(|[first, last]| stretch(first, last)),
@@ -102,7 +77,7 @@ fn narrowing(findings: &Findings, search: &Search) -> Vec<Block> {
         lead.add(text!("Several ran at once; what is left is counted from when each one ended."));
     }
     let mut blocks = vec![Block::Paragraph(lead)];
-    if let Some(axis) = boundary::axis(findings, search) {
+    if let Some(axis) = axis(findings, search) {
         let caption = if search.has_merges() {
             "Each probe, and the stretch that holds the candidates after it. With merges, not \
              every commit in that stretch is one."
@@ -125,7 +100,7 @@ fn narrowing(findings: &Findings, search: &Search) -> Vec<Block> {
     blocks
 }
 
-fn scope_of(search: &Search, verdict: RunVerdict) -> &'static str {
+fn scope_of(search: &SearchView, verdict: RunVerdict) -> &'static str {
     match (verdict == search.old, search.has_merges()) {
         (true, false) => "it and all before it",
         (true, true) => "it and its ancestors",
@@ -135,7 +110,7 @@ fn scope_of(search: &Search, verdict: RunVerdict) -> &'static str {
 }
 
 /// `before` is how many candidates there were before the probe, where that is known.
-fn ruled_out(search: &Search, run: &Run, before: Option<usize>) -> Text {
+fn ruled_out(search: &SearchView, run: &Run, before: Option<usize>) -> Text {
     let which = match run.verdict {
         RunVerdict::Unknown => return text!("rules out nothing"),
         RunVerdict::Cancelled => return text!("nothing: it was cut short"),
@@ -152,7 +127,7 @@ fn ruled_out(search: &Search, run: &Run, before: Option<usize>) -> Text {
 }
 
 /// The probes of a result that has only the fixed keys.
-fn names_only(findings: &Findings, search: &Search) -> Vec<Block> {
+fn names_only(findings: &Findings, search: &SearchView) -> Vec<Block> {
     if search.result.probes.is_empty() {
         return vec![Block::Paragraph(text!("No probe was finished."))];
     }
@@ -164,7 +139,7 @@ fn names_only(findings: &Findings, search: &Search) -> Vec<Block> {
         };
         vec![
             number.into(),
-            findings.name(name),
+            findings.names.code(name),
             implied.map_or(text!("not recorded"), Text::from),
             meaning,
         ]

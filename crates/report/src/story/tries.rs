@@ -2,11 +2,13 @@
 
 use firstbad_cli::text::{count, seconds};
 use firstbad_results::{Role, RowResult, RowRole, RunVerdict};
+use firstbad_search::halvings;
+use firstbad_words::{SearchView, Text, text};
 
 use crate::counts::MILLION;
 use crate::document::Column::{Number, Short};
-use crate::document::{Block, Table, Text, text};
-use crate::findings::{Findings, Search, halvings};
+use crate::document::{Block, Table};
+use crate::findings::Findings;
 
 pub fn blocks(findings: &Findings) -> Vec<Block> {
     let probes = findings.bisect_total().map(|probes| count(probes, "probe"));
@@ -51,7 +53,7 @@ pub fn blocks(findings: &Findings) -> Vec<Block> {
     ]
 }
 
-fn history(search: &Search) -> Text {
+fn history(search: &SearchView) -> Text {
     let result = search.result;
     let times = result.runs.iter().map(|run| run.seconds);
     if search.is_noisy() {

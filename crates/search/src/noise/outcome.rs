@@ -60,6 +60,13 @@ pub enum NoisyFinding {
     Undecided,
 }
 
+impl NoisyFinding {
+    /// Whether it says that there is a change. A range does once "nothing changed" has under 5%.
+    pub fn claims_change(&self) -> bool {
+        matches!(self, Self::Found { .. } | Self::Range { unchanged: ..0.05, .. })
+    }
+}
+
 impl NoisySearch<'_> {
     /// What is known now. Before the search is over, that is a range.
     pub fn outcome(&self) -> NoisyOutcome {

@@ -1,0 +1,39 @@
+//! The history, the judge, and how to search.
+
+use firstbad_search::bisect::Detour;
+use firstbad_search::noise::Model;
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    pub testbed: firstbad_harness::Options,
+    /// By default there is no limit, or one of 1000 under noise.
+    pub max_probes: Option<usize>,
+    /// Like the next two, only for a plain search.
+    pub detour: Detour,
+    pub lazy_ends: bool,
+    pub confirm: bool,
+    /// The test fails by chance.
+    pub flaky: bool,
+    /// Its failure rates on the good and on the bad side, if known. They imply `flaky`.
+    pub rates: Option<[f64; 2]>,
+    /// How sure a noisy search must be: from 0.5 to below 1.
+    pub confidence: f64,
+}
+
+impl Options {
+    /// A plain search or, if the judge only takes numbers, the search for a step.
+    pub fn new(testbed: firstbad_harness::Options) -> Self {
+        let (max_probes, detour, [lazy_ends, confirm, flaky], rates) = Default::default();
+        Self { testbed, max_probes, detour, lazy_ends, confirm, flaky, rates, confidence: 0.95 }
+    }
+
+    /// `None` for a plain search.
+    pub(crate) fn noise(&self) -> Option<Model> {
+        match self.rates {
+            _ if self.testbed.judge.only_measures() => Some(Model::Metric),
+            Some([good, bad]) => Some(Model::KnownRates { good, bad }),
+            None => self.flaky.then_some(Model::Flaky),
+        }
+    }
+}

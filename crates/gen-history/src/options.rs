@@ -1,0 +1,52 @@
+//! Which lab to write, and where.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+pub const USUAL_BUILDS: usize = 64;
+pub const USUAL_ROWS: usize = 4096;
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    pub dir: PathBuf,
+    pub kind: Kind,
+    /// Replace files that are not an unchanged lab.
+    pub force: bool,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Kind {
+    Hist(Puzzle),
+    /// Nine commits, of which this one, from 1 to 8, is the first bad.
+    Git(usize),
+}
+
+/// What is left open is drawn from the seed, or else is the same every time.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Puzzle {
+    pub seed: Option<u64>,
+    /// At least two.
+    pub builds: Option<usize>,
+    /// At least one.
+    pub rows: Option<usize>,
+    pub first_bad: Option<usize>,
+    pub bad_row: Option<usize>,
+    pub unknown: Option<BTreeSet<usize>>,
+    pub healed: BTreeSet<usize>,
+}
+
+impl Puzzle {
+    /// How many builds, and how many rows.
+    pub fn size(&self) -> (usize, usize) {
+        (self.builds.unwrap_or(USUAL_BUILDS).max(2), self.rows.unwrap_or(USUAL_ROWS).max(1))
+    }
+}
+
+impl Options {
+    pub fn new(dir: PathBuf, kind: Kind) -> Self {
+        Self { dir, kind, force: false }
+    }
+}

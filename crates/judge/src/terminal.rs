@@ -1,0 +1,21 @@
+//! The verdict as a command gives it: a word on stdout, the reason on stderr, and the exit code.
+
+use firstbad_cli::text::{excerpt, inline};
+use firstbad_cli::{Result, console, print};
+use firstbad_probe::Judged;
+use firstbad_verdict::{Exit, Verdict};
+
+use crate::Options;
+
+pub fn run(options: &Options) -> Result<Exit> {
+    let Judged { verdict, reason, output, .. } = crate::run(options, &console::events())?;
+    if let Options::Probe { probes, .. } = options {
+        console::note(format!("{verdict}: {}", inline(&reason)));
+        if verdict != Verdict::Good && !output.is_empty() && !probes.echo {
+            console::note(excerpt(&output, 10));
+        }
+    } else {
+        console::note(reason);
+    }
+    print(&format!("{verdict}\n")).map(|()| verdict.into())
+}

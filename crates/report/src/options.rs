@@ -1,0 +1,15 @@
+//! Which results to read, and what to write.
+
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Where the report goes, and where the results are unless they are named.
+    pub dir: PathBuf,
+    pub bisect_result: Option<PathBuf>,
+    pub row_result: Option<PathBuf>,
+    pub verify_result: Option<PathBuf>,
+    pub html: bool,
+    pub english_headings: bool,
+}

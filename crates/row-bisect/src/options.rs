@@ -1,0 +1,43 @@
+//! The file, the loader, and what to find.
+
+use std::path::PathBuf;
+
+use firstbad_harness::JudgeOptions;
+use firstbad_search::rows;
+use firstbad_table::Overrides;
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// `-` is stdin.
+    pub file: PathBuf,
+    pub overrides: Overrides,
+    /// The caller has said how long the footer is, even if it is none, so no warning guesses one.
+    pub says_footer: bool,
+    pub loader: JudgeOptions,
+    /// What it says of the file is filled in once that is read.
+    pub search: rows::Options,
+    pub probes: firstbad_probe::Options,
+    /// Where to write the rows that load. It implies `search.all`, and so does the next.
+    pub clean: Option<PathBuf>,
+    pub rejects: Option<PathBuf>,
+    /// Where to write the smallest failing file. It implies `search.minimize`.
+    pub repro: Option<PathBuf>,
+}
+
+impl Options {
+    pub fn new(file: PathBuf, loader: JudgeOptions) -> Self {
+        let (overrides, says_footer, search, probes, [clean, rejects, repro]) = Default::default();
+        Self { file, overrides, says_footer, loader, search, probes, clean, rejects, repro }
+    }
+
+    /// The search, with all that the other options imply.
+    pub(crate) fn implied_search(&self) -> rows::Options {
+        let mut search = self.search;
+        search.all |= self.clean.is_some() || self.rejects.is_some();
+        search.minimize |= self.repro.is_some();
+        // Loaders that run side by side may fail each other, as over a lock or a shared table.
+        search.confirm |= self.probes.jobs() > 1;
+        search
+    }
+}

@@ -1,0 +1,61 @@
+//! The search as a command: progress and the answer on stderr, and the exit code.
+
+use std::path::Path;
+
+use firstbad_cli::text::{excerpt, inline};
+use firstbad_cli::{CommandLine, Result, console};
+use firstbad_probe::flags::{JOBS, JOURNAL, LAUNCHER, WORK_DIR};
+use firstbad_verdict::Exit;
+use firstbad_words::{NextStep, rows};
+
+use crate::flags::{CSV, FRAGMENTS, LOADING, OVERRIDES, SPEC};
+use crate::{Options, Outcome};
+
+const OUTPUT_LINES: usize = 6;
+
+pub fn run(options: &Options, line: &CommandLine) -> Result<Exit> {
+    let outcome = crate::run(options, &console::events())?;
+    console::note("");
+    if outcome.abort.is_none() || outcome.result.bad_row.is_some() {
+        tell(&outcome);
+        // A pipe cannot be read a second time.
+        next_step(&outcome, line)
+            .filter(|_| options.file.is_file())
+            .inspect(|it| console::note(it));
+    }
+    let written = outcome.out.write(&outcome.result);
+    if let Some(error) = outcome.abort {
+        written.err().into_iter().for_each(console::error);
+        return Err(error);
+    }
+    written.map(|()| line.exit(rows::status_of(&outcome.result).exit()))
+}
+
+fn tell(Outcome { result, witness, written, .. }: &Outcome) {
+    console::answer(rows::answer(result).line);
+    rows::particulars(result).iter().for_each(console::note);
+    if let Some((run, rows)) = witness {
+        let output = excerpt(&run.judged.output, OUTPUT_LINES);
+        console::note(format!("On {rows}, {}:\n{output}", run.judged.reason));
+    }
+    for (flag, path) in written {
+        console::note(inline(&format!("Wrote {} ({flag}).", path.display())));
+    }
+}
+
+/// This run's command, with other things to find.
+fn next_step(outcome: &Outcome, line: &CommandLine) -> Option<String> {
+    let [clean, rejects] = ["clean", "rejects"].map(|name| format!("{name}.{}", outcome.extension));
+    // A name that is taken would be overwritten by whoever pastes the command.
+    let may_write = !Path::new(&clean).exists() && !Path::new(&rejects).exists();
+    let timed_out = outcome.witness.as_ref().is_some_and(|(run, _)| run.judged.timed_out);
+    let step = rows::next_step(&outcome.result, timed_out, may_write)?;
+    let more: &[&str] = match step {
+        NextStep::SplitRows => &["--all", "--clean", &clean, "--rejects", &rejects],
+        NextStep::FindHang => &["--on-timeout", "bad"],
+        _ => &["--all"],
+    };
+    let kept =
+        [&[CSV], LOADING, OVERRIDES, &[FRAGMENTS, JOBS, JOURNAL, LAUNCHER, WORK_DIR]].concat();
+    Some(step.offer(&line.again(SPEC.name, |flag| kept.contains(flag), more)))
+}

@@ -1,0 +1,126 @@
+//! What kind of table a file is, judged from its start and the user's overrides.
+
+use std::io;
+
+use firstbad_cli::text::shell_line;
+use serde_json::{Map, Value};
+
+use crate::cursor::{Encoding, Source};
+use crate::header;
+use crate::sample::Sample;
+use crate::scanner::{Dialect, Scanner};
+
+const HEAD_BYTES: u64 = 1 << 20;
+/// Of two that suit a file equally, the later wins: it is the rarer one in text.
+const DELIMITERS: &[u8] = b",|;\t";
+/// Only ever suggested.
+const RARE_DELIMITERS: &[u8] = b" :~^\x01\x1f";
+const JSON_LINES: &[&str] = &[".jsonl", ".ndjson", ".jsonlines"];
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Overrides {
+    pub delimiter: Option<u8>,
+    pub escape: Option<u8>,
+    pub lines: bool,
+    pub header_rows: Option<usize>,
+    pub footer_rows: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub dialect: Dialect,
+    pub bom: u64,
+    /// The records before row 1, titles and blank lines included.
+    pub header_records: usize,
+    /// How many of them were taken for a title.
+    pub title_records: usize,
+    pub is_json_lines: bool,
+    /// Signs that the file needs an override, each naming its flag.
+    pub warnings: Vec<String>,
+}
+
+impl Layout {
+    pub fn detect(source: &impl Source, name: &str, overrides: Overrides) -> io::Result<Self> {
+        let start = source.bytes_at(0, HEAD_BYTES)?;
+        let is_whole = source.size() <= HEAD_BYTES;
+        let (encoding, bom) = Encoding::of(&start);
+        let head = encoding.decode(&start[bom..]);
+        let is_json_lines = is_json_lines(name, &head);
+        let read = |delimiter| {
+            let mut dialect = Dialect {
+                encoding: Encoding::Bytes,
+                delimiter,
+                escape: overrides.escape,
+                quotes: !overrides.lines && !is_json_lines,
+                lone_cr: true,
+            };
+            dialect.lone_cr = starts_with_lone_cr(head.as_bytes(), dialect)?;
+            Sample::read(head.as_bytes(), is_whole, dialect)
+        };
+        let best_of = |delimiters: &[u8]| -> io::Result<Sample> {
+            let mut best = read(delimiters[0])?;
+            for &delimiter in delimiters[1..].iter().filter(|&&d| head.contains(char::from(d))) {
+                let other = read(delimiter)?;
+                if other.merit() >= best.merit() {
+                    best = other;
+                }
+            }
+            Ok(best)
+        };
+        let sample = overrides.delimiter.map_or_else(|| best_of(DELIMITERS), read)?;
+
+        let mut layout = Self {
+            dialect: Dialect { encoding, ..sample.dialect },
+            bom: bom as u64,
+            header_records: overrides.header_rows.unwrap_or(0),
+            title_records: 0,
+            is_json_lines,
+            warnings: Vec::new(),
+        };
+        if overrides.header_rows.is_none() && !is_json_lines {
+            layout.title_records = sample.title();
+            layout.header_records = layout.title_records + 1;
+            layout.warnings.extend(header::doubt(&head, &sample, layout.title_records));
+        }
+        if !is_json_lines && is_json_document(&head) {
+            layout.warnings.push(
+                "the file looks like one JSON document, of which no part is valid \
+                 alone; turn it into JSON Lines, as `jq -c '.[]'` does"
+                    .to_owned(),
+            );
+        }
+        if overrides.delimiter.is_none() && !sample.has_columns() && sample.stray_quotes() > 0 {
+            let rare = best_of(RARE_DELIMITERS)?;
+            if rare.has_columns() && rare.stray_quotes() < sample.stray_quotes() {
+                layout.warnings.push(format!(
+                    "the cells seem to be divided by another character than a comma, semicolon, \
+                     tab or bar; try --delimiter {}",
+                    shell_line([rare.dialect.delimiter.escape_ascii().to_string()])
+                ));
+            }
+        }
+        Ok(layout)
+    }
+}
+
+fn is_json_lines(name: &str, head: &str) -> bool {
+    let name = name.to_lowercase();
+    let is_object = |line: &str| serde_json::from_str::<Map<String, Value>>(line).is_ok();
+    let mut lines = head.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+    let (first, second) = (lines.next().unwrap_or_default(), lines.next());
+    JSON_LINES.iter().any(|extension| name.trim_end_matches(".gz").ends_with(extension))
+        || is_object(first)
+        // The first line may be the broken one, or longer than the head.
+        || first.starts_with('{') && second.map_or(first.starts_with("{\""), is_object)
+}
+
+fn is_json_document(head: &str) -> bool {
+    let mut marks = head.chars().filter(|c| !c.is_whitespace());
+    matches!([marks.next(), marks.next()], [Some('['), Some('{')] | [Some('{'), Some('"')])
+}
+
+fn starts_with_lone_cr(head: &[u8], dialect: Dialect) -> io::Result<bool> {
+    let end = Scanner::new(&head, dialect).record(0)?.map_or(0, |record| record.end as usize);
+    let (first, rest) = head.split_at(end);
+    Ok(first.ends_with(b"\r") && rest.iter().find(|byte| **byte != b'\r') != Some(&b'\n'))
+}

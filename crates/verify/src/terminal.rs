@@ -1,0 +1,22 @@
+//! The check as a command: progress and the answer on stderr, and the exit code.
+
+use firstbad_cli::text::shell_line;
+use firstbad_cli::{CommandLine, Result, console};
+use firstbad_verdict::Exit;
+use firstbad_words::{NextStep, check};
+
+use crate::{Options, Outcome};
+
+pub fn run(options: &Options, line: &CommandLine) -> Result<Exit> {
+    let Outcome { result, out, abort } = crate::run(options, &console::events())?;
+    abort.iter().for_each(console::error);
+    console::note("");
+    console::answer(check::answer(&result).line);
+    check::particulars(&result).iter().for_each(console::note);
+    let file = options.testbed.probes.out.as_ref().filter(|_| abort.is_none());
+    if let Some(file) = file.filter(|file| file.as_os_str() != "-" && !file.starts_with("/dev")) {
+        let words = [&line.sibling("report"), "--html", "--verify-result", &file.to_string_lossy()];
+        console::note(format!("\n{}", NextStep::Report.offer(&shell_line(words))));
+    }
+    out.write(&result).map(|()| line.exit(check::status(&result).exit()))
+}

@@ -1,0 +1,64 @@
+//! What every kind of result comes to.
+
+use crate::{Text, text};
+
+/// A label, and what is still unsure.
+pub type Risk = (&'static str, Text);
+
+#[non_exhaustive]
+pub struct Answer {
+    /// All of it on one line, for a terminal.
+    pub line: String,
+    /// The same in three parts, for a report.
+    pub label: String,
+    pub value: Text,
+    pub detail: Text,
+    /// One culprit is named.
+    pub is_found: bool,
+    /// What follows from there being none.
+    pub risk: Option<Risk>,
+}
+
+/// The command that is of most use after a search. Each tool spells it with its own flags.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NextStep {
+    ShowCommit,
+    Verify,
+    Resume,
+    AsFlaky,
+    MoreProbes,
+    RetryUnknown,
+    ShowOutput,
+    RepeatProbe,
+    SplitRows,
+    AllRows,
+    FindHang,
+    Report,
+}
+
+impl NextStep {
+    /// Its purpose, and below that `command`.
+    pub fn offer(self, command: &str) -> String {
+        let purpose = match self {
+            Self::ShowCommit => "See the change",
+            Self::Verify => "Check it against every build",
+            Self::Resume => "Go on where it stopped",
+            Self::AsFlaky => "Search as for a flaky test",
+            Self::MoreProbes => "Search further",
+            Self::RetryUnknown => "Ask the unknown ones again",
+            Self::ShowOutput => "See why they are unknown",
+            Self::RepeatProbe => "Run that probe again, with all its output",
+            Self::SplitRows => "To split off every bad row",
+            Self::AllRows => "To find every bad row",
+            Self::FindHang => "To find the row that makes it hang",
+            Self::Report => "Write a report",
+        };
+        format!("{purpose}:\n  {command}")
+    }
+}
+
+/// A result's `reason`, as a sentence that can follow one of ours.
+pub fn quoted_reason(reason: Option<&str>) -> Text {
+    let reason = reason.map(|reason| reason.trim().trim_end_matches('.'));
+    reason.filter(|reason| !reason.is_empty()).map(|reason| text!("Reason: {}.", reason)).into()
+}

@@ -1,0 +1,17 @@
+//! The answer, the reason and the next step, in words. The terminal and the report both use them.
+
+mod answer;
+pub mod check;
+pub mod history;
+mod names;
+pub mod numbers;
+mod reasons;
+pub mod rows;
+mod text;
+mod view;
+
+pub use answer::{Answer, NextStep, Risk, quoted_reason};
+pub use names::Names;
+pub use reasons::Reasons;
+pub use text::{Span, Text, clipped, code};
+pub use view::SearchView;

@@ -1,0 +1,193 @@
+//! Why a search of a history named no culprit, from what the search itself found.
+
+use firstbad_cli::Error;
+use firstbad_cli::text::count;
+use firstbad_search::Graph;
+use firstbad_search::bisect::{Finding, Premise, Unstable};
+use firstbad_search::noise::{Model, NoisyFinding, NoisyOutcome};
+use firstbad_verdict::Direction;
+
+use crate::numbers::fine_percent;
+
+/// What a reason needs to know besides the finding.
+pub struct Reasons<'a> {
+    pub graph: &'a Graph,
+    /// A build's short name.
+    pub name: &'a dyn Fn(usize) -> &'a str,
+    pub direction: Direction,
+    pub first_parent: bool,
+    /// `--max-probes`, if that is what stopped the search.
+    pub limit: Option<usize>,
+}
+
+impl Reasons<'_> {
+    pub fn aborted(error: &Error) -> String {
+        format!("The search was aborted: {}.", error.summary())
+    }
+
+    pub fn plain(&self, finding: &Finding) -> Option<String> {
+        let (name, [old, new]) = (self.name, self.direction.states());
+        let flaky = "if the test fails by chance, search with --flaky.";
+        Some(match *finding {
+            Finding::Found { .. } => return None,
+            Finding::Range(ref sides) => {
+                let candidates = count(sides.candidates.len(), "candidate");
+                let is_open_below = sides.candidates[0] < self.graph.candidates().start;
+                let older = if is_open_below {
+                    ", and the change may be older than all of them"
+                } else {
+                    ""
+                };
+                let cause = self.stopped().unwrap_or("Unknown builds hide the boundary".to_owned());
+                format!("{cause}: {candidates} remain{older}.")
+            }
+            Finding::Undecided(ref sides) => {
+                let missing = match (sides.last_good, sides.first_bad) {
+                    (None, None) => "could be judged".to_owned(),
+                    (None, _) => format!("was seen {old}"),
+                    _ => format!("was seen {new}"),
+                };
+                match self.stopped() {
+                    Some(stopped) => format!("{stopped}, and no build {missing}."),
+                    None => format!("No build {missing}."),
+                }
+            }
+            Finding::NoBoundary(Premise::GoodEndIsBad(end)) => format!(
+                "The {old} end {} is {new} too, so the test is at fault or the change is older.",
+                name(end)
+            ),
+            Finding::NoBoundary(Premise::BadEndIsGood(end)) => {
+                format!(
+                    "The {new} end {} is {old}, so the test does not show the change.",
+                    name(end)
+                )
+            }
+            Finding::NoBoundary(Premise::BaseIsBad(base)) => format!(
+                "The merge base {} is already {new}, so it is the {old} end's branch that changed: \
+                 {}.",
+                name(base),
+                self.advice_from_base()
+            ),
+            Finding::Unstable(Unstable::Contradiction { bad, good }) => {
+                format!("{} is {new}, yet the later {} is {old}; {flaky}", name(bad), name(good))
+            }
+            Finding::Unstable(Unstable::Changed { build, was, verdict }) => {
+                let [was, now] = [was, verdict].map(|verdict| self.direction.orient(verdict));
+                format!("{} was {was}, and then {now}; {flaky}", name(build))
+            }
+        })
+    }
+
+    /// `wanted` is the confidence that was asked for.
+    pub fn noisy(&self, outcome: &NoisyOutcome, model: Model, wanted: f64) -> Option<String> {
+        let name = self.name;
+        Some(match outcome.finding {
+            NoisyFinding::Found { .. } => return None,
+            NoisyFinding::Range { ref candidates, hidden_by_unknowns, unchanged } => {
+                let stopped = self.stopped().filter(|_| !hidden_by_unknowns);
+                let lack = match stopped {
+                    Some(_) if candidates.len() == 1 && outcome.confidence >= wanted => {
+                        "; it takes more runs to rule out a coincidence"
+                    }
+                    Some(_) if unchanged >= wanted => "; it takes runs at both ends to settle that",
+                    _ => "",
+                };
+                let hiding = match outcome.finding.claims_change() {
+                    true => "Unknown builds hide the culprit",
+                    false => "Unknown builds may hide a change",
+                };
+                let culprit = match candidates[..] {
+                    [alone] => name(alone).to_owned(),
+                    _ => format!("among {}", count(candidates.len(), "candidate")),
+                };
+                format!(
+                    "{}: the culprit is {culprit} with probability {}, and nothing changed with \
+                     probability {}{lack}.",
+                    stopped.as_deref().unwrap_or(hiding),
+                    fine_percent(outcome.confidence),
+                    fine_percent(unchanged)
+                )
+            }
+            NoisyFinding::NoChange { smallest_change, reversed } => {
+                let reason = self.no_change(outcome, model, smallest_change, reversed);
+                format!("{reason}{}.", self.merge_base())
+            }
+            NoisyFinding::Inherited { suspect, parent } => format!(
+                "{} differs from the {} end, but so does its parent {}, which is older than that \
+                 end; search from an older commit{}.",
+                name(suspect),
+                self.direction.states()[0],
+                name(parent),
+                if self.first_parent { "" } else { ", or with --first-parent" }
+            ),
+            NoisyFinding::Scattered { spread } => format!(
+                "Builds differ from each other by about {}, the same in every repeat, and no step \
+                 stands out from that; give the limit with --bad-above or --bad-below.",
+                spread as f32
+            ),
+            NoisyFinding::Undecided => match self.stopped() {
+                Some(stopped) => format!("{stopped}, before two builds had been judged."),
+                None => "Too few builds could be judged.".to_owned(),
+            },
+        })
+    }
+
+    fn stopped(&self) -> Option<String> {
+        self.limit.map(|limit| format!("The search stopped at --max-probes {limit}"))
+    }
+
+    /// What to do when the change lies on the older end's own branch.
+    fn advice_from_base(&self) -> String {
+        let with = if self.direction == Direction::Fix { "without" } else { "with" };
+        format!("search from the base to that end {with} --find-fix")
+    }
+
+    fn no_change(
+        &self,
+        outcome: &NoisyOutcome,
+        model: Model,
+        smallest: Option<f64>,
+        is_reversed: bool,
+    ) -> String {
+        let is_fix = self.direction == Direction::Fix;
+        let change = match (smallest, model) {
+            (None, _) => "only a change well beyond the noise".to_owned(),
+            (Some(0.0), _) => "the number never varied, so any step".to_owned(),
+            (Some(step), Model::Metric) => {
+                format!("a step of about {} or more", fine_percent(step))
+            }
+            (Some(shift), _) => format!(
+                "a {} of about {:.0} points or more in the failure rate",
+                if is_fix { "fall" } else { "rise" },
+                shift * 100.0
+            ),
+        };
+        let seen = match outcome.levels.filter(|_| model != Model::Metric) {
+            Some((older, newer)) if is_reversed => {
+                let (often, with) = if is_fix { ("more", "without") } else { ("less", "with") };
+                let [older, newer] = [older, newer].map(fine_percent);
+                return format!(
+                    "The test fails {often} often in newer builds ({older}, then {newer}); \
+                     to find that change, search {with} --find-fix"
+                );
+            }
+            Some((1.0, 1.0)) => {
+                "The oldest and the newest builds failed in every run, so check the test".to_owned()
+            }
+            _ => format!("Nothing changed, with probability {}", fine_percent(outcome.confidence)),
+        };
+        format!("{seen}; {change} would have been seen")
+    }
+
+    /// What "nothing changed" leaves out, where an older end is no ancestor of the newer.
+    fn merge_base(&self) -> String {
+        let Some(base) = self.graph.bases().next() else { return String::new() };
+        format!(
+            "; the merge base {} stood in for the {} end, whose own branch may be what changed: \
+             {}",
+            (self.name)(base),
+            self.direction.states()[0],
+            self.advice_from_base()
+        )
+    }
+}

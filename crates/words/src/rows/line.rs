@@ -1,0 +1,107 @@
+//! The same answer for a terminal, and what follows it there.
+
+use firstbad_cli::text::{count, excerpt, inline, some_of};
+use firstbad_results::{RowResult, RowStatus};
+
+use super::{blanks, has_pattern, status_of};
+use crate::{NextStep, clipped};
+
+const ROWS_SHOWN: usize = 10;
+const TEXT_SHOWN: usize = 200;
+
+pub(super) fn line(result: &RowResult) -> String {
+    let reason = result.reason.as_deref().unwrap_or_default();
+    match (status_of(result), result.bad_row.map(|row| what_was_found(row, result))) {
+        (RowStatus::Found | RowStatus::Aborted, Some(found)) => {
+            format!("{found} ({}).", count(result.probe_count, "probe"))
+        }
+        (_, Some(found)) => format!("{found}. After that, {reason}."),
+        (RowStatus::Undecided | RowStatus::Aborted, None) => format!("Cannot tell: {reason}."),
+        (_, None) => format!("No row is to blame: {reason}."),
+    }
+}
+
+fn what_was_found(row: usize, result: &RowResult) -> String {
+    let (line, is_blank) = (result.line.unwrap_or_default(), blanks(result).first() == Some(&true));
+    let mut words = match result.culprits[..] {
+        [_, _, ..] => format!("{} break the load", every_culprit(result)),
+        _ if row > result.rows => {
+            format!("The blank line at the end (line {line}) breaks the load")
+        }
+        _ if is_blank => {
+            format!("The blank line before row {row} (line {line}) breaks the load")
+        }
+        _ => format!("Row {row} of {} (line {line}) breaks the load", result.rows),
+    };
+    let subject = match result.culprits.len() {
+        0 | 1 => "it".to_owned(),
+        _ if is_blank => format!("line {line}"),
+        _ => format!("row {row}"),
+    };
+    match result.together_with.as_deref() {
+        Some([]) => words += &format!("; {subject} fails alone"),
+        Some(rows) => words += &format!("; {subject} fails together with {}", listed("row", rows)),
+        None => {}
+    }
+    words
+        + match result.complete {
+            Some(true) if has_pattern(result) => "; the rest no longer matches --match",
+            Some(true) => "; the rest loads",
+            _ => "",
+        }
+}
+
+fn every_culprit(result: &RowResult) -> String {
+    let (blanks, rows): (Vec<_>, Vec<_>) =
+        result.culprits.iter().partition(|it| it.text.is_empty());
+    let lines: Vec<_> = blanks.iter().map(|blank| blank.line).collect();
+    let numbers: Vec<_> = rows.iter().map(|culprit| culprit.row).collect();
+    let rows = format!("{} of {}", listed("Row", &numbers), result.rows);
+    match (numbers.len(), lines.len()) {
+        (_, 0) => rows,
+        (0, _) => format!("Blank lines ({})", listed("line", &lines)),
+        (_, 1) => format!("{rows} and a blank line ({})", listed("line", &lines)),
+        _ => format!("{rows} and blank lines ({})", listed("line", &lines)),
+    }
+}
+
+fn listed(noun: &str, rows: &[impl ToString]) -> String {
+    let names: Vec<_> = rows.iter().map(ToString::to_string).collect();
+    format!("{noun}{} {}", if rows.len() == 1 { "" } else { "s" }, some_of(&names, ROWS_SHOWN))
+}
+
+/// The culprits' text and, where there are several, their errors.
+pub fn particulars(result: &RowResult) -> Vec<String> {
+    let shortened = |text: &str| inline(&clipped(text, TEXT_SHOWN));
+    if result.culprits.len() < 2 {
+        let text = result.text.as_deref().filter(|text| !text.is_empty());
+        return Vec::from_iter(text.map(|text| format!("    | {}", shortened(text))));
+    }
+    let mut lines = Vec::new();
+    for culprit in result.culprits.iter().take(ROWS_SHOWN) {
+        let (row, line) = (culprit.row, culprit.line);
+        lines.push(match culprit.text.as_str() {
+            "" => format!("  line {line} is blank"),
+            text => format!("  row {row}, line {line}: {}", shortened(text)),
+        });
+        let telling = culprit.error.lines().rfind(|line| line.to_lowercase().contains("error"));
+        lines.push(excerpt(telling.unwrap_or(&culprit.error), 1));
+    }
+    if blanks(result).iter().filter(|is_blank| !**is_blank).count() > 1 {
+        lines.push(
+            "A later row may fail only because it needs an earlier one that is left out.".into(),
+        );
+    }
+    lines
+}
+
+/// `may_write` says that the usual names for the two parts of the file are free.
+pub fn next_step(result: &RowResult, timed_out: bool, may_write: bool) -> Option<NextStep> {
+    match status_of(result) {
+        RowStatus::Found if result.bad_rows.is_some() => None,
+        RowStatus::Found if may_write => Some(NextStep::SplitRows),
+        RowStatus::Found => Some(NextStep::AllRows),
+        RowStatus::Undecided if timed_out => Some(NextStep::FindHang),
+        _ => None,
+    }
+}

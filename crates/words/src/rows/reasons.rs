@@ -1,0 +1,74 @@
+//! Why no row, or no further row, is blamed.
+
+use firstbad_cli::text::count;
+use firstbad_results::Settings;
+
+/// Fragments go by their [words](super::fragment).
+#[derive(Clone, Debug)]
+pub enum Cause<'a> {
+    Loads { rows: usize },
+    NothingLoads { rows: usize, title_lines: usize, failures: usize, timeouts: usize },
+    Unstable { passed: String, failed: String },
+    NoVerdict { fragment: String, reason: &'a str, timed_out: bool },
+}
+
+pub fn reason(cause: Cause, settings: &Settings) -> String {
+    match cause {
+        Cause::Loads { .. } if settings.judge.pattern.is_some() => {
+            "the loader's output for the whole file does not match --match".to_owned()
+        }
+        Cause::Loads { rows } => format!("the whole file loads ({})", count(rows, "row")),
+        Cause::NothingLoads { failures, timeouts: timeouts @ 1.., .. } if timeouts == failures => {
+            "every probe timed out, which --on-timeout bad counts as a failure; raise --timeout, \
+             or see whether the loader hangs whatever it is given"
+                .to_owned()
+        }
+        Cause::NothingLoads { rows, title_lines, timeouts: 0, .. } => no_row(rows, title_lines),
+        Cause::NothingLoads { rows, title_lines, timeouts, .. } => {
+            let (why, probes) = (no_row(rows, title_lines), count(timeouts, "probe"));
+            format!("{why}; {probes} timed out, so a higher --timeout may help")
+        }
+        Cause::Unstable { passed, failed } => {
+            let what = match passed == failed {
+                true => format!("both passed and failed {passed}"),
+                false => format!("passed {passed} but failed {failed}"),
+            };
+            let reset = match settings.judge.setup {
+                Some(_) => "see that --setup resets all of it",
+                None => "reset it with --setup",
+            };
+            let apart =
+                "; if parallel runs share a database, drop -j or give each its own in {tmp}";
+            let apart = if settings.jobs > 1 { apart } else { "" };
+            format!("the loader {what}; if it keeps state between runs, {reset}{apart}")
+        }
+        Cause::NoVerdict { fragment, reason, timed_out } => {
+            let advice = if timed_out {
+                "raise --timeout, or use --on-timeout bad to find the row that makes it hang"
+            } else {
+                "if it ran out of memory, try --fragments window; if a watchdog ended it for \
+                 hanging, use --timeout with --on-timeout bad"
+            };
+            let retry = if settings.journal { " (--retry-unknown asks again)" } else { "" };
+            format!("{reason} on {fragment}, which is no verdict; {advice}{retry}")
+        }
+    }
+}
+
+fn no_row(rows: usize, title_lines: usize) -> String {
+    match (rows, title_lines) {
+        (0, _) => "the file has no rows, and fails all the same".to_owned(),
+        (_, 0) => "every fragment fails, even single rows from the middle, so the header, the \
+            encoding or the loader is at fault (if it needs a closing row, use --footer-rows; if \
+            it needs other rows, pin the error down with --match)"
+            .to_owned(),
+        (_, title) => format!(
+            "every fragment fails, even single rows from the middle, and each starts with what was \
+             taken for a title ({}) and the header (line {}). If some of those lines are rows, say \
+             how many come before row 1, as with --header-rows 1; otherwise the title, the header, \
+             the encoding or the loader is at fault (see also --footer-rows and --match)",
+            count(title, "line"),
+            title + 1
+        ),
+    }
+}

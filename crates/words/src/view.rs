@@ -1,0 +1,139 @@
+//! The search of a history, seen the same way whether it looked for a break or a fix.
+
+use std::cmp::Ordering;
+use std::collections::HashSet;
+
+use firstbad_results::{BisectResult, BisectStatus, Role, Run, RunVerdict};
+use firstbad_verdict::Direction;
+
+use crate::Names;
+
+#[non_exhaustive]
+pub struct SearchView<'a> {
+    pub result: &'a BisectResult,
+    pub status: BisectStatus,
+    pub names: Names<'a>,
+    /// The number of builds, with the older end.
+    pub builds: Option<usize>,
+    /// The builds on the older and the newer side of the boundary.
+    pub before: Option<&'a str>,
+    pub after: Option<&'a str>,
+    /// The verdicts that belong to those sides.
+    pub old: RunVerdict,
+    pub new: RunVerdict,
+}
+
+impl<'a> SearchView<'a> {
+    pub fn new(result: &'a BisectResult) -> Self {
+        let [before, after] = result.sides();
+        let [old, new] = result.direction().states().map(RunVerdict::from);
+        let names = Names::new(result.history.as_ref(), Some(&result.subjects));
+        let status = BisectStatus::Undecided;
+        let mut search =
+            Self { result, status, names, builds: result.revisions, before, after, old, new };
+        search.status = match (result.status, before, after) {
+            (Some(status), ..) => status,
+            (None, Some(_), Some(_)) if search.suspects().len() > 1 => BisectStatus::Range,
+            (None, Some(_), Some(_)) => BisectStatus::Found,
+            (None, None, None) if result.undecided.is_empty() => BisectStatus::NoBoundary,
+            (None, ..) => BisectStatus::Undecided,
+        };
+        search
+    }
+
+    /// The one build that is blamed, if there is one.
+    pub fn culprit(&self) -> Option<&'a str> {
+        self.after.filter(|_| self.status == BisectStatus::Found)
+    }
+
+    /// How many builds could have been the culprit at the start.
+    pub fn candidates(&self) -> Option<usize> {
+        self.builds.map(|builds| builds.saturating_sub(1))
+    }
+
+    /// The builds that may still be the culprit. With only the fixed keys, these are the newer
+    /// side and the unknown builds between the two sides.
+    pub fn suspects(&self) -> Vec<&'a str> {
+        if self.result.status.is_some() {
+            return self.result.candidates.iter().map(String::as_str).collect();
+        }
+        let Some((before, after)) = self.before.zip(self.after) else { return Vec::new() };
+        let unknown = self.result.undecided.iter().map(String::as_str);
+        let inside =
+            |name: &&str| by_number(before, name).is_lt() && by_number(name, after).is_lt();
+        let mut suspects: Vec<_> = unknown.filter(inside).chain([after]).collect();
+        suspects.sort_by(|a, b| by_number(a, b));
+        suspects
+    }
+
+    /// Each build asked, with the verdict that the answer implies: for a result without `runs`.
+    pub fn implied_verdicts(&self) -> impl Iterator<Item = (&'a str, Option<RunVerdict>)> {
+        let unknown: HashSet<_> = self.result.undecided.iter().collect();
+        self.result.probes.iter().map(move |name| {
+            let verdict = if unknown.contains(name) {
+                Some(RunVerdict::Unknown)
+            } else if self.before.is_some_and(|before| by_number(name, before).is_le()) {
+                Some(self.old)
+            } else {
+                self.after.filter(|after| by_number(name, after).is_ge()).map(|_| self.new)
+            };
+            (name.as_str(), verdict)
+        })
+    }
+
+    pub fn is_noisy(&self) -> bool {
+        let BisectResult { confidence, posterior, metric, rates, .. } = self.result;
+        confidence.is_some() || posterior.is_some() || metric.is_some() || rates.is_some()
+    }
+
+    /// Whether the result says that there is a change, in one build or in a range. A noisy range
+    /// has no sides while it is likelier that nothing changed.
+    pub fn claims_change(&self) -> bool {
+        match self.status {
+            BisectStatus::Found => true,
+            BisectStatus::Range => !self.is_noisy() || self.before.or(self.after).is_some(),
+            _ => false,
+        }
+    }
+
+    pub fn has_merges(&self) -> bool {
+        self.result.history.as_ref().is_some_and(|history| history.merges)
+    }
+
+    /// What was looked for.
+    pub fn change(&self) -> &'static str {
+        match (&self.result.metric, self.result.direction()) {
+            (Some(_), _) => "step",
+            (None, Direction::Fix) => "fix",
+            (None, Direction::Break) => "break",
+        }
+    }
+
+    /// The value or the failure rate before the culprit, and from it on.
+    pub fn levels(&self) -> Option<[f64; 2]> {
+        let levels = match (self.result.metric, self.result.rates) {
+            (Some(metric), _) => return Some([metric.good?, metric.bad?]),
+            (None, rates) => [rates?.good, rates?.bad],
+        };
+        Some(self.result.direction().order(levels))
+    }
+
+    /// The runs with this role, each with its number among all of them, from 1.
+    pub fn runs(&self, role: Role) -> impl Iterator<Item = (usize, &'a Run)> {
+        (1..).zip(&self.result.runs).filter(move |(_, run)| run.role.unwrap_or_default() == role)
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.result.runs.iter().find(|run| run.name == name).map(|run| run.position)
+    }
+}
+
+/// Orders names by the numbers in them, so that `r9` comes before `r10`.
+fn by_number(a: &str, b: &str) -> Ordering {
+    fn key(name: &str) -> Vec<(usize, &[u8])> {
+        let parts = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+        let weigh = |part: &[u8]| if part[0].is_ascii_digit() { part.len() } else { 0 };
+        parts.map(|part| (weigh(part), part)).collect()
+    }
+    key(a).cmp(&key(b))
+}
