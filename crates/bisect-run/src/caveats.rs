@@ -1,26 +1,20 @@
 //! Warnings about an answer that the shape of the history puts in doubt.
 
-use firstbad_cli::Events;
-use firstbad_history::History;
+use firstbad_harness::Testbed;
 use firstbad_probe::Record;
-use firstbad_results::{BisectStatus, RunVerdict};
-use firstbad_verdict::Direction;
+use firstbad_results::BisectStatus::{Found, Range};
+use firstbad_results::RunVerdict;
 
-use crate::conclusion::Conclusion;
+use crate::result::Conclusion;
 
-pub fn warn(
-    history: &History,
-    direction: Direction,
-    conclusion: &Conclusion,
-    records: &[Record<usize>],
-    events: &Events,
-) {
-    let graph = &history.graph;
+pub fn warn(testbed: &Testbed, conclusion: &Conclusion, records: &[Record<usize>]) {
+    let Testbed { history, events, .. } = testbed;
+    let (graph, status) = (&history.graph, conclusion.result.status);
     let name = |build| history.short_name(build);
-    let [old, new] = direction.states();
+    let [old, new] = history.direction.states();
     let unknown = records.iter().filter(|record| record.verdict == RunVerdict::Unknown);
     let bases = unknown.map(|record| record.probe).filter(|build| graph.bases().contains(build));
-    for base in bases.filter(|_| conclusion.noise.is_none()) {
+    for base in bases.filter(|_| conclusion.result.confidence.is_none()) {
         events.warn(format!(
             "the merge base {} is unknown, so the search went on as if it were {old}; \
              the change may be older than it",
@@ -28,8 +22,7 @@ pub fn warn(
         ));
     }
     let oldest = conclusion.candidates.first().filter(|build| graph.candidates().contains(build));
-    let (Some(&oldest), BisectStatus::Found | BisectStatus::Range) = (oldest, conclusion.status)
-    else {
+    let (Some(&oldest), Some(Found | Range)) = (oldest, status) else {
         return;
     };
     if graph.parents(oldest).is_empty() {
@@ -44,7 +37,7 @@ pub fn warn(
             |run: &Record<_>| matches!(run.verdict, RunVerdict::Good | RunVerdict::Bad);
         records.iter().any(|run| run.probe == build && has_verdict(run))
     };
-    if conclusion.status == BisectStatus::Found
+    if status == Some(Found)
         && let Some(parent) = graph.outside_parents(oldest).find(|&parent| !was_judged(parent))
     {
         let was_asked = records.iter().any(|run| run.probe == parent);

@@ -78,12 +78,12 @@ pub static SPEC: Spec = Spec {
 
 pub fn options(args: &Args) -> Result<Options> {
     let direction = if args.has(&FIND_FIX) { Direction::Fix } else { Direction::Break };
-    let mut options = Options::new(firstbad_harness::flags::options(args, direction)?);
-    let judge = &options.testbed.judge;
-    if judge.only_measures() {
+    let testbed = firstbad_harness::flags::options(args, direction)?;
+    let mut options = Options { testbed, ..Options::default() };
+    if options.testbed.judge.only_measures() {
         let why = "needs --bad-above or --bad-below to go with a number";
         args.forbid(&[FLAKY, RATES], why)?;
-        if judge.timeout_is_bad {
+        if options.testbed.probes.timeout_is_bad {
             return Err(Error::Usage(format!("--on-timeout bad {why}")));
         }
     }
@@ -95,10 +95,10 @@ pub fn options(args: &Args) -> Result<Options> {
         args.forbid(&[CONFIDENCE], "needs --flaky, or --metric or --wall-time with no threshold")?;
     }
     let wanted = "a probability from 0.5 to below 1, such as 0.99";
-    let confidence = args.read(&CONFIDENCE, wanted, |text| {
+    options.confidence = args.read(&CONFIDENCE, wanted, |text| {
         text.trim().parse().ok().filter(|probability| (0.5..1.0).contains(probability))
     })?;
-    options.confidence = confidence.unwrap_or(options.confidence);
+
     if args.choice(&DETOUR)?.is_some_and(|detour| detour != "adaptive") {
         options.detour = Detour::Neighbours;
     }

@@ -1,35 +1,33 @@
 //! The search for a flaky test or a noisy number.
 
 use firstbad_history::History;
-use firstbad_results::{BisectStatus, Metric, PosteriorBin, Rates};
-use firstbad_search::noise::{Model, NoisyFinding, NoisySearch};
+use firstbad_results::{BisectResult, BisectStatus, Metric, PosteriorBin, Rates};
+use firstbad_search::noise::{Model, NoisyFinding, NoisyOutcome, NoisySearch};
 use firstbad_verdict::Direction;
 use firstbad_words::Reasons;
 
 use crate::Options;
-use crate::conclusion::{Conclusion, Noise};
+use crate::result::Conclusion;
 
 pub const MOST_PROBES: usize = 1000;
 const POSTERIOR_BINS: usize = 128;
 /// A build as likely as this gets a bin of its own.
 const NOTABLE: f64 = 0.01;
 
-pub fn start<'a>(history: &'a History, model: Model, options: &Options) -> NoisySearch<'a> {
-    match options.testbed.history.direction {
-        Direction::Break => NoisySearch::new(&history.graph, model, options.confidence),
-        Direction::Fix => NoisySearch::for_fix(&history.graph, model, options.confidence),
+pub fn start<'a>(history: &'a History, model: Model, confidence: f64) -> NoisySearch<'a> {
+    match history.direction {
+        Direction::Break => NoisySearch::new(&history.graph, model, confidence),
+        Direction::Fix => NoisySearch::for_fix(&history.graph, model, confidence),
     }
 }
 
-/// `wanted` is the confidence that was asked for.
 pub fn conclude(
     history: &History,
-    search: &NoisySearch,
-    model: Model,
-    wanted: f64,
+    outcome: &NoisyOutcome,
+    options: &Options,
     reasons: &Reasons,
 ) -> Conclusion {
-    let (graph, outcome) = (&history.graph, search.outcome());
+    let (graph, is_metric) = (&history.graph, options.noise() == Some(Model::Metric));
     let (status, candidates) = match &outcome.finding {
         NoisyFinding::Found { culprit } => (BisectStatus::Found, vec![*culprit]),
         NoisyFinding::Range { candidates, .. } => (BisectStatus::Range, candidates.clone()),
@@ -38,28 +36,23 @@ pub fn conclude(
     };
     // To name the two sides is to claim a change.
     let sides = if outcome.finding.claims_change() { &candidates[..] } else { &[] };
-    let is_metric = model == Model::Metric;
-    let levels = outcome.levels.map(|levels| reasons.direction.order(levels.into()));
-    let noise = Noise {
-        confidence: outcome.confidence,
-        posterior: thinned(history, &outcome.posterior),
+
+    let levels = outcome.levels.map(|levels| history.direction.order(levels.into()));
+    let result = BisectResult {
+        status: Some(status),
+        reason: reasons.noisy(outcome, is_metric, options.confidence()),
+        confidence: Some(outcome.confidence),
+        posterior: Some(thinned(history, &outcome.posterior)),
         rates: levels.filter(|_| !is_metric).map(|[good, bad]| Rates { good, bad }),
         metric: is_metric.then(|| Metric {
             good: levels.map(|[good, _]| good),
             bad: levels.map(|[_, bad]| bad),
             ratio: levels.map(|[good, bad]| bad / good).filter(|ratio| ratio.is_finite()),
         }),
+        ..BisectResult::default()
     };
-    Conclusion {
-        status,
-        reason: reasons.noisy(&outcome, model, wanted),
-        before: sides.first().and_then(|&oldest| graph.parents(oldest).first().copied()),
-        after: sides.last().copied(),
-        candidates,
-        witnesses: Vec::new(),
-        confirmed: Vec::new(),
-        noise: Some(noise),
-    }
+    let before = sides.first().and_then(|&oldest| graph.parents(oldest).first().copied());
+    Conclusion { result, before, after: sides.last().copied(), candidates, ..Conclusion::default() }
 }
 
 fn thinned(history: &History, posterior: &[f64]) -> Vec<PosteriorBin> {

@@ -3,7 +3,7 @@
 use firstbad_search::bisect::Detour;
 use firstbad_search::noise::Model;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
     pub testbed: firstbad_harness::Options,
@@ -17,15 +17,13 @@ pub struct Options {
     pub flaky: bool,
     /// Its failure rates on the good and on the bad side, if known. They imply `flaky`.
     pub rates: Option<[f64; 2]>,
-    /// How sure a noisy search must be: from 0.5 to below 1.
-    pub confidence: f64,
+    /// How sure a noisy search must be: from 0.5 to below 1, by default 0.95.
+    pub confidence: Option<f64>,
 }
 
 impl Options {
-    /// A plain search or, if the judge only takes numbers, the search for a step.
-    pub fn new(testbed: firstbad_harness::Options) -> Self {
-        let (max_probes, detour, [lazy_ends, confirm, flaky], rates) = Default::default();
-        Self { testbed, max_probes, detour, lazy_ends, confirm, flaky, rates, confidence: 0.95 }
+    pub(crate) fn confidence(&self) -> f64 {
+        self.confidence.unwrap_or(0.95)
     }
 
     /// `None` for a plain search.

@@ -9,27 +9,33 @@ use firstbad_probe::Record;
 use firstbad_results::{BisectResult, BisectStatus, Evidence, Excerpt, Role, Run, RunVerdict};
 use firstbad_verdict::{Direction, Verdict};
 
-use crate::conclusion::Conclusion;
-
 const MOST_CANDIDATE_SUBJECTS: usize = 200;
 
-pub fn of(
-    testbed: &Testbed,
-    direction: Direction,
-    conclusion: &Conclusion,
-    records: &[Record<usize>],
-) -> BisectResult {
+/// What a search of either kind comes to, in the graph's own numbers.
+#[derive(Default)]
+pub struct Conclusion {
+    /// The part that needs no names: the status, the reason, and the keys of noise.
+    pub result: BisectResult,
+    /// The last build in the old state, and the first in the new.
+    pub before: Option<usize>,
+    pub after: Option<usize>,
+    pub candidates: Vec<usize>,
+    /// The builds whose output explains a conclusion that has no two sides.
+    pub witnesses: Vec<usize>,
+    /// The builds whose last probe was a confirmation.
+    pub confirmed: Vec<usize>,
+}
+
+pub fn of(testbed: &Testbed, conclusion: &Conclusion, records: &[Record<usize>]) -> BisectResult {
     let history = &testbed.history;
     let name = |build: Option<usize>| build.map(|build| history.name(build).to_owned());
-    let find_fix = direction == Direction::Fix;
+    let find_fix = history.direction == Direction::Fix;
     let mut listed = HashSet::new();
     let unknown = records.iter().filter(|record| record.verdict == RunVerdict::Unknown);
     let undecided = unknown.map(|record| record.probe).filter(|&build| listed.insert(build));
     let runs = runs(history, conclusion, records);
-    let noise = conclusion.noise.as_ref();
+
     BisectResult {
-        status: Some(conclusion.status),
-        reason: conclusion.reason.clone(),
         first_bad: name(conclusion.after.filter(|_| !find_fix)),
         last_good: name(conclusion.before.filter(|_| !find_fix)),
         find_fix,
@@ -43,13 +49,10 @@ pub fn of(
         undecided: history.names(undecided),
         revisions: Some(history.graph.builds().len()),
         history: Some(history.description()),
-        confidence: noise.map(|noise| noise.confidence),
-        rates: noise.and_then(|noise| noise.rates),
-        metric: noise.and_then(|noise| noise.metric),
-        posterior: noise.map(|noise| noise.posterior.clone()),
-        evidence: evidence(testbed, direction, conclusion, records),
+
+        evidence: evidence(testbed, conclusion, records),
         runs,
-        ..BisectResult::default()
+        ..conclusion.result.clone()
     }
 }
 
@@ -70,13 +73,8 @@ fn runs(history: &History, conclusion: &Conclusion, records: &[Record<usize>]) -
     runs
 }
 
-fn evidence(
-    testbed: &Testbed,
-    direction: Direction,
-    conclusion: &Conclusion,
-    records: &[Record<usize>],
-) -> Evidence {
-    let (history, [old, _]) = (&testbed.history, direction.states());
+fn evidence(testbed: &Testbed, conclusion: &Conclusion, records: &[Record<usize>]) -> Evidence {
+    let (history, [old, _]) = (&testbed.history, testbed.history.direction.states());
     let only_measures = testbed.judge.only_measures();
     let side = |verdict: Verdict| {
         let edge = if verdict == old { conclusion.before } else { conclusion.after };
@@ -93,14 +91,15 @@ fn evidence(
     Evidence { good: side(Verdict::Good), bad: side(Verdict::Bad) }
 }
 
-pub fn describe_commits(
+/// Adds what git knows of the commits.
+pub fn describe(
     testbed: &Testbed,
     conclusion: &Conclusion,
     result: &mut BisectResult,
 ) -> Result<()> {
     let history = &testbed.history;
     let Some(git) = history.git() else { return Ok(()) };
-    let culprit = conclusion.after.filter(|_| conclusion.status == BisectStatus::Found);
+    let culprit = conclusion.after.filter(|_| result.status == Some(BisectStatus::Found));
     let merge = culprit.and_then(|culprit| history.graph.landed_by(culprit));
     result.landed_by = merge.map(|merge| history.name(merge).to_owned());
 
@@ -118,8 +117,8 @@ pub fn describe_commits(
 
 /// The place of the probe whose output says most about the conclusion.
 pub fn witness(conclusion: &Conclusion, records: &[Record<usize>]) -> Option<usize> {
-    let (mut records, Conclusion { status, after, witnesses, .. }) = (records.iter(), conclusion);
-    match status {
+    let (mut records, Conclusion { result, after, witnesses, .. }) = (records.iter(), conclusion);
+    match result.status? {
         BisectStatus::Found => records.rposition(|record| {
             Some(record.probe) == *after
                 && record.verdict == RunVerdict::Bad

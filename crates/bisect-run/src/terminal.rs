@@ -18,7 +18,7 @@ pub fn run(options: &Options, line: &CommandLine) -> Result<Exit> {
     let search = SearchView::new(&outcome.result);
     outcome.abort.iter().for_each(console::error);
     console::note("");
-    console::answer(history::answer(&search).line);
+    console::answer(history::line(&search));
     history::particulars(&search).iter().for_each(console::note);
     if let Some((run, output)) = &outcome.witness {
         let lead = inline(&format!("{} ({})", search.names.short(&run.name), run.reason));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use firstbad_cli::{Args, Error, Flag, Group, Result, Spec};
 use firstbad_verdict::Exit;
 
-use crate::{Kind, Options, Puzzle, git};
+use crate::{Options, Puzzle, git};
 
 const MOST_BUILDS: usize = 10_000;
 const MOST_ROWS: usize = 10_000_000;
@@ -61,18 +61,16 @@ pub fn options(args: &Args) -> Result<Options> {
     if args.value(&DIR).is_some_and(|dir| dir.is_empty()) {
         return Err(Error::Usage(format!("{DIR} is empty; name a directory")));
     }
-    let kind = if args.choice(&KIND)? == Some("git") {
+    let dir = args.path(&DIR).unwrap_or_else(|| ".".into());
+    let mut options = Options { dir, force: args.has(&FORCE), ..Options::default() };
+    if args.choice(&KIND)? == Some("git") {
         args.forbid(HIST_ONLY, "does not apply to --kind git, which always has nine commits")?;
         args.required(&DIR)?;
-        Kind::Git(args.count(&FIRST_BAD, 1..=git::LAST_STEP)?.unwrap_or(git::FIRST_BAD))
+        options.git = args.count(&FIRST_BAD, 1..=git::LAST_STEP)?.or(Some(git::FIRST_BAD));
     } else {
-        Kind::Hist(puzzle(args)?)
-    };
-    Ok(Options {
-        dir: args.path(&DIR).unwrap_or_else(|| ".".into()),
-        kind,
-        force: args.has(&FORCE),
-    })
+        options.puzzle = puzzle(args)?;
+    }
+    Ok(options)
 }
 
 fn puzzle(args: &Args) -> Result<Puzzle> {

@@ -7,9 +7,17 @@ mod git;
 mod lab;
 mod options;
 mod pipeline;
-mod run;
 mod seal;
 pub mod terminal;
 
-pub use options::{Kind, Options, Puzzle};
-pub use run::run;
+use crate::lab::Lab;
+use firstbad_cli::Result;
+pub use options::{Options, Puzzle};
+
+/// Gives the right total of the reference file. The git lab has none.
+pub fn run(options: &Options) -> Result<Option<u64>> {
+    match options.git {
+        Some(first_bad) => git::write(&options.dir, first_bad).map(|()| None),
+        None => folder::write(&options.dir, &Lab::new(&options.puzzle)?, options.force).map(Some),
+    }
+}

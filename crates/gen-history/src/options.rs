@@ -6,21 +6,16 @@ use std::path::PathBuf;
 pub const USUAL_BUILDS: usize = 64;
 pub const USUAL_ROWS: usize = 4096;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
     pub dir: PathBuf,
-    pub kind: Kind,
+    /// Write the git lab, in which this commit, from 1 to 8, is the first bad one.
+    pub git: Option<usize>,
+    /// Otherwise, what the builds and the rows hold.
+    pub puzzle: Puzzle,
     /// Replace files that are not an unchanged lab.
     pub force: bool,
-}
-
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Kind {
-    Hist(Puzzle),
-    /// Nine commits, of which this one, from 1 to 8, is the first bad.
-    Git(usize),
 }
 
 /// What is left open is drawn from the seed, or else is the same every time.
@@ -42,11 +37,5 @@ impl Puzzle {
     /// How many builds, and how many rows.
     pub fn size(&self) -> (usize, usize) {
         (self.builds.unwrap_or(USUAL_BUILDS).max(2), self.rows.unwrap_or(USUAL_ROWS).max(1))
-    }
-}
-
-impl Options {
-    pub fn new(dir: PathBuf, kind: Kind) -> Self {
-        Self { dir, kind, force: false }
     }
 }

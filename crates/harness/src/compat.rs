@@ -59,7 +59,7 @@ impl<'a> Plan<'a> {
 
 impl Judge {
     pub fn from_args(args: &Args) -> Result<Self> {
-        Self::new(&flags::judge_of_builds(args)?)
+        Self::new(&flags::judge_of_builds(args)?, &firstbad_probe::flags::options(args)?)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use firstbad_cli::{Args, Error, Flag, Group, Result};
-use firstbad_probe::flags::{ON_TIMEOUT, PYTHON, TIMEOUT, pattern, timeout_is_bad};
+use firstbad_probe::flags::{ON_TIMEOUT, PYTHON, TIMEOUT, pattern};
 use firstbad_verdict::Direction;
 
 use crate::measure::{Measure, finite};
@@ -45,29 +45,26 @@ pub fn options(args: &Args, direction: Direction) -> Result<Options> {
 }
 
 pub fn judge_of_builds(args: &Args) -> Result<JudgeOptions> {
-    let test = if !args.command.is_empty() {
+    let mut test = None;
+    if !args.command.is_empty() {
         args.forbid(&[INPUT, EXPECT], "is for pipelines, and cannot go with `-- COMMAND`")?;
-        Test::Command(args.command.clone())
+        test = Some(Test::Command(args.command.clone()));
     } else if args.has(&INPUT) || args.has(&EXPECT) {
         args.forbid(&[&[MATCH, ON_TIMEOUT], NUMBERS.flags].concat(), "needs `-- COMMAND`")?;
-        let input = args.required(&INPUT)?.into();
-        Test::Pipeline { input, expect: args.required(&EXPECT)?.display().to_string() }
-    } else {
-        let missing = "name a test with `-- COMMAND`, or give --input CSV --expect INTEGER";
-        return Err(Error::Usage(missing.to_owned()));
-    };
+        let (input, expect) = (args.required(&INPUT)?.into(), args.required(&EXPECT)?);
+        test = Some(Test::Pipeline { input, expect: expect.display().to_string() });
+    }
     judge(args, test)
 }
 
 /// `test`, with the flags that every judge takes.
-pub fn judge(args: &Args, test: Test) -> Result<JudgeOptions> {
+pub fn judge(args: &Args, test: Option<Test>) -> Result<JudgeOptions> {
     Ok(JudgeOptions {
         test,
         setup: args.value(&SETUP).map(OsString::from),
         python: args.path(&PYTHON),
         pattern: pattern(args, &MATCH)?.map(|(pattern, _)| pattern),
         measure: measure(args)?,
-        timeout_is_bad: timeout_is_bad(args)?,
     })
 }
 

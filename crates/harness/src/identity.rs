@@ -92,7 +92,7 @@ impl Judge {
         info.test = self.words.iter().map(|word| word.display().to_string()).collect();
         info.setup = options.setup.as_ref().map(|setup| setup.display().to_string());
         info.pattern.clone_from(&options.pattern);
-        info.timeout_is_bad = options.timeout_is_bad;
+        info.timeout_is_bad = self.timeout_is_bad;
         if let Some(pipeline) = &self.pipeline {
             info.input = Some(pipeline.input.display().to_string());
             info.expect = Some(pipeline.expected.clone());

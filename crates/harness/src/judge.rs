@@ -16,7 +16,8 @@ use crate::rules::{self, Fate, Rules};
 use crate::{JudgeOptions, Test};
 
 pub struct Judge {
-    pub(crate) options: JudgeOptions,
+    pub options: JudgeOptions,
+    pub(crate) timeout_is_bad: bool,
     pub(crate) rules: &'static Rules,
     /// The command; nothing for a pipeline.
     pub(crate) words: Vec<OsString>,
@@ -25,9 +26,11 @@ pub struct Judge {
 
 impl Judge {
     /// Finds the interpreter, and checks that the input or the script can be read.
-    pub fn new(options: &JudgeOptions) -> Result<Self> {
+    pub fn new(options: &JudgeOptions, probes: &firstbad_probe::Options) -> Result<Self> {
         let python = options.python.as_deref();
-        let (rules, words, pipeline) = match &options.test {
+        let missing = "name a test with `-- COMMAND`, or give --input CSV --expect INTEGER";
+        let test = options.test.as_ref().ok_or_else(|| Error::Usage(missing.to_owned()))?;
+        let (rules, words, pipeline) = match test {
             Test::Command(words) => (&rules::TEST, words.clone(), None),
             Test::Loader(words) => (&rules::LOADER, words.clone(), None),
             Test::Pipeline { input, expect } => {
@@ -42,11 +45,8 @@ impl Judge {
                 (&rules::LOADER_SCRIPT, words.map(OsString::from).into(), None)
             }
         };
-        Ok(Self { options: options.clone(), rules, words, pipeline })
-    }
-
-    pub fn options(&self) -> &JudgeOptions {
-        &self.options
+        let timeout_is_bad = probes.timeout_is_bad;
+        Ok(Self { options: options.clone(), timeout_is_bad, rules, words, pipeline })
     }
 
     /// Whether probes give only numbers, and no good or bad.
@@ -56,7 +56,7 @@ impl Judge {
 
     /// Whether it gets `{}` on stdin, since it is a loader that names none.
     pub fn reads_stdin(&self) -> bool {
-        matches!(&self.options.test, Test::Loader(words) if !Placeholders::has_path(words))
+        matches!(&self.options.test, Some(Test::Loader(words)) if !Placeholders::has_path(words))
     }
 
     /// A program such as `./test.sh`: a path, and neither absolute nor made from a placeholder.
@@ -70,8 +70,8 @@ impl Judge {
     pub fn scripts(&self) -> Vec<PathBuf> {
         let setup = self.options.setup.as_ref();
         match &self.options.test {
-            Test::LoaderScript(script) => {
-                [scripts_among(&[], setup), vec![script.clone()]].concat()
+            Some(Test::LoaderScript(path)) => {
+                [scripts_among(&[], setup), vec![path.clone()]].concat()
             }
             _ => scripts_among(&self.words, setup),
         }
@@ -97,7 +97,7 @@ impl Judge {
         let path = Path::new(values.path.unwrap_or_default());
         let command = match (&self.pipeline, test) {
             (Some(pipeline), _) => pipeline.command(path),
-            (_, Test::LoaderScript(_)) => [&self.words[..], &[path.into()]].concat(),
+            (_, Some(Test::LoaderScript(_))) => [&self.words[..], &[path.into()]].concat(),
             _ => values.in_command(&self.words),
         };
         let metric = measure.as_ref().and_then(|measure| measure.pattern.clone());
@@ -130,11 +130,11 @@ impl Judge {
             (_, Some(pipeline)) => return pipeline.verdict(report),
             _ => {}
         }
-        let JudgeOptions { pattern, measure, timeout_is_bad, .. } = &self.options;
+        let JudgeOptions { pattern, measure, .. } = &self.options;
         Ok(match (kind, measure, pattern) {
             (Kind::Killed, ..) => befall(rules.killed)?,
             (Kind::CannotRun, ..) => befall(rules.cannot_run)?,
-            (Kind::TimedOut, ..) if *timeout_is_bad => judged((Verdict::Bad, "")),
+            (Kind::TimedOut, ..) if self.timeout_is_bad => judged((Verdict::Bad, "")),
             (Kind::TimedOut | Kind::Skipped, ..) => judged((Verdict::Unknown, "")),
             (Kind::Passed, Some(measure), _) => measure.verdict(report),
             (_, Some(_), _) => judged((Verdict::Unknown, ", so it gave no number")),

@@ -8,18 +8,12 @@ use firstbad_cli::{Error, Result};
 use crate::Measure;
 
 /// What `bisect-run` and `verify` both need.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
     pub history: firstbad_history::Options,
     pub judge: JudgeOptions,
     pub probes: firstbad_probe::Options,
-}
-
-impl Options {
-    pub fn new(history: firstbad_history::Options, judge: JudgeOptions) -> Self {
-        Self { history, judge, probes: Default::default() }
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -35,32 +29,20 @@ pub enum Test {
     LoaderScript(PathBuf),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct JudgeOptions {
-    pub test: Test,
+    pub test: Option<Test>,
     /// A shell command to run before it.
     pub setup: Option<OsString>,
     /// By default `python3`.
     pub python: Option<PathBuf>,
-    /// The failure that counts is a line that matches. Like the next two, not for a pipeline.
+    /// The failure that counts is a line that matches. Like the next, not for a pipeline.
     pub pattern: Option<String>,
     pub measure: Option<Measure>,
-    pub timeout_is_bad: bool,
 }
 
 impl JudgeOptions {
-    pub fn new(test: Test) -> Self {
-        Self {
-            test,
-            setup: None,
-            python: None,
-            pattern: None,
-            measure: None,
-            timeout_is_bad: false,
-        }
-    }
-
     /// Refuses a judge that gives only numbers, for a tool that needs good and bad.
     pub fn require_verdicts(&self) -> Result<()> {
         let missing = || Error::Usage("a number needs --bad-above or --bad-below here".to_owned());

@@ -211,12 +211,4 @@ impl Prober for Harness<'_> {
         identity::add_history(&mut identity, self.history, self.judge)?;
         Ok(identity)
     }
-
-    fn timeout_is_bad(&self) -> bool {
-        self.judge.options.timeout_is_bad
-    }
-
-    fn only_measures(&self) -> bool {
-        self.judge.only_measures()
-    }
 }

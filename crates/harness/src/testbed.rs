@@ -12,12 +12,12 @@ pub struct Testbed {
     pub history: History,
     pub judge: Judge,
     pub workspace: Workspace,
-    events: Events,
+    pub events: Events,
 }
 
 impl Testbed {
     pub fn open(options: &Options, events: &Events) -> Result<Self> {
-        let judge = Judge::new(&options.judge)?;
+        let judge = Judge::new(&options.judge, &options.probes)?;
         let history = History::read(&options.history, events)?;
         keep_out_of(&history, &options.probes)?;
         let inputs = [history.inputs(), judge.inputs()].concat();

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 
 use firstbad_cli::console::shared_events;
-use firstbad_cli::{Args, Result};
+use firstbad_cli::{Args, Flag, Result};
 use firstbad_results::HistoryInfo;
 use firstbad_verdict::Direction;
 
@@ -20,6 +20,11 @@ impl History {
     pub fn from_args(args: &Args, find_fix: bool) -> Result<Self> {
         let direction = if find_fix { Direction::Fix } else { Direction::Break };
         Self::read(&flags::options(args, direction)?, shared_events())
+    }
+
+    /// See [`History::build_named`].
+    pub fn look_up(&self, flag: &Flag, typed: &str) -> Result<usize> {
+        self.build_named(&flag.to_string(), typed)
     }
 
     /// See [`History::description`].

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use firstbad_cli::{Args, Error, Flag, Group, Result};
+use firstbad_cli::{Args, Flag, Group, Result};
 use firstbad_verdict::Direction;
 
 use crate::options::{Builds, Files, GitOptions, Options};
@@ -44,13 +44,10 @@ pub fn options(args: &Args, direction: Direction) -> Result<Options> {
         };
         let [paths, copies] = [PATH, COPY].map(|flag| args.all(&flag).map(PathBuf::from).collect());
         let first_parent = args.has(&FIRST_PARENT);
-        Builds::Git(GitOptions { repository, first_parent, paths, copies, files })
+        Some(Builds::Git(GitOptions { repository, first_parent, paths, copies, files }))
     } else {
-        let missing = "name a history with --git REPO, --hist DIR or --list FILE";
-        let builds = args.path(&HIST).map(Builds::Directory).or(args.path(&LIST).map(Builds::List));
-        let builds = builds.ok_or_else(|| Error::Usage(missing.to_owned()))?;
         args.forbid(GIT_ONLY.flags, "needs --git")?;
-        builds
+        args.path(&HIST).map(Builds::Directory).or(args.path(&LIST).map(Builds::List))
     };
     let [older, newer] = direction.order([GOOD, BAD]);
     let older = args.all(&older).map(|typed| typed.to_string_lossy().into_owned()).collect();

@@ -3,10 +3,132 @@
 mod compat;
 pub mod flags;
 pub mod git;
-mod history;
 mod line;
 mod options;
 mod order;
 
-pub use history::{History, Source};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::git::GitHistory;
+use firstbad_cli::{Error, Events, Result, resolved};
+use firstbad_results::{HistoryInfo, HistoryKind, short_id};
+use firstbad_search::Graph;
+use firstbad_verdict::Direction;
 pub use options::{Builds, GitOptions, MOST_BUILDS, Options};
+
+pub enum Source {
+    Directory(PathBuf),
+    /// The list's file, unless it came from stdin.
+    List(Option<PathBuf>),
+    Git(Box<GitHistory>),
+}
+
+pub struct History {
+    pub graph: Graph,
+    pub source: Source,
+    pub direction: Direction,
+    /// The directory, list or repository, as it was named.
+    given: PathBuf,
+    names: Vec<String>,
+    numbers: OnceLock<HashMap<String, usize>>,
+}
+
+impl History {
+    pub fn read(options: &Options, events: &Events) -> Result<Self> {
+        let missing = "name a history with --git REPO, --hist DIR or --list FILE";
+        let builds = options.builds.as_ref().ok_or_else(|| Error::Usage(missing.to_owned()))?;
+        let in_line = |source, names| -> Result<_> {
+            let names = line::between_ends(names, options)?;
+            Ok((source, Graph::line(names.len()), names))
+        };
+        let (given, (source, graph, names)) = match builds {
+            Builds::Directory(path) => {
+                (path, in_line(Source::Directory(path.clone()), line::entries(path, events)?)?)
+            }
+            Builds::List(path) => {
+                let file = Some(&**path).filter(|path| path.as_os_str() != "-");
+                (path, in_line(Source::List(file.map(Path::to_owned)), line::lines(file)?)?)
+            }
+            Builds::Git(git) => {
+                let (history, graph, names) = GitHistory::read(git, options, events)?;
+                (&git.repository, (Source::Git(Box::new(history)), graph, names))
+            }
+        };
+        let (given, direction) = (given.clone(), options.direction);
+        Ok(Self { graph, source, direction, given, names, numbers: OnceLock::new() })
+    }
+
+    /// The entry's name, the list's line, or the full commit id.
+    pub fn name(&self, build: usize) -> &str {
+        &self.names[build]
+    }
+
+    pub fn names(&self, builds: impl IntoIterator<Item = usize>) -> Vec<String> {
+        builds.into_iter().map(|build| self.names[build].clone()).collect()
+    }
+
+    /// The name, or a commit id cut to a length that people can read.
+    pub fn short_name(&self, build: usize) -> &str {
+        if self.git().is_some() { short_id(self.name(build)) } else { self.name(build) }
+    }
+
+    /// The build with exactly this name.
+    pub fn number(&self, name: &str) -> Option<usize> {
+        let numbers = || self.names.iter().cloned().zip(0..).collect();
+        self.numbers.get_or_init(numbers).get(name).copied()
+    }
+
+    /// The build that the user means by the value of `flag`: in git, any revision.
+    pub fn build_named(&self, flag: &str, typed: &str) -> Result<usize> {
+        let Some(git) = self.git() else { return line::find(&self.names, flag, typed) };
+        let id = git.repository.commit(flag, typed)?;
+        self.graph.builds().find(|&build| self.names[build] == id).ok_or_else(|| {
+            Error::Input(format!("{flag} {typed} is not among the commits between the two ends"))
+        })
+    }
+
+    pub fn git(&self) -> Option<&GitHistory> {
+        if let Source::Git(git) = &self.source { Some(git) } else { None }
+    }
+
+    /// The user's files that make up the history, which nothing may be written over or into.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        match &self.source {
+            Source::Directory(directory) => {
+                let builds = self.names.iter().map(|name| directory.join(name));
+                // Among builds that are files, a new file would become a build.
+                let of_files = directory.join(&self.names[0]).is_file();
+                builds.chain(of_files.then(|| directory.clone())).collect()
+            }
+            Source::List(file) => Vec::from_iter(file.clone()),
+            Source::Git(git) => git.inputs(),
+        }
+    }
+
+    /// Whether a folder made at `path` would count as a build the next time.
+    pub fn would_take_for_a_build(&self, path: &Path) -> bool {
+        let Source::Directory(directory) = &self.source else { return false };
+        let (Ok(path), Ok(directory)) = (resolved(path), resolved(directory)) else { return false };
+        let inside =
+            path.strip_prefix(directory).map(|inside| inside.as_os_str().as_encoded_bytes());
+        inside.is_ok_and(|inside| inside.first().is_some_and(|&first| first != b'.'))
+    }
+
+    /// What a result says of it.
+    pub fn description(&self) -> HistoryInfo {
+        HistoryInfo {
+            kind: match self.source {
+                Source::Directory(_) => HistoryKind::Hist,
+                Source::List(_) => HistoryKind::List,
+                Source::Git(_) => HistoryKind::Git,
+            },
+            source: self.given.display().to_string(),
+            older: self.names[self.graph.good_ends()].to_vec(),
+            newer: self.names[self.graph.bad_end()].clone(),
+            merges: self.graph.has_merges(),
+            first_parent: self.git().is_some_and(|git| git.first_parent),
+        }
+    }
+}

@@ -7,10 +7,10 @@ use firstbad_verdict::Direction;
 
 pub const MOST_BUILDS: usize = 2_000_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    pub builds: Builds,
+    pub builds: Option<Builds>,
     /// Needed in git. Elsewhere the last one counts, and the default is the first build.
     pub older: Vec<String>,
     /// By default the last build, or `HEAD`.
@@ -51,11 +51,6 @@ pub enum Files {
 }
 
 impl Options {
-    /// A search for a break, from the first of `builds` to the last.
-    pub fn new(builds: Builds) -> Self {
-        Self { builds, older: Vec::new(), newer: None, direction: Direction::Break }
-    }
-
     /// What messages call the older end, and the newer.
     pub(crate) fn end_flags(&self) -> [&'static str; 2] {
         self.direction.order(["--good", "--bad"])

@@ -43,15 +43,18 @@ pub fn options(args: &Args) -> Result<Options> {
         }
         let skipped = args.numbers(&SKIP_STEPS)?;
         let object = args.required(&CASE)?.display().to_string();
-        return Ok(Options::GitLab(Case { repository, object, skipped }));
+        return Ok(Options {
+            case: Some(Case { repository, object, skipped }),
+            ..Options::default()
+        });
     }
     args.forbid(GIT_LAB.flags, "needs --git")?;
-    let judge = Box::new(judge_of_builds(args)?);
+    let judge = judge_of_builds(args)?;
     if !args.command.is_empty() {
         args.forbid(&[REV], "is for pipelines, and cannot go with `-- COMMAND`")?;
-    } else if args.required(&REV)?.is_empty() {
+    } else if judge.test.is_some() && args.required(&REV)?.is_empty() {
         return Err(Error::Usage("--rev is empty; name a build's folder".to_owned()));
     }
-    let probes = Box::new(firstbad_probe::flags::options(args)?);
-    Ok(Options::Probe { judge, build: args.path(&REV), probes })
+    let probes = firstbad_probe::flags::options(args)?;
+    Ok(Options { judge, build: args.path(&REV), probes, case: None })
 }

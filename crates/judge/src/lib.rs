@@ -2,8 +2,39 @@
 
 mod case;
 pub mod flags;
-mod run;
 pub mod terminal;
 
+use std::path::PathBuf;
+
 pub use case::Case;
-pub use run::{Options, run};
+use firstbad_cli::{Events, Result};
+use firstbad_harness::{Judge, JudgeOptions};
+use firstbad_probe::{Judged, Placeholders, Runner, Scratch};
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    pub judge: JudgeOptions,
+    /// The folder of a pipeline.
+    pub build: Option<PathBuf>,
+    pub probes: firstbad_probe::Options,
+    /// A commit of the git lab, to judge in place of all that.
+    pub case: Option<Case>,
+}
+
+pub fn run(options: &Options, events: &Events) -> Result<Judged> {
+    if let Some(case) = &options.case {
+        return case::judge(case);
+    }
+    let (Options { judge, probes, .. }, build) = (options, options.build.as_deref());
+    judge.require_verdicts()?;
+    let (judge, runner) = (Judge::new(judge, probes)?, Runner::new(probes, events)?);
+    if let Some(unknown) = build.and_then(|build| judge.lacks_pipeline(build)) {
+        return Ok(unknown);
+    }
+    let scratch =
+        build.is_none().then(|| Scratch::new(&std::env::temp_dir(), events)).transpose()?;
+    let tmp = scratch.as_ref().map(|scratch| scratch.path().as_os_str());
+    let task = judge.task(&Placeholders { path: build.map(AsRef::as_ref), name: None, tmp });
+    judge.verdict(&runner.only_ticket("the probe").run(&task)?, true)
+}

@@ -9,9 +9,9 @@ use crate::Options;
 
 pub fn run(options: &Options) -> Result<Exit> {
     let Judged { verdict, reason, output, .. } = crate::run(options, &console::events())?;
-    if let Options::Probe { probes, .. } = options {
+    if options.case.is_none() {
         console::note(format!("{verdict}: {}", inline(&reason)));
-        if verdict != Verdict::Good && !output.is_empty() && !probes.echo {
+        if verdict != Verdict::Good && !output.is_empty() && !options.probes.echo {
             console::note(excerpt(&output, 10));
         }
     } else {

@@ -63,12 +63,11 @@ impl<'a, P: Prober> Driver<'a, P> {
         let mut options = flags::options(args)?;
         (options.logs, options.work_dir) = (None, None);
         options.keep_apart_from(inputs)?;
-        let timeout_is_bad = flags::timeout_is_bad(args)?;
         Ok(Self {
             records: Vec::new(),
             max_probes: usize::MAX,
             keeps_output: true,
-            ledger: Ledger::reusing(prober, &options, timeout_is_bad, shared_events())?,
+            ledger: Ledger::open(prober, &options, shared_events())?,
             workers: Workers::new(prober, runner, scratch, options.jobs()),
         })
     }

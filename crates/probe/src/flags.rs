@@ -50,6 +50,7 @@ pub fn options(args: &Args) -> Result<Options> {
     })?;
     Ok(Options {
         timeout: args.duration(&TIMEOUT)?,
+        timeout_is_bad: timeout_is_bad(args)?,
         echo: args.has(&VERBOSE),
         jobs: args.count(&JOBS, 1..=MOST_JOBS)?.and_then(NonZeroUsize::new),
         journal: args.path(&JOURNAL),

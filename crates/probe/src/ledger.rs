@@ -16,6 +16,9 @@ use crate::{Judged, Options, Prober, Record};
 /// This many unknowns in a row draw a warning.
 const STREAK: usize = 10;
 
+/// Any search whose probes `P` can run.
+pub type SearchOn<'s, P> = dyn Search<Probe = <P as Prober>::Probe> + 's;
+
 /// Why a search wants no more probes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Finish {
@@ -38,7 +41,8 @@ pub struct Ledger<'a, P: Prober> {
     /// Whether the records keep each probe's output.
     pub keeps_output: bool,
     pub(crate) records: Vec<Record<P::Probe>>,
-    pub(crate) only_measures: bool,
+    /// Whether `good` only means that a probe gave a number.
+    pub only_measures: bool,
     prober: &'a P,
     events: Events,
     journal: Option<Journal>,
@@ -54,24 +58,16 @@ pub struct Ledger<'a, P: Prober> {
 impl<'a, P: Prober> Ledger<'a, P> {
     /// Opens and locks the journal, if `options` name one.
     pub fn open(prober: &'a P, options: &Options, events: &Events) -> Result<Self> {
-        Self::reusing(prober, options, prober.timeout_is_bad(), events)
-    }
-
-    pub(crate) fn reusing(
-        prober: &'a P,
-        options: &Options,
-        timeout_is_bad: bool,
-        events: &Events,
-    ) -> Result<Self> {
         let opened = options.journal.as_ref().map(|path| Journal::open(path, prober.identity()?));
         let (journal, entries) = opened.transpose()?.unzip();
         let timeout = options.timeout.map(|timeout| timeout.as_secs_f64());
+        let timeout_is_bad = options.timeout_is_bad;
         let reuse = Reuse { retry_unknown: options.retry_unknown, timeout, timeout_is_bad };
         Ok(Self {
             max_probes: usize::MAX,
             keeps_output: true,
             records: Vec::new(),
-            only_measures: prober.only_measures(),
+            only_measures: false,
             prober,
             events: events.clone(),
             journal,
@@ -87,13 +83,8 @@ impl<'a, P: Prober> Ledger<'a, P> {
         &self.records
     }
 
-    /// How many of them came from the journal.
-    pub fn reused(&self) -> usize {
-        self.records.iter().filter(|record| record.reused).count()
-    }
-
     /// The next probe that `search` wants, and that the journal cannot answer.
-    pub fn next(&mut self, search: &mut impl Search<Probe = P::Probe>) -> Step<P::Probe> {
+    pub fn next(&mut self, search: &mut SearchOn<P>) -> Step<P::Probe> {
         loop {
             self.catch_up(search);
             let Some(mut probes) = self.due(search, &[], 1) else { continue };
@@ -108,7 +99,7 @@ impl<'a, P: Prober> Ledger<'a, P> {
     /// Takes in a verdict that took `seconds` to get, and tells `search`.
     pub fn record(
         &mut self,
-        search: &mut impl Search<Probe = P::Probe>,
+        search: &mut SearchOn<P>,
         probe: P::Probe,
         judged: Judged,
         seconds: f64,
@@ -131,7 +122,7 @@ impl<'a, P: Prober> Ledger<'a, P> {
     }
 
     /// Tells `search` all that is known and of use to it, wherever it would have looked first.
-    pub(crate) fn catch_up(&mut self, search: &mut impl Search<Probe = P::Probe>) {
+    pub(crate) fn catch_up(&mut self, search: &mut SearchOn<P>) {
         while !self.unheard.is_empty() {
             if search.next(&[], 1).is_empty() {
                 return;
@@ -149,7 +140,7 @@ impl<'a, P: Prober> Ledger<'a, P> {
     }
 
     /// If the journal holds a probe as good and as bad, the search hears both.
-    pub(crate) fn hear_dispute(&mut self, search: &mut impl Search<Probe = P::Probe>) {
+    pub(crate) fn hear_dispute(&mut self, search: &mut SearchOn<P>) {
         let disputed = self.backlog.disputed().and_then(|key| self.prober.probe_of(key));
         self.replay(search);
         let Some(probe) = disputed else { return };
@@ -161,7 +152,7 @@ impl<'a, P: Prober> Ledger<'a, P> {
         }
     }
 
-    fn replay(&mut self, search: &mut impl Search<Probe = P::Probe>) {
+    fn replay(&mut self, search: &mut SearchOn<P>) {
         for place in self.backlog.places() {
             let probe = self.backlog.probe_at(place).and_then(|key| self.prober.probe_of(key));
             if let Some(probe) = probe.filter(|probe| self.budget() > 0 && search.matters(probe)) {
@@ -170,7 +161,7 @@ impl<'a, P: Prober> Ledger<'a, P> {
         }
     }
 
-    fn reuse(&mut self, search: &mut impl Search<Probe = P::Probe>, probe: &P::Probe) -> bool {
+    fn reuse(&mut self, search: &mut SearchOn<P>, probe: &P::Probe) -> bool {
         let Some(entry) = self.backlog.take(&self.prober.key(probe)) else { return false };
         let (place, record) = (self.records.len(), self.begin(probe.clone()));
         (record.seconds, record.reused) = (entry.seconds, true);
@@ -186,7 +177,7 @@ impl<'a, P: Prober> Ledger<'a, P> {
     /// Up to `free` probes to start; `None` if the journal answered one, which may change the rest.
     pub(crate) fn due(
         &mut self,
-        search: &mut impl Search<Probe = P::Probe>,
+        search: &mut SearchOn<P>,
         running: &[P::Probe],
         free: usize,
     ) -> Option<Vec<P::Probe>> {
@@ -198,7 +189,7 @@ impl<'a, P: Prober> Ledger<'a, P> {
     }
 
     /// Why nothing is due.
-    pub(crate) fn finish(&self, search: &mut impl Search<Probe = P::Probe>) -> Finish {
+    pub(crate) fn finish(&self, search: &mut SearchOn<P>) -> Finish {
         let is_done = self.budget() > 0 || search.next(&[], 1).is_empty();
         if is_done { Finish::Done } else { Finish::OutOfProbes }
     }
@@ -212,7 +203,7 @@ impl<'a, P: Prober> Ledger<'a, P> {
     /// Gives a probe that has begun its verdict. That stands even if the journal fails.
     pub(crate) fn settle(
         &mut self,
-        search: &mut impl Search<Probe = P::Probe>,
+        search: &mut SearchOn<P>,
         place: usize,
         judged: Judged,
     ) -> Result<()> {
@@ -226,12 +217,7 @@ impl<'a, P: Prober> Ledger<'a, P> {
     }
 
     /// Tells the search, completes the record, and tells the listener.
-    pub(crate) fn close(
-        &mut self,
-        search: &mut impl Search<Probe = P::Probe>,
-        place: usize,
-        judged: Option<Judged>,
-    ) {
+    pub(crate) fn close(&mut self, search: &mut SearchOn<P>, place: usize, judged: Option<Judged>) {
         let record = &mut self.records[place];
         if let Some(judged) = judged {
             search.record(&record.probe, judged.observation());

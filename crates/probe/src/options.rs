@@ -11,6 +11,8 @@ use firstbad_cli::{OutputFile, Result};
 #[non_exhaustive]
 pub struct Options {
     pub timeout: Option<Duration>,
+    /// Whether a command that runs into it is bad, and not unknown.
+    pub timeout_is_bad: bool,
     /// Whether the probes' own output is told as events.
     pub echo: bool,
     pub jobs: Option<NonZeroUsize>,

@@ -27,14 +27,4 @@ pub trait Prober: Sync {
 
     /// What a journal must have been made for.
     fn identity(&self) -> Result<Identity>;
-
-    /// Whether a probe that times out is bad, which decides how long such a verdict is reused.
-    fn timeout_is_bad(&self) -> bool {
-        false
-    }
-
-    /// Whether `good` only means that a probe gave a number.
-    fn only_measures(&self) -> bool {
-        false
-    }
 }

@@ -9,6 +9,8 @@ use firstbad_results::{JudgeInfo, Origin, Settings};
 
 use crate::{Ledger, Options, Prober, Runner, Scratch, Workers};
 
+pub type Engine<'a, P> = (Ledger<'a, P>, Workers<'a, P>);
+
 pub struct Workspace {
     pub out: ResultFile,
     pub scratch: Scratch,
@@ -33,10 +35,7 @@ impl Workspace {
     }
 
     /// Opens the journal, which is the last thing that can be refused.
-    pub fn start<'a, P: Prober>(
-        &'a self,
-        prober: &'a P,
-    ) -> Result<(Ledger<'a, P>, Workers<'a, P>)> {
+    pub fn start<'a, P: Prober>(&'a self, prober: &'a P) -> Result<Engine<'a, P>> {
         let ledger = Ledger::open(prober, &self.options, &self.runner.events)?;
         self.new_folders.0.take();
         Ok((ledger, Workers::new(prober, &self.runner, &self.scratch, self.options.jobs())))

@@ -109,7 +109,8 @@ pub fn options(args: &Args) -> Result<Options> {
             return Err(Error::Usage(choice.to_owned()));
         }
     };
-    let mut options = Options::new(file, firstbad_harness::flags::judge(args, loader)?);
+    let loader = firstbad_harness::flags::judge(args, Some(loader))?;
+    let mut options = Options { file, loader, ..Options::default() };
     (options.overrides, options.says_footer) = (overrides(args)?, args.has(&FOOTER_ROWS));
     options.probes = firstbad_probe::flags::options(args)?;
     [options.clean, options.rejects, options.repro] =

@@ -6,7 +6,7 @@ use firstbad_harness::JudgeOptions;
 use firstbad_search::rows;
 use firstbad_table::Overrides;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
     /// `-` is stdin.
@@ -26,11 +26,6 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn new(file: PathBuf, loader: JudgeOptions) -> Self {
-        let (overrides, says_footer, search, probes, [clean, rejects, repro]) = Default::default();
-        Self { file, overrides, says_footer, loader, search, probes, clean, rejects, repro }
-    }
-
     /// The search, with all that the other options imply.
     pub(crate) fn implied_search(&self) -> rows::Options {
         let mut search = self.search;

@@ -32,7 +32,7 @@ impl Loader {
     }
 
     pub fn has_pattern(&self) -> bool {
-        self.judge.options().pattern.is_some()
+        self.judge.options.pattern.is_some()
     }
 
     /// A full disk fails every fragment from some size on, just as a bad row would.
@@ -107,9 +107,5 @@ impl Prober for Loader {
             (escape.unwrap_or(0), u8::from(quotes), layout.header_records);
         identity.add("what a row is", format!("[{delimiter}, {escape}, {quotes}] {header} {rows}"));
         Ok(identity)
-    }
-
-    fn timeout_is_bad(&self) -> bool {
-        self.judge.options().timeout_is_bad
     }
 }

@@ -32,7 +32,7 @@ pub fn run(options: &Options, line: &CommandLine) -> Result<Exit> {
 }
 
 fn tell(Outcome { result, witness, written, .. }: &Outcome) {
-    console::answer(rows::answer(result).line);
+    console::answer(rows::line(result));
     rows::particulars(result).iter().for_each(console::note);
     if let Some((run, rows)) = witness {
         let output = excerpt(&run.judged.output, OUTPUT_LINES);

@@ -17,7 +17,7 @@ pub fn before(options: &Options, loader: &Loader, events: &Events) {
     loader.table.layout.warnings.iter().for_each(|warning| events.warn(warning));
     let file = &options.file;
     let names_file =
-        matches!(&options.loader.test, Test::Loader(it) if it.iter().any(|w| w == file));
+        matches!(&options.loader.test, Some(Test::Loader(it)) if it.iter().any(|w| w == file));
     if loader.judge.reads_stdin() && file.is_file() && names_file {
         events.warn(format!(
             "the command names {} itself; write {{}} for the fragment",

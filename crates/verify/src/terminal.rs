@@ -11,7 +11,7 @@ pub fn run(options: &Options, line: &CommandLine) -> Result<Exit> {
     let Outcome { result, out, abort } = crate::run(options, &console::events())?;
     abort.iter().for_each(console::error);
     console::note("");
-    console::answer(check::answer(&result).line);
+    console::answer(check::line(&result));
     check::particulars(&result).iter().for_each(console::note);
     let file = options.testbed.probes.out.as_ref().filter(|_| abort.is_none());
     if let Some(file) = file.filter(|file| file.as_os_str() != "-" && !file.starts_with("/dev")) {

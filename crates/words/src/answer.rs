@@ -5,11 +5,9 @@ use crate::{Text, text};
 /// A label, and what is still unsure.
 pub type Risk = (&'static str, Text);
 
+/// The conclusion at the top of a report. Each kind of result also has a `line` for a terminal.
 #[non_exhaustive]
 pub struct Answer {
-    /// All of it on one line, for a terminal.
-    pub line: String,
-    /// The same in three parts, for a report.
     pub label: String,
     pub value: Text,
     pub detail: Text,

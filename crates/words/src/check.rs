@@ -45,22 +45,26 @@ pub fn status(result: &VerifyResult) -> VerifyStatus {
 
 pub fn answer(result: &VerifyResult) -> Answer {
     let (names, status) = (Names::new(result.history.as_ref(), None), status(result));
-    let (boundary, reason) = (result.boundary.as_deref(), result.reason.as_deref());
+    let boundary = result.boundary.as_deref().map(|name| text!("{} ", code(name)));
+    let mut detail = text!("Verify ran {}.", count(result.checked, names.noun()));
+    detail.add(quoted_reason(result.reason.as_deref()));
+    let (value, is_found) = (text!("{}{}", boundary, fate(status)), status == VerifyStatus::Holds);
+    Answer { label: "Boundary".to_owned(), value, detail, is_found, risk: None }
+}
+
+pub fn line(result: &VerifyResult) -> String {
+    let [boundary, reason] =
+        [&result.boundary, &result.reason].map(|it| it.as_deref().unwrap_or(""));
+    let boundary = Names::new(result.history.as_ref(), None).short(boundary);
     let checked = count(result.checked, "build");
-    let line = match status {
+    match status(result) {
         VerifyStatus::Holds => {
-            let boundary = names.short(boundary.unwrap_or_default());
             format!("The boundary holds: {boundary} is the first bad of {checked}.")
         }
-        VerifyStatus::Refuted => format!("Refuted. {}", reason.unwrap_or_default()),
-        VerifyStatus::Undecided => format!("Undecided. {}", reason.unwrap_or_default()),
+        VerifyStatus::Refuted => format!("Refuted. {reason}"),
+        VerifyStatus::Undecided => format!("Undecided. {reason}"),
         VerifyStatus::Aborted => format!("Aborted after {checked}."),
-    };
-    let value = text!("{}{}", boundary.map(|name| text!("{} ", code(name))), fate(status));
-    let mut detail = text!("Verify ran {}.", count(result.checked, names.noun()));
-    detail.add(quoted_reason(reason));
-    let is_found = status == VerifyStatus::Holds;
-    Answer { line, label: "Boundary".to_owned(), value, detail, is_found, risk: None }
+    }
 }
 
 /// Completes "the boundary …".

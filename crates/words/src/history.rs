@@ -14,111 +14,66 @@ const MOST_LISTED: usize = 20;
 
 pub fn answer(search: &SearchView) -> Answer {
     use BisectStatus::{Aborted, NoBoundary, Range, Unstable};
-    let (result, names, suspects) = (search.result, search.names, search.suspects());
+    let (result, names, many) = (search.result, search.names, search.suspects().len());
     let (noun, new, change) = (names.noun(), search.new, search.change());
-    let more = "Allow more probes, or make any unknown";
-    // For each ending: how the line begins, the value, the detail, and the risk.
-    let (lead, value, mut detail, risk) = match (search.culprit(), search.status, &suspects[..]) {
-        (Some(culprit), ..) => {
-            let sure = result.confidence.map(|p| format!(", with probability {}", fine_percent(p)));
-            let title = names.in_full(culprit);
-            let lead = format!("First {new} {noun}{}: {title}", sure.unwrap_or_default());
-            (lead, code(culprit), found(search), None)
-        }
-        (_, Range, _) if !search.claims_change() => (
-            "No change was shown, and none is ruled out.".to_owned(),
+    let more = text!("Allow more probes, or make any unknown {noun}s judgeable.");
+    let (value, mut detail, risk, advice) = match (search.culprit(), search.status) {
+        (Some(culprit), _) => (code(culprit), found(search), "", Text::default()),
+        (_, Range) if !search.claims_change() => (
             text!("cannot tell"),
-            text!("The search ended before it could tell whether there is a {} at all.", change),
-            Some((
-                "No answer",
-                text!("There may be a {}, or none. {} {}s judgeable.", change, more, noun),
-            )),
+            text!("The search ended before it could tell whether there is a {change} at all."),
+            "No answer",
+            text!("There may be a {change}, or none. {more}"),
         ),
-        (_, Range, [oldest, .., newest]) => (
-            format!(
-                "The first {new} {noun} is one of {} to {}.",
-                names.short(oldest),
-                names.short(newest)
+        (_, Range) if many > 1 => (
+            text!("in a range of {many}"),
+            range(search),
+            "A range",
+            text!(
+                "Any of {many} {noun}s may be the one. To narrow it, make the unknown ones \
+                 judgeable, or allow more probes if the search was limited."
             ),
-            text!("in a range of {}", suspects.len()),
-            range(search),
-            Some((
-                "A range",
-                text!(
-                    "Any of {} may be the one. To narrow it, make the unknown ones judgeable, or \
-                     allow more probes if the search was limited.",
-                    count(suspects.len(), noun)
-                ),
-            )),
         ),
-        (_, Range, _) => (
-            format!("Not sure of {}.", names.short(suspects.first().unwrap_or(&"any"))),
-            text!("not settled"),
-            range(search),
-            Some((
-                "Not settled",
-                text!("No {} was shown to be the one. {} {}s judgeable.", noun, more, noun),
-            )),
-        ),
-        (_, NoBoundary, _) if search.is_noisy() => (
-            "No boundary.".to_owned(),
+        (_, Range) => {
+            let advice = text!("No {noun} was shown to be the one. {more}");
+            (text!("not settled"), range(search), "Not settled", advice)
+        }
+        (_, NoBoundary) if search.is_noisy() => {
+            let advice =
+                text!("That no {noun} is blamed shows no more than the reason above says.");
+            (text!("none"), text!("No {noun} is blamed."), "No boundary", advice)
+        }
+        (_, NoBoundary) => (
             text!("none"),
-            text!("No {} is blamed.", noun),
-            Some((
-                "No boundary",
-                text!("That no {} is blamed shows no more than the reason above says.", noun),
-            )),
+            text!("No {change} was seen between the two ends."),
+            "No boundary",
+            text!("The {change} may lie outside these ends, or the judge may not see it."),
         ),
-        (_, NoBoundary, _) => (
-            "No boundary.".to_owned(),
-            text!("none"),
-            text!("No {} was seen between the two ends.", change),
-            Some((
-                "No boundary",
-                text!("The {} may lie outside these ends, or the judge may not see it.", change),
-            )),
-        ),
-        (_, Unstable, _) => (
-            "Unstable.".to_owned(),
+        (_, Unstable) => (
             text!("not named"),
             text!("The verdicts contradict each other, so none is blamed."),
-            Some((
-                "An unstable judge",
-                text!(
-                    "No verdict above can be relied on. For a flaky test, use {}.",
-                    code("--flaky")
-                ),
-            )),
+            "An unstable judge",
+            text!("No verdict above can be relied on. For a flaky test, use `--flaky`."),
         ),
-        (_, Aborted, _) => (
-            format!("Aborted after {}.", count(result.probe_count, "probe")),
+        (_, Aborted) => (
             text!("not reached"),
             text!("The search was stopped before it had an answer."),
-            Some((
-                "Not finished",
-                text!("The verdicts so far stand, but the search must be run again."),
-            )),
+            "Not finished",
+            text!("The verdicts so far stand, but the search must be run again."),
         ),
         _ if search.is_noisy() => (
-            "Undecided.".to_owned(),
             text!("cannot tell"),
-            text!("The runs do not show whether there is a {}, or where.", change),
-            Some((
-                "No answer",
-                text!(
-                    "No {} is blamed or cleared. Remove the cause named above, and search again.",
-                    noun
-                ),
-            )),
+            text!("The runs do not show whether there is a {change}, or where."),
+            "No answer",
+            text!(
+                "No {noun} is blamed or cleared. Remove the cause named above, and search again."
+            ),
         ),
         _ => (
-            "Undecided.".to_owned(),
             text!("cannot tell"),
             text!("Too little could be judged to name one."),
-            Some((
-                "No answer",
-                text!("A search needs a good {} and a bad one. Mend the unknown ones first.", noun),
-            )),
+            "No answer",
+            text!("A search needs a good {noun} and a bad one. Mend the unknown ones first."),
         ),
     };
     if !search.is_noisy() && matches!(search.status, BisectStatus::Undecided | Aborted) {
@@ -128,16 +83,39 @@ pub fn answer(search: &SearchView) -> Answer {
         }
     }
     detail.add(quoted_reason(result.reason.as_deref()));
-    // A terminal has shown the error of an abort already.
-    let line = match result.reason.as_ref().filter(|_| search.status != Aborted) {
-        Some(reason) => format!("{lead} {reason}"),
-        None => lead,
-    };
     let label = match result.metric {
         Some(_) => format!("First {noun} at the new level"),
         None => format!("First {new} {noun}"),
     };
-    Answer { line, label, value, detail, is_found: search.culprit().is_some(), risk }
+    let is_found = search.culprit().is_some();
+    Answer { label, value, detail, is_found, risk: (!is_found).then_some((risk, advice)) }
+}
+
+/// The same answer on one line, for a terminal.
+pub fn line(search: &SearchView) -> String {
+    let (result, names) = (search.result, search.names);
+    let first = format!("{} {}", search.new, names.noun());
+    let reason = result.reason.as_deref().unwrap_or_default();
+    match (search.status, &result.candidates[..]) {
+        (BisectStatus::Found, [culprit]) => {
+            let sure = result.confidence.map(|p| format!(", with probability {}", fine_percent(p)));
+            format!("First {first}{}: {}", sure.unwrap_or_default(), names.in_full(culprit))
+        }
+        (BisectStatus::Range, _) if !search.claims_change() => {
+            format!("No change was shown, and none is ruled out. {reason}")
+        }
+        (BisectStatus::Range, [only]) => format!("Not sure of {}. {reason}", names.short(only)),
+        (BisectStatus::Range, [oldest, .., newest]) => {
+            let (oldest, newest) = (names.short(oldest), names.short(newest));
+            format!("The first {first} is one of {oldest} to {newest}. {reason}")
+        }
+        (BisectStatus::NoBoundary, _) => format!("No boundary. {reason}"),
+        (BisectStatus::Unstable, _) => format!("Unstable. {reason}"),
+        (BisectStatus::Aborted, _) => {
+            format!("Aborted after {}.", count(result.probe_count, "probe"))
+        }
+        _ => format!("Undecided. {reason}"),
+    }
 }
 
 fn found(search: &SearchView) -> Text {
@@ -169,10 +147,8 @@ fn range(search: &SearchView) -> Text {
     } else if let Some((before, after)) = search.before.zip(search.after) {
         let (before, after) = (search.names.code(before), search.names.code(after));
         detail.add(text!(
-            "On either side, {} is {} and {} is {}.",
-            before,
+            "On either side, {before} is {} and {after} is {}.",
             search.old,
-            after,
             search.new
         ));
     }

@@ -42,6 +42,11 @@ impl<'a> Names<'a> {
         text!("{}{}", self.code(name), subject)
     }
 
+    /// The first fifty.
+    pub fn list(&self, names: &[impl AsRef<str>]) -> Text {
+        Text::list(names.iter().map(|name| self.code(name.as_ref())), 50)
+    }
+
     /// The short name with the whole subject, for a terminal.
     pub(crate) fn in_full(&self, name: &str) -> String {
         let subject = self.subject(name).map(|subject| format!(" {subject}"));

@@ -4,7 +4,7 @@ use firstbad_cli::Error;
 use firstbad_cli::text::count;
 use firstbad_search::Graph;
 use firstbad_search::bisect::{Finding, Premise, Unstable};
-use firstbad_search::noise::{Model, NoisyFinding, NoisyOutcome};
+use firstbad_search::noise::{NoisyFinding, NoisyOutcome};
 use firstbad_verdict::Direction;
 
 use crate::numbers::fine_percent;
@@ -79,7 +79,7 @@ impl Reasons<'_> {
     }
 
     /// `wanted` is the confidence that was asked for.
-    pub fn noisy(&self, outcome: &NoisyOutcome, model: Model, wanted: f64) -> Option<String> {
+    pub fn noisy(&self, outcome: &NoisyOutcome, is_metric: bool, wanted: f64) -> Option<String> {
         let name = self.name;
         Some(match outcome.finding {
             NoisyFinding::Found { .. } => return None,
@@ -108,9 +108,8 @@ impl Reasons<'_> {
                     fine_percent(unchanged)
                 )
             }
-            NoisyFinding::NoChange { smallest_change, reversed } => {
-                let reason = self.no_change(outcome, model, smallest_change, reversed);
-                format!("{reason}{}.", self.merge_base())
+            NoisyFinding::NoChange { .. } => {
+                format!("{}{}.", self.no_change(outcome, is_metric)?, self.merge_base())
             }
             NoisyFinding::Inherited { suspect, parent } => format!(
                 "{} differs from the {} end, but so does its parent {}, which is older than that \
@@ -142,41 +141,38 @@ impl Reasons<'_> {
         format!("search from the base to that end {with} --find-fix")
     }
 
-    fn no_change(
-        &self,
-        outcome: &NoisyOutcome,
-        model: Model,
-        smallest: Option<f64>,
-        is_reversed: bool,
-    ) -> String {
+    fn no_change(&self, outcome: &NoisyOutcome, is_metric: bool) -> Option<String> {
+        let NoisyFinding::NoChange { smallest_change, reversed } = outcome.finding else {
+            return None;
+        };
         let is_fix = self.direction == Direction::Fix;
-        let change = match (smallest, model) {
-            (None, _) => "only a change well beyond the noise".to_owned(),
-            (Some(0.0), _) => "the number never varied, so any step".to_owned(),
-            (Some(step), Model::Metric) => {
+        let change = match smallest_change {
+            None => "only a change well beyond the noise".to_owned(),
+            Some(0.0) => "the number never varied, so any step".to_owned(),
+            Some(step) if is_metric => {
                 format!("a step of about {} or more", fine_percent(step))
             }
-            (Some(shift), _) => format!(
+            Some(shift) => format!(
                 "a {} of about {:.0} points or more in the failure rate",
                 if is_fix { "fall" } else { "rise" },
                 shift * 100.0
             ),
         };
-        let seen = match outcome.levels.filter(|_| model != Model::Metric) {
-            Some((older, newer)) if is_reversed => {
+        let seen = match outcome.levels.filter(|_| !is_metric) {
+            Some((older, newer)) if reversed => {
                 let (often, with) = if is_fix { ("more", "without") } else { ("less", "with") };
                 let [older, newer] = [older, newer].map(fine_percent);
-                return format!(
+                return Some(format!(
                     "The test fails {often} often in newer builds ({older}, then {newer}); \
                      to find that change, search {with} --find-fix"
-                );
+                ));
             }
             Some((1.0, 1.0)) => {
                 "The oldest and the newest builds failed in every run, so check the test".to_owned()
             }
             _ => format!("Nothing changed, with probability {}", fine_percent(outcome.confidence)),
         };
-        format!("{seen}; {change} would have been seen")
+        Some(format!("{seen}; {change} would have been seen"))
     }
 
     /// What "nothing changed" leaves out, where an older end is no ancestor of the newer.

@@ -1,32 +1,39 @@
-//! Words with names and verdicts marked. They enter with control characters spelled out and
-//! lengths bounded, so a renderer has only its own markup to escape.
+//! Words with names and verdicts marked, and lengths bounded.
+
+use std::fmt;
 
 use firstbad_cli::text::inline;
 use firstbad_results::RunVerdict;
 
 const WORDS_CHARS: usize = 1000;
 const CODE_CHARS: usize = 300;
+/// Marks that no user's text holds, since its control characters are spelled out on the way in.
+const OWN_BACKTICK: &str = "\u{1}";
+const VERDICT: char = '\u{2}';
 
+/// A string in which backticks enclose code.
 #[derive(Clone, Debug, Default)]
-pub struct Text(pub Vec<Span>);
+pub struct Text(#[doc(hidden)] pub String);
 
+/// A piece of a [`Text`]. It has no control character, so a renderer escapes only its own markup.
 #[derive(Clone, Debug)]
 pub enum Span {
     Words(String),
     Code(String),
-    Verdict(RunVerdict),
+    Verdict(String),
 }
 
-/// Like `format!` with bare `{}`, but each argument is a [`Text`], or becomes one.
+/// Like `format!`, but each argument becomes a [`Text`]. Only our own words, numbers and other
+/// texts are named inside the braces; the user's words are arguments.
 #[macro_export]
 macro_rules! text {
-    ($template:expr $(, $argument:expr)* $(,)?) => {
-        $crate::Text::fill($template, vec![$($crate::Text::from($argument)),*])
+    ($template:literal $(, $argument:expr)* $(,)?) => {
+        $crate::Text(format!($template, $($crate::Text::from($argument)),*))
     };
 }
 
 pub fn code(name: &str) -> Text {
-    Text(vec![Span::Code(inline(&clipped(name, CODE_CHARS)))])
+    Text(format!("`{}`", Text::from(clipped(name, CODE_CHARS))))
 }
 
 pub fn clipped(text: &str, most: usize) -> String {
@@ -36,57 +43,49 @@ pub fn clipped(text: &str, most: usize) -> String {
 }
 
 impl Text {
-    pub fn fill(template: &'static str, arguments: Vec<Self>) -> Self {
-        debug_assert_eq!(template.matches("{}").count(), arguments.len(), "{template}");
-        let mut arguments = arguments.into_iter();
-        let mut text = Self::default();
-        for words in template.split("{}") {
-            text.push(words.into());
-            text.push(arguments.next().unwrap_or_default());
-        }
-        text
-    }
-
     pub fn push(&mut self, more: Self) {
-        for span in more.0 {
-            match (self.0.last_mut(), span) {
-                (_, Span::Words(words)) if words.is_empty() => {}
-                (Some(Span::Words(last)), Span::Words(words)) => last.push_str(&words),
-                (_, span) => self.0.push(span),
-            }
-        }
+        self.0 += &more.0;
     }
 
     /// Adds a sentence.
     pub fn add(&mut self, sentence: Self) {
-        if !self.0.is_empty() && !sentence.0.is_empty() {
-            self.push(" ".into());
-        }
+        self.0 += if self.0.is_empty() || sentence.0.is_empty() { "" } else { " " };
         self.push(sentence);
     }
 
     /// The first `most` of `items`, and how many more there are.
     pub fn list(items: impl ExactSizeIterator<Item = Self>, most: usize) -> Self {
         let more = items.len().saturating_sub(most);
-        let mut list = Self::default();
-        for (at, item) in items.take(most).enumerate() {
-            list.push(if at == 0 { item } else { text!(", {}", item) });
-        }
-        if more > 0 { text!("{} and {} more", list, more) } else { list }
+        let list = Self(Vec::from_iter(items.take(most).map(|item| item.0)).join(", "));
+        if more > 0 { text!("{list} and {more} more") } else { list }
+    }
+
+    pub fn spans(&self) -> impl Iterator<Item = Span> {
+        let shown = |part: &str| inline(&part.replace(OWN_BACKTICK, "`"));
+        self.0.split('`').enumerate().map(move |(at, part)| match part.strip_prefix(VERDICT) {
+            Some(verdict) => Span::Verdict(shown(verdict)),
+            None if at % 2 == 1 => Span::Code(shown(part)),
+            None => Span::Words(shown(part)),
+        })
     }
 
     pub fn plain(&self) -> String {
-        let plain = |span: &Span| match span {
-            Span::Words(text) | Span::Code(text) => text.clone(),
-            Span::Verdict(verdict) => verdict.to_string(),
-        };
-        self.0.iter().map(plain).collect()
+        self.spans()
+            .map(|(Span::Words(text) | Span::Code(text) | Span::Verdict(text))| text)
+            .collect()
+    }
+}
+
+/// With its marks, for use inside [`text!`].
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
     }
 }
 
 impl From<&str> for Text {
     fn from(words: &str) -> Self {
-        Self(vec![Span::Words(inline(&clipped(words, WORDS_CHARS)))])
+        Self(inline(&clipped(words, WORDS_CHARS)).replace('`', OWN_BACKTICK))
     }
 }
 
@@ -104,7 +103,7 @@ impl From<usize> for Text {
 
 impl From<RunVerdict> for Text {
     fn from(verdict: RunVerdict) -> Self {
-        Self(vec![Span::Verdict(verdict)])
+        Self(format!("`{VERDICT}{verdict}`"))
     }
 }
 

@@ -3,10 +3,163 @@
 //! A launcher's exit code mixes its own failures with the job's, so it is never read as a verdict.
 //! The node runs this same executable, which leaves its report in a shared directory.
 
-mod caller;
 mod mailbox;
 mod main;
-mod node;
 
-pub(crate) use caller::Launcher;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use self::mailbox::{
+    GLANCE, LOG, NODE_FLAG, ORDER, OUTCOME, Order, Outcome, STARTED, soon, work_directory,
+};
+use crate::cancel::Cancel;
+use crate::capture::Capture;
+use crate::process::{self, Limits};
+use crate::task::RunSettings;
+use crate::{Ending, Report, Scratch, Task, Watch};
+use firstbad_cli::text::{excerpt, shell_line};
+use firstbad_cli::{Error, Events, IoContext, OutputFile, Result, signals};
 pub use main::serve;
+use rustix::fs::{FlockOperation, flock};
+use rustix::io::Errno;
+
+/// Killed too early, a launcher would leave its job running.
+const GRACE: Duration = Duration::from_secs(10);
+
+pub(crate) struct Launcher {
+    words: Vec<String>,
+    executable: PathBuf,
+    caller_directory: PathBuf,
+}
+
+impl Launcher {
+    pub fn new(words: Vec<String>) -> Result<Self> {
+        which::which(&words[0]).map_err(|_| {
+            Error::Input(format!("cannot find the launcher `{}`; check --launcher", words[0]))
+        })?;
+        Ok(Self {
+            words,
+            executable: std::env::current_exe().cannot("find", "this executable")?,
+            caller_directory: std::env::current_dir().cannot("find", "the current directory")?,
+        })
+    }
+
+    /// Runs `task` on a node, by way of a new folder in `shared`.
+    pub fn run(
+        &self,
+        task: &Task,
+        settings: &RunSettings,
+        shared: &Path,
+        cancel: Option<&Cancel>,
+        events: &Events,
+    ) -> Result<Report> {
+        let still_wanted = || match cancel {
+            Some(cancel) if cancel.is_requested() => Err(Error::Cancelled),
+            _ => signals::check(),
+        };
+        still_wanted()?;
+        let mailbox = Scratch::new(shared, events)?;
+        let mailbox = mailbox.path();
+        OutputFile::Regular(mailbox.join(ORDER))
+            .write_json(&self.order(task, settings, mailbox))?;
+
+        let mut capture = Capture::new(&Watch::default(), None, settings.echo.then_some(events))?;
+        let launched = self.launch(mailbox, settings, cancel, events, &mut capture);
+        let outcome = (launched.as_ref().ok())
+            .and_then(|_| soon(&mailbox.join(OUTCOME), fs::read).ok())
+            .and_then(|bytes| serde_json::from_slice::<Outcome>(&bytes).ok());
+        if outcome.is_none() && !withdraw(mailbox) {
+            events.warn(format!("the job for {} may still be running; end it", settings.label));
+        }
+        if let Some(log) = settings.log.as_ref().filter(|_| mailbox.join(LOG).exists()) {
+            fs::copy(mailbox.join(LOG), log).cannot("write the log", log)?;
+        }
+        let ending = launched?;
+        signals::check()?;
+        if let Some(outcome) = outcome {
+            return outcome.map_err(Error::Launch);
+        }
+        still_wanted()?;
+        Err(Error::Launch(format!(
+            "the launcher `{}` {ending} and left no outcome:\n{}\n{}",
+            shell_line(&self.words),
+            excerpt(&capture.finish().tail, 8),
+            self.advice(mailbox, &ending)
+        )))
+    }
+
+    fn order(&self, task: &Task, settings: &RunSettings, mailbox: &Path) -> Order {
+        let (mut task, mut settings) = (task.clone(), settings.clone());
+        let directory = task.directory.get_or_insert_with(|| self.caller_directory.clone());
+        // A test that misses a file named on its command line would fail, and look bad.
+        let named = task.command.iter().skip(1).map(|word| directory.join(word));
+        task.needs.extend(named.filter(|path| path.exists()));
+        settings.log = settings.log.map(|_| mailbox.join(LOG));
+        Order { task, settings }
+    }
+
+    fn launch(
+        &self,
+        mailbox: &Path,
+        settings: &RunSettings,
+        cancel: Option<&Cancel>,
+        events: &Events,
+        capture: &mut Capture,
+    ) -> Result<Ending> {
+        let announce = || {
+            let state = if mailbox.join(STARTED).exists() { "is running" } else { "still waits" };
+            events.note(format!(
+                "{} was launched a minute ago, and {state}; --timeout counts from its start on \
+                 a node",
+                settings.label
+            ));
+        };
+        let limits = Limits {
+            timeout: None,
+            grace: GRACE,
+            yields_to_insistence: false,
+            cancel,
+            announce: &announce,
+            // A launcher that dies may leave a helper, which gives back its place in the cluster.
+            left_work: &|| !mailbox.join(OUTCOME).exists(),
+        };
+        let mut command = Command::new(&self.words[0]);
+        command.args(&self.words[1..]).arg(&self.executable).arg(NODE_FLAG).arg(mailbox);
+        process::run(command.stdin(Stdio::null()), &limits, capture).map(|(ending, _)| ending)
+    }
+
+    fn advice(&self, mailbox: &Path, ending: &Ending) -> String {
+        let mut advice = if mailbox.join(STARTED).exists() {
+            "The job was ended before the probe finished.".to_owned()
+        } else {
+            format!(
+                "The probe never started. Besides what the launcher says, check that the node can \
+                 see the executable {} and the work directory {} (--work-dir).",
+                self.executable.display(),
+                work_directory(mailbox).display()
+            )
+        };
+        if *ending == Ending::Exited(0) {
+            advice += " A launcher must run the words that are added to it, and wait for them.";
+        }
+        advice
+    }
+}
+
+/// Calls off a job that may have outlived its launcher, and waits until it has stopped: the next
+/// probe will use the same checkout. False if it did not stop.
+fn withdraw(mailbox: &Path) -> bool {
+    // If this fails, so will the removal of the whole mailbox, which is reported.
+    let _ = fs::remove_file(mailbox.join(ORDER));
+    let Ok(started) = File::open(mailbox.join(STARTED)) else { return true };
+    let asked = Instant::now();
+    while flock(&started, FlockOperation::NonBlockingLockShared) == Err(Errno::WOULDBLOCK) {
+        if asked.elapsed() > GRACE {
+            return false;
+        }
+        std::thread::sleep(GLANCE);
+    }
+    true
+}

@@ -104,7 +104,7 @@ fn table(table: &Table) -> Markup {
 
 fn inline(text: &Text) -> Markup {
     html! {
-        @for span in &text.0 {
+        @for span in text.spans() {
             @match span {
                 Span::Words(words) => (words),
                 Span::Code(code) => code { (code) },

@@ -55,21 +55,20 @@ fn table(table: &Table) -> String {
 
 /// Parsers disagree about a bar inside code inside a cell, so such code is written as words.
 fn cell(text: &Text) -> String {
-    let safe = |piece: &Span| match piece {
-        Span::Code(code) if code.contains('|') => escaped(code),
+    let safe = |piece| match piece {
+        Span::Code(code) if code.contains('|') => escaped(&code),
         other => span(other),
     };
-    text.0.iter().map(safe).collect()
+    text.spans().map(safe).collect()
 }
 
 fn inline(text: &Text) -> String {
-    text.0.iter().map(span).collect()
+    text.spans().map(span).collect()
 }
 
-fn span(span: &Span) -> String {
+fn span(span: Span) -> String {
     match span {
-        Span::Words(words) => escaped(words),
-        Span::Verdict(verdict) => verdict.to_string(),
+        Span::Words(words) | Span::Verdict(words) => escaped(&words),
         Span::Code(code) => {
             let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
             let fence = "`".repeat(longest + 1);

@@ -6,7 +6,7 @@ use firstbad_words::history::{self, FEW};
 use firstbad_words::{Answer, SearchView, Text, clipped, code, text};
 
 use super::noise;
-use super::parts::{MOST_NAMES, axis, names};
+use super::parts::{MOST_NAMES, axis};
 use crate::document::{Block, Quote};
 use crate::findings::Findings;
 use crate::picture::{Picture, Shape, stretch};
@@ -32,25 +32,24 @@ pub fn answer(findings: &Findings, search: &SearchView) -> Answer {
     answer
 }
 
-pub fn evidence(findings: &Findings, search: &SearchView) -> Vec<Block> {
+pub fn evidence(search: &SearchView) -> Vec<Block> {
     let result = search.result;
     let mut blocks = Vec::new();
     if search.is_noisy() {
-        blocks.extend(noise::values(findings, search));
-    } else if let Some(axis) = axis(findings, search) {
+        blocks.extend(noise::values(search));
+    } else if let Some(axis) = axis(search) {
         let seen = result.runs.iter().map(|run| (stretch(run.position, run.position), run.verdict));
-        let builds = count(axis.length, findings.names.noun());
+        let builds = count(axis.length, search.names.noun());
         let caption = text!("The {}, oldest first, as the search saw them.", builds);
         blocks.push(Block::Picture(Picture { caption, axis, shape: Shape::Strip(seen.collect()) }));
     }
     if let Some(commit) = result.commit.as_ref().filter(|_| search.culprit().is_some()) {
-        blocks.push(commit_facts(findings, commit, result.landed_by.as_deref()));
+        blocks.push(commit_facts(search, commit, result.landed_by.as_deref()));
     }
     let suspects = search.suspects();
-    let is_listed = search.claims_change() && !findings.names.is_git && suspects.len() <= FEW;
+    let is_listed = search.claims_change() && !search.names.is_git && suspects.len() <= FEW;
     if search.status == BisectStatus::Range && !is_listed && !suspects.is_empty() {
-        let listed =
-            Text::list(suspects.iter().map(|name| findings.names.titled(name)), MOST_NAMES);
+        let listed = Text::list(suspects.iter().map(|name| search.names.titled(name)), MOST_NAMES);
         let lead = if search.claims_change() { "The" } else { "If anything changed, the" };
         blocks.push(Block::Paragraph(text!("{} candidates, oldest first: {}.", lead, listed)));
     }
@@ -68,23 +67,23 @@ pub fn evidence(findings: &Findings, search: &SearchView) -> Vec<Block> {
             (Some(_), _) => text!(", at the new level"),
             (None, _) => text!(", {}", verdict),
         };
-        let caption = text!("Output of {}{}", findings.names.code(&excerpt.name), side);
+        let caption = text!("Output of {}{}", search.names.code(&excerpt.name), side);
         Some(Quote::output(caption, &excerpt.output))
     });
     blocks.push(Block::Quotes(quotes.collect()));
     blocks
 }
 
-fn commit_facts(findings: &Findings, commit: &Commit, landed_by: Option<&str>) -> Block {
+fn commit_facts(search: &SearchView, commit: &Commit, landed_by: Option<&str>) -> Block {
     let files = Text::list(commit.files.iter().map(|file| code(file)), MOST_FILES);
     let parents = if commit.parents.len() > 1 { "Merge of" } else { "Parent" };
     let mut facts = vec![
         ("Author", text!("{}, {}", clipped(&commit.author, 200), commit.date.as_str())),
-        (parents, names(findings, &commit.parents)),
+        (parents, search.names.list(&commit.parents)),
         ("Changed files", if commit.files.is_empty() { text!("none") } else { files }),
     ];
     facts.extend(
-        landed_by.map(|merge| ("Landed by", text!("the merge {}", findings.names.titled(merge)))),
+        landed_by.map(|merge| ("Landed by", text!("the merge {}", search.names.titled(merge)))),
     );
     Block::Points(facts)
 }

@@ -10,14 +10,14 @@ use crate::findings::{Check, Findings, Relation};
 use crate::picture::{Axis, Picture, Shape, stretch};
 
 pub fn blocks(findings: &Findings, check: &Check) -> Vec<Block> {
-    let (result, fate) = (check.result, fate(check.status));
+    let (result, fate, noun) = (check.result, fate(check.status), findings.names.noun());
     let mut blocks = vec![Block::Heading("The cross-check")];
     if !check.is_related() {
         let said = text!("The result of verify {}, so it is not used here.", check.mismatch());
         blocks.push(Block::Paragraph(said));
         return blocks;
     }
-    let checked = count(result.checked, findings.names.noun());
+    let checked = count(result.checked, noun);
     let mut said = text!("Verify does not bisect: it ran {}, once each.", checked);
     let boundary = result.boundary.as_deref().map(|name| findings.names.code(name));
     said.add(match (check.relation, boundary) {
@@ -31,10 +31,7 @@ pub fn blocks(findings: &Findings, check: &Check) -> Vec<Block> {
         _ => text!("It found no boundary to check."),
     });
     if check.status == VerifyStatus::Holds {
-        said.add(text!(
-            "No {} before it was seen bad, and none after it good.",
-            findings.names.noun()
-        ));
+        said.add(text!("No {noun} before it was seen bad, and none after it good."));
     }
     said.add(quoted_reason(result.reason.as_deref()));
     if result.reused > 0 {

@@ -37,7 +37,7 @@ fn what_broke(findings: &Findings) -> Vec<Block> {
         findings.rows.map(firstbad_words::rows::answer),
     ];
     let mut blocks = vec![Block::Answers(answers.into_iter().flatten().collect())];
-    blocks.extend(search.into_iter().flat_map(|search| boundary::evidence(findings, search)));
+    blocks.extend(search.into_iter().flat_map(boundary::evidence));
     blocks.extend(findings.rows.into_iter().flat_map(rows::evidence));
     let missing = match (search, findings.rows) {
         (Some(_), Some(_)) => return blocks,
@@ -53,7 +53,7 @@ fn how_narrowed(findings: &Findings) -> Vec<Block> {
     let mut blocks = Vec::new();
     if let Some(search) = &findings.search {
         let tell = if search.is_noisy() { noise::blocks } else { steps::blocks };
-        blocks.extend(tell(findings, search));
+        blocks.extend(tell(search));
     }
     blocks.extend(findings.check.iter().flat_map(|check| check::blocks(findings, check)));
     blocks.extend(findings.rows.into_iter().flat_map(row_steps::blocks));

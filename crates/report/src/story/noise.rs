@@ -11,7 +11,6 @@ use firstbad_words::{SearchView, Text, text};
 use super::parts::{axis, build_column, outcome, scope, table};
 use crate::document::Block;
 use crate::document::Column::{Number, Short};
-use crate::findings::Findings;
 use crate::picture::{Dot, Picture, Scatter, Shape};
 
 const MOST_BUILDS: usize = 100;
@@ -61,9 +60,9 @@ fn has_values(search: &SearchView) -> bool {
 }
 
 /// The picture of the measurements, or of the failure rates.
-pub fn values(findings: &Findings, search: &SearchView) -> Option<Block> {
-    let noun = findings.names.noun();
-    let axis = axis(findings, search)?;
+pub fn values(search: &SearchView) -> Option<Block> {
+    let noun = search.names.noun();
+    let axis = axis(search)?;
     let is_share = !has_values(search);
     let (dots, mut caption): (Vec<_>, _) = if is_share {
         let dot = |((position, ..), tally): ((usize, _, _), Tally)| {
@@ -88,8 +87,8 @@ pub fn values(findings: &Findings, search: &SearchView) -> Option<Block> {
     has_dots.then_some(Block::Picture(Picture { caption, axis, shape }))
 }
 
-pub fn blocks(findings: &Findings, search: &SearchView) -> Vec<Block> {
-    let mut method = scope(findings, search);
+pub fn blocks(search: &SearchView) -> Vec<Block> {
+    let mut method = scope(search);
     method.add(text!(
         "The {} noisy, so no one run rules anything out. Each run shifts the probability between \
          the candidates and “nothing changed”, and the next goes where it should teach the most. \
@@ -98,14 +97,14 @@ pub fn blocks(findings: &Findings, search: &SearchView) -> Vec<Block> {
     ));
     let mut blocks = vec![Block::Heading("The history"), Block::Paragraph(method)];
     if !search.result.runs.is_empty() {
-        blocks.extend(posterior(findings, search));
-        blocks.extend(by_build(findings, search));
-        blocks.extend(in_order(findings, search));
+        blocks.extend(posterior(search));
+        blocks.extend(by_build(search));
+        blocks.extend(in_order(search));
     }
     blocks
 }
 
-fn posterior(findings: &Findings, search: &SearchView) -> Vec<Block> {
+fn posterior(search: &SearchView) -> Vec<Block> {
     // These end with a reason that the probabilities would blur, as when every run failed.
     let is_moot = matches!(search.status, BisectStatus::NoBoundary | BisectStatus::Undecided);
     let Some(bins) = search.result.posterior.as_ref().filter(|_| !is_moot) else {
@@ -116,19 +115,15 @@ fn posterior(findings: &Findings, search: &SearchView) -> Vec<Block> {
     let mut said = text!("In the end, the probability was");
     for bin in likeliest.iter().take(LIKELIEST) {
         let many = (bin.builds > 1).then(|| format!("the {} that start at ", bin.builds));
-        said.push(text!(
-            " {} for {}{},",
-            chance(bin.probability),
-            many,
-            findings.names.code(&bin.name)
-        ));
+        let (chance, name) = (chance(bin.probability), search.names.code(&bin.name));
+        said.push(text!(" {chance} for {}{name},", many));
     }
     let nothing = 1.0 - bins.iter().map(|bin| bin.probability).sum::<f64>();
     let and = (!likeliest.is_empty()).then_some(" and");
     said.push(text!("{} {} that nothing changed.", and, chance(nothing)));
 
     let mut blocks = vec![Block::Paragraph(said)];
-    if let Some(axis) = axis(findings, search) {
+    if let Some(axis) = axis(search) {
         let bars = bins
             .iter()
             .map(|bin| (bin.position..bin.position.saturating_add(bin.builds), bin.probability));
@@ -139,7 +134,7 @@ fn posterior(findings: &Findings, search: &SearchView) -> Vec<Block> {
     blocks
 }
 
-fn by_build(findings: &Findings, search: &SearchView) -> Vec<Block> {
+fn by_build(search: &SearchView) -> Vec<Block> {
     let has_values = has_values(search);
     let row = |tally: Tally| {
         let seen = match tally.failure_rate() {
@@ -147,30 +142,25 @@ fn by_build(findings: &Findings, search: &SearchView) -> Vec<Block> {
             rate => rate.map(|rate| format!("{} ({})", tally.failed, percent(rate))),
         };
         let runs = tally.judged + tally.silent;
-        vec![findings.names.titled(tally.name), runs.into(), seen.into(), tally.silent.into()]
+        vec![search.names.titled(tally.name), runs.into(), seen.into(), tally.silent.into()]
     };
     let rows: Vec<_> = tallies(search).into_values().map(row).collect();
     let seen = Number(if has_values { "Median" } else { "Failed" });
-    let columns = [build_column(findings), Number("Runs"), seen, Number("No verdict")];
-    let lead =
-        text!("The runs went to {}, oldest first:", count(rows.len(), findings.names.noun()));
+    let columns = [build_column(search), Number("Runs"), seen, Number("No verdict")];
+    let lead = text!("The runs went to {}, oldest first:", count(rows.len(), search.names.noun()));
     let mut blocks = vec![Block::Paragraph(lead)];
     blocks.extend(table(&columns, rows, MOST_BUILDS, "runs"));
     blocks
 }
 
-fn in_order(findings: &Findings, search: &SearchView) -> Vec<Block> {
+fn in_order(search: &SearchView) -> Vec<Block> {
     let row = |(number, run): (usize, &Run)| {
         let seen = run.value.map_or(Text::from(run.verdict), |value| figure(value).into());
-        vec![
-            number.into(),
-            findings.names.code(&run.name),
-            outcome(seen, run.reused),
-            run.left.into(),
-        ]
+        let name = search.names.code(&run.name);
+        vec![number.into(), name, outcome(seen, run.reused), run.left.into()]
     };
     let lead = "In the order asked, with the number of likely candidates left after each:";
-    let columns = [Number("Probe"), build_column(findings), Short("Outcome"), Number("Left")];
+    let columns = [Number("Probe"), build_column(search), Short("Outcome"), Number("Left")];
     let rows = (1..).zip(&search.result.runs).map(row).collect();
     let mut blocks = vec![Block::Paragraph(lead.into())];
     blocks.extend(table(&columns, rows, MOST_RUNS, "runs"));

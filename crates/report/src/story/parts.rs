@@ -5,7 +5,6 @@ use firstbad_results::HistoryKind;
 use firstbad_words::{SearchView, Text, code, text};
 
 use crate::document::{Block, Column, Table};
-use crate::findings::Findings;
 use crate::picture::{Axis, stretch};
 
 /// How many names a sentence lists.
@@ -19,20 +18,13 @@ pub fn table(columns: &[Column], mut rows: Vec<Vec<Text>>, most: usize, key: &st
     let mut blocks = Vec::new();
     if omitted > 0 {
         rows.splice(most / 2..most / 2 + omitted, [vec![Text::from("…"); columns.len()]]);
-        blocks.push(Block::Paragraph(text!(
-            "The table leaves out {} of its lines; the result file has them, under {}.",
-            omitted,
-            code(key)
-        )));
+        let said = text!("The table leaves out {omitted} of its lines; the result file has them,");
+        blocks.push(Block::Paragraph(text!("{said} under `{key}`.")));
     }
     if !rows.is_empty() {
         blocks.insert(0, Block::Table(Table { columns: columns.to_vec(), rows }));
     }
     blocks
-}
-
-pub fn names<S: AsRef<str>>(findings: &Findings, names: &[S]) -> Text {
-    Text::list(names.iter().map(|name| findings.names.code(name.as_ref())), MOST_NAMES)
 }
 
 /// What a probe gave, marked if it was not run this time.
@@ -41,8 +33,8 @@ pub fn outcome(outcome: impl Into<Text>, reused: bool) -> Text {
 }
 
 /// One sentence on what was searched.
-pub fn scope(findings: &Findings, search: &SearchView) -> Text {
-    let size = search.builds.map_or("the builds".to_owned(), |n| count(n, findings.names.noun()));
+pub fn scope(search: &SearchView) -> Text {
+    let size = search.builds.map_or("the builds".to_owned(), |n| count(n, search.names.noun()));
     let Some(history) = &search.result.history else {
         return text!("The search covered {}.", size);
     };
@@ -52,25 +44,22 @@ pub fn scope(findings: &Findings, search: &SearchView) -> Text {
         HistoryKind::Git if history.first_parent => "the main line of the repository",
         HistoryKind::Git => "the repository",
     };
+    let (older, newer) = (search.names.list(&history.older), search.names.code(&history.newer));
     text!(
-        "The search covered {} in {} {}, from {} to {}.",
-        size,
-        place,
-        code(&history.source),
-        names(findings, &history.older),
-        findings.names.code(&history.newer)
+        "The search covered {size} in {place} {}, from {older} to {newer}.",
+        code(&history.source)
     )
 }
 
-pub fn build_column(findings: &Findings) -> Column {
-    Column::Short(if findings.names.is_git { "Commit" } else { "Build" })
+pub fn build_column(search: &SearchView) -> Column {
+    Column::Short(if search.names.is_git { "Commit" } else { "Build" })
 }
 
 /// The builds that were searched, with a pointer at the answer.
-pub fn axis(findings: &Findings, search: &SearchView) -> Option<Axis> {
+pub fn axis(search: &SearchView) -> Option<Axis> {
     let length = search.builds.filter(|_| !search.result.runs.is_empty())?;
     let history = search.result.history.as_ref();
-    let label = |name: &str| findings.names.code(name).plain();
+    let label = |name: &str| search.names.code(name).plain();
     let pointer = match search.culprit() {
         Some(culprit) => search.position(culprit).map(|at| (stretch(at, at), label(culprit))),
         None if search.claims_change() => {
@@ -81,12 +70,8 @@ pub fn axis(findings: &Findings, search: &SearchView) -> Option<Axis> {
         }
         None => None,
     };
-    Some(Axis {
-        length,
-        first: history
-            .and_then(|history| history.older.first())
-            .map_or_else(String::new, |name| label(name)),
-        last: history.map_or_else(String::new, |history| label(&history.newer)),
-        pointer,
-    })
+    let first =
+        history.and_then(|it| it.older.first()).map_or_else(String::new, |name| label(name));
+    let last = history.map_or_else(String::new, |history| label(&history.newer));
+    Some(Axis { length, first, last, pointer })
 }

@@ -2,7 +2,7 @@
 
 use firstbad_cli::text::shell_line;
 use firstbad_results::Origin;
-use firstbad_words::{code, text};
+use firstbad_words::text;
 
 use crate::document::{Block, Quote};
 use crate::findings::Findings;
@@ -27,7 +27,7 @@ fn command(what: &'static str, origin: &Origin) -> Block {
         caption.push(text!(", with the same input on stdin"));
     }
     if settings.is_some_and(|settings| settings.journal) {
-        caption.push(text!(" (leave out {} to run every probe anew)", code("--journal")));
+        caption.push(text!(" (leave out `--journal` to run every probe anew)"));
     }
     let enter = match origin.directory.as_str() {
         "" => String::new(),

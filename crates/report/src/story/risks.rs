@@ -4,9 +4,9 @@ use firstbad_cli::text::count;
 use firstbad_results::{Role, RowResult, RowStatus, RunVerdict, TransitionKind, VerifyStatus};
 use firstbad_words::numbers::chance_against;
 use firstbad_words::rows::{blamed, ends_with_blank, has_pattern, only_blanks, status_of};
-use firstbad_words::{Risk, SearchView, Text, code, history, text};
+use firstbad_words::{Risk, SearchView, Text, history, text};
 
-use super::parts::{MOST_NAMES, names};
+use super::parts::MOST_NAMES;
 use crate::findings::{Check, Findings, Relation};
 
 /// Contradictions and transitions are what `verify` is run for, so more of them are listed.
@@ -58,25 +58,22 @@ fn not_confirmed(check: &Check) -> Option<Risk> {
 
 /// Where the history is not simply good, then bad.
 fn disorder(findings: &Findings, check: &Check) -> Vec<Risk> {
-    let result = check.result;
+    let (result, names) = (check.result, findings.names);
     let mut risks = Vec::new();
     if !check.disputed.is_empty() {
         let said = text!(
             "The search and verify gave opposite verdicts for {}. The judge is flaky, or \
              something changed between the runs.",
-            names(findings, &check.disputed)
+            names.list(&check.disputed)
         );
         risks.push(("Verdicts that differ", said));
     }
     if !result.contradictions.is_empty() {
-        let all = result.contradictions.iter().map(|name| findings.names.code(name));
+        let all = result.contradictions.iter().map(|name| names.code(name));
         let all = Text::list(all, MOST_CONTRADICTIONS);
-        let boundary = result
-            .boundary
-            .as_deref()
-            .map_or(text!("the boundary"), |name| findings.names.code(name));
-        risks
-            .push(("Contradictions", text!("Bad before {}, or good after it: {}.", boundary, all)));
+        let boundary =
+            result.boundary.as_deref().map_or(text!("the boundary"), |name| names.code(name));
+        risks.push(("Contradictions", text!("Bad before {boundary}, or good after it: {all}.")));
     }
     if result.transitions.len() > 1 && check.status != VerifyStatus::Holds {
         let all = result.transitions.iter().map(|change| {
@@ -84,17 +81,11 @@ fn disorder(findings: &Findings, check: &Check) -> Vec<Risk> {
                 TransitionKind::Broke => "broke",
                 TransitionKind::Fixed => "was fixed",
             };
-            text!(
-                "{} from {} to {}",
-                kind,
-                findings.names.code(&change.from),
-                findings.names.code(&change.to)
-            )
+            text!("{kind} from {} to {}", names.code(&change.from), names.code(&change.to))
         });
+        let (times, all) = (result.transitions.len(), Text::list(all, MOST_CONTRADICTIONS));
         let said = text!(
-            "The verdict changes {} times, and a search finds only one of them. It {}.",
-            result.transitions.len(),
-            Text::list(all, MOST_CONTRADICTIONS)
+            "The verdict changes {times} times, and a search finds only one of them. It {all}."
         );
         risks.push(("Transitions", said));
     }
@@ -106,47 +97,39 @@ fn unknown_builds(findings: &Findings) -> Option<Risk> {
     if unknown.is_empty() {
         return None;
     }
-    let mut said = text!(
-        "{} gave no verdict, which counts as neither good nor bad: {}.",
-        count(unknown.len(), findings.names.noun()),
-        names(findings, &unknown)
-    );
+    let (names, many) = (findings.names, count(unknown.len(), findings.names.noun()));
+    let listed = names.list(&unknown);
+    let mut said = text!("{many} gave no verdict, which counts as neither good nor bad: {listed}.");
     let searched = findings.search.iter().flat_map(|search| &search.result.runs);
     let checked = findings.related_check().into_iter().flat_map(|check| &check.result.runs);
     let mut runs = searched.chain(checked);
     if let Some(run) = runs.find(|run| run.verdict == RunVerdict::Unknown && !run.reason.is_empty())
     {
-        said.add(text!(
-            "For {}: {}.",
-            findings.names.code(&run.name),
-            run.reason.trim_end_matches('.')
-        ));
+        said.add(text!("For {}: {}.", names.code(&run.name), run.reason.trim_end_matches('.')));
     }
     Some(("Unknown verdicts", said))
 }
 
 /// What an answer rests on without having shown it.
 fn assumptions(findings: &Findings, search: &SearchView) -> Vec<Risk> {
-    let result = search.result;
+    let (result, noun, change) = (search.result, search.names.noun(), search.change());
     let has_answer = search.claims_change();
     if let Some(confidence) = result.confidence {
         let said = text!(
-            "The chance that this is wrong is {}, if there is at most one {} and the noise does \
+            "The chance that this is wrong is {}, if there is at most one {change} and the noise does \
              not drift. Two changes, or a machine whose load changed, break that assumption.",
-            chance_against(confidence),
-            search.change()
+            chance_against(confidence)
         );
         let mut risks = Vec::from_iter(has_answer.then_some(("Noise", said)));
-        risks.extend(result.metric.iter().flat_map(|_| measurement(findings)));
+        risks.extend(result.metric.iter().flat_map(|_| measurement(noun)));
         return risks;
     }
     let mut risks = Vec::new();
     let check = findings.related_check().filter(|check| check.builds().is_some());
     if has_answer && check.is_none() {
         let said = text!(
-            "A search runs few of the {}s. Without verify, which runs them all, an earlier {} \
+            "A search runs few of the {noun}s. Without verify, which runs them all, an earlier {} \
              again stays unseen.",
-            findings.names.noun(),
             if result.find_fix { "fix that broke" } else { "break that was fixed" }
         );
         risks.push(("Not verified", said));
@@ -157,8 +140,7 @@ fn assumptions(findings: &Findings, search: &SearchView) -> Vec<Risk> {
     let is_repeated = search.runs(Role::Confirm).next().is_some();
     if has_answer && !is_repeated && check.is_none_or(|check| check.result.reused > 0) {
         let said = text!(
-            "Each verdict comes from one run, so a flaky judge would mislead. {} asks again.",
-            code("--confirm")
+            "Each verdict comes from one run, so a flaky judge would mislead. `--confirm` asks again."
         );
         risks.push(("Asked once", said));
     }
@@ -166,11 +148,10 @@ fn assumptions(findings: &Findings, search: &SearchView) -> Vec<Risk> {
 }
 
 /// What moves a number without any change in the code.
-fn measurement(findings: &Findings) -> [Risk; 2] {
+fn measurement(noun: &str) -> [Risk; 2] {
     let luck = text!(
-        "Luck that is fixed when a {} is built, such as the layout of its code, moves every run \
-         of it alike, so repeats do not average it out. Rebuild both sides, and measure again.",
-        findings.names.noun()
+        "Luck that is fixed when a {noun} is built, such as the layout of its code, moves every run \
+         of it alike, so repeats do not average it out. Rebuild both sides, and measure again."
     );
     let load = text!(
         "If the machine's load or temperature changed during the search, that can pass for a \
@@ -184,9 +165,8 @@ fn merge(search: &SearchView) -> Option<Risk> {
     let is_merge = result.commit.as_ref().is_some_and(|commit| commit.parents.len() > 1);
     if result.history.as_ref()?.first_parent {
         let said = text!(
-            "With {}, only the main line was searched: the answer {} a merge, not the change \
+            "With `--first-parent`, only the main line was searched: the answer {} a merge, not the change \
              inside it.",
-            code("--first-parent"),
             if is_merge { "is" } else { "may be" }
         );
         return Some(("Main line only", said));
@@ -205,24 +185,21 @@ fn rows(result: &RowResult) -> Vec<Risk> {
     let mut risks = Vec::new();
     if has_pattern(result) {
         let said = text!(
-            "Only failures that match {} were looked for; other rows may fail in another way.",
-            code("--match")
+            "Only failures that match `--match` were looked for; other rows may fail in another way."
         );
         risks.push(("Other failures", said));
     }
     if last < result.rows && result.complete != Some(true) {
-        let flag = match result.complete {
-            Some(_) => text!("A higher {}", code("--max-bad")),
-            None => code("--all"),
-        };
+        let flag = if result.complete.is_some() { "A higher `--max-bad`" } else { "`--all`" };
         let later = count(result.rows - last, "row");
-        let said = text!("The {} after row {} may hold more. {} finds them.", later, last, flag);
-        risks.push(("Later rows", said));
+        risks.push((
+            "Later rows",
+            text!("The {later} after row {last} may hold more. {flag} finds them."),
+        ));
     }
     if result.together_with.is_none() && last > 1 && !only_blanks(result) {
         let said = text!(
-            "A row may fail only together with an earlier one, as a duplicate key does. {} tells.",
-            code("--minimize")
+            "A row may fail only together with an earlier one, as a duplicate key does. `--minimize` tells."
         );
         risks.push(("Earlier rows", said));
     }

@@ -28,14 +28,9 @@ pub fn blocks(result: &RowResult) -> Vec<Block> {
     let row = |(number, run): (usize, &RowRun)| {
         let given =
             if run.fragment.is_empty() { count(run.rows, "row") } else { run.fragment.clone() };
-        let verdict = outcome(run.verdict, run.reused);
-        vec![
-            number.into(),
-            given.into(),
-            verdict,
-            meaning(run, has_pattern(result)),
-            run.left.into(),
-        ]
+        let (verdict, meaning) =
+            (outcome(run.verdict, run.reused), meaning(run, has_pattern(result)));
+        vec![number.into(), given.into(), verdict, meaning, run.left.into()]
     };
     let columns =
         [Number("Probe"), Short("Given"), Short("Verdict"), Prose("What follows"), Number("Left")];
@@ -50,12 +45,9 @@ fn meaning(run: &RowRun, has_pattern: bool) -> Text {
         RunVerdict::Cancelled => return text!("nothing: it was cut short"),
         _ => return text!("nothing: {}", run.reason.as_str()),
     };
-    let doubt = run.span.map(|[first, last]| {
-        if first == last {
-            format!("; row {first} remains")
-        } else {
-            format!("; rows {first} to {last} remain")
-        }
+    let doubt = run.span.map(|[first, last]| match first == last {
+        true => format!("; row {first} remains"),
+        false => format!("; rows {first} to {last} remain"),
     });
     match (run.role, loads) {
         (RowRole::Search, true) => text!("rules out these rows{}", doubt),

@@ -15,11 +15,8 @@ pub fn evidence(result: &RowResult) -> Vec<Block> {
     let mut blocks = Vec::new();
     if rows.len() > FEW && result.culprits.len().min(MOST_CULPRITS) < rows.len() {
         let some = blanks(result).contains(&true).then_some(", or blank lines before them,");
-        blocks.push(Block::Paragraph(text!(
-            "The bad rows{} are {}.",
-            some,
-            numbers(&rows, usize::MAX)
-        )));
+        let all = numbers(&rows, usize::MAX);
+        blocks.push(Block::Paragraph(text!("The bad rows{} are {all}.", some)));
     }
     if result.culprits.len() > 1 {
         let columns = [Number("Row"), Number("Line"), Prose("Text"), Prose("The loader said")];

@@ -5,50 +5,50 @@ use firstbad_results::{Role, Run, RunVerdict};
 use firstbad_words::{SearchView, Text, text};
 
 use super::parts::{MOST_PROBES, axis, build_column, outcome, scope, table};
-use crate::document::Block;
 use crate::document::Column::{Number, Prose, Short};
-use crate::findings::Findings;
+use crate::document::{Block, Column};
 use crate::picture::{Picture, Shape, Step, stretch};
 
-pub fn blocks(findings: &Findings, search: &SearchView) -> Vec<Block> {
-    let mut method = scope(findings, search);
+pub fn blocks(search: &SearchView) -> Vec<Block> {
+    let mut method = scope(search);
     method.add(text!(
         "A probe runs the test, called the judge, on one {}: good, bad or unknown. The search aims \
          to halve the candidates with each one; after an unknown verdict, it tries another.",
-        findings.names.noun()
+        search.names.noun()
     ));
     let mut blocks = vec![Block::Heading("The history"), Block::Paragraph(method)];
     if search.result.runs.is_empty() {
-        blocks.extend(names_only(findings, search));
+        blocks.extend(names_only(search));
         return blocks;
     }
-    let ends = text!(
-        "The end checks ask whether the older end is really {}, and the newer one {}:",
-        search.old,
-        search.new
-    );
-    blocks.extend(checks(findings, search, Role::End, ends));
-    blocks.extend(narrowing(findings, search));
+    let [old, new] = [search.old, search.new].map(Text::from);
+    let ends =
+        text!("The end checks ask whether the older end is really {old}, and the newer one {new}:");
+    blocks.extend(checks(search, Role::End, ends));
+    blocks.extend(narrowing(search));
     let repeats = text!("The two sides of the answer were then asked again:");
-    blocks.extend(checks(findings, search, Role::Confirm, repeats));
+    blocks.extend(checks(search, Role::Confirm, repeats));
     blocks
 }
 
-fn checks(findings: &Findings, search: &SearchView, role: Role, lead: Text) -> Vec<Block> {
-    let rows: Vec<_> =
-        search.runs(role).map(|(number, run)| cells(findings, number, run)).collect();
-    let columns = [Number("Probe"), build_column(findings), Short("Verdict"), Prose("Why")];
+fn checks(search: &SearchView, role: Role, lead: Text) -> Vec<Block> {
+    let rows: Vec<_> = search.runs(role).map(|(number, run)| cells(search, number, run)).collect();
+    let columns = columns(search);
     let mut blocks = Vec::from_iter((!rows.is_empty()).then_some(Block::Paragraph(lead)));
     blocks.extend(table(&columns, rows, MOST_PROBES, "runs"));
     blocks
 }
 
-fn cells(findings: &Findings, number: usize, run: &Run) -> Vec<Text> {
-    let verdict = outcome(run.verdict, run.reused);
-    vec![number.into(), findings.names.titled(&run.name), verdict, run.reason.as_str().into()]
+fn columns(search: &SearchView) -> [Column; 4] {
+    [Number("Probe"), build_column(search), Short("Verdict"), Prose("Why")]
 }
 
-fn narrowing(findings: &Findings, search: &SearchView) -> Vec<Block> {
+fn cells(search: &SearchView, number: usize, run: &Run) -> Vec<Text> {
+    let verdict = outcome(run.verdict, run.reused);
+    vec![number.into(), search.names.titled(&run.name), verdict, run.reason.as_str().into()]
+}
+
+fn narrowing(search: &SearchView) -> Vec<Block> {
     let is_parallel = search.result.origin.settings.as_ref().is_some_and(|it| it.jobs > 1);
     let mut left = search.candidates();
     let (mut rows, mut steps) = (Vec::new(), Vec::new());
@@ -59,9 +59,9 @@ fn narrowing(findings: &Findings, search: &SearchView) -> Vec<Block> {
             continue;
         }
         let effect = vec![ruled_out(search, run, before), run.left.into()];
-        rows.push([cells(findings, number, run), effect].concat());
+        rows.push([cells(search, number, run), effect].concat());
         steps.push(Step {
-            label: format!("#{number:<2} {}", findings.names.code(&run.name).plain()),
+            label: format!("#{number:<2} {}", search.names.code(&run.name).plain()),
             asked: Some(run.position),
             verdict: run.verdict,
             doubt: run.span.map(|[first, last]| stretch(first, last)),
@@ -77,7 +77,7 @@ fn narrowing(findings: &Findings, search: &SearchView) -> Vec<Block> {
         lead.add(text!("Several ran at once; what is left is counted from when each one ended."));
     }
     let mut blocks = vec![Block::Paragraph(lead)];
-    if let Some(axis) = axis(findings, search) {
+    if let Some(axis) = axis(search) {
         let caption = if search.has_merges() {
             "Each probe, and the stretch that holds the candidates after it. With merges, not \
              every commit in that stretch is one."
@@ -87,15 +87,7 @@ fn narrowing(findings: &Findings, search: &SearchView) -> Vec<Block> {
         let shape = Shape::Funnel(steps);
         blocks.push(Block::Picture(Picture { caption: caption.into(), axis, shape }));
     }
-    let build = build_column(findings);
-    let columns = [
-        Number("Probe"),
-        build,
-        Short("Verdict"),
-        Prose("Why"),
-        Prose("What follows"),
-        Number("Left"),
-    ];
+    let columns = [&columns(search)[..], &[Prose("What follows"), Number("Left")]].concat();
     blocks.extend(table(&columns, rows, MOST_PROBES, "runs"));
     blocks
 }
@@ -118,16 +110,14 @@ fn ruled_out(search: &SearchView, run: &Run, before: Option<usize>) -> Text {
         verdict => scope_of(search, verdict),
     };
     match before.zip(run.left) {
-        Some((before, left)) if left > before => {
-            text!("rules out {}, but the search widens", which)
-        }
+        Some((before, left)) if left > before => text!("rules out {which}, but the search widens"),
         Some((before, left)) => text!("rules out {}: {} fewer", which, before - left),
         None => text!("rules out {}", which),
     }
 }
 
 /// The probes of a result that has only the fixed keys.
-fn names_only(findings: &Findings, search: &SearchView) -> Vec<Block> {
+fn names_only(search: &SearchView) -> Vec<Block> {
     if search.result.probes.is_empty() {
         return vec![Block::Paragraph(text!("No probe was finished."))];
     }
@@ -137,12 +127,8 @@ fn names_only(findings: &Findings, search: &SearchView) -> Vec<Block> {
             None | Some(RunVerdict::Unknown) => text!("rules out nothing"),
             Some(verdict) => text!("rules out {}", scope_of(search, verdict)),
         };
-        vec![
-            number.into(),
-            findings.names.code(name),
-            implied.map_or(text!("not recorded"), Text::from),
-            meaning,
-        ]
+        let verdict = implied.map_or(text!("not recorded"), Text::from);
+        vec![number.into(), search.names.code(name), verdict, meaning]
     };
     let lead =
         "This result lists only the builds asked. The verdicts are those its answer implies.";

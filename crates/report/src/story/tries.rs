@@ -14,12 +14,10 @@ pub fn blocks(findings: &Findings) -> Vec<Block> {
     let probes = findings.bisect_total().map(|probes| count(probes, "probe"));
     let totals = match (probes, findings.sequential_total()) {
         (Some(probes), Some(worst)) => text!(
-            "It took {} in all. Trying each candidate once, one after another, takes up to {}.",
-            probes,
-            worst
+            "It took {probes} in all. Trying each candidate once, one after another, takes up to {worst}."
         ),
         (Some(probes), None) => {
-            text!("It took {} in all. No result gives the number of builds.", probes)
+            text!("It took {probes} in all. No result gives the number of builds.")
         }
         (None, _) => text!("No search was run."),
     };
@@ -55,30 +53,24 @@ pub fn blocks(findings: &Findings) -> Vec<Block> {
 
 fn history(search: &SearchView) -> Text {
     let result = search.result;
-    let times = result.runs.iter().map(|run| run.seconds);
+    let time = result.runs.iter().map(|run| run.seconds).reduce(|a, b| a + b);
     if search.is_noisy() {
-        let mut said = sum(result.probe_count, &[], times, result.reused);
+        let mut said = sum(result.probe_count, &[], time, result.reused);
         said.add(text!("The worst cases assume that one run settles a build; here it does not."));
         return said;
     }
     let searched =
         |verdict| search.runs(Role::Search).filter(|(_, run)| run.verdict == verdict).count();
-    let unknown = if result.runs.is_empty() {
-        search
-            .implied_verdicts()
-            .skip(2)
-            .filter(|(_, seen)| *seen == Some(RunVerdict::Unknown))
-            .count()
-    } else {
-        searched(RunVerdict::Unknown)
-    };
+    let implied = search.implied_verdicts().skip(2).filter(|it| it.1 == Some(RunVerdict::Unknown));
+    let unknown =
+        if result.runs.is_empty() { implied.count() } else { searched(RunVerdict::Unknown) };
     let extras = [
         (result.end_checks.unwrap_or(result.probe_count.min(2)), "to check the ends"),
         (unknown, "with an unknown verdict"),
         (searched(RunVerdict::Cancelled) + searched(RunVerdict::Aborted), "cut short"),
         (search.runs(Role::Confirm).count(), "to confirm the answer"),
     ];
-    sum(result.probe_count, &extras, times, result.reused)
+    sum(result.probe_count, &extras, time, result.reused)
 }
 
 fn loads(result: &RowResult) -> Text {
@@ -90,8 +82,8 @@ fn loads(result: &RowResult) -> Text {
         (with(RowRole::Rest), "to try the rest of the file"),
         (with(RowRole::Minimize), "to find the smallest failing file"),
     ];
-    let times = result.runs.iter().map(|run| run.seconds);
-    let mut said = sum(result.probe_count, &extras, times, result.reused);
+    let time = result.runs.iter().map(|run| run.seconds).reduce(|a, b| a + b);
+    let mut said = sum(result.probe_count, &extras, time, result.reused);
     if result.bad_rows.as_ref().is_some_and(|rows| rows.len() > 1) {
         said.add(text!("The worst case of halving is for one bad row; each has its own search."));
     }
@@ -99,12 +91,7 @@ fn loads(result: &RowResult) -> Text {
 }
 
 /// `extras` are the probes that did something else than narrow the search.
-fn sum(
-    probes: usize,
-    extras: &[(usize, &str)],
-    times: impl Iterator<Item = f64>,
-    reused: usize,
-) -> Text {
+fn sum(probes: usize, extras: &[(usize, &str)], time: Option<f64>, reused: usize) -> Text {
     let mut said = Text::from(count(probes, "probe"));
     let narrowing = extras.iter().fold(probes, |rest, (number, _)| rest.saturating_sub(*number));
     if narrowing < probes {
@@ -114,7 +101,7 @@ fn sum(
         }
     }
     said.push(text!("."));
-    if let Some(time) = times.reduce(|a, b| a + b) {
+    if let Some(time) = time {
         said.add(text!("Their times add up to {}.", seconds(time)));
     }
     if reused > 0 {

@@ -3,9 +3,8 @@
 use firstbad_cli::text::count;
 use firstbad_results::{RowResult, RowStatus};
 
-use super::line::line;
 use super::{blamed, blanks, has_pattern, is_blank_line, status_of};
-use crate::{Answer, Risk, Text, code, quoted_reason, text};
+use crate::{Answer, Text, code, quoted_reason, text};
 
 /// How many rows the answer itself names.
 pub const FEW: usize = 5;
@@ -22,14 +21,10 @@ fn with_blanks(result: &RowResult, file: Text) -> (&'static str, Text, Text) {
         let detail = text!("Blank lines, and no row, break the load of {}.", file);
         return ("Blank lines to blame", lines, detail);
     }
-    let detail = text!(
-        "The load of {} breaks at {} of its {}, and at {} ({}).",
-        file,
-        rows.len(),
-        count(result.rows, "row"),
-        if blanks.len() == 1 { "a blank line" } else { "blank lines" },
-        lines
-    );
+    let (many, size) = (rows.len(), count(result.rows, "row"));
+    let blank = if blanks.len() == 1 { "a blank line" } else { "blank lines" };
+    let detail =
+        text!("The load of {file} breaks at {many} of its {size}, and at {blank} ({lines}).");
     let rows: Vec<_> = rows.iter().map(|culprit| culprit.row).collect();
     (if rows.len() > 1 { "Bad rows" } else { "Bad row" }, numbers(&rows, FEW), detail)
 }
@@ -45,16 +40,16 @@ pub fn answer(result: &RowResult) -> Answer {
     let status = status_of(result);
     let mut label = if rows.len() > 1 { "Bad rows" } else { "Bad row" };
     let has_blanks = blanks(result).contains(&true);
+    let mut risk = ("Rows not cleared", text!("Any row that was not seen to load may be bad."));
     let (value, mut detail) = match status {
         RowStatus::Found if has_blanks && result.culprits.len() > 1 => {
             let (value, detail);
             (label, value, detail) = with_blanks(result, file);
             (value, detail)
         }
-        RowStatus::Found if rows.len() > 1 => (
-            numbers(&rows, FEW),
-            text!("{} of the {} of {} break the load.", rows.len(), size, file),
-        ),
+        RowStatus::Found if rows.len() > 1 => {
+            (numbers(&rows, FEW), text!("{} of the {size} of {file} break the load.", rows.len()))
+        }
         RowStatus::Found => {
             let line = result.line.map(|line| format!(", on line {line}"));
             let place = match has_blanks {
@@ -62,22 +57,35 @@ pub fn answer(result: &RowResult) -> Answer {
                 true => "the blank line before this row",
                 false => "this row",
             };
-            let detail = text!("The load of {} ({}) first fails at {}{}.", file, size, place, line);
-            (numbers(&rows, 1), detail)
+            (
+                numbers(&rows, 1),
+                text!("The load of {file} ({size}) first fails at {place}{}.", line),
+            )
         }
         RowStatus::NoBadRow if has_pattern(result) => {
-            (text!("none"), text!("The load of {} ({}) gives no matching failure.", file, size))
+            let advice = text!("Only `--match` was looked for; the load may fail in another way.");
+            risk = ("No bad row", advice);
+            (text!("none"), text!("The load of {file} ({size}) gives no matching failure."))
         }
-        RowStatus::NoBadRow => (text!("none"), text!("All of {} loads: {}.", file, size)),
-        RowStatus::NotARow => (
-            text!("none"),
-            text!("The load of {} fails because of something that every fragment shares.", file),
-        ),
+        RowStatus::NoBadRow => {
+            let advice =
+                text!("This loader accepts the file. A load that fails must differ from it.");
+            risk = ("No bad row", advice);
+            (text!("none"), text!("All of {file} loads: {size}."))
+        }
+        RowStatus::NotARow => {
+            let shared = "something that every fragment shares";
+            (text!("none"), text!("The load of {file} fails because of {shared}."))
+        }
         RowStatus::Unstable => {
+            risk = (
+                "An unstable loader",
+                text!("It may remember earlier runs; `--setup` can reset it."),
+            );
             (text!("not named"), text!("The loader gave different verdicts for the same rows."))
         }
-        RowStatus::Undecided => (text!("cannot tell"), text!("The search of {} is open.", file)),
-        RowStatus::Aborted => (text!("not reached"), text!("The search of {} was stopped.", file)),
+        RowStatus::Undecided => (text!("cannot tell"), text!("The search of {file} is open.")),
+        RowStatus::Aborted => (text!("not reached"), text!("The search of {file} was stopped.")),
     };
     match result.complete {
         _ if rows.is_empty() => {}
@@ -86,7 +94,7 @@ pub fn answer(result: &RowResult) -> Answer {
             detail.add(text!("Found before that: {}{}.", numbers(&rows, FEW), some));
         }
         Some(true) if has_pattern(result) => {
-            detail.add(text!("The rest no longer matches {}.", code("--match")));
+            detail.add(text!("The rest no longer matches `--match`."))
         }
         Some(true) => detail.add(text!("The rest loads.")),
         Some(false) => detail.add(text!("There may be more.")),
@@ -100,24 +108,5 @@ pub fn answer(result: &RowResult) -> Answer {
     });
     detail.add(quoted_reason(result.reason.as_deref()));
     let (label, is_found) = (label.to_owned(), status == RowStatus::Found);
-    Answer { line: line(result), label, value, detail, is_found, risk: risk(result) }
-}
-
-fn risk(result: &RowResult) -> Option<Risk> {
-    Some(match status_of(result) {
-        RowStatus::Found => return None,
-        RowStatus::NoBadRow if has_pattern(result) => (
-            "No bad row",
-            text!("Only {} was looked for; the load may fail in another way.", code("--match")),
-        ),
-        RowStatus::NoBadRow => (
-            "No bad row",
-            text!("This loader accepts the file. A load that fails must differ from it."),
-        ),
-        RowStatus::Unstable => (
-            "An unstable loader",
-            text!("It may remember earlier runs; {} can reset it.", code("--setup")),
-        ),
-        _ => ("Rows not cleared", text!("Any row that was not seen to load may be bad.")),
-    })
+    Answer { label, value, detail, is_found, risk: (!is_found).then_some(risk) }
 }

@@ -9,7 +9,7 @@ use crate::{NextStep, clipped};
 const ROWS_SHOWN: usize = 10;
 const TEXT_SHOWN: usize = 200;
 
-pub(super) fn line(result: &RowResult) -> String {
+pub fn line(result: &RowResult) -> String {
     let reason = result.reason.as_deref().unwrap_or_default();
     match (status_of(result), result.bad_row.map(|row| what_was_found(row, result))) {
         (RowStatus::Found | RowStatus::Aborted, Some(found)) => {

@@ -11,5 +11,5 @@ pub use culprits::{
     blamed, blanks, ends_with_blank, has_pattern, is_blank_line, only_blanks, status_of,
 };
 pub use fragment::fragment;
-pub use line::{next_step, particulars};
+pub use line::{line, next_step, particulars};
 pub use reasons::{Cause, reason};
