@@ -109,3 +109,31 @@ fn a_signal_ends_the_wait_for_a_reader() {
     search.finish().dies_of(Signal::INT);
     sandbox.assert_no_scratch();
 }
+
+#[test]
+fn a_run_that_is_refused_has_made_nothing() {
+    let sandbox = builds("gb");
+    sandbox.write("notes", "no journal\n");
+    let before = sandbox.snapshot("");
+    for tool in ["bisect-run --hist hist", "verify --hist hist", "row-bisect --csv ref.csv"] {
+        for (flags, cause) in [
+            ("-j 0 --journal new", "--jobs"),
+            ("--retry-unknown", "needs --journal"),
+            ("--timeout never --journal new", "--timeout"),
+            ("--launcher nowhere --journal new", "launcher"),
+            ("--journal new --out new", "would change"),
+            ("--journal notes", "holds something else"),
+        ] {
+            let line = format!("{tool} --logs deep/logs --work-dir deep/work {flags} -- true");
+            sandbox.sh(&line).aborts(cause);
+            assert_eq!(sandbox.snapshot(""), before, "{line}");
+        }
+    }
+}
+
+#[test]
+fn the_journal_may_lie_among_the_logs() {
+    let sandbox = builds("gb");
+    sandbox.ok(&format!("bisect-run --hist hist --logs new --journal new/journal {TEST}"));
+    assert_eq!(sandbox.ok("ls new"), "001-r0.log\n002-r1.log\njournal");
+}

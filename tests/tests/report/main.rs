@@ -6,6 +6,7 @@ mod files;
 mod hostile;
 mod page;
 mod samples;
+mod settings;
 mod stories;
 
 use firstbad_tests::{Sandbox, Value};

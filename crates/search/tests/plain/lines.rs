@@ -22,8 +22,9 @@ fn without_unknowns_every_detour_is_plain_bisection() {
             }
             let options = Options { detour, ..Options::default() };
             let found = Finding::Found { culprit, last_good: Some(culprit - 1) };
-            assert!(expected.len() <= 2 + 6);
-            assert_eq!(run_alone(&graph, options, &truth(&graph, culprit)), (found, expected));
+            let searched = run_alone(&graph, options, &truth(&graph, culprit));
+            assert!(searched.1.len() <= 2 + 6);
+            assert_eq!(searched, (found, expected));
         }
     }
 }
