@@ -132,24 +132,35 @@ fn several_copies_of_the_job_run_the_probe_once() {
 
 #[test]
 fn the_timeout_counts_on_the_node_and_not_in_the_queue() {
-    let sandbox = lab("[ $1 != 2 ] || sleep 300");
-    sandbox.script("launch", r#"sleep 3; exec "$@""#);
-    let line = format!("verify {BUILDS} -j8 --timeout 2 --launcher ./launch {TEST}");
+    // The other verdicts come from the journal, so that no probe has to beat the clock.
+    let sandbox = lab("[ $1 != 2 ] || { [ -e hang ] || exit 125; sleep 300; }");
+    let builds = format!("{BUILDS} --journal journal --retry-unknown");
+    sandbox.ok(&format!("verify {builds} {TEST}; touch hang"));
+    sandbox.script("launch", r#"sleep 1; touch dequeued; exec "$@""#);
+    let line = format!("verify {builds} -j8 --timeout 0.5 --launcher ./launch {TEST}");
     assert_eq!(sandbox.sh(&line).exits(0).json()["unknown_builds"], json!(["2"]));
+    let hung: Value = sandbox.ok("tail -n 1 journal").parse().unwrap();
+    assert!(sandbox.path("dequeued").exists() && hung["reason"] == "timed out", "{hung}");
+    assert!(hung["seconds"].as_f64() >= Some(1.5), "{hung}");
 }
 
 #[test]
 fn what_a_test_makes_of_the_schedulers_signal_is_no_verdict() {
     // The test is signalled before the job's first process, and turns that into the wrong verdict.
+    // That process is held still until the test's end of a pipe has closed, and signalled then.
     for (build, code) in [(4, 1), (5, 0)] {
         let sandbox = lab(&format!(
             "if [ $1 = {build} ] && mkdir once; then
-                 setsid sh -c \"touch apart; sleep 0.02; kill $PPID\" &
-                 until [ -e apart ]; do :; done; exit {code}
+                 mkfifo alive; kill -STOP $PPID
+                 setsid sh -c \"cat alive; kill $PPID; kill -CONT $PPID\" &
+                 exec 3>alive; exit {code}
              fi"
         ));
         let outcome = sandbox.sh(&bisect("--launcher env")).exits(0).says("the job got SIGTERM");
         assert_found(&sandbox, &outcome.json());
+        // A node lingers after every probe, for a signal that is later still.
+        let runs = outcome.json()["runs"].as_array().unwrap().clone();
+        assert!(runs.iter().all(|run| run["seconds"].as_f64() >= Some(0.25)), "{runs:?}");
     }
 }
 

@@ -40,7 +40,14 @@ fn a_tool_missing_for_a_while_is_unknown() {
 #[test]
 fn a_hang_for_another_reason_is_unknown() {
     let sandbox = line_with("test $(cat n) != 16 || sleep 600");
-    assert_blames(search(&sandbox, "--timeout 3 -- ./test.sh").says("timed out"), "c20");
+    // In three goes, so that only the hang runs under the limit.
+    search(&sandbox, "--journal $WORK/journal --max-probes 2 -- ./test.sh").exits(125);
+    search(&sandbox, "--journal $WORK/journal --max-probes 3 --timeout 0.2 -- ./test.sh")
+        .exits(125);
+    assert_blames(
+        search(&sandbox, "--journal $WORK/journal -- ./test.sh").says("timed out"),
+        "c20",
+    );
 }
 
 #[test]

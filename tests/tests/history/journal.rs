@@ -119,6 +119,8 @@ fn retry_unknown_asks_again_and_its_verdict_lasts() {
 fn a_build_blamed_for_its_time_is_asked_again_when_it_gets_more() {
     let sandbox = builds("ggb");
     sandbox.write("hist/r1/test", "test -e quick || sleep 600");
+    // The ends come from the journal, so that only the hang runs under a short limit.
+    sandbox.sh(&format!("{SEARCH} --max-probes 2 {TEST}")).exits(125);
     let culprit = |timeout| {
         let line = format!("{SEARCH} --on-timeout bad --timeout {timeout} {TEST}");
         sandbox.sh(&line).exits(0).json()["first_bad"].clone()

@@ -28,7 +28,8 @@ fn a_probe_that_cannot_matter_is_cancelled_and_leaves_no_process() {
 #[test]
 fn a_wrong_end_counts_even_if_it_is_the_last_to_finish() {
     let sandbox = builds("ggbb");
-    sandbox.write("hist/r0/test", "until grep -q r2 runs; do sleep 0.05; done; sleep 0.3; exit 1");
-    let result = sandbox.sh(&format!("bisect-run --hist hist -j 3 {TEST}")).exits(1).json();
+    sandbox.write("hist/r0/test", "until grep -q r2 journal; do sleep 0.05; done; exit 1");
+    let line = format!("bisect-run --hist hist -j 3 --journal journal {TEST}");
+    let result = sandbox.sh(&line).exits(1).json();
     assert_has(&result, json!({"status": "no_boundary", "first_bad": null}));
 }

@@ -89,10 +89,14 @@ fn any_exit_and_any_crash_is_a_failure_but_a_kill_is_not() {
 
 #[test]
 fn a_hang_is_a_verdict_only_on_request() {
-    let hanging = "-- sh -c './load {} || sleep 600'";
+    let hanging = "-- sh -c './load {} || { test ! -e quick && sleep 600; }'";
     for place in [1, 3, 4] {
-        let result =
-            search(&marked(4, &[place]), &format!("--timeout 2 --on-timeout bad {hanging}"), 0);
+        // The passes come from the journal, so that only hangs run under the limit.
+        let (sandbox, hanging) = (marked(4, &[place]), format!("--journal journal {hanging}"));
+        sandbox.write("quick", "");
+        search(&sandbox, &hanging, 0);
+        sandbox.ok(r#"rm quick; grep -v '"verdict":"bad"' journal >passes; mv passes journal"#);
+        let result = search(&sandbox, &format!("--timeout 0.2 --on-timeout bad {hanging}"), 0);
         assert_eq!(result["bad_row"], place);
     }
     let result = search(&marked(4, &[1]), &format!("--timeout 0.2 {hanging}"), 125);

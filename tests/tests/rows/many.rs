@@ -42,7 +42,7 @@ fn a_killed_search_repeats_only_the_probe_in_flight() {
     sandbox.write("runs", "");
     sandbox.script(
         "stall",
-        "[ -e pid -o $(wc -l <runs) -lt 13 ] || { echo $$ >pid; exec sleep 5; }; ./load \"$1\"",
+        "[ -e pid -o $(wc -l <runs) -lt 13 ] || { echo $$ >pid; exec sleep 300; }; ./load \"$1\"",
     );
     let resumable = format!("{flags} --journal journal -- ./stall {{}}");
     let running = sandbox.start(&format!("row-bisect --csv data.csv {resumable}"));
