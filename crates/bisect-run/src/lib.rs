@@ -32,6 +32,7 @@ use firstbad_history::Builds;
 use firstbad_probe::Finish;
 use firstbad_results::{BisectResult, BisectStatus, Run};
 use firstbad_words::Reasons;
+
 pub use options::Options;
 
 #[non_exhaustive]

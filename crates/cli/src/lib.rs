@@ -15,12 +15,13 @@ pub mod text;
 
 use std::process::ExitCode;
 
+use firstbad_verdict::Exit;
+
 pub use args::Args;
 pub use command_line::CommandLine;
 pub use compat::Answer;
 pub use error::{Error, IoContext, Result};
 pub use events::{Event, Events};
-use firstbad_verdict::Exit;
 pub use flag::{EXIT_ZERO, Flag, Group, OUT, QUIET, Spec, Takes, VERBOSE};
 pub use output::{OutputFile, ResultFile, print, resolved};
 

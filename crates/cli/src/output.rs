@@ -165,7 +165,7 @@ fn replace(target: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
 }
 
 /// Where a searcher's result is to go, if anywhere.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct ResultFile(Option<OutputFile>);
 
 impl ResultFile {

@@ -10,8 +10,9 @@ mod pipeline;
 mod seal;
 pub mod terminal;
 
-use crate::lab::Lab;
 use firstbad_cli::Result;
+
+use crate::lab::Lab;
 pub use options::{Options, Puzzle};
 
 /// Gives the right total of the reference file. The git lab has none.

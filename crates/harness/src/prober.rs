@@ -183,13 +183,8 @@ impl Prober for Harness<'_> {
         }
         let passed = judged.as_ref().is_ok_and(|judged| judged.verdict == Verdict::Good);
         if let Some(git) = self.history.git().filter(|_| self.is_end(build) && !passed) {
-            advice::on_missing_files(
-                git,
-                self.judge,
-                &path,
-                self.spare_program.is_some(),
-                &self.events,
-            );
+            let is_lent = self.spare_program.is_some();
+            advice::on_missing_files(git, self.judge, &path, is_lent, &self.events);
         }
         judged.map_err(|why| Error::Input(format!("at {}, {why}", self.history.short_name(build))))
     }

@@ -11,11 +11,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use crate::git::GitHistory;
 use firstbad_cli::{Error, Events, Result, resolved};
 use firstbad_results::{HistoryInfo, HistoryKind, short_id};
 use firstbad_search::Graph;
 use firstbad_verdict::Direction;
+
+use crate::git::GitHistory;
 pub use options::{Builds, GitOptions, MOST_BUILDS, Options};
 
 pub enum Source {

@@ -6,10 +6,11 @@ pub mod terminal;
 
 use std::path::PathBuf;
 
-pub use case::Case;
 use firstbad_cli::{Events, Result};
 use firstbad_harness::{Judge, JudgeOptions};
 use firstbad_probe::{Judged, Placeholders, Runner, Scratch};
+
+pub use case::Case;
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]

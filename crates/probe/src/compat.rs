@@ -68,7 +68,7 @@ impl<'a, P: Prober> Driver<'a, P> {
             max_probes: usize::MAX,
             keeps_output: true,
             ledger: Ledger::open(prober, &options, shared_events())?,
-            workers: Workers::new(prober, runner, scratch, options.jobs()),
+            workers: Workers::new(prober, runner, scratch),
         })
     }
 

@@ -21,7 +21,6 @@ pub struct Workers<'a, P: Prober> {
     prober: &'a P,
     runner: &'a Runner,
     scratch: &'a Scratch,
-    jobs: usize,
     idle: Vec<Worker<P>>,
     made: usize,
 }
@@ -51,14 +50,9 @@ struct Round<'r, 'a, P: Prober, S> {
 }
 
 impl<'a, P: Prober> Workers<'a, P> {
-    pub(crate) fn new(
-        prober: &'a P,
-        runner: &'a Runner,
-        scratch: &'a Scratch,
-        jobs: usize,
-    ) -> Self {
-        allow_descriptors(jobs as u64 * DESCRIPTORS_PER_JOB);
-        Self { prober, runner, scratch, jobs, idle: Vec::new(), made: 0 }
+    pub(crate) fn new(prober: &'a P, runner: &'a Runner, scratch: &'a Scratch) -> Self {
+        allow_descriptors(runner.jobs as u64 * DESCRIPTORS_PER_JOB);
+        Self { prober, runner, scratch, idle: Vec::new(), made: 0 }
     }
 
     /// Runs `search` until it wants no more. Whatever is returned, no probe is left running, and
@@ -102,7 +96,7 @@ impl<'a, P: Prober, S: Search<Probe = P::Probe>> Round<'_, 'a, P, S> {
     where
         'a: 'scope,
     {
-        let Workers { jobs, runner, .. } = *self.workers;
+        let (runner, jobs) = (self.workers.runner, self.workers.runner.jobs);
         loop {
             signals::check()?;
             let mut wanted = Vec::new();
@@ -169,7 +163,7 @@ impl<'a, P: Prober, S: Search<Probe = P::Probe>> Round<'_, 'a, P, S> {
                 label: &oldest.label,
                 time: oldest.start.elapsed(),
                 running: self.running.len(),
-                jobs: self.workers.jobs,
+                jobs: self.workers.runner.jobs,
                 left: self.search.left(),
                 probes_to_go: self.search.probes_to_go(),
             });

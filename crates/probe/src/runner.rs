@@ -17,6 +17,7 @@ pub struct Runner {
     echo: bool,
     pub(crate) launcher: Option<Launcher>,
     pub(crate) events: Events,
+    pub(crate) jobs: usize,
 }
 
 impl Runner {
@@ -26,7 +27,8 @@ impl Runner {
         let launcher =
             (!launcher.is_empty()).then(|| Launcher::new(launcher.clone())).transpose()?;
         signals::watch()?;
-        Ok(Self { timeout, logs: logs.clone(), echo, launcher, events: events.clone() })
+        let (logs, events) = (logs.clone(), events.clone());
+        Ok(Self { timeout, logs, echo, launcher, events, jobs: options.jobs() })
     }
 
     /// The ticket of a tool that runs one probe, and has no launcher.
@@ -48,14 +50,15 @@ pub struct Ticket<'a> {
 
 impl Ticket<'_> {
     pub fn run(&self, task: &Task) -> Result<Report> {
-        let Runner { timeout, echo, ref logs, ref launcher, ref events } = *self.runner;
+        let Runner { timeout, echo, ref logs, ref launcher, ref events, .. } = *self.runner;
         let log = logs.as_ref().map(|logs| logs.join(self.log_name()));
         if let Some(log) = &log {
             File::create(log).cannot("write the log", log)?;
         }
-        let settings = RunSettings { label: self.label.to_owned(), timeout, log, echo };
-        let Some(launcher) = launcher else { return task.run(&settings, self.cancel, events) };
-        let report = launcher.run(task, &settings, self.directory, self.cancel, events)?;
+        let (label, events) = (self.label.to_owned(), events.clone());
+        let settings = RunSettings { label, timeout, log, echo, events };
+        let Some(launcher) = launcher else { return task.run(&settings, self.cancel) };
+        let report = launcher.run(task, &settings, self.directory, self.cancel)?;
         // On a node, the likeliest killer is the scheduler.
         if report.ending.kind() == Kind::Killed
             && report.ending.tells_of_signal()

@@ -42,6 +42,16 @@ pub(crate) struct RunSettings {
     pub timeout: Option<Duration>,
     pub log: Option<PathBuf>,
     pub echo: bool,
+    /// A node has a listener of its own.
+    #[serde(skip)]
+    pub events: Events,
+}
+
+impl RunSettings {
+    /// Who hears the output as it comes.
+    pub fn echo(&self) -> Option<&Events> {
+        self.echo.then_some(&self.events)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,12 +71,7 @@ pub struct Report {
 }
 
 impl Task {
-    pub(crate) fn run(
-        &self,
-        settings: &RunSettings,
-        cancel: Option<&Cancel>,
-        events: &Events,
-    ) -> Result<Report> {
+    pub(crate) fn run(&self, settings: &RunSettings, cancel: Option<&Cancel>) -> Result<Report> {
         let slow = "has run for a minute; --timeout sets a limit for each probe";
         let run = |stage, command: &mut Command, watch| -> Result<Report> {
             let limits = Limits {
@@ -74,11 +79,10 @@ impl Task {
                 grace: GRACE,
                 yields_to_insistence: true,
                 cancel,
-                announce: &|| events.note(format!("{} {slow}", settings.label)),
+                announce: &|| settings.events.note(format!("{} {slow}", settings.label)),
                 left_work: &|| false,
             };
-            let mut capture =
-                Capture::new(watch, settings.log.as_deref(), settings.echo.then_some(events))?;
+            let mut capture = Capture::new(watch, settings.log.as_deref(), settings.echo())?;
             let (ending, took) = process::run(command, &limits, &mut capture)?;
             Ok(Report { stage, ending, seconds: took.as_secs_f64(), seen: capture.finish() })
         };

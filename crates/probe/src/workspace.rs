@@ -38,7 +38,7 @@ impl Workspace {
     pub fn start<'a, P: Prober>(&'a self, prober: &'a P) -> Result<Engine<'a, P>> {
         let ledger = Ledger::open(prober, &self.options, &self.runner.events)?;
         self.new_folders.0.take();
-        Ok((ledger, Workers::new(prober, &self.runner, &self.scratch, self.options.jobs())))
+        Ok((ledger, Workers::new(prober, &self.runner, &self.scratch)))
     }
 
     /// What opens the result. `stdin` says that the list or the file came from there.

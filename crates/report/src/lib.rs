@@ -15,9 +15,10 @@ mod upgrade;
 
 use std::path::PathBuf;
 
+use firstbad_cli::{Events, IoContext, OutputFile, Result, signals};
+
 use crate::findings::Findings;
 use crate::read::Results;
-use firstbad_cli::{Events, IoContext, OutputFile, Result, signals};
 pub use options::Options;
 
 const PAGE: &str = "bisect_report.html";

@@ -5,8 +5,8 @@ use lexopt::Arg::{Long, Short};
 use lexopt::ValueExt;
 
 /// The long flags of those releases that take no value. No later flag belongs here.
-const SWITCHES: &str = "all confirm exit-zero find-fix first-parent flaky incremental lines minimize \
-                        no-checkout quiet retry-unknown verbose wall-time";
+const SWITCHES: &str = "all confirm exit-zero find-fix first-parent flaky incremental lines \
+                        minimize no-checkout quiet retry-unknown verbose wall-time";
 
 /// Gives such a result the settings of its command. The judge's digest stays unknown.
 pub fn add_settings(origin: &mut Origin) {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use firstbad_cli::{Error, Events, OutputFile, Result};
+use firstbad_cli::{Error, OutputFile, Result};
 use firstbad_search::rows::{Blame, Findings, Stop};
 
 use crate::Options;
@@ -10,6 +10,9 @@ use crate::prober::Loader;
 
 const CLEAN: &str = "--clean";
 const REJECTS: &str = "--rejects";
+
+/// Each file's flag and path.
+pub type Written = Vec<(&'static str, PathBuf)>;
 
 pub struct Files(Vec<(&'static str, PathBuf, OutputFile)>);
 
@@ -37,12 +40,7 @@ impl Files {
     }
 
     /// Writes those that the findings can fill, and gives their paths.
-    pub fn write(
-        &self,
-        loader: &Loader,
-        findings: &Findings,
-        events: &Events,
-    ) -> Result<Vec<(&'static str, PathBuf)>> {
+    pub fn write(&self, loader: &Loader, findings: &Findings) -> Result<Written> {
         let rest = match &findings.stop {
             None => findings.rest.as_ref().map(|(rest, _)| rest),
             Some(Stop::NoBadRow(whole)) => Some(whole),
@@ -59,7 +57,7 @@ impl Files {
                 loader.table.save(&pieces, file)?;
                 written.push((*flag, path.clone()));
             } else {
-                events.warn(format!("{flag} {} was not written", path.display()));
+                loader.events.warn(format!("{flag} {} was not written", path.display()));
             }
         }
         Ok(written)

@@ -12,19 +12,21 @@ mod warnings;
 
 use std::path::{Path, PathBuf};
 
+use firstbad_cli::text::{count, inline};
+use firstbad_cli::{Error, Events, IoContext, Result, ResultFile};
+use firstbad_harness::{Judge, Test};
+use firstbad_probe::{Record, Workspace, script_of};
+use firstbad_results::{RowResult, RowStatus};
+use firstbad_search::rows::{Probe, RowSearch, Sets, Stop};
+use firstbad_table::Input;
+
 use crate::files::Files;
 use crate::prober::Loader;
 use crate::runs::Runs;
 pub use compat::{search, table};
-use firstbad_cli::text::{count, inline};
-use firstbad_cli::{Error, Events, IoContext, Result, ResultFile};
-use firstbad_harness::{Judge, Test};
-use firstbad_probe::{Ledger, Record, Workers, Workspace, script_of};
-use firstbad_results::{RowResult, RowStatus};
-use firstbad_search::rows::{Probe, RowSearch, Sets, Stop};
-use firstbad_table::{Data, Input, Table};
 pub use options::Options;
 
+#[derive(Default)]
 #[non_exhaustive]
 pub struct Outcome {
     pub result: RowResult,
@@ -46,31 +48,26 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
     let judge = Judge::new(&options.loader, &options.probes)?;
     check_script(options)?;
     let (scripts, is_stdin) = (judge.scripts(), path == Path::new("-"));
-    let inputs = [scripts.clone(), vec![if is_stdin { "/dev/stdin".into() } else { path.clone() }]];
-    let files = Files::check(options, &inputs.concat())?;
+    let mut inputs = scripts.clone();
+    inputs.push(if is_stdin { "/dev/stdin".into() } else { path.clone() });
+    let files = Files::check(options, &inputs)?;
     let input = Input::open(path)?;
-    let workspace = Workspace::open(&options.probes, &inputs.concat(), events)?;
+    let workspace = Workspace::open(&options.probes, &inputs, events)?;
     let origin = workspace.origin(judge.description(judge.identity(&scripts).ok()), is_stdin);
-    let result =
-        RowResult { origin, file: Some(path.display().to_string()), ..RowResult::default() };
-    let (out, (abort, witness, written)) = (workspace.out.clone(), Default::default());
-    let mut outcome = Outcome { result, out, abort, witness, written, extension: "csv" };
+    let mut outcome = Outcome { out: workspace.out.clone(), ..Outcome::default() };
+    (outcome.result.origin, outcome.result.file) = (origin, Some(path.display().to_string()));
 
-    let searched =
-        input.into_table(workspace.scratch.path(), options.overrides).and_then(|table| {
-            let loader = Loader { table, judge, scripts, sets: Sets::default() };
-            let engine = workspace.start(&loader)?;
-            search(options, &loader, engine, &files, &mut outcome, events);
-            Ok(())
-        });
-    match searched {
+    let table = input.into_table(workspace.scratch.path(), options.overrides);
+    let loader =
+        table.map(|table| Loader { options, events, table, judge, scripts, sets: Sets::default() });
+    match loader.and_then(|loader| search(&loader, &workspace, &files, &mut outcome)) {
         // A refusal leaves an earlier result as it was. A signal is no refusal.
         Err(Error::Cancelled) => outcome.abort = Some(Error::Cancelled),
         searched => searched?,
     }
     if let Some(error) = &outcome.abort {
-        (outcome.result.status, outcome.result.reason) =
-            (Some(RowStatus::Aborted), Some(error.summary()));
+        outcome.result.status = Some(RowStatus::Aborted);
+        outcome.result.reason = Some(error.summary());
     }
     outcome.result.warnings = events.warnings();
     Ok(outcome)
@@ -87,40 +84,33 @@ fn check_script(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn search<'a>(
-    options: &Options,
-    loader: &'a Loader,
-    (mut ledger, mut workers): (Ledger<'a, Loader>, Workers<'a, Loader>),
+fn search(
+    loader: &Loader,
+    workspace: &Workspace,
     files: &Files,
     outcome: &mut Outcome,
-    events: &Events,
-) {
-    let (table, mut wanted) = (&loader.table, options.implied_search());
+) -> Result<()> {
+    let (mut ledger, mut workers) = workspace.start(loader)?;
+    let (table, mut wanted) = (&loader.table, loader.options.implied_search());
     (wanted.rows, wanted.first_after_blank) = (table.rows, table.first_after_blank);
-    introduce(table, &options.file, events);
-    warnings::before(options, loader, events);
+    introduce(loader);
+    warnings::before(loader);
 
     let mut search = RowSearch::new(&loader.sets, wanted);
-    let mut drive = || {
-        while let Some(question) =
-            workers.drive(&mut ledger, &mut search).map(|_| search.question())?
-        {
-            search.answer(Runs { loader, records: ledger.records() }.answer(question)?);
-        }
-        Ok(())
+    let mut drive = || loop {
+        workers.drive(&mut ledger, &mut search)?;
+        let Some(question) = search.question() else { return Ok(()) };
+        search.answer(Runs { loader, records: ledger.records() }.answer(question)?);
     };
     outcome.abort = drive().err();
     let (mut findings, runs) = (search.into_findings(), Runs { loader, records: ledger.records() });
-    warnings::after(options, &runs, &findings, events);
-    match files.write(loader, &findings, events) {
-        Ok(written) => outcome.written = written,
-        Err(error) => (outcome.abort, findings.stop) = (Some(error), Some(Stop::Unfinished)),
-    }
-    let culprits = result::culprits(&runs, &findings).unwrap_or_else(|error| {
-        (outcome.abort, findings.stop) = (Some(error), Some(Stop::Unfinished));
-        Vec::new()
-    });
-    result::fill(&mut outcome.result, &runs, &findings, culprits, wanted.all);
+    warnings::after(&runs, &findings);
+
+    let (written, culprits) = (files.write(loader, &findings), result::culprits(&runs, &findings));
+    let mut abort = |error| (outcome.abort, findings.stop) = (Some(error), Some(Stop::Unfinished));
+    outcome.written = written.map_err(&mut abort).unwrap_or_default();
+    let culprits = culprits.map_err(&mut abort).unwrap_or_default();
+    result::fill(&mut outcome.result, &runs, &findings, culprits);
     let witness = result::witness(&runs, &findings);
     outcome.witness = witness.map(|run| (run.clone(), loader.words(&run.probe.fragment)));
     outcome.extension = match (table.source.is_gzip, table.layout.is_json_lines) {
@@ -128,10 +118,11 @@ fn search<'a>(
         (_, true) => "jsonl",
         _ => "csv",
     };
+    Ok(())
 }
 
-fn introduce(table: &Table<Data>, path: &Path, events: &Events) {
-    let (layout, name) = (&table.layout, inline(&path.to_string_lossy()));
+fn introduce(Loader { table, options, events, .. }: &Loader) {
+    let (layout, name) = (&table.layout, inline(&options.file.to_string_lossy()));
     let name = if name == "-" { "The input" } else { &name };
     let kind = if layout.is_json_lines { " of JSON Lines" } else { "" };
     events.note(format!("{name} has {}{kind}.", count(table.rows, "row")));

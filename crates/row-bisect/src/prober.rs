@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use firstbad_cli::text::excerpt;
-use firstbad_cli::{Error, Result};
+use firstbad_cli::{Error, Events, Result};
 use firstbad_harness::Judge;
 use firstbad_probe::{Identity, Judged, Placeholders, Prober, Ticket, empty_directory};
 use firstbad_results::RowRole;
@@ -11,12 +11,16 @@ use firstbad_search::rows::{Fragment, Probe, Sets};
 use firstbad_table::{Data, Dialect, Table};
 use firstbad_verdict::Verdict;
 
+use crate::Options;
+
 /// What the C library and SQLite say of a full disk.
 const OUT_OF_SPACE: &[&str] =
     &["No space left on device", "Disk quota exceeded", "database or disk is full"];
 
 /// The user's loader, with the file that it gets fragments of.
-pub struct Loader {
+pub struct Loader<'a> {
+    pub options: &'a Options,
+    pub events: &'a Events,
     pub table: Table<Data>,
     pub judge: Judge,
     /// The caller's files that make up the loader.
@@ -24,7 +28,7 @@ pub struct Loader {
     pub sets: Sets,
 }
 
-impl Loader {
+impl Loader<'_> {
     pub fn words(&self, fragment: &Fragment) -> String {
         firstbad_words::rows::fragment(&self.sets.pieces(fragment), |row| {
             self.table.has_blank_before(row).unwrap_or(false)
@@ -51,7 +55,7 @@ impl Loader {
     }
 }
 
-impl Prober for Loader {
+impl Prober for Loader<'_> {
     type Probe = Probe;
     type Slot = PathBuf;
 

@@ -20,14 +20,8 @@ pub fn culprits(runs: &Runs, findings: &Findings) -> Result<Vec<Culprit>> {
     findings.culprits.iter().map(culprit).collect()
 }
 
-/// `all` says that every bad row was looked for.
-pub fn fill(
-    result: &mut RowResult,
-    runs: &Runs,
-    findings: &Findings,
-    culprits: Vec<Culprit>,
-    all: bool,
-) {
+pub fn fill(result: &mut RowResult, runs: &Runs, findings: &Findings, culprits: Vec<Culprit>) {
+    let all = runs.loader.options.implied_search().all;
     let first = culprits.first().cloned();
     let mut bad_rows: Vec<_> = culprits.iter().map(|culprit| culprit.row).collect();
     bad_rows.dedup();

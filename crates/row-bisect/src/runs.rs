@@ -9,7 +9,7 @@ use firstbad_search::rows::{Fragment, Probe, Question};
 use crate::prober::Loader;
 
 pub struct Runs<'a> {
-    pub loader: &'a Loader,
+    pub loader: &'a Loader<'a>,
     pub records: &'a [Record<Probe>],
 }
 

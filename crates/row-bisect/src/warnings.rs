@@ -1,19 +1,18 @@
 //! Reasons to distrust an answer that the probes alone would not show.
 
-use firstbad_cli::Events;
 use firstbad_cli::text::{count, seconds};
 use firstbad_harness::Test;
 use firstbad_results::{RowRole, RunVerdict};
 use firstbad_search::rows::{Blame, Findings, Fragment, Stop};
 
-use crate::Options;
 use crate::prober::Loader;
 use crate::runs::Runs;
 
 /// So many culprits in a row look like one cause.
 const CASCADE: usize = 5;
 
-pub fn before(options: &Options, loader: &Loader, events: &Events) {
+pub fn before(loader: &Loader) {
+    let Loader { options, events, .. } = loader;
     loader.table.layout.warnings.iter().for_each(|warning| events.warn(warning));
     let file = &options.file;
     let names_file =
@@ -26,10 +25,10 @@ pub fn before(options: &Options, loader: &Loader, events: &Events) {
     }
 }
 
-pub fn after(options: &Options, runs: &Runs, findings: &Findings, events: &Events) {
-    let search = options.implied_search();
+pub fn after(runs: &Runs, findings: &Findings) {
+    let (search, events) = (runs.loader.options.implied_search(), runs.loader.events);
     if let Some(Stop::NoBadRow(whole)) = &findings.stop {
-        failed_otherwise(runs, whole, "the whole file", events);
+        failed_otherwise(runs, whole, "the whole file");
         if runs.records.iter().any(|run| run.verdict == RunVerdict::Bad) {
             events.warn(
                 "parts of the file fail although the whole does not: its rows may need each other",
@@ -37,7 +36,7 @@ pub fn after(options: &Options, runs: &Runs, findings: &Findings, events: &Event
         }
     }
     let Some(first) = findings.culprits.first() else { return };
-    cut_in_doubt(options, runs.loader, findings, events);
+    cut_in_doubt(runs.loader, findings);
     if !runs.records.iter().any(|run| run.verdict == RunVerdict::Good) {
         events.warn(
             "no run of the loader passed, and the file has too few rows to try others: the loader \
@@ -50,10 +49,10 @@ pub fn after(options: &Options, runs: &Runs, findings: &Findings, events: &Event
              such as a reference to a later row, pin the real one down with --match",
         );
     } else if !search.confirm {
-        complaint_changed(runs, first, events);
+        complaint_changed(runs, first);
     }
-    failed_otherwise(runs, &first.before, "the prefix before the culprit", events);
-    findings.culprits.iter().for_each(|blame| merely_slow(options, runs, blame, events));
+    failed_otherwise(runs, &first.before, "the prefix before the culprit");
+    findings.culprits.iter().for_each(|blame| merely_slow(runs, blame));
     if let Some(least) = &findings.minimized {
         if !least.is_minimal {
             events.warn(format!(
@@ -67,7 +66,7 @@ pub fn after(options: &Options, runs: &Runs, findings: &Findings, events: &Event
         }
     }
     if let Some((rest, loads)) = findings.rest.as_ref().filter(|_| findings.stop.is_none()) {
-        failed_otherwise(runs, rest, "the file without the culprits", events);
+        failed_otherwise(runs, rest, "the file without the culprits");
         if !loads && findings.culprits.len() >= search.max_bad {
             events.warn(format!(
                 "stopped at --max-bad {}: the rest still fails to load",
@@ -90,9 +89,9 @@ pub fn after(options: &Options, runs: &Runs, findings: &Findings, events: &Event
 }
 
 /// The loader may see other rows in a fragment than those that it was cut into.
-fn cut_in_doubt(options: &Options, loader: &Loader, findings: &Findings, events: &Events) {
+fn cut_in_doubt(loader: &Loader, findings: &Findings) {
     // A file that can no longer be read is reported with the culprits.
-    let table = &loader.table;
+    let Loader { table, options, events, .. } = loader;
     if !options.says_footer
         && let Ok(footer @ 1..) = table.likely_footer()
     {
@@ -118,16 +117,18 @@ fn cut_in_doubt(options: &Options, loader: &Loader, findings: &Findings, events:
     }
 }
 
-fn failed_otherwise(runs: &Runs, fragment: &Fragment, name: &str, events: &Events) {
+fn failed_otherwise(runs: &Runs, fragment: &Fragment, name: &str) {
     let run = runs.run_of(fragment, RunVerdict::Good);
     if let Some(run) = run.filter(|run| run.judged.failed_otherwise) {
         let last_line = run.judged.output.trim_end().lines().last().unwrap_or(&run.judged.reason);
-        events.warn(format!("{name} failed in another way than --match asks for: {last_line}"));
+        runs.loader
+            .events
+            .warn(format!("{name} failed in another way than --match asks for: {last_line}"));
     }
 }
 
 /// A loader that breaks down in mid-search fails all that follows, with a new error.
-fn complaint_changed(runs: &Runs, blame: &Blame, events: &Events) {
+fn complaint_changed(runs: &Runs, blame: &Blame) {
     let searching = runs.records.iter().take_while(|run| run.probe.role == RowRole::Search);
     let mut verdicts = searching.filter(|run| run.verdict != RunVerdict::Cancelled);
     let Some(earliest) = verdicts.find(|run| run.verdict == RunVerdict::Bad) else { return };
@@ -135,7 +136,7 @@ fn complaint_changed(runs: &Runs, blame: &Blame, events: &Events) {
     if !later.any(|run| run.verdict == RunVerdict::Good)
         && !runs.failed_alike(&earliest.probe.fragment, &blame.failing)
     {
-        events.warn(format!(
+        runs.loader.events.warn(format!(
             "the error for {} was another one. The file may have several faults, or the loader \
              may have broken down since; --confirm tells which",
             runs.loader.words(&earliest.probe.fragment)
@@ -144,13 +145,13 @@ fn complaint_changed(runs: &Runs, blame: &Blame, events: &Events) {
 }
 
 /// A loader that is only slow runs out of time at some row, too.
-fn merely_slow(options: &Options, runs: &Runs, blame: &Blame, events: &Events) {
-    let Some(timeout) = options.probes.timeout else { return };
+fn merely_slow(runs: &Runs, blame: &Blame) {
+    let Some(timeout) = runs.loader.options.probes.timeout else { return };
     if runs.run_of(&blame.failing, RunVerdict::Bad).is_some_and(|run| run.judged.timed_out)
         && let Some(before) = runs.run_of(&blame.before, RunVerdict::Good)
         && before.seconds > timeout.as_secs_f64() / 2.0
     {
-        events.warn(format!(
+        runs.loader.events.warn(format!(
             "the rows before row {} already take {}, so the loader may be slow and not hung; \
              raise --timeout",
             blame.row,

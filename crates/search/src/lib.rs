@@ -26,6 +26,7 @@ pub mod rows;
 mod sums;
 
 pub use firstbad_verdict::Verdict;
+
 pub use graph::{Graph, Roots};
 pub use math::{halvings, middle_pair};
 pub use sums::AncestorSums;

@@ -1,4 +1,4 @@
-//! The index of a file's rows. One pass leaves sparse landmarks; a row is found again from the last.
+//! Where the rows are. One pass leaves sparse landmarks; a row is found again from the last.
 
 use std::collections::HashMap;
 use std::io;

@@ -3,10 +3,9 @@
 mod lines;
 mod progress;
 
+pub use crate::compat::{shared_events, warn, warnings};
 pub(crate) use lines::set_quiet;
 pub use lines::{
     answer, clear_status, echo, error, is_live, is_quiet, note, probe_line, set_status,
 };
 pub use progress::events;
-
-pub use crate::compat::{shared_events, warn, warnings};

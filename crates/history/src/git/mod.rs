@@ -12,11 +12,10 @@ mod residue;
 mod submodules;
 mod template;
 
+pub use crate::compat::short;
+pub use crate::options::Files;
 pub use checkout::Checkout;
 pub use copies::Copies;
 pub use history::GitHistory;
 pub use program::{Git, GitError, REPOSITORY_VARIABLES};
 pub use repository::Repository;
-
-pub use crate::compat::short;
-pub use crate::options::Files;

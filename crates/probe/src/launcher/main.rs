@@ -1,4 +1,4 @@
-//! The `main` at the far end of a launcher: runs the task in a mailbox, and leaves its outcome there.
+//! The `main` on a node: runs the task in a mailbox, and leaves its outcome there.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use firstbad_cli::{Error, Events, IoContext, OutputFile, Result, console, signals};
+use firstbad_cli::{Error, IoContext, OutputFile, Result, console, signals};
 use firstbad_verdict::Exit;
 use rustix::fs::{FlockOperation, flock};
 
@@ -25,7 +25,7 @@ pub fn serve() -> Option<ExitCode> {
     let [_, mailbox] = <[OsString; 2]>::try_from(Vec::from_iter(std::env::args_os().skip(1)))
         .ok()
         .filter(|[flag, _]| flag == NODE_FLAG)?;
-    let exit = match work(Path::new(&mailbox), &console::events()) {
+    let exit = match work(Path::new(&mailbox)) {
         Ok(()) => Exit::Yes,
         Err(error) => {
             match signals::received() {
@@ -38,7 +38,7 @@ pub fn serve() -> Option<ExitCode> {
     Some(ExitCode::from(exit.code()))
 }
 
-fn work(mailbox: &Path, events: &Events) -> Result<()> {
+fn work(mailbox: &Path) -> Result<()> {
     signals::watch()?;
     let order_file = mailbox.join(ORDER);
     let order = soon(&order_file, fs::read).map_err(|error| {
@@ -48,7 +48,9 @@ fn work(mailbox: &Path, events: &Events) -> Result<()> {
             work_directory(mailbox).display()
         ))
     })?;
-    let Order { task, settings } = serde_json::from_slice(&order).cannot("read", &order_file)?;
+    let Order { task, mut settings } =
+        serde_json::from_slice(&order).cannot("read", &order_file)?;
+    settings.events = console::events();
     let started = match File::create_new(mailbox.join(STARTED)) {
         // The launcher started several copies of us, and one is enough.
         Err(error) if error.kind() == ErrorKind::AlreadyExists => return Ok(()),
@@ -64,9 +66,7 @@ fn work(mailbox: &Path, events: &Events) -> Result<()> {
             "the node cannot see {}; put it on a file system that the nodes share",
             path.display()
         )),
-        None => task
-            .run(&settings, Some(&cancel), events)
-            .map_err(|error| format!("on the node: {error}")),
+        None => task.run(&settings, Some(&cancel)).map_err(|error| format!("on the node: {error}")),
     };
     std::thread::sleep(SETTLE);
     signals::check()?;

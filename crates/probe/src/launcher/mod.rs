@@ -11,6 +11,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use firstbad_cli::text::{excerpt, shell_line};
+use firstbad_cli::{Error, IoContext, OutputFile, Result, signals};
+use rustix::fs::{FlockOperation, flock};
+use rustix::io::Errno;
+
 use self::mailbox::{
     GLANCE, LOG, NODE_FLAG, ORDER, OUTCOME, Order, Outcome, STARTED, soon, work_directory,
 };
@@ -19,11 +24,7 @@ use crate::capture::Capture;
 use crate::process::{self, Limits};
 use crate::task::RunSettings;
 use crate::{Ending, Report, Scratch, Task, Watch};
-use firstbad_cli::text::{excerpt, shell_line};
-use firstbad_cli::{Error, Events, IoContext, OutputFile, Result, signals};
 pub use main::serve;
-use rustix::fs::{FlockOperation, flock};
-use rustix::io::Errno;
 
 /// Killed too early, a launcher would leave its job running.
 const GRACE: Duration = Duration::from_secs(10);
@@ -53,25 +54,25 @@ impl Launcher {
         settings: &RunSettings,
         shared: &Path,
         cancel: Option<&Cancel>,
-        events: &Events,
     ) -> Result<Report> {
         let still_wanted = || match cancel {
             Some(cancel) if cancel.is_requested() => Err(Error::Cancelled),
             _ => signals::check(),
         };
         still_wanted()?;
-        let mailbox = Scratch::new(shared, events)?;
+        let mailbox = Scratch::new(shared, &settings.events)?;
         let mailbox = mailbox.path();
         OutputFile::Regular(mailbox.join(ORDER))
             .write_json(&self.order(task, settings, mailbox))?;
 
-        let mut capture = Capture::new(&Watch::default(), None, settings.echo.then_some(events))?;
-        let launched = self.launch(mailbox, settings, cancel, events, &mut capture);
+        let mut capture = Capture::new(&Watch::default(), None, settings.echo())?;
+        let launched = self.launch(mailbox, settings, cancel, &mut capture);
         let outcome = (launched.as_ref().ok())
             .and_then(|_| soon(&mailbox.join(OUTCOME), fs::read).ok())
             .and_then(|bytes| serde_json::from_slice::<Outcome>(&bytes).ok());
         if outcome.is_none() && !withdraw(mailbox) {
-            events.warn(format!("the job for {} may still be running; end it", settings.label));
+            let label = &settings.label;
+            settings.events.warn(format!("the job for {label} may still be running; end it"));
         }
         if let Some(log) = settings.log.as_ref().filter(|_| mailbox.join(LOG).exists()) {
             fs::copy(mailbox.join(LOG), log).cannot("write the log", log)?;
@@ -105,12 +106,12 @@ impl Launcher {
         mailbox: &Path,
         settings: &RunSettings,
         cancel: Option<&Cancel>,
-        events: &Events,
+
         capture: &mut Capture,
     ) -> Result<Ending> {
         let announce = || {
             let state = if mailbox.join(STARTED).exists() { "is running" } else { "still waits" };
-            events.note(format!(
+            settings.events.note(format!(
                 "{} was launched a minute ago, and {state}; --timeout counts from its start on \
                  a node",
                 settings.label

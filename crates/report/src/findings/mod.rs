@@ -5,10 +5,11 @@ mod check;
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::read::Results;
-pub use check::{Check, Relation};
 use firstbad_results::RowResult;
 use firstbad_words::{Names, SearchView};
+
+use crate::read::Results;
+pub use check::{Check, Relation};
 
 pub struct Findings<'a> {
     pub search: Option<SearchView<'a>>,

@@ -116,8 +116,8 @@ fn assumptions(findings: &Findings, search: &SearchView) -> Vec<Risk> {
     let has_answer = search.claims_change();
     if let Some(confidence) = result.confidence {
         let said = text!(
-            "The chance that this is wrong is {}, if there is at most one {change} and the noise does \
-             not drift. Two changes, or a machine whose load changed, break that assumption.",
+            "The chance that this is wrong is {}, if there is at most one {change} and the noise \
+             does not drift. Two changes, or a machine whose load changed, break that assumption.",
             chance_against(confidence)
         );
         let mut risks = Vec::from_iter(has_answer.then_some(("Noise", said)));
@@ -150,8 +150,8 @@ fn assumptions(findings: &Findings, search: &SearchView) -> Vec<Risk> {
 /// What moves a number without any change in the code.
 fn measurement(noun: &str) -> [Risk; 2] {
     let luck = text!(
-        "Luck that is fixed when a {noun} is built, such as the layout of its code, moves every run \
-         of it alike, so repeats do not average it out. Rebuild both sides, and measure again."
+        "Luck that is fixed when a {noun} is built, such as the layout of its code, moves every \
+         run of it alike, so repeats do not average it out. Rebuild both sides, and measure again."
     );
     let load = text!(
         "If the machine's load or temperature changed during the search, that can pass for a \
@@ -165,8 +165,8 @@ fn merge(search: &SearchView) -> Option<Risk> {
     let is_merge = result.commit.as_ref().is_some_and(|commit| commit.parents.len() > 1);
     if result.history.as_ref()?.first_parent {
         let said = text!(
-            "With `--first-parent`, only the main line was searched: the answer {} a merge, not the change \
-             inside it.",
+            "With `--first-parent`, only the main line was searched: the answer {} a merge, not \
+             the change inside it.",
             if is_merge { "is" } else { "may be" }
         );
         return Some(("Main line only", said));
@@ -199,7 +199,8 @@ fn rows(result: &RowResult) -> Vec<Risk> {
     }
     if result.together_with.is_none() && last > 1 && !only_blanks(result) {
         let said = text!(
-            "A row may fail only together with an earlier one, as a duplicate key does. `--minimize` tells."
+            "A row may fail only together with an earlier one, as a duplicate key does. \
+             `--minimize` tells."
         );
         risks.push(("Earlier rows", said));
     }

@@ -14,7 +14,8 @@ pub fn blocks(findings: &Findings) -> Vec<Block> {
     let probes = findings.bisect_total().map(|probes| count(probes, "probe"));
     let totals = match (probes, findings.sequential_total()) {
         (Some(probes), Some(worst)) => text!(
-            "It took {probes} in all. Trying each candidate once, one after another, takes up to {worst}."
+            "It took {probes} in all. Trying each candidate once, one after another, takes up \
+             to {worst}."
         ),
         (Some(probes), None) => {
             text!("It took {probes} in all. No result gives the number of builds.")

@@ -5,9 +5,8 @@ mod cuts;
 mod finding;
 mod terrain;
 
-pub use finding::{Finding, Premise, Sides, Unstable};
-
 use crate::{Graph, Observation, Search, Verdict, halvings};
+pub use finding::{Finding, Premise, Sides, Unstable};
 
 /// With the ends unknown too, this many unknown probes show that the judge can judge nothing.
 const PATIENCE: usize = 8;

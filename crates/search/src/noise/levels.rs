@@ -18,7 +18,7 @@ fn noise(distance: f64) -> f64 {
 
 /// The prior density of a step in one direction, in scales. Faint steps fade out, or no number of
 /// runs could show that nothing changed; the second term allows for steps of any size. The
-/// numbers are judged, and checked in simulations: they put the peak at 0.8 scales.
+/// numbers are a rule of thumb, which the simulations check. They put the peak at 0.8 scales.
 fn step_prior(step: f64) -> f64 {
     let (square, knee) = (step * step, step + 0.4);
     let (usual, vast) = (0.64 / (knee * knee), 0.01 / (step + 3.0));

@@ -145,7 +145,7 @@ impl NoisySearch<'_> {
 
     /// Whether a faint rise explains the data too well with no culprit in the cell. The measure is
     /// the chance of that over the usual chance of the data. Summed over all data on which a search
-    /// stops, its limit bounds the wrong answers on faint rises, and a clear break pays next to nothing.
+    /// stops, its limit bounds the wrong answers on faint rises, and a clear break pays little.
     fn may_be_luck(&self, cell: usize) -> bool {
         let Some(faint_rise) = &self.faint_rise else { return false };
         let belief = self.belief_under(faint_rise);

@@ -119,8 +119,8 @@ impl Trials {
             let in_a_row = tally.unknowns_in_a_row;
             let bad_luck = lapse.powi(in_a_row as i32);
             silent[build] = tally.sample.is_none();
-            // Judged, not fitted. Each further unknown takes 30% off a build that has answered. One
-            // that never has gets a second try, and more while bad luck has a chance of 0.3%.
+            // Rules of thumb. Each further unknown takes 30% off a build that has answered. One that
+            // never has gets a second try, and more while bad luck has a chance of 0.3%.
             chances[build] = match tally.sample {
                 _ if in_a_row >= PATIENCE && bad_luck < 0.5 => 0.0,
                 Some(_) => 0.7_f64.powi(in_a_row.saturating_sub(1).min(PATIENCE) as i32),
