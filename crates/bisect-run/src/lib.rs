@@ -92,7 +92,8 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
     }
     caveats::warn(&testbed, &conclusion, records);
 
-    let mut result = BisectResult { origin, ..result::of(&testbed, &conclusion, records) };
+    let mut result = result::of(&testbed, &conclusion, records);
+    result.origin = harness.reviewed(origin);
     // Hours of probes must not be lost over a description.
     if signals::received().is_none()
         && let Err(error) = result::describe(&testbed, &conclusion, &mut result)

@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 
 use firstbad_cli::{Error, Events, IoContext, Result};
 use firstbad_history::git::{Checkout, Copies, Files, GitError, GitHistory, REPOSITORY_VARIABLES};
@@ -10,7 +11,7 @@ use firstbad_history::{History, Source};
 use firstbad_probe::{
     Identity, Judged, Placeholders, Prober, Stage, Task, Ticket, as_argument, empty_directory,
 };
-use firstbad_results::JudgeInfo;
+use firstbad_results::{JudgeInfo, Origin};
 use firstbad_verdict::Verdict;
 
 use crate::{Judge, advice, identity};
@@ -25,6 +26,8 @@ pub struct Harness<'a> {
     spare_program: Option<PathBuf>,
     /// The caller's scripts that probes run, as absolute paths.
     scripts: Vec<PathBuf>,
+    /// When each was last written, before the first probe.
+    written: Vec<SystemTime>,
     events: Events,
 }
 
@@ -43,22 +46,25 @@ impl<'a> Harness<'a> {
         repeats_are_warm: bool,
         events: Events,
     ) -> Result<Self> {
-        let mut scripts = judge.scripts();
         let (mut copies, mut spare_program) = (None, None);
         if let Some(git) = history.git() {
             copies = Some(Copies::take(git, scratch.join("copies"))?);
             let program = judge.relative_program().filter(|program| program.is_file());
-            // In a checkout, a relative path is the commit's own file.
-            scripts.retain(|script| {
-                script.is_absolute() || git.files == Files::None && Some(&**script) == program
-            });
             if let Some(program) = program.filter(|_| git.files != Files::None) {
                 spare_program = spare(git, program, scratch)?;
             }
         }
-        let absolute = |path: &PathBuf| std::path::absolute(path).cannot("find", path);
-        let scripts = scripts.iter().map(absolute).collect::<Result<_>>()?;
-        Ok(Self { history, judge, repeats_are_warm, copies, spare_program, scripts, events })
+        let (scripts, written) = callers_scripts(history, judge);
+        Ok(Self {
+            history,
+            judge,
+            repeats_are_warm,
+            copies,
+            spare_program,
+            scripts,
+            written,
+            events,
+        })
     }
 
     fn identity_of_judge(&self) -> Result<Identity> {
@@ -77,6 +83,17 @@ impl<'a> Harness<'a> {
             info.no_checkout = git.files == Files::None;
         }
         info
+    }
+
+    /// `origin` after the last probe. A setup that writes the script which then runs leaves another
+    /// one behind each time, so the digest from before would set equal judges apart.
+    pub fn reviewed(&self, mut origin: Origin) -> Origin {
+        let (scripts, written) = callers_scripts(self.history, self.judge);
+        let has_changed = scripts != self.scripts || written != self.written;
+        if let Some(settings) = &mut origin.settings {
+            settings.judge.digest.take_if(|_| has_changed && self.judge.options.setup.is_some());
+        }
+        origin
     }
 
     /// Whether the judge must be able to run here. A merge base may well be too old for it.
@@ -132,6 +149,18 @@ impl<'a> Harness<'a> {
         }
         task
     }
+}
+
+/// The caller's scripts that probes run, as absolute paths, and when each was last written.
+fn callers_scripts(history: &History, judge: &Judge) -> (Vec<PathBuf>, Vec<SystemTime>) {
+    let mut scripts = judge.scripts();
+    if let Some(git) = history.git() {
+        // In a checkout, a relative path is the commit's own file.
+        let program = judge.relative_program().filter(|_| git.files == Files::None);
+        scripts.retain(|script| script.is_absolute() || Some(&**script) == program);
+    }
+    let written = scripts.iter().flat_map(|script| script.metadata()?.modified()).collect();
+    (scripts.iter().flat_map(std::path::absolute).collect(), written)
 }
 
 fn spare(git: &GitHistory, program: &Path, scratch: &Path) -> Result<Option<PathBuf>> {

@@ -28,12 +28,21 @@ fn a_script_that_was_edited_is_another_judge() {
 }
 
 #[test]
+fn a_script_that_the_setup_writes_is_no_other_judge() {
+    for setup in ["echo test {} -lt 6 >run.sh", "test -e run.sh || echo test \\$1 -lt 6 >run.sh"] {
+        let judge = format!("--setup '{setup}' -- sh run.sh {{}}");
+        let report = list(&format!("search {judge}; check {judge}"));
+        has(&report.broke, &["confirms it, if no script was edited"]);
+    }
+}
+
+#[test]
 fn in_git_the_judge_is_what_really_ran() {
     let report = |search: &str, between: &str, check: &str, then: &str| {
         let sandbox = Sandbox::new();
         sandbox.line_of_commits(|_| vec![("t.sh", "test $(cat n) -lt 20".to_owned())]);
         sandbox.ok(&format!(
-            "{OLD}; cd repo; echo 'test $(cat n) -le 19' >t.sh; git='--git . --good c16'
+            "{OLD}; cd repo; touch .keep; echo 'test $(cat n) -le 19' >t.sh; git='--git . --good c16'
             bisect-run $git {search} --out ../bisect_result.json -- sh t.sh; {between}
             verify $git {check} --out ../verify_result.json -- sh t.sh; cd ..; {then}"
         ));
@@ -48,7 +57,8 @@ fn in_git_the_judge_is_what_really_ran() {
         assert_another_judge(&report(copy, ":", "", then));
     }
     for then in ["old bisect", "old verify", "old bisect verify"] {
-        has(&report(copy, ":", copy, then).broke, &["confirms it, if no script was edited"]);
+        let report = report("--copy t.sh --copy .keep", ":", "--copy .keep --copy ./t.sh", then);
+        has(&report.broke, &["confirms it, if no script was edited"]);
     }
 }
 

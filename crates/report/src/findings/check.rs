@@ -121,6 +121,8 @@ fn judges_differ(ours: &Origin, theirs: &Origin) -> bool {
         for path in judge.input.iter_mut().chain(&mut judge.copy) {
             *path = place(origin, path).display().to_string();
         }
+        judge.copy.sort_unstable();
+        judge.copy.dedup();
         judge
     };
     described(ours, a) != described(theirs, b)
