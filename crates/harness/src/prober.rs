@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use firstbad_cli::{Error, Events, IoContext, Result};
@@ -28,6 +29,8 @@ pub struct Harness<'a> {
     scripts: Vec<PathBuf>,
     /// When each was last written, before the first probe.
     written: Vec<SystemTime>,
+    /// The result and the journal both need it, and its files may be large.
+    identity_of_judge: OnceLock<Identity>,
     events: Events,
 }
 
@@ -63,16 +66,20 @@ impl<'a> Harness<'a> {
             spare_program,
             scripts,
             written,
+            identity_of_judge: OnceLock::new(),
             events,
         })
     }
 
     fn identity_of_judge(&self) -> Result<Identity> {
+        if let Some(known) = self.identity_of_judge.get() {
+            return Ok(known.clone());
+        }
         let mut identity = self.judge.identity(self.scripts.iter().chain(&self.spare_program))?;
         if let Some(copies) = &self.copies {
             identity.add_contents("--copy", copies.snapshot())?;
         }
-        Ok(identity)
+        Ok(self.identity_of_judge.get_or_init(|| identity).clone())
     }
 
     /// What a result says of the judge. Ask before the first probe, which may change its files.

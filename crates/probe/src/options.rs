@@ -33,6 +33,11 @@ impl Options {
         self.jobs.map_or(1, NonZeroUsize::get)
     }
 
+    /// `out`, unless that is stdout.
+    pub fn out_file(&self) -> Option<&PathBuf> {
+        self.out.as_ref().filter(|out| out.as_os_str() != "-")
+    }
+
     /// The folders that are written in, each with its flag.
     pub fn folders(&self) -> impl Iterator<Item = (&'static str, &PathBuf)> {
         let folders = [("--logs", &self.logs), ("--work-dir", &self.work_dir)];
@@ -42,8 +47,7 @@ impl Options {
     /// Refuses a folder or a journal that would change one of `inputs`.
     pub(crate) fn keep_apart_from(&self, inputs: &[PathBuf]) -> Result<()> {
         self.folders().try_for_each(|(flag, path)| OutputFile::keep_apart(flag, path, inputs))?;
-        let out = self.out.iter().filter(|out| out.as_os_str() != "-");
-        let taken: Vec<_> = inputs.iter().chain(out).cloned().collect();
+        let taken: Vec<_> = inputs.iter().chain(self.out_file()).cloned().collect();
         self.journal.iter().try_for_each(|path| OutputFile::keep_apart("--journal", path, &taken))
     }
 }

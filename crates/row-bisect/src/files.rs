@@ -23,7 +23,7 @@ impl Files {
             probes.out.as_ref().map(|out| OutputFile::check("--out", out, &[])).transpose()?;
         let mut is_stdout_taken = matches!(out, None | Some(OutputFile::Stdout));
         let mut taken: Vec<_> = inputs.iter().chain(&probes.journal).cloned().collect();
-        taken.extend(probes.out.clone().filter(|out| out.as_os_str() != "-"));
+        taken.extend(probes.out_file().cloned());
         let mut files = Vec::new();
         for (flag, path) in [(CLEAN, clean), (REJECTS, rejects), ("--repro", repro)] {
             let Some(path) = path else { continue };

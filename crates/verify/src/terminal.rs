@@ -13,8 +13,8 @@ pub fn run(options: &Options, line: &CommandLine) -> Result<Exit> {
     console::note("");
     console::answer(check::line(&result));
     check::particulars(&result).iter().for_each(console::note);
-    let file = options.testbed.probes.out.as_ref().filter(|_| abort.is_none());
-    if let Some(file) = file.filter(|file| file.as_os_str() != "-" && !file.starts_with("/dev")) {
+    let file = options.testbed.probes.out_file().filter(|_| abort.is_none());
+    if let Some(file) = file.filter(|file| !file.starts_with("/dev")) {
         let words = [&line.sibling("report"), "--html", "--verify-result", &file.to_string_lossy()];
         console::note(format!("\n{}", NextStep::Report.offer(&shell_line(words))));
     }

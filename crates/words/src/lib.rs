@@ -11,7 +11,7 @@ mod text;
 mod view;
 
 pub use answer::{Answer, NextStep, Risk, quoted_reason};
-pub use names::Names;
+pub use names::{MOST_NAMES, Names};
 pub use reasons::Reasons;
 pub use text::{Span, Text, clipped, code};
 pub use view::SearchView;

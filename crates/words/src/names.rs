@@ -6,6 +6,8 @@ use firstbad_results::{HistoryInfo, HistoryKind, short_id};
 
 use crate::{Text, clipped, code, text};
 
+/// How many builds or rows a sentence lists.
+pub const MOST_NAMES: usize = 50;
 const SUBJECT_CHARS: usize = 60;
 
 #[derive(Clone, Copy)]
@@ -42,9 +44,9 @@ impl<'a> Names<'a> {
         text!("{}{}", self.code(name), subject)
     }
 
-    /// The first fifty.
+    /// The first [`MOST_NAMES`].
     pub fn list(&self, names: &[impl AsRef<str>]) -> Text {
-        Text::list(names.iter().map(|name| self.code(name.as_ref())), 50)
+        Text::list(names.iter().map(|name| self.code(name.as_ref())), MOST_NAMES)
     }
 
     /// The short name with the whole subject, for a terminal.

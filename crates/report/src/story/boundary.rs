@@ -3,10 +3,10 @@
 use firstbad_cli::text::count;
 use firstbad_results::{BisectStatus, Commit, Origin, RunVerdict};
 use firstbad_words::history::{self, FEW};
-use firstbad_words::{Answer, SearchView, Text, clipped, code, text};
+use firstbad_words::{Answer, MOST_NAMES, SearchView, Text, clipped, code, text};
 
 use super::noise;
-use super::parts::{MOST_NAMES, axis};
+use super::parts::axis;
 use crate::document::{Block, Quote};
 use crate::findings::Findings;
 use crate::picture::{Picture, Shape, stretch};

@@ -7,8 +7,6 @@ use firstbad_words::{SearchView, Text, code, text};
 use crate::document::{Block, Column, Table};
 use crate::picture::{Axis, stretch};
 
-/// How many names a sentence lists.
-pub const MOST_NAMES: usize = 50;
 /// How many probes a table lists.
 pub const MOST_PROBES: usize = 250;
 

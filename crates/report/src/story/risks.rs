@@ -4,9 +4,8 @@ use firstbad_cli::text::count;
 use firstbad_results::{Role, RowResult, RowStatus, RunVerdict, TransitionKind, VerifyStatus};
 use firstbad_words::numbers::chance_against;
 use firstbad_words::rows::{blamed, ends_with_blank, has_pattern, only_blanks, status_of};
-use firstbad_words::{Risk, SearchView, Text, history, text};
+use firstbad_words::{MOST_NAMES, Risk, SearchView, Text, history, text};
 
-use super::parts::MOST_NAMES;
 use crate::findings::{Check, Findings, Relation};
 
 /// Contradictions and transitions are what `verify` is run for, so more of them are listed.

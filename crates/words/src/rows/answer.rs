@@ -4,12 +4,10 @@ use firstbad_cli::text::count;
 use firstbad_results::{RowResult, RowStatus};
 
 use super::{blamed, blanks, has_pattern, is_blank_line, status_of};
-use crate::{Answer, Text, code, quoted_reason, text};
+use crate::{Answer, MOST_NAMES, Text, code, quoted_reason, text};
 
 /// How many rows the answer itself names.
 pub const FEW: usize = 5;
-/// How many it names of those that a culprit needs.
-const MOST_NEEDED: usize = 50;
 
 /// The label, the value and the detail for several culprits, some of them blank lines.
 fn with_blanks(result: &RowResult, file: Text) -> (&'static str, Text, Text) {
@@ -103,7 +101,7 @@ pub fn answer(result: &RowResult) -> Answer {
     detail.add(match result.together_with.as_deref() {
         Some([]) => text!("It fails by itself, without any earlier row."),
         Some([row]) => text!("It fails together with row {}.", *row),
-        Some(rows) => text!("It fails together with rows {}.", numbers(rows, MOST_NEEDED)),
+        Some(rows) => text!("It fails together with rows {}.", numbers(rows, MOST_NAMES)),
         None => Text::default(),
     });
     detail.add(quoted_reason(result.reason.as_deref()));
