@@ -26,7 +26,7 @@ fn searches(flags: &str) -> [(String, &'static str, Value); 3] {
 }
 
 fn bisect(flags: &str) -> String {
-    format!("bisect-run {BUILDS} {flags} {TEST}")
+    format!("bisect-run {BUILDS} --no-prove {flags} {TEST}")
 }
 
 #[track_caller]

@@ -1,7 +1,7 @@
 //! The command line of `bisect-run`.
 
 use firstbad_cli::{Args, EXIT_ZERO, Error, Flag, Group, OUT, Result, Spec};
-use firstbad_harness::flags::{JUDGE, NUMBERS};
+use firstbad_harness::flags::{JUDGE, NO_PROVE, NUMBERS, PROVE};
 use firstbad_history::flags::{GIT_ONLY, HISTORY};
 use firstbad_probe::flags::MANY_PROBES;
 use firstbad_search::bisect::Detour;
@@ -49,7 +49,10 @@ pub static SPEC: Spec = Spec {
     groups: &[
         HISTORY,
         JUDGE,
-        Group { title: "Search", flags: &[FIND_FIX, CONFIRM, ENDS, DETOUR, MAX_PROBES] },
+        Group {
+            title: "Search",
+            flags: &[FIND_FIX, PROVE, NO_PROVE, CONFIRM, ENDS, DETOUR, MAX_PROBES],
+        },
         Group { title: "Answer", flags: &[OUT, EXIT_ZERO] },
         GIT_ONLY,
         Group { title: "Noise", flags: &[FLAKY, RATES, CONFIDENCE] },
@@ -102,6 +105,7 @@ pub fn options(args: &Args) -> Result<Options> {
     if args.choice(&DETOUR)?.is_some_and(|detour| detour != "adaptive") {
         options.detour = Detour::Neighbours;
     }
+    options.prove = firstbad_harness::flags::prove(args);
     options.lazy_ends = args.choice(&ENDS)? == Some("lazy");
     options.max_probes = args.count(&MAX_PROBES, 1..=usize::MAX)?;
     Ok(options)

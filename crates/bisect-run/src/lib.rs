@@ -27,12 +27,13 @@ pub mod terminal;
 
 use firstbad_cli::text::count;
 use firstbad_cli::{Error, Events, Result, ResultFile, signals};
-use firstbad_harness::Testbed;
+use firstbad_harness::{Testbed, out_of_space};
 use firstbad_history::Builds;
 use firstbad_probe::Finish;
 use firstbad_results::{BisectResult, BisectStatus, Run};
 use firstbad_words::Reasons;
 
+use crate::caveats::Caveats;
 pub use options::Options;
 
 #[non_exhaustive]
@@ -43,6 +44,8 @@ pub struct Outcome {
     /// Why the status is `aborted`.
     pub abort: Option<Error>,
     pub ran_out_of_probes: bool,
+    /// A build that was good now fails, and not as the bad end does.
+    pub has_broken_down: bool,
     /// The run that says most about the result, and the end of its output.
     pub witness: Option<(Run, String)>,
 }
@@ -76,23 +79,29 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
     let (mut conclusion, finish) = if let Some(model) = noise {
         let mut search = noisy::start(history, model, options.confidence());
         let finish = workers.drive(&mut ledger, &mut search);
-        (noisy::conclude(history, &search.outcome(), options, &reasons(&finish)), finish)
+        (noisy::conclude(history, &search, options, &reasons(&finish)), finish)
     } else {
-        let mut search = plain::start(history, options);
+        let mut search = plain::start(&testbed, options);
         let finish = workers.drive(&mut ledger, &mut search);
-        (plain::conclude(&search, &reasons(&finish)), finish)
+        (plain::conclude(&testbed, search.proven(), &reasons(&finish)), finish)
     };
-    let (ran_out_of_probes, abort, records) = (ran_out(&finish), finish.err(), ledger.records());
+    let (ran_out_of_probes, records) = (ran_out(&finish), ledger.records());
+    let full_disk = records.iter().rfind(|record| Some(record.probe) == conclusion.full_disk);
+    let abort = finish.err().or(full_disk.map(|run| {
+        out_of_space(&format!("at {}, the test", name(run.probe)), "build", &run.judged.output)
+    }));
     if let Some(error) = &abort {
         // What is known so far is kept.
+        conclusion.result.checks = None;
         conclusion.result.status = Some(BisectStatus::Aborted);
         conclusion.result.reason = Some(Reasons::aborted(error));
     } else if ran_out_of_probes && noise.is_none() && conclusion.result.reason.is_none() {
         events.warn("--max-probes was reached before every check of the answer had run");
     }
-    caveats::warn(&testbed, &conclusion, records);
+    let is_cut_short = ran_out_of_probes;
+    Caveats { testbed: &testbed, conclusion: &conclusion, records, is_cut_short }.warn();
 
-    let mut result = result::of(&testbed, &conclusion, records);
+    let mut result = result::of(&testbed, &conclusion, &ledger);
     result.origin = harness.reviewed(origin);
     // Hours of probes must not be lost over a description.
     if signals::received().is_none()
@@ -103,5 +112,6 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
     result.warnings = events.warnings();
     let witness = result::witness(&conclusion, records)
         .map(|place| (result.runs[place].clone(), records[place].judged.output.clone()));
-    Ok(Outcome { result, out: testbed.workspace.out.clone(), abort, ran_out_of_probes, witness })
+    let (out, has_broken_down) = (testbed.workspace.out.clone(), conclusion.has_broken_down);
+    Ok(Outcome { result, out, abort, ran_out_of_probes, has_broken_down, witness })
 }

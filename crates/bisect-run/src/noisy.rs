@@ -1,8 +1,9 @@
 //! The search for a flaky test or a noisy number.
 
 use firstbad_history::History;
-use firstbad_results::{BisectResult, BisectStatus, Metric, PosteriorBin, Rates};
-use firstbad_search::noise::{Model, NoisyFinding, NoisyOutcome, NoisySearch};
+use firstbad_results::{BisectResult, BisectStatus, Check, Checks, Metric, PosteriorBin, Rates};
+use firstbad_search::bisect::Veil;
+use firstbad_search::noise::{Model, NoisyFinding, NoisySearch};
 use firstbad_verdict::Direction;
 use firstbad_words::Reasons;
 
@@ -23,10 +24,11 @@ pub fn start<'a>(history: &'a History, model: Model, confidence: f64) -> NoisySe
 
 pub fn conclude(
     history: &History,
-    outcome: &NoisyOutcome,
+    search: &NoisySearch,
     options: &Options,
     reasons: &Reasons,
 ) -> Conclusion {
+    let outcome = &search.outcome();
     let (graph, is_metric) = (&history.graph, options.noise() == Some(Model::Metric));
     let (status, candidates) = match &outcome.finding {
         NoisyFinding::Found { culprit } => (BisectStatus::Found, vec![*culprit]),
@@ -37,10 +39,17 @@ pub fn conclude(
     // To name the two sides is to claim a change.
     let sides = if outcome.finding.claims_change() { &candidates[..] } else { &[] };
 
+    let veil = search.carrier_before(&candidates).map(Veil::OlderChange);
+    let mut checks = Checks::default();
+    let mut parents = candidates.iter().flat_map(|&build| graph.parents(build));
+    checks.before =
+        if parents.all(|&it| search.has_answered(it)) { Check::Held } else { Check::Open };
+
     let levels = outcome.levels.map(|levels| history.direction.order(levels.into()));
     let result = BisectResult {
         status: Some(status),
-        reason: reasons.noisy(outcome, is_metric, options.confidence()),
+        reason: reasons.noisy(outcome, veil, is_metric, options.confidence()),
+        checks: (status == BisectStatus::Found).then_some(checks),
         confidence: Some(outcome.confidence),
         posterior: Some(thinned(history, &outcome.posterior)),
         rates: levels.filter(|_| !is_metric).map(|[good, bad]| Rates { good, bad }),

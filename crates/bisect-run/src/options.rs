@@ -9,10 +9,12 @@ pub struct Options {
     pub testbed: firstbad_harness::Options,
     /// By default there is no limit, or one of 1000 under noise.
     pub max_probes: Option<usize>,
-    /// Like the next two, only for a plain search.
+    /// Like the next three, only for a plain search.
     pub detour: Detour,
     pub lazy_ends: bool,
     pub confirm: bool,
+    /// Whether to check the answer; by default for a command, and not for a pipeline.
+    pub prove: Option<bool>,
     /// The test fails by chance.
     pub flaky: bool,
     /// Its failure rates on the good and on the bad side, if known. They imply `flaky`.

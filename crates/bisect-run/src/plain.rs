@@ -1,27 +1,49 @@
 //! The search that believes each verdict.
 
-use firstbad_history::History;
-use firstbad_results::BisectStatus;
+use firstbad_harness::Testbed;
+use firstbad_results::{BisectStatus, Check};
 use firstbad_search::bisect::Premise::{BadEndIsGood, BaseIsBad, GoodEndIsBad};
-use firstbad_search::bisect::{self, Bisect, Detour, Finding, Sides, Unstable};
+use firstbad_search::bisect::{
+    self, Detour, Finding, Proof, Proven, Rigour, Sides, Unstable, Veil,
+};
 use firstbad_verdict::Direction;
 use firstbad_words::Reasons;
 
 use crate::Options;
 use crate::result::Conclusion;
 
-pub fn start<'a>(history: &'a History, options: &Options) -> Bisect<'a> {
-    let &Options { detour, lazy_ends, confirm, .. } = options;
+pub fn start<'a>(testbed: &'a Testbed, options: &Options) -> Proof<'a> {
+    let (history, &Options { detour, lazy_ends, confirm, prove, .. }) = (&testbed.history, options);
     let is_graph = history.git().is_some();
     let detour = if detour == Detour::Neighbours && is_graph { Detour::NextBest } else { detour };
     let find_fix = history.direction == Direction::Fix;
     let suspects = history.git().and_then(|git| git.suspects.clone());
-    Bisect::new(&history.graph, bisect::Options { detour, lazy_ends, confirm, find_fix, suspects })
+    let rigour = match testbed.judge.options.proves(prove) {
+        true if compares_failures(testbed) => Rigour::SameFailure,
+        true => Rigour::AnyFailure,
+        false => Rigour::Trusting,
+    };
+    let options = bisect::Options { detour, lazy_ends, confirm, find_fix, suspects };
+    Proof::new(&history.graph, options, rigour)
 }
 
-pub fn conclude(search: &Bisect, reasons: &Reasons) -> Conclusion {
-    let (finding, mut it) = (search.finding(), Conclusion::default());
-    (it.result.reason, it.confirmed) = (reasons.plain(&finding), search.confirmed().to_vec());
+fn compares_failures(testbed: &Testbed) -> bool {
+    testbed.judge.options.takes_any_failure() && testbed.history.direction == Direction::Break
+}
+
+pub fn conclude(testbed: &Testbed, proven: Proven, reasons: &Reasons) -> Conclusion {
+    let mut it = Conclusion::default();
+    it.result.reason = reasons.plain(&proven);
+    let Proven { finding, mut checks, veil, .. } = proven;
+    (it.check_runs, it.aside) = (proven.check_runs, proven.aside);
+    (it.failure_changed_at, it.full_disk) = (proven.failure_changed_at, proven.full_disk);
+    it.has_broken_down = proven.has_broken_down;
+    if let Some(Veil::OtherFailure(first)) = veil {
+        it.hidden_from = Some(first);
+    }
+    if !compares_failures(testbed) {
+        checks.same_failure = Check::Needless;
+    }
     it.result.status = Some(match finding {
         Finding::Found { .. } => BisectStatus::Found,
         Finding::Range(_) => BisectStatus::Range,
@@ -32,6 +54,7 @@ pub fn conclude(search: &Bisect, reasons: &Reasons) -> Conclusion {
     match finding {
         Finding::Found { culprit, last_good } => {
             (it.before, it.after, it.candidates) = (last_good, Some(culprit), vec![culprit]);
+            it.result.checks = Some(checks);
         }
         Finding::Range(sides) | Finding::Undecided(sides) => {
             Sides { last_good: it.before, first_bad: it.after, candidates: it.candidates } = sides;

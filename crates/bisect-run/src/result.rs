@@ -1,12 +1,14 @@
 //! The JSON result.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use firstbad_cli::Result;
-use firstbad_harness::{Testbed, run_of};
+use firstbad_harness::{Harness, Testbed, run_of};
 use firstbad_history::History;
-use firstbad_probe::Record;
-use firstbad_results::{BisectResult, BisectStatus, Evidence, Excerpt, Role, Run, RunVerdict};
+use firstbad_probe::{Ledger, Record};
+use firstbad_results::{
+    Aside, BisectResult, BisectStatus, Checks, Evidence, Excerpt, Role, Run, RunVerdict,
+};
 use firstbad_verdict::{Direction, Verdict};
 
 const MOST_CANDIDATE_SUBJECTS: usize = 200;
@@ -22,18 +24,27 @@ pub struct Conclusion {
     pub candidates: Vec<usize>,
     /// The builds whose output explains a conclusion that has no two sides.
     pub witnesses: Vec<usize>,
-    /// The builds whose last probe was a confirmation.
-    pub confirmed: Vec<usize>,
+    /// Each run that only checked: its build, and how many verdicts of that came before it.
+    pub check_runs: Vec<(usize, usize)>,
+    /// The builds whose verdicts say nothing about the answer.
+    pub aside: Vec<(usize, Aside)>,
+    pub failure_changed_at: Option<usize>,
+    /// The build from which another failure hides the culprit.
+    pub hidden_from: Option<usize>,
+    /// The build at which the search stopped for lack of space.
+    pub full_disk: Option<usize>,
+    /// A build that was good now fails, and not as the bad end does.
+    pub has_broken_down: bool,
 }
 
-pub fn of(testbed: &Testbed, conclusion: &Conclusion, records: &[Record<usize>]) -> BisectResult {
-    let history = &testbed.history;
+pub fn of(testbed: &Testbed, conclusion: &Conclusion, ledger: &Ledger<Harness>) -> BisectResult {
+    let (history, records) = (&testbed.history, ledger.records());
     let name = |build: Option<usize>| build.map(|build| history.name(build).to_owned());
     let find_fix = history.direction == Direction::Fix;
     let mut listed = HashSet::new();
     let unknown = records.iter().filter(|record| record.verdict == RunVerdict::Unknown);
     let undecided = unknown.map(|record| record.probe).filter(|&build| listed.insert(build));
-    let runs = runs(history, conclusion, records);
+    let runs = runs(history, conclusion, ledger);
 
     BisectResult {
         first_bad: name(conclusion.after.filter(|_| !find_fix)),
@@ -42,6 +53,8 @@ pub fn of(testbed: &Testbed, conclusion: &Conclusion, records: &[Record<usize>])
         first_good: name(conclusion.after.filter(|_| find_fix)),
         last_bad: name(conclusion.before.filter(|_| find_fix)),
         candidates: history.names(conclusion.candidates.iter().copied()),
+        proved: Some(conclusion.result.checks.is_some_and(Checks::prove)),
+        failure_changed_at: name(conclusion.failure_changed_at),
         probes: history.names(records.iter().map(|record| record.probe)),
         probe_count: records.len(),
         end_checks: Some(runs.iter().filter(|run| run.role == Some(Role::End)).count()),
@@ -56,21 +69,30 @@ pub fn of(testbed: &Testbed, conclusion: &Conclusion, records: &[Record<usize>])
     }
 }
 
-fn runs(history: &History, conclusion: &Conclusion, records: &[Record<usize>]) -> Vec<Run> {
-    let graph = &history.graph;
-    let run = |record: &Record<usize>| Run {
-        left: Some(record.left),
-        span: record.span.map(|span| span.map(|build| graph.position(build))),
-        role: Some(if graph.is_end(record.probe) { Role::End } else { Role::Search }),
-        ..run_of(history, record)
-    };
-    let mut runs: Vec<Run> = records.iter().map(run).collect();
-    for &build in &conclusion.confirmed {
-        if let Some(last) = records.iter().rposition(|record| record.probe == build) {
-            runs[last].role = Some(Role::Confirm);
+fn runs(history: &History, conclusion: &Conclusion, ledger: &Ledger<Harness>) -> Vec<Run> {
+    let (graph, mut verdicts) = (&history.graph, HashMap::<usize, usize>::new());
+    let mut run = |(place, record): (usize, &Record<usize>)| {
+        let (build, has_verdict) = (record.probe, record.verdict.verdict().is_some());
+        let earlier = verdicts.entry(build).or_default();
+        let role = match graph.is_end(build) {
+            _ if conclusion.check_runs.contains(&(build, *earlier)) => Role::Confirm,
+            true => Role::End,
+            false => Role::Search,
+        };
+        *earlier += usize::from(has_verdict);
+        let aside = conclusion.aside.iter().find(|(it, _)| *it == build && has_verdict);
+        let withdrawn = ledger.withdrawn().contains(&place).then_some(Aside::Withdrawn);
+        let is_abort = withdrawn.is_some() && conclusion.full_disk == Some(build);
+        Run {
+            verdict: if is_abort { RunVerdict::Aborted } else { record.verdict },
+            left: Some(record.left),
+            span: record.span.map(|span| span.map(|build| graph.position(build))),
+            role: Some(role),
+            aside: withdrawn.or(aside.map(|(_, why)| *why)),
+            ..run_of(history, record)
         }
-    }
-    runs
+    };
+    ledger.records().iter().enumerate().map(&mut run).collect()
 }
 
 fn evidence(testbed: &Testbed, conclusion: &Conclusion, records: &[Record<usize>]) -> Evidence {
@@ -126,6 +148,11 @@ pub fn witness(conclusion: &Conclusion, records: &[Record<usize>]) -> Option<usi
         }),
         BisectStatus::Undecided => records.position(|record| record.verdict == RunVerdict::Unknown),
         BisectStatus::NoBoundary => records.rposition(|record| witnesses.contains(&record.probe)),
+        BisectStatus::Unstable => records.rposition(|record| {
+            witnesses.contains(&record.probe)
+                && record.verdict == RunVerdict::Bad
+                && !record.judged.output.is_empty()
+        }),
         _ => None,
     }
 }

@@ -24,7 +24,8 @@ pub fn run(options: &Options, line: &CommandLine) -> Result<Exit> {
         let lead = inline(&format!("{} ({})", search.names.short(&run.name), run.reason));
         console::note(format!("{lead} printed:\n{}", excerpt(output, OUTPUT_LINES)));
     }
-    if let Some(step) = history::next_step(&search, outcome.ran_out_of_probes)
+    if let Some(step) =
+        history::next_step(&search, outcome.ran_out_of_probes, outcome.has_broken_down)
         && let Some(command) = command(step, &outcome, &search, line)
     {
         console::note(format!("\n{}", step.offer(&command)));

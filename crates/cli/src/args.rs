@@ -54,6 +54,11 @@ impl Args {
         self.value(flag).is_some()
     }
 
+    /// Which of `flags` was given last.
+    pub fn last_of(&self, flags: &[Flag]) -> Option<&Flag> {
+        self.given.iter().map(|(flag, _)| *flag).rfind(|flag| flags.contains(flag))
+    }
+
     /// The last value given.
     pub fn value(&self, flag: &Flag) -> Option<&OsStr> {
         self.all(flag).last()

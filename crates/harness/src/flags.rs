@@ -31,6 +31,10 @@ pub const WALL_TIME: Flag = Flag::switch("wall-time", "Take the command's own ti
 pub const BAD_ABOVE: Flag = Flag::text("bad-above", "X", "A number above X is bad");
 pub const BAD_BELOW: Flag = Flag::text("bad-below", "X", "A number below X is bad");
 
+pub const PROVE: Flag =
+    Flag::switch("prove", "Check the answer before it is given [default with `-- COMMAND`]");
+pub const NO_PROVE: Flag = Flag::switch("no-prove", "Save those checks, and trust each verdict");
+
 pub const JUDGE: Group =
     Group { title: "Judge", flags: &[SETUP, MATCH, TIMEOUT, ON_TIMEOUT, INPUT, EXPECT, PYTHON] };
 pub const NUMBERS: Group =
@@ -66,6 +70,11 @@ pub fn judge(args: &Args, test: Option<Test>) -> Result<JudgeOptions> {
         pattern: pattern(args, &MATCH)?.map(|(pattern, _)| pattern),
         measure: measure(args)?,
     })
+}
+
+/// The last of `--prove` and `--no-prove`.
+pub fn prove(args: &Args) -> Option<bool> {
+    args.last_of(&[PROVE, NO_PROVE]).map(|flag| *flag == PROVE)
 }
 
 fn measure(args: &Args) -> Result<Option<Measure>> {

@@ -172,3 +172,12 @@ impl Judge {
         Error::Input(message.replace("{line}", &line) + &output.unwrap_or_default())
     }
 }
+
+/// The abort for a full disk. `who` ran out of space, and a `suspect` is not to blame for it.
+pub fn out_of_space(who: &str, suspect: &str, output: &str) -> Error {
+    Error::Input(format!(
+        "{who} ran out of disk space, which is no {suspect}'s fault; free some, or use another \
+         disk:\n{}",
+        excerpt(output, 8)
+    ))
+}

@@ -13,7 +13,7 @@ mod rules;
 mod testbed;
 
 pub use compat::Plan;
-pub use judge::Judge;
+pub use judge::{Judge, out_of_space};
 pub use measure::Measure;
 pub use options::{JudgeOptions, Options, Test};
 pub use prober::Harness;

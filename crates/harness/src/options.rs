@@ -49,6 +49,18 @@ impl JudgeOptions {
         if self.only_measures() { Err(missing()) } else { Ok(()) }
     }
 
+    /// Whether a search proves its answer, given what the user `asked` for. The probe counts of
+    /// pipelines and loader scripts are fixed, so by default theirs do not.
+    pub fn proves(&self, asked: Option<bool>) -> bool {
+        asked.unwrap_or(matches!(self.test, Some(Test::Command(_) | Test::Loader(_))))
+    }
+
+    /// Whether any failure is bad, and not only a match, a number or a wrong total.
+    pub fn takes_any_failure(&self) -> bool {
+        let is_pipeline = matches!(self.test, Some(Test::Pipeline { .. }));
+        self.pattern.is_none() && self.measure.is_none() && !is_pipeline
+    }
+
     /// Whether probes give only numbers, and no good or bad.
     pub fn only_measures(&self) -> bool {
         self.measure.as_ref().is_some_and(|measure| !measure.has_threshold())

@@ -58,6 +58,7 @@ pub fn run_of(history: &History, record: &Record<usize>) -> Run {
         left: None,
         span: None,
         role: None,
+        aside: None,
         value: record.judged.value,
         reused: record.reused,
     }

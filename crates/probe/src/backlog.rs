@@ -70,6 +70,17 @@ impl Backlog {
         })
     }
 
+    /// Drops the entries that `is_false`, and gives them.
+    pub fn discard(&mut self, is_false: impl Fn(&Entry) -> bool) -> Vec<Entry> {
+        let entries = self.entries.iter_mut();
+        let dropped: Vec<_> =
+            entries.filter_map(|it| it.take_if(|entry| is_false(entry))).collect();
+        for places in self.by_probe.values_mut() {
+            places.retain(|&place| self.entries[place].is_some());
+        }
+        dropped
+    }
+
     /// Uses up the oldest entry for `probe`: a repeat needs one of its own.
     pub fn take(&mut self, probe: &str) -> Option<Entry> {
         self.entries[self.by_probe.get_mut(probe)?.pop_front()?].take()

@@ -72,7 +72,7 @@ impl<'a, P: Prober> Workers<'a, P> {
             });
             self.runner.events.tell(Event::Idle);
             let finish = signals::check().and(finish)?;
-            if finish == Finish::OutOfProbes || !search.advance() {
+            if finish == Finish::OutOfProbes || !ledger.advance(search) {
                 return Ok(finish);
             }
         }

@@ -35,11 +35,24 @@ pub struct Entry {
     /// The limit in force, which matters if the probe ran into it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout: Option<f64>,
+    /// How many other verdicts arrived while it ran.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub overlaps: usize,
+    /// How many earlier starts of the tool left verdicts here.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub sitting: usize,
     #[serde(flatten)]
     pub judged: Judged,
     /// Its bytes in the journal that it was read from.
     #[serde(skip)]
     pub line: Range<u64>,
+    /// Its place among all verdicts there, from 1.
+    #[serde(skip)]
+    pub tick: usize,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 pub struct Journal {
@@ -89,7 +102,11 @@ impl Journal {
                 header.check(&found).map_err(|why| refuse(&why))?;
             } else if !line.trim_ascii().is_empty() {
                 match serde_json::from_slice(&line) {
-                    Ok(entry) => entries.push(Entry { line: bytes.clone(), ..entry }),
+                    Ok(entry) => entries.push(Entry {
+                        line: bytes.clone(),
+                        tick: entries.len() + 1,
+                        ..entry
+                    }),
                     Err(_) if is_last => break,
                     Err(_) => return Err(damaged()),
                 }

@@ -1,10 +1,13 @@
 //! A verdict with its evidence.
 
 use firstbad_search::Observation;
+use firstbad_search::proof::{Account, Failure};
 use firstbad_verdict::Verdict;
 use serde::{Deserialize, Serialize};
 
 use crate::{Ending, Report};
+
+const HEADLINE_CHARS: usize = 200;
 
 /// What a judge made of one probe. The journal stores it as it is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,6 +52,28 @@ impl Judged {
             timed_out: report.stage == crate::Stage::Command && report.ending == Ending::TimedOut,
             ..Self::new(verdict, reason)
         }
+    }
+
+    /// Whether the command itself passed.
+    pub(crate) fn is_pass(&self) -> bool {
+        self.verdict == Verdict::Good && !self.failed_otherwise
+    }
+
+    /// The reason stands for the ending, since that is what every journal holds.
+    pub fn account(&self) -> Account<'_> {
+        let mut account = Account::default();
+        (account.ending, account.output) = (&self.reason, &self.output);
+        account.failed_otherwise = self.failed_otherwise;
+        account
+    }
+
+    /// Its reason, and the line of its output that best tells its failure from that of `other`.
+    pub fn failure_beside(&self, other: &Self) -> String {
+        let [own, other] = [self, other].map(|run| Failure::of(&run.account()));
+        let line = own.headline(&other).map(|line| line.chars().take(HEADLINE_CHARS));
+        line.map_or(self.reason.clone(), |line| {
+            format!("{}: {}", self.reason, String::from_iter(line))
+        })
     }
 
     pub fn observation(&self) -> Observation {

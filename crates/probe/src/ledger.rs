@@ -1,12 +1,13 @@
 //! The verdicts of one run, and the journal behind them. It starts no probe itself.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
 use firstbad_cli::text::inline;
 use firstbad_cli::{Event, Events, Result};
 use firstbad_results::RunVerdict;
 use firstbad_search::Search;
+use firstbad_search::proof::Timing;
 use firstbad_verdict::Verdict;
 
 use crate::backlog::{Backlog, Reuse};
@@ -34,6 +35,14 @@ pub enum Step<Probe> {
     Over(Finish),
 }
 
+/// What the ledger knows of a probe, beside its record.
+#[derive(Clone, Default)]
+struct Mark {
+    timing: Timing,
+    /// Where its verdict is in the journal.
+    line: Option<Range<u64>>,
+}
+
 /// [`Workers`](crate::Workers) drive it with commands. Whoever gets verdicts in another way steps
 /// it with [`next`](Self::next), [`record`](Self::record) and [`undo`](Self::undo).
 pub struct Ledger<'a, P: Prober> {
@@ -47,8 +56,12 @@ pub struct Ledger<'a, P: Prober> {
     events: Events,
     journal: Option<Journal>,
     backlog: Backlog,
-    /// By its place among the records, where each verdict is in the journal.
-    lines: HashMap<usize, Range<u64>>,
+    /// By the places of the records.
+    marks: HashMap<usize, Mark>,
+    withdrawn: BTreeSet<usize>,
+    /// How many verdicts there have been, with those of the journal.
+    clock: usize,
+    sitting: usize,
     /// The places of the records that a search has yet to hear again, after an undo.
     unheard: Range<usize>,
     /// How often each reason occurred in the present run of unknowns.
@@ -60,6 +73,8 @@ impl<'a, P: Prober> Ledger<'a, P> {
     pub fn open(prober: &'a P, options: &Options, events: &Events) -> Result<Self> {
         let opened = options.journal.as_ref().map(|path| Journal::open(path, prober.identity()?));
         let (journal, entries) = opened.transpose()?.unzip();
+        let entries: Vec<Entry> = entries.unwrap_or_default();
+        let sittings = entries.iter().map(|entry| entry.sitting.saturating_add(1));
         let timeout = options.timeout.map(|timeout| timeout.as_secs_f64());
         let timeout_is_bad = options.timeout_is_bad;
         let reuse = Reuse { retry_unknown: options.retry_unknown, timeout, timeout_is_bad };
@@ -71,8 +86,11 @@ impl<'a, P: Prober> Ledger<'a, P> {
             prober,
             events: events.clone(),
             journal,
-            backlog: Backlog::new(entries.unwrap_or_default(), reuse),
-            lines: HashMap::new(),
+            clock: entries.len(),
+            sitting: sittings.max().unwrap_or(0),
+            backlog: Backlog::new(entries, reuse),
+            marks: HashMap::new(),
+            withdrawn: BTreeSet::new(),
             unheard: 0..0,
             streak: BTreeMap::new(),
         })
@@ -83,6 +101,11 @@ impl<'a, P: Prober> Ledger<'a, P> {
         &self.records
     }
 
+    /// The places of the records whose verdicts the search has taken back.
+    pub fn withdrawn(&self) -> &BTreeSet<usize> {
+        &self.withdrawn
+    }
+
     /// The next probe that `search` wants, and that the journal cannot answer.
     pub fn next(&mut self, search: &mut SearchOn<P>) -> Step<P::Probe> {
         loop {
@@ -90,7 +113,7 @@ impl<'a, P: Prober> Ledger<'a, P> {
             let Some(mut probes) = self.due(search, &[], 1) else { continue };
             match (probes.pop(), self.finish(search)) {
                 (Some(probe), _) => return Step::Ask(probe),
-                (None, Finish::Done) if search.advance() => {}
+                (None, Finish::Done) if self.advance(search) => {}
                 (None, finish) => return Step::Over(finish),
             }
         }
@@ -113,11 +136,13 @@ impl<'a, P: Prober> Ledger<'a, P> {
     pub fn undo<S>(&mut self, search: &mut S, fresh: S) -> Result<Option<P::Probe>> {
         let last = self.records.iter().rposition(|record| record.verdict.verdict().is_some());
         let Some(last) = last else { return Ok(None) };
-        if let (Some(journal), Some(line)) = (&self.journal, self.lines.get(&last)) {
+        let line = self.marks.get(&last).and_then(|mark| mark.line.as_ref());
+        if let (Some(journal), Some(line)) = (&self.journal, line) {
             journal.withdraw(line)?;
         }
         (*search, self.unheard) = (fresh, 0..last);
         self.streak.clear();
+        self.withdrawn.retain(|&place| place < last);
         Ok(self.records.drain(last..).next().map(|record| record.probe))
     }
 
@@ -127,9 +152,8 @@ impl<'a, P: Prober> Ledger<'a, P> {
             if search.next(&[], 1).is_empty() {
                 return;
             }
-            let record = &self.records[self.unheard.start];
-            if record.verdict.verdict().is_some() {
-                search.record(&record.probe, record.judged.observation());
+            if self.records[self.unheard.start].verdict.verdict().is_some() {
+                self.tell(search, self.unheard.start);
             }
             self.unheard.start += 1;
         }
@@ -165,7 +189,11 @@ impl<'a, P: Prober> Ledger<'a, P> {
         let Some(entry) = self.backlog.take(&self.prober.key(probe)) else { return false };
         let (place, record) = (self.records.len(), self.begin(probe.clone()));
         (record.seconds, record.reused) = (entry.seconds, true);
-        self.lines.insert(place, entry.line);
+        let mark = self.marks.entry(place).or_default();
+        let timing = &mut mark.timing;
+        (timing.began, timing.ended) =
+            ((entry.tick - 1).saturating_sub(entry.overlaps), entry.tick);
+        (timing.sitting, timing.is_past, mark.line) = (entry.sitting, true, Some(entry.line));
         self.close(search, place, Some(entry.judged));
         true
     }
@@ -197,6 +225,9 @@ impl<'a, P: Prober> Ledger<'a, P> {
     pub(crate) fn begin(&mut self, probe: P::Probe) -> &mut Record<P::Probe> {
         let place = self.records.len();
         self.records.push(Record::started(probe));
+        let mut mark = Mark::default();
+        (mark.timing.began, mark.timing.sitting) = (self.clock, self.sitting);
+        self.marks.insert(place, mark);
         &mut self.records[place]
     }
 
@@ -209,20 +240,26 @@ impl<'a, P: Prober> Ledger<'a, P> {
     ) -> Result<()> {
         let Record { probe, seconds, .. } = &self.records[place];
         let (probe, timeout) = (self.prober.key(probe), self.backlog.reuse.timeout);
-        let entry = Entry { probe, seconds: *seconds, timeout, judged, line: 0..0 };
+        let (seconds, sitting) = (*seconds, self.sitting);
+        let mark = self.marks.entry(place).or_default();
+        let overlaps = self.clock - mark.timing.began;
+        self.clock += 1;
+        let (line, tick) = (0..0, self.clock);
+        let entry = Entry { probe, seconds, timeout, overlaps, sitting, judged, line, tick };
         let line = self.journal.as_mut().map(|journal| journal.append(&entry)).transpose();
+        (mark.timing.ended, mark.line) = (tick, line.as_ref().ok().cloned().flatten());
         self.close(search, place, Some(entry.judged));
-        self.lines.extend(line?.map(|line| (place, line)));
-        Ok(())
+        line.map(drop)
     }
 
     /// Tells the search, completes the record, and tells the listener.
     pub(crate) fn close(&mut self, search: &mut SearchOn<P>, place: usize, judged: Option<Judged>) {
         let record = &mut self.records[place];
         if let Some(judged) = judged {
-            search.record(&record.probe, judged.observation());
             (record.verdict, record.judged) = (judged.verdict.into(), judged);
+            self.tell(search, place);
         }
+        let record = &mut self.records[place];
         (record.left, record.span) = (search.left(), search.span());
         if !self.keeps_output {
             record.judged.output = String::new();
@@ -241,6 +278,42 @@ impl<'a, P: Prober> Ledger<'a, P> {
             Some(Verdict::Unknown) => self.count_unknown(place),
             Some(_) => self.streak.clear(),
             None => {}
+        }
+    }
+
+    fn tell(&mut self, search: &mut SearchOn<P>, place: usize) {
+        let Record { probe, judged, .. } = &self.records[place];
+        let (name, mut account) = (self.prober.key(probe), judged.account());
+        (account.name, account.timing) = (&name, self.marks.get(&place).map(|mark| mark.timing));
+        search.hear(probe, judged.observation(), &account);
+        self.withdraw(search);
+    }
+
+    /// See [`Search::advance`].
+    pub(crate) fn advance(&mut self, search: &mut SearchOn<P>) -> bool {
+        let goes_on = search.advance();
+        self.withdraw(search);
+        goes_on
+    }
+
+    /// Takes the failures that `search` no longer trusts out of the journal, heard or not.
+    fn withdraw(&mut self, search: &mut SearchOn<P>) {
+        for ticks in search.take_withdrawn() {
+            let is_false = |tick, judged: &Judged| ticks.contains(&tick) && !judged.is_pass();
+            let unheard = self.backlog.discard(|entry| is_false(entry.tick, &entry.judged));
+            let mut lines: Vec<_> = unheard.into_iter().map(|entry| entry.line).collect();
+            for (place, record) in self.records.iter().enumerate() {
+                let mark = self.marks.entry(place).or_default();
+                if is_false(mark.timing.ended, &record.judged) {
+                    self.withdrawn.insert(place);
+                    lines.extend(mark.line.take());
+                }
+            }
+            let Some(journal) = &self.journal else { continue };
+            // The answer does not depend on it, and the next sitting doubts these verdicts anyway.
+            if let Err(error) = lines.iter().try_for_each(|line| journal.withdraw(line)) {
+                self.events.warn(format!("verdicts in doubt stay in the journal: {error}"));
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use firstbad_verdict::{Direction, Exit};
 use serde::{Deserialize, Serialize};
 
-use crate::{HistoryInfo, Origin, Run};
+use crate::{Checks, HistoryInfo, Origin, Run};
 
 /// What the search of a history came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,6 +64,15 @@ pub struct BisectResult {
     /// Every build that may be the culprit, oldest first.
     #[serde(default)]
     pub candidates: Vec<String>,
+    /// Whether every check of the culprit was made and held. Missing in an older result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proved: Option<bool>,
+    /// How each of them went, if there is a culprit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checks: Option<Checks>,
+    /// The first build that fails as the bad end does, where the culprit fails in another way.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure_changed_at: Option<String>,
     /// Each probe's build, in the order asked.
     pub probes: Vec<String>,
     /// How many probes there were.

@@ -7,6 +7,7 @@
 
 mod bisect;
 mod origin;
+mod proof;
 mod rows;
 mod run;
 mod verify;
@@ -15,6 +16,7 @@ pub use bisect::{
     BisectResult, BisectStatus, Commit, Evidence, Excerpt, Metric, PosteriorBin, Rates, short_id,
 };
 pub use origin::{FORMAT, HistoryInfo, HistoryKind, JudgeInfo, Origin, Settings};
+pub use proof::{Aside, Check, Checks};
 pub use rows::{Culprit, RowResult, RowRole, RowRun, RowStatus};
 pub use run::{Role, Run, RunVerdict};
 pub use verify::{Transition, TransitionKind, VerifyResult, VerifyStatus};

@@ -3,7 +3,7 @@
 use firstbad_verdict::Exit;
 use serde::{Deserialize, Serialize};
 
-use crate::{Origin, RunVerdict};
+use crate::{Aside, Checks, Origin, RunVerdict};
 
 /// What the search of a file came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +58,12 @@ pub struct RowResult {
     pub text: Option<String>,
     /// The end of the loader's output for that row, or for the failure that `reason` is about.
     pub error: Option<String>,
+    /// Whether every check of the culprit was made and held. Missing in an older result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proved: Option<bool>,
+    /// How each of them went, if there is a culprit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checks: Option<Checks>,
     /// How many the file has.
     pub rows: usize,
     /// How often the loader ran.
@@ -111,7 +117,7 @@ pub enum RowRole {
     Premise,
     /// Tells a blank line from the row that it travels with.
     Blank,
-    /// A second look at one side of the answer.
+    /// A check of the answer, or the whole file under `--prove`.
     Confirm,
     /// The file without the culprits found so far.
     Rest,
@@ -144,6 +150,9 @@ pub struct RowRun {
     /// The first and the last row still in doubt after it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub span: Option<[usize; 2]>,
+    /// Why its verdict says nothing about the answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aside: Option<Aside>,
     /// The verdict came from the journal.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub reused: bool,

@@ -5,6 +5,8 @@ use std::fmt;
 use firstbad_verdict::Verdict;
 use serde::{Deserialize, Serialize};
 
+use crate::Aside;
+
 /// How a probe ended: with a verdict, or cut short.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -62,7 +64,7 @@ pub enum Role {
     /// A step of the search itself.
     #[default]
     Search,
-    /// A repeat under `--confirm`.
+    /// A check of the answer.
     Confirm,
 }
 
@@ -93,6 +95,9 @@ pub struct Run {
     /// The number that a metric took.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub value: Option<f64>,
+    /// Why its verdict says nothing about the answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aside: Option<Aside>,
     /// The verdict came from the journal.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub reused: bool,

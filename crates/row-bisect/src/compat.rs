@@ -107,6 +107,7 @@ pub mod search {
                 Some(Question::Quotes(failed, row)) => {
                     search.answer(bench.quotes_row(&failed, row)?)
                 }
+                Some(_) => search.answer(false),
                 None => {
                     bench.drive(search)?;
                     if !search.advance() && search.question().is_none() {

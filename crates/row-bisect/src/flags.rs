@@ -2,6 +2,7 @@
 
 use firstbad_cli::{Args, EXIT_ZERO, Error, Flag, Group, OUT, Result, Spec};
 use firstbad_harness::Test;
+use firstbad_harness::flags::{NO_PROVE, PROVE};
 use firstbad_probe::flags::{MANY_PROBES, ON_TIMEOUT, PYTHON, TIMEOUT};
 use firstbad_table::Overrides;
 use firstbad_verdict::Exit;
@@ -70,7 +71,9 @@ pub static SPEC: Spec = Spec {
         Group { title: "What a row is", flags: OVERRIDES },
         Group {
             title: "The search",
-            flags: &[CONFIRM, FRAGMENTS, ALL, CLEAN, REJECTS, MINIMIZE, REPRO, MAX_BAD],
+            flags: &[
+                PROVE, NO_PROVE, CONFIRM, FRAGMENTS, ALL, CLEAN, REJECTS, MINIMIZE, REPRO, MAX_BAD,
+            ],
         },
         MANY_PROBES,
     ],
@@ -115,6 +118,7 @@ pub fn options(args: &Args) -> Result<Options> {
     options.probes = firstbad_probe::flags::options(args)?;
     [options.clean, options.rejects, options.repro] =
         [CLEAN, REJECTS, REPRO].map(|f| args.path(&f));
+    options.prove = firstbad_harness::flags::prove(args);
     let search = &mut options.search;
     [search.confirm, search.all, search.minimize] = [CONFIRM, ALL, MINIMIZE].map(|f| args.has(&f));
     search.windows = args.choice(&FRAGMENTS)? == Some("window");

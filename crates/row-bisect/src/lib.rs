@@ -100,10 +100,10 @@ fn search(
     let mut drive = || loop {
         workers.drive(&mut ledger, &mut search)?;
         let Some(question) = search.question() else { return Ok(()) };
-        search.answer(Runs { loader, records: ledger.records() }.answer(question)?);
+        search.answer(Runs::new(loader, &ledger).answer(question)?);
     };
     outcome.abort = drive().err();
-    let (mut findings, runs) = (search.into_findings(), Runs { loader, records: ledger.records() });
+    let (mut findings, runs) = (search.into_findings(), Runs::new(loader, &ledger));
     warnings::after(&runs, &findings);
 
     let (written, culprits) = (files.write(loader, &findings), result::culprits(&runs, &findings));

@@ -15,7 +15,9 @@ pub struct Options {
     /// The caller has said how long the footer is, even if it is none, so no warning guesses one.
     pub says_footer: bool,
     pub loader: JudgeOptions,
-    /// What it says of the file is filled in once that is read.
+    /// Whether to check the answer; by default for a command, and not for a script.
+    pub prove: Option<bool>,
+    /// What it says of the file and of the proof is filled in.
     pub search: rows::Options,
     pub probes: firstbad_probe::Options,
     /// Where to write the rows that load. It implies `search.all`, and so does the next.
@@ -33,6 +35,8 @@ impl Options {
         search.minimize |= self.repro.is_some();
         // Loaders that run side by side may fail each other, as over a lock or a shared table.
         search.confirm |= self.probes.jobs() > 1;
+        search.prove = self.loader.proves(self.prove);
+        search.compares_failures = self.loader.takes_any_failure();
         search
     }
 }

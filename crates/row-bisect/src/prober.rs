@@ -2,20 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::text::excerpt;
-use firstbad_cli::{Error, Events, Result};
-use firstbad_harness::Judge;
+use firstbad_cli::{Events, Result};
+use firstbad_harness::{Judge, out_of_space};
 use firstbad_probe::{Identity, Judged, Placeholders, Prober, Ticket, empty_directory};
 use firstbad_results::RowRole;
+use firstbad_search::proof::OUT_OF_SPACE;
 use firstbad_search::rows::{Fragment, Probe, Sets};
 use firstbad_table::{Data, Dialect, Table};
 use firstbad_verdict::Verdict;
 
 use crate::Options;
-
-/// What the C library and SQLite say of a full disk.
-const OUT_OF_SPACE: &[&str] =
-    &["No space left on device", "Disk quota exceeded", "database or disk is full"];
 
 /// The user's loader, with the file that it gets fragments of.
 pub struct Loader<'a> {
@@ -44,11 +40,7 @@ impl Loader<'_> {
         for words in OUT_OF_SPACE.iter().filter(|words| output.contains(**words)) {
             // The loader may only be quoting a row.
             if !self.table.source.holds(words)? {
-                return Err(Error::Input(format!(
-                    "the loader ran out of disk space, which is no row's fault; free some, or use \
-                     another disk:\n{}",
-                    excerpt(output, 8)
-                )));
+                return Err(out_of_space("the loader", "row", output));
             }
         }
         Ok(())

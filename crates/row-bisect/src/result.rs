@@ -2,9 +2,11 @@
 
 use firstbad_cli::Result;
 use firstbad_probe::Record;
-use firstbad_results::{Culprit, RowResult, RowRun, RowStatus, RunVerdict};
+use firstbad_results::{
+    Aside, Check, Checks, Culprit, RowResult, RowRole, RowRun, RowStatus, RunVerdict,
+};
 use firstbad_search::rows::pieces::rows_in;
-use firstbad_search::rows::{Blame, Findings, Probe, Stop};
+use firstbad_search::rows::{Blame, Findings, Options, Probe, Stop};
 use firstbad_words::rows::{Cause, reason};
 
 use crate::prober::Loader;
@@ -21,19 +23,31 @@ pub fn culprits(runs: &Runs, findings: &Findings) -> Result<Vec<Culprit>> {
 }
 
 pub fn fill(result: &mut RowResult, runs: &Runs, findings: &Findings, culprits: Vec<Culprit>) {
-    let all = runs.loader.options.implied_search().all;
+    let Options { all, prove, compares_failures, .. } = runs.loader.options.implied_search();
     let first = culprits.first().cloned();
     let mut bad_rows: Vec<_> = culprits.iter().map(|culprit| culprit.row).collect();
     bad_rows.dedup();
     let (status, cause) =
         findings.stop.as_ref().map_or((RowStatus::Found, None), |stop| why(stop, runs));
     let error = match &findings.stop {
-        Some(Stop::NotARow(failed) | Stop::Unstable { failed, .. }) => {
+        Some(Stop::NotARow(failed) | Stop::Unstable { failed, .. } | Stop::Changed(failed)) => {
             Some(runs.error_of(failed).to_owned())
         }
         _ => first.as_ref().map(|first| first.error.clone()),
     };
     let rest_loads = findings.rest.as_ref().is_some_and(|(_, loads)| *loads);
+    let mut checks = first.as_ref().map(|_| findings.checks.unwrap_or_default());
+    if let Some(checks) = checks.as_mut().filter(|_| !compares_failures) {
+        checks.same_failure = Check::Needless;
+    }
+    let mut listed: Vec<_> = runs.records.iter().map(|record| run(runs.loader, record)).collect();
+    for (run, place) in listed.iter_mut().zip(0..) {
+        run.aside = runs.withdrawn.contains(&place).then_some(Aside::Withdrawn);
+    }
+    // A journal knows the whole file as a premise, with or without a proof.
+    if let Some(whole) = listed.first_mut().filter(|_| prove) {
+        whole.role = RowRole::Confirm;
+    }
     *result = RowResult {
         status: Some(status),
         reason: cause.zip(result.origin.settings.as_ref()).map(|(cause, it)| reason(cause, it)),
@@ -42,6 +56,8 @@ pub fn fill(result: &mut RowResult, runs: &Runs, findings: &Findings, culprits: 
         offset: first.as_ref().map(|first| first.offset),
         text: first.map(|first| first.text),
         error,
+        proved: Some(status == RowStatus::Found && checks.is_some_and(Checks::prove)),
+        checks,
         rows: runs.loader.table.rows,
         probe_count: runs.records.len(),
         reused: runs.records.iter().filter(|record| record.reused).count(),
@@ -49,7 +65,7 @@ pub fn fill(result: &mut RowResult, runs: &Runs, findings: &Findings, culprits: 
         complete: all.then_some(rest_loads || status == RowStatus::NoBadRow),
         culprits: if all { culprits } else { Vec::new() },
         together_with: findings.minimized.as_ref().map(|least| least.rows.clone()),
-        runs: runs.records.iter().map(|record| run(runs.loader, record)).collect(),
+        runs: listed,
         ..std::mem::take(result)
     };
 }
@@ -58,9 +74,10 @@ pub fn fill(result: &mut RowResult, runs: &Runs, findings: &Findings, culprits: 
 pub fn witness<'a>(runs: &'a Runs, findings: &Findings) -> Option<&'a Record<Probe>> {
     match (&findings.stop, &findings.culprits[..]) {
         (Some(Stop::Undecided(fragment)), _) => runs.run_of(fragment, RunVerdict::Unknown),
-        (Some(Stop::NotARow(failed) | Stop::Unstable { failed, .. }), _) => {
-            runs.run_of(failed, RunVerdict::Bad)
-        }
+        (
+            Some(Stop::NotARow(failed) | Stop::Unstable { failed, .. } | Stop::Changed(failed)),
+            _,
+        ) => runs.run_of(failed, RunVerdict::Bad),
         (_, [only]) => runs.run_of(&only.failing, RunVerdict::Bad),
         _ => None,
     }
@@ -79,6 +96,7 @@ fn run(loader: &Loader, record: &Record<Probe>) -> RowRun {
         role: record.probe.role,
         fragment: loader.words(&record.probe.fragment),
         span: record.span,
+        aside: None,
         reused: record.reused,
     }
 }
@@ -96,6 +114,9 @@ fn why<'a>(stop: &Stop, runs: &'a Runs) -> (RowStatus, Option<Cause<'a>>) {
         Stop::Unstable { passed, failed } => {
             let [passed, failed] = [passed, failed].map(|fragment| loader.words(fragment));
             (RowStatus::Unstable, Cause::Unstable { passed, failed })
+        }
+        Stop::Changed(fragment) => {
+            (RowStatus::Unstable, Cause::Changed { fragment: loader.words(fragment) })
         }
         Stop::Undecided(fragment) => {
             let judged = runs.run_of(fragment, RunVerdict::Unknown).map(|run| &run.judged);

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use firstbad_cli::text::{excerpt, inline};
 use firstbad_cli::{CommandLine, Result, console};
+use firstbad_harness::flags::{NO_PROVE, PROVE};
 use firstbad_probe::flags::{JOBS, JOURNAL, LAUNCHER, WORK_DIR};
 use firstbad_verdict::Exit;
-use firstbad_words::{NextStep, rows};
+use firstbad_words::{NextStep, proof, rows};
 
 use crate::flags::{CSV, FRAGMENTS, LOADING, OVERRIDES, SPEC};
 use crate::{Options, Outcome};
@@ -38,6 +39,7 @@ fn tell(Outcome { result, witness, written, .. }: &Outcome) {
         let output = excerpt(&run.judged.output, OUTPUT_LINES);
         console::note(format!("On {rows}, {}:\n{output}", run.judged.reason));
     }
+    proof::of_rows(result).inspect(|line| console::note(line));
     for (flag, path) in written {
         console::note(inline(&format!("Wrote {} ({flag}).", path.display())));
     }
@@ -55,7 +57,12 @@ fn next_step(outcome: &Outcome, line: &CommandLine) -> Option<String> {
         NextStep::FindHang => &["--on-timeout", "bad"],
         _ => &["--all"],
     };
-    let kept =
-        [&[CSV], LOADING, OVERRIDES, &[FRAGMENTS, JOBS, JOURNAL, LAUNCHER, WORK_DIR]].concat();
+    let kept = [
+        &[CSV],
+        LOADING,
+        OVERRIDES,
+        &[PROVE, NO_PROVE, FRAGMENTS, JOBS, JOURNAL, LAUNCHER, WORK_DIR],
+    ]
+    .concat();
     Some(step.offer(&line.again(SPEC.name, |flag| kept.contains(flag), more)))
 }

@@ -2,8 +2,8 @@
 
 use firstbad_cli::text::{count, seconds};
 use firstbad_harness::Test;
-use firstbad_results::{RowRole, RunVerdict};
-use firstbad_search::rows::{Blame, Findings, Fragment, Stop};
+use firstbad_results::{Check, RowRole, RunVerdict};
+use firstbad_search::rows::{Blame, Doubt, Findings, Fragment, Stop};
 
 use crate::prober::Loader;
 use crate::runs::Runs;
@@ -37,6 +37,10 @@ pub fn after(runs: &Runs, findings: &Findings) {
     }
     let Some(first) = findings.culprits.first() else { return };
     cut_in_doubt(runs.loader, findings);
+    findings.doubts.iter().flat_map(|it| doubt(runs, it)).for_each(|it| events.warn(it));
+    if findings.checks.is_some_and(|it| it.good_run == Check::Open) {
+        events.warn("no later run passed, so nothing shows that the loader still worked");
+    }
     if !runs.records.iter().any(|run| run.verdict == RunVerdict::Good) {
         events.warn(
             "no run of the loader passed, and the file has too few rows to try others: the loader \
@@ -48,7 +52,7 @@ pub fn after(runs: &Runs, findings: &Findings) {
             "row 1 is blamed because no prefix loads. If the error is that of a file cut short, \
              such as a reference to a later row, pin the real one down with --match",
         );
-    } else if !search.confirm {
+    } else if !search.confirm && !search.prove {
         complaint_changed(runs, first);
     }
     failed_otherwise(runs, &first.before, "the prefix before the culprit");
@@ -86,6 +90,41 @@ pub fn after(runs: &Runs, findings: &Findings) {
             run[run.len() - 1].row
         ));
     }
+}
+
+fn doubt(runs: &Runs, doubt: &Doubt) -> Option<String> {
+    Some(match doubt {
+        Doubt::Forgiven(row) => format!(
+            "row {row} loads while it comes last, but not with any row after it. Those rows load \
+             without it, so it is the one that is blamed"
+        ),
+        Doubt::LastTwo(row) => format!(
+            "row {row} fails only after row {0}. If the loader forgives whatever comes last, row \
+             {0} is the one at fault",
+            row - 1
+        ),
+        Doubt::NothingToCompare(whole) => format!(
+            "the loader gave no verdict on {}, so the culprit's error may not be the one that you \
+             are after; --match pins that down",
+            runs.loader.words(whole)
+        ),
+        Doubt::OtherFailure { row, failing, later } => {
+            let [own, _] = runs.both_failures([failing, later])?;
+            format!(
+                "the load also fails if it ends at row {row}, but in another way ({own}). That \
+                 row may need a later one, and is not blamed"
+            )
+        }
+        Doubt::FailsOtherwise { row, failing, later_row, later } => {
+            let [own, wanted] = runs.both_failures([failing, later])?;
+            format!(
+                "row {row} fails in another way ({own}) than the file, which fails so from row \
+                 {later_row} on ({wanted}). Row {row} may only need a later row; pin the error \
+                 down with --match"
+            )
+        }
+        _ => return None,
+    })
 }
 
 /// The loader may see other rows in a fragment than those that it was cut into.
@@ -134,11 +173,11 @@ fn complaint_changed(runs: &Runs, blame: &Blame) {
     let Some(earliest) = verdicts.find(|run| run.verdict == RunVerdict::Bad) else { return };
     let mut later = runs.records.iter().skip_while(|run| run.probe.fragment != blame.failing);
     if !later.any(|run| run.verdict == RunVerdict::Good)
-        && !runs.failed_alike(&earliest.probe.fragment, &blame.failing)
+        && !runs.failed_alike(&blame.failing, &earliest.probe.fragment)
     {
         runs.loader.events.warn(format!(
             "the error for {} was another one. The file may have several faults, or the loader \
-             may have broken down since; --confirm tells which",
+             may have broken down since; --prove or --confirm tells which",
             runs.loader.words(&earliest.probe.fragment)
         ));
     }

@@ -19,11 +19,15 @@
 
 pub mod audit;
 pub mod bisect;
+mod branches;
 mod graph;
 mod math;
 pub mod noise;
+pub mod proof;
 pub mod rows;
 mod sums;
+
+use std::ops::Range;
 
 pub use firstbad_verdict::Verdict;
 
@@ -60,6 +64,17 @@ pub trait Search {
 
     /// Takes in a verdict, even that of a probe which has ceased to matter.
     fn record(&mut self, probe: &Self::Probe, observation: Observation);
+
+    /// The same, with how the run went. A search that proves its answer needs that.
+    fn hear(&mut self, probe: &Self::Probe, observation: Observation, _account: &proof::Account) {
+        self.record(probe, observation);
+    }
+
+    /// The [ticks](proof::Timing) whose runs a journal must forget, unless they passed. Each stretch
+    /// is given once.
+    fn take_withdrawn(&mut self) -> Vec<Range<usize>> {
+        Vec::new()
+    }
 
     /// Whether a verdict for `probe` is of use now. A running probe that is not gets cancelled,
     /// and a journal's entry that is not waits until the search asks for it.

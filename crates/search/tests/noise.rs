@@ -281,6 +281,11 @@ fn forked_history() -> Graph {
     graph
 }
 
+/// The branch from the old commit, with its merge.
+fn is_the_old_branch(finding: &NoisyFinding) -> bool {
+    matches!(finding, NoisyFinding::Range { candidates, .. } if *candidates == [5, 6, 7])
+}
+
 #[test]
 fn a_changed_merge_base_clears_every_candidate() {
     let graph = forked_history();
@@ -305,8 +310,7 @@ fn a_branch_is_not_blamed_for_what_its_old_parent_had() {
             let mut rng = Rng::with_seed(2);
             let answer = |build| judge(&mut rng, build == 0 || build >= 5);
             let (outcome, asked) = drive(&graph, model, workers, answer);
-            let inherited = NoisyFinding::Inherited { suspect: 5, parent: 0 };
-            assert_eq!(outcome.finding, inherited, "{model:?}: {asked:?}");
+            assert!(is_the_old_branch(&outcome.finding), "{model:?}: {asked:?}");
         }
         let (_, asked) = search(&graph, model, &judge, 5, |_| false);
         assert!(asked.contains(&0));
@@ -345,11 +349,8 @@ fn an_old_parent_at_any_level_is_settled_in_a_few_runs() {
             };
             Observation { verdict: Verdict::Good, value: Some(level + normal(&mut rng)) }
         });
-        let expected = match is_inherited {
-            true => NoisyFinding::Inherited { suspect: 5, parent: 0 },
-            false => NoisyFinding::Found { culprit: 5 },
-        };
-        assert_eq!(outcome.finding, expected, "{old}");
+        let is_found = outcome.finding == NoisyFinding::Found { culprit: 5 };
+        assert!(if is_inherited { is_the_old_branch(&outcome.finding) } else { is_found }, "{old}");
         assert!(asked.iter().filter(|&&build| build == 0).count() <= 4, "{old}: {asked:?}");
     }
     let mut rng = Rng::with_seed(4);

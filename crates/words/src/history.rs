@@ -1,11 +1,11 @@
 //! What the search of a history came to.
 
 use firstbad_cli::text::{count, inline, some_of};
-use firstbad_results::{BisectStatus, RunVerdict};
+use firstbad_results::{BisectStatus, Role, RunVerdict};
 use firstbad_verdict::Direction;
 
 use crate::numbers::{chance, figure, fine_percent, percent};
-use crate::{Answer, NextStep, SearchView, Text, clipped, code, quoted_reason, text};
+use crate::{Answer, NextStep, SearchView, Text, clipped, code, proof, quoted_reason, text};
 
 /// How many candidates the answer itself names.
 pub const FEW: usize = 5;
@@ -130,6 +130,7 @@ fn found(search: &SearchView) -> Text {
         let before = search.names.code(before);
         detail.add(text!("It is {}, and {}, {}, is {}.", search.new, relation, before, search.old));
     }
+    detail.add(proof::of_build(search).map(Text::from).into());
     detail
 }
 
@@ -201,7 +202,11 @@ fn facts(search: &SearchView) -> Vec<String> {
         fact("level", format!("{good} when good, {bad} when bad{ratio}"));
     }
     let ends = result.end_checks.unwrap_or(0);
-    fact("probes", format!("{}, {ends} of them at the ends", result.probe_count));
+    let checks = search.runs(Role::Confirm).count();
+    let checks =
+        if checks > 0 { format!(" and {checks} to check the answer") } else { String::new() };
+    fact("probes", format!("{}, {ends} of them at the ends{checks}", result.probe_count));
+    facts.extend(proof::of_build(search));
     facts
 }
 
@@ -227,7 +232,11 @@ fn candidates(search: &SearchView) -> Vec<String> {
     result.candidates.iter().take(MOST_LISTED).map(line).chain(more).collect()
 }
 
-pub fn next_step(search: &SearchView, ran_out_of_probes: bool) -> Option<NextStep> {
+pub fn next_step(
+    search: &SearchView,
+    ran_out_of_probes: bool,
+    has_broken_down: bool,
+) -> Option<NextStep> {
     // Stdin cannot be read a second time.
     let settings = search.result.origin.settings.as_ref().filter(|settings| !settings.stdin)?;
     let is_plain_break = !search.is_noisy() && search.result.direction() == Direction::Break;
@@ -235,8 +244,10 @@ pub fn next_step(search: &SearchView, ran_out_of_probes: bool) -> Option<NextSte
         BisectStatus::Found if search.names.is_git => Some(NextStep::ShowCommit),
         BisectStatus::Found => is_plain_break.then_some(NextStep::Verify),
         BisectStatus::Aborted => settings.journal.then_some(NextStep::Resume),
+        BisectStatus::Unstable if has_broken_down => Some(NextStep::Mend),
         BisectStatus::Unstable => Some(NextStep::AsFlaky),
         _ if ran_out_of_probes => Some(NextStep::MoreProbes),
+        BisectStatus::Range if search.result.undecided.is_empty() => None,
         BisectStatus::Range if settings.journal => Some(NextStep::RetryUnknown),
         BisectStatus::Range => Some(NextStep::ShowOutput),
         BisectStatus::NoBoundary | BisectStatus::Undecided => Some(NextStep::RepeatProbe),

@@ -5,6 +5,7 @@ pub mod check;
 pub mod history;
 mod names;
 pub mod numbers;
+pub mod proof;
 mod reasons;
 pub mod rows;
 mod text;

@@ -3,7 +3,7 @@
 use firstbad_cli::Error;
 use firstbad_cli::text::count;
 use firstbad_search::Graph;
-use firstbad_search::bisect::{Finding, Premise, Unstable};
+use firstbad_search::bisect::{Finding, Premise, Proven, Unstable, Veil};
 use firstbad_search::noise::{NoisyFinding, NoisyOutcome};
 use firstbad_verdict::Direction;
 
@@ -25,9 +25,10 @@ impl Reasons<'_> {
         format!("The search was aborted: {}.", error.summary())
     }
 
-    pub fn plain(&self, finding: &Finding) -> Option<String> {
+    pub fn plain(&self, Proven { finding, veil, .. }: &Proven) -> Option<String> {
         let (name, [old, new]) = (self.name, self.direction.states());
-        let flaky = "if the test fails by chance, search with --flaky.";
+        let flaky = "something around the test changed, or it fails by chance. Mend that and \
+                     search again, or search with --flaky.";
         Some(match *finding {
             Finding::Found { .. } => return None,
             Finding::Range(ref sides) => {
@@ -38,7 +39,8 @@ impl Reasons<'_> {
                 } else {
                     ""
                 };
-                let cause = self.stopped().unwrap_or("Unknown builds hide the boundary".to_owned());
+                let cause = self.stopped().or(veil.map(|veil| self.veiled(veil)));
+                let cause = cause.unwrap_or("Unknown builds hide the boundary".to_owned());
                 format!("{cause}: {candidates} remain{older}.")
             }
             Finding::Undecided(ref sides) => {
@@ -69,17 +71,38 @@ impl Reasons<'_> {
                 self.advice_from_base()
             ),
             Finding::Unstable(Unstable::Contradiction { bad, good }) => {
-                format!("{} is {new}, yet the later {} is {old}; {flaky}", name(bad), name(good))
+                format!("{} is {new}, yet the later {} is {old}: {flaky}", name(bad), name(good))
             }
             Finding::Unstable(Unstable::Changed { build, was, verdict }) => {
                 let [was, now] = [was, verdict].map(|verdict| self.direction.orient(verdict));
-                format!("{} was {was}, and then {now}; {flaky}", name(build))
+                format!("{} was {was}, and then {now}: {flaky}", name(build))
             }
         })
     }
 
+    fn veiled(&self, veil: Veil) -> String {
+        let [old, new] = self.direction.states();
+        match veil {
+            Veil::OlderChange(carrier) => format!(
+                "The change came in with a branch from {}, which is {new} although a later commit \
+                 is {old}, so runs on that branch say nothing",
+                (self.name)(carrier)
+            ),
+            Veil::OtherFailure(first) => format!(
+                "From {} on, another failure hides where that of the bad end began",
+                (self.name)(first)
+            ),
+        }
+    }
+
     /// `wanted` is the confidence that was asked for.
-    pub fn noisy(&self, outcome: &NoisyOutcome, is_metric: bool, wanted: f64) -> Option<String> {
+    pub fn noisy(
+        &self,
+        outcome: &NoisyOutcome,
+        veil: Option<Veil>,
+        is_metric: bool,
+        wanted: f64,
+    ) -> Option<String> {
         let name = self.name;
         Some(match outcome.finding {
             NoisyFinding::Found { .. } => return None,
@@ -103,7 +126,7 @@ impl Reasons<'_> {
                 format!(
                     "{}: the culprit is {culprit} with probability {}, and nothing changed with \
                      probability {}{lack}.",
-                    stopped.as_deref().unwrap_or(hiding),
+                    stopped.or(veil.map(|veil| self.veiled(veil))).as_deref().unwrap_or(hiding),
                     fine_percent(outcome.confidence),
                     fine_percent(unchanged)
                 )
@@ -112,8 +135,8 @@ impl Reasons<'_> {
                 format!("{}{}.", self.no_change(outcome, is_metric)?, self.merge_base())
             }
             NoisyFinding::Inherited { suspect, parent } => format!(
-                "{} differs from the {} end, but so does its parent {}, which is older than that \
-                 end; search from an older commit{}.",
+                "{} differs from the {} end, but so does its parent {}; search from an older \
+                 commit{}.",
                 name(suspect),
                 self.direction.states()[0],
                 name(parent),

@@ -28,7 +28,7 @@ fn a_search_killed_at_any_moment_repeats_only_what_was_in_flight() {
         [(Signal::KILL, 1), (Signal::KILL, 3), (Signal::TERM, 1), (Signal::KILL, 1)]
     {
         let sandbox = broken_at(rng.usize(1..64));
-        let line = format!("{SEARCH} -j {jobs} --setup 'sleep 0.05' {TEST}");
+        let line = format!("{SEARCH} --no-prove -j {jobs} --setup 'sleep 0.05' {TEST}");
         let (search, moment) = (sandbox.start(&line), rng.usize(1..6));
         eventually("some probes", || runs(&sandbox).len() >= moment);
         std::thread::sleep(std::time::Duration::from_millis(rng.u64(..40)));
@@ -50,12 +50,12 @@ fn a_search_killed_at_any_moment_repeats_only_what_was_in_flight() {
 
 #[test]
 fn a_journal_cut_at_any_byte_still_opens() {
-    let sandbox = builds("gb");
-    sandbox.sh(&format!("{SEARCH} {TEST}")).exits(0);
+    let (sandbox, line) = (builds("gb"), format!("{SEARCH} --no-prove {TEST}"));
+    sandbox.sh(&line).exits(0);
     let whole = sandbox.read("journal");
     for cut in 0..=whole.len() {
         sandbox.write("journal", &whole[..cut]);
-        let result = sandbox.sh(&format!("{SEARCH} {TEST}")).exits(0).json();
+        let result = sandbox.sh(&line).exits(0).json();
         assert_eq!(result["reused"], whole[..cut].matches('\n').count().saturating_sub(1));
         assert_eq!(sandbox.read("journal").lines().count(), 3);
     }
@@ -107,11 +107,11 @@ fn retry_unknown_asks_again_and_its_verdict_lasts() {
     sandbox.sh(&format!("{SEARCH} {TEST}")).exits(125).says("--retry-unknown");
     assert_eq!(
         sandbox.sh(&format!("{SEARCH} --retry-unknown {TEST}")).exits(0).json()["reused"],
-        2
+        3
     );
     assert_has(
         &sandbox.sh(&format!("{SEARCH} {TEST}")).json(),
-        json!({"reused": 3, "first_bad": "r1"}),
+        json!({"reused": 5, "first_bad": "r1"}),
     );
 }
 

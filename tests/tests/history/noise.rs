@@ -166,22 +166,23 @@ fn branch_from_before_a_fix() -> Sandbox {
 }
 
 #[test]
-fn a_parent_older_than_the_good_end_is_run_or_named_as_a_doubt() {
+fn a_branch_from_before_a_fix_gives_a_range_with_its_merge() {
     let sandbox = branch_from_before_a_fix();
     let search = |flags: &str| sandbox.sh(&format!("bisect-run --git repo --good c1 {flags}"));
-    for flags in ["--flaky -- grep 10 size", "--metric '(.+)' -- cat size"] {
-        let result = search(flags).exits(125).says("but so does its parent").json();
-        assert_has(&result, json!({"status": "undecided", "first_bad": null}));
+    for flags in [
+        "--flaky -- grep 10 size",
+        "--metric '(.+)' -- cat size",
+        "--no-prove -- grep 10 size",
+        "--confirm --journal journal -- grep 10 size",
+        "--journal journal -- grep 10 size",
+    ] {
+        let result = search(flags).exits(125).says("came in with a branch").json();
+        assert_eq!(subjects(&result, "candidates"), json!(["c2", "c3", "c4"]), "{flags}");
     }
     search("--flaky --out bisect_result.json -- grep 10 size").exits(125);
     sandbox.ok("report");
     let report = sandbox.read("bisect_report.md");
     assert!(report.find("` c0 |").unwrap() < report.find("` c1 |").unwrap(), "{report}");
-    search("-- grep 10 size").exits(0).says("was not run, so it may have been bad already");
-    for flags in ["--confirm --journal journal", "--journal journal"] {
-        let result = search(&format!("{flags} -- grep 10 size")).exits(1).json();
-        assert_eq!(result["status"], "unstable", "{flags}");
-    }
 }
 
 #[test]

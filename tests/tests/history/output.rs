@@ -104,7 +104,7 @@ fn a_signal_ends_the_wait_for_a_reader() {
     let sandbox = builds("gb");
     sandbox.ok("mkfifo unread");
     let search = sandbox.start(&format!("bisect-run --hist hist --out unread {TEST}"));
-    eventually("the probes", || runs(&sandbox).len() == 2);
+    eventually("the probes", || runs(&sandbox).len() == 3);
     search.signal(Signal::INT);
     search.finish().dies_of(Signal::INT);
     sandbox.assert_no_scratch();
@@ -135,5 +135,5 @@ fn a_run_that_is_refused_has_made_nothing() {
 fn the_journal_may_lie_among_the_logs() {
     let sandbox = builds("gb");
     sandbox.ok(&format!("bisect-run --hist hist --logs new --journal new/journal {TEST}"));
-    assert_eq!(sandbox.ok("ls new"), "001-r0.log\n002-r1.log\njournal");
+    assert_eq!(sandbox.ok("ls new"), "001-r0.log\n002-r1.log\n003-r0.log\njournal");
 }

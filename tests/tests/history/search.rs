@@ -82,7 +82,7 @@ fn max_probes_stops_with_the_honest_range() {
 fn ends_can_be_named_asked_lazily_and_turned_round() {
     let sandbox = builds("bgggbbbgg");
     let search = |flags| sandbox.sh(&format!("bisect-run --hist hist {flags} {TEST}"));
-    let lazy = search("--good r1/ --bad r6 --ends lazy").exits(0).json();
+    let lazy = search("--good r1/ --bad r6 --ends lazy --no-prove").exits(0).json();
     assert_has(&lazy, json!({"first_bad": "r4", "end_checks": 0, "revisions": 6}));
     let fix = search("--find-fix --bad r4").exits(0).says("First good build: r7").json();
     assert_has(&fix, json!({"first_good": "r7", "last_bad": "r6", "first_bad": null}));

@@ -55,13 +55,22 @@ impl Case {
         self.stored("journal").replace(&digest(Path::new(LAB)), &digest(&here))
     }
 
-    /// Runs the stored command, and expects the stored result.
-    fn repeat(&self, sandbox: &Sandbox) -> Value {
+    /// Runs the stored command, with `flags` before its own.
+    fn run(&self, sandbox: &Sandbox, flags: &[&str]) -> Value {
         let stored = self.result();
         let words = stored["command"].as_array().unwrap().iter().map(|w| w.as_str().unwrap());
-        sandbox.command(self.tool()).args(words.skip(1)).run().exits(0);
-        let result = sandbox.json(&format!("{}.json", self.name));
-        assert_holds(&result, &stored, &INCIDENTAL, &self.name);
+        sandbox.command(self.tool()).args(flags).args(words.skip(1)).run().exits(0);
+        sandbox.json(&format!("{}.json", self.name))
+    }
+
+    /// The same without the checks that came later, and expects the stored result.
+    fn repeat(&self, sandbox: &Sandbox) -> Value {
+        let stored = self.result();
+        let has_command = stored["command"].as_array().unwrap().contains(&"--".into());
+        let proves = has_command && self.tool() != "verify";
+        let result = self.run(sandbox, if proves { &["--no-prove"] } else { &[] });
+        let ignored = [&INCIDENTAL[..], if proves { &["command"] } else { &[] }].concat();
+        assert_holds(&result, &stored, &ignored, &self.name);
         result
     }
 }
@@ -112,6 +121,20 @@ fn a_stored_journal_saves_every_probe() {
         let result = case.repeat(&sandbox);
         assert_eq!(result["reused"], journal.lines().count() - 1, "{name}");
         assert_eq!(sandbox.read(&name), journal);
+    }
+}
+
+#[test]
+fn a_proof_on_a_stored_journal_gives_the_same_answer_and_runs_only_checks() {
+    let sandbox = lab();
+    for case in cases() {
+        sandbox.write(&format!("{}.journal", case.name), case.journal_in(&sandbox));
+        let (result, stored) = (case.run(&sandbox, &[]), case.result());
+        for key in ["status", "first_bad", "first_good", "bad_row", "bad_rows", "together_with"] {
+            assert_eq!(result[key], stored[key], "{}.{key}", case.name);
+        }
+        let mut runs = result["runs"].as_array().unwrap().iter();
+        assert!(runs.all(|run| run["reused"] == true || run["role"] == "confirm"), "{result:#}");
     }
 }
 

@@ -184,7 +184,7 @@ fn every_status_of_a_row_search_has_its_own_story() {
     for (arguments, answer, risk) in [
         ("-- true", "none.** All of `data.csv` loads", "No bad row"),
         ("-- false", "none.** The load of `data.csv` fails because", "Rows not cleared"),
-        ("-- mkdir once", "not named", "An unstable loader"),
+        ("--no-prove -- mkdir once", "not named", "An unstable loader"),
         ("--timeout 0.1 -- sleep 9", "cannot tell", "Rows not cleared"),
         ("--setup false -- true || :", "not reached", "Rows not cleared"),
     ] {

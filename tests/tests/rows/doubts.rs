@@ -99,7 +99,7 @@ fn blank_lines_are_blamed_as_blank_lines() {
 #[test]
 fn an_error_that_quotes_the_row_clears_the_blank_line_in_one_probe() {
     let result = searched(&table(16, &[12]).replace("\n12,", "\n\n12,"));
-    assert_eq!([&result["line"], &result["probe_count"]], [14, 5]);
+    assert_eq!([&result["line"], &result["probe_count"]], [14, 5 + 2]);
 }
 
 #[test]

@@ -143,7 +143,7 @@ fn fragments_are_the_files_own_bytes_under_its_own_name() {
         "keep",
         "cp \"$1\" \"kept/$(wc -l <\"$1\" | tr -d ' ') ${1##*/}\"; mv \"$1\" moved; ./load moved",
     );
-    sandbox.ok("mkdir kept; row-bisect --csv '재고 목록.csv' -- ./keep {}");
+    sandbox.ok("mkdir kept; row-bisect --csv '재고 목록.csv' --no-prove -- ./keep {}");
     assert_eq!(sandbox.read("kept/28 재고 목록.csv"), text[..text.find("28,").unwrap()]);
     assert_eq!(sandbox.read("재고 목록.csv"), text);
 

@@ -28,7 +28,7 @@ fn the_premise_is_checked_only_where_the_answer_rests_on_it() {
         [(&[100][..], 8), (&[256], 9), (&[129], 9), (&[1], 11), (&[1, 128, 170], 13), (&[], 9)]
     {
         let sandbox = marked(256, bad);
-        let result = search(&sandbox, "--exit-zero -- ./load {}", 0);
+        let result = search(&sandbox, "--exit-zero --no-prove -- ./load {}", 0);
         assert_eq!(json!([result["bad_row"], result["probe_count"]]), json!([bad.first(), probes]));
         assert_eq!(sandbox.read("runs").len(), probes);
     }
@@ -122,10 +122,14 @@ fn a_loader_that_breaks_down_draws_a_warning_and_confirm_exposes_it() {
         "tire",
         "./load \"$1\" && { [ $(wc -l <runs) -le 3 ] || ! echo the server is gone; }",
     );
-    assert_warns(&search(&sandbox, "-- ./tire {}", 0), "--confirm");
+    assert_warns(&search(&sandbox, "--no-prove -- ./tire {}", 0), "--confirm");
     sandbox.write("runs", "");
-    assert_blames_nobody(&search(&sandbox, "--confirm -- ./tire {}", 1), "unstable", "--setup");
-    assert_eq!(search(&sandbox, "--confirm -- ./load {}", 0)["probe_count"], 10);
+    assert_blames_nobody(
+        &search(&sandbox, "--no-prove --confirm -- ./tire {}", 1),
+        "unstable",
+        "--setup",
+    );
+    assert_eq!(search(&sandbox, "--no-prove --confirm -- ./load {}", 0)["probe_count"], 10);
 }
 
 #[test]
@@ -135,7 +139,8 @@ fn ctrl_c_keeps_the_rows_found_so_far_and_leaves_nothing_behind() {
         "stall",
         "! grep -q ^20, \"$1\" || { echo $$ >pid; exec sleep 600; }; ./load \"$1\"",
     );
-    let running = sandbox.start("row-bisect --csv data.csv --clean clean.csv -- ./stall {}");
+    let running =
+        sandbox.start("row-bisect --csv data.csv --clean clean.csv --no-prove -- ./stall {}");
     eventually("the loader", || sandbox.read("pid").ends_with('\n'));
     running.signal(Signal::INT);
     let result = running.finish().dies_of(Signal::INT).json();

@@ -6,6 +6,7 @@ mod kinds;
 mod loaders;
 mod many;
 mod options;
+mod proof;
 
 use firstbad_tests::{Sandbox, Value};
 

@@ -17,7 +17,7 @@ fn workers_find_what_one_finds_each_in_a_directory_of_its_own() {
         );
     }
     let result = search(&sandbox, "-j 3 -- ./load {}", 0);
-    assert_eq!([0, 1, 2].map(|run| &result["runs"][run]["rows"]), [125, 250, 375]);
+    assert_eq!([1, 2, 3].map(|run| &result["runs"][run]["rows"]), [125, 250, 375]);
 }
 
 #[test]

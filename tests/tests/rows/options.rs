@@ -17,7 +17,7 @@ fn clean_and_rejects_hold_every_row_exactly_once() {
         json!([1, bad, true])
     );
     assert_eq!(result["culprits"][3]["error"], "3000,part 3000,BAD");
-    assert!(sandbox.read("runs").len() <= 68);
+    assert!(sandbox.read("runs").len() <= 68 + 1 + 2 * bad.len());
     assert_eq!(sandbox.read("clean.csv").trim_end(), sandbox.ok("grep -v BAD data.csv"));
     assert_eq!(sandbox.read("rejects.csv").trim_end(), sandbox.ok("grep -e ^id -e BAD data.csv"));
 }
@@ -83,7 +83,7 @@ fn a_duplicate_pair_is_minimized_to_its_two_rows() {
 fn windows_give_the_same_row_for_far_fewer_bytes() {
     let sandbox = marked(4096, &[3000]);
     let fed = |flags: &str| {
-        let result = search(&sandbox, &format!("{flags} -- ./load {{}}"), 0);
+        let result = search(&sandbox, &format!("{flags} --no-prove -- ./load {{}}"), 0);
         assert_eq!(result["bad_row"], 3000);
         let bytes =
             result["runs"].as_array().unwrap().iter().map(|run| run["bytes"].as_f64().unwrap());

@@ -170,8 +170,12 @@ fn roots(repository: &Repository, ends: &Ends, boundary: &[&str]) -> Result<(Gra
     let mut names: Vec<String> = outside.map(|&id| id.to_owned()).collect();
     let roots = Roots { outside: names.len(), bases: bases.len(), good: ends.older.len() };
     let mut graph = Graph::new(roots);
-    names.append(&mut bases);
     names.iter().for_each(|_| graph.push([]));
+    for base in &bases {
+        let unrelated = not_ancestors(repository, &names, base)?;
+        graph.push((0..names.len()).filter(|&root| !unrelated.contains(&names[root])));
+    }
+    names.append(&mut bases);
 
     let all = [&names[..], &ends.older].concat();
     let mut with_ancestors = Vec::new();
@@ -192,6 +196,9 @@ fn roots(repository: &Repository, ends: &Ends, boundary: &[&str]) -> Result<(Gra
 
 /// Those of `commits` that `end` does not reach.
 fn not_ancestors(repository: &Repository, commits: &[String], end: &str) -> Result<Vec<String>> {
+    if commits.is_empty() {
+        return Ok(Vec::new());
+    }
     let input = format!("{}\n^{end}\n", commits.join("\n"));
     let listed = repository.git.fed(["rev-list", "--stdin"], input.as_bytes())?;
     let listed: HashSet<&[u8]> = listed.split(|&byte| byte == b'\n').collect();

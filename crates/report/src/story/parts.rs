@@ -1,7 +1,7 @@
 //! The pieces that several sections use.
 
 use firstbad_cli::text::count;
-use firstbad_results::HistoryKind;
+use firstbad_results::{Aside, HistoryKind};
 use firstbad_words::{SearchView, Text, code, text};
 
 use crate::document::{Block, Column, Table};
@@ -72,4 +72,13 @@ pub fn axis(search: &SearchView) -> Option<Axis> {
         history.and_then(|it| it.older.first()).map_or_else(String::new, |name| label(name));
     let last = history.map_or_else(String::new, |history| label(&history.newer));
     Some(Axis { length, first, last, pointer })
+}
+
+/// Why a verdict does not count.
+pub fn aside(why: Aside) -> &'static str {
+    match why {
+        Aside::OtherFailure => "another failure than the one in question",
+        Aside::OlderChange => "it carries an older change, which was since undone",
+        _ => "withdrawn, since the test may not have been working",
+    }
 }

@@ -136,7 +136,7 @@ fn assumptions(findings: &Findings, search: &SearchView) -> Vec<Risk> {
             risks.push(("The ends", text!("An end was checked only if the answer rested on it.")));
         }
     }
-    let is_repeated = search.runs(Role::Confirm).next().is_some();
+    let is_repeated = search.runs(Role::Confirm).any(|(_, run)| Some(&*run.name) == search.after);
     if has_answer && !is_repeated && check.is_none_or(|check| check.result.reused > 0) {
         let said = text!(
             "Each verdict comes from one run, so a flaky judge would mislead. `--confirm` asks again."

@@ -5,7 +5,7 @@ use firstbad_results::{RowResult, RowRole, RowRun, RunVerdict};
 use firstbad_words::rows::{blamed, blanks, has_pattern};
 use firstbad_words::{Text, text};
 
-use super::parts::{MOST_PROBES, outcome, table};
+use super::parts::{MOST_PROBES, aside, outcome, table};
 use crate::document::Block;
 use crate::document::Column::{Number, Prose, Short};
 use crate::picture::{Axis, Picture, Shape, Step};
@@ -39,6 +39,9 @@ pub fn blocks(result: &RowResult) -> Vec<Block> {
 }
 
 fn meaning(run: &RowRun, has_pattern: bool) -> Text {
+    if let Some(why) = run.aside {
+        return text!("nothing: {}", aside(why));
+    }
     let loads = match run.verdict {
         RunVerdict::Good => true,
         RunVerdict::Bad => false,
@@ -54,7 +57,7 @@ fn meaning(run: &RowRun, has_pattern: bool) -> Text {
         (RowRole::Search, false) => text!("rules out the later rows{}", doubt),
         (RowRole::Premise, _) => text!("a check that the file fails, and that a row is the cause"),
         (RowRole::Blank, _) => text!("tells a blank line from the row after it"),
-        (RowRole::Confirm, _) => text!("a second look at one side of the answer"),
+        (RowRole::Confirm, _) => text!("a check of the failure, or of one side of the answer"),
         (RowRole::Rest, true) if has_pattern => {
             text!("without the culprits, the output no longer matches")
         }

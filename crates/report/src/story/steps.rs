@@ -4,7 +4,7 @@ use firstbad_cli::text::count;
 use firstbad_results::{Role, Run, RunVerdict};
 use firstbad_words::{SearchView, Text, text};
 
-use super::parts::{MOST_PROBES, axis, build_column, outcome, scope, table};
+use super::parts::{MOST_PROBES, aside, axis, build_column, outcome, scope, table};
 use crate::document::Column::{Number, Prose, Short};
 use crate::document::{Block, Column};
 use crate::picture::{Picture, Shape, Step, stretch};
@@ -26,7 +26,7 @@ pub fn blocks(search: &SearchView) -> Vec<Block> {
         text!("The end checks ask whether the older end is really {old}, and the newer one {new}:");
     blocks.extend(checks(search, Role::End, ends));
     blocks.extend(narrowing(search));
-    let repeats = text!("The two sides of the answer were then asked again:");
+    let repeats = text!("These runs only checked the answer:");
     blocks.extend(checks(search, Role::Confirm, repeats));
     blocks
 }
@@ -45,7 +45,8 @@ fn columns(search: &SearchView) -> [Column; 4] {
 
 fn cells(search: &SearchView, number: usize, run: &Run) -> Vec<Text> {
     let verdict = outcome(run.verdict, run.reused);
-    vec![number.into(), search.names.titled(&run.name), verdict, run.reason.as_str().into()]
+    let why = text!("{}{}", run.reason.as_str(), run.aside.map(|it| format!("; {}", aside(it))));
+    vec![number.into(), search.names.titled(&run.name), verdict, why]
 }
 
 fn narrowing(search: &SearchView) -> Vec<Block> {
@@ -104,6 +105,7 @@ fn scope_of(search: &SearchView, verdict: RunVerdict) -> &'static str {
 /// `before` is how many candidates there were before the probe, where that is known.
 fn ruled_out(search: &SearchView, run: &Run, before: Option<usize>) -> Text {
     let which = match run.verdict {
+        _ if run.aside.is_some() => return text!("nothing about the answer"),
         RunVerdict::Unknown => return text!("rules out nothing"),
         RunVerdict::Cancelled => return text!("nothing: it was cut short"),
         RunVerdict::Aborted => return text!("nothing: the judge failed"),

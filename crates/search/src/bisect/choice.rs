@@ -1,7 +1,8 @@
 //! Which candidates the plain search asks next.
 
 use super::cuts::{self, Spot};
-use super::{Bisect, Detour, terrain};
+use super::state::{Bisect, Detour};
+use super::terrain;
 use crate::{AncestorSums, Verdict};
 
 impl Bisect<'_> {
@@ -27,6 +28,7 @@ impl Bisect<'_> {
         let chance = |at: usize| chances.as_ref().map_or(1.0, |chances| chances[at]);
         // Builds without a verdict can never be told apart, so a stretch of them weighs as little
         // as one build.
+        let counts = |build: usize| counts(build) && !self.branches.hold(build);
         let mass = |(at, &build): (usize, &usize)| if counts(build) { chance(at) } else { 0.0 };
         let masses: Vec<f64> = self.open.iter().enumerate().map(mass).collect();
         let below = AncestorSums::new(self.graph, &self.open).of(&masses);

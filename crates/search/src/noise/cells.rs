@@ -64,6 +64,11 @@ impl Cells {
         }
     }
 
+    /// Drops the hypotheses that blame one of these builds.
+    pub fn acquit(&mut self, builds: &[bool]) {
+        self.cells.iter_mut().for_each(|cell| cell.candidates.retain(|&build| !builds[build]));
+    }
+
     pub fn all(&self) -> &[Cell] {
         &self.cells
     }

@@ -43,7 +43,7 @@ pub enum NoisyFinding {
         /// The failure rate moved the other way, by more than chance.
         reversed: bool,
     },
-    /// The step seems to be at `suspect`, but its `parent` outside the search has it already.
+    /// The step seems to be at `suspect`, but its `parent` has it already.
     Inherited {
         /// The build that would have been blamed.
         suspect: usize,
@@ -80,6 +80,9 @@ impl NoisySearch<'_> {
         let (finding, confidence) = match &self.stage_if_stopped() {
             _ if self.trials.samples().len() < 2 => (NoisyFinding::Undecided, 0.0),
             &Stage::Over(Ending::Found(culprit)) => match self.objection(culprit) {
+                Some(NoisyFinding::Inherited { parent, .. }) if self.branches.hold(parent) => {
+                    range(vec![culprit], true)
+                }
                 Some(finding) => (finding, 0.0),
                 None if self.forks_in(ForkState::Open).next().is_some() => {
                     range(vec![culprit], false)
@@ -105,7 +108,8 @@ impl NoisySearch<'_> {
 
     /// What shows that the model does not fit, however sure it is of `suspect`.
     fn objection(&self, suspect: usize) -> Option<NoisyFinding> {
-        let changed_parent = self.forks_in(ForkState::AlreadyChanged).next();
+        let is_parent = |build: &usize| self.graph.parents(suspect).contains(build);
+        let changed_parent = self.forks_in(ForkState::AlreadyChanged).find(is_parent);
         let inherited = changed_parent.map(|parent| NoisyFinding::Inherited { suspect, parent });
         inherited.or_else(|| self.scatter().map(|spread| NoisyFinding::Scattered { spread }))
     }

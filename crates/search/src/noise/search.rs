@@ -1,11 +1,14 @@
 //! The state of a noisy search, and how a verdict changes it.
 
+use std::collections::BTreeSet;
+
 use super::belief::Belief;
 use super::cells::Cells;
-use super::fork::{Fork, ForkState, best_cut};
+use super::fork::{Fork, ForkState};
 use super::rates::{self, RatePrior};
 use super::trials::Trials;
 use super::{Model, metric};
+use crate::branches::Branches;
 use crate::{AncestorSums, Graph, Observation, Search, Verdict};
 
 #[derive(Clone, Debug)]
@@ -43,7 +46,17 @@ pub struct NoisySearch<'g> {
     pub(super) belief: Belief,
     pub(super) stage: Stage,
     /// What a culprit must still pass.
-    forks: Vec<Fork>,
+    pub(super) forks: Vec<Fork>,
+    /// Every answer so far, and how many there were when the model last started over.
+    pub(super) heard: Vec<(usize, Option<f64>)>,
+    pub(super) weighed: usize,
+    /// The builds that their own runs show to be like the older side.
+    pub(super) unchanged_builds: BTreeSet<usize>,
+    /// The builds that have changed although one of those descends from them.
+    pub(super) carriers: Vec<usize>,
+    pub(super) branches: Branches,
+    /// The suspects that proved unchanged, and their ancestors.
+    pub(super) acquitted: Vec<bool>,
 }
 
 impl<'g> NoisySearch<'g> {
@@ -72,11 +85,17 @@ impl<'g> NoisySearch<'g> {
             rates: oriented(RatePrior::new(given)),
             faint_rise: (model == Model::Flaky).then(RatePrior::faint_rise).map(oriented),
             sums: AncestorSums::new(graph, &(0..graph.size()).collect::<Vec<_>>()),
-            trials: Trials::new(graph),
+            trials: Trials::new(graph, &Branches::default()),
             cells,
             belief: Belief::default(),
             stage: Stage::Open,
             forks: Vec::new(),
+            heard: Vec::new(),
+            weighed: 0,
+            unchanged_builds: BTreeSet::new(),
+            carriers: Vec::new(),
+            branches: Branches::default(),
+            acquitted: vec![false; graph.size()],
         };
         search.weigh();
         search.stage = search.assess();
@@ -90,6 +109,30 @@ impl<'g> NoisySearch<'g> {
 
     pub(super) fn is_over(&self) -> bool {
         matches!(self.stage, Stage::Over(_))
+    }
+
+    /// Weighs every answer anew, but those from `branches`.
+    pub(super) fn start_over(&mut self) {
+        (self.trials, self.cells) =
+            (Trials::new(self.graph, &self.branches), Cells::new(self.graph));
+        self.cells.acquit(&self.acquitted);
+        for (build, value) in self.heard.clone() {
+            self.take_in(build, value);
+        }
+        self.weigh();
+        (self.stage, self.forks, self.weighed) = (self.assess(), Vec::new(), self.heard.len());
+    }
+
+    /// Says whether the answer is evidence.
+    fn take_in(&mut self, build: usize, value: Option<f64>) -> bool {
+        if !self.trials.is_evidence(build) {
+            return false;
+        }
+        if value.is_some() && !self.trials.has_data(build) {
+            self.cells.split(&self.graph.ancestors(build));
+        }
+        self.trials.record(build, value);
+        true
     }
 
     fn weigh(&mut self) {
@@ -117,17 +160,7 @@ impl<'g> NoisySearch<'g> {
     }
 
     pub(super) fn forks_in(&self, state: ForkState) -> impl Iterator<Item = usize> {
-        self.forks.iter().filter(move |fork| fork.state() == state).map(|fork| fork.parent)
-    }
-
-    /// The test of `parent`, for the likeliest culprit.
-    fn fork_at(&self, parent: usize) -> Fork {
-        let fit = self.belief.fits[self.belief.likeliest(&self.cells)];
-        let cut = match self.model {
-            Model::Metric => best_cut(self.sides_of_likeliest()),
-            _ => (0.5, [fit.before.high, fit.after.high]),
-        };
-        Fork::new(parent, cut, self.confidence)
+        self.forks.iter().filter(move |fork| fork.state() == state).map(|fork| fork.build)
     }
 
     pub(super) fn sides_of_likeliest(&self) -> [Vec<f64>; 2] {
@@ -151,29 +184,25 @@ impl Search for NoisySearch<'_> {
         self.choose(running, free)
     }
 
-    /// The first ending stands: a verdict that comes after it is dropped.
+    /// An ending stands, whatever comes after it, unless the tests of the parents overturn it.
     fn record(&mut self, &build: &usize, observation: Observation) {
         let value = match (observation.verdict, self.model) {
             (Verdict::Unknown, _) => None,
             (_, Model::Metric) => observation.value.filter(|value| value.is_finite()),
             (verdict, _) => Some(f64::from((verdict == Verdict::Bad) != self.is_fix)),
         };
+        self.heard.push((build, value));
+        let was_waiting = self.forks_in(ForkState::Open).next().is_some();
         self.forks.iter_mut().for_each(|fork| fork.record(build, value));
-        if self.is_over() || !self.trials.is_evidence(build) {
+        if !self.is_over() && self.take_in(build, value) {
+            if value.is_some() {
+                self.weigh();
+            }
+            self.stage = self.assess();
+        } else if !was_waiting {
             return;
         }
-        if value.is_some() && !self.trials.has_data(build) {
-            self.cells.split(&self.graph.ancestors(build));
-        }
-        self.trials.record(build, value);
-        if value.is_some() {
-            self.weigh();
-        }
-        self.stage = self.assess();
-        if let Stage::Over(Ending::Found(culprit)) = self.stage {
-            self.forks =
-                self.graph.outside_parents(culprit).map(|parent| self.fork_at(parent)).collect();
-        }
+        self.check_parents();
     }
 
     fn matters(&self, &build: &usize) -> bool {

@@ -1,6 +1,7 @@
 //! When the search is over, and what an answer still lacks.
 
 use super::cells::{Cell, UNCHANGED};
+use super::fork::ForkState;
 use super::search::{Ending, Stage};
 use super::{Model, NoisySearch};
 
@@ -60,7 +61,10 @@ impl NoisySearch<'_> {
         }
         match self.conviction(&self.trials.chances(&self.cells), self.confidence) {
             Some(found @ Stage::Over(Ending::Found(culprit)))
-                if self.graph.outside_parents(culprit).next().is_none() =>
+                if self
+                    .forks_below(&[culprit])
+                    .iter()
+                    .all(|it| it.state() == ForkState::Upheld) =>
             {
                 found
             }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::cells::{Cell, Cells};
 use crate::Graph;
+use crate::branches::Branches;
 
 /// After this many silent builds with none between them that answers, the rest are not tried.
 const STRETCH: usize = 20;
@@ -31,7 +32,8 @@ struct Tally {
 
 #[derive(Clone, Debug)]
 pub struct Trials {
-    /// A good end that is no ancestor of the bad end may have a level of its own.
+    /// A good end that is no ancestor of the bad end may have a level of its own, and so may a branch
+    /// with an older change.
     evidence: Vec<bool>,
     tallies: BTreeMap<usize, Tally>,
     samples: Vec<Sample>,
@@ -44,8 +46,9 @@ pub struct Trials {
 }
 
 impl Trials {
-    pub fn new(graph: &Graph) -> Self {
+    pub fn new(graph: &Graph, branches: &Branches) -> Self {
         let mut evidence = graph.ancestors(graph.bad_end());
+        evidence.iter_mut().zip(0..).for_each(|(counts, build)| *counts &= !branches.hold(build));
         evidence[..graph.builds().start].fill(false);
         Self {
             evidence,

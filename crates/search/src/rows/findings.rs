@@ -1,5 +1,7 @@
 //! What a search of rows knows.
 
+use firstbad_results::Checks;
+
 use super::Fragment;
 use super::pieces::{Pieces, pieces_of};
 
@@ -49,6 +51,42 @@ pub struct Findings {
     pub rest: Option<(Fragment, bool)>,
     /// Why the search ended without the answer that was asked for.
     pub stop: Option<Stop>,
+    /// How each check went at its worst, over all culprits.
+    pub checks: Option<Checks>,
+    /// The first of each kind.
+    pub doubts: Vec<Doubt>,
+}
+
+/// What the checks of a culprit came across.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// This row loads when it comes last, and so the first prefix that fails is a longer one.
+    Forgiven(usize),
+    /// This row, the last, fails only with the one before it. That may be a forgiven one.
+    LastTwo(usize),
+    /// This fragment should have shown what the failure is, but gave no verdict.
+    NothingToCompare(Fragment),
+    /// The first answer fails in another way than the file, and a later row is blamed.
+    OtherFailure {
+        /// The first answer.
+        row: usize,
+        /// The prefix up to it.
+        failing: Fragment,
+        /// The prefix up to the later row.
+        later: Fragment,
+    },
+    /// The same, but the rows before that later one do not load, so the first answer stands.
+    FailsOtherwise {
+        /// The first answer.
+        row: usize,
+        /// The prefix up to it.
+        failing: Fragment,
+        /// The first row at which the load fails as the file does.
+        later_row: usize,
+        /// A fragment that failed so.
+        later: Fragment,
+    },
 }
 
 /// Why no row, or no further row, is blamed.
@@ -66,6 +104,8 @@ pub enum Stop {
         /// What did not.
         failed: Fragment,
     },
+    /// Nothing loads, and this fragment fails in another way than it did at first.
+    Changed(Fragment),
     /// This fragment gave no verdict.
     Undecided(Fragment),
     /// The search was left before it was over.

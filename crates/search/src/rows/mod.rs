@@ -5,11 +5,12 @@ mod fragment;
 mod minimize;
 pub mod pieces;
 mod procedure;
+mod proof;
 mod script;
 mod search;
 mod stages;
 
-pub use findings::{Blame, Findings, Minimized, Stop};
+pub use findings::{Blame, Doubt, Findings, Minimized, Stop};
 pub use fragment::{Fragment, Probe, SetId, Sets};
 pub use procedure::Options;
 pub use script::Question;

@@ -1,18 +1,31 @@
 //! The steps of a search: bisect, check what the answer rests on, and go on past each culprit.
 
-use std::cell::RefMut;
+use std::cell::{Ref, RefMut};
 use std::rc::Rc;
 
 use firstbad_results::RowRole;
 
-use super::fragment::{Fragment, Probe, SetId, Sets};
+use super::fragment::{Fragment, Probe, Sets};
 use super::pieces::{end_of, piece_of, pieces_of, rows_before, rows_in};
 use super::script::{Question, Script};
 use super::stages::{Halving, Once};
 use super::{Blame, Findings, Stop};
+use crate::proof::{Likeness, Runs};
 use crate::{Search, Verdict};
 
-pub(super) type Step<T> = Result<T, Stop>;
+pub(super) type Step<T> = Result<T, Halt>;
+
+pub(super) enum Halt {
+    Stop(Stop),
+    /// Failures from a journal were false, so the search for this culprit starts over.
+    Outdated,
+}
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Self {
+        Self::Stop(stop)
+    }
+}
 
 const MOST_SINGLE_ROWS: usize = 3;
 /// After so many culprits with no pass among their probes, the loader may have broken down.
@@ -36,43 +49,69 @@ pub struct Options {
     pub minimize: bool,
     /// The most rows that `all` or `minimize` finds.
     pub max_bad: usize,
+    /// Load the whole file first, and check each culprit.
+    pub prove: bool,
+    /// For that: whether a culprit must fail as the file does. A pattern makes that needless.
+    pub compares_failures: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        let (windows, confirm, all, minimize) = Default::default();
-        Self { rows: 0, first_after_blank: None, windows, confirm, all, minimize, max_bad: 100 }
+        let (windows, confirm, all, minimize, prove) = Default::default();
+        let (rows, first_after_blank, max_bad, compares_failures) = (0, None, 100, true);
+        Self {
+            rows,
+            first_after_blank,
+            windows,
+            confirm,
+            all,
+            minimize,
+            max_bad,
+            prove,
+            compares_failures,
+        }
     }
 }
 
 pub(super) struct Procedure<'a> {
-    script: Rc<Script>,
+    pub script: Rc<Script>,
     pub sets: &'a Sets,
     pub options: Options,
     /// The piece after the file's last.
     end: usize,
     /// The first and the last row in doubt.
     pub doubt: Option<[usize; 2]>,
-    last_pass: Option<Fragment>,
+    pub last_pass: Option<Fragment>,
     /// How many searches have begun since then.
     without_pass: usize,
+    /// The search for this culprit has started over, and need not repeat what still holds.
+    is_retry: bool,
 }
 
 impl<'a> Procedure<'a> {
     pub fn new(script: Rc<Script>, sets: &'a Sets, options: Options) -> Self {
-        Self { script, sets, options, end: 0, doubt: None, last_pass: None, without_pass: 0 }
+        let (doubt, last_pass) = (None, None);
+        Self { script, sets, options, end: 0, doubt, last_pass, without_pass: 0, is_retry: false }
     }
 
     pub async fn run(mut self) {
-        let stop = self.steps().await.err();
-        if matches!(stop, Some(Stop::Unstable { .. })) {
+        let stop = self.steps().await.err().map(|halt| match halt {
+            Halt::Stop(stop) => stop,
+            Halt::Outdated => Stop::Changed(Fragment::only(0..self.end)),
+        });
+        if matches!(stop, Some(Stop::Unstable { .. } | Stop::Changed(_))) {
             // What such a loader said earlier is worth no more.
             self.script.findings.take();
+            self.script.runs.borrow_mut().withdraw_latest();
         }
         self.findings().stop = stop;
     }
 
-    fn findings(&self) -> RefMut<'_, Findings> {
+    pub fn runs(&self) -> Ref<'_, Runs<Fragment>> {
+        self.script.runs.borrow()
+    }
+
+    pub fn findings(&self) -> RefMut<'_, Findings> {
         self.script.findings.borrow_mut()
     }
 
@@ -81,9 +120,7 @@ impl<'a> Procedure<'a> {
         self.end =
             end_of(rows) + usize::from(self.script.ask(Question::HasBlankBefore(rows + 1)).await);
         let whole = Fragment::only(0..self.end);
-        let search = self.narrow(SetId::default(), 0).await?;
-        self.check_premise(&search, &whole).await?;
-        let first = self.blame(&search, whole).await?;
+        let first = self.until_sound(async |it| it.first_culprit(&whole).await).await?;
         if self.options.minimize {
             let minimized = self.minimize(&first).await?;
             self.findings().minimized = Some(minimized);
@@ -91,10 +128,63 @@ impl<'a> Procedure<'a> {
         if self.options.all { self.find_the_rest(first).await } else { Ok(()) }
     }
 
-    /// Finds the first row at which `fixed` and the pieces from `start` on fail, if any do.
-    async fn narrow(&mut self, fixed: SetId, start: usize) -> Step<Halving> {
-        let mut prefixes = Halving::prefixes(RowRole::Search, fixed, start, self.options.rows);
-        if self.options.windows {
+    /// Takes `step` again for as long as it proves to rest on false failures.
+    async fn until_sound<T>(&mut self, step: impl AsyncFn(&mut Self) -> Step<T>) -> Step<T> {
+        self.is_retry = false;
+        loop {
+            let doubts = self.findings().doubts.len();
+            match step(self).await {
+                Err(Halt::Outdated) => self.findings().doubts.truncate(doubts),
+                done => return done,
+            }
+            self.is_retry = true;
+        }
+    }
+
+    async fn first_culprit(&mut self, whole: &Fragment) -> Step<Blame> {
+        self.findings().no_prefix_loaded = false;
+        if self.options.prove {
+            self.doubt = (self.options.rows > 0).then_some([1, self.options.rows]);
+            if self.recalls(RowRole::Premise, whole).await? == Verdict::Good {
+                self.vouch_for(whole, None).await?;
+                return Err(Stop::NoBadRow(whole.clone()).into());
+            }
+        }
+        let search = self.narrow(whole).await?;
+        self.check_premise(&search, whole).await?;
+        self.convict(&search, whole).await
+    }
+
+    /// The verdict from before the search started over, or else a new one.
+    async fn recalls(&mut self, role: RowRole, fragment: &Fragment) -> Step<Verdict> {
+        let known = self.runs().verdict(fragment).filter(|_| self.is_retry);
+        match known {
+            Some(verdict) => Ok(verdict),
+            None => self.tries(role, fragment).await,
+        }
+    }
+
+    /// Tells `search` what is known. Passes come first, so a failure below one is passed over.
+    pub fn recall(&self, search: &mut Halving) {
+        let runs = self.runs();
+        let (passes, others): (Vec<_>, Vec<_>) =
+            runs.all.iter().partition(|it| it.failure.is_none());
+        for run in passes.into_iter().chain(others) {
+            let probe = Probe { role: RowRole::Search, fragment: run.key.clone() };
+            if search.matters(&probe) {
+                search.record(&probe, self.script.verdict_of(run).into());
+            }
+        }
+    }
+
+    /// Finds the first row at which the pieces of `whole` fail, if any do.
+    async fn narrow(&mut self, whole: &Fragment) -> Step<Halving> {
+        let (start, rows) = (whole.run.start, self.options.rows);
+        let fresh = || Halving::prefixes(RowRole::Search, whole.fixed, start, rows);
+        let mut prefixes = fresh();
+        if self.is_retry {
+            self.recall(&mut prefixes);
+        } else if self.options.windows {
             let mut windows = Halving::windows(start, self.options.rows);
             self.drive(&mut windows).await?;
             prefixes.guess = Some(windows.bad.max(1));
@@ -105,17 +195,33 @@ impl<'a> Procedure<'a> {
                 }
             }
         }
-        self.bisect(&mut prefixes).await?;
-        Ok(prefixes)
+        loop {
+            let searched = self.bisect(&mut prefixes).await;
+            let Err(Halt::Stop(Stop::Unstable { failed, .. })) = &searched else {
+                return searched.map(|()| prefixes);
+            };
+            // Side by side, a prefix that lacks a later row may fail while a longer one loads.
+            let likeness = self.runs().likeness(failed, whole);
+            if !self.options.compares_failures || likeness.is_none_or(|it| it == Likeness::Same) {
+                return searched.map(|()| prefixes);
+            }
+            prefixes = fresh();
+            self.recall(&mut prefixes);
+        }
+    }
+
+    pub async fn stage<S: Search<Probe = Probe> + Clone + 'static>(&self, stage: S) -> Step<S> {
+        let stage = self.script.run(stage).await;
+        if self.script.is_outdated.take() { Err(Halt::Outdated) } else { Ok(stage) }
     }
 
     async fn drive(&mut self, search: &mut Halving) -> Step<()> {
-        *search = self.script.run(search.clone()).await;
+        *search = self.stage(search.clone()).await?;
         if let Some(fragment) = search.seen(Verdict::Good).next_back() {
             self.note_pass(fragment);
         }
         self.doubt = search.span().filter(|_| search.left() > 0);
-        search.obstacle().map_or(Ok(()), |fragment| Err(Stop::Undecided(fragment.clone())))
+        search.obstacle().map_or(Ok(()), |fragment| Err(Stop::Undecided(fragment.clone()).into()))
     }
 
     fn note_pass(&mut self, fragment: &Fragment) {
@@ -125,30 +231,31 @@ impl<'a> Procedure<'a> {
     pub async fn bisect(&mut self, search: &mut Halving) -> Step<()> {
         self.drive(search).await?;
         let contradiction = search.contradiction.take();
-        contradiction.map_or(Ok(()), |[passed, failed]| Err(Stop::Unstable { passed, failed }))
+        contradiction
+            .map_or(Ok(()), |[passed, failed]| Err(Stop::Unstable { passed, failed }.into()))
     }
 
     pub async fn loads(&mut self, role: RowRole, fragment: &Fragment) -> Step<bool> {
+        has_loaded(self.tries(role, fragment).await?, fragment)
+    }
+
+    pub async fn tries(&mut self, role: RowRole, fragment: &Fragment) -> Step<Verdict> {
         let probe = Probe { role, fragment: fragment.clone() };
         let clears_all = fragment.run.end == self.end && role != RowRole::Confirm;
         let doubt = [self.doubt.filter(|_| !clears_all), self.doubt];
-        let once = self.script.run(Once { probe, verdict: None, doubt }).await;
-        match once.verdict {
-            Some(Verdict::Unknown) | None => Err(Stop::Undecided(once.probe.fragment)),
-            Some(Verdict::Bad) => Ok(false),
-            Some(Verdict::Good) => {
-                self.note_pass(fragment);
-                Ok(true)
-            }
+        let once = self.stage(Once { probe, verdict: None, doubt }).await?;
+        if once.verdict == Some(Verdict::Good) {
+            self.note_pass(fragment);
         }
+        Ok(once.verdict.unwrap_or(Verdict::Unknown))
     }
 
     /// Runs a fragment again, and expects what it gave before.
-    async fn repeat(&mut self, role: RowRole, fragment: &Fragment, loaded: bool) -> Step<()> {
+    pub async fn repeat(&mut self, role: RowRole, fragment: &Fragment, loaded: bool) -> Step<()> {
         if self.loads(role, fragment).await? == loaded {
             return Ok(());
         }
-        Err(Stop::Unstable { passed: fragment.clone(), failed: fragment.clone() })
+        Err(Stop::Unstable { passed: fragment.clone(), failed: fragment.clone() }.into())
     }
 
     /// Bisection takes it that the file fails, that its rows can load, and that the loader forgets
@@ -156,28 +263,64 @@ impl<'a> Procedure<'a> {
     async fn check_premise(&mut self, search: &Halving, whole: &Fragment) -> Step<()> {
         let passes: Vec<_> = search.seen(Verdict::Good).collect();
         let is_one_sided = passes.is_empty() || search.seen(Verdict::Bad).next().is_none();
-        if is_one_sided && self.loads(RowRole::Premise, whole).await? {
-            return Err(Stop::NoBadRow(whole.clone()));
+        if self.options.prove {
+            if !passes.is_empty() && is_one_sided && self.runs().failure(whole).is_none() {
+                return Err(Stop::Undecided(whole.clone()).into());
+            }
+        } else if is_one_sided && self.loads(RowRole::Premise, whole).await? {
+            return Err(Stop::NoBadRow(whole.clone()).into());
         }
         match (&passes[..], self.options.rows) {
-            ([], 0) => Err(Stop::NotARow(whole.clone())),
+            ([], 0) => self.give_up(std::slice::from_ref(whole), whole).await,
             ([], rows) => {
                 self.findings().no_prefix_loaded = true;
-                for row in middle_rows(rows) {
-                    let alone = Fragment::only(piece_of(row)..end_of(row));
-                    if self.loads(RowRole::Premise, &alone).await? {
-                        return self.repeat(RowRole::Premise, &alone, true).await;
+                let alone = |row| Fragment::only(piece_of(row)..end_of(row));
+                let singles: Vec<_> = middle_rows(rows).into_iter().map(alone).collect();
+                for alone in &singles {
+                    if self.loads(RowRole::Premise, alone).await? {
+                        return self.repeat(RowRole::Premise, alone, true).await;
                     }
                 }
-                if rows <= 2 { Ok(()) } else { Err(Stop::NotARow(whole.clone())) }
+                if rows <= 2 { Ok(()) } else { self.give_up(&singles, whole).await }
             }
-            ([only], _) => self.repeat(RowRole::Premise, only, true).await,
+            // The good run of a proof holds these rows again.
+            ([only], _) if !self.options.prove => self.repeat(RowRole::Premise, only, true).await,
             _ => Ok(()),
         }
     }
 
-    /// Names the culprit of a finished search among the pieces of `whole`, which fails.
-    async fn blame(&mut self, search: &Halving, whole: Fragment) -> Step<Blame> {
+    /// Nothing has loaded, not even these `least` fragments.
+    async fn give_up(&mut self, least: &[Fragment], whole: &Fragment) -> Step<()> {
+        for fragment in least {
+            self.vouch_for(fragment, None).await?;
+        }
+        if let Some(last) = least.last() {
+            self.expect_the_same(last, whole).await?;
+        }
+        let has_verdict = !self.options.prove || self.runs().failure(whole).is_some();
+        let stop = if has_verdict { Stop::NotARow } else { Stop::Undecided };
+        Err(stop(whole.clone()).into())
+    }
+
+    /// Names the culprit of a finished search among the pieces of `whole`, and checks it.
+    async fn convict(&mut self, search: &Halving, whole: &Fragment) -> Step<Blame> {
+        let mut blame = self.blame(search, whole.clone()).await?;
+        if self.options.prove {
+            blame = self.prove(blame, whole).await?;
+        }
+        if self.options.confirm {
+            self.repeat(RowRole::Confirm, &blame.failing, false).await?;
+            if self.has_rows(&blame.before) {
+                self.repeat(RowRole::Confirm, &blame.before, true).await?;
+            }
+        }
+        self.findings().culprits.push(blame.clone());
+        self.script.runs.borrow_mut().turn_the_page();
+        Ok(blame)
+    }
+
+    /// Tells the row at which `search` ended from the blank lines around it.
+    pub async fn blame(&mut self, search: &Halving, whole: Fragment) -> Step<Blame> {
         let Fragment { fixed, run, .. } = whole.clone();
         let up_to = |end: usize| Fragment::new(fixed, run.start..end.max(run.start));
         let row = search.bad;
@@ -199,13 +342,6 @@ impl<'a> Procedure<'a> {
                 blame.is_blank = self.loads(RowRole::Blank, &bare).await?;
             }
         }
-        if self.options.confirm {
-            self.repeat(RowRole::Confirm, &blame.failing, false).await?;
-            if self.has_rows(&blame.before) {
-                self.repeat(RowRole::Confirm, &blame.before, true).await?;
-            }
-        }
-        self.findings().culprits.push(blame.clone());
         Ok(blame)
     }
 
@@ -219,39 +355,54 @@ impl<'a> Procedure<'a> {
         has_loaded_one || self.script.ask(Question::Quotes(blame.failing.clone(), blame.row)).await
     }
 
-    fn has_rows(&self, fragment: &Fragment) -> bool {
+    pub fn has_rows(&self, fragment: &Fragment) -> bool {
         rows_in(&self.sets.pieces(fragment)) > 0
     }
 
     async fn find_the_rest(&mut self, mut last: Blame) -> Step<()> {
-        loop {
-            let kept = self.sets.with(last.before.fixed, last.before.run.clone());
-            let start = last.pieces().end;
-            let rest = Fragment::new(kept, start..self.end);
-            let rows = self.options.rows;
-            self.doubt = (rows_before(start) < rows).then_some([rows_before(start) + 1, rows]);
-            let loads = self.loads(RowRole::Rest, &rest).await?;
-            self.findings().rest = Some((rest.clone(), loads));
-            if loads || !self.has_rows(&rest) {
-                return Ok(());
-            } else if start == self.end {
-                return Err(Stop::Unstable { passed: last.before, failed: rest });
-            } else if self.findings().culprits.len() >= self.options.max_bad {
-                // A loader that has broken down blames each next row, and passes nothing more.
-                if last.before.run.is_empty() && self.has_rows(&last.before) {
-                    self.repeat(RowRole::Premise, &last.before, true).await?;
-                }
-                return Ok(());
-            }
-            if self.without_pass >= MOST_WITHOUT_PASS
-                && let Some(passed) = self.last_pass.clone()
-            {
-                self.repeat(RowRole::Premise, &passed, true).await?;
-            }
-            self.without_pass += 1;
-            let search = self.narrow(kept, start).await?;
-            last = self.blame(&search, rest).await?;
+        while let Some(next) = self.until_sound(async |it| it.next_culprit(&last).await).await? {
+            last = next;
         }
+        Ok(())
+    }
+
+    async fn next_culprit(&mut self, last: &Blame) -> Step<Option<Blame>> {
+        let kept = self.sets.with(last.before.fixed, last.before.run.clone());
+        let start = last.pieces().end;
+        let rest = Fragment::new(kept, start..self.end);
+        let rows = self.options.rows;
+        self.doubt = (rows_before(start) < rows).then_some([rows_before(start) + 1, rows]);
+        let loads = has_loaded(self.recalls(RowRole::Rest, &rest).await?, &rest)?;
+        self.findings().rest = Some((rest.clone(), loads));
+        if loads || !self.has_rows(&rest) {
+            // Under a pattern, the rest may be good only because the loader has broken down.
+            self.vouch_for(&rest, loads.then_some((&last.failing, false))).await?;
+            return Ok(None);
+        } else if start == self.end {
+            self.vouch_for(&rest, None).await?;
+            return Err(Stop::Unstable { passed: last.before.clone(), failed: rest }.into());
+        } else if self.findings().culprits.len() >= self.options.max_bad {
+            // A loader that has broken down blames each next row, and passes nothing more.
+            if last.before.run.is_empty() && self.has_rows(&last.before) {
+                self.repeat(RowRole::Premise, &last.before, true).await?;
+            }
+            return Ok(None);
+        }
+        if self.without_pass >= MOST_WITHOUT_PASS
+            && let Some(passed) = self.last_pass.clone()
+        {
+            self.repeat(RowRole::Premise, &passed, true).await?;
+        }
+        self.without_pass += 1;
+        let search = self.narrow(&rest).await?;
+        self.convict(&search, &rest).await.map(Some)
+    }
+}
+
+fn has_loaded(verdict: Verdict, fragment: &Fragment) -> Step<bool> {
+    match verdict {
+        Verdict::Unknown => Err(Stop::Undecided(fragment.clone()).into()),
+        verdict => Ok(verdict == Verdict::Good),
     }
 }
 

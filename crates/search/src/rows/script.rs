@@ -8,7 +8,8 @@ use std::rc::Rc;
 use std::task::Poll;
 
 use super::{Findings, Fragment, Probe};
-use crate::Search;
+use crate::proof::{Likeness, Run, Runs};
+use crate::{Search, Verdict};
 
 /// What a search needs to know of the file, or of the loader's output, in order to go on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +18,16 @@ pub enum Question {
     HasBlankBefore(usize),
     /// Whether the loader's complaint about this fragment quotes this row.
     Quotes(Fragment, usize),
+    /// Whether one of these values is a cell of this row.
+    HasCell(usize, Vec<String>),
+}
+
+/// The one failure that counts.
+pub struct Sought {
+    /// What failed so.
+    pub whole: Fragment,
+    /// What the loader must quote.
+    pub values: Vec<String>,
 }
 
 pub type Stage = Rc<RefCell<dyn Search<Probe = Probe>>>;
@@ -36,9 +47,29 @@ pub struct Script {
     pub request: RefCell<Request>,
     pub answer: Cell<bool>,
     pub findings: RefCell<Findings>,
+    /// Kept only for a proof.
+    pub runs: RefCell<Runs<Fragment>>,
+    /// A run has shown failures from a journal to be false.
+    pub is_outdated: Cell<bool>,
+    pub sought: RefCell<Option<Sought>>,
 }
 
 impl Script {
+    /// What a stage is told of `run`. While one failure is sought, any other is good.
+    pub fn verdict_of(&self, run: &Run<Fragment>) -> Verdict {
+        let (runs, sought) = (self.runs.borrow(), self.sought.borrow());
+        let is_other = || {
+            let (own, sought) = (run.failure.as_ref()?, sought.as_ref()?);
+            let likeness = own.likeness(runs.failure(&sought.whole)?, &runs.banners);
+            Some(likeness != Likeness::Same || !sought.values.iter().all(|it| own.gives(it)))
+        };
+        if run.verdict == Verdict::Bad && is_other() == Some(true) {
+            Verdict::Good
+        } else {
+            run.verdict
+        }
+    }
+
     /// Has `stage` run until it wants no more.
     pub async fn run<S: Search<Probe = Probe> + Clone + 'static>(&self, stage: S) -> S {
         let stage = Rc::new(RefCell::new(stage));

@@ -1,5 +1,6 @@
 //! The procedure for rows, as a [`Search`].
 
+use std::ops::Range;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Waker};
@@ -7,6 +8,7 @@ use std::task::{Context, Waker};
 use super::procedure::{Options, Procedure};
 use super::script::{Question, Request, Script, Stage};
 use super::{Findings, Probe, Sets, Stop};
+use crate::proof::Account;
 use crate::{Observation, Search};
 
 /// Finds the rows that break a loader.
@@ -15,6 +17,7 @@ use crate::{Observation, Search};
 /// [`answer`](Self::answer) and go on.
 pub struct RowSearch<'a> {
     script: Rc<Script>,
+    proves: bool,
     procedure: Pin<Box<dyn Future<Output = ()> + 'a>>,
 }
 
@@ -24,7 +27,7 @@ impl<'a> RowSearch<'a> {
         let script = Rc::new(Script::default());
         script.findings.borrow_mut().stop = Some(Stop::Unfinished);
         let procedure = Box::pin(Procedure::new(Rc::clone(&script), sets, options).run());
-        let mut search = Self { script, procedure };
+        let mut search = Self { script, proves: options.prove, procedure };
         search.resume();
         search
     }
@@ -67,7 +70,24 @@ impl Search for RowSearch<'_> {
     }
 
     fn record(&mut self, probe: &Probe, observation: Observation) {
+        self.hear(probe, observation, &Account::default());
+    }
+
+    fn hear(&mut self, probe: &Probe, mut observation: Observation, account: &Account) {
+        if self.proves {
+            let (Script { runs, is_outdated, .. }, is_late) = (&*self.script, !self.matters(probe));
+            if runs.borrow_mut().hear(probe.fragment.clone(), observation.verdict, account, is_late)
+            {
+                is_outdated.set(true);
+            }
+            let heard = runs.borrow().all.last().map(|run| self.script.verdict_of(run));
+            observation.verdict = heard.unwrap_or(observation.verdict);
+        }
         self.stage().inspect(|stage| stage.borrow_mut().record(probe, observation));
+    }
+
+    fn take_withdrawn(&mut self) -> Vec<Range<usize>> {
+        self.script.runs.borrow_mut().take_withdrawn()
     }
 
     fn matters(&self, probe: &Probe) -> bool {

@@ -4,7 +4,7 @@ use firstbad_cli::text::count;
 use firstbad_results::{RowResult, RowStatus};
 
 use super::{blamed, blanks, has_pattern, is_blank_line, status_of};
-use crate::{Answer, MOST_NAMES, Text, code, quoted_reason, text};
+use crate::{Answer, MOST_NAMES, Text, code, proof, quoted_reason, text};
 
 /// How many rows the answer itself names.
 pub const FEW: usize = 5;
@@ -80,7 +80,7 @@ pub fn answer(result: &RowResult) -> Answer {
                 "An unstable loader",
                 text!("It may remember earlier runs; `--setup` can reset it."),
             );
-            (text!("not named"), text!("The loader gave different verdicts for the same rows."))
+            (text!("not named"), text!("The loader gave different answers for the same rows."))
         }
         RowStatus::Undecided => (text!("cannot tell"), text!("The search of {file} is open.")),
         RowStatus::Aborted => (text!("not reached"), text!("The search of {file} was stopped.")),
@@ -104,6 +104,7 @@ pub fn answer(result: &RowResult) -> Answer {
         Some(rows) => text!("It fails together with rows {}.", numbers(rows, MOST_NAMES)),
         None => Text::default(),
     });
+    detail.add(proof::of_rows(result).map(Text::from).into());
     detail.add(quoted_reason(result.reason.as_deref()));
     let (label, is_found) = (label.to_owned(), status == RowStatus::Found);
     Answer { label, value, detail, is_found, risk: (!is_found).then_some(risk) }

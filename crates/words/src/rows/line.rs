@@ -1,7 +1,7 @@
 //! The same answer for a terminal, and what follows it there.
 
 use firstbad_cli::text::{count, excerpt, inline, some_of};
-use firstbad_results::{RowResult, RowStatus};
+use firstbad_results::{Check, RowResult, RowStatus};
 
 use super::{blanks, has_pattern, status_of};
 use crate::{NextStep, clipped};
@@ -99,6 +99,10 @@ pub fn particulars(result: &RowResult) -> Vec<String> {
 pub fn next_step(result: &RowResult, timed_out: bool, may_write: bool) -> Option<NextStep> {
     match status_of(result) {
         RowStatus::Found if result.bad_rows.is_some() => None,
+        // That would take out rows that may be sound.
+        RowStatus::Found if result.checks.is_some_and(|it| it.same_failure == Check::Failed) => {
+            None
+        }
         RowStatus::Found if may_write => Some(NextStep::SplitRows),
         RowStatus::Found => Some(NextStep::AllRows),
         RowStatus::Undecided if timed_out => Some(NextStep::FindHang),

@@ -9,6 +9,7 @@ pub enum Cause<'a> {
     Loads { rows: usize },
     NothingLoads { rows: usize, title_lines: usize, failures: usize, timeouts: usize },
     Unstable { passed: String, failed: String },
+    Changed { fragment: String },
     NoVerdict { fragment: String, reason: &'a str, timed_out: bool },
 }
 
@@ -33,14 +34,10 @@ pub fn reason(cause: Cause, settings: &Settings) -> String {
                 true => format!("both passed and failed {passed}"),
                 false => format!("passed {passed} but failed {failed}"),
             };
-            let reset = match settings.judge.setup {
-                Some(_) => "see that --setup resets all of it",
-                None => "reset it with --setup",
-            };
-            let apart =
-                "; if parallel runs share a database, drop -j or give each its own in {tmp}";
-            let apart = if settings.jobs > 1 { apart } else { "" };
-            format!("the loader {what}; if it keeps state between runs, {reset}{apart}")
+            unstable(&what, settings)
+        }
+        Cause::Changed { fragment } => {
+            unstable(&format!("failed {fragment} in one way, and then in another"), settings)
         }
         Cause::NoVerdict { fragment, reason, timed_out } => {
             let advice = if timed_out {
@@ -53,6 +50,19 @@ pub fn reason(cause: Cause, settings: &Settings) -> String {
             format!("{reason} on {fragment}, which is no verdict; {advice}{retry}")
         }
     }
+}
+
+fn unstable(what: &str, settings: &Settings) -> String {
+    let reset = match settings.judge.setup {
+        Some(_) => "see that --setup resets all of it",
+        None => "reset it with --setup",
+    };
+    let apart = "; if parallel runs share a database, drop -j or give each its own in {tmp}";
+    let apart = if settings.jobs > 1 { apart } else { "" };
+    format!(
+        "the loader {what}, so something around it changed, or it fails by chance; if it keeps \
+         state between runs, {reset}{apart}"
+    )
 }
 
 fn no_row(rows: usize, title_lines: usize) -> String {

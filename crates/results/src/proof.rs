@@ -1,0 +1,54 @@
+//! What was checked before anyone was blamed.
+
+use serde::{Deserialize, Serialize};
+
+/// How one check went. The later, the graver.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Check {
+    /// It does not apply, or `--match` stands in for it.
+    Needless,
+    /// It was made, and holds.
+    Held,
+    /// It was not asked for.
+    #[default]
+    Off,
+    /// It was cut short, or its runs gave no answer.
+    Open,
+    /// It was made, and does not hold.
+    Failed,
+}
+
+/// The three things that halving takes on trust.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Checks {
+    /// Each parent was run and is good. For a row: the row before it is not the one at fault.
+    pub before: Check,
+    /// The culprit fails as the bad end does, or as the whole file.
+    pub same_failure: Check,
+    /// A good run began after the bad one had ended.
+    pub good_run: Check,
+}
+
+impl Checks {
+    /// Whether every check that applies was made and held.
+    pub fn prove(self) -> bool {
+        self.before.max(self.same_failure).max(self.good_run) <= Check::Held
+    }
+}
+
+/// Why a verdict says nothing about the answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Aside {
+    /// It is another failure than the one that is looked for.
+    OtherFailure,
+    /// The commit carries an older change, which was since undone.
+    OlderChange,
+    /// Something around the test was broken at the time, or may have been.
+    Withdrawn,
+}

@@ -1,0 +1,333 @@
+//! The state of the plain search, and how a verdict changes it.
+
+use super::{Finding, Premise, Sides, Unstable};
+use crate::branches::Branches;
+use crate::{Graph, Observation, Search, Verdict, halvings};
+
+/// With the ends unknown too, this many unknown probes show that the judge can judge nothing.
+const PATIENCE: usize = 8;
+
+/// Where to ask when the best build is unknown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Detour {
+    /// Where a verdict is likely and worth most, going by the unknowns seen so far.
+    #[default]
+    Adaptive,
+    /// mid−1, mid+1, mid−2 and so on.
+    Neighbours,
+    /// The builds that split the candidates next best.
+    NextBest,
+}
+
+/// How a plain search goes about it.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Where to ask after an unknown build.
+    pub detour: Detour,
+    /// Ask an end only if the answer rests on it.
+    pub lazy_ends: bool,
+    /// Ask again at the culprit and its parents.
+    pub confirm: bool,
+    /// Look for the first good build. Findings then say "good" for the old state all the same.
+    pub find_fix: bool,
+    /// For each build, whether to suspect it first. A hint: it never clears the others.
+    pub suspects: Option<Vec<bool>>,
+}
+
+/// Halves the candidates of a graph until one is left.
+pub struct Bisect<'g> {
+    pub(super) graph: &'g Graph,
+    pub(super) options: Options,
+    pub(super) verdicts: Vec<Option<Verdict>>,
+    /// The builds that have a verdict.
+    pub(super) asked: Vec<usize>,
+    pub(super) seen_bad: Vec<usize>,
+    pub(super) newest_good: Option<usize>,
+    /// Seen good, or an ancestor of a build that was.
+    pub(super) cleared: Vec<bool>,
+    /// The oldest build seen bad, or until then the bad end.
+    pub(super) tip: usize,
+    /// The candidates, ascending: the tip and its ancestors, less the cleared ones and the roots.
+    pub(super) open: Vec<usize>,
+    /// Where an older bug makes a bad verdict say nothing. They stay candidates, but are not asked.
+    pub(super) branches: Branches,
+    /// What is still to be run at the edge of the candidates, once they can be narrowed no more.
+    pub(super) due_parents: Vec<usize>,
+    pub(super) confirmed: Vec<usize>,
+    pub(super) false_premise: Option<Premise>,
+    pub(super) unstable: Option<Unstable>,
+}
+
+impl<'g> Bisect<'g> {
+    /// A search that has asked nothing.
+    pub fn new(graph: &'g Graph, options: Options) -> Self {
+        Self {
+            graph,
+            options,
+            verdicts: vec![None; graph.size()],
+            asked: Vec::new(),
+            seen_bad: Vec::new(),
+            newest_good: None,
+            cleared: vec![false; graph.size()],
+            tip: graph.bad_end(),
+            open: graph.candidates().collect(),
+            branches: Branches::default(),
+            due_parents: Vec::new(),
+            confirmed: Vec::new(),
+            false_premise: None,
+            unstable: None,
+        }
+    }
+
+    /// The builds whose last verdict was a confirmation.
+    pub fn confirmed(&self) -> &[usize] {
+        &self.confirmed
+    }
+
+    /// What is known now, whether the search is over or not.
+    pub fn finding(&self) -> Finding {
+        if let Some(premise) = self.false_premise {
+            return Finding::NoBoundary(premise);
+        } else if let Some(unstable) = self.unstable {
+            return Finding::Unstable(unstable);
+        }
+        let candidates = [self.doubtful_roots(), self.open.clone()].concat();
+        let first_bad = Some(self.tip).filter(|&tip| self.verdicts[tip] == Some(Verdict::Bad));
+        if first_bad.is_none() || self.newest_good.is_none() {
+            return Finding::Undecided(Sides {
+                last_good: self.newest_good,
+                first_bad,
+                candidates,
+            });
+        }
+        let last_good = self.last_good();
+        let is_bad = |&parent: &usize| self.verdicts[parent] == Some(Verdict::Bad);
+        match candidates[..] {
+            [culprit] if !self.graph.parents(culprit).iter().any(is_bad) => {
+                Finding::Found { culprit, last_good }
+            }
+            _ => Finding::Range(Sides { last_good, first_bad, candidates }),
+        }
+    }
+
+    pub(super) fn last_good(&self) -> Option<usize> {
+        self.open.iter().find_map(|&oldest| self.good_parent(oldest))
+    }
+
+    /// The first parent that is cleared; one that was itself unknown only if there is no other.
+    fn good_parent(&self, build: usize) -> Option<usize> {
+        let cleared = self.graph.parents(build).iter().copied().filter(|&p| self.cleared[p]);
+        let cleared = cleared.filter(|&parent| self.verdicts[parent] != Some(Verdict::Bad));
+        cleared.min_by_key(|&parent| self.verdicts[parent] == Some(Verdict::Unknown))
+    }
+
+    pub(super) fn is_open(&self, build: usize) -> bool {
+        self.open.binary_search(&build).is_ok()
+    }
+
+    pub(super) fn is_askable(&self, build: usize) -> bool {
+        self.verdicts[build].is_none() && build != self.tip && !self.branches.hold(build)
+    }
+
+    pub(super) fn is_over(&self) -> bool {
+        self.false_premise.is_some() || self.unstable.is_some()
+    }
+
+    /// Whether it wants no more.
+    pub(super) fn is_done(&self) -> bool {
+        self.is_over()
+            || !self.is_narrowing()
+                && self.due_parents.is_empty()
+                && self.due_ends().is_empty()
+                && self.due_confirmations().is_empty()
+    }
+
+    fn nothing_is_judgeable(&self) -> bool {
+        self.newest_good.is_none()
+            && self.seen_bad.is_empty()
+            && self.asked.iter().filter(|&&build| !self.graph.is_end(build)).count() >= PATIENCE
+    }
+
+    fn is_narrowing(&self) -> bool {
+        !self.nothing_is_judgeable() && self.open.iter().any(|&build| self.is_askable(build))
+    }
+
+    /// The roots that are parents of candidates, and that no good build vouches for.
+    pub(super) fn doubtful_roots(&self) -> Vec<usize> {
+        let first_candidate = self.graph.candidates().start;
+        if self.cleared[..first_candidate].iter().all(|&cleared| cleared) {
+            return Vec::new();
+        }
+        let parents = self.open.iter().flat_map(|&build| self.graph.parents(build)).copied();
+        let mut roots: Vec<_> =
+            parents.filter(|&p| p < first_candidate && !self.cleared[p]).collect();
+        roots.sort_unstable();
+        roots.dedup();
+        roots
+    }
+
+    /// The ends to ask now, in order.
+    fn due_ends(&self) -> Vec<usize> {
+        let (good_ends, bad_end) = (self.graph.good_ends(), self.graph.bad_end());
+        let mut ends: Vec<_> = self.graph.bases().collect();
+        if !self.options.lazy_ends {
+            ends.extend(good_ends.chain([bad_end]));
+        } else if !self.is_narrowing() {
+            let doubtful = self.doubtful_roots();
+            ends.extend(good_ends.filter(|&end| {
+                let vouches_for = self.graph.parents(end).iter().chain([&end]);
+                self.newest_good.is_none() || vouches_for.into_iter().any(|r| doubtful.contains(r))
+            }));
+            ends.extend((self.tip == bad_end).then_some(bad_end));
+        }
+        ends.retain(|&end| self.verdicts[end].is_none());
+        ends
+    }
+
+    /// A good descendant does not show that a parent is good: a bug of its may have been fixed since.
+    fn unrun_parents(&self) -> Vec<usize> {
+        let has_sides = self.newest_good.is_some() && self.verdicts[self.tip] == Some(Verdict::Bad);
+        if !has_sides || self.is_narrowing() || !self.due_ends().is_empty() {
+            return Vec::new();
+        }
+        let mut edge = self.branches.edge_of(self.graph, &self.open);
+        edge.retain(|&build| self.verdicts[build].is_none());
+        edge
+    }
+
+    /// The builds that `--confirm` has yet to ask, once there is a culprit.
+    pub fn due_confirmations(&self) -> Vec<usize> {
+        if !self.options.confirm
+            || self.open.len() > 1
+            || !self.due_ends().is_empty()
+            || !self.due_parents.is_empty()
+            || !matches!(self.finding(), Finding::Found { .. })
+        {
+            return Vec::new();
+        }
+        let both_sides = [self.tip].into_iter().chain(self.graph.parents(self.tip).iter().copied());
+        both_sides.filter(|build| !self.confirmed.contains(build)).collect()
+    }
+
+    fn take_first_verdict(&mut self, build: usize, verdict: Verdict) {
+        self.verdicts[build] = Some(verdict);
+        self.asked.push(build);
+        match verdict {
+            Verdict::Good => self.take_good(build),
+            Verdict::Bad => self.take_bad(build),
+            Verdict::Unknown => return,
+        }
+        if let Some(&bad) = self.seen_bad.iter().find(|&&bad| self.cleared[bad]) {
+            self.take_healing(bad);
+        }
+    }
+
+    /// `bad` has a good descendant.
+    fn take_healing(&mut self, bad: usize) {
+        let (graph, verdicts) = (self.graph, &self.verdicts);
+        let is_good = |build: usize| verdicts[build] == Some(Verdict::Good);
+        if !Branches::can_be_in(graph) {
+            let good = self.asked.iter().copied().find(|&build| build > bad && is_good(build));
+            self.unstable.get_or_insert(Unstable::Contradiction { bad, good: good.unwrap_or(bad) });
+            return;
+        }
+        let (carriers, mut telling): (Vec<usize>, Vec<usize>) =
+            self.seen_bad.iter().partition(|&&bad| self.cleared[bad]);
+        self.branches = Branches::new(graph, &carriers, is_good);
+        telling.retain(|&bad| graph.candidates().contains(&bad) && !self.branches.hold(bad));
+        let start = if telling.contains(&self.tip) { self.tip } else { graph.bad_end() };
+        let before_it = graph.ancestors(start);
+        self.tip = telling.into_iter().filter(|&bad| before_it[bad]).min().unwrap_or(start);
+        let ancestors = graph.ancestors(self.tip);
+        self.open = graph.candidates().filter(|&it| ancestors[it] && !self.cleared[it]).collect();
+    }
+
+    fn take_good(&mut self, build: usize) {
+        self.newest_good = self.newest_good.max(Some(build));
+        if build == self.graph.bad_end() {
+            self.false_premise.get_or_insert(Premise::BadEndIsGood(build));
+        }
+        if !self.cleared[build] {
+            self.graph.mark_ancestors(build, &mut self.cleared);
+            self.open.retain(|&candidate| !self.cleared[candidate]);
+        }
+    }
+
+    fn take_bad(&mut self, build: usize) {
+        self.seen_bad.push(build);
+        if self.graph.good_ends().contains(&build) {
+            self.false_premise.get_or_insert(Premise::GoodEndIsBad(build));
+        } else if self.graph.bases().contains(&build) {
+            self.false_premise.get_or_insert(Premise::BaseIsBad(build));
+        } else if build != self.tip && self.is_open(build) && !self.branches.hold(build) {
+            self.tip = build;
+            let ancestors = self.graph.ancestors(build);
+            self.open.retain(|&candidate| ancestors[candidate]);
+        }
+    }
+}
+
+impl Search for Bisect<'_> {
+    type Probe = usize;
+
+    fn next(&mut self, running: &[usize], free: usize) -> Vec<usize> {
+        if self.is_over() {
+            return Vec::new();
+        }
+        let mut probes = self.due_ends();
+        probes.extend(self.due_parents.iter().copied().chain(self.due_confirmations()));
+        probes.retain(|build| !running.contains(build));
+        probes.truncate(free);
+        if probes.len() < free && self.is_narrowing() {
+            probes.extend(self.choose(running, free - probes.len()));
+        }
+        probes
+    }
+
+    fn record(&mut self, &build: &usize, observation: Observation) {
+        let verdict = observation.verdict;
+        let verdict = if self.options.find_fix { verdict.flipped() } else { verdict };
+        if self.due_parents.contains(&build) || self.due_confirmations().contains(&build) {
+            self.confirmed.push(build);
+        }
+        match self.verdicts[build] {
+            None | Some(Verdict::Unknown) => self.take_first_verdict(build, verdict),
+            Some(was) if was == verdict => {}
+            Some(was) => {
+                self.unstable.get_or_insert(Unstable::Changed { build, was, verdict });
+            }
+        }
+        self.due_parents = self.unrun_parents();
+    }
+
+    fn matters(&self, &build: &usize) -> bool {
+        !self.is_over()
+            && (self.is_askable(build) && self.is_open(build) && !self.nothing_is_judgeable()
+                || self.graph.is_end(build) && self.due_ends().contains(&build)
+                || self.due_confirmations().contains(&build)
+                || self.due_parents.contains(&build))
+    }
+
+    fn trusts_each_verdict(&self) -> bool {
+        true
+    }
+
+    fn left(&self) -> usize {
+        if self.false_premise.is_some() {
+            return 0;
+        }
+        let is_unknown = |root: &usize| self.verdicts[*root] == Some(Verdict::Unknown);
+        let in_doubt = self.graph.good_ends().any(|end| is_unknown(&end) && !self.cleared[end]);
+        self.open.len() + if in_doubt { self.doubtful_roots().len() } else { 0 }
+    }
+
+    fn span(&self) -> Option<[usize; 2]> {
+        Some([*self.open.first()?, *self.open.last()?]).filter(|_| !self.is_over())
+    }
+
+    fn probes_to_go(&self) -> usize {
+        let checks =
+            self.due_ends().len() + self.due_parents.len() + self.due_confirmations().len();
+        halvings(self.open.len()) + checks
+    }
+}

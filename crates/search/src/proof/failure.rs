@@ -1,0 +1,137 @@
+//! Whether two runs failed in the same way.
+//!
+//! To take one failure for two costs probes, and to take two for one blames the innocent. So all
+//! that a run complains of must be in the other, word for word.
+
+use std::collections::HashSet;
+
+use super::Account;
+use super::statement::{Statement, Weight, numbers, statements};
+
+/// What the C library, SQLite and Node say of a full disk, in some letter case.
+pub const OUT_OF_SPACE: [&str; 3] =
+    ["No space left on device", "Disk quota exceeded", "database or disk is full"];
+/// Output of this size has probably lost its start.
+const CUT_BYTES: usize = 4000;
+/// Of so few lines, each counts, whether it sounds like a complaint or not.
+const FEW_LINES: usize = 3;
+const CRASHED: &str = "crashed";
+const TIMED_OUT: &str = "timed out";
+
+/// How a command ended and what it said about why, apart from times, counts, addresses, line numbers
+/// and scratch paths.
+#[derive(Clone, Debug, Default)]
+pub struct Failure {
+    ending: String,
+    statements: Vec<Statement>,
+    numbers: Vec<String>,
+    is_cut: bool,
+    is_out_of_space: bool,
+}
+
+/// How one failure compares with another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Likeness {
+    /// They say the same thing, or end alike in silence.
+    Same,
+    /// They end alike, and say different things.
+    OtherWords,
+    /// Neither says anything, and they end differently.
+    OtherEnding,
+    /// They differ in both.
+    Other,
+}
+
+/// What runs that passed have said. None of it is about a failure.
+#[derive(Clone, Debug, Default)]
+pub struct Banners {
+    lines: HashSet<String>,
+    tell_of_space: bool,
+}
+
+impl Banners {
+    /// Takes in a run that passed.
+    pub fn add(&mut self, pass: &Account) {
+        let said = Failure::of(pass);
+        self.tell_of_space |= said.is_out_of_space;
+        self.lines.extend(said.statements.into_iter().map(|statement| statement.words));
+    }
+}
+
+impl Failure {
+    /// The failure of this run.
+    pub fn of(run: &Account) -> Self {
+        let is_cut = run.output.len() >= CUT_BYTES;
+        let whole_lines = run.output.trim_end().split_once('\n').filter(|_| is_cut);
+        let output = whole_lines.map_or(run.output, |(_, rest)| rest);
+        let lower_case = run.output.to_lowercase();
+        Self {
+            ending: if run.ending.contains(CRASHED) { CRASHED } else { run.ending }.to_owned(),
+            statements: statements(output, run.name),
+            numbers: numbers(output).map(str::to_owned).collect(),
+            is_cut,
+            is_out_of_space: OUT_OF_SPACE.iter().any(|it| lower_case.contains(&it.to_lowercase())),
+        }
+    }
+
+    /// How this compares with the failure that is `sought`. That may say more, as when a later
+    /// build fails a second test too.
+    pub fn likeness(&self, sought: &Self, banners: &Banners) -> Likeness {
+        let ends_alike = self.ending == sought.ending;
+        let (said, wanted) = (self.news(banners), sought.news(banners));
+        let complaints: Vec<_> = said.iter().filter(|it| it.weight == Weight::Complaint).collect();
+        let gist = match said.len() <= FEW_LINES || complaints.is_empty() {
+            true => said.iter().collect(),
+            false => complaints,
+        };
+        let is_shared = |own: &&&Statement| wanted.iter().any(|it| it.says(own));
+        // Long output has lost its start, which may have held up to half of that.
+        let lost = gist.iter().take_while(|own| sought.is_cut && !is_shared(own)).count();
+        let is_enough = 2 * lost < gist.len() && gist[lost..].iter().all(|own| is_shared(&own));
+        let is_silent = said.is_empty() && wanted.is_empty();
+        match (ends_alike, is_enough) {
+            (_, true) => Likeness::Same,
+            // What a command had printed when its time ran out is not about why.
+            (true, _) if is_silent || self.ending.ends_with(TIMED_OUT) => Likeness::Same,
+            (true, _) => Likeness::OtherWords,
+            (false, _) if is_silent => Likeness::OtherEnding,
+            (false, _) => Likeness::Other,
+        }
+    }
+
+    /// What no pass has said. Headings and tallies count only where there is nothing else.
+    fn news(&self, banners: &Banners) -> Vec<&Statement> {
+        let news = self.statements.iter().filter(|it| !banners.lines.contains(&it.words));
+        let (stock, own): (Vec<_>, Vec<_>) = news.partition(|it| it.weight == Weight::Stock);
+        if own.is_empty() { stock } else { own }
+    }
+
+    /// The line that best tells it from `other`.
+    pub fn headline(&self, other: &Self) -> Option<&str> {
+        let rank = |own: &&Statement| {
+            let is_own = !other.statements.iter().any(|it| it.says(own));
+            let has_own_values = !other.statements.iter().any(|it| it.line == own.line);
+            let tells = own.weight != Weight::Stock;
+            (tells && is_own, tells && has_own_values, own.weight, own.line.contains(": "))
+        };
+        // A compiler's first complaint says most, and of other lines the last.
+        let best = self.statements.iter().max_by_key(rank)?;
+        let first = self.statements.iter().find(|it| rank(it) == rank(&best));
+        Some(&first.filter(|it| it.weight == Weight::Complaint).unwrap_or(best).line)
+    }
+
+    /// Whether it tells of a full disk, as no pass does.
+    pub fn is_out_of_space(&self, banners: &Banners) -> bool {
+        self.is_out_of_space && !banners.tell_of_space
+    }
+
+    /// The values with digits that it gives, and `other` does not.
+    pub(crate) fn numbers_beyond(&self, other: &Self) -> Vec<String> {
+        self.numbers.iter().filter(|number| !other.numbers.contains(number)).cloned().collect()
+    }
+
+    pub(crate) fn gives(&self, number: &String) -> bool {
+        self.numbers.contains(number)
+    }
+}

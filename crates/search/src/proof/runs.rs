@@ -1,0 +1,167 @@
+//! The runs so far, and which failures among them can be trusted.
+//!
+//! A server that goes away fails every run from then on, just as a bug would. So a failure counts
+//! only once a later run has shown that the test still works: that run *vouches* for it.
+
+use std::ops::Range;
+
+use super::{Account, Banners, Failure, Likeness, Timing};
+use crate::Verdict;
+
+pub struct Run<K> {
+    pub key: K,
+    pub verdict: Verdict,
+    /// `None` if the command passed.
+    pub failure: Option<Failure>,
+    pub timing: Timing,
+    /// It had ceased to matter, so a replay of the journal would pass it over.
+    is_late: bool,
+}
+
+impl<K> Run<K> {
+    /// Under a pattern, a failure that matches and one that does not speak for each other.
+    fn speaks_for(&self, failed: &Self) -> bool {
+        !self.is_late
+            && self.verdict != Verdict::Unknown
+            && (self.failure.is_none()
+                || failed.verdict != Verdict::Unknown && self.verdict != failed.verdict)
+    }
+}
+
+/// What it takes to trust a probe's failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Due {
+    Nothing,
+    /// Run it again: it was left in doubt by an earlier sitting, and the cause may be mended.
+    Repeat,
+    /// Run something that worked before.
+    Witness,
+    /// Its repeat gave no verdict.
+    Unanswered,
+}
+
+pub struct Runs<K> {
+    /// Without those that were found to be false.
+    pub all: Vec<Run<K>>,
+    pub banners: Banners,
+    clock: usize,
+    /// The ticks whose failures are to leave the journal.
+    withdrawn: Vec<Range<usize>>,
+}
+
+impl<K> Default for Runs<K> {
+    fn default() -> Self {
+        Self { all: Vec::new(), banners: Banners::default(), clock: 0, withdrawn: Vec::new() }
+    }
+}
+
+impl<K: PartialEq> Runs<K> {
+    /// Takes in a run. Says whether it showed an earlier sitting's failures to be false, in which
+    /// case they are gone, and what was built on them must be built again.
+    pub fn hear(&mut self, key: K, verdict: Verdict, account: &Account, is_late: bool) -> bool {
+        let serial = Timing { began: self.clock, ended: self.clock + 1, ..Timing::default() };
+        let timing = account.timing.unwrap_or(serial);
+        self.clock = self.clock.max(timing.ended);
+        let has_failed = verdict != Verdict::Good || account.failed_otherwise;
+        let failure = has_failed.then(|| Failure::of(account));
+        if !has_failed {
+            self.banners.add(account);
+        }
+        let run = Run { key, verdict, failure, timing, is_late };
+        let is_overturned = |old: &&Run<K>| {
+            old.timing.sitting < timing.sitting
+                && run.speaks_for(old)
+                && old.verdict != verdict
+                && !self.is_trusted(&old.key)
+        };
+        let overturned = self.failures_of(&run.key).find(is_overturned);
+        let spell = overturned.map(|old| self.spell_around(old, timing.ended));
+        self.all.push(run);
+        spell.map(|spell| self.forget(spell)).is_some()
+    }
+
+    pub fn of<'r>(&'r self, key: &K) -> impl DoubleEndedIterator<Item = &'r Run<K>> {
+        self.all.iter().filter(move |run| run.key == *key)
+    }
+
+    /// Its last verdict, if need be unknown.
+    pub fn verdict(&self, key: &K) -> Option<Verdict> {
+        let last_known = self.of(key).rfind(|run| run.verdict != Verdict::Unknown);
+        last_known.or(self.of(key).next()).map(|run| run.verdict)
+    }
+
+    fn failures_of<'r>(&'r self, key: &K) -> impl DoubleEndedIterator<Item = &'r Run<K>> {
+        self.of(key).filter(|run| run.failure.is_some() && run.verdict != Verdict::Unknown)
+    }
+
+    /// How it failed last.
+    pub fn failure(&self, key: &K) -> Option<&Failure> {
+        self.failures_of(key).next_back()?.failure.as_ref()
+    }
+
+    /// `None` unless both were seen to fail.
+    pub fn likeness(&self, key: &K, sought: &K) -> Option<Likeness> {
+        Some(self.failure(key)?.likeness(self.failure(sought)?, &self.banners))
+    }
+
+    /// Some run began after a failure of `key`, and shares a sitting with one.
+    fn is_trusted(&self, key: &K) -> bool {
+        let failures: Vec<_> = self.failures_of(key).collect();
+        let vouches = |run: &Run<K>| {
+            let later = |it: &&Run<K>| run.speaks_for(it) && run.timing.began >= it.timing.ended;
+            failures.iter().any(later)
+                && failures.iter().any(|it| it.timing.sitting == run.timing.sitting)
+        };
+        failures.is_empty() || self.all.iter().rev().any(vouches)
+    }
+
+    pub fn due(&self, key: &K) -> Due {
+        if self.is_trusted(key) {
+            Due::Nothing
+        } else if self.failures_of(key).any(|run| !run.timing.is_past) {
+            Due::Witness
+        } else if self.has_lapsed(key) {
+            Due::Unanswered
+        } else {
+            Due::Repeat
+        }
+    }
+
+    /// Whether its last run gave no verdict.
+    pub fn has_lapsed(&self, key: &K) -> bool {
+        self.of(key).next_back().is_some_and(|run| run.verdict == Verdict::Unknown)
+    }
+
+    /// The ticks before `now` in which nothing showed that the test worked, around `failed`.
+    fn spell_around(&self, failed: &Run<K>, now: usize) -> Range<usize> {
+        let sound = self.all.iter().filter(|run| run.speaks_for(failed)).map(|run| run.timing);
+        let (earlier, later): (Vec<_>, Vec<_>) =
+            sound.partition(|timing| timing.began < failed.timing.ended);
+        let start = earlier.iter().map(|timing| timing.began).max().unwrap_or(0);
+        start + 1..later.iter().map(|timing| timing.began + 1).min().unwrap_or(now)
+    }
+
+    /// Takes the failures since the last sound run out of the journal. They stay here, as evidence.
+    pub fn withdraw_latest(&mut self) {
+        let failed = |run: &&Run<K>| run.failure.is_some() && run.verdict != Verdict::Unknown;
+        let latest = self.all.iter().filter(failed).max_by_key(|run| run.timing.ended);
+        self.withdrawn.extend(latest.map(|run| self.spell_around(run, self.clock + 1)));
+    }
+
+    /// Takes the failures of these ticks out of the journal, and out of here.
+    pub fn forget(&mut self, ticks: Range<usize>) {
+        self.all.retain(|run| run.failure.is_none() || !ticks.contains(&run.timing.ended));
+        self.withdrawn.push(ticks);
+    }
+
+    pub fn take_withdrawn(&mut self) -> Vec<Range<usize>> {
+        std::mem::take(&mut self.withdrawn)
+    }
+
+    /// Drops all that an answer has settled, but the last pass and the last match.
+    pub fn turn_the_page(&mut self) {
+        let last = |verdict| self.all.iter().rposition(|it| it.verdict == verdict && !it.is_late);
+        let (kept, mut places) = ([last(Verdict::Good), last(Verdict::Bad)], 0..);
+        self.all.retain(|_| kept.contains(&places.next()));
+    }
+}

@@ -1,0 +1,128 @@
+//! One line of output, less all that differs between two runs of the same failure.
+
+/// A word that holds one of these is a complaint.
+const COMPLAINING: [&str; 7] = ["error", "exception", "assert", "panic", "fail", "fatal", "abort"];
+/// So is one of these words. `E` is how pytest marks its own.
+const COMPLAINTS: &str = "e cannot unable denied refused invalid undefined expected unexpected \
+    missing mismatch wrong";
+/// A line of only these is a runner's heading or tally, which any failure has.
+const STOCK: &str = "error errors fail failed failure failures failing pass passed passing ok test \
+    tests skipped deselected ignored measured filtered warning warnings out of in finished ran \
+    result short summary info traceback most recent call last";
+/// With these, make and cargo only pass on how a command ended.
+const RELAYS: [&str; 2] = [": *** [", "to rerun pass"];
+/// The words of dates and times, and a shell's words for crashes, which are all one ending.
+const INCIDENTAL: &str = "ns us µs ms s sec secs second seconds m min am pm mon tue wed thu fri \
+    sat sun jan feb mar apr may jun jul aug sep oct nov dec segmentation fault aborted bus illegal \
+    instruction core dumped";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    Stock,
+    Plain,
+    Complaint,
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub line: String,
+    /// Its lasting words, in lower case.
+    pub words: String,
+    pub weight: Weight,
+    /// A runner cut it to the width of a terminal.
+    is_clipped: bool,
+}
+
+impl Statement {
+    pub fn says(&self, other: &Self) -> bool {
+        let begins = |a: &Self, b: &Self| a.is_clipped && b.words.starts_with(&a.words);
+        self.words == other.words || begins(self, other) || begins(other, self)
+    }
+}
+
+/// What `output` says. `name` is the probe's own, and so no part of it.
+pub fn statements(output: &str, name: &str) -> Vec<Statement> {
+    let (mut statements, mut is_announced) = (Vec::new(), false);
+    for line in without_colour(output).split(['\n', '\r']).map(str::trim) {
+        let is_clipped = line.ends_with("...");
+        let kept = if is_clipped { line.rsplit_once(' ').map_or("", |it| it.0) } else { line };
+        let words = lasting_words(kept, name);
+        if words.is_empty() || tells_of_a_pass(line, &words) {
+            continue;
+        }
+        let complains = |word: &String| {
+            among(COMPLAINTS, word) || COMPLAINING.iter().any(|part| word.contains(part))
+        };
+        let is_relayed = RELAYS.iter().any(|relay| line.contains(relay));
+        let weight = match is_relayed || words.iter().all(|word| among(STOCK, word)) {
+            true => Weight::Stock,
+            false if is_announced || words.iter().any(complains) => Weight::Complaint,
+            false => Weight::Plain,
+        };
+        // As in `panicked at lib.rs:3:5:`, with the message on the next line.
+        is_announced = weight == Weight::Complaint && line.ends_with(':');
+        statements.push(Statement {
+            line: line.to_owned(),
+            words: words.join(" "),
+            weight,
+            is_clipped,
+        });
+    }
+    statements
+}
+
+/// The values with digits in `output`, which its statements leave out.
+pub fn numbers(output: &str) -> impl Iterator<Item = &str> {
+    let values = output.split(|c: char| c.is_whitespace() || "()[]{}<>=,;'\"`".contains(c));
+    let values = values.map(|value| value.trim_end_matches(['.', ':']));
+    values.filter(|value| has_digit(value) && !value.contains('/'))
+}
+
+fn among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+fn has_digit(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_digit())
+}
+
+fn without_colour(output: &str) -> String {
+    let mut parts = output.split("\x1b[");
+    let first = parts.next().unwrap_or_default();
+    let texts = parts.map(|part| part.split_once(char::is_alphabetic).map_or("", |it| it.1));
+    [first].into_iter().chain(texts).collect()
+}
+
+/// A test that passes may have any word in its name, and in parallel runs any place in the output.
+fn tells_of_a_pass(line: &str, words: &[String]) -> bool {
+    let is_marked = |word: Option<&String>| word.is_some_and(|word| among("ok pass passed", word));
+    let denies = words.iter().any(|word| among("not failed fail", word));
+    line.starts_with(['✓', '✔'])
+        || !denies && (is_marked(words.first()) || line.ends_with("... ok"))
+        || line.split(' ').any(|word| word == "PASSED")
+}
+
+fn lasting_words(line: &str, name: &str) -> Vec<String> {
+    let tokens = line.split(|c: char| c.is_whitespace() || "()[]{}<>=,;'\"`".contains(c));
+    // The marks of progress, such as `..F.s`, and ids, which may happen to have no digit.
+    let is_incidental = |token: &str| {
+        token.contains('.') && token.chars().all(|c| ".FEsxX".contains(c))
+            || token.len() >= 7 && token.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
+    };
+    let tokens = tokens.filter(|token| !is_incidental(token)).map(without_folders);
+    let words = tokens.flat_map(|token| token.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    // The digits in `test_case2` tell it from `test_case1`. Those in `worker2` do not last.
+    let is_name = |word: &str| word.contains('_') && word.starts_with(char::is_alphabetic);
+    let words = words.filter(|word| *word != name && word.contains(char::is_alphabetic));
+    let words = words.filter(|word| !has_digit(word) || is_name(word) || word.starts_with("test"));
+    words.map(str::to_lowercase).filter(|word| !among(INCIDENTAL, word)).collect()
+}
+
+/// Of a path, only the name of a source file lasts.
+fn without_folders(token: &str) -> &str {
+    let (folder, file) = token.rsplit_once('/').unwrap_or(("", token));
+    let is_scratch = file.trim_start_matches('.').starts_with("tmp")
+        || folder.ends_with("tmp")
+        || token.starts_with('/') && !file.contains('.');
+    if is_scratch { "" } else { file }
+}

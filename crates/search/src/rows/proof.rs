@@ -1,0 +1,228 @@
+//! The checks of a row before it is blamed.
+
+use firstbad_results::{Check, Checks, RowRole};
+
+use super::fragment::Fragment;
+use super::pieces::{end_of, piece_of, pieces_of, rows_before};
+use super::procedure::{Procedure, Step};
+use super::script::{Question, Sought};
+use super::stages::Halving;
+use super::{Blame, Doubt, Stop};
+use crate::proof::{Due, Likeness};
+use crate::{Search, Verdict};
+
+impl Procedure<'_> {
+    /// Checks the first answer among the pieces of `whole`, and gives the one that stands.
+    pub(super) async fn prove(&mut self, first: Blame, whole: &Fragment) -> Step<Blame> {
+        let (mut blame, mut checks) = self.stand(first, whole).await?;
+        checks.same_failure = match self.sought(&blame, whole).await? {
+            _ if !self.options.compares_failures => Check::Needless,
+            _ if self.runs().failure(whole).is_none() => {
+                self.doubts(Doubt::NothingToCompare(whole.clone()));
+                Check::Open
+            }
+            None => Check::Held,
+            Some(sought) => match self.look_further(&blame, sought).await? {
+                Some(later) => {
+                    (blame, checks) = self.stand(later, whole).await?;
+                    Check::Held
+                }
+                None => Check::Failed,
+            },
+        };
+        let mut findings = self.findings();
+        let worst = findings.checks.get_or_insert(checks);
+        worst.before = worst.before.max(checks.before);
+        worst.same_failure = worst.same_failure.max(checks.same_failure);
+        worst.good_run = worst.good_run.max(checks.good_run);
+        Ok(blame)
+    }
+
+    /// Makes sure that it is this row and no other, and that the loader still works.
+    async fn stand(&mut self, blame: Blame, whole: &Fragment) -> Step<(Blame, Checks)> {
+        let mut checks = Checks::default();
+        let (blame, before) = self.leave_out(blame).await?;
+        let passed = Some(&blame.before).filter(|it| self.has_rows(it)).or(self.last_pass.as_ref());
+        let passed = passed.cloned();
+        if passed.is_none() && self.runs().due(&blame.failing) == Due::Witness {
+            // A sound loader may reject a file without rows, so only a pass says something.
+            self.tries(RowRole::Confirm, &blame.before).await?;
+        }
+        let mut is_sound =
+            self.vouch_for(&blame.failing, passed.as_ref().map(|it| (it, true))).await?;
+        // Under a pattern, a loader that has broken down makes every fragment good.
+        if self.runs().verdict(&blame.before) == Some(Verdict::Good) {
+            is_sound &= self.vouch_for(&blame.before, Some((&blame.failing, false))).await?;
+        }
+        if !is_sound && self.last_pass.is_none() {
+            self.expect_the_same(&blame.failing, whole).await?;
+        }
+        (checks.before, checks.good_run) =
+            (before, if is_sound { Check::Held } else { Check::Open });
+        Ok((blame, checks))
+    }
+
+    /// Asks for what it takes to trust the failure of `failed`. `witness` is a fragment with the
+    /// other verdict, and whether that is to load.
+    pub(super) async fn vouch_for(
+        &mut self,
+        failed: &Fragment,
+        witness: Option<(&Fragment, bool)>,
+    ) -> Step<bool> {
+        loop {
+            let (due, loaded) = (self.runs().due(failed), self.runs().verdict(failed));
+            let (fragment, expected) = match (due, witness) {
+                (Due::Nothing, _) => return Ok(true),
+                (Due::Repeat, _) => (failed, loaded == Some(Verdict::Good)),
+                (Due::Witness, Some(witness)) => witness,
+                _ => return Ok(false),
+            };
+            match self.tries(RowRole::Confirm, fragment).await? {
+                Verdict::Unknown => return Ok(false),
+                verdict if (verdict == Verdict::Good) == expected => {}
+                _ => {
+                    return Err(Stop::Unstable {
+                        passed: fragment.clone(),
+                        failed: fragment.clone(),
+                    }
+                    .into());
+                }
+            }
+        }
+    }
+
+    /// With no pass at all, only the whole file's error can show that the loader has broken down.
+    pub(super) async fn expect_the_same(&mut self, part: &Fragment, whole: &Fragment) -> Step<()> {
+        let at_first = self.runs().failure(whole).cloned();
+        let differs = self.runs().likeness(part, whole).is_some_and(|it| it != Likeness::Same);
+        let Some(at_first) = at_first.filter(|_| differs && self.options.compares_failures) else {
+            return Ok(());
+        };
+        self.repeat(RowRole::Confirm, whole, false).await?;
+        let runs = self.runs();
+        match runs.failure(whole).map(|now| now.likeness(&at_first, &runs.banners)) {
+            Some(Likeness::Same) | None => Ok(()),
+            Some(_) => Err(Stop::Changed(whole.clone()).into()),
+        }
+    }
+
+    /// Loads the failing prefix with the next row in the culprit's place. Where that fails, finds
+    /// out whether an earlier row is at fault, which the loader forgives only when it comes last.
+    async fn leave_out(&mut self, blame: Blame) -> Step<(Blame, Check)> {
+        let (row, rows, run) = (blame.row, self.options.rows, blame.before.run.clone());
+        let first = rows_before(run.start) + 1;
+        let (sets, fixed) = (self.sets, blame.before.fixed);
+        // The rows of this search up to `last`, and then one more.
+        let up_to_and = |last: usize, more: usize| {
+            let kept = sets.with(fixed, run.start..end_of(last).max(run.start));
+            Fragment::new(kept, piece_of(more)..end_of(more))
+        };
+        if blame.is_blank || row == rows && row <= first {
+            return Ok((blame, Check::Held));
+        } else if row == rows {
+            let verdict = self.tries(RowRole::Confirm, &up_to_and(row - 2, row)).await?;
+            if verdict == Verdict::Good {
+                self.doubts(Doubt::LastTwo(row));
+            }
+            return Ok((blame, if verdict == Verdict::Bad { Check::Held } else { Check::Open }));
+        }
+
+        // A row from further on is less likely to share a fault with these, or to need them.
+        let mut followers = vec![row + 1, (row + 1 + rows).div_ceil(2)];
+        followers.dedup();
+        for &follower in &followers {
+            match self.tries(RowRole::Confirm, &up_to_and(row - 1, follower)).await? {
+                Verdict::Bad if row > first => {}
+                Verdict::Unknown => return Ok((blame, Check::Open)),
+                _ => return Ok((blame, Check::Held)),
+            }
+        }
+        self.repeat(RowRole::Confirm, &blame.before, true).await?;
+
+        // Several bad rows in a row are forgiven together, so the first of them is looked for.
+        let pair = sets.with(fixed, piece_of(row)..end_of(row + 1));
+        let mut search = Halving::prefixes(RowRole::Confirm, pair, run.start, row - 2);
+        let mut suspect = row - 1;
+        if !self.loads(RowRole::Confirm, &search.up_to(row - 2)).await? {
+            if suspect == first || !self.loads(RowRole::Confirm, &search.up_to(0)).await? {
+                return Ok((blame, Check::Held));
+            }
+            self.bisect(&mut search).await?;
+            suspect = search.bad;
+            // A row that these two merely repeat loads with others after it.
+            for &follower in followers.iter().rev() {
+                if self.loads(RowRole::Confirm, &up_to_and(suspect, follower)).await? {
+                    return Ok((blame, Check::Held));
+                }
+            }
+        }
+        self.doubts(Doubt::Forgiven(suspect));
+        let before = Fragment::new(fixed, run.start..pieces_of(suspect).start.max(run.start));
+        Ok((Blame { row: suspect, before, ..blame }, Check::Held))
+    }
+
+    /// What to look for, if the culprit does not fail as `whole` does.
+    async fn sought(&mut self, blame: &Blame, whole: &Fragment) -> Step<Option<Sought>> {
+        if !self.options.compares_failures || self.difference(blame, whole).await.is_none() {
+            return Ok(None);
+        }
+        let passed = self.last_pass.clone();
+        self.vouch_for(whole, passed.as_ref().map(|it| (it, true))).await?;
+        Ok(self.difference(blame, whole).await)
+    }
+
+    async fn difference(&self, blame: &Blame, whole: &Fragment) -> Option<Sought> {
+        let sought = |values| Some(Sought { whole: whole.clone(), values });
+        if self.runs().likeness(&blame.failing, whole)? != Likeness::Same {
+            return sought(Vec::new());
+        }
+        // A key that is missing for good, and one that is still to come, give the same words.
+        let (mut own, others) = {
+            let runs = self.runs();
+            let [own, wanted] = [runs.failure(&blame.failing)?, runs.failure(whole)?];
+            (own.numbers_beyond(wanted), wanted.numbers_beyond(own))
+        };
+        let is_a_count = |number: usize| number <= 1 || number.abs_diff(blame.row) <= 2;
+        own.retain(|value| !value.parse().is_ok_and(is_a_count));
+        let may_quote = !own.is_empty() && !others.is_empty() && !blame.is_blank;
+        let quotes = may_quote && self.script.ask(Question::HasCell(blame.row, own)).await;
+        sought(others).filter(|_| quotes)
+    }
+
+    /// Finds the first row at which the load fails as is `sought`. It is the culprit if the rows
+    /// before it load.
+    async fn look_further(&mut self, first: &Blame, sought: Sought) -> Step<Option<Blame>> {
+        let whole = sought.whole.clone();
+        let mut search =
+            Halving::prefixes(RowRole::Search, whole.fixed, whole.run.start, self.options.rows);
+        search.good = rows_before(first.failing.run.end).min(search.bad - 1);
+        self.script.sought.replace(Some(sought));
+        self.recall(&mut search);
+        let search = self.stage(search).await;
+        self.script.sought.take();
+        let search = search?;
+
+        let (before, later) = (search.up_to(search.bad - 1), search.up_to(search.bad));
+        let (row, failing) = (first.row, first.failing.clone());
+        let is_settled = search.left() == 1;
+        if is_settled && self.runs().verdict(&before) == Some(Verdict::Good) {
+            if search.bad > row {
+                self.doubts(Doubt::OtherFailure { row, failing, later });
+            }
+            return self.blame(&search, whole).await.map(Some);
+        }
+        let passed = self.last_pass.clone();
+        self.vouch_for(&before, passed.as_ref().map(|it| (it, true))).await?;
+        let later = Some(later).filter(|it| self.runs().failure(it).is_some()).unwrap_or(whole);
+        self.doubts(Doubt::FailsOtherwise { row, failing, later_row: search.bad, later });
+        Ok(None)
+    }
+
+    /// Keeps the first doubt of each kind.
+    fn doubts(&self, doubt: Doubt) {
+        let (doubts, kind) = (&mut self.findings().doubts, std::mem::discriminant(&doubt));
+        if !doubts.iter().any(|known| std::mem::discriminant(known) == kind) {
+            doubts.push(doubt);
+        }
+    }
+}

@@ -1,0 +1,200 @@
+use fastrand::Rng;
+use firstbad_results::{Aside, Check};
+use firstbad_search::Graph;
+use firstbad_search::bisect::{Finding, Options, Proof, Proven, Rigour, Sides, Veil};
+
+use crate::repository::Repository;
+use crate::workers::{Said, drive, fail, pass, skip};
+
+fn bug() -> Said {
+    fail("exited 1", "assertion failed: total is 41")
+}
+
+fn search(
+    graph: &Graph,
+    (options, rigour, workers): (Options, Rigour, usize),
+    rng: &mut Rng,
+    mut judge: impl FnMut(usize, usize) -> Said,
+) -> (Proven, Vec<usize>) {
+    let mut search = Proof::new(graph, options, rigour);
+    let asked = drive(&mut search, workers, rng, |&it, run| judge(it, run), &mut (0, 0));
+    (search.proven(), asked)
+}
+
+fn any_way(rng: &mut Rng) -> (Options, Rigour, usize) {
+    let (lazy_ends, confirm, find_fix) = (rng.u8(..4) == 0, rng.u8(..4) == 0, rng.u8(..3) == 0);
+    let options = Options { lazy_ends, confirm, find_fix, ..Options::default() };
+    (options, Rigour::SameFailure, [1, 1, 3, 7][rng.usize(..4)])
+}
+
+/// A line on which `i` is an import error, `w` the bug in other words, `e` the bug with another
+/// ending, `d` a full disk and `u` unknown.
+fn line(letters: &str) -> (Proven, Vec<usize>) {
+    let judge = |build: usize, _| match letters.as_bytes()[build] {
+        b'g' => pass(),
+        b'b' => bug(),
+        b'i' => fail("exited 2", "ImportError: no module named cart"),
+        b'w' => fail("exited 1", "wrong total: 41"),
+        b'e' => Said(bug().0, "exited 3", bug().2),
+        b'd' => fail("exited 1", "cannot write: No space left on device"),
+        _ => skip(),
+    };
+    let way = (Options::default(), Rigour::SameFailure, 1);
+    search(&Graph::line(letters.len()), way, &mut Rng::with_seed(0), judge)
+}
+
+fn found(culprit: usize) -> Finding {
+    Finding::Found { culprit, last_good: Some(culprit - 1) }
+}
+
+#[test]
+fn among_old_bugs_a_culprit_is_really_bad_and_its_parents_are_really_good() {
+    let rng = &mut Rng::with_seed(1);
+    let (mut findable, mut ended_found, mut misled) = (0, 0, 0);
+    for _ in 0..6000 {
+        let old_bugs = rng.usize(1..4);
+        let (repository, mut way) = (Repository::random(rng, old_bugs), any_way(rng));
+        way.1 = if rng.bool() { Rigour::Trusting } else { way.1 };
+        let (graph, find_fix) = (&repository.graph, way.0.find_fix);
+        let scatter = [0.0, 0.0, 0.1, 0.4][rng.usize(..4)];
+        let is_unknown: Vec<_> = (0..graph.size()).map(|_| rng.f64() < scatter).collect();
+        let judge = |commit: usize, _| match repository.is_bad(commit) != find_fix {
+            _ if is_unknown[commit] => skip(),
+            true => bug(),
+            false => pass(),
+        };
+        let (proven, asked) = search(graph, way, rng, judge);
+        match &proven.finding {
+            Finding::Found { culprit, .. } => {
+                let parents = graph.parents(*culprit);
+                assert!(parents.iter().all(|parent| asked.contains(parent)));
+                let is_sure = !parents.iter().any(|&parent| is_unknown[parent]);
+                assert_eq!(proven.checks.before == Check::Held, is_sure);
+                assert!(!is_sure || repository.is_boundary(*culprit), "{proven:?}");
+            }
+            Finding::Range(sides) if scatter == 0.0 => {
+                assert!(repository.holds_a_cause(&sides.candidates), "{proven:?}");
+                assert!(matches!(proven.veil, Some(Veil::OlderChange(_))));
+            }
+            // Unless an old bug's own commits cannot be judged, which hides that it is there.
+            Finding::Range(sides) | Finding::Undecided(sides) => {
+                let is_hidden = |it: usize| is_unknown[it] && repository.has_old_bug[it];
+                let may_mislead = (0..graph.size()).any(is_hidden);
+                assert!(scatter > 0.0);
+                assert!(may_mislead || repository.holds_a_cause(&sides.candidates), "{proven:?}");
+            }
+            other => panic!("{other:?}"),
+        }
+        if scatter == 0.0 && repository.is_boundary(repository.culprit) {
+            findable += 1;
+            ended_found += usize::from(matches!(proven.finding, Finding::Found { .. }));
+        }
+        misled += usize::from(proven.aside.iter().any(|it| it.1 == Aside::OlderChange));
+    }
+    println!("{ended_found} of {findable} end found; {misled} searches met an old bug");
+    assert!(ended_found * 100 >= findable * 97 && misled > 300);
+}
+
+#[test]
+fn an_ordinary_line_takes_at_most_one_more_probe_and_half_a_one_on_average() {
+    let (graph, mut more) = (Graph::line(257), 0);
+    for culprit in graph.candidates() {
+        let judge = |build, _| if build < culprit { pass() } else { bug() };
+        let [(_, trusting), (proven, asked)] = [Rigour::Trusting, Rigour::SameFailure]
+            .map(|it| search(&graph, (Options::default(), it, 1), &mut Rng::with_seed(0), judge));
+        assert!(proven.finding == found(culprit) && proven.checks.prove());
+        assert!(trusting.len() == 10 && asked.starts_with(&trusting) && asked.len() <= 11);
+        more += asked.len() - trusting.len();
+    }
+    assert_eq!(more, 128);
+}
+
+#[test]
+fn a_test_that_breaks_down_for_good_gets_no_innocent_commit_blamed() {
+    let rng = &mut Rng::with_seed(2);
+    let mut unstable = 0;
+    for _ in 0..6000 {
+        let old_bugs = rng.usize(..2);
+        let (mut repository, way) = (Repository::random(rng, old_bugs), any_way(rng));
+        if rng.bool() {
+            let graph = Graph::line(repository.graph.size());
+            repository.culprit = rng.usize(graph.candidates());
+            repository.has_bug = graph.descendants(repository.culprit);
+            repository.has_old_bug.fill(false);
+            repository.graph = graph;
+        }
+        let (find_fix, from) = (way.0.find_fix, rng.usize(..16));
+        let broken = if rng.bool() { bug() } else { fail("exited 7", "connection refused") };
+        let judge = |commit, run| match repository.is_bad(commit) != find_fix {
+            _ if run >= from => broken.clone(),
+            true => bug(),
+            false => pass(),
+        };
+        match search(&repository.graph, way, rng, judge).0.finding {
+            Finding::Found { culprit, .. } => assert!(repository.is_boundary(culprit)),
+            Finding::Range(sides) => assert!(repository.holds_a_cause(&sides.candidates)),
+            Finding::Unstable(_) => unstable += 1,
+            _ => {}
+        }
+    }
+    assert!(unstable > 1000);
+}
+
+#[test]
+fn another_breakage_is_passed_over_or_widens_the_answer_to_a_range() {
+    let rng = &mut Rng::with_seed(3);
+    let mut passed_over = 0;
+    for _ in 0..4000 {
+        let (repository, mut way) = (Repository::random(rng, 2), any_way(rng));
+        way.0.find_fix = false;
+        let judge = |commit: usize, _| match repository.is_bad(commit) {
+            _ if repository.has_old_bug[commit] => fail("exited 2", "SyntaxError: bad token"),
+            true => bug(),
+            false => pass(),
+        };
+        let (proven, _) = search(&repository.graph, way, rng, judge);
+        match &proven.finding {
+            Finding::Found { culprit, .. } => {
+                assert!(*culprit == repository.culprit && proven.checks.prove(), "{proven:?}");
+                passed_over += usize::from(!proven.aside.is_empty());
+            }
+            Finding::Range(sides) => {
+                assert!(sides.candidates.contains(&repository.culprit), "{proven:?}");
+            }
+            other => panic!("{other:?}"),
+        }
+    }
+    assert!(passed_over > 200);
+}
+
+#[test]
+fn each_row_of_the_table_of_failures() {
+    let (proven, _) = line("ggggggiiiiggggbbb");
+    assert_eq!((proven.finding, proven.aside[0]), (found(14), (6, Aside::OtherFailure)));
+    assert!(proven.checks.prove());
+
+    let (proven, _) = line("ggggggwwwwwwwwbbb");
+    assert_eq!((proven.finding, proven.failure_changed_at), (found(6), Some(14)));
+    assert_eq!(proven.checks.same_failure, Check::Failed);
+
+    let (proven, asked) = line("ggggggeeeeeeeebbb");
+    assert!(proven.finding == found(6) && proven.checks.prove() && asked.len() <= 7);
+
+    let (proven, _) = line("ggggggiiiiiiiibbb");
+    let sides = Sides { last_good: Some(5), first_bad: Some(14), candidates: (6..=14).collect() };
+    assert_eq!((proven.finding, proven.veil), (Finding::Range(sides), Some(Veil::OtherFailure(6))));
+}
+
+#[test]
+fn a_full_disk_stops_the_search_unless_it_is_the_bug() {
+    assert_eq!(line("ggggdbbbb").0.full_disk, Some(4));
+    assert_eq!(line("dgggbbbbb").0.full_disk, Some(0));
+    let (proven, _) = line("gggdddddd");
+    assert_eq!((proven.full_disk, proven.finding), (None, found(3)));
+}
+
+#[test]
+fn with_an_unknown_bad_end_the_answer_stands_unproved() {
+    let (proven, _) = line("gggbbbbbu");
+    assert_eq!((proven.finding, proven.checks.same_failure), (found(3), Check::Open));
+}

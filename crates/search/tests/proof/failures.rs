@@ -1,0 +1,86 @@
+//! Shortened output of real runners. `scripts/bench failures` runs the runners themselves.
+
+use firstbad_search::proof::Likeness::{Other, OtherEnding, OtherWords, Same};
+use firstbad_search::proof::{Account, Banners, Failure, Likeness};
+
+fn account<'a>(ending: &'a str, output: &'a str) -> Account<'a> {
+    let mut account = Account::default();
+    (account.name, account.ending, account.output) = ("beta", ending, output);
+    account
+}
+
+fn compare(pass: &str, own: (&str, &str), sought: (&str, &str)) -> Likeness {
+    let mut banners = Banners::default();
+    banners.add(&account("exited 0", pass));
+    let [own, sought] = [own, sought].map(|(ending, output)| Failure::of(&account(ending, output)));
+    own.likeness(&sought, &banners)
+}
+
+fn words(own: &str, sought: &str) -> Likeness {
+    compare("", ("exited 1", own), ("exited 1", sought))
+}
+
+#[test]
+fn what_differs_between_two_runs_of_one_failure_is_left_out() {
+    for (one, other) in [
+        ("cart.py:12: AssertionError: 43 != 42", "cart.py:97: AssertionError: 44 != 42"),
+        ("error after 980 ms in Cart", "error after 1.2 s in Cart"),
+        ("Sat Dec 26 23:59 lost a row", "Sun Dec 27 00:01 lost a row"),
+        ("<Cart at 0x7f3a00c0> is empty", "<Cart at 0x55deadbeef> is empty"),
+        ("cannot read /tmp/tmpkqzxwvut/a.csv", "cannot read /var/t/worker-2/a.csv"),
+        ("cannot read '/tmp/tmp.QwErTyUiOp'", "cannot read '/tmp/tmp.AsDfGhJkLz'"),
+        ("/tmp/ccQwErTy.o: undefined `tax'", "/tmp/ccAsDfGh.o: undefined `tax'"),
+        ("wrong total in abcdefabcdef, seed=1", "wrong total in 0123456789ab, seed=77"),
+        ("[gw0] a.py ..F.\nwrong a\nwrong b", "[gw3] a.py F..s.\nwrong b\nwrong a"),
+        ("\x1b[31mwrong\x1b[0m total", "wrong total\r\n"),
+        ("beta has a wrong total", "has a wrong total"),
+        ("FAILED a.py::test_x - assert tot...", "FAILED a.py::test_x - assert total == 1"),
+        ("1 failed, 1 warning\nwrong total", "2 errors, 3 failures\nwrong total"),
+        ("test no_error ... ok\nwrong total", "test other_error ... ok\nwrong total"),
+        ("t.sh: line 3: 71 Segmentation fault ./a", "t.sh: line 4: 9 Aborted (core dumped) ./a"),
+    ] {
+        assert_eq!([words(one, other), words(other, one)], [Same; 2], "{one}");
+    }
+}
+
+#[test]
+fn what_two_failures_share_does_not_make_them_one() {
+    let traceback =
+        "Traceback (most recent call last):\n  File \"t.py\", line 1, in <module>\n    run()\n";
+    let panic = "test sums ... FAILED\nthread 'sums' panicked at lib.rs:3:5:\n";
+    let long = "test fine ... ok\n".repeat(240) + "a\nb\nc\n" + panic;
+    let make = "make: *** [Makefile:2: test] Error 1";
+    for (one, other) in [
+        (format!("{traceback}ImportError: no cart"), format!("{traceback}AssertionError")),
+        (format!("{panic}no items\nx\ny"), format!("{panic}index out of bounds\nx\ny")),
+        (format!("{long}no items"), format!("{long}index out of bounds")),
+        ("FAILED a.py::test_case1".into(), "FAILED a.py::test_case2".into()),
+        ("database is locked\nFAIL".into(), "the total is off\nFAIL".into()),
+        (make.into(), format!("the total is off\n{make}")),
+        (String::new(), "the total is off".into()),
+    ] {
+        assert_eq!([words(&one, &other), words(&other, &one)], [OtherWords; 2], "{one}");
+    }
+}
+
+#[test]
+fn a_later_build_may_fail_more_tests_but_not_fewer() {
+    let (one, both) = ("FAILED test_a", "FAILED test_b\nFAILED test_a");
+    assert_eq!([words(one, both), words(both, one)], [Same, OtherWords]);
+}
+
+#[test]
+fn a_pass_shows_which_lines_are_banners() {
+    let (own, sought) = (("exited 2", "error log is on"), ("exited 1", "error log is on"));
+    assert_eq!(compare("", own, sought), Same);
+    assert_eq!(compare("error log is on", own, sought), OtherEnding);
+}
+
+#[test]
+fn endings_count_where_the_words_do_not_agree() {
+    let crashes = (("crashed with SIGSEGV", ""), ("exited 134 (crashed with SIGABRT)", ""));
+    assert_eq!(compare("", crashes.0, crashes.1), Same);
+    assert_eq!(compare("", ("timed out", "step one"), ("timed out", "step two")), Same);
+    assert_eq!(compare("", ("exited 2", ""), ("exited 1", "")), OtherEnding);
+    assert_eq!(compare("", ("exited 2", "no module"), ("exited 1", "wrong total")), Other);
+}

@@ -1,0 +1,169 @@
+use fastrand::Rng;
+use firstbad_results::Check;
+use firstbad_search::Verdict;
+use firstbad_search::rows::{Doubt, Findings, Options, Question, RowSearch, Sets, Stop};
+
+use crate::workers::{Said, drive, fail, pass};
+
+fn proving(rows: usize) -> Options {
+    let mut options = Options::default();
+    (options.rows, options.prove) = (rows, true);
+    options
+}
+
+/// `loader` gets the fragment's rows, and how many runs came before. Each row holds its number, and
+/// that number plus 40.
+fn search(
+    options: Options,
+    workers: usize,
+    mut loader: impl FnMut(&[usize], usize) -> Said,
+) -> (Findings, usize) {
+    let (sets, rng, counts) = (Sets::default(), &mut Rng::with_seed(workers as u64), &mut (0, 0));
+    let mut search = RowSearch::new(&sets, options);
+    loop {
+        let judge = |probe: &firstbad_search::rows::Probe, run| {
+            let pieces = sets.pieces(&probe.fragment).into_iter();
+            loader(&Vec::from_iter(pieces.flat_map(|it| it.start / 2 + 1..=it.end / 2)), run)
+        };
+        drive(&mut search, workers, rng, judge, counts);
+        match search.question() {
+            Some(Question::HasCell(row, it)) => search.answer(it.contains(&(row + 40).to_string())),
+            Some(_) => search.answer(false),
+            None => return (search.into_findings(), counts.0),
+        }
+    }
+}
+
+fn marked(rows: &[usize], bad: &[usize]) -> Said {
+    let first = rows.iter().position(|row| bad.contains(row));
+    first.map_or(pass(), |line| fail("exited 1", &format!("line {line}: not an integer")))
+}
+
+/// Fails if a row comes after a wide one that is not wide itself.
+fn sniffer(rows: &[usize], wide: &[usize]) -> Said {
+    let is_wide = |row: &usize| wide.contains(row);
+    let fails = rows.iter().any(is_wide) && !rows.last().is_some_and(is_wide);
+    if fails { fail("exited 1", "cannot tell the dialect") } else { pass() }
+}
+
+/// Rows 21 to 30 need the row 40 further on, and `dangling` one that is not there.
+fn keys(rows: &[usize], dangling: usize) -> Said {
+    let lacks = |row: &usize| (21..=30).contains(row) && !rows.contains(&(row + 40));
+    match rows.iter().find(|row| lacks(row) || **row == dangling) {
+        Some(row) => fail("exited 3", &format!("Key (parent)=({}) is not present", row + 40)),
+        None => pass(),
+    }
+}
+
+fn blamed(findings: &Findings) -> Vec<usize> {
+    findings.culprits.iter().map(|blame| blame.row).collect()
+}
+
+fn is_proved(findings: &Findings) -> bool {
+    findings.stop.is_none() && findings.checks.is_some_and(|checks| checks.prove())
+}
+
+#[test]
+fn an_ordinary_search_takes_at_most_two_more_runs() {
+    for bad in 1..=128 {
+        let mut trusting = proving(128);
+        trusting.prove = false;
+        let [(_, before), (findings, runs)] =
+            [trusting, proving(128)].map(|it| search(it, 1, |rows, _| marked(rows, &[bad])));
+        assert!(blamed(&findings) == [bad] && is_proved(&findings), "{findings:?}");
+        assert!(runs <= before + 2, "row {bad}: {before}, then {runs}");
+    }
+}
+
+#[test]
+fn a_file_that_loads_takes_one_run_whatever_its_prefixes_do() {
+    let (findings, runs) = search(proving(100), 1, |rows, _| keys(rows, 0));
+    assert!(matches!(findings.stop, Some(Stop::NoBadRow(_))) && runs == 1);
+}
+
+#[test]
+fn a_row_that_needs_a_later_one_is_not_taken_for_the_bad_one() {
+    for (culprit, workers) in (72..=100).flat_map(|row| [(row, 1), (row, 5)]) {
+        let (findings, _) =
+            search(proving(100), workers, |rows, _| match marked(rows, &[culprit]) {
+                Said(Verdict::Good, ..) => keys(rows, 0),
+                failure => failure,
+            });
+        assert!(blamed(&findings) == [culprit] && is_proved(&findings), "{findings:?}");
+        let (findings, _) = search(proving(100), 1, |rows, _| keys(rows, culprit));
+        assert!(blamed(&findings) == [culprit] && is_proved(&findings), "{findings:?}");
+    }
+}
+
+#[test]
+fn where_it_hides_the_bad_one_both_are_named_and_nothing_is_proved() {
+    let (findings, _) = search(proving(100), 1, |rows, _| match marked(rows, &[50]) {
+        Said(Verdict::Good, ..) => keys(rows, 0),
+        failure => failure,
+    });
+    assert_eq!(findings.checks.unwrap().same_failure, Check::Failed);
+    assert!(matches!(findings.doubts[..], [Doubt::FailsOtherwise { row: 21, later_row: 50, .. }]));
+}
+
+#[test]
+fn rows_that_are_forgiven_when_they_come_last_are_still_the_ones_blamed() {
+    let rng = &mut Rng::with_seed(1);
+    for first in 1..=55 {
+        let wide: Vec<_> = (first..first + rng.usize(1..=4)).collect();
+        let mut options = proving(60);
+        (options.all, options.windows) = (true, rng.bool());
+        let (findings, _) = search(options, rng.usize(1..4), |rows, _| sniffer(rows, &wide));
+        assert!(blamed(&findings) == wide && is_proved(&findings), "{wide:?}: {findings:?}");
+    }
+    let (findings, _) = search(proving(60), 1, |rows, _| sniffer(rows, &[59]));
+    assert!(matches!(findings.doubts[..], [Doubt::LastTwo(60)]) && !is_proved(&findings));
+}
+
+#[test]
+fn a_next_row_that_is_bad_too_or_needs_the_culprit_moves_no_blame() {
+    for bad in 2..=58 {
+        let neighbours = |rows: &[usize]| marked(rows, &[bad, bad + 1]);
+        let sequence = |rows: &[usize]| match rows.windows(2).find(|it| it[0] + 1 != it[1]) {
+            Some(_) => fail("exited 1", "a gap in the numbers"),
+            None => marked(rows, &[bad]),
+        };
+        // From `bad` on, the file repeats itself.
+        let repeats = |rows: &[usize]| {
+            let is_repeat = |row: &usize| *row >= bad && rows.contains(&(row + 1 - bad));
+            if rows.iter().any(is_repeat) { fail("exited 1", "duplicate key") } else { pass() }
+        };
+        for loader in [&neighbours as &dyn Fn(&[usize]) -> Said, &sequence, &repeats] {
+            let (findings, _) = search(proving(60), 1, |rows, _| loader(rows));
+            assert!(blamed(&findings) == [bad] && is_proved(&findings), "{bad}: {findings:?}");
+        }
+    }
+}
+
+#[test]
+fn a_loader_that_breaks_down_for_good_gets_no_innocent_row_blamed() {
+    let rng = &mut Rng::with_seed(2);
+    let mut unstable = 0;
+    for _ in 0..6000 {
+        let mut options = proving(rng.usize(3..70));
+        (options.all, options.windows, options.compares_failures) =
+            (rng.bool(), rng.bool(), rng.bool());
+        options.max_bad = rng.usize(1..8);
+        let mut bad: Vec<_> = (0..rng.usize(..4)).map(|_| rng.usize(1..=options.rows)).collect();
+        bad.sort_unstable();
+        let broken = match rng.u8(..3) {
+            0 => marked(&[1], &[1]),
+            1 if !options.compares_failures => Said(Verdict::Good, "exited 2", "refused".into()),
+            _ => fail("exited 2", "connection refused"),
+        };
+        let from = rng.usize(..30);
+        let loader =
+            |rows: &[usize], run| if run < from { marked(rows, &bad) } else { broken.clone() };
+        let (findings, _) = search(options, rng.usize(1..4), loader);
+        assert!(
+            blamed(&findings).iter().all(|row| bad.contains(row)),
+            "{bad:?} {from} {options:?}: {findings:?}"
+        );
+        unstable += usize::from(matches!(findings.stop, Some(Stop::Unstable { .. })));
+    }
+    assert!(unstable > 500);
+}

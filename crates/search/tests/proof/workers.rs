@@ -1,0 +1,60 @@
+//! Runs a search with several workers, whose probes finish in any order.
+
+use fastrand::Rng;
+use firstbad_search::proof::{Account, Timing};
+use firstbad_search::{Search, Verdict};
+
+/// A run's verdict, its ending and its output.
+#[derive(Clone)]
+pub struct Said(pub Verdict, pub &'static str, pub String);
+
+pub fn pass() -> Said {
+    Said(Verdict::Good, "exited 0", "starting".into())
+}
+
+pub fn fail(ending: &'static str, output: &str) -> Said {
+    Said(Verdict::Bad, ending, format!("starting\n{output}"))
+}
+
+pub fn skip() -> Said {
+    Said(Verdict::Unknown, "exited 125", String::new())
+}
+
+/// `judge` is asked when a probe starts, with how many have started before it. Gives the probes
+/// that were heard.
+pub fn drive<S: Search>(
+    search: &mut S,
+    workers: usize,
+    rng: &mut Rng,
+    mut judge: impl FnMut(&S::Probe, usize) -> Said,
+    (started, clock): &mut (usize, usize),
+) -> Vec<S::Probe> {
+    let (mut running, mut heard) = (Vec::<(S::Probe, Said, usize)>::new(), Vec::new());
+    loop {
+        let probes: Vec<_> = running.iter().map(|it| it.0.clone()).collect();
+        for probe in search.next(&probes, workers - running.len()) {
+            assert!(search.matters(&probe) && *started < 5000);
+            running.push((probe.clone(), judge(&probe, *started), *clock));
+            *started += 1;
+        }
+        if running.is_empty() {
+            if search.advance() {
+                continue;
+            }
+            return heard;
+        }
+        let mut finished = vec![running.swap_remove(rng.usize(..running.len()))];
+        while let Some((probe, Said(verdict, ending, output), began)) = finished.pop() {
+            *clock += 1;
+            let (mut account, mut timing) = (Account::default(), Timing::default());
+            (timing.began, timing.ended) = (began, *clock);
+            (account.ending, account.output, account.timing) = (ending, &output, Some(timing));
+            account.failed_otherwise = verdict == Verdict::Good && ending != "exited 0";
+            search.hear(&probe, verdict.into(), &account);
+            heard.push(probe);
+            // One that is cancelled may have finished first.
+            let cancelled = running.extract_if(.., |it| !search.matters(&it.0));
+            finished.extend(cancelled.filter(|_| rng.bool()));
+        }
+    }
+}
