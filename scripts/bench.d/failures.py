@@ -67,7 +67,9 @@ def measure(runner: Runner, folder: Path) -> Counter[tuple[bool, bool]]:
 
 
 def show(title: str, counts: Counter[tuple[bool, bool]]) -> None:
-    cells = [f"{counts[it, False]} of {counts[it, False] + counts[it, True]}" for it in (True, False)]
+    cells = [
+        f"{counts[it, False]} of {counts[it, False] + counts[it, True]}" for it in (True, False)
+    ]
     print(f"| {title} | {' | '.join(cells)} |")
 
 

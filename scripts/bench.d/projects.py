@@ -57,7 +57,9 @@ def rust(version: int, fault: str) -> Files:
         f"{more}#[test] fn sums() {{ assert_eq!(first(&[40]), 40);\n"
         "assert_eq!(total(&[40, 2]), 42); }\n"
     )
-    manifest = f'[package]\nname = "cart"\nversion = "0.{version}.0"\nedition = "2021"\n[workspace]\n'
+    manifest = (
+        f'[package]\nname = "cart"\nversion = "0.{version}.0"\nedition = "2021"\n[workspace]\n'
+    )
     return {"Cargo.toml": manifest, "src/lib.rs": library}
 
 
@@ -79,7 +81,9 @@ def c(version: int, fault: str) -> Files:
 
 def crash(version: int, fault: str) -> Files:
     wild = f"*(volatile int *){version * 8} = 1;"
-    faulty = pick(fault, "", bug=wild, other_bug="assert(0 && 1);", broken="x;", broken_too="tax();")
+    faulty = pick(
+        fault, "", bug=wild, other_bug="assert(0 && 1);", broken="x;", broken_too="tax();"
+    )
     return c_program(version, f'fputs("checking\\n", stderr); {faulty}')
 
 

@@ -55,10 +55,16 @@ impl Proof<'_> {
             finding = Finding::Range(Sides { last_good, first_bad: Some(newest), candidates });
             veil = Some(Veil::OtherFailure(first.tip));
         }
+        let has_broken_down = match finding {
+            Finding::Unstable(Changed { build, was: Verdict::Good, .. }) => {
+                self.fails_otherwise(build)
+            }
+            _ => false,
+        };
         Proven {
             checks: self.checks(),
             veil: veil.filter(|_| matches!(finding, Finding::Range(_))),
-            has_broken_down: matches!(finding, Finding::Unstable(Changed { build, was: Verdict::Good, .. }) if self.fails_otherwise(build)),
+            has_broken_down,
             finding,
             failure_changed_at,
             aside: self.builds_aside(),

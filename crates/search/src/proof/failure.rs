@@ -85,10 +85,10 @@ impl Failure {
             true => said.iter().collect(),
             false => complaints,
         };
-        let is_shared = |own: &&&Statement| wanted.iter().any(|it| it.says(own));
+        let is_shared = |own: &Statement| wanted.iter().any(|it| it.says(own));
         // Long output has lost its start, which may have held up to half of that.
         let lost = gist.iter().take_while(|own| sought.is_cut && !is_shared(own)).count();
-        let is_enough = 2 * lost < gist.len() && gist[lost..].iter().all(|own| is_shared(&own));
+        let is_enough = 2 * lost < gist.len() && gist[lost..].iter().all(|own| is_shared(own));
         let is_silent = said.is_empty() && wanted.is_empty();
         match (ends_alike, is_enough) {
             (_, true) => Likeness::Same,
