@@ -9,38 +9,44 @@ COMMITS = 1024
 SEARCHES = 200
 END_CHECKS = 2
 SHAPES = {
+    "A line, no unknowns": (0.0, 0, 0),
     "10% scattered": (0.1, 0, 0),
     "One stretch of 256": (0.0, 1, 256),
     "Three of 64, and 5% scattered": (0.05, 3, 64),
 }
 
 
-def both(field: Arena) -> tuple[int, int]:
-    return len(field.ours().asked) - END_CHECKS, len(field.gits().asked)
+# Ours, ours without the proof, and git's.
+Counts = tuple[int, int, int]
 
 
-def show(title: str, counts: list[tuple[int, int]]) -> None:
-    ours, gits = zip(*counts, strict=True)
-    cells = " | ".join(f"{mean(side):.2f} ({max(side)})" for side in (ours, gits))
+def count(field: Arena) -> Counts:
+    proved, trusting = (len(field.ours(it).asked) - END_CHECKS for it in ("--prove", "--no-prove"))
+    return proved, trusting, len(field.gits().asked)
+
+
+def show(title: str, counts: list[Counts]) -> None:
+    ours, trusting, gits = zip(*counts, strict=True)
+    cells = " | ".join(f"{mean(side):.2f} ({max(side)})" for side in (ours, trusting, gits))
     print(f"| {title} | {cells} | {mean(ours) / mean(gits):.3f} |")
 
 
-def around_unknowns(field: Arena, scatter: float, stretches: int, length: int) -> tuple[int, int]:
+def around_unknowns(field: Arena, scatter: float, stretches: int, length: int) -> Counts:
     starts = [random.randrange(1, COMMITS - length) for _ in range(stretches)]
     unknown = {number for start in starts for number in range(start, start + length)}
     outside = [number for number in range(1, COMMITS) if not unknown & {number - 1, number}]
     unknown |= {number for number in range(1, COMMITS - 1) if random.random() < scatter}
     field.plant(random.choice(outside), unknown)
-    return both(field)
+    return count(field)
 
 
-def on_graphs() -> list[tuple[int, int]]:
+def on_graphs() -> list[Counts]:
     counts = []
     for seed in range(10):
         with arena(with_merges(COMMITS, random.Random(seed))) as field:
             for _ in range(SEARCHES // 5):
                 field.plant(random.randrange(1, len(field.parents)))
-                counts.append(both(field))
+                counts.append(count(field))
     return counts
 
 
@@ -61,8 +67,10 @@ def inside_a_stretch(field: Arena) -> None:
 
 def main() -> None:
     random.seed(1)
-    print(f"| Mean search probes (worst), {COMMITS} commits | firstbad | git | Ratio |")
-    print("| --- | --- | --- | --- |")
+    print(
+        f"| Mean search probes (worst), {COMMITS} commits | firstbad | `--no-prove` | git | Ratio |"
+    )
+    print("| --- | --- | --- | --- | --- |")
     show("Random graphs with merges, no unknowns", on_graphs())
     with arena(line(COMMITS)) as field:
         for title, shape in SHAPES.items():

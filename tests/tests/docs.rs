@@ -15,17 +15,28 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
 }
 
-#[test]
-fn the_first_search_runs_and_prints_what_it_says() {
-    let page = page("docs/first-search.md");
+/// Runs the commands of a page, which must print what it says.
+fn follow(path: &str) -> Sandbox {
+    let page = page(path);
     let script: String = blocks(&page).filter(|(kind, _)| *kind == "sh").map(|(_, b)| b).collect();
     let sandbox = Sandbox::new();
     let mut outcome = sandbox.sh(&format!("set -e\n{script}")).exits(0);
     for (_, promised) in blocks(&page).filter(|(kind, _)| *kind == "text") {
-        for part in promised.trim().split('…') {
+        for part in promised.trim().split(['…', '\n']) {
             outcome = outcome.says(part);
         }
     }
+    sandbox
+}
+
+#[test]
+fn the_example_of_a_proof_runs_and_prints_what_it_says() {
+    follow("docs/proof.md");
+}
+
+#[test]
+fn the_first_search_runs_and_prints_what_it_says() {
+    let sandbox = follow("docs/first-search.md");
     assert_eq!(sandbox.json("shop/verify_result.json")["status"], "holds");
     assert!(sandbox.read("shop/bisect_report.html").contains("Change 13"));
 }
