@@ -99,8 +99,8 @@ def node_library(version: int, fault: str) -> str:
 def node(version: int, fault: str) -> Files:
     head = "const assert = require('assert'), cart = require('./cart');\n"
     checks = ["assert.strictEqual(cart.total(40, 2), 42);", "assert.equal(cart.label('a'), 'A');"]
-    tests = [f"test('extra {n}', () => {{}});" for n in range(version * 5)]
-    tests += [f"test('{name}', () => {{ {it} }});" for name, it in zip("ab", checks, strict=True)]
+    tests = [f"test('{name}', () => {{ {it} }});" for name, it in zip("ab", checks, strict=True)]
+    tests += [f"test('extra {n}', () => {{}});" for n in range(version * 30)]
     return {
         "cart.js": node_library(version, fault),
         "check.js": head + "\n".join(checks),

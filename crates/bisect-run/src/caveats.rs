@@ -74,7 +74,8 @@ impl Caveats<'_> {
         };
         let both = |build: usize| {
             let own = self.last(build, RunVerdict::Bad)?;
-            let [own, end] = [own.failure_beside(end), end.failure_beside(own)];
+            let runs = || self.records.iter().map(|run| &run.judged);
+            let [own, end] = [own.failure_beside(end, runs()), end.failure_beside(own, runs())];
             Some(format!(
                 "{} fails in another way ({own}) than the bad end ({end})",
                 self.name(build)

@@ -1,16 +1,19 @@
 //! What we keep of a command's output as it streams by: its end, its log, and what judges look for.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
 use firstbad_cli::{Error, Event, Events, IoContext, Result};
+use firstbad_search::proof::abridge;
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::lines::{Line, Lines};
 
-const TAIL_BYTES: usize = 4096;
+/// How far before its end the output is searched for complaints.
+const TAIL_BYTES: usize = 256 << 10;
 const STDOUT: usize = 0;
 
 /// What to look for in each line.
@@ -27,7 +30,7 @@ pub struct Watch {
 /// What was found.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Seen {
-    /// The end of stdout and stderr together.
+    /// The end of stdout and stderr together, after the last complaints that came before it.
     pub tail: String,
     pub matched: bool,
     /// The first group of the metric's last match.
@@ -37,7 +40,7 @@ pub struct Seen {
 }
 
 pub struct Capture<'a> {
-    tail: Vec<u8>,
+    tail: VecDeque<u8>,
     log: Option<(File, &'a Path)>,
     /// Who hears the output as it comes.
     echo: Option<&'a Events>,
@@ -62,7 +65,7 @@ impl<'a> Capture<'a> {
             seen: Seen::default(),
         };
         let log = log.map(open).transpose()?;
-        Ok(Self { tail: Vec::new(), log, echo, streams: Default::default(), watcher })
+        Ok(Self { tail: VecDeque::new(), log, echo, streams: Default::default(), watcher })
     }
 
     pub fn take(&mut self, stream: usize, chunk: &[u8]) -> Result<()> {
@@ -70,7 +73,7 @@ impl<'a> Capture<'a> {
             file.write_all(chunk).cannot("write the log", path)?;
         }
         self.echo.inspect(|events| events.tell(Event::Output(chunk)));
-        self.tail.extend_from_slice(&chunk[chunk.len().saturating_sub(TAIL_BYTES)..]);
+        self.tail.extend(&chunk[chunk.len().saturating_sub(TAIL_BYTES)..]);
         self.tail.drain(..self.tail.len().saturating_sub(TAIL_BYTES));
         if self.watcher.is_looking() {
             self.streams[stream].feed(chunk, |line| self.watcher.inspect(stream, &line));
@@ -82,10 +85,10 @@ impl<'a> Capture<'a> {
         for (stream, lines) in self.streams.iter_mut().enumerate() {
             lines.finish(|line| self.watcher.inspect(stream, &line));
         }
-        if self.tail.last().is_some_and(|&last| last != b'\n') {
+        if self.tail.back().is_some_and(|&last| last != b'\n') {
             self.echo.inspect(|events| events.tell(Event::Output(b"\n")));
         }
-        Seen { tail: String::from_utf8_lossy(&self.tail).into_owned(), ..self.watcher.seen }
+        Seen { tail: abridge(self.tail.make_contiguous()), ..self.watcher.seen }
     }
 }
 

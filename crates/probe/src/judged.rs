@@ -1,7 +1,7 @@
 //! A verdict with its evidence.
 
 use firstbad_search::Observation;
-use firstbad_search::proof::{Account, Failure};
+use firstbad_search::proof::{Account, Banners, Failure};
 use firstbad_verdict::Verdict;
 use serde::{Deserialize, Serialize};
 
@@ -67,10 +67,13 @@ impl Judged {
         account
     }
 
-    /// Its reason, and the line of its output that best tells its failure from that of `other`.
-    pub fn failure_beside(&self, other: &Self) -> String {
+    /// Its reason, and the line of its output that best tells its failure from that of `other`,
+    /// and from the passes among `runs`.
+    pub fn failure_beside<'r>(&self, other: &Self, runs: impl Iterator<Item = &'r Self>) -> String {
+        let mut banners = Banners::default();
+        runs.filter(|run| run.is_pass()).for_each(|pass| banners.add(&pass.account()));
         let [own, other] = [self, other].map(|run| Failure::of(&run.account()));
-        let line = own.headline(&other).map(|line| line.chars().take(HEADLINE_CHARS));
+        let line = own.headline(&other, &banners).map(|line| line.chars().take(HEADLINE_CHARS));
         line.map_or(self.reason.clone(), |line| {
             format!("{}: {}", self.reason, String::from_iter(line))
         })

@@ -49,7 +49,8 @@ impl<'a> Runs<'a> {
     /// The failure of each fragment in a few words that tell it from the other's.
     pub fn both_failures(&self, fragments: [&Fragment; 2]) -> Option<[String; 2]> {
         let [one, other] = fragments.map(|it| Some(&self.run_of(it, RunVerdict::Bad)?.judged));
-        Some([one?.failure_beside(other?), other?.failure_beside(one?)])
+        let runs = || self.records.iter().map(|run| &run.judged);
+        Some([one?.failure_beside(other?, runs()), other?.failure_beside(one?, runs())])
     }
 
     pub fn answer(&self, question: Question) -> Result<bool> {

@@ -103,6 +103,11 @@ fn doubt(runs: &Runs, doubt: &Doubt) -> Option<String> {
              {0} is the one at fault",
             row - 1
         ),
+        Doubt::Grouped { first, row } => format!(
+            "rows load only in groups: the file fails if it ends at row {first}, and loads with a \
+             few more. Row {row} starts a group that did not load, but the fault may be in a later \
+             row; pin the error down with --match"
+        ),
         Doubt::NothingToCompare(whole) => format!(
             "the loader gave no verdict on {}, so the culprit's error may not be the one that you \
              are after; --match pins that down",

@@ -1,7 +1,7 @@
 //! What the search of a history came to.
 
 use firstbad_cli::text::{count, inline, some_of};
-use firstbad_results::{BisectStatus, Role, RunVerdict};
+use firstbad_results::{BisectStatus, Role, Run, RunVerdict};
 use firstbad_verdict::Direction;
 
 use crate::numbers::{chance, figure, fine_percent, percent};
@@ -17,6 +17,7 @@ pub fn answer(search: &SearchView) -> Answer {
     let (result, names, many) = (search.result, search.names, search.suspects().len());
     let (noun, new, change) = (names.noun(), search.new, search.change());
     let more = text!("Allow more probes, or make any unknown {noun}s judgeable.");
+    let is_veiled = |run: &Run| run.aside.is_some() && result.candidates.contains(&run.name);
     let (value, mut detail, risk, advice) = match (search.culprit(), search.status) {
         (Some(culprit), _) => (code(culprit), found(search), "", Text::default()),
         (_, Range) if !search.claims_change() => (
@@ -24,6 +25,15 @@ pub fn answer(search: &SearchView) -> Answer {
             text!("The search ended before it could tell whether there is a {change} at all."),
             "No answer",
             text!("There may be a {change}, or none. {more}"),
+        ),
+        (_, Range) if many > 1 && result.runs.iter().any(is_veiled) => (
+            text!("in a range of {many}"),
+            range(search),
+            "A range",
+            text!(
+                "Any of {many} {noun}s may be the one. Some of them fail for another reason. To \
+                 narrow it, mend that in the setup, or use a test that it does not affect."
+            ),
         ),
         (_, Range) if many > 1 => (
             text!("in a range of {many}"),

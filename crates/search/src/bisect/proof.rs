@@ -8,6 +8,9 @@ use super::{Bisect, Finding, Options, Unstable};
 use crate::proof::{Account, Due, Likeness, Run, Runs};
 use crate::{Graph, Observation, Search, Verdict};
 
+/// Where more branches than this were merged under another failure, a probe each costs too much.
+const MOST_SIDES: usize = 4;
+
 /// Which checks to make, beyond running the culprit's parents.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -129,11 +132,31 @@ impl<'g> Proof<'g> {
                 return self.set_aside(others.into_iter().filter(|&it| !before_it[it]).collect());
             }
             let edge = later.branches.edge_of(graph, &later.open);
-            self.vouch_for(&[edge, vec![later.tip]].concat());
+            if self.vouch_for(&[edge, vec![later.tip]].concat()) {
+                self.due = self.unasked_side(&before_it);
+            }
         } else {
             self.good_run = Check::Held;
         }
         self.later = Some(later);
+    }
+
+    /// The newest commit of a branch that lacks the other failure, and was merged while that hid all
+    /// else. The right one may have come in with it.
+    fn unasked_side(&self, before_it: &[bool]) -> Option<usize> {
+        let (first, graph) = (&self.first, self.first.graph);
+        let hidden = graph.descendants(first.tip);
+        let (mut is_covered, mut sides) = (first.cleared.clone(), Vec::new());
+        for build in graph.candidates().rev().filter(|&it| before_it[it] && !hidden[it]) {
+            if !is_covered[build] {
+                sides.push(build);
+                graph.mark_ancestors(build, &mut is_covered);
+            }
+            if sides.len() > MOST_SIDES {
+                return None;
+            }
+        }
+        sides.into_iter().find(|&side| first.is_askable(side))
     }
 
     fn set_aside(&mut self, builds: Vec<usize>) {

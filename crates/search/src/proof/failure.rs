@@ -6,13 +6,27 @@
 use std::collections::HashSet;
 
 use super::Account;
+use super::abridge::has_lost_its_start;
 use super::statement::{Statement, Weight, numbers, statements};
 
 /// What the C library, SQLite and Node say of a full disk, in some letter case.
 pub const OUT_OF_SPACE: [&str; 3] =
     ["No space left on device", "Disk quota exceeded", "database or disk is full"];
-/// Output of this size has probably lost its start.
-const CUT_BYTES: usize = 4000;
+/// What programs say when something that they need is down, in lower case and without punctuation.
+const OUTAGES: [&str; 12] = [
+    "connection refused",
+    "connection reset",
+    "connection timed out",
+    "econnrefused",
+    "econnreset",
+    "network is unreachable",
+    "no route to host",
+    "could not resolve",
+    "failure in name resolution",
+    "service unavailable",
+    "too many connections",
+    "database is locked",
+];
 /// Of so few lines, each counts, whether it sounds like a complaint or not.
 const FEW_LINES: usize = 3;
 const CRASHED: &str = "crashed";
@@ -62,7 +76,7 @@ impl Banners {
 impl Failure {
     /// The failure of this run.
     pub fn of(run: &Account) -> Self {
-        let is_cut = run.output.len() >= CUT_BYTES;
+        let is_cut = has_lost_its_start(run.output);
         let whole_lines = run.output.trim_end().split_once('\n').filter(|_| is_cut);
         let output = whole_lines.map_or(run.output, |(_, rest)| rest);
         let lower_case = run.output.to_lowercase();
@@ -108,7 +122,7 @@ impl Failure {
     }
 
     /// The line that best tells it from `other`.
-    pub fn headline(&self, other: &Self) -> Option<&str> {
+    pub fn headline(&self, other: &Self, banners: &Banners) -> Option<&str> {
         let rank = |own: &&Statement| {
             let is_own = !other.statements.iter().any(|it| it.says(own));
             let has_own_values = !other.statements.iter().any(|it| it.line == own.line);
@@ -116,14 +130,20 @@ impl Failure {
             (tells && is_own, tells && has_own_values, own.weight, own.line.contains(": "))
         };
         // A compiler's first complaint says most, and of other lines the last.
-        let best = self.statements.iter().max_by_key(rank)?;
-        let first = self.statements.iter().find(|it| rank(it) == rank(&best));
+        let news = self.news(banners);
+        let best = news.iter().copied().max_by_key(rank)?;
+        let first = news.into_iter().find(|it| rank(it) == rank(&best));
         Some(&first.filter(|it| it.weight == Weight::Complaint).unwrap_or(best).line)
     }
 
     /// Whether it tells of a full disk, as no pass does.
     pub fn is_out_of_space(&self, banners: &Banners) -> bool {
         self.is_out_of_space && !banners.tell_of_space
+    }
+
+    /// Whether it tells of a server or a network that is down, as no pass does.
+    pub(crate) fn sounds_like_an_outage(&self, banners: &Banners) -> bool {
+        self.news(banners).iter().any(|it| OUTAGES.iter().any(|words| it.words.contains(words)))
     }
 
     /// The values with digits that it gives, and `other` does not.

@@ -32,7 +32,8 @@ impl<K> Run<K> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Due {
     Nothing,
-    /// Run it again: it was left in doubt by an earlier sitting, and the cause may be mended.
+    /// Run it again: it was left in doubt by an earlier sitting, or sounds like an outage, and the
+    /// cause may be mended.
     Repeat,
     /// Run something that worked before.
     Witness,
@@ -76,6 +77,10 @@ impl<K: PartialEq> Runs<K> {
         };
         let overturned = self.failures_of(&run.key).find(is_overturned);
         let spell = overturned.map(|old| self.spell_around(old, timing.ended));
+        // An outage that has passed in this sitting leaves the journal, and stays here as evidence.
+        let has_passed = |old: &&Run<K>| run.failure.is_none() && self.sounds_like_an_outage(old);
+        let outage = self.failures_of(&run.key).find(has_passed).filter(|_| spell.is_none());
+        self.withdrawn.extend(outage.map(|old| self.spell_around(old, timing.ended)));
         self.all.push(run);
         spell.map(|spell| self.forget(spell)).is_some()
     }
@@ -104,8 +109,28 @@ impl<K: PartialEq> Runs<K> {
         Some(self.failure(key)?.likeness(self.failure(sought)?, &self.banners))
     }
 
-    /// Some run began after a failure of `key`, and shares a sitting with one.
     fn is_trusted(&self, key: &K) -> bool {
+        self.is_vouched_for(key) && !self.may_have_passed(key)
+    }
+
+    fn sounds_like_an_outage(&self, run: &Run<K>) -> bool {
+        run.failure.as_ref().is_some_and(|it| it.sounds_like_an_outage(&self.banners))
+    }
+
+    /// A good run cannot vouch for an outage, which may be over by then. That must be seen again.
+    fn may_have_passed(&self, key: &K) -> bool {
+        let ends = self.failures_of(key).next().zip(self.failures_of(key).next_back());
+        ends.is_some_and(|(first, last)| {
+            let is_between = |run: &Run<K>| {
+                run.speaks_for(first)
+                    && (first.timing.ended..last.timing.began).contains(&run.timing.began)
+            };
+            self.sounds_like_an_outage(last) && !self.all.iter().any(is_between)
+        })
+    }
+
+    /// Some run began after a failure of `key`, and shares a sitting with one.
+    fn is_vouched_for(&self, key: &K) -> bool {
         let failures: Vec<_> = self.failures_of(key).collect();
         let vouches = |run: &Run<K>| {
             let later = |it: &&Run<K>| run.speaks_for(it) && run.timing.began >= it.timing.ended;
@@ -118,7 +143,8 @@ impl<K: PartialEq> Runs<K> {
     pub fn due(&self, key: &K) -> Due {
         if self.is_trusted(key) {
             Due::Nothing
-        } else if self.failures_of(key).any(|run| !run.timing.is_past) {
+        } else if !self.is_vouched_for(key) && self.failures_of(key).any(|run| !run.timing.is_past)
+        {
             Due::Witness
         } else if self.has_lapsed(key) {
             Due::Unanswered

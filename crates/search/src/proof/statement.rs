@@ -15,6 +15,8 @@ const RELAYS: [&str; 2] = [": *** [", "to rerun pass"];
 const INCIDENTAL: &str = "ns us µs ms s sec secs second seconds m min am pm mon tue wed thu fri \
     sat sun jan feb mar apr may jun jul aug sep oct nov dec segmentation fault aborted bus illegal \
     instruction core dumped";
+/// From this length on, a value is taken for an id that changes.
+const LONG_ID: usize = 7;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Weight {
@@ -54,9 +56,10 @@ pub fn statements(output: &str, name: &str) -> Vec<Statement> {
             among(COMPLAINTS, word) || COMPLAINING.iter().any(|part| word.contains(part))
         };
         let is_relayed = RELAYS.iter().any(|relay| line.contains(relay));
+        let is_marked = line.starts_with("not ok") || line.starts_with(['✖', '✗', '✕', '×', '●']);
         let weight = match is_relayed || words.iter().all(|word| among(STOCK, word)) {
             true => Weight::Stock,
-            false if is_announced || words.iter().any(complains) => Weight::Complaint,
+            false if is_announced || is_marked || words.iter().any(complains) => Weight::Complaint,
             false => Weight::Plain,
         };
         // As in `panicked at lib.rs:3:5:`, with the message on the next line.
@@ -107,7 +110,7 @@ fn lasting_words(line: &str, name: &str) -> Vec<String> {
     // The marks of progress, such as `..F.s`, and ids, which may happen to have no digit.
     let is_incidental = |token: &str| {
         token.contains('.') && token.chars().all(|c| ".FEsxX".contains(c))
-            || token.len() >= 7 && token.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
+            || token.len() >= LONG_ID && token.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
     };
     let tokens = tokens.filter(|token| !is_incidental(token)).map(without_folders);
     let words = tokens.flat_map(|token| token.split(|c: char| !c.is_alphanumeric() && c != '_'));
@@ -115,6 +118,10 @@ fn lasting_words(line: &str, name: &str) -> Vec<String> {
     let is_name = |word: &str| word.contains('_') && word.starts_with(char::is_alphabetic);
     let words = words.filter(|word| *word != name && word.contains(char::is_alphabetic));
     let words = words.filter(|word| !has_digit(word) || is_name(word) || word.starts_with("test"));
+    // Nor is `a.py::test_sum[1]` the same test as `a.py::test_sum[3]`.
+    let cases = line.split(' ').filter(|token| token.contains("::"));
+    let cases = cases.filter_map(|test| Some(test.strip_suffix(']')?.rsplit_once('[')?.1));
+    let words = words.chain(cases.filter(|case| has_digit(case) && case.len() < LONG_ID));
     words.map(str::to_lowercase).filter(|word| !among(INCIDENTAL, word)).collect()
 }
 

@@ -65,6 +65,14 @@ pub enum Doubt {
     Forgiven(usize),
     /// This row, the last, fails only with the one before it. That may be a forgiven one.
     LastTwo(usize),
+    /// The first answer only needs the rows after it, so rows load in groups. The row that is
+    /// blamed starts the first group that does not load.
+    Grouped {
+        /// The first answer.
+        first: usize,
+        /// The row that is blamed.
+        row: usize,
+    },
     /// This fragment should have shown what the failure is, but gave no verdict.
     NothingToCompare(Fragment),
     /// The first answer fails in another way than the file, and a later row is blamed.

@@ -3,6 +3,7 @@
 mod findings;
 mod fragment;
 mod minimize;
+mod neighbours;
 pub mod pieces;
 mod procedure;
 mod proof;

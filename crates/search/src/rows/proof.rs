@@ -3,7 +3,7 @@
 use firstbad_results::{Check, Checks, RowRole};
 
 use super::fragment::Fragment;
-use super::pieces::{end_of, piece_of, pieces_of, rows_before};
+use super::pieces::rows_before;
 use super::procedure::{Procedure, Step};
 use super::script::{Question, Sought};
 use super::stages::Halving;
@@ -15,6 +15,8 @@ impl Procedure<'_> {
     /// Checks the first answer among the pieces of `whole`, and gives the one that stands.
     pub(super) async fn prove(&mut self, first: Blame, whole: &Fragment) -> Step<Blame> {
         let (mut blame, mut checks) = self.stand(first, whole).await?;
+        let is_grouped =
+            self.findings().doubts.iter().any(|it| matches!(it, Doubt::Grouped { .. }));
         checks.same_failure = match self.sought(&blame, whole).await? {
             _ if !self.options.compares_failures => Check::Needless,
             _ if self.runs().failure(whole).is_none() => {
@@ -22,6 +24,8 @@ impl Procedure<'_> {
                 Check::Open
             }
             None => Check::Held,
+            // Most prefixes then fail for being cut short, so halving cannot find the file's error.
+            Some(_) if is_grouped => Check::Failed,
             Some(sought) => match self.look_further(&blame, sought).await? {
                 Some(later) => {
                     (blame, checks) = self.stand(later, whole).await?;
@@ -41,7 +45,7 @@ impl Procedure<'_> {
     /// Makes sure that it is this row and no other, and that the loader still works.
     async fn stand(&mut self, blame: Blame, whole: &Fragment) -> Step<(Blame, Checks)> {
         let mut checks = Checks::default();
-        let (blame, before) = self.leave_out(blame).await?;
+        let (blame, before) = self.single_out(blame).await?;
         let passed = Some(&blame.before).filter(|it| self.has_rows(it)).or(self.last_pass.as_ref());
         let passed = passed.cloned();
         if passed.is_none() && self.runs().due(&blame.failing) == Due::Witness {
@@ -106,61 +110,6 @@ impl Procedure<'_> {
         }
     }
 
-    /// Loads the failing prefix with the next row in the culprit's place. Where that fails, finds
-    /// out whether an earlier row is at fault, which the loader forgives only when it comes last.
-    async fn leave_out(&mut self, blame: Blame) -> Step<(Blame, Check)> {
-        let (row, rows, run) = (blame.row, self.options.rows, blame.before.run.clone());
-        let first = rows_before(run.start) + 1;
-        let (sets, fixed) = (self.sets, blame.before.fixed);
-        // The rows of this search up to `last`, and then one more.
-        let up_to_and = |last: usize, more: usize| {
-            let kept = sets.with(fixed, run.start..end_of(last).max(run.start));
-            Fragment::new(kept, piece_of(more)..end_of(more))
-        };
-        if blame.is_blank || row == rows && row <= first {
-            return Ok((blame, Check::Held));
-        } else if row == rows {
-            let verdict = self.tries(RowRole::Confirm, &up_to_and(row - 2, row)).await?;
-            if verdict == Verdict::Good {
-                self.doubts(Doubt::LastTwo(row));
-            }
-            return Ok((blame, if verdict == Verdict::Bad { Check::Held } else { Check::Open }));
-        }
-
-        // A row from further on is less likely to share a fault with these, or to need them.
-        let mut followers = vec![row + 1, (row + 1 + rows).div_ceil(2)];
-        followers.dedup();
-        for &follower in &followers {
-            match self.tries(RowRole::Confirm, &up_to_and(row - 1, follower)).await? {
-                Verdict::Bad if row > first => {}
-                Verdict::Unknown => return Ok((blame, Check::Open)),
-                _ => return Ok((blame, Check::Held)),
-            }
-        }
-        self.repeat(RowRole::Confirm, &blame.before, true).await?;
-
-        // Several bad rows in a row are forgiven together, so the first of them is looked for.
-        let pair = sets.with(fixed, piece_of(row)..end_of(row + 1));
-        let mut search = Halving::prefixes(RowRole::Confirm, pair, run.start, row - 2);
-        let mut suspect = row - 1;
-        if !self.loads(RowRole::Confirm, &search.up_to(row - 2)).await? {
-            if suspect == first || !self.loads(RowRole::Confirm, &search.up_to(0)).await? {
-                return Ok((blame, Check::Held));
-            }
-            self.bisect(&mut search).await?;
-            suspect = search.bad;
-            // A row that these two merely repeat loads with others after it.
-            for &follower in followers.iter().rev() {
-                if self.loads(RowRole::Confirm, &up_to_and(suspect, follower)).await? {
-                    return Ok((blame, Check::Held));
-                }
-            }
-        }
-        self.doubts(Doubt::Forgiven(suspect));
-        let before = Fragment::new(fixed, run.start..pieces_of(suspect).start.max(run.start));
-        Ok((Blame { row: suspect, before, ..blame }, Check::Held))
-    }
-
     /// What to look for, if the culprit does not fail as `whole` does.
     async fn sought(&mut self, blame: &Blame, whole: &Fragment) -> Step<Option<Sought>> {
         if !self.options.compares_failures || self.difference(blame, whole).await.is_none() {
@@ -219,7 +168,7 @@ impl Procedure<'_> {
     }
 
     /// Keeps the first doubt of each kind.
-    fn doubts(&self, doubt: Doubt) {
+    pub(super) fn doubts(&self, doubt: Doubt) {
         let (doubts, kind) = (&mut self.findings().doubts, std::mem::discriminant(&doubt));
         if !doubts.iter().any(|known| std::mem::discriminant(known) == kind) {
             doubts.push(doubt);

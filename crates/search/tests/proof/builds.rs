@@ -4,7 +4,7 @@ use firstbad_search::Graph;
 use firstbad_search::bisect::{Finding, Options, Proof, Proven, Rigour, Sides, Veil};
 
 use crate::repository::Repository;
-use crate::workers::{Said, drive, fail, pass, skip};
+use crate::workers::{Said, drive, fail, outages, pass, skip};
 
 fn bug() -> Said {
     fail("exited 1", "assertion failed: total is 41")
@@ -141,9 +141,36 @@ fn a_test_that_breaks_down_for_good_gets_no_innocent_commit_blamed() {
 }
 
 #[test]
+fn an_outage_that_passes_gets_no_innocent_commit_blamed() {
+    let graph = Graph::line(41);
+    for (culprit, from, length) in outages(40) {
+        let judge = |build, run| match build < culprit {
+            _ if (from..from + length).contains(&run) => fail("exited 7", "Connection refused"),
+            true => pass(),
+            false => bug(),
+        };
+        let way = (Options::default(), Rigour::SameFailure, 1);
+        match search(&graph, way, &mut Rng::with_seed(0), judge).0.finding {
+            Finding::Found { culprit: it, .. } => assert_eq!(it, culprit, "{from} {length}"),
+            Finding::Range(sides) => assert!(sides.candidates.contains(&culprit)),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn a_bug_that_sounds_like_an_outage_is_seen_twice_and_proved() {
+    let judge = |build, _| if build < 5 { pass() } else { fail("exited 7", "Connection refused") };
+    let way = (Options::default(), Rigour::SameFailure, 1);
+    let (proven, asked) = search(&Graph::line(9), way, &mut Rng::with_seed(0), judge);
+    assert!(proven.finding == found(5) && proven.checks.prove());
+    assert_eq!(asked, [0, 8, 4, 6, 5, 4, 5]);
+}
+
+#[test]
 fn another_breakage_is_passed_over_or_widens_the_answer_to_a_range() {
     let rng = &mut Rng::with_seed(3);
-    let mut passed_over = 0;
+    let (mut passed_over, mut needless) = (0, 0);
     for _ in 0..4000 {
         let (repository, mut way) = (Repository::random(rng, 2), any_way(rng));
         way.0.find_fix = false;
@@ -160,11 +187,15 @@ fn another_breakage_is_passed_over_or_widens_the_answer_to_a_range() {
             }
             Finding::Range(sides) => {
                 assert!(sides.candidates.contains(&repository.culprit), "{proven:?}");
+                let mut edge = repository.graph.parents(repository.culprit).to_vec();
+                edge.push(repository.culprit);
+                needless += usize::from(!edge.iter().any(|&it| repository.has_old_bug[it]));
             }
             other => panic!("{other:?}"),
         }
     }
-    assert!(passed_over > 200);
+    println!("{passed_over} passed over, {needless} ranges hold a culprit that could be seen");
+    assert!(passed_over > 200 && needless < 30);
 }
 
 #[test]

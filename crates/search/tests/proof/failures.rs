@@ -1,7 +1,7 @@
 //! Shortened output of real runners. `scripts/bench failures` runs the runners themselves.
 
 use firstbad_search::proof::Likeness::{Other, OtherEnding, OtherWords, Same};
-use firstbad_search::proof::{Account, Banners, Failure, Likeness};
+use firstbad_search::proof::{Account, Banners, Failure, Likeness, abridge};
 
 fn account<'a>(ending: &'a str, output: &'a str) -> Account<'a> {
     let mut account = Account::default();
@@ -49,18 +49,37 @@ fn what_two_failures_share_does_not_make_them_one() {
         "Traceback (most recent call last):\n  File \"t.py\", line 1, in <module>\n    run()\n";
     let panic = "test sums ... FAILED\nthread 'sums' panicked at lib.rs:3:5:\n";
     let long = "test fine ... ok\n".repeat(240) + "a\nb\nc\n" + panic;
+    let tap = "failureType: 'testCodeFailure'\nname: 'AssertionError'\nexpected: 1\nactual: 7";
     let make = "make: *** [Makefile:2: test] Error 1";
     for (one, other) in [
         (format!("{traceback}ImportError: no cart"), format!("{traceback}AssertionError")),
         (format!("{panic}no items\nx\ny"), format!("{panic}index out of bounds\nx\ny")),
         (format!("{long}no items"), format!("{long}index out of bounds")),
         ("FAILED a.py::test_case1".into(), "FAILED a.py::test_case2".into()),
+        ("FAILED a.py::test_sum[1]".into(), "FAILED a.py::test_sum[3]".into()),
+        (format!("not ok 1 - dates\n{tap}"), format!("not ok 2 - sums\n{tap}")),
         ("database is locked\nFAIL".into(), "the total is off\nFAIL".into()),
         (make.into(), format!("the total is off\n{make}")),
         (String::new(), "the total is off".into()),
     ] {
         assert_eq!([words(&one, &other), words(&other, &one)], [OtherWords; 2], "{one}");
     }
+}
+
+#[test]
+fn a_long_end_does_not_hide_the_failure() {
+    let kept = |failure: &str, tests: usize| {
+        let passes = "# Subtest: größe\nok 7 - größe\n  duration_ms: 0.1\n".repeat(tests);
+        abridge(format!("{passes}{failure}\n{passes}# fail 1\n").as_bytes())
+    };
+    for tests in 0..300 {
+        let [dates, sums] = ["not ok 1 - dates\nerror: null", "not ok 2 - sums\nerror: null"];
+        assert!(kept(sums, tests).len() <= 4098 && kept(sums, tests).ends_with("# fail 1\n"));
+        assert_eq!(words(&kept(sums, tests), &kept(sums, 300)), Same, "{tests}");
+        assert_eq!(words(&kept(dates, tests), &kept(sums, 300)), OtherWords, "{tests}");
+    }
+    let quiet = "all is well\n".repeat(1000);
+    assert_eq!(abridge(quiet.as_bytes()), quiet[quiet.len() - 4096..]);
 }
 
 #[test]

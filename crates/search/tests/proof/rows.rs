@@ -3,7 +3,7 @@ use firstbad_results::Check;
 use firstbad_search::Verdict;
 use firstbad_search::rows::{Doubt, Findings, Options, Question, RowSearch, Sets, Stop};
 
-use crate::workers::{Said, drive, fail, pass};
+use crate::workers::{Said, drive, fail, outages, pass};
 
 fn proving(rows: usize) -> Options {
     let mut options = Options::default();
@@ -132,10 +132,53 @@ fn a_next_row_that_is_bad_too_or_needs_the_culprit_moves_no_blame() {
             let is_repeat = |row: &usize| *row >= bad && rows.contains(&(row + 1 - bad));
             if rows.iter().any(is_repeat) { fail("exited 1", "duplicate key") } else { pass() }
         };
-        for loader in [&neighbours as &dyn Fn(&[usize]) -> Said, &sequence, &repeats] {
+        // A number was left out before `bad`.
+        let gap = |rows: &[usize]| {
+            let is_gap = |it: &[usize]| it[0] + 1 != it[1] || it[1] == bad;
+            if rows.windows(2).any(is_gap) { fail("exited 1", "a gap") } else { pass() }
+        };
+        for loader in [&neighbours as &dyn Fn(&[usize]) -> Said, &sequence, &repeats, &gap] {
             let (findings, _) = search(proving(60), 1, |rows, _| loader(rows));
             assert!(blamed(&findings) == [bad] && is_proved(&findings), "{bad}: {findings:?}");
         }
+    }
+}
+
+#[test]
+fn a_loader_that_drops_its_last_row_gets_the_first_of_two_bad_ones_blamed() {
+    for bad in 1..=50 {
+        let loader = |rows: &[usize], _| marked(&rows[..rows.len().max(1) - 1], &[bad, bad + 1]);
+        let (findings, _) = search(proving(60), 1, loader);
+        assert!(blamed(&findings) == [bad] && is_proved(&findings), "{bad}: {findings:?}");
+    }
+}
+
+#[test]
+fn where_rows_load_in_groups_the_group_that_does_not_is_blamed() {
+    for (size, bad) in (2..=4).flat_map(|size| (0..60 / size).map(move |bad| (size, bad))) {
+        let loader = |rows: &[usize], _| {
+            let mut groups = rows.chunk_by(|a, b| (a - 1) / size == (b - 1) / size);
+            match groups.all(|it| it.len() == size && (it[0] - 1) / size != bad) {
+                true => pass(),
+                false => fail("exited 1", "a transaction does not balance"),
+            }
+        };
+        let (findings, runs) = search(proving(60), 1, loader);
+        let rows = blamed(&findings);
+        assert!(rows.iter().all(|row| *row == bad * size + 1), "{size} {bad}: {findings:?}");
+        assert!(runs <= 50 && (rows.len() == 1 || findings.stop.is_some()));
+    }
+}
+
+#[test]
+fn an_outage_that_passes_gets_no_innocent_row_blamed() {
+    for (bad, from, length) in outages(40) {
+        let (findings, _) = search(proving(40), 1, |rows, run| {
+            let is_down = (from..from + length).contains(&run);
+            if is_down { fail("exited 2", "Connection refused") } else { marked(rows, &[bad]) }
+        });
+        let is_innocent = blamed(&findings).iter().any(|&row| row != bad);
+        assert!(!is_innocent, "{bad} {from} {length}: {findings:?}");
     }
 }
 

@@ -20,6 +20,12 @@ pub fn skip() -> Said {
     Said(Verdict::Unknown, "exited 125", String::new())
 }
 
+/// Each culprit, with the first run and the length of each short outage.
+pub fn outages(candidates: usize) -> impl Iterator<Item = (usize, usize, usize)> {
+    let spells = || (0..10).flat_map(|from| (1..6).map(move |length| (from, length)));
+    (1..=candidates).flat_map(move |bad| spells().map(move |(from, length)| (bad, from, length)))
+}
+
 /// `judge` is asked when a probe starts, with how many have started before it. Gives the probes
 /// that were heard.
 pub fn drive<S: Search>(

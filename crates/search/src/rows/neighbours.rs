@@ -1,0 +1,166 @@
+//! Tells a culprit from the rows beside it: from one before it, which the loader forgives while it
+//! comes last, and from those after it, which it may only need.
+
+use std::ops::Range;
+
+use firstbad_results::{Check, RowRole};
+
+use super::fragment::Fragment;
+use super::pieces::{end_of, piece_of, rows_before};
+use super::procedure::{Procedure, Step};
+use super::stages::Halving;
+use super::{Blame, Doubt};
+use crate::Verdict;
+
+/// The most rows that are looked at as one group, such as the entries of a transaction.
+const LARGEST_GROUP: usize = 4;
+
+impl Procedure<'_> {
+    /// Loads the failing prefix with the next row in the culprit's place. Where that fails, finds
+    /// out whether another row is at fault.
+    pub(super) async fn single_out(&mut self, blame: Blame) -> Step<(Blame, Check)> {
+        let (row, rows) = (blame.row, self.options.rows);
+        let is_first = row <= first_row(&blame);
+        if blame.is_blank || row == rows && is_first {
+            return Ok((blame, Check::Held));
+        } else if row == rows {
+            let verdict = self.tries(RowRole::Confirm, &self.with(&blame, row - 2, row)).await?;
+            if verdict == Verdict::Good {
+                self.doubts(Doubt::LastTwo(row));
+            }
+            return Ok((blame, if verdict == Verdict::Bad { Check::Held } else { Check::Open }));
+        }
+
+        for follower in self.followers(row) {
+            match self.tries(RowRole::Confirm, &self.with(&blame, row - 1, follower)).await? {
+                Verdict::Bad => {}
+                Verdict::Good => return Ok((blame, Check::Held)),
+                Verdict::Unknown => return Ok((blame, Check::Open)),
+            }
+        }
+        if !is_first {
+            self.repeat(RowRole::Confirm, &blame.before, true).await?;
+            for follower in self.followers(row) {
+                self.vouch_for(&self.with(&blame, row - 1, follower), None).await?;
+            }
+            if let Some(suspect) = self.forgiven_row(&blame).await? {
+                self.doubts(Doubt::Forgiven(suspect));
+                return Ok((
+                    Blame { failing: blame.failing.clone(), ..at(&blame, suspect) },
+                    Check::Held,
+                ));
+            }
+        }
+        let Some(start) = self.failing_group(&blame).await? else {
+            return Ok((blame, Check::Held));
+        };
+        self.doubts(Doubt::Grouped { first: row, row: start });
+        Ok((at(&blame, start), Check::Open))
+    }
+
+    /// The next row, and one from further on, which is less likely to share a fault with `row` or
+    /// to need it.
+    fn followers(&self, row: usize) -> Vec<usize> {
+        let mut followers = vec![row + 1, (row + 1 + self.options.rows).div_ceil(2)];
+        followers.dedup();
+        followers
+    }
+
+    /// The rows of this search up to `last`, and then one `more`.
+    fn with(&self, blame: &Blame, last: usize, more: usize) -> Fragment {
+        let Fragment { fixed, run, .. } = up_to(blame, last);
+        Fragment::new(self.sets.with(fixed, run), piece_of(more)..end_of(more))
+    }
+
+    /// An earlier row that loads only while no sound row follows it.
+    async fn forgiven_row(&mut self, blame: &Blame) -> Step<Option<usize>> {
+        let (row, first, followers) = (blame.row, first_row(blame), self.followers(blame.row));
+        let far = followers.get(1).copied().filter(|&far| far < self.options.rows);
+        let before_pair = |from: usize| {
+            let pair = self.sets.with(blame.before.fixed, piece_of(from)..end_of(from + 1));
+            Halving::prefixes(RowRole::Confirm, pair, blame.before.run.start, row - 2)
+        };
+        let (mut search, further) = (before_pair(row), far.map(before_pair));
+        let (suspect, sound_row);
+        if self.loads(RowRole::Confirm, &search.up_to(row - 2)).await? {
+            (suspect, sound_row) = (row - 1, row);
+        } else if row - 1 > first && self.loads(RowRole::Confirm, &search.up_to(0)).await? {
+            // Several bad rows in a row are forgiven together, so the first of them is looked for.
+            self.bisect(&mut search).await?;
+            (suspect, sound_row) = (search.bad, row);
+            // A row that these two merely repeat loads with others after it.
+            for &follower in followers.iter().rev() {
+                if self.loads(RowRole::Confirm, &self.with(blame, suspect, follower)).await? {
+                    return Ok(None);
+                }
+            }
+            if !self.loads(RowRole::Confirm, &up_to(blame, suspect)).await? {
+                return Ok(None);
+            }
+        } else if let Some(further) = further
+            && self.loads(RowRole::Confirm, &further.up_to(row - 2)).await?
+        {
+            // The culprit is bad as well.
+            (suspect, sound_row) = (row - 1, row + 1);
+        } else {
+            return Ok(None);
+        }
+        // Where each row must follow from the last, any gap fails, and the first row is innocent.
+        let beyond = far.unwrap_or(self.options.rows).max(sound_row + 2);
+        if suspect > first {
+            return Ok(Some(suspect));
+        } else if beyond > self.options.rows {
+            return Ok((suspect == row - 1).then_some(suspect));
+        }
+        let one = self.sets.with(blame.before.fixed, piece_of(sound_row)..end_of(sound_row));
+        let gapped = Fragment::new(one, piece_of(beyond)..end_of(beyond));
+        Ok(self.loads(RowRole::Confirm, &gapped).await?.then_some(suspect))
+    }
+
+    /// If the culprit loads with a few rows more, halves on for the first group that does not load,
+    /// and gives its first row.
+    async fn failing_group(&mut self, blame: &Blame) -> Step<Option<usize>> {
+        let mut bad = self.options.rows;
+        let ends = blame.row + 1..bad.min(blame.row + LARGEST_GROUP);
+        let Some(mut good) = self.first_to_load(blame, ends).await? else { return Ok(None) };
+        while bad - good > 1 {
+            let middle = good.midpoint(bad);
+            match self.first_to_load(blame, middle..bad.min(middle + LARGEST_GROUP)).await? {
+                Some(end) => good = end,
+                None => bad = middle,
+            }
+        }
+        let start = good + 1;
+        // The answer must rest on a failure of its own.
+        if self.runs().failure(&up_to(blame, start)).is_none() {
+            self.repeat(RowRole::Confirm, &up_to(blame, start), false).await?;
+        }
+        Ok(Some(start))
+    }
+
+    async fn first_to_load(&mut self, blame: &Blame, ends: Range<usize>) -> Step<Option<usize>> {
+        for end in ends {
+            let prefix = up_to(blame, end);
+            let has_failed = self.runs().verdict(&prefix) == Some(Verdict::Bad);
+            if !has_failed && self.loads(RowRole::Confirm, &prefix).await? {
+                return Ok(Some(end));
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn first_row(blame: &Blame) -> usize {
+    rows_before(blame.before.run.start) + 1
+}
+
+/// The prefix of the search for `blame` that ends with the row `last`.
+fn up_to(blame: &Blame, last: usize) -> Fragment {
+    let start = blame.before.run.start;
+    Fragment::new(blame.before.fixed, start..end_of(last).max(start))
+}
+
+/// Another row of the same search, as the culprit.
+fn at(blame: &Blame, row: usize) -> Blame {
+    Blame { row, is_blank: false, before: up_to(blame, row - 1), failing: up_to(blame, row) }
+}
