@@ -11,6 +11,7 @@ mod generate;
 mod help;
 mod output;
 pub mod signals;
+pub mod system;
 pub mod text;
 
 use std::process::ExitCode;

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::{flag, low_level};
 
-use crate::{Error, Result};
+use crate::{Error, Result, system};
 
 struct Watch {
     received: Arc<AtomicUsize>,
@@ -32,7 +32,8 @@ fn register() -> std::io::Result<Watch> {
     let (alarm, trigger) = UnixStream::pair()?;
     let received = Arc::new(AtomicUsize::new(0));
     for signal in [SIGINT, SIGTERM, SIGHUP, SIGQUIT] {
-        if signal != SIGHUP || !hangup_is_ignored() {
+        // Under `nohup`, a long search has to outlive its terminal.
+        if signal != SIGHUP || !system::is_ignored(signal) {
             flag::register_usize(signal, Arc::clone(&received), signal as usize)?;
             low_level::pipe::register(signal, trigger.try_clone()?)?;
         }
@@ -40,17 +41,6 @@ fn register() -> std::io::Result<Watch> {
     // With a handler, a write past `ulimit -f` fails like one to a full disk, and does not kill us.
     flag::register(SIGXFSZ, Arc::new(AtomicBool::new(false)))?;
     Ok(Watch { received, alarm })
-}
-
-/// True under `nohup`, where a long search has to outlive its terminal.
-#[allow(unsafe_code, reason = "no safe interface reads a signal's disposition")]
-fn hangup_is_ignored() -> bool {
-    // SAFETY: all zeroes is a valid `sigaction`, and with a null new action the call only fills it.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(SIGHUP, std::ptr::null(), &mut action) == 0
-            && action.sa_sigaction == libc::SIG_IGN
-    }
 }
 
 /// The signal that asked us to stop.

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use firstbad_cli::{Events, Result};
 use firstbad_harness::{Judge, JudgeOptions};
-use firstbad_probe::{Judged, Placeholders, Runner, Scratch};
+use firstbad_probe::{Judged, Placeholders, Runner, Scratch, empty_directory};
 
 pub use case::Case;
 
@@ -34,8 +34,10 @@ pub fn run(options: &Options, events: &Events) -> Result<Judged> {
         return Ok(unknown);
     }
     let scratch =
-        build.is_none().then(|| Scratch::new(&std::env::temp_dir(), events)).transpose()?;
-    let tmp = scratch.as_ref().map(|scratch| scratch.path().as_os_str());
+        build.is_none().then(|| Scratch::for_probes(&std::env::temp_dir(), events)).transpose()?;
+    let tmp = scratch.as_ref().map(|scratch| scratch.path().join("tmp"));
+    tmp.as_deref().map(empty_directory).transpose()?;
+    let tmp = tmp.as_deref().map(AsRef::as_ref);
     let task = judge.task(&Placeholders { path: build.map(AsRef::as_ref), name: None, tmp });
     judge.verdict(&runner.only_ticket("the probe").run(&task)?, true)
 }

@@ -1,6 +1,7 @@
 //! A request to end one probe, which can be waited for beside the probe's pipes.
 
 use std::io::{PipeReader, PipeWriter};
+use std::sync::Arc;
 
 use firstbad_cli::{Error, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -11,7 +12,8 @@ pub struct CancelGuard {
 }
 
 /// Becomes readable when its [`CancelGuard`] is dropped.
-pub struct Cancel(pub PipeReader);
+#[derive(Clone, Debug)]
+pub struct Cancel(pub Arc<PipeReader>);
 
 impl Cancel {
     pub fn is_requested(&self) -> bool {
@@ -23,5 +25,5 @@ impl Cancel {
 pub fn pair() -> Result<(CancelGuard, Cancel)> {
     let (reader, writer) = std::io::pipe()
         .map_err(|e| Error::Input(format!("cannot start a probe: {e}; try a lower --jobs")))?;
-    Ok((CancelGuard { _open_end: writer }, Cancel(reader)))
+    Ok((CancelGuard { _open_end: writer }, Cancel(reader.into())))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::Scope;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use firstbad_cli::{Event, IoContext, Result, signals};
 use firstbad_results::RunVerdict;
@@ -10,6 +10,7 @@ use firstbad_search::Search;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::cancel::{self, CancelGuard};
+use crate::session::Stopwatch;
 use crate::worker::Worker;
 use crate::{Finish, Judged, Ledger, Prober, Runner, Scratch};
 
@@ -29,7 +30,7 @@ struct Running {
     /// Its place in the ledger.
     place: usize,
     label: String,
-    start: Instant,
+    start: Stopwatch,
     /// `None` once it has been told to end.
     guard: Option<CancelGuard>,
 }
@@ -128,7 +129,7 @@ impl<'a, P: Prober, S: Search<Probe = P::Probe>> Round<'_, 'a, P, S> {
         let Workers { prober, runner, .. } = *self.workers;
         let (place, label) = (self.ledger.records.len(), prober.label(&probe));
         let running =
-            Running { place, label: label.clone(), start: Instant::now(), guard: Some(guard) };
+            Running { place, label: label.clone(), start: Stopwatch::start(), guard: Some(guard) };
         let (own, sender) = (probe.clone(), self.channel.0.clone());
         let work = move || {
             let result = worker.run((prober, runner), &own, place + 1, &label, &cancel);

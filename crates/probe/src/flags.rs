@@ -26,8 +26,11 @@ pub const JOURNAL: Flag =
     Flag::path("journal", "FILE", "Record each verdict here, and reuse those already recorded");
 pub const RETRY_UNKNOWN: Flag =
     Flag::switch("retry-unknown", "Ask again where the journal says unknown");
-pub const LAUNCHER: Flag =
-    Flag::text("launcher", "COMMAND", "Send every probe through this command, such as 'srun -N1'");
+pub const LAUNCHER: Flag = Flag::text(
+    "launcher",
+    "COMMAND",
+    "Send every probe through this command, such as 'srun -N1 -n1 --exact'",
+);
 pub const WORK_DIR: Flag = Flag::path(
     "work-dir",
     "DIR",

@@ -246,7 +246,8 @@ impl<'a, P: Prober> Ledger<'a, P> {
         self.clock += 1;
         let (line, tick) = (0..0, self.clock);
         let entry = Entry { probe, seconds, timeout, overlaps, sitting, judged, line, tick };
-        let line = self.journal.as_mut().map(|journal| journal.append(&entry)).transpose();
+        let journal = self.journal.as_mut().filter(|_| self.prober.is_lasting(&entry.judged));
+        let line = journal.map(|journal| journal.append(&entry)).transpose();
         (mark.timing.ended, mark.line) = (tick, line.as_ref().ok().cloned().flatten());
         self.close(search, place, Some(entry.judged));
         line.map(drop)

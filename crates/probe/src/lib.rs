@@ -3,6 +3,7 @@
 mod backlog;
 mod cancel;
 mod capture;
+mod chore;
 mod compat;
 mod driver;
 mod ending;
@@ -20,12 +21,14 @@ mod process;
 mod record;
 mod runner;
 mod scratch;
+mod session;
 mod shell;
 mod task;
 mod worker;
 mod workspace;
 
 pub use capture::{Seen, Watch, integer};
+pub use chore::{Chores, Done};
 pub use compat::Driver;
 pub use driver::Workers;
 pub use ending::{Ending, Kind};

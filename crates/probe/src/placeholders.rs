@@ -2,8 +2,11 @@
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
+use std::path::Path;
 
 use crate::shell::{open_quote, shell_script_in};
+
+const CEILING: &str = "GIT_CEILING_DIRECTORIES";
 
 /// The values for one probe. A placeholder without a value is left as it is.
 #[derive(Clone, Copy, Default)]
@@ -25,8 +28,16 @@ impl Placeholders<'_> {
     }
 
     /// The same values as variables. What is filled in for a shell relies on them.
+    /// And git, in or beside `{tmp}`, looks for no repository above it.
     pub fn environment(&self) -> Vec<(OsString, Option<OsString>)> {
-        self.table().map(|(_, variable, value)| (variable.into(), Some(value.into()))).collect()
+        let values = self.table().map(|(_, variable, value)| (variable.into(), Some(value.into())));
+        let ceiling = self.tmp.and_then(|tmp| Path::new(tmp).parent()).map(|folder| {
+            let mut ceilings = OsString::from(folder);
+            ceilings
+                .extend(std::env::var_os(CEILING).into_iter().flat_map(|old| [":".into(), old]));
+            (CEILING.into(), Some(ceilings))
+        });
+        values.chain(ceiling).collect()
     }
 
     /// Fills in a command. The script of `sh -c` is filled in as a setup is.

@@ -18,6 +18,11 @@ pub trait Prober: Sync {
     /// Prepares and runs one probe. After a failed launch, it is called again.
     fn run(&self, slot: &mut Self::Slot, probe: &Self::Probe, ticket: &Ticket) -> Result<Judged>;
 
+    /// Whether a journal should keep this verdict, or the next run should ask again.
+    fn is_lasting(&self, _judged: &Judged) -> bool {
+        true
+    }
+
     /// The probe's name for people.
     fn label(&self, probe: &Self::Probe) -> String;
 

@@ -1,31 +1,36 @@
-//! One child in a process group of its own, from its start until the whole group is gone.
+//! One child in a session of its own, from its start until the whole session is gone.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, PipeReader, Read};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use firstbad_cli::{Error, IoContext, Result, signals};
+use firstbad_cli::{Error, IoContext, Result, signals, system};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::{Errno, ioctl_fionread, retry_on_intr};
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+use rustix::io::{Errno, ioctl_fionread};
+use rustix::process::{Pid, Signal};
 
 use crate::Ending;
 use crate::cancel::Cancel;
-use crate::capture::Capture;
+use crate::session::{self, Stopwatch};
 
 const ANNOUNCE_AFTER: Duration = Duration::from_secs(60);
 /// A second signal makes no descriptor newly readable, so a grace period looks up this often.
 const GLANCE: Duration = Duration::from_millis(100);
 /// TERM is repeated, for a launcher may miss it while it submits its job. Longer than a probe's grace.
 const REMINDER: Duration = Duration::from_secs(3);
+/// How often a time limit that may move is looked at.
+const REVIEW: Duration = Duration::from_secs(1);
 const CHUNK: usize = 64 * 1024;
 
+/// Takes each piece of output, with its stream: 0 for stdout, 1 for stderr.
+pub type Sink<'a> = &'a mut dyn FnMut(usize, &[u8]) -> Result<()>;
+
 pub struct Limits<'a> {
-    pub timeout: Option<Duration>,
+    /// Counts from the start.
+    pub timeout: &'a dyn Fn() -> Option<Duration>,
     /// The time between TERM and KILL.
     pub grace: Duration,
     /// Whether a second Ctrl-C cuts the grace short.
@@ -33,33 +38,45 @@ pub struct Limits<'a> {
     pub cancel: Option<&'a Cancel>,
     /// Called when the process has run for a minute.
     pub announce: &'a dyn Fn(),
-    /// Whether a leader that has exited left work behind, so that its group needs the grace too.
+    /// Whether a leader that has exited left work behind, so that its session needs the grace too.
     pub left_work: &'a dyn Fn() -> bool,
+    /// Whether Ctrl-Z stops it.
+    pub stops_with_us: bool,
+}
+
+impl Default for Limits<'_> {
+    fn default() -> Self {
+        Self {
+            timeout: &|| None,
+            grace: Duration::from_secs(2),
+            yields_to_insistence: true,
+            cancel: None,
+            announce: &|| {},
+            left_work: &|| false,
+            stops_with_us: true,
+        }
+    }
 }
 
 /// Runs `command` to its end, and gives that with the time it took.
-pub fn run(
-    command: &mut Command,
-    limits: &Limits,
-    capture: &mut Capture,
-) -> Result<(Ending, Duration)> {
+pub fn run(command: &mut Command, limits: &Limits, sink: Sink) -> Result<(Ending, Duration)> {
     signals::check()?;
-    command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let start = Instant::now();
-    let child = match spawn(command) {
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let start = Stopwatch::start();
+    let child = match spawn(command, limits) {
         Ok(child) => child,
         Err(error) if is_exhaustion(&error) => {
             return Err(error).cannot("start", command.get_program());
         }
         Err(error) => return Ok((Ending::NotStarted(error.to_string()), Duration::ZERO)),
     };
-    let mut group = Group::watch(child).map_err(lost)?;
-    let stop = group.wait(start, limits, capture)?;
+    let mut session = Session::watch(child).map_err(lost)?;
+    let stop = session.wait(start, limits, sink)?;
     let took = start.elapsed();
     if stop != Stop::Exited || (limits.left_work)() {
-        group.ask_to_end(limits, capture)?;
+        session.ask_to_end(limits, sink)?;
     }
-    let ending = group.finish(capture)?;
+    let ending = session.finish(sink)?;
     match stop {
         Stop::Exited => Ok((ending, took)),
         Stop::TimedOut => Ok((Ending::TimedOut, took)),
@@ -68,14 +85,14 @@ pub fn run(
 }
 
 /// A program that we have just copied is "busy" while another worker's fork still has it open.
-fn spawn(command: &mut Command) -> io::Result<Child> {
+fn spawn(command: &mut Command, limits: &Limits) -> io::Result<Child> {
     for _ in 0..20 {
-        match command.spawn() {
+        match session::spawn(command, limits.stops_with_us) {
             Err(e) if e.kind() == ErrorKind::ExecutableFileBusy => std::thread::sleep(GLANCE / 10),
             result => return result,
         }
     }
-    command.spawn()
+    session::spawn(command, limits.stops_with_us)
 }
 
 /// Running out of processes, memory or descriptors says nothing about the build.
@@ -95,7 +112,7 @@ enum Stop {
     Cancelled,
 }
 
-struct Group {
+struct Session {
     leader: Child,
     /// Stdout and stderr, until they close.
     pipes: [Option<File>; 2],
@@ -106,34 +123,33 @@ struct Group {
     buffer: Vec<u8>,
 }
 
-impl Group {
+impl Session {
     fn watch(mut leader: Child) -> io::Result<Self> {
         let pipes = [leader.stdout.take().map(OwnedFd::from), leader.stderr.take().map(Into::into)];
         let pid = Pid::from_child(&leader);
         let watching = io::pipe().and_then(|(exit, open_end)| {
             let waiter = std::thread::Builder::new().spawn(move || {
-                // Without reaping: the zombie keeps the group's id ours until we have killed it.
-                let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
-                let _ = retry_on_intr(|| waitid(WaitId::Pid(pid), options));
+                // The zombie keeps the session's id ours until we have killed all of it.
+                system::wait_for_end(pid);
                 drop(open_end);
             });
             Ok((exit, waiter?))
         });
         let (exit, waiter) = watching.inspect_err(|_| {
-            let _ = kill_process_group(pid, Signal::KILL);
+            session::signal(pid, Signal::KILL);
+            session::release(pid);
         })?;
         let pipes = pipes.map(|pipe| pipe.map(File::from));
         Ok(Self { leader, pipes, exit: Some(exit), waiter: Some(waiter), buffer: vec![0; CHUNK] })
     }
 
-    fn wait(&mut self, start: Instant, limits: &Limits, capture: &mut Capture) -> Result<Stop> {
+    fn wait(&mut self, start: Stopwatch, limits: &Limits, sink: Sink) -> Result<Stop> {
         let cancel = limits.cancel.map(|cancel| cancel.0.as_fd());
         let alarms: Vec<_> = cancel.into_iter().chain(signals::alarm()).collect();
         let mut announce_at = Some(ANNOUNCE_AFTER);
         loop {
-            let wake_at = announce_at.into_iter().chain(limits.timeout).min();
-            let patience = wake_at.map(|at| at.saturating_sub(start.elapsed()));
-            let alarmed = self.pump(&alarms, patience, capture)?;
+            let left = (limits.timeout)().map(|at| at.saturating_sub(start.elapsed()));
+            let alarmed = self.pump(&alarms, left.unwrap_or(REVIEW).min(REVIEW), sink)?;
             // The signal that stops us may have reached the probe too, and changed how it ended.
             if signals::received().is_some() {
                 return Ok(Stop::Cancelled);
@@ -141,7 +157,7 @@ impl Group {
                 return Ok(Stop::Exited);
             } else if alarmed {
                 return Ok(Stop::Cancelled);
-            } else if limits.timeout.is_some_and(|timeout| start.elapsed() >= timeout) {
+            } else if (limits.timeout)().is_some_and(|timeout| start.elapsed() >= timeout) {
                 return Ok(Stop::TimedOut);
             } else if announce_at.take_if(|at| start.elapsed() >= *at).is_some() {
                 (limits.announce)();
@@ -150,11 +166,11 @@ impl Group {
     }
 
     /// Sends TERM, and waits until the leader and all who share its output have gone.
-    fn ask_to_end(&mut self, limits: &Limits, capture: &mut Capture) -> Result<()> {
+    fn ask_to_end(&mut self, limits: &Limits, sink: Sink) -> Result<()> {
         self.signal(Signal::TERM);
-        // A process that was stopped, say for reading the terminal, must wake to hear it.
+        // A process that was stopped must wake to hear it.
         self.signal(Signal::CONT);
-        let asked = Instant::now();
+        let asked = Stopwatch::start();
         let mut remind_at = REMINDER;
         while (self.exit.is_some() || self.pipes.iter().any(Option::is_some))
             && asked.elapsed() < limits.grace
@@ -164,19 +180,19 @@ impl Group {
                 self.signal(Signal::TERM);
                 remind_at += REMINDER;
             }
-            self.pump(&[], Some(GLANCE), capture)?;
+            self.pump(&[], GLANCE, sink)?;
         }
         Ok(())
     }
 
     /// Kills what is left, and takes the output that is already written, without waiting for more.
-    fn finish(&mut self, capture: &mut Capture) -> Result<Ending> {
+    fn finish(&mut self, sink: Sink) -> Result<Ending> {
         let ending = self.kill_and_reap().map_err(lost)?;
         for stream in 0..self.pipes.len() {
             let Some(pipe) = &self.pipes[stream] else { continue };
             let mut pending = ioctl_fionread(pipe).map_err(lost)? as usize;
             while pending > 0 && self.pipes[stream].is_some() {
-                pending = pending.saturating_sub(self.read(stream, capture)?);
+                pending = pending.saturating_sub(self.read(stream, sink)?);
             }
         }
         Ok(ending)
@@ -185,25 +201,18 @@ impl Group {
     fn kill_and_reap(&mut self) -> io::Result<Ending> {
         if let Some(waiter) = self.waiter.take() {
             self.signal(Signal::KILL);
-            // The leader may have left its group.
-            let _ = self.leader.kill();
+            session::release(Pid::from_child(&self.leader));
             let _ = waiter.join();
         }
         self.leader.wait().map(Ending::from)
     }
 
     fn signal(&self, signal: Signal) {
-        // The group may be empty by now, which is what we want.
-        let _ = kill_process_group(Pid::from_child(&self.leader), signal);
+        session::signal(Pid::from_child(&self.leader), signal);
     }
 
     /// Waits for output, the leader's exit or an alarm, and says whether an alarm rang.
-    fn pump(
-        &mut self,
-        alarms: &[BorrowedFd],
-        patience: Option<Duration>,
-        capture: &mut Capture,
-    ) -> Result<bool> {
+    fn pump(&mut self, alarms: &[BorrowedFd], patience: Duration, sink: Sink) -> Result<bool> {
         const EXIT: usize = 2;
         let [stdout, stderr] = self.pipes.each_ref().map(|pipe| pipe.as_ref().map(File::as_fd));
         let own = [stdout, stderr, self.exit.as_ref().map(PipeReader::as_fd)];
@@ -212,7 +221,7 @@ impl Group {
             .enumerate()
             .filter_map(|(source, fd)| Some((source, PollFd::from_borrowed_fd(fd?, PollFlags::IN))))
             .unzip();
-        let patience = patience.and_then(|patience| Timespec::try_from(patience).ok());
+        let patience = Timespec::try_from(patience).ok();
         match poll(&mut fds, patience.as_ref()) {
             Ok(_) | Err(Errno::INTR) => {}
             Err(error) => return Err(lost(error)),
@@ -221,7 +230,7 @@ impl Group {
         let mut alarmed = false;
         for source in ready.map(|(source, _)| source).collect::<Vec<_>>() {
             match source {
-                ..EXIT => drop(self.read(source, capture)?),
+                ..EXIT => drop(self.read(source, sink)?),
                 EXIT => self.exit = None,
                 _ => alarmed = true,
             }
@@ -229,18 +238,18 @@ impl Group {
         Ok(alarmed)
     }
 
-    fn read(&mut self, stream: usize, capture: &mut Capture) -> Result<usize> {
+    fn read(&mut self, stream: usize, sink: Sink) -> Result<usize> {
         let Some(pipe) = &mut self.pipes[stream] else { return Ok(0) };
         let length = pipe.read(&mut self.buffer).map_err(lost)?;
         if length == 0 {
             self.pipes[stream] = None;
         }
-        capture.take(stream, &self.buffer[..length])?;
+        sink(stream, &self.buffer[..length])?;
         Ok(length)
     }
 }
 
-impl Drop for Group {
+impl Drop for Session {
     fn drop(&mut self) {
         // After an error or a panic, nothing may stay behind either.
         let _ = self.kill_and_reap();

@@ -1,6 +1,7 @@
 //! Runs tasks as the options say: here or through a launcher, with a timeout and a log.
 
 use std::fs::File;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use firstbad_cli::{Error, Events, IoContext, Result, signals};
 use crate::cancel::Cancel;
 use crate::launcher::Launcher;
 use crate::task::RunSettings;
-use crate::{Kind, Options, Report, Task};
+use crate::{Chores, Kind, Options, Report, Task};
 
 pub struct Runner {
     timeout: Option<Duration>,
@@ -51,10 +52,7 @@ pub struct Ticket<'a> {
 impl Ticket<'_> {
     pub fn run(&self, task: &Task) -> Result<Report> {
         let Runner { timeout, echo, ref logs, ref launcher, ref events, .. } = *self.runner;
-        let log = logs.as_ref().map(|logs| logs.join(self.log_name()));
-        if let Some(log) = &log {
-            File::create(log).cannot("write the log", log)?;
-        }
+        let log = logs.as_ref().map(|logs| self.new_log(logs)).transpose()?;
         let (label, events) = (self.label.to_owned(), events.clone());
         let settings = RunSettings { label, timeout, log, echo, events };
         let Some(launcher) = launcher else { return task.run(&settings, self.cancel) };
@@ -69,9 +67,25 @@ impl Ticket<'_> {
         Ok(report)
     }
 
-    fn log_name(&self) -> String {
+    /// For the commands that prepare this probe.
+    pub fn chores(&self) -> Chores {
+        let Runner { timeout, ref events, .. } = *self.runner;
+        let (label, cancel) = (self.label.to_owned(), self.cancel.cloned());
+        Chores { label, timeout, cancel, events: events.clone() }
+    }
+
+    /// Makes a file under a name that no earlier log has.
+    fn new_log(&self, logs: &Path) -> Result<PathBuf> {
         let plain = |c: char| if c.is_alphanumeric() || "._-".contains(c) { c } else { '_' };
         let label: String = self.label.chars().take(48).map(plain).collect();
-        format!("{:03}-{label}.log", self.number)
+        let stem = format!("{:03}-{label}", self.number);
+        let (mut log, mut copy) = (logs.join(format!("{stem}.log")), 1);
+        loop {
+            match File::create_new(&log) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => copy += 1,
+                made => return made.cannot("write the log", &log).map(|_| log),
+            }
+            log = logs.join(format!("{stem}~{copy}.log"));
+        }
     }
 }

@@ -20,6 +20,18 @@ impl Scratch {
         Ok(Self(made.cannot("make a scratch directory in", parent)?.keep(), events.clone()))
     }
 
+    /// Like [`new`](Self::new), for a place where probes run. If it lies in a work tree, a git that
+    /// walks up from it stops at an error, even one that was started with no environment.
+    pub fn for_probes(parent: &Path, events: &Events) -> Result<Self> {
+        let scratch = Self::new(parent, events)?;
+        if scratch.0.ancestors().any(|folder| folder.join(".git").exists()) {
+            let barrier = scratch.0.join(".git");
+            fs::write(&barrier, "The repository around this folder is not the test's.\n")
+                .cannot("write", barrier)?;
+        }
+        Ok(scratch)
+    }
+
     pub fn path(&self) -> &Path {
         &self.0
     }

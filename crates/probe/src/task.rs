@@ -14,8 +14,6 @@ use crate::capture::Capture;
 use crate::process::{self, Limits};
 use crate::{Ending, Kind, Seen, Watch};
 
-const GRACE: Duration = Duration::from_secs(2);
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Task {
     /// A shell command to run first.
@@ -75,15 +73,14 @@ impl Task {
         let slow = "has run for a minute; --timeout sets a limit for each probe";
         let run = |stage, command: &mut Command, watch| -> Result<Report> {
             let limits = Limits {
-                timeout: settings.timeout,
-                grace: GRACE,
-                yields_to_insistence: true,
+                timeout: &|| settings.timeout,
                 cancel,
                 announce: &|| settings.events.note(format!("{} {slow}", settings.label)),
-                left_work: &|| false,
+                ..Limits::default()
             };
             let mut capture = Capture::new(watch, settings.log.as_deref(), settings.echo())?;
-            let (ending, took) = process::run(command, &limits, &mut capture)?;
+            let (ending, took) =
+                process::run(command, &limits, &mut |stream, chunk| capture.take(stream, chunk))?;
             Ok(Report { stage, ending, seconds: took.as_secs_f64(), seen: capture.finish() })
         };
         let nothing = Watch::default();

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use firstbad_cli::{Error, Result};
 
 use crate::cancel::Cancel;
+use crate::session::Stopwatch;
 use crate::{Judged, Prober, Runner, Ticket};
 
 const LAUNCH_TRIES: usize = 3;
@@ -18,7 +19,8 @@ pub struct Worker<P: Prober> {
 }
 
 impl<P: Prober> Worker<P> {
-    /// Runs the probe, from a fresh checkout or fragment again if its launch fails.
+    /// Runs the probe, from a fresh checkout or fragment again if its launch fails, or if a pause
+    /// may be why it failed.
     pub fn run(
         &mut self,
         (prober, runner): (&P, &Runner),
@@ -35,7 +37,17 @@ impl<P: Prober> Worker<P> {
             let (directory, cancel) = (&*self.directory, Some(cancel));
             let ticket = Ticket { runner, number, label, directory, cancel, is_last_try };
             let run = AssertUnwindSafe(|| prober.run(&mut self.slot, probe, &ticket));
+            let clock = Stopwatch::start();
             match catch_unwind(run) {
+                // The test's own timers and connections did not stand still.
+                Ok(Ok(judged))
+                    if clock.was_paused()
+                        && runner.launcher.is_none()
+                        && (!judged.is_pass() || judged.value.is_some()) =>
+                {
+                    runner.events.note(format!("{label} runs again, since a pause may spoil it"));
+                    tries -= 1;
+                }
                 Ok(Err(Error::Launch(why))) if is_last_try => {
                     return Err(Error::Launch(format!("{label}, tried {tries} times: {why}")));
                 }

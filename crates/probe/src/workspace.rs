@@ -30,7 +30,7 @@ impl Workspace {
         let new_folders = NewFolders::default();
         options.folders().try_for_each(|(flag, folder)| new_folders.make(flag, folder))?;
         let parent = options.work_dir.clone().unwrap_or_else(std::env::temp_dir);
-        let scratch = Scratch::new(&parent, events)?;
+        let scratch = Scratch::for_probes(&parent, events)?;
         Ok(Self { out, scratch, options: options.clone(), runner, new_folders })
     }
 

@@ -8,12 +8,11 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use firstbad_cli::system::PatientPipe;
 use firstbad_cli::{Error, IoContext, Result, signals};
 use flate2::Compression;
 use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
-use rustix::event::{PollFd, PollFlags, poll};
-use rustix::io::retry_on_intr;
 
 use crate::{Overrides, Source, Table, Unfit, foreign_format};
 
@@ -57,7 +56,8 @@ impl Input {
 
         let plain = if is_pipe { scratch.join("piped") } else { path.clone() };
         if is_pipe {
-            spool(Interruptible(file), &plain, |error| refuse(format!("cannot be read: {error}")))?;
+            let pipe = PatientPipe::new(file, stop_at_signal).cannot("read", &path)?;
+            spool(pipe, &plain, |error| refuse(format!("cannot be read: {error}")))?;
         }
         let mut data = Data::open(plain, name.into(), false)?;
         if start_of(&data)?.starts_with(b"\x1f\x8b") {
@@ -125,20 +125,6 @@ impl<R: BufRead> Read for Members<R> {
             self.0 = (!rest.fill_buf()?.is_empty()).then(|| GzDecoder::new(rest));
         }
         Ok(0)
-    }
-}
-
-/// A pipe whose blocked read a signal ends.
-struct Interruptible(File);
-
-impl Read for Interruptible {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let sources = [self.0.as_fd()].into_iter().chain(signals::alarm());
-        let mut fds: Vec<_> =
-            sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
-        retry_on_intr(|| poll(&mut fds, None))?;
-        stop_at_signal()?;
-        self.0.read(buffer)
     }
 }
 

@@ -106,7 +106,6 @@ impl Launcher {
         mailbox: &Path,
         settings: &RunSettings,
         cancel: Option<&Cancel>,
-
         capture: &mut Capture,
     ) -> Result<Ending> {
         let announce = || {
@@ -118,17 +117,20 @@ impl Launcher {
             ));
         };
         let limits = Limits {
-            timeout: None,
+            timeout: &|| None,
             grace: GRACE,
             yields_to_insistence: false,
             cancel,
             announce: &announce,
             // A launcher that dies may leave a helper, which gives back its place in the cluster.
             left_work: &|| !mailbox.join(OUTCOME).exists(),
+            // The job is out of our reach, and keeps its own time.
+            stops_with_us: false,
         };
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).arg(&self.executable).arg(NODE_FLAG).arg(mailbox);
-        process::run(command.stdin(Stdio::null()), &limits, capture).map(|(ending, _)| ending)
+        let sink = &mut |stream, chunk: &[u8]| capture.take(stream, chunk);
+        process::run(command.stdin(Stdio::null()), &limits, sink).map(|(ending, _)| ending)
     }
 
     fn advice(&self, mailbox: &Path, ending: &Ending) -> String {
