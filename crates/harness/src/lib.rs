@@ -1,6 +1,7 @@
 //! The one judge of tests, pipelines and loaders, and the wiring that applies it to a history.
 
 mod advice;
+mod cargo;
 mod compat;
 pub mod flags;
 mod identity;
@@ -10,6 +11,7 @@ mod options;
 mod pipeline;
 mod prober;
 mod rules;
+mod scripts;
 mod testbed;
 
 pub use compat::Plan;

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use firstbad_cli::{Error, Events, IoContext, Result};
-use firstbad_history::git::{Checkout, Copies, Files, GitError, GitHistory, REPOSITORY_VARIABLES};
+use firstbad_history::git::{Checkout, Copies, Files, GitError, GitHistory};
 use firstbad_history::{History, Source};
 use firstbad_probe::{
     Identity, Judged, Placeholders, Prober, Stage, Task, Ticket, as_argument, empty_directory,
@@ -15,7 +15,11 @@ use firstbad_probe::{
 use firstbad_results::{JudgeInfo, Origin};
 use firstbad_verdict::Verdict;
 
-use crate::{Judge, advice, identity};
+use crate::scripts::{self, Scripts};
+use crate::{Judge, advice, cargo, identity};
+
+/// The reason for an unknown that no journal keeps: its cause may pass, and a retry is cheap.
+const NO_CHECKOUT: &str = "it cannot be checked out";
 
 pub struct Harness<'a> {
     history: &'a History,
@@ -29,12 +33,14 @@ pub struct Harness<'a> {
     scripts: Vec<PathBuf>,
     /// When each was last written, before the first probe.
     written: Vec<SystemTime>,
+    watched: Scripts,
     /// The result and the journal both need it, and its files may be large.
     identity_of_judge: OnceLock<Identity>,
     events: Events,
 }
 
 pub struct Slot {
+    directory: PathBuf,
     tmp: PathBuf,
     checkout: Option<Checkout>,
     /// The build whose checkout and setup are in place.
@@ -58,7 +64,13 @@ impl<'a> Harness<'a> {
             }
         }
         let (scripts, written) = callers_scripts(history, judge);
+        // The spare program is watched too, where it runs in place.
+        let outside = judge
+            .relative_program()
+            .filter(|_| spare_program.as_ref().is_some_and(|spare| !spare.starts_with(scratch)));
+        let typed = scripts::named(history, judge).into_iter().chain(outside.map(Path::to_owned));
         Ok(Self {
+            watched: Scripts::watch(typed, (history, judge), scratch, &events)?,
             history,
             judge,
             repeats_are_warm,
@@ -109,16 +121,16 @@ impl<'a> Harness<'a> {
     }
 
     /// Makes the slot ready for `build`, or gives the verdict on a build that cannot be had.
-    fn prepare(&self, slot: &mut Slot, build: usize) -> Result<Option<Judged>> {
+    fn prepare(&self, slot: &mut Slot, build: usize, ticket: &Ticket) -> Result<Option<Judged>> {
         empty_directory(&slot.tmp)?;
         let (Some(git), Some(checkout)) = (self.history.git(), &mut slot.checkout) else {
             return Ok(None);
         };
-        match checkout.check_out(self.history.name(build), git.files) {
-            Err(GitError::Refused(why)) if !self.is_end(build) => {
+        match checkout.check_out(self.history.name(build), git.files, &ticket.chores()) {
+            Err(GitError::Refused(why) | GitError::Hung(why)) if !self.is_end(build) => {
                 let name = self.history.short_name(build);
                 self.events.warn(format!("{name} cannot be checked out, so it is unknown: {why}"));
-                let unknown = Judged::new(Verdict::Unknown, "it cannot be checked out");
+                let unknown = Judged::new(Verdict::Unknown, NO_CHECKOUT);
                 return Ok(Some(Judged { output: why, ..unknown }));
             }
             switched => switched?,
@@ -141,18 +153,21 @@ impl<'a> Harness<'a> {
         task.needs.extend(std::path::absolute(path).ok().filter(|path| path.exists()));
         if let Some(git) = self.history.git() {
             task.directory = Some(path.to_owned());
-            task.environment.extend(REPOSITORY_VARIABLES.map(|variable| (variable.into(), None)));
+            task.environment.extend(git.repository.environment_of_probes());
+            task.environment.extend(cargo::unshared(path, &slot.directory));
             task.spare_program.clone_from(&self.spare_program);
             if git.files == Files::None {
                 // With no files checked out, the judge has only the objects that it borrows.
-                let borrowed = fs::read_to_string(path.join(".git/objects/info/alternates"));
-                task.needs.extend(borrowed.map(|objects| objects.trim_end_matches('\n').into()));
+                task.needs.push(git.repository.objects());
             }
             if git.files == Files::None
                 && let Some(Ok(callers)) = self.judge.relative_program().map(std::path::absolute)
             {
                 task.command[0] = callers.into();
             }
+        } else if let Ok(project) = path.join("Cargo.toml").canonicalize() {
+            // A folder's files are older than any build of another, so each probe starts afresh.
+            task.environment.extend(cargo::unshared(&project.with_file_name(""), &slot.tmp));
         }
         task
     }
@@ -160,12 +175,7 @@ impl<'a> Harness<'a> {
 
 /// The caller's scripts that probes run, as absolute paths, and when each was last written.
 fn callers_scripts(history: &History, judge: &Judge) -> (Vec<PathBuf>, Vec<SystemTime>) {
-    let mut scripts = judge.scripts();
-    if let Some(git) = history.git() {
-        // In a checkout, a relative path is the commit's own file.
-        let program = judge.relative_program().filter(|_| git.files == Files::None);
-        scripts.retain(|script| script.is_absolute() || Some(&**script) == program);
-    }
+    let scripts = scripts::named(history, judge);
     let written = scripts.iter().flat_map(|script| script.metadata()?.modified()).collect();
     (scripts.iter().flat_map(std::path::absolute).collect(), written)
 }
@@ -188,12 +198,12 @@ impl Prober for Harness<'_> {
 
     fn slot(&self, directory: &Path) -> Slot {
         let checkout = self.history.git().map(|git| Checkout::new(&git.repository, directory));
-        Slot { tmp: directory.join("tmp"), checkout, ready: None }
+        Slot { directory: directory.to_owned(), tmp: directory.join("tmp"), checkout, ready: None }
     }
 
     fn run(&self, slot: &mut Slot, &build: &usize, ticket: &Ticket) -> Result<Judged> {
         let is_warm = slot.ready.take() == Some(build) && self.repeats_are_warm;
-        if !is_warm && let Some(unavailable) = self.prepare(slot, build)? {
+        if !is_warm && let Some(unavailable) = self.prepare(slot, build, ticket)? {
             return Ok(unavailable);
         }
         let name = self.history.name(build);
@@ -210,7 +220,12 @@ impl Prober for Harness<'_> {
         }
         let mut task = self.task(slot, build, &path);
         task.setup.take_if(|_| is_warm);
-        let report = ticket.run(&task)?;
+        let visit = self.watched.begin(&mut task)?;
+        let report = ticket.run(&task);
+        if !self.watched.end(visit, report.as_ref().ok())? && report.is_ok() {
+            return self.run(slot, &build, ticket);
+        }
+        let report = report?;
         slot.ready = (report.stage == Stage::Command).then_some(build);
 
         let judged = self.judge.verdict(&report, self.is_end(build));
@@ -223,6 +238,10 @@ impl Prober for Harness<'_> {
             advice::on_missing_files(git, self.judge, &path, is_lent, &self.events);
         }
         judged.map_err(|why| Error::Input(format!("at {}, {why}", self.history.short_name(build))))
+    }
+
+    fn is_lasting(&self, judged: &Judged) -> bool {
+        judged.reason != NO_CHECKOUT
     }
 
     fn label(&self, &build: &usize) -> String {

@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 
 use firstbad_cli::console::shared_events;
 use firstbad_cli::{Args, Flag, Result};
+use firstbad_probe::Chores;
 use firstbad_results::HistoryInfo;
 use firstbad_verdict::Direction;
 
@@ -48,6 +49,6 @@ impl Git {
 impl Checkout {
     /// See [`Checkout::check_out`].
     pub fn switch(&mut self, commit: &str, files: Files) -> Result<()> {
-        Ok(self.check_out(commit, files)?)
+        Ok(self.check_out(commit, files, &Chores::default())?)
     }
 }

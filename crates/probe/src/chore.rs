@@ -1,7 +1,7 @@
 //! The commands that prepare a probe, such as a checkout. They may be slow, but may not hang.
 
 use std::cell::Cell;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
 use firstbad_cli::{Events, Result};
@@ -31,6 +31,16 @@ pub struct Done {
     pub stdout: Vec<u8>,
     /// The end of it, without the lines of a progress meter.
     pub stderr: String,
+}
+
+impl From<Output> for Done {
+    fn from(Output { status, stdout, stderr }: Output) -> Self {
+        Self {
+            ending: status.into(),
+            stdout,
+            stderr: String::from_utf8_lossy(&stderr).into_owned(),
+        }
+    }
 }
 
 impl Chores {

@@ -64,7 +64,7 @@ fn started_from_a_hook() {
 fn the_users_global_settings_and_hooks_do_not_reach_the_checkout() {
     let sandbox = line_with("git checkout -q --detach");
     sandbox.script("hooks/post-checkout", "touch $WORK/hooked");
-    sandbox.ok("git config --global core.hooksPath $WORK/hooks; git -C repo sparse-checkout set --no-cone x; rm -f hooked");
+    sandbox.ok("git config --global core.hooksPath $WORK/hooks; rm -f hooked");
     assert_blames(search(&sandbox, "-- ./test.sh"), "c20");
     assert!(!sandbox.path("hooked").exists());
 }

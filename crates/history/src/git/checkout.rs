@@ -1,16 +1,23 @@
 //! A private work tree that moves from commit to commit.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, PoisonError};
 
-use firstbad_cli::text::inline;
+use firstbad_cli::text::{excerpt, inline};
 use firstbad_cli::{Error, IoContext, Result};
-use firstbad_probe::{empty_directory, remove_tree};
+use firstbad_probe::{Chores, empty_directory, remove_tree};
 
+use super::index::Index;
 use super::origin::Origin;
 use super::program::{GitError, GitResult};
-use super::{Files, Git, Repository, residue, submodules};
+use super::settings::{Settings, file_of};
+use super::submodules::{Addresses, Link};
+use super::{Files, Git, Repository, filters, residue, submodules};
+
+const ACTION: &str = "prepare the checkout";
 
 pub struct Checkout {
     origin: Origin,
@@ -18,11 +25,26 @@ pub struct Checkout {
     /// Out of the probes' way: the index as git left it, and submodules between two commits.
     store: PathBuf,
     /// By name. Those that the last commit lacks rest in their own stores.
-    submodules: BTreeMap<String, Checkout>,
-    /// Where the last commit has submodules, checked out or not.
-    links: Vec<PathBuf>,
-    /// The index's entries for the `.gitattributes` under which the files were written.
-    attributes: String,
+    submodules: BTreeMap<String, Submodule>,
+    index: Index,
+}
+
+struct Submodule {
+    checkout: Checkout,
+    addresses: Addresses,
+    /// Where the last commit had it.
+    place: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy)]
+struct Move<'a> {
+    commit: &'a str,
+    files: Files,
+    chores: &'a Chores,
+    /// For a submodule, where its commit can be fetched.
+    urls: Option<&'a [String]>,
+    /// Whether other files were in this place. A build tool must then see new times on all.
+    replaces_others: bool,
 }
 
 impl Checkout {
@@ -36,38 +58,34 @@ impl Checkout {
     }
 
     fn from_origin(origin: Origin, root: PathBuf, store: PathBuf) -> Self {
-        Self {
-            origin,
-            root,
-            store,
-            submodules: BTreeMap::new(),
-            links: Vec::new(),
-            attributes: String::new(),
-        }
+        Self { origin, root, store, submodules: BTreeMap::new(), index: Index::default() }
     }
 
     pub fn root(&self) -> &Path {
         &self.root
     }
 
-    pub(super) fn git(&self) -> Git {
-        self.origin.git.private(&self.root)
+    pub(super) fn git(&self, chores: &Chores) -> Git {
+        self.origin.git.private(&self.root, &self.origin.template.private, chores)
     }
 
     /// Moves to `commit`, undoing whatever the last probe did.
-    pub fn check_out(&mut self, commit: &str, files: Files) -> GitResult<()> {
+    pub fn check_out(&mut self, commit: &str, files: Files, chores: &Chores) -> GitResult<()> {
+        let step = Move { commit, files, chores, urls: None, replaces_others: false };
         let was_used = self.store.exists();
-        let mut moved = self.update(commit, files, None);
-        if was_used && !matches!(moved, Ok(()) | Err(GitError::Other(Error::Cancelled))) {
+        let mut moved = self.update(step);
+        if was_used
+            && matches!(moved, Err(GitError::Refused(_) | GitError::Other(Error::Io { .. })))
+        {
             self.discard()?;
-            moved = self.update(commit, files, None);
+            moved = self.update(step);
         }
         if moved.is_err() {
             self.discard()?;
         }
         let advice = "This is a partial clone: its remote must be in reach, to supply the files.";
         match moved {
-            Err(error) if self.origin.template.is_partial() => {
+            Err(error) if self.origin.template.settings.is_partial_clone() => {
                 Err(error.explained(|why| format!("{why}\n{advice}")))
             }
             moved => moved,
@@ -76,89 +94,123 @@ impl Checkout {
 
     fn discard(&mut self) -> Result<()> {
         self.submodules.clear();
+        self.index = Index::default();
         remove_tree(&self.root).and_then(|()| remove_tree(&self.store))
     }
 
-    /// `url` is where a submodule's commit can be fetched, if the user's copy lacks it.
-    fn update(&mut self, commit: &str, files: Files, url: Option<&str>) -> GitResult<()> {
-        let action = "prepare the checkout";
-        fs::create_dir_all(&self.store).cannot(action, &self.store)?;
-        let (index, kept_index) = (self.root.join(".git/index"), self.store.join("index"));
+    fn update(&mut self, step: Move) -> GitResult<()> {
+        fs::create_dir_all(&self.store).cannot(ACTION, &self.store)?;
         if self.root.is_symlink() || !self.root.is_dir() {
             empty_directory(&self.root)?;
         }
-        self.submodules.values_mut().try_for_each(Self::park)?;
-        self.origin.template.lay(&self.root.join(".git"), commit)?;
-        if files == Files::None {
-            let entries = fs::read_dir(&self.root).cannot(action, &self.root)?.flatten();
-            let mut left_over = entries.filter(|entry| entry.file_name() != ".git");
-            return Ok(left_over.try_for_each(|entry| remove_tree(&entry.path()))?);
+        self.submodules.values_mut().try_for_each(|submodule| submodule.checkout.park())?;
+        self.origin.template.lay(&self.root.join(".git"), step.commit)?;
+        if step.files == Files::None {
+            return Ok(residue::remove(&self.root, &self.store, &Index::default())?);
         }
-
-        let git = self.git();
-        if let Some(url) = url {
-            submodules::fetch_if_missing(&git, commit, url)?;
+        if let Some(urls) = step.urls {
+            self.fetch(step, urls)?;
         }
-        let is_reused = kept_index.exists();
-        if is_reused {
-            // Moved and linked, never copied: git goes by the index's own time to notice a file
-            // that changed within the second in which it was checked out.
-            fs::rename(&kept_index, &index).cannot(action, &index)?;
-            if files == Files::Clean {
-                residue::remove(&self.root, &self.store, &self.links)?;
-                git.run(["clean", "-ffdxq"])?;
-            }
-        }
-        let read_tree = ["read-tree", "--reset", "-u", commit];
-        git.run(read_tree)?;
-        let staged = git.read(["ls-files", "--stage", "-z"])?;
-        let attributes = staged.split_inclusive('\0').filter(|e| e.ends_with(".gitattributes\0"));
-        let old_attributes = std::mem::replace(&mut self.attributes, attributes.collect());
-        if is_reused && old_attributes != self.attributes {
-            // Line ends and filters may now differ in files that git took for unchanged.
-            remove_tree(&index)?;
-            git.run(read_tree)?;
-        }
-        fs::hard_link(&index, &kept_index).cannot(action, &index)?;
-        self.update_submodules(&staged, files)
+        self.write_files(step)?;
+        self.update_submodules(step)
     }
 
-    fn update_submodules(&mut self, staged: &str, files: Files) -> GitResult<()> {
-        let links = submodules::links(&self.git(), &self.origin, staged)?;
-        self.links = links.iter().map(|link| link.path.into()).collect();
-        for submodules::Link { path, commit, source } in links {
-            let Some((name, url)) = source else { continue };
-            let root = self.root.join(path);
-            let store = self.store.join(format!("submodule-{}", self.submodules.len()));
-            let checkout = self.submodules.entry(name.clone()).or_insert_with(|| {
-                Self::from_origin(self.origin.of_submodule(&name, path, &url), root.clone(), store)
-            });
-            let explain = |why| {
-                format!(
-                    "cannot check out the submodule {}; if the test needs none of it, set \
-                     submodule.{}.update to none in the repository\n{why}",
-                    inline(path),
-                    inline(&name)
-                )
-            };
-            checkout.move_to(root)?;
-            checkout.update(commit, files, Some(&url)).map_err(|error| error.explained(explain))?;
+    fn fetch(&mut self, step: Move, urls: &[String]) -> GitResult<()> {
+        let git = self.git(step.chores);
+        if let Some(url) = submodules::fetch_if_missing(&git, step.commit, urls)? {
+            let template = Arc::make_mut(&mut self.origin.template);
+            template.take_refs(&git)?;
+            template.ensure_remote(url);
+            let config = self.root.join(".git/config");
+            fs::write(&config, &template.private.local).cannot(ACTION, config)?;
         }
         Ok(())
     }
 
+    fn write_files(&mut self, step: Move) -> GitResult<()> {
+        let (git, template) = (self.git(step.chores), &self.origin.template);
+        let (index_file, kept_index) = (self.root.join(".git/index"), self.store.join("index"));
+        let is_reused = kept_index.exists();
+        if is_reused {
+            // Moved and linked, never copied: git goes by the index's own time to notice a file
+            // that changed within the second in which it was checked out.
+            fs::rename(&kept_index, &index_file).cannot(ACTION, &index_file)?;
+            if step.files == Files::Clean {
+                residue::remove(&self.root, &self.store, &self.index)?;
+            }
+        }
+        let write = || -> GitResult<Index> {
+            let lent = template.filter_files.lend(&self.root)?;
+            if let Some(errors) = git.check_out(step.commit)? {
+                let said = excerpt(&errors, 4);
+                let warning = "git went on after an error, so the checkout may have wrong files";
+                step.chores.events().warn(format!("{warning}:\n{said}"));
+            }
+            let index = Index::read(&git)?;
+            let mut strays = lent.into_iter().filter(|place| !index.has(place));
+            strays.try_for_each(|place| filters::take_back(&self.root, place))?;
+            Ok(index)
+        };
+        let index = write()?;
+        // Line ends and filters may now differ in files that git took for unchanged.
+        let has_new_attributes = index.attribute_files().ne(self.index.attribute_files());
+        if is_reused && (has_new_attributes || step.replaces_others) {
+            remove_tree(&index_file)?;
+            write()?;
+        }
+        if has_new_attributes {
+            filters::warn_of_pointers(&template.settings, &self.root, &index, step.chores.events());
+        }
+        self.index = index;
+        Ok(fs::hard_link(&index_file, &kept_index).cannot(ACTION, &index_file)?)
+    }
+
+    fn update_submodules(&mut self, step: Move) -> GitResult<()> {
+        let links = submodules::links(&self.git(step.chores), &self.origin, &self.index)?;
+        let mut registered = Settings::default();
+        for (_, absent) in
+            self.submodules.iter_mut().filter(|(name, _)| links.iter().all(|it| it.name != **name))
+        {
+            absent.place = None;
+        }
+        for link in &links {
+            let root = self.root.join(link.path);
+            let store = self.store.join(format!("submodule-{}", self.submodules.len()));
+            let submodule = self.submodules.entry(link.name.clone()).or_insert_with(|| {
+                let origin = self.origin.of_submodule(&link.name, link.path);
+                let checkout = Self::from_origin(origin, store.join("parked"), store);
+                Submodule {
+                    checkout,
+                    addresses: Addresses::of(&self.origin, &link.name),
+                    place: None,
+                }
+            });
+            let urls = submodule.addresses.for_link(link);
+            let is_there = submodule.update(root, link, Move { urls: Some(&urls), ..step })?;
+            registered.set(format!("submodule.{}.active", link.name), is_there.to_string());
+            if let Some(url) = urls.first().filter(|_| is_there) {
+                registered.set(submodules::url_key(&link.name), url);
+            }
+        }
+        let config = self.root.join(".git/config");
+        let opened = File::options().append(true).open(&config);
+        Ok(opened
+            .and_then(|mut it| it.write_all(&file_of(&registered.0)))
+            .cannot(ACTION, config)?)
+    }
+
     /// Takes a submodule out of its superproject, whose next commit may have anything at its path.
     fn park(&mut self) -> Result<()> {
-        let parked = self.store.join("parked");
-        if self.root != parked { self.move_to(parked) } else { Ok(()) }
+        self.move_to(self.store.join("parked"))
     }
 
     fn move_to(&mut self, root: PathBuf) -> Result<()> {
-        if self.root.exists() {
+        if self.root != root && self.root.exists() {
+            remove_tree(&root)?;
             fs::rename(&self.root, &root).cannot("move the submodule", &self.root)?;
         }
         let old = std::mem::replace(&mut self.root, root.clone());
-        self.submodules.values_mut().for_each(|nested| nested.follow(&old, &root));
+        self.submodules.values_mut().for_each(|nested| nested.checkout.follow(&old, &root));
         Ok(())
     }
 
@@ -166,7 +218,50 @@ impl Checkout {
     fn follow(&mut self, old: &Path, new: &Path) {
         if let Ok(inside) = self.root.strip_prefix(old) {
             self.root = new.join(inside);
-            self.submodules.values_mut().for_each(|nested| nested.follow(old, new));
+            self.submodules.values_mut().for_each(|nested| nested.checkout.follow(old, new));
+        }
+    }
+}
+
+impl Submodule {
+    /// Checks `link` out at `root`. False if it stays empty, as it is in the user's repository.
+    fn update(&mut self, root: PathBuf, link: &Link, step: Move) -> GitResult<bool> {
+        let (name, path) = (inline(&link.name), inline(&link.path.to_string_lossy()));
+        let reach = self.checkout.origin.reach();
+        let is_initialised = self.checkout.origin.is_users() || self.addresses.are_configured();
+        // One try decides for all commits: a submodule that came and went would change verdicts.
+        let known = (!is_initialised).then(|| reach.lock().unwrap_or_else(PoisonError::into_inner));
+        if known.as_deref() == Some(&Some(false)) {
+            return Ok(false);
+        }
+        let first_try = known.filter(|known| known.is_none());
+        let has_moved = self.place.replace(link.path.into()).is_none_or(|old| old != link.path);
+        let replaces_others =
+            step.files == Files::Incremental && (step.replaces_others || has_moved);
+        self.checkout.move_to(root.clone())?;
+        let moved = self.checkout.update(Move { commit: link.commit, replaces_others, ..step });
+        match (moved, first_try) {
+            (Ok(()), first_try) => {
+                first_try.into_iter().for_each(|mut known| *known = Some(true));
+                Ok(true)
+            }
+            (Err(GitError::Refused(why) | GitError::Hung(why)), Some(mut known)) => {
+                *known = Some(false);
+                step.chores.events().warn(format!(
+                    "the submodule {path} stays empty: you never initialised it, and it is out of \
+                     reach\n{why}"
+                ));
+                self.checkout.discard()?;
+                self.checkout.park()?;
+                empty_directory(&root)?;
+                Ok(false)
+            }
+            (Err(error), _) => Err(error.explained(|why| {
+                format!(
+                    "cannot check out the submodule {path}; if the test needs none of it, set \
+                     submodule.{name}.update to none in the repository\n{why}"
+                )
+            })),
         }
     }
 }

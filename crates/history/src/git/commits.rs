@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use firstbad_cli::Result;
+use firstbad_probe::Chores;
 use firstbad_results::Commit;
 
 use super::{Checkout, Files, Repository};
@@ -25,10 +26,11 @@ impl Repository {
 
         // In a private repository, where a partial clone's missing trees may be fetched.
         let mut private = Checkout::new(self, scratch);
-        private.check_out(id, Files::None)?;
+        let chores = Chores::default();
+        private.check_out(id, Files::None, &chores)?;
         let listing = ["diff-tree", "-r", "-z", "--name-only", "--no-commit-id", "--root"];
         let commits = parents.first().map(String::as_str).into_iter().chain([id]);
-        let files = private.git().read(listing.into_iter().chain(commits))?;
+        let files = private.git(&chores).read(listing.into_iter().chain(commits))?;
         let files = files.split_terminator('\0').map(str::to_owned).collect();
         Ok(Commit { id: id.to_owned(), subject, author, date, parents, files })
     }

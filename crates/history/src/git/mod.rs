@@ -3,12 +3,15 @@
 mod checkout;
 mod commits;
 mod copies;
+mod filters;
 mod history;
+mod index;
 mod origin;
 mod program;
 mod range;
 mod repository;
 mod residue;
+mod settings;
 mod submodules;
 mod template;
 

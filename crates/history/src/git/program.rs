@@ -1,12 +1,17 @@
 //! Calls to the `git` program.
 
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
 
 use firstbad_cli::text::excerpt;
 use firstbad_cli::{Error, IoContext, Result, signals};
+use firstbad_probe::{Chores, Done, Ending};
+use firstbad_search::proof::OUT_OF_SPACE;
+
+use super::settings::{PrivateSettings, Settings};
 
 /// Hooks and `git bisect run` export these, and they would point any git at the user's repository.
 pub const REPOSITORY_VARIABLES: [&str; 14] = [
@@ -25,6 +30,10 @@ pub const REPOSITORY_VARIABLES: [&str; 14] = [
     "GIT_SHALLOW_FILE",
     "GIT_WORK_TREE",
 ];
+/// Says where the user's refs are. It holds for their repository, and for no other.
+const REF_STORE_VARIABLE: &str = "GIT_REFERENCE_BACKEND";
+/// In a private git directory, the file that our own calls take for the global one.
+pub const GLOBAL_SETTINGS: &str = "firstbad-global-config";
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -32,7 +41,10 @@ pub enum GitError {
     /// Git ran, and failed. That may be the fault of one commit.
     #[error("{0}")]
     Refused(String),
-    /// It could not be run, a file could not be written, or a signal came.
+    /// It made no progress within the time limit, and was ended.
+    #[error("{0}")]
+    Hung(String),
+    /// It could not be run or was killed, a file could not be written, or a signal came.
     #[error(transparent)]
     Other(#[from] Error),
 }
@@ -42,17 +54,28 @@ pub(super) type GitResult<T> = Result<T, GitError>;
 impl GitError {
     /// Adds to the message of a refusal.
     pub(super) fn explained(self, explain: impl FnOnce(String) -> String) -> Self {
-        if let Self::Refused(why) = self { Self::Refused(explain(why)) } else { self }
+        match self {
+            Self::Refused(why) => Self::Refused(explain(why)),
+            Self::Hung(why) => Self::Hung(explain(why)),
+            other => other,
+        }
     }
 }
 
 impl From<GitError> for Error {
     fn from(error: GitError) -> Self {
         match error {
-            GitError::Refused(why) => Self::Input(why),
+            GitError::Refused(why) | GitError::Hung(why) => Self::Input(why),
             GitError::Other(error) => error,
         }
     }
+}
+
+/// The changes to the environment under which a git, ours or a test's, keeps to a private
+/// repository.
+pub fn private_environment(settings: &PrivateSettings) -> Vec<(OsString, Option<OsString>)> {
+    let pointers = REPOSITORY_VARIABLES.into_iter().chain([REF_STORE_VARIABLE]);
+    pointers.map(|name| (name.into(), None)).chain(settings.environment.clone()).collect()
 }
 
 /// Git, aimed at one repository.
@@ -60,9 +83,11 @@ impl From<GitError> for Error {
 pub struct Git {
     program: PathBuf,
     directory: PathBuf,
-    /// Named outright where searching for it could find an enclosing repository.
-    git_dir: Option<PathBuf>,
-    is_users: bool,
+    environment: Vec<(OsString, Option<OsString>)>,
+    /// Each goes after a `-c`.
+    overrides: Vec<&'static str>,
+    /// `None` in a repository of the user's, which is only read.
+    chores: Option<Chores>,
 }
 
 impl Git {
@@ -71,23 +96,73 @@ impl Git {
         let missing =
             |_| Error::Input("cannot find `git`; install it, or add it to PATH".to_owned());
         let program = which::which("git").map_err(missing)?;
-        Ok(Self { program, directory: directory.to_owned(), git_dir: None, is_users: true })
+        // To name a bare repository is to trust it, as `--git-dir` does. Git still checks its owner.
+        let trust = directory.join("HEAD").is_file().then_some("safe.bareRepository=all");
+        let git = Self {
+            program,
+            directory: directory.to_owned(),
+            environment: REPOSITORY_VARIABLES.map(|name| (name.into(), None)).into(),
+            overrides: ["core.fsmonitor="].into_iter().chain(trust).collect(),
+            chores: None,
+        };
+        // Nothing may be fetched into a partial clone. Older gits heed only the second.
+        let git = git.with("GIT_NO_LAZY_FETCH", "1").with("GIT_ALLOW_PROTOCOL", "");
+        Ok(git.with("GIT_OPTIONAL_LOCKS", "0"))
     }
 
-    /// For reading a repository of the user's that may have no work tree.
-    pub(super) fn at_git_dir(&self, git_dir: &Path) -> Self {
-        let (directory, git_dir) = (git_dir.with_file_name(""), Some(git_dir.to_owned()));
-        Self { program: self.program.clone(), directory, git_dir, is_users: true }
+    fn with(mut self, variable: &str, value: impl AsRef<OsStr>) -> Self {
+        self.environment.push((variable.into(), Some(value.as_ref().into())));
+        self
     }
 
-    /// For a work tree of our own.
-    pub(super) fn private(&self, work_tree: &Path) -> Self {
-        let (directory, git_dir) = (work_tree.to_owned(), Some(work_tree.join(".git")));
-        Self { program: self.program.clone(), directory, git_dir, is_users: false }
+    /// For reading the user's copy of a submodule, whose `work_tree` may be gone.
+    pub(super) fn at_git_dir(&self, git_dir: &Path, work_tree: Option<&Path>) -> Self {
+        let directory = work_tree.filter(|it| it.is_dir()).unwrap_or(git_dir).to_owned();
+        let mut git = self.clone().with("GIT_DIR", git_dir).with("GIT_WORK_TREE", &directory);
+        git.environment.push((REF_STORE_VARIABLE.into(), None));
+        Self { directory, ..git }
+    }
+
+    /// In no repository at all.
+    pub(super) fn outside(&self) -> Self {
+        self.clone().with("GIT_DIR", "/dev/null")
+    }
+
+    /// For a work tree of our own. It has the settings of the user's repository and no others, not
+    /// even those that the user includes for its location.
+    pub(super) fn private(
+        &self,
+        work_tree: &Path,
+        settings: &PrivateSettings,
+        chores: &Chores,
+    ) -> Self {
+        let git_dir = work_tree.join(".git");
+        let git = Self {
+            program: self.program.clone(),
+            directory: work_tree.to_owned(),
+            environment: private_environment(settings),
+            // LFS installs its hooks wherever it can.
+            overrides: vec!["core.hooksPath=/dev/null"],
+            chores: Some(chores.clone()),
+        };
+        (git.with("GIT_DIR", &git_dir).with("GIT_WORK_TREE", work_tree))
+            .with("GIT_CONFIG_GLOBAL", git_dir.join(GLOBAL_SETTINGS))
+            .with("GIT_CONFIG_SYSTEM", "/dev/null")
+            // Progress tells a slow checkout from one that hangs, and complaints are read.
+            .with("GIT_PROGRESS_DELAY", "0")
+            .with("GIT_LFS_FORCE_PROGRESS", "1")
+            .with("LANGUAGE", "C")
     }
 
     pub(super) fn directory(&self) -> &Path {
         &self.directory
+    }
+
+    /// The settings that are in effect, from whatever file.
+    pub(super) fn settings(&self) -> GitResult<Settings> {
+        let mut settings = Settings::parse(&self.run(Settings::LIST)?);
+        settings.0.truncate(settings.0.len().saturating_sub(self.overrides.len()));
+        Ok(settings)
     }
 
     /// Stdout, of a call that must succeed.
@@ -99,14 +174,17 @@ impl Git {
         Ok(String::from_utf8_lossy(&self.run(args)?).into_owned())
     }
 
-    /// Stdout, of a call that reads all of `input` before it writes.
+    /// Stdout, of a call in the user's repository that reads all of `input` before it writes.
     pub(super) fn fed<S: AsRef<OsStr>>(
         &self,
         args: impl IntoIterator<Item = S>,
         input: &[u8],
     ) -> GitResult<Vec<u8>> {
-        let (name, output) = self.call(args, input)?;
-        if output.status.success() { Ok(output.stdout) } else { Err(self.failure(&name, &output)) }
+        let (name, done) = self.call(args, input)?;
+        match done.ending {
+            Ending::Exited(0) => Ok(done.stdout),
+            _ => Err(self.failure(&name, &done)),
+        }
     }
 
     /// Stdout, of a call that exits 1 to say no.
@@ -114,11 +192,26 @@ impl Git {
         &self,
         args: impl IntoIterator<Item = S>,
     ) -> GitResult<Option<String>> {
-        let (name, output) = self.call(args, b"")?;
-        match output.status.code() {
-            Some(0) => Ok(Some(String::from_utf8_lossy(&output.stdout).into_owned())),
-            Some(1) => Ok(None),
-            _ => Err(self.failure(&name, &output)),
+        let (name, done) = self.call(args, b"")?;
+        match done.ending {
+            Ending::Exited(0) => Ok(Some(String::from_utf8_lossy(&done.stdout).into_owned())),
+            Ending::Exited(1) => Ok(None),
+            _ => Err(self.failure(&name, &done)),
+        }
+    }
+
+    /// Writes the files of `commit`. Gives the errors that git passed over, as it does those of a
+    /// filter that is not `required`.
+    pub(super) fn check_out(&self, commit: &str) -> GitResult<Option<String>> {
+        let words = ["checkout", "--quiet", "--progress", "--force", "--detach", commit];
+        let (name, done) = self.call(words, b"")?;
+        let has_errors = done.stderr.lines().any(|line| line.starts_with("error: "));
+        if done.ending == Ending::Exited(0) && !has_errors {
+            return Ok(None);
+        }
+        match self.failure(&name, &done) {
+            GitError::Refused(_) if done.ending == Ending::Exited(0) => Ok(Some(done.stderr)),
+            failure => Err(failure),
         }
     }
 
@@ -126,40 +219,83 @@ impl Git {
         &self,
         args: impl IntoIterator<Item = S>,
         input: &[u8],
-    ) -> Result<(OsString, Output)> {
+    ) -> Result<(String, Done)> {
         let mut command = Command::new(&self.program);
-        for variable in REPOSITORY_VARIABLES {
-            command.env_remove(variable);
+        for (variable, value) in &self.environment {
+            match value {
+                Some(value) => command.env(variable, value),
+                None => command.env_remove(variable),
+            };
         }
         // Git flushes every line that it writes to a pipe, unless told not to.
         command.env("GIT_TERMINAL_PROMPT", "0").env("GIT_FLUSH", "0");
-        if self.is_users {
-            // Nothing may be fetched into a partial clone. Older gits heed only the second.
-            command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
-            command.env("GIT_OPTIONAL_LOCKS", "0");
-        }
-        if let Some(git_dir) = &self.git_dir {
-            command.env("GIT_DIR", git_dir).env("GIT_WORK_TREE", &self.directory);
-        }
-        command.arg("-C").arg(&self.directory).args(["-c", "core.fsmonitor="]);
+        command
+            .arg("-C")
+            .arg(&self.directory)
+            .args(self.overrides.iter().flat_map(|it| ["-c", it]));
         let options = command.get_args().len();
-        command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let name = command.get_args().nth(options).unwrap_or_default().to_owned();
-
+        let name = command.args(args).get_args().nth(options).unwrap_or_default();
+        let name = format!("`git {}`", name.display());
+        if let Some(chores) = &self.chores {
+            return Ok((name, chores.run(&mut command)?));
+        }
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().cannot("start", &self.program)?;
         // If git stops reading, its exit says why.
         let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input));
         let output = child.wait_with_output().cannot("run", &self.program)?;
         signals::check()?;
-        Ok((name, output))
+        Ok((name, output.into()))
     }
 
-    fn failure(&self, name: &OsStr, output: &Output) -> GitError {
-        let place = match self.is_users {
-            true => self.directory.display().to_string(),
-            false => "the private checkout".to_owned(),
+    /// Only a refusal may be the commit's fault.
+    fn failure(&self, name: &str, Done { ending, stderr, .. }: &Done) -> GitError {
+        let place = match self.chores {
+            None => self.directory.display().to_string(),
+            Some(_) => "the private checkout".to_owned(),
         };
-        let said = excerpt(&String::from_utf8_lossy(&output.stderr), 12);
-        GitError::Refused(format!("`git {}` failed in {place}:\n{said}", name.display()))
+        let said = excerpt(stderr, 12);
+        let with_output = |what: String| match stderr.trim() {
+            "" => what,
+            _ => format!("{what}:\n{said}"),
+        };
+        let broken_off = |what| Error::Input(with_output(what)).into();
+        match ending {
+            Ending::TimedOut if self.chores.as_ref().is_some_and(Chores::are_called_off) => {
+                Error::Cancelled.into()
+            }
+            Ending::TimedOut => GitError::Hung(with_output(format!(
+                "{name} made no progress in {place} within --timeout; look for a filter or a remote \
+                 that hangs, or raise the limit"
+            ))),
+            // 129 is git's own code for a usage error.
+            Ending::Exited(0..=125 | 128 | 129 | 255) if !lost_a_helper(stderr) => {
+                match self.chores.is_some() && self.is_out_of_space(stderr) {
+                    true => broken_off(format!(
+                        "{name} ran out of disk space in {place}; free some, or use --work-dir"
+                    )),
+                    false => GitError::Refused(format!("{name} failed in {place}:\n{said}")),
+                }
+            }
+            Ending::Exited(0..=128) => broken_off(format!("{name} was broken off in {place}")),
+            _ => broken_off(format!("{name} {ending} in {place}, which is no commit's fault")),
+        }
     }
+
+    /// Git does not always say why it cannot write a file, so we try one.
+    fn is_out_of_space(&self, stderr: &str) -> bool {
+        let trial = self.directory.join(".git/firstbad-space");
+        let written = File::create(&trial)
+            .and_then(|mut file| file.write_all(&vec![1; 1 << 20]).and_then(|()| file.sync_all()));
+        let _ = std::fs::remove_file(trial);
+        let why = written.err().map(|error| error.to_string()).unwrap_or_default();
+        OUT_OF_SPACE.iter().any(|words| stderr.contains(words) || why.contains(words))
+    }
+}
+
+/// Whether a filter or a transport was killed. Git gives a filter's signal as 128 and its number.
+fn lost_a_helper(stderr: &str) -> bool {
+    let killers =
+        ["died of signal 9", "died of signal 15", "failed 130", "failed 137", "failed 143"];
+    stderr.lines().any(|line| killers.iter().any(|killer| line.ends_with(killer)))
 }

@@ -219,7 +219,7 @@ pub fn touching(
     let advice =
         "--path needs trees that this partial clone lacks; leave it out, or use a full clone";
     let listed = match repository.git.read(words) {
-        Err(error) if repository.template.is_partial() => {
+        Err(error) if repository.template.settings.is_partial_clone() => {
             Err(error.explained(|why| format!("{advice}\n{why}")))
         }
         listed => listed,

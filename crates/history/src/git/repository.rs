@@ -1,14 +1,16 @@
 //! The user's repository: where its parts are, and what it knows.
 
-use std::ffi::OsStr;
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use firstbad_cli::text::inline;
 use firstbad_cli::{Error, IoContext, Result};
 
-use super::program::{Git, GitError, GitResult};
+use super::program::{Git, GitError, GitResult, private_environment};
 use super::template::Template;
 
 pub struct Repository {
@@ -16,8 +18,13 @@ pub struct Repository {
     pub(super) git_dir: PathBuf,
     pub(super) common_dir: PathBuf,
     pub(super) work_tree: Option<PathBuf>,
-    pub(super) template: Template,
+    pub(super) template: Arc<Template>,
+    /// For the submodules that the user never initialised, by the names that lead to each.
+    pub(super) reach: Arc<Mutex<HashMap<Vec<String>, Reach>>>,
 }
+
+/// Whether a submodule could be had. It is locked while it is tried.
+pub(super) type Reach = Arc<Mutex<Option<bool>>>;
 
 impl Repository {
     pub fn open(path: &Path) -> Result<Self> {
@@ -33,19 +40,19 @@ impl Repository {
     }
 
     pub(super) fn read(git: Git) -> GitResult<Self> {
-        let questions = ["--git-dir", "--git-common-dir", "--is-inside-work-tree", "--show-cdup"];
-        let answers = git.run(["rev-parse"].iter().chain(&questions))?;
-        let mut answers = answers.split(|&byte| byte == b'\n').map(OsStr::from_bytes);
-        let mut next = || answers.next().unwrap_or_default();
-        let absolute = |part: &OsStr| {
-            let path = git.directory().join(part);
-            path.canonicalize().cannot("open", path)
-        };
-        let (git_dir, common_dir) = (absolute(next())?, absolute(next())?);
-        let work_tree = (next() == "true").then(|| absolute(next())).transpose()?;
-        let work_tree = work_tree.or(git_dir.ends_with(".git").then(|| git_dir.with_file_name("")));
-        let template = Template::of(&git, &common_dir)?;
-        Ok(Self { git, git_dir, common_dir, work_tree, template })
+        let Places { git_dir, common_dir, work_tree } = Places::of(&git)?;
+        let template = Template::of(&git, [&common_dir, &git_dir], work_tree.as_deref())?.into();
+        Ok(Self { git, git_dir, common_dir, work_tree, template, reach: Arc::default() })
+    }
+
+    /// The variables to set, or with `None` to remove, so that a test's git keeps to its checkout.
+    pub fn environment_of_probes(&self) -> Vec<(OsString, Option<OsString>)> {
+        private_environment(&self.template.private)
+    }
+
+    /// The folder from which every checkout borrows.
+    pub fn objects(&self) -> PathBuf {
+        self.common_dir.join("objects")
     }
 
     /// The commits at which a shallow clone's history is cut off.
@@ -99,19 +106,50 @@ impl Repository {
     /// Whether the repository tracks or ignores the caller's `file`, which is then one version's
     /// source or output, and must not stand in for another's.
     pub fn claims(&self, file: &Path) -> Result<bool> {
+        Ok(self.tracks(file)? || self.says_of(file, &["check-ignore", "--quiet"])?)
+    }
+
+    pub fn tracks(&self, file: &Path) -> Result<bool> {
+        self.says_of(file, &["--literal-pathspecs", "ls-files", "--error-unmatch"])
+    }
+
+    fn says_of(&self, file: &Path, question: &[&str]) -> Result<bool> {
         // The file's own work tree answers: it may be a submodule's, or another of REPO's.
         let path = std::path::absolute(file).cannot("find", file)?;
         let git = Git::users(&path.with_file_name(""))?;
-        let is_ours = |home: Self| home.work_tree.is_some() && home.common_dir == self.common_dir;
-        if self.place_of(file).is_none() && !Self::read(git.clone()).is_ok_and(is_ours) {
+        let is_ours = |home: Places| home.work_tree.is_some() && home.common_dir == self.common_dir;
+        if self.place_of(file).is_none() && !Places::of(&git).is_ok_and(is_ours) {
             return Ok(false);
         }
         let name = Path::new(".").join(path.file_name().unwrap_or_default());
-        let says_yes = |question: &[&str]| {
-            let args = question.iter().map(OsStr::new).chain([OsStr::new("--"), name.as_os_str()]);
-            git.ask(args).map(|answer| answer.is_some())
+        let args = question.iter().map(OsStr::new).chain([OsStr::new("--"), name.as_os_str()]);
+        // Inside a git directory, git refuses the question.
+        match git.ask(args) {
+            Err(GitError::Refused(_)) => Ok(false),
+            answer => Ok(answer?.is_some()),
+        }
+    }
+}
+
+struct Places {
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+    work_tree: Option<PathBuf>,
+}
+
+impl Places {
+    fn of(git: &Git) -> GitResult<Self> {
+        let questions = ["--git-dir", "--git-common-dir", "--is-inside-work-tree", "--show-cdup"];
+        let answers = git.run(["rev-parse"].iter().chain(&questions))?;
+        let mut answers = answers.split(|&byte| byte == b'\n').map(OsStr::from_bytes);
+        let mut next = || answers.next().unwrap_or_default();
+        let absolute = |part: &OsStr| {
+            let path = git.directory().join(part);
+            path.canonicalize().cannot("open", path)
         };
-        Ok(says_yes(&["--literal-pathspecs", "ls-files", "--error-unmatch"])?
-            || says_yes(&["check-ignore", "--quiet"])?)
+        let (git_dir, common_dir) = (absolute(next())?, absolute(next())?);
+        let work_tree = (next() == "true").then(|| absolute(next())).transpose()?;
+        let work_tree = work_tree.or(git_dir.ends_with(".git").then(|| git_dir.with_file_name("")));
+        Ok(Self { git_dir, common_dir, work_tree })
     }
 }

@@ -2,63 +2,120 @@
 
 use std::path::Path;
 
+use super::index::Index;
 use super::origin::Origin;
-use super::program::{Git, GitResult};
-use super::template::{setting, settings_in};
-
-const GITLINK: &str = "160000 ";
+use super::program::{Git, GitError, GitResult};
+use super::settings::Settings;
 
 /// A commit of another repository, at a path of this one.
 pub struct Link<'a> {
-    pub path: &'a str,
+    pub path: &'a Path,
     pub commit: &'a str,
-    /// The submodule's name and URL, unless it is not to be checked out.
-    pub source: Option<(String, String)>,
+    pub name: String,
+    /// As the superproject's commit gives it.
+    url: Option<String>,
 }
 
-/// The links of the work tree of `git`. `staged` is its index, as `ls-files --stage -z` lists it.
-pub fn links<'a>(git: &Git, origin: &Origin, staged: &'a str) -> GitResult<Vec<Link<'a>>> {
-    let declared = match git.directory().join(".gitmodules").is_file() {
-        true => git.read(["config", "--file", ".gitmodules", "-z", "--list"])?,
-        false => String::new(),
+/// The submodules that are to be checked out. `git` has just written `index`.
+pub fn links<'a>(git: &Git, origin: &Origin, index: &'a Index) -> GitResult<Vec<Link<'a>>> {
+    let entries = Vec::from_iter(index.entries().filter(|it| it.is_link && it.is_written));
+    // From the object, since a sparse checkout may leave the file out.
+    let mut files = index.entries().take_while(|_| !entries.is_empty());
+    let Some(file) = files.find(|entry| entry.path.as_os_str() == ".gitmodules") else {
+        return Ok(Vec::new());
     };
-    let declared = settings_in(&declared);
-    let source = |path: &str| {
-        let name = declared.iter().find_map(|(key, value)| {
-            let name = key.strip_prefix("submodule.")?.strip_suffix(".path")?;
-            (Path::new(value) == Path::new(path)).then_some(name)
-        })?;
-        let configured = |what: &str| {
-            let key = format!("submodule.{name}.{what}");
-            origin.template.setting(&key).or(setting(&declared, &key))
-        };
-        let url = absolute_url(&origin.url, configured("url").unwrap_or_default());
-        (configured("update") != Some("none")).then(|| (name.to_owned(), url))
-    };
-    let link = |entry: &'a str| {
-        let link = entry.strip_prefix(GITLINK)?;
-        let ((commit, _), (_, path)) = link.split_once(' ').zip(link.split_once('\t'))?;
-        Some(Link { path, commit, source: source(path) })
-    };
-    Ok(staged.split('\0').filter_map(link).collect())
+    let declared = Settings::parse(&git.run(Settings::LIST.iter().chain(&["--blob", file.id]))?);
+    let links = entries.into_iter().filter_map(|entry| {
+        let mut at_path = declared.0.iter().filter(|it| Path::new(&it.value) == entry.path);
+        let name = at_path.find_map(|setting| setting.name_in("submodule", "path"))?.to_owned();
+        let update = format!("submodule.{name}.update");
+        let update = origin.template.settings.get(&update).or(declared.get(&update));
+        let url = declared.get(&url_key(&name)).map(|url| url.to_string_lossy().into_owned());
+        update.is_none_or(|it| it != "none").then_some(Link {
+            path: entry.path,
+            commit: entry.id,
+            name,
+            url,
+        })
+    });
+    Ok(links.collect())
 }
 
-pub fn fetch_if_missing(git: &Git, commit: &str, url: &str) -> GitResult<()> {
-    let is_missing = || git.ask(["cat-file", "-e", commit]).map(|answer| answer.is_none());
-    // Not every server hands out a commit by its id, so the branches and tags come first.
-    let by_ref = ["+refs/heads/*:refs/fetched/heads/*", "+refs/tags/*:refs/fetched/tags/*"];
-    for wanted in [&by_ref[..], &[commit]] {
-        if is_missing()? {
-            // Git checks what it fetched against HEAD, which names the commit that we lack.
-            git.run(["symbolic-ref", "HEAD", "refs/heads/unborn"])?;
-            let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", url];
-            git.run(fetch.iter().chain(wanted))?;
-            if !is_missing()? {
-                git.run(["update-ref", "--no-deref", "HEAD", commit])?;
-            }
+pub fn url_key(name: &str) -> String {
+    format!("submodule.{name}.url")
+}
+
+/// The places at which a submodule may be found, whichever commit names it.
+pub struct Addresses {
+    /// The user's own choice.
+    configured: Option<String>,
+    /// In the user's `HEAD`. A repository that has moved has its old commits at the new place.
+    newest: Option<String>,
+    superproject: Vec<String>,
+}
+
+impl Addresses {
+    pub fn of(superproject: &Origin, name: &str) -> Self {
+        let key = url_key(name);
+        let configured = superproject.template.settings.get(&key);
+        Self {
+            configured: configured.map(|url| url.to_string_lossy().into_owned()),
+            newest: superproject.ask_users(&["config", "--blob", "HEAD:.gitmodules", &key]),
+            superproject: superproject.urls(),
         }
     }
-    Ok(())
+
+    pub fn are_configured(&self) -> bool {
+        self.configured.is_some()
+    }
+
+    /// The URLs to try, in order. Any will do, since the commit's id fixes the contents.
+    pub fn for_link(&self, link: &Link) -> Vec<String> {
+        let mut urls = Vec::new();
+        for url in [&self.configured, &link.url, &self.newest].into_iter().flatten() {
+            for url in self.superproject.iter().map(|base| absolute_url(base, url)) {
+                if !urls.contains(&url) {
+                    urls.push(url);
+                }
+            }
+        }
+        urls
+    }
+}
+
+/// Makes sure of `commit`. If it had to be fetched, gives the URL that had it.
+pub fn fetch_if_missing<'a>(
+    git: &Git,
+    commit: &str,
+    urls: &'a [String],
+) -> GitResult<Option<&'a str>> {
+    // A partial clone dies where it cannot fetch the commit by itself.
+    let has_it = || match git.ask(["cat-file", "-e", commit]) {
+        Err(GitError::Refused(_)) => Ok(false),
+        answer => answer.map(|answer| answer.is_some()),
+    };
+    if has_it()? {
+        return Ok(None);
+    }
+    // Git checks what it fetched against HEAD, which names the commit that we lack.
+    git.run(["symbolic-ref", "HEAD", "refs/heads/unborn"])?;
+    let mut first_failure = None;
+    for url in urls {
+        let fetch = |wanted: &[&str]| {
+            git.run(["fetch", "--progress", "--no-tags", "--", url].iter().chain(wanted))
+        };
+        // Not every server hands out a commit by its id, so the branches and tags come first.
+        let fetched = fetch(&["+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"])
+            .and_then(|said| if has_it()? { Ok(said) } else { fetch(&[commit]) });
+        match fetched {
+            Ok(_) => {
+                return git.run(["update-ref", "--no-deref", "HEAD", commit]).map(|_| Some(&**url));
+            }
+            Err(GitError::Other(error)) => return Err(error.into()),
+            Err(failure) => first_failure = first_failure.or(Some(failure)),
+        }
+    }
+    Err(first_failure.unwrap_or_else(|| GitError::Refused("it has no URL".to_owned())))
 }
 
 /// Resolves `./x` and `../x` against the superproject's URL, as git does.

@@ -1,0 +1,61 @@
+//! Cargo's shared output folders. Cargo takes two checkouts of a project for one, so a build in
+//! either would pass for fresh in the other, and in the user's own tree.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use toml::{Table, Value};
+
+/// Each folder's key under `[build]`, and its variables, the strongest first.
+const FOLDERS: [(&str, &[&str]); 2] = [
+    ("target-dir", &["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"]),
+    ("build-dir", &["CARGO_BUILD_BUILD_DIR"]),
+];
+const DEEPEST_INCLUDE: usize = 8;
+
+/// The variables that move into `own` each folder that cargo, run in `project`, has outside of it.
+pub fn unshared(project: &Path, own: &Path) -> Vec<(OsString, Option<OsString>)> {
+    let mut environment = Vec::new();
+    for (key, variables) in FOLDERS {
+        let exported =
+            variables.iter().find_map(std::env::var_os).map(|it| (project.into(), it.into()));
+        let Some((base, folder)) = exported.or_else(|| configured(project, key)) else { continue };
+        let leaves = |part| matches!(part, Component::ParentDir | Component::RootDir);
+        let stays = base.starts_with(project) && !folder.starts_with("{cargo-cache-home}")
+            || folder.starts_with("{workspace-root}");
+        if !stays || folder.components().any(leaves) {
+            let folder = own.join(format!("cargo-{key}"));
+            environment
+                .extend(variables.iter().map(|name| (name.into(), Some(folder.clone().into()))));
+        }
+    }
+    environment
+}
+
+/// The setting that wins, after the folder that it is relative to.
+fn configured(project: &Path, key: &str) -> Option<(PathBuf, PathBuf)> {
+    let home = std::env::var_os("CARGO_HOME").map(PathBuf::from);
+    let home = home.or_else(|| Some(std::env::home_dir()?.join(".cargo")));
+    project.ancestors().map(|folder| folder.join(".cargo")).chain(home).find_map(|folder| {
+        let file = ["config", "config.toml"]
+            .map(|name| folder.join(name))
+            .into_iter()
+            .find(|it| it.is_file())?;
+        Some((folder.parent()?.to_owned(), setting_in(&file, key, 0)?))
+    })
+}
+
+/// A file that cannot be read is cargo's to complain of.
+fn setting_in(file: &Path, key: &str, depth: usize) -> Option<PathBuf> {
+    let table: Table = fs::read_to_string(file).ok()?.parse().ok()?;
+    let own = table.get("build").and_then(|build| build.get(key)?.as_str()).map(PathBuf::from);
+    let includes =
+        table.get("include").and_then(Value::as_array).filter(|_| depth < DEEPEST_INCLUDE);
+    own.or_else(|| {
+        includes?.iter().rev().find_map(|include| {
+            let path = include.get("path").unwrap_or(include).as_str()?;
+            setting_in(&file.with_file_name(path), key, depth + 1)
+        })
+    })
+}
