@@ -7,12 +7,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 Parents = list[list[int]]
+# The files that a commit writes, besides `n`.
+Changes = Callable[[int], list[str]]
 
 # Each commit holds its number in the file `n`. The verdicts are a string of exit codes.
 TEST = """#!/bin/sh
@@ -61,7 +63,7 @@ class Outcome:
 
 
 class Arena:
-    def __init__(self, folder: Path, parents: Parents) -> None:
+    def __init__(self, folder: Path, parents: Parents, changes: Changes) -> None:
         self.folder, self.parents = folder, parents
         self.repository = folder / "repo"
         self.environment = {
@@ -75,17 +77,18 @@ class Arena:
         self.test.chmod(0o755)
         self.repository.mkdir()
         self.git("init", "-q", "-b", "main")
-        self.git("fast-import", "--quiet", stdin="".join(self.commits()))
+        self.git("fast-import", "--quiet", stdin="".join(self.commits(changes)))
         self.git("reset", "-q", "--hard")
 
-    def commits(self) -> Iterator[str]:
+    def commits(self, changes: Changes) -> Iterator[str]:
         for number, parents in enumerate(self.parents):
             yield f"commit refs/heads/main\nmark :{number + 1}\n"
             yield f"committer bench <bench@example.invalid> {1_600_000_000 + number} +0000\n"
             yield f"data <<END\n{number}\nEND\n"
             for place, parent in enumerate(parents):
                 yield f"{'merge' if place else 'from'} :{parent + 1}\n"
-            yield f"M 644 inline n\ndata <<END\n{number}\nEND\n"
+            for file in ["n", *changes(number)]:
+                yield f"M 644 inline {file}\ndata <<END\n{number}\nEND\n"
         yield "reset refs/tags/good\nfrom :1\n"
 
     def run(self, command: list[str], stdin: str = "") -> subprocess.CompletedProcess[str]:
@@ -142,6 +145,6 @@ class Arena:
 
 
 @contextmanager
-def arena(parents: Parents) -> Iterator[Arena]:
+def arena(parents: Parents, changes: Changes = lambda _: []) -> Iterator[Arena]:
     with tempfile.TemporaryDirectory() as folder:
-        yield Arena(Path(folder), parents)
+        yield Arena(Path(folder), parents, changes)

@@ -5,14 +5,16 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError};
+use std::time::Duration;
 
 use firstbad_cli::text::{excerpt, inline};
 use firstbad_cli::{Error, IoContext, Result};
 use firstbad_probe::{Chores, empty_directory, remove_tree};
 
-use super::index::Index;
+use super::listing::{Folder, Listing};
 use super::origin::Origin;
 use super::program::{GitError, GitResult};
+use super::residue::Moment;
 use super::settings::{Settings, file_of};
 use super::submodules::{Addresses, Link};
 use super::{Files, Git, Repository, filters, residue, submodules};
@@ -26,7 +28,9 @@ pub struct Checkout {
     store: PathBuf,
     /// By name. Those that the last commit lacks rest in their own stores.
     submodules: BTreeMap<String, Submodule>,
-    index: Index,
+    listing: Listing,
+    /// When the last checkout was over. What has changed since is a probe's doing.
+    finished: Moment,
 }
 
 struct Submodule {
@@ -58,7 +62,14 @@ impl Checkout {
     }
 
     fn from_origin(origin: Origin, root: PathBuf, store: PathBuf) -> Self {
-        Self { origin, root, store, submodules: BTreeMap::new(), index: Index::default() }
+        Self {
+            origin,
+            root,
+            store,
+            submodules: BTreeMap::new(),
+            listing: Listing::default(),
+            finished: (0, 0),
+        }
     }
 
     pub fn root(&self) -> &Path {
@@ -94,7 +105,7 @@ impl Checkout {
 
     fn discard(&mut self) -> Result<()> {
         self.submodules.clear();
-        self.index = Index::default();
+        self.listing = Listing::default();
         remove_tree(&self.root).and_then(|()| remove_tree(&self.store))
     }
 
@@ -106,7 +117,12 @@ impl Checkout {
         self.submodules.values_mut().try_for_each(|submodule| submodule.checkout.park())?;
         self.origin.template.lay(&self.root.join(".git"), step.commit)?;
         if step.files == Files::None {
-            return Ok(residue::remove(&self.root, &self.store, &Index::default())?);
+            return Ok(residue::remove(
+                &self.root,
+                &Folder::default(),
+                self.finished,
+                &self.store,
+            )?);
         }
         if let Some(urls) = step.urls {
             self.fetch(step, urls)?;
@@ -128,45 +144,52 @@ impl Checkout {
     }
 
     fn write_files(&mut self, step: Move) -> GitResult<()> {
-        let (git, template) = (self.git(step.chores), &self.origin.template);
-        let (index_file, kept_index) = (self.root.join(".git/index"), self.store.join("index"));
-        let is_reused = kept_index.exists();
-        if is_reused {
+        let (index, kept_index) = (self.root.join(".git/index"), self.store.join("index"));
+        let kept = kept_index.metadata().ok();
+        if let Some(kept) = &kept {
             // Moved and linked, never copied: git goes by the index's own time to notice a file
             // that changed within the second in which it was checked out.
-            fs::rename(&kept_index, &index_file).cannot(ACTION, &index_file)?;
+            fs::rename(&kept_index, &index).cannot(ACTION, &index)?;
             if step.files == Files::Clean {
-                residue::remove(&self.root, &self.store, &self.index)?;
+                residue::remove(&self.root, &self.listing.top, self.finished, &self.store)?;
+                // Such files are gone now, so git need not read all that it wrote in that second.
+                let later = kept.modified().map(|time| time + Duration::from_secs(2));
+                later
+                    .and_then(|later| File::open(&index)?.set_modified(later))
+                    .cannot(ACTION, &index)?;
             }
         }
-        let write = || -> GitResult<Index> {
-            let lent = template.filter_files.lend(&self.root)?;
-            if let Some(errors) = git.check_out(step.commit)? {
-                let said = excerpt(&errors, 4);
-                let warning = "git went on after an error, so the checkout may have wrong files";
-                step.chores.events().warn(format!("{warning}:\n{said}"));
-            }
-            let index = Index::read(&git)?;
-            let mut strays = lent.into_iter().filter(|place| !index.has(place));
-            strays.try_for_each(|place| filters::take_back(&self.root, place))?;
-            Ok(index)
-        };
-        let index = write()?;
+        let old_attributes = self.listing.attribute_files.clone();
+        self.have_git_write(step)?;
         // Line ends and filters may now differ in files that git took for unchanged.
-        let has_new_attributes = index.attribute_files().ne(self.index.attribute_files());
-        if is_reused && (has_new_attributes || step.replaces_others) {
-            remove_tree(&index_file)?;
-            write()?;
+        let has_new_attributes = self.listing.attribute_files != old_attributes;
+        if kept.is_some() && (has_new_attributes || step.replaces_others) {
+            remove_tree(&index)?;
+            self.have_git_write(step)?;
         }
         if has_new_attributes {
-            filters::warn_of_pointers(&template.settings, &self.root, &index, step.chores.events());
+            let (settings, events) = (&self.origin.template.settings, step.chores.events());
+            filters::warn_of_pointers(settings, &self.root, &self.listing, events);
         }
-        self.index = index;
-        Ok(fs::hard_link(&index_file, &kept_index).cannot(ACTION, &index_file)?)
+        let linked = fs::hard_link(&index, &kept_index).and_then(|()| index.metadata());
+        self.finished = residue::last_change(&linked.cannot(ACTION, &index)?);
+        Ok(())
+    }
+
+    fn have_git_write(&mut self, step: Move) -> GitResult<()> {
+        let (git, template) = (self.git(step.chores), &self.origin.template);
+        let lent = template.filter_files.lend(&self.root)?;
+        if let Some(errors) = git.check_out(step.commit)? {
+            let warning = "git went on after an error, so the checkout may have wrong files";
+            step.chores.events().warn(format!("{warning}:\n{}", excerpt(&errors, 4)));
+        }
+        self.listing.follow(&git, step.commit, template.settings.may_be_sparse())?;
+        let mut strays = lent.into_iter().filter(|place| !self.listing.has(place));
+        Ok(strays.try_for_each(|place| filters::take_back(&self.root, place))?)
     }
 
     fn update_submodules(&mut self, step: Move) -> GitResult<()> {
-        let links = submodules::links(&self.git(step.chores), &self.origin, &self.index)?;
+        let links = submodules::links(&self.git(step.chores), &self.origin, &self.listing)?;
         let mut registered = Settings::default();
         for (_, absent) in
             self.submodules.iter_mut().filter(|(name, _)| links.iter().all(|it| it.name != **name))

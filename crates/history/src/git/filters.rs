@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use firstbad_cli::{Events, IoContext, Result, signals};
 use firstbad_probe::remove_tree;
 
-use super::index::Index;
+use super::listing::Listing;
 use super::settings::{Setting, Settings};
 
 /// What git and LFS keep in a git directory, each name up to its first dot. Git also has files in
@@ -97,7 +97,7 @@ pub fn take_back(root: &Path, place: &Path) -> Result<()> {
 }
 
 /// Git writes LFS pointers without a word where LFS is off, and a test may fail on them.
-pub fn warn_of_pointers(settings: &Settings, root: &Path, index: &Index, events: &Events) {
+pub fn warn_of_pointers(settings: &Settings, root: &Path, listing: &Listing, events: &Events) {
     let filter = settings.get("filter.lfs.process").or(settings.get("filter.lfs.smudge"));
     let skips = std::env::var_os("GIT_LFS_SKIP_SMUDGE");
     let is_off = filter.is_none_or(|command| command.to_string_lossy().contains("--skip"))
@@ -105,7 +105,7 @@ pub fn warn_of_pointers(settings: &Settings, root: &Path, index: &Index, events:
     let names_lfs = |path: PathBuf| {
         !path.is_symlink() && fs::read_to_string(path).is_ok_and(|it| it.contains("filter=lfs"))
     };
-    if is_off && index.attribute_files().any(|file| names_lfs(root.join(file.path))) {
+    if is_off && listing.attribute_files.keys().any(|file| names_lfs(root.join(file))) {
         events.warn(
             "LFS is off in this repository, so its files are only pointers; if the test needs \
              them, run `git lfs install` and unset GIT_LFS_SKIP_SMUDGE",

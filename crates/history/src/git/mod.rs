@@ -5,7 +5,7 @@ mod commits;
 mod copies;
 mod filters;
 mod history;
-mod index;
+mod listing;
 mod origin;
 mod program;
 mod range;

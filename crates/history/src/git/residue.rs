@@ -1,49 +1,43 @@
 //! What a probe has left in a work tree, and a checkout would not undo.
 
-use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::fs::{self, Metadata, Permissions};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use firstbad_cli::{IoContext, Result, signals};
 use firstbad_probe::remove_tree;
 
-use super::index::Index;
+use super::listing::Folder;
 
 const ACTION: &str = "clean the checkout at";
-const PERMISSION_BITS: u32 = 0o777;
-const EXECUTE_BITS: u32 = 0o111;
 /// Fewer folders are not worth a thread.
-const LEAST_SHARE: usize = 16;
+const LEAST_SHARE: usize = 8;
 const MOST_THREADS: usize = 8;
+
+/// When a file's contents, name or permissions last changed, by the file system's own clock.
+pub type Moment = (i64, i64);
+
+pub fn last_change(file: &Metadata) -> Moment {
+    (file.ctime(), file.ctime_nsec())
+}
+
+/// A folder, and what belongs in it.
+type Place<'a> = (PathBuf, &'a Folder);
 
 struct Sweep<'a> {
     root: &'a Path,
-    files: HashSet<&'a OsStr>,
-    folders: HashSet<&'a OsStr>,
+    since: Moment,
     /// The mode of a new folder.
     usual: u32,
 }
 
-/// Removes all that `index` does not list, and undoes changed permissions; a file that had them is
-/// left for git to write again. `fresh` is an untouched directory, whose mode shows the umask.
-pub fn remove(root: &Path, fresh: &Path, index: &Index) -> Result<()> {
-    let usual = mode_of(&fresh.metadata().cannot(ACTION, fresh)?);
-    let mut sweep = Sweep { root, files: HashSet::new(), folders: HashSet::new(), usual };
-    for entry in index.entries().filter(|entry| entry.is_written && !entry.is_link) {
-        let mut path = entry.path.as_os_str().as_bytes();
-        sweep.files.insert(entry.path.as_os_str());
-        while let Some(slash) = memchr::memrchr(b'/', path)
-            && sweep.folders.insert(OsStr::from_bytes(&path[..slash]))
-        {
-            path = &path[..slash];
-        }
-    }
-    // Level by level, so that no folder is entered before it is known to be no link.
+/// Removes all that is not `listed`, and each file that has changed `since`, for git to write again.
+/// `fresh` is an untouched directory, whose mode shows the umask.
+pub fn remove(root: &Path, listed: &Folder, since: Moment, fresh: &Path) -> Result<()> {
+    let sweep = Sweep { root, since, usual: mode_of(&fresh.metadata().cannot(ACTION, fresh)?) };
     let threads = std::thread::available_parallelism().map_or(1, |it| it.get().min(MOST_THREADS));
-    let mut level = vec![PathBuf::new()];
+    // Level by level, so that no folder is entered before it is known to be no link.
+    let mut level = vec![(root.to_owned(), listed)];
     while !level.is_empty() {
         let mut shares = level.chunks(level.len().div_ceil(threads).max(LEAST_SHARE));
         level = std::thread::scope(|scope| -> Result<_> {
@@ -62,35 +56,39 @@ pub fn remove(root: &Path, fresh: &Path, index: &Index) -> Result<()> {
 
 impl Sweep<'_> {
     /// Cleans each of `places`, and gives the folders that stay in them.
-    fn through(&self, places: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    fn through<'a>(&self, places: &[Place<'a>]) -> Result<Vec<Place<'a>>> {
         let mut below = Vec::new();
-        for place in places {
+        for (folder, listed) in places {
             signals::check()?;
-            let folder = self.root.join(place);
-            if mode_of(&folder.metadata().cannot(ACTION, &folder)?) != self.usual {
+            if mode_of(&folder.metadata().cannot(ACTION, folder)?) != self.usual {
                 let usual = Permissions::from_mode(self.usual);
-                fs::set_permissions(&folder, usual).cannot(ACTION, &folder)?;
+                fs::set_permissions(folder, usual).cannot(ACTION, folder)?;
             }
-            for entry in fs::read_dir(&folder).cannot(ACTION, &folder)? {
-                let entry = entry.cannot(ACTION, &folder)?;
-                let path = place.join(entry.file_name());
-                let found = entry.metadata().cannot(ACTION, &folder)?;
-                if found.is_dir() && self.folders.contains(path.as_os_str()) {
-                    below.push(path);
-                } else if !self.is_tracked(&path, &found) && path.as_os_str() != ".git" {
+            for entry in fs::read_dir(folder).cannot(ACTION, folder)? {
+                let entry = entry.cannot(ACTION, folder)?;
+                let name = entry.file_name();
+                let stays = match entry.file_type().cannot(ACTION, folder)?.is_dir() {
+                    true => match listed.folders.get(&name) {
+                        Some(listed) => {
+                            below.push((entry.path(), listed));
+                            true
+                        }
+                        None => name == ".git" && folder == self.root,
+                    },
+                    false => {
+                        listed.files.contains(&name)
+                            && entry.metadata().is_ok_and(|file| last_change(&file) < self.since)
+                    }
+                };
+                if !stays {
                     remove_tree(&entry.path())?;
                 }
             }
         }
         Ok(below)
     }
-
-    fn is_tracked(&self, path: &Path, found: &Metadata) -> bool {
-        let is_plain = [self.usual, self.usual & !EXECUTE_BITS].contains(&mode_of(found));
-        self.files.contains(path.as_os_str()) && (found.is_symlink() || found.is_file() && is_plain)
-    }
 }
 
 fn mode_of(found: &Metadata) -> u32 {
-    found.permissions().mode() & PERMISSION_BITS
+    found.permissions().mode() & 0o777
 }

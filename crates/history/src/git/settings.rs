@@ -101,6 +101,10 @@ impl Settings {
         self.0.push(Setting::new(key, value));
     }
 
+    pub fn may_be_sparse(&self) -> bool {
+        self.get("core.sparsecheckout").is_some_and(|value| value != "false")
+    }
+
     pub fn is_partial_clone(&self) -> bool {
         let is_sign = |key: &str| key == "extensions.partialclone" || key.ends_with(".promisor");
         self.0.iter().any(|setting| is_sign(&setting.key))

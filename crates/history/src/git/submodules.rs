@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::index::Index;
+use super::listing::Listing;
 use super::origin::Origin;
 use super::program::{Git, GitError, GitResult};
 use super::settings::Settings;
@@ -16,27 +16,20 @@ pub struct Link<'a> {
     url: Option<String>,
 }
 
-/// The submodules that are to be checked out. `git` has just written `index`.
-pub fn links<'a>(git: &Git, origin: &Origin, index: &'a Index) -> GitResult<Vec<Link<'a>>> {
-    let entries = Vec::from_iter(index.entries().filter(|it| it.is_link && it.is_written));
-    // From the object, since a sparse checkout may leave the file out.
-    let mut files = index.entries().take_while(|_| !entries.is_empty());
-    let Some(file) = files.find(|entry| entry.path.as_os_str() == ".gitmodules") else {
+/// The submodules that are to be checked out. `git` has just written `listing`.
+pub fn links<'a>(git: &Git, origin: &Origin, listing: &'a Listing) -> GitResult<Vec<Link<'a>>> {
+    let Some(file) = listing.gitmodules.as_ref().filter(|_| !listing.links.is_empty()) else {
         return Ok(Vec::new());
     };
-    let declared = Settings::parse(&git.run(Settings::LIST.iter().chain(&["--blob", file.id]))?);
-    let links = entries.into_iter().filter_map(|entry| {
-        let mut at_path = declared.0.iter().filter(|it| Path::new(&it.value) == entry.path);
+    // From the object, since a sparse checkout may leave the file out.
+    let declared = Settings::parse(&git.run(Settings::LIST.iter().chain(&["--blob", file]))?);
+    let links = listing.links.iter().filter_map(|(path, commit)| {
+        let mut at_path = declared.0.iter().filter(|it| Path::new(&it.value) == path);
         let name = at_path.find_map(|setting| setting.name_in("submodule", "path"))?.to_owned();
         let update = format!("submodule.{name}.update");
         let update = origin.template.settings.get(&update).or(declared.get(&update));
         let url = declared.get(&url_key(&name)).map(|url| url.to_string_lossy().into_owned());
-        update.is_none_or(|it| it != "none").then_some(Link {
-            path: entry.path,
-            commit: entry.id,
-            name,
-            url,
-        })
+        update.is_none_or(|it| it != "none").then_some(Link { path, commit, name, url })
     });
     Ok(links.collect())
 }
