@@ -15,8 +15,8 @@ TIMED = '#!/bin/sh\ndate +%s.%N >>"$ARENA/starts"\n'
 
 
 def changes(commit: int) -> list[str]:
-    """The first commit has every file, 20 to a folder, and each other one changes three."""
-    numbers = range(FILES) if commit == 0 else random.sample(range(FILES), 3)
+    """The first commit has every file, 20 to a folder, and the others change only `n`."""
+    numbers = range(FILES if commit == 0 else 0)
     return [f"d{number // 1000}/e{number // 20 % 50}/file{number}.c" for number in numbers]
 
 

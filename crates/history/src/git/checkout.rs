@@ -20,6 +20,7 @@ use super::submodules::{Addresses, Link};
 use super::{Files, Git, Repository, filters, residue, submodules};
 
 const ACTION: &str = "prepare the checkout";
+const NEVER: Moment = (0, 0);
 
 pub struct Checkout {
     origin: Origin,
@@ -29,8 +30,8 @@ pub struct Checkout {
     /// By name. Those that the last commit lacks rest in their own stores.
     submodules: BTreeMap<String, Submodule>,
     listing: Listing,
-    /// When the last checkout was over. What has changed since is a probe's doing.
-    finished: Moment,
+    /// When it last held a commit's files alone. What has changed since is a probe's doing.
+    clean_at: Moment,
 }
 
 struct Submodule {
@@ -68,7 +69,7 @@ impl Checkout {
             store,
             submodules: BTreeMap::new(),
             listing: Listing::default(),
-            finished: (0, 0),
+            clean_at: NEVER,
         }
     }
 
@@ -117,12 +118,7 @@ impl Checkout {
         self.submodules.values_mut().try_for_each(|submodule| submodule.checkout.park())?;
         self.origin.template.lay(&self.root.join(".git"), step.commit)?;
         if step.files == Files::None {
-            return Ok(residue::remove(
-                &self.root,
-                &Folder::default(),
-                self.finished,
-                &self.store,
-            )?);
+            return Ok(residue::remove(&self.root, &Folder::default(), NEVER, &self.store)?);
         }
         if let Some(urls) = step.urls {
             self.fetch(step, urls)?;
@@ -151,7 +147,7 @@ impl Checkout {
             // that changed within the second in which it was checked out.
             fs::rename(&kept_index, &index).cannot(ACTION, &index)?;
             if step.files == Files::Clean {
-                residue::remove(&self.root, &self.listing.top, self.finished, &self.store)?;
+                residue::remove(&self.root, &self.listing.top, self.clean_at, &self.store)?;
                 // Such files are gone now, so git need not read all that it wrote in that second.
                 let later = kept.modified().map(|time| time + Duration::from_secs(2));
                 later
@@ -172,18 +168,31 @@ impl Checkout {
             filters::warn_of_pointers(settings, &self.root, &self.listing, events);
         }
         let linked = fs::hard_link(&index, &kept_index).and_then(|()| index.metadata());
-        self.finished = residue::last_change(&linked.cannot(ACTION, &index)?);
+        let finished = residue::last_change(&linked.cannot(ACTION, &index)?);
+        self.clean_at = if step.files == Files::Clean { finished } else { NEVER };
         Ok(())
     }
 
     fn have_git_write(&mut self, step: Move) -> GitResult<()> {
         let (git, template) = (self.git(step.chores), &self.origin.template);
         let lent = template.filter_files.lend(&self.root)?;
-        if let Some(errors) = git.check_out(step.commit)? {
+        let old = self.listing.commit.take().filter(|_| !template.settings.may_be_sparse());
+        let changes = || old.as_ref().map(|old| Listing::changes(&git, old, step.commit));
+        // In a partial clone, both would fetch the same trees.
+        let is_apart = !template.settings.is_partial_clone();
+        let (errors, early) = std::thread::scope(|scope| {
+            let early = is_apart.then(|| scope.spawn(changes));
+            (git.check_out(step.commit), early.and_then(|early| early.join().ok()))
+        });
+        if let Some(errors) = errors? {
             let warning = "git went on after an error, so the checkout may have wrong files";
             step.chores.events().warn(format!("{warning}:\n{}", excerpt(&errors, 4)));
         }
-        self.listing.follow(&git, step.commit, template.settings.may_be_sparse())?;
+        match early.unwrap_or_else(changes) {
+            Some(changes) => self.listing.apply(&changes?),
+            None => self.listing = Listing::of_index(&git)?,
+        }
+        self.listing.commit = Some(step.commit.to_owned());
         let mut strays = lent.into_iter().filter(|place| !self.listing.has(place));
         Ok(strays.try_for_each(|place| filters::take_back(&self.root, place))?)
     }

@@ -13,7 +13,7 @@ const ABSENT_MODE: &str = "000000";
 /// Each map gives an object's id by its path.
 #[derive(Default)]
 pub struct Listing {
-    commit: Option<String>,
+    pub commit: Option<String>,
     /// The files, without the submodules.
     pub top: Folder,
     pub links: BTreeMap<PathBuf, String>,
@@ -28,31 +28,32 @@ pub struct Folder {
 }
 
 impl Listing {
-    /// Catches up with `commit`, which `git` has checked out. Only the index knows what a sparse
-    /// checkout holds. For any other, the difference is much quicker to read.
-    pub fn follow(&mut self, git: &Git, commit: &str, is_sparse: bool) -> GitResult<()> {
-        if let Some(old) = self.commit.take().filter(|_| !is_sparse) {
-            let changes =
-                git.run(["diff-tree", "-r", "-z", "--ignore-submodules=none", &old, commit])?;
-            let mut fields = changes.split(|&byte| byte == 0);
-            while let (Some(facts), Some(path)) = (fields.next(), fields.next()) {
-                if let [_, mode, _, id, _] = words(facts)[..] {
-                    self.note(path, mode, id, true);
-                }
-            }
-        } else {
-            *self = Self::default();
-            for entry in git.run(["ls-files", "--stage", "-t", "-z"])?.split(|&byte| byte == 0) {
-                let mut fields = entry.splitn(2, |&byte| byte == b'\t');
-                if let (Some(facts), Some(path)) = (fields.next(), fields.next())
-                    && let [tag, mode, id, _] = words(facts)[..]
-                {
-                    self.note(path, mode, id, tag != "S");
-                }
+    /// Only the index knows what a sparse checkout holds.
+    pub fn of_index(git: &Git) -> GitResult<Self> {
+        let mut listing = Self::default();
+        for entry in git.run(["ls-files", "--stage", "-t", "-z"])?.split(|&byte| byte == 0) {
+            let mut fields = entry.splitn(2, |&byte| byte == b'\t');
+            if let (Some(facts), Some(path)) = (fields.next(), fields.next())
+                && let [tag, mode, id, _] = words(facts)[..]
+            {
+                listing.note(path, mode, id, tag != "S");
             }
         }
-        self.commit = Some(commit.to_owned());
-        Ok(())
+        Ok(listing)
+    }
+
+    /// For [`apply`](Self::apply). In a large tree, that is much quicker than a new listing.
+    pub fn changes(git: &Git, old: &str, new: &str) -> GitResult<Vec<u8>> {
+        git.run(["diff-tree", "-r", "-z", "--ignore-submodules=none", old, new])
+    }
+
+    pub fn apply(&mut self, changes: &[u8]) {
+        let mut fields = changes.split(|&byte| byte == 0);
+        while let (Some(facts), Some(path)) = (fields.next(), fields.next()) {
+            if let [_, mode, _, id, _] = words(facts)[..] {
+                self.note(path, mode, id, true);
+            }
+        }
     }
 
     /// A file outside the sparse patterns is not written, but git still heeds it.

@@ -1,11 +1,12 @@
 //! What a probe has left in a work tree, and a checkout would not undo.
 
-use std::fs::{self, Metadata, Permissions};
+use std::fs::{self, File, Metadata, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use firstbad_cli::{IoContext, Result, signals};
 use firstbad_probe::remove_tree;
+use rustix::fs::{AtFlags, Stat, statat};
 
 use super::listing::Folder;
 
@@ -21,8 +22,8 @@ pub fn last_change(file: &Metadata) -> Moment {
     (file.ctime(), file.ctime_nsec())
 }
 
-/// A folder, and what belongs in it.
-type Place<'a> = (PathBuf, &'a Folder);
+/// A folder, what belongs in it, and whether it may have been moved here with one above it.
+type Place<'a> = (PathBuf, &'a Folder, bool);
 
 struct Sweep<'a> {
     root: &'a Path,
@@ -37,7 +38,7 @@ pub fn remove(root: &Path, listed: &Folder, since: Moment, fresh: &Path) -> Resu
     let sweep = Sweep { root, since, usual: mode_of(&fresh.metadata().cannot(ACTION, fresh)?) };
     let threads = std::thread::available_parallelism().map_or(1, |it| it.get().min(MOST_THREADS));
     // Level by level, so that no folder is entered before it is known to be no link.
-    let mut level = vec![(root.to_owned(), listed)];
+    let mut level = vec![(root.to_owned(), listed, false)];
     while !level.is_empty() {
         let mut shares = level.chunks(level.len().div_ceil(threads).max(LEAST_SHARE));
         level = std::thread::scope(|scope| -> Result<_> {
@@ -58,34 +59,49 @@ impl Sweep<'_> {
     /// Cleans each of `places`, and gives the folders that stay in them.
     fn through<'a>(&self, places: &[Place<'a>]) -> Result<Vec<Place<'a>>> {
         let mut below = Vec::new();
-        for (folder, listed) in places {
+        for (folder, listed, may_be_moved) in places {
             signals::check()?;
-            if mode_of(&folder.metadata().cannot(ACTION, folder)?) != self.usual {
-                let usual = Permissions::from_mode(self.usual);
-                fs::set_permissions(folder, usual).cannot(ACTION, folder)?;
+            let found = folder.symlink_metadata().ok().filter(Metadata::is_dir);
+            let Some(found) = found else { continue };
+            // A folder's own time moves whenever a name comes into it.
+            let is_touched = *may_be_moved || last_change(&found) >= self.since;
+            if is_touched {
+                if mode_of(&found) != self.usual {
+                    let usual = Permissions::from_mode(self.usual);
+                    fs::set_permissions(folder, usual).cannot(ACTION, folder)?;
+                }
+                self.remove_strays(folder, listed)?;
             }
-            for entry in fs::read_dir(folder).cannot(ACTION, folder)? {
-                let entry = entry.cannot(ACTION, folder)?;
-                let name = entry.file_name();
-                let stays = match entry.file_type().cannot(ACTION, folder)?.is_dir() {
-                    true => match listed.folders.get(&name) {
-                        Some(listed) => {
-                            below.push((entry.path(), listed));
-                            true
-                        }
-                        None => name == ".git" && folder == self.root,
-                    },
-                    false => {
-                        listed.files.contains(&name)
-                            && entry.metadata().is_ok_and(|file| last_change(&file) < self.since)
-                    }
-                };
-                if !stays {
-                    remove_tree(&entry.path())?;
+            let opened = File::open(folder).cannot(ACTION, folder)?;
+            for name in &listed.files {
+                #[allow(clippy::unnecessary_cast, reason = "the types differ between systems")]
+                let is_changed =
+                    |file: Stat| (file.st_ctime as i64, file.st_ctime_nsec as i64) >= self.since;
+                if statat(&opened, name, AtFlags::SYMLINK_NOFOLLOW).is_ok_and(is_changed) {
+                    remove_tree(&folder.join(name))?;
                 }
             }
+            let may_be_moved = is_touched && folder != self.root;
+            below.extend(
+                listed.folders.iter().map(|(name, it)| (folder.join(name), it, may_be_moved)),
+            );
         }
         Ok(below)
+    }
+
+    fn remove_strays(&self, folder: &Path, listed: &Folder) -> Result<()> {
+        for entry in fs::read_dir(folder).cannot(ACTION, folder)? {
+            let entry = entry.cannot(ACTION, folder)?;
+            let name = entry.file_name();
+            let belongs = match entry.file_type().cannot(ACTION, folder)?.is_dir() {
+                true => listed.folders.contains_key(&name) || name == ".git" && folder == self.root,
+                false => listed.files.contains(&name),
+            };
+            if !belongs {
+                remove_tree(&entry.path())?;
+            }
+        }
+        Ok(())
     }
 }
 
