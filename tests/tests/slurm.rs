@@ -161,6 +161,19 @@ fn answers_are_those_of_a_local_run() {
 }
 
 #[test]
+fn the_suggested_launcher_runs_probes_side_by_side_in_an_allocation() {
+    let meet = "touch up-$1; until [ $(ls up-* | wc -l) -ge 3 ]; do sleep 0.1; done";
+    let Some(cluster) = Cluster::start("an allocation", meet) else { return };
+    let launcher = cluster
+        .sandbox
+        .ok("bisect-run --help | xargs -d '\\n' | tr -s ' ' | grep -o \"'srun[^']*'\" | head -1");
+    let flags = format!("-j 3 --max-probes 3 --timeout 30 --launcher {launcher}");
+    let result =
+        cluster.run(&format!("salloc -n4 {SEARCH} {flags} -- ./test.sh {{}}")).exits(125).json();
+    assert_eq!(result["undecided"], json!([]));
+}
+
+#[test]
 fn a_wrong_partition_aborts_with_sruns_message() {
     let Some(cluster) = Cluster::start("a wrong partition", "") else { return };
     let outcome = cluster.search("-j 7 --launcher 'srun -p nowhere'").finish();

@@ -114,6 +114,16 @@ fn what_git_does_not_see_is_cleaned_too() {
 }
 
 #[test]
+fn folders_that_a_probe_swapped_are_put_back() {
+    let sandbox = Sandbox::new();
+    sandbox.line_of_commits(|_| {
+        ["a/d/same", "b/d/same", "b/d/more"].map(|path| (path, path.to_owned())).into()
+    });
+    let test = "test ! -e a/d/more && grep a/d a/d/same || exit 200; mv a x; mv b a; mv x b";
+    assert_blames(search(&sandbox, &format!("-- sh -c '{test}; {CHECK}'")), "c20");
+}
+
+#[test]
 fn a_test_that_is_not_the_one_in_front_of_the_user_is_pointed_out() {
     let sandbox = line_with("");
     assert_eq!(search(&sandbox, "-- ./test.sh").json()["warnings"], firstbad_tests::json!([]));

@@ -1,10 +1,15 @@
 //! `bisect-run` and `verify` on real git repositories.
 
+mod broken_off;
+mod cargo;
 mod checkouts;
 mod clones;
 mod graphs;
 mod lab;
 mod safety;
+mod scripts;
+mod setups;
+mod submodules;
 mod traps;
 
 use firstbad_tests::{Outcome, Sandbox, subjects};

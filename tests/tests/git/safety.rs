@@ -61,12 +61,57 @@ fn started_from_a_hook() {
 }
 
 #[test]
-fn the_users_global_settings_and_hooks_do_not_reach_the_checkout() {
-    let sandbox = line_with("git checkout -q --detach");
-    sandbox.script("hooks/post-checkout", "touch $WORK/hooked");
-    sandbox.ok("git config --global core.hooksPath $WORK/hooks; rm -f hooked");
+fn no_hook_runs_however_it_is_set() {
+    let configured = "for event in post-checkout post-index-change reference-transaction; do
+        git config $scope --add hook.mine.event $event; done
+        git config $scope hook.mine.command $WORK/hooks/post-checkout";
+    for prepare in [
+        "cp ../hooks/* .git/hooks".to_owned(),
+        "git config --global core.hooksPath $WORK/hooks".to_owned(),
+        "git config --global core.fsmonitor $WORK/hooks/post-checkout".to_owned(),
+        "export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=$WORK/hooks"
+            .to_owned(),
+        format!("scope=--global; {configured}"),
+        format!("scope=--local; {configured}"),
+    ] {
+        let sandbox = line_with("git checkout -q --detach");
+        sandbox.script("hooks/post-checkout", "touch $WORK/hooked");
+        let line = format!("cd repo; {prepare}; bisect-run --git . --good c0 -- ./test.sh");
+        assert_blames(sandbox.sh(&line), "c20");
+        assert!(!sandbox.path("hooked").exists(), "{prepare}");
+    }
+}
+
+#[test]
+fn a_tests_git_gets_each_setting_once() {
+    let sandbox = line_with("git config --get-all http.extraHeader | xargs >$WORK/headers");
+    sandbox.ok("git config --global http.extraHeader one; git -C repo config http.extraHeader two");
     assert_blames(search(&sandbox, "-- ./test.sh"), "c20");
-    assert!(!sandbox.path("hooked").exists());
+    assert_eq!(sandbox.read("headers"), "one two\n");
+}
+
+#[test]
+fn git_finds_no_way_up_from_a_work_directory_inside_the_repository() {
+    let reset = "git reset -q --hard c1; env -i PATH=$PATH git reset -q --hard c1";
+    let sandbox = line_with(&format!(
+        "n=$(cat n); rm -rf .git; {reset}; cd $FIRSTBAD_TMP; {reset}; git config -l >/dev/null && echo $n >n"
+    ));
+    sandbox.ok("cd repo; echo uncommitted >n; mkdir build; echo 1 >../list; echo 2 >>../list");
+    let before = sandbox.snapshot("repo");
+    assert_blames(search(&sandbox, "--work-dir build -- ./test.sh"), "c20");
+    let test = format!("-- sh -c 'cd {{tmp}}; {reset}'");
+    sandbox.sh(&format!("cd repo; bisect-run --list ../list --work-dir build {test}")).exits(128);
+    sandbox.sh(&format!("cd repo; TMPDIR=$PWD/build judge {test}")).exits(128);
+    assert!(sandbox.snapshot("repo") == before);
+}
+
+#[test]
+fn a_ref_store_in_the_environment_stays_the_users() {
+    let sandbox = line_with(VANDAL);
+    let before = sandbox.snapshot("repo");
+    let line = "GIT_REFERENCE_BACKEND=files://$WORK/repo/.git bisect-run --git repo --good c0";
+    assert_blames(sandbox.sh(&format!("{line} -- ./test.sh")), "c20");
+    assert!(sandbox.snapshot("repo") == before);
 }
 
 #[test]

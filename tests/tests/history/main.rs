@@ -5,6 +5,7 @@ mod lists;
 mod noise;
 mod output;
 mod parallel;
+mod processes;
 mod proof;
 mod search;
 mod terminal;
