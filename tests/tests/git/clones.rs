@@ -59,3 +59,19 @@ fn the_stash_notes_and_other_refs_are_there() {
                  && git stash drop && git notes show c1 && git rev-parse pull/7/head";
     assert_blames(search(&sandbox, &format!("--setup '{setup}' -- ./test.sh")), "c20");
 }
+
+#[test]
+fn a_commit_with_a_lost_file_or_folder_is_unknown() {
+    for object in ["c2:d/file", "c2:d"] {
+        let sandbox = Sandbox::new();
+        sandbox.ok(&format!(
+            "git init -q repo; cd repo; mkdir d
+            for n in 0 1 2 3 4; do echo $n >d/file; git add d; git commit -qm c$n; git tag c$n; done
+            rm -f .git/objects/$(git rev-parse {object} | sed 's|..|&/|')"
+        ));
+        assert_blames(
+            search(&sandbox, "-- grep -q [0-3] d/file").says("cannot be checked out"),
+            "c4",
+        );
+    }
+}

@@ -91,7 +91,8 @@ setups! {
     a_filter_that_is_included_for_the_repository:
         "rot -f $WORK/inc; git config --global includeIf.gitdir:$WORK/.path $WORK/inc; filtered; history";
     a_filter_that_is_included_for_the_scratch_directory:
-        "filtered; history; rot -f $WORK/inc; git config --global includeIf.gitdir:$TMPDIR/.path $WORK/inc";
+        "GIT_CONFIG_GLOBAL=/dev/null git config user.name && exit 77
+         filtered; history; rot -f $WORK/inc; git config --global includeIf.gitdir:$TMPDIR/.path $WORK/inc";
     an_include_that_a_later_line_overrules:
         "history; git config -f $WORK/inc core.autocrlf true
          printf '[includeIf \"gitdir:%s/\"]\\npath=%s\\n[core]\\nautocrlf=false\\n' $WORK $WORK/inc >>~/.gitconfig";

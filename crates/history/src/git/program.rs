@@ -210,9 +210,19 @@ impl Git {
             return Ok(None);
         }
         match self.failure(&name, &done) {
-            GitError::Refused(_) if done.ending == Ending::Exited(0) => Ok(Some(done.stderr)),
+            GitError::Refused(_)
+                if done.ending == Ending::Exited(0) && self.holds_all_of(commit) =>
+            {
+                Ok(Some(done.stderr))
+            }
             failure => Err(failure),
         }
+    }
+
+    /// Older gits also pass over a tree or a file that they cannot read.
+    fn holds_all_of(&self, commit: &str) -> bool {
+        let questions = [&["diff-index", "--cached", commit, "--"][..], &["ls-files", "--deleted"]];
+        questions.iter().all(|question| self.run(*question).is_ok_and(|lacking| lacking.is_empty()))
     }
 
     fn call<S: AsRef<OsStr>>(
