@@ -32,7 +32,7 @@ fn lfs_files_are_real_or_the_cause_is_named() {
     assert_blames(search(&sandbox, &test), "c20");
     assert_eq!(sandbox.snapshot("repo"), before);
     sandbox.ok("rm -r repo/.git/lfs/objects");
-    search(&sandbox, &test).aborts("lfs");
+    search(&sandbox, &test).aborts("GIT_LFS_SKIP_SMUDGE=1");
 }
 
 #[test]

@@ -11,15 +11,17 @@ use firstbad_cli::text::{excerpt, inline};
 use firstbad_cli::{Error, IoContext, Result};
 use firstbad_probe::{Chores, empty_directory, remove_tree};
 
+use super::error::{GitError, GitResult};
 use super::listing::{Folder, Listing};
 use super::origin::Origin;
-use super::program::{GitError, GitResult};
 use super::residue::Moment;
 use super::settings::{Settings, file_of};
 use super::submodules::{Addresses, Link};
 use super::{Files, Git, Repository, filters, residue, submodules};
 
 const ACTION: &str = "prepare the checkout";
+const PARTIAL_CLONE: &str =
+    "This is a partial clone: its remote must be in reach, to supply the files.";
 const NEVER: Moment = (0, 0);
 
 pub struct Checkout {
@@ -95,13 +97,14 @@ impl Checkout {
         if moved.is_err() {
             self.discard()?;
         }
-        let advice = "This is a partial clone: its remote must be in reach, to supply the files.";
-        match moved {
-            Err(error) if self.origin.template.settings.is_partial_clone() => {
-                Err(error.explained(|why| format!("{why}\n{advice}")))
-            }
-            moved => moved,
-        }
+        let is_partial = self.origin.template.settings.is_partial_clone();
+        moved.map_err(|error| {
+            error.explained(|why| match why.contains("filter lfs failed") {
+                true => why + "\nIf the test needs no LFS file, set GIT_LFS_SKIP_SMUDGE=1.",
+                false if is_partial => format!("{why}\n{PARTIAL_CLONE}"),
+                false => why,
+            })
+        })
     }
 
     fn discard(&mut self) -> Result<()> {

@@ -5,7 +5,8 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::program::{Git, GitResult};
+use super::error::GitResult;
+use super::program::Git;
 
 const LINK_MODE: &str = "160000";
 const ABSENT_MODE: &str = "000000";

@@ -3,6 +3,7 @@
 mod checkout;
 mod commits;
 mod copies;
+mod error;
 mod filters;
 mod history;
 mod listing;
@@ -19,6 +20,7 @@ pub use crate::compat::short;
 pub use crate::options::Files;
 pub use checkout::Checkout;
 pub use copies::Copies;
+pub use error::GitError;
 pub use history::GitHistory;
-pub use program::{Git, GitError, REPOSITORY_VARIABLES};
+pub use program::{Git, REPOSITORY_VARIABLES};
 pub use repository::Repository;

@@ -1,16 +1,14 @@
 //! Calls to the `git` program.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use firstbad_cli::text::excerpt;
 use firstbad_cli::{Error, IoContext, Result, signals};
 use firstbad_probe::{Chores, Done, Ending};
-use firstbad_search::proof::OUT_OF_SPACE;
 
+use super::error::{GitError, GitResult};
 use super::settings::{PrivateSettings, Settings};
 
 /// Hooks and `git bisect run` export these, and they would point any git at the user's repository.
@@ -34,42 +32,6 @@ pub const REPOSITORY_VARIABLES: [&str; 14] = [
 const REF_STORE_VARIABLE: &str = "GIT_REFERENCE_BACKEND";
 /// In a private git directory, the file that our own calls take for the global one.
 pub const GLOBAL_SETTINGS: &str = "firstbad-global-config";
-
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum GitError {
-    /// Git ran, and failed. That may be the fault of one commit.
-    #[error("{0}")]
-    Refused(String),
-    /// It made no progress within the time limit, and was ended.
-    #[error("{0}")]
-    Hung(String),
-    /// It could not be run or was killed, a file could not be written, or a signal came.
-    #[error(transparent)]
-    Other(#[from] Error),
-}
-
-pub(super) type GitResult<T> = Result<T, GitError>;
-
-impl GitError {
-    /// Adds to the message of a refusal.
-    pub(super) fn explained(self, explain: impl FnOnce(String) -> String) -> Self {
-        match self {
-            Self::Refused(why) => Self::Refused(explain(why)),
-            Self::Hung(why) => Self::Hung(explain(why)),
-            other => other,
-        }
-    }
-}
-
-impl From<GitError> for Error {
-    fn from(error: GitError) -> Self {
-        match error {
-            GitError::Refused(why) | GitError::Hung(why) => Self::Input(why),
-            GitError::Other(error) => error,
-        }
-    }
-}
 
 /// The changes to the environment under which a git, ours or a test's, keeps to a private
 /// repository.
@@ -258,54 +220,7 @@ impl Git {
         Ok((name, output.into()))
     }
 
-    /// Only a refusal may be the commit's fault.
-    fn failure(&self, name: &str, Done { ending, stderr, .. }: &Done) -> GitError {
-        let place = match self.chores {
-            None => self.directory.display().to_string(),
-            Some(_) => "the private checkout".to_owned(),
-        };
-        let said = excerpt(stderr, 12);
-        let with_output = |what: String| match stderr.trim() {
-            "" => what,
-            _ => format!("{what}:\n{said}"),
-        };
-        let broken_off = |what| Error::Input(with_output(what)).into();
-        match ending {
-            Ending::TimedOut if self.chores.as_ref().is_some_and(Chores::are_called_off) => {
-                Error::Cancelled.into()
-            }
-            Ending::TimedOut => GitError::Hung(with_output(format!(
-                "{name} made no progress in {place} within --timeout; look for a filter or a remote \
-                 that hangs, or raise the limit"
-            ))),
-            // 129 is git's own code for a usage error.
-            Ending::Exited(0..=125 | 128 | 129 | 255) if !lost_a_helper(stderr) => {
-                match self.chores.is_some() && self.is_out_of_space(stderr) {
-                    true => broken_off(format!(
-                        "{name} ran out of disk space in {place}; free some, or use --work-dir"
-                    )),
-                    false => GitError::Refused(format!("{name} failed in {place}:\n{said}")),
-                }
-            }
-            Ending::Exited(0..=128) => broken_off(format!("{name} was broken off in {place}")),
-            _ => broken_off(format!("{name} {ending} in {place}, which is no commit's fault")),
-        }
+    fn failure(&self, name: &str, done: &Done) -> GitError {
+        GitError::of(name, done, &self.directory, self.chores.as_ref())
     }
-
-    /// Git does not always say why it cannot write a file, so we try one.
-    fn is_out_of_space(&self, stderr: &str) -> bool {
-        let trial = self.directory.join(".git/firstbad-space");
-        let written = File::create(&trial)
-            .and_then(|mut file| file.write_all(&vec![1; 1 << 20]).and_then(|()| file.sync_all()));
-        let _ = std::fs::remove_file(trial);
-        let why = written.err().map(|error| error.to_string()).unwrap_or_default();
-        OUT_OF_SPACE.iter().any(|words| stderr.contains(words) || why.contains(words))
-    }
-}
-
-/// Whether a filter or a transport was killed. Git gives a filter's signal as 128 and its number.
-fn lost_a_helper(stderr: &str) -> bool {
-    let killers =
-        ["died of signal 9", "died of signal 15", "failed 130", "failed 137", "failed 143"];
-    stderr.lines().any(|line| killers.iter().any(|killer| line.ends_with(killer)))
 }

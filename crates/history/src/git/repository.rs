@@ -10,7 +10,8 @@ use std::sync::{Arc, Mutex};
 use firstbad_cli::text::inline;
 use firstbad_cli::{Error, IoContext, Result};
 
-use super::program::{Git, GitError, GitResult, private_environment};
+use super::error::{GitError, GitResult};
+use super::program::{Git, private_environment};
 use super::template::Template;
 
 pub struct Repository {

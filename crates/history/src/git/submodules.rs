@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use super::error::{GitError, GitResult};
 use super::listing::Listing;
 use super::origin::Origin;
-use super::program::{Git, GitError, GitResult};
+use super::program::Git;
 use super::settings::Settings;
 
 /// A commit of another repository, at a path of this one.

@@ -11,8 +11,9 @@ use std::path::{Path, PathBuf};
 use firstbad_cli::{IoContext, Result};
 use firstbad_probe::remove_tree;
 
+use super::error::GitResult;
 use super::filters::FilterFiles;
-use super::program::{GLOBAL_SETTINGS, Git, GitResult};
+use super::program::{GLOBAL_SETTINGS, Git};
 use super::settings::{PrivateSettings, Settings};
 
 const ALTERNATES: &str = "objects/info/alternates";
