@@ -112,7 +112,7 @@ setups! {
            git config filter.x.smudge ./zz.sh; git config filter.x.clean ./zz.sh; history"#;
     an_untracked_filter_and_key:
         r#"filtered; history; mkdir mine; echo 'tr a-z "$(cat $1)"' >mine/f; echo A-Z >mine/key
-           git config filter.x.smudge 'sh mine/f mine/key'; git config filter.x.clean 'tr A-Z a-z'"#;
+           git config filter.x.smudge 'sh $PWD/mine/f "$(git rev-parse --show-toplevel)/mine/key"'; git config filter.x.clean 'tr A-Z a-z'"#;
     a_filter_that_is_missing: "filtered; history; git config filter.x.smudge no-such-filter";
     git_crypt needs "git-crypt": "git-crypt init; echo '*.dat filter=git-crypt' >.gitattributes; history";
     lfs needs "git-lfs": "git lfs install --local; git lfs track '*.dat'; history";

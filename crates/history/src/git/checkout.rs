@@ -263,7 +263,7 @@ impl Submodule {
     fn update(&mut self, root: PathBuf, link: &Link, step: Move) -> GitResult<bool> {
         let (name, path) = (inline(&link.name), inline(&link.path.to_string_lossy()));
         let reach = self.checkout.origin.reach();
-        let is_initialised = self.checkout.origin.is_users() || self.addresses.are_configured();
+        let is_initialised = self.checkout.origin.is_populated() || self.addresses.are_configured();
         // One try decides for all commits: a submodule that came and went would change verdicts.
         let known = (!is_initialised).then(|| reach.lock().unwrap_or_else(PoisonError::into_inner));
         if known.as_deref() == Some(&Some(false)) {
@@ -283,7 +283,7 @@ impl Submodule {
             (Err(GitError::Refused(why) | GitError::Hung(why)), Some(mut known)) => {
                 *known = Some(false);
                 step.chores.events().warn(format!(
-                    "the submodule {path} stays empty: you never initialised it, and it is out of \
+                    "the submodule {path} stays empty: you have not initialised it, and it is out of \
                      reach\n{why}"
                 ));
                 self.checkout.discard()?;

@@ -43,6 +43,11 @@ impl FilterFiles {
 
         let commands: Vec<_> = filters.iter().map(|command| command.to_string_lossy()).collect();
         let words = commands.iter().flat_map(|it| it.split(|c| " \t\"'`=:<>|&;()".contains(c)));
+        // A variable or a `$(…)` before a path most likely gives the top of the work tree.
+        let words = words.map(|word| match word.split_once('/') {
+            Some((start, rest)) if start.is_empty() || start.starts_with('$') => rest,
+            _ => word,
+        });
         let places = words.map(Path::new).chain(settings.get("core.attributesfile").map(Path::new));
         let named = places.filter_map(|place| {
             let place = place.strip_prefix(".").unwrap_or(place);

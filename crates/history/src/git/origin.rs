@@ -32,7 +32,13 @@ impl Origin {
         }
     }
 
-    pub fn is_users(&self) -> bool {
+    /// Whether the user has this submodule checked out.
+    pub fn is_populated(&self) -> bool {
+        self.work_tree.as_ref().is_some_and(|folder| folder.join(".git").exists())
+            && self.is_users()
+    }
+
+    fn is_users(&self) -> bool {
         !self.git_dirs.is_empty()
     }
 
