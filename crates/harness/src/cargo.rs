@@ -14,21 +14,32 @@ const FOLDERS: [(&str, &[&str]); 2] = [
 ];
 const DEEPEST_INCLUDE: usize = 8;
 
-/// The variables that move into `own` each folder that cargo, run in `project`, has outside of it.
-pub fn unshared(project: &Path, own: &Path) -> Vec<(OsString, Option<OsString>)> {
-    let mut environment = Vec::new();
-    for (key, variables) in FOLDERS {
-        let exported =
-            variables.iter().find_map(std::env::var_os).map(|it| (project.into(), it.into()));
-        let Some((base, folder)) = exported.or_else(|| configured(project, key)) else { continue };
+/// The variables that move into `own` each folder that cargo has outside of `project`, when it runs
+/// at the top or in one of the `inner` folders.
+pub fn unshared(
+    project: &Path,
+    inner: &[PathBuf],
+    own: &Path,
+) -> Vec<(OsString, Option<OsString>)> {
+    let is_shared = |(base, folder): (PathBuf, PathBuf)| {
         let leaves = |part| matches!(part, Component::ParentDir | Component::RootDir);
         let stays = base.starts_with(project) && !folder.starts_with("{cargo-cache-home}")
             || folder.starts_with("{workspace-root}");
-        if !stays || folder.components().any(leaves) {
-            let folder = own.join(format!("cargo-{key}"));
-            environment
-                .extend(variables.iter().map(|name| (name.into(), Some(folder.clone().into()))));
-        }
+        // An inner project may well name the `target` at the top.
+        let depth = base.strip_prefix(project).map_or(0, |inside| inside.iter().count());
+        let climbs = folder.components().take(depth).take_while(|it| *it == Component::ParentDir);
+        !stays || folder.components().skip(climbs.count()).any(leaves)
+    };
+    let mut environment = Vec::new();
+    for (key, variables) in FOLDERS {
+        let places = [project].into_iter().chain(inner.iter().map(PathBuf::as_path));
+        let must_move = match variables.iter().find_map(std::env::var_os) {
+            Some(folder) => is_shared((project.into(), folder.into())),
+            None => places.filter_map(|place| configured(place, key)).any(is_shared),
+        };
+        let folder = must_move.then(|| OsString::from(own.join(key)));
+        environment
+            .extend(variables.iter().filter_map(|name| Some((name.into(), Some(folder.clone()?)))));
     }
     environment
 }

@@ -11,6 +11,7 @@ use firstbad_history::git::{Checkout, Copies, Files, GitError, GitHistory};
 use firstbad_history::{History, Source};
 use firstbad_probe::{
     Identity, Judged, Placeholders, Prober, Stage, Task, Ticket, as_argument, empty_directory,
+    remove_tree,
 };
 use firstbad_results::{JudgeInfo, Origin};
 use firstbad_verdict::Verdict;
@@ -40,7 +41,9 @@ pub struct Harness<'a> {
 }
 
 pub struct Slot {
-    directory: PathBuf,
+    /// Stands in for the folders that cargo would share. Like any build output, it outlasts a probe
+    /// only under `--incremental`.
+    cargo: PathBuf,
     tmp: PathBuf,
     checkout: Option<Checkout>,
     /// The build whose checkout and setup are in place.
@@ -123,6 +126,9 @@ impl<'a> Harness<'a> {
     /// Makes the slot ready for `build`, or gives the verdict on a build that cannot be had.
     fn prepare(&self, slot: &mut Slot, build: usize, ticket: &Ticket) -> Result<Option<Judged>> {
         empty_directory(&slot.tmp)?;
+        if self.history.git().is_none_or(|git| git.files != Files::Incremental) {
+            remove_tree(&slot.cargo)?;
+        }
         let (Some(git), Some(checkout)) = (self.history.git(), &mut slot.checkout) else {
             return Ok(None);
         };
@@ -154,7 +160,8 @@ impl<'a> Harness<'a> {
         if let Some(git) = self.history.git() {
             task.directory = Some(path.to_owned());
             task.environment.extend(git.repository.environment_of_probes());
-            task.environment.extend(cargo::unshared(path, &slot.directory));
+            let inner = slot.checkout.as_ref().map(|checkout| checkout.folders_with(".cargo"));
+            task.environment.extend(cargo::unshared(path, &inner.unwrap_or_default(), &slot.cargo));
             task.spare_program.clone_from(&self.spare_program);
             if git.files == Files::None {
                 // With no files checked out, the judge has only the objects that it borrows.
@@ -166,8 +173,7 @@ impl<'a> Harness<'a> {
                 task.command[0] = callers.into();
             }
         } else if let Ok(project) = path.join("Cargo.toml").canonicalize() {
-            // A folder's files are older than any build of another, so each probe starts afresh.
-            task.environment.extend(cargo::unshared(&project.with_file_name(""), &slot.tmp));
+            task.environment.extend(cargo::unshared(&project.with_file_name(""), &[], &slot.cargo));
         }
         task
     }
@@ -198,7 +204,7 @@ impl Prober for Harness<'_> {
 
     fn slot(&self, directory: &Path) -> Slot {
         let checkout = self.history.git().map(|git| Checkout::new(&git.repository, directory));
-        Slot { directory: directory.to_owned(), tmp: directory.join("tmp"), checkout, ready: None }
+        Slot { cargo: directory.join("cargo"), tmp: directory.join("tmp"), checkout, ready: None }
     }
 
     fn run(&self, slot: &mut Slot, &build: &usize, ticket: &Ticket) -> Result<Judged> {

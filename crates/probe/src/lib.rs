@@ -41,6 +41,6 @@ pub use prober::Prober;
 pub use record::Record;
 pub use runner::{Runner, Ticket};
 pub use scratch::{Scratch, empty_directory, remove_tree};
-pub use shell::{as_argument, find_python, script_of, scripts_among};
+pub use shell::{as_argument, find_python, looks_like_script, script_of, scripts_among};
 pub use task::{Report, Stage, Task};
 pub use workspace::{Engine, Workspace};

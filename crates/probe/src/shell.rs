@@ -77,7 +77,8 @@ fn plain_name(path: &Path) -> &str {
     name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
 }
 
-fn looks_like_script(path: &Path) -> bool {
+/// By its first line or its extension.
+pub fn looks_like_script(path: &Path) -> bool {
     let mut start = [0; 2];
     let was_read = File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
     (was_read && &start == b"#!")

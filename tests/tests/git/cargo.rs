@@ -53,10 +53,34 @@ fn a_folder_inside_the_checkout_stays_where_it_is() {
 }
 
 #[test]
+fn a_project_in_a_subfolder_counts_too() {
+    for (folder, moves) in [("'/shared'", "-n"), ("'../../shared'", "-n"), ("'../target'", "-z")] {
+        let sandbox =
+            project(Some(("rust/.cargo/config.toml", &format!("build.target-dir = {folder}"))));
+        let test = format!("-- sh -c 'test {moves} \"$CARGO_TARGET_DIR\" && {CHECK}'");
+        let line =
+            format!("unset CARGO_TARGET_DIR CARGO_HOME; bisect-run --git repo --good c0 {test}");
+        assert_blames(sandbox.sh(&line), "c20");
+    }
+}
+
+#[test]
+fn the_workers_folder_is_kept_only_under_incremental() {
+    for (flag, kept) in [("", "1"), ("--incremental", "7")] {
+        let sandbox = project(None);
+        let setup = "mkdir -p $CARGO_TARGET_DIR; cd $CARGO_TARGET_DIR; echo >>runs; wc -l <runs >$WORK/kept";
+        let line =
+            format!("bisect-run --git repo --good c0 {flag} --setup '{setup}' -- sh -c '{CHECK}'");
+        assert_blames(sandbox.sh(&format!("CARGO_TARGET_DIR=$WORK/shared {line}")), "c20");
+        assert_eq!(sandbox.read("kept").trim(), kept);
+    }
+}
+
+#[test]
 fn a_folder_of_builds_shares_none_either() {
     let prepare = "export CARGO_TARGET_DIR=$WORK/shared
         for n in 19 20; do git -C repo worktree add -q --detach ../hist/$n c$n; done";
     let (outcome, targets) = targets(&project(None), prepare, "--hist hist");
     outcome.exits(0);
-    assert!(matches!(&targets[..], [only] if only.contains("/worker-1/tmp/")), "{targets:?}");
+    assert!(matches!(&targets[..], [only] if only.contains("/worker-1/cargo/")), "{targets:?}");
 }

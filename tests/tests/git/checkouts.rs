@@ -134,3 +134,24 @@ fn a_test_that_is_not_the_one_in_front_of_the_user_is_pointed_out() {
     sandbox.script("repo/test.sh", "exit 1");
     search(&sandbox, "-- ./test.sh").says("differs from yours; to use yours, add --copy ./test.sh");
 }
+
+#[test]
+fn a_filters_store_keeps_nothing_of_a_probe() {
+    let sandbox = line_with(
+        "for s in store link; do mkdir .git/$s/built && grep key .git/$s/key || exit 200; echo >.git/$s/key; done",
+    );
+    sandbox.ok("mkdir far; cd repo; git config filter.x.clean cat; mkdir .git/store; ln -s $WORK/far .git/link
+        ln -s .. .git/store/loop; echo key | tee .git/store/key .git/link/key");
+    assert_blames(search(&sandbox, "-- ./test.sh"), "c20");
+    assert_eq!(sandbox.ok("ls far; cat far/key"), "key\nkey");
+}
+
+#[test]
+fn incremental_does_not_keep_what_a_probes_git_added() {
+    let sandbox = line_with("");
+    sandbox.ok("cd repo; git checkout -qb fix; mkdir d; touch d/patched; git add d; git commit -qm fix; git checkout -q main");
+    assert_blames(
+        search(&sandbox, "--incremental --setup 'git cherry-pick -n fix' -- ./test.sh"),
+        "c20",
+    );
+}

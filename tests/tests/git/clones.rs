@@ -54,9 +54,9 @@ fn the_stash_notes_and_other_refs_are_there() {
     let sandbox = line_with("");
     sandbox
         .ok("cd repo; for text in older newer; do echo $text >fix; git add fix; git stash -q; done
-        git notes add -m noted c1; git update-ref refs/pull/7/head c7");
+        git notes add -m noted c1; git update-ref refs/pull/7/head c7; git symbolic-ref refs/remotes/o/HEAD refs/heads/main");
     let setup = "git stash apply -q stash@{1} && grep older fix && git stash list | grep -c . | grep 2 \
-                 && git stash drop && git notes show c1 && git rev-parse pull/7/head";
+                 && git stash drop && git notes show c1 && git rev-parse pull/7/head && git symbolic-ref refs/remotes/o/HEAD";
     assert_blames(search(&sandbox, &format!("--setup '{setup}' -- ./test.sh")), "c20");
 }
 
@@ -74,4 +74,12 @@ fn a_commit_with_a_lost_file_or_folder_is_unknown() {
             "c4",
         );
     }
+}
+
+#[test]
+fn odd_refs_are_in_nobodys_way() {
+    let sandbox = line_with("");
+    sandbox.ok("cd repo; git update-ref refs/heads/$(git rev-parse c16) c30
+        git rev-parse c1 | tr 0-9 1-90 >.git/refs/stash");
+    assert_blames(search(&sandbox, "-- ./test.sh"), "c20");
 }

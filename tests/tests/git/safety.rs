@@ -84,8 +84,11 @@ fn no_hook_runs_however_it_is_set() {
 
 #[test]
 fn a_tests_git_gets_each_setting_once() {
-    let sandbox = line_with("git config --get-all http.extraHeader | xargs >$WORK/headers");
-    sandbox.ok("git config --global http.extraHeader one; git -C repo config http.extraHeader two");
+    let sandbox = line_with(
+        "git config --get-all http.extraHeader | xargs >$WORK/headers; git config a.b 3 || exit 200",
+    );
+    sandbox.ok("git config --global http.extraHeader one; git -C repo config http.extraHeader two
+        git config -f included a.b 1; git -C repo config include.path $WORK/included; git -C repo config a.b 2");
     assert_blames(search(&sandbox, "-- ./test.sh"), "c20");
     assert_eq!(sandbox.read("headers"), "one two\n");
 }

@@ -113,6 +113,14 @@ setups! {
     an_untracked_filter_and_key:
         r#"filtered; history; mkdir mine; echo 'tr a-z "$(cat $1)"' >mine/f; echo A-Z >mine/key
            git config filter.x.smudge 'sh $PWD/mine/f "$(git rev-parse --show-toplevel)/mine/key"'; git config filter.x.clean 'tr A-Z a-z'"#;
+    a_filter_that_imports_a_tracked_module:
+        r#"export PYTHONDONTWRITEBYTECODE=1; echo 'export PYTHONDONTWRITEBYTECODE=1' >../env
+           mkdir zz; echo 'import sys; print(sys.stdin.read().swapcase(), end="")' >zz/a.py; echo 'import a' >zz/f.py
+           filtered; git config filter.x.smudge 'python3 zz/f.py'; git config filter.x.clean 'python3 zz/f.py'; history"#;
+    filters_outside_the_work_tree:
+        r#"filtered; history; mkdir -p .git/hooks; printf '#!/bin/sh\ntr a-z n-za-m' | tee ../rot .git/hooks/rot
+           chmod +x ../rot .git/hooks/rot; git config filter.x.smudge '.git/hooks/rot | "../rot" | ../rot'
+           git config filter.x.clean ../rot"#;
     a_filter_that_is_missing: "filtered; history; git config filter.x.smudge no-such-filter";
     git_crypt needs "git-crypt": "git-crypt init; echo '*.dat filter=git-crypt' >.gitattributes; history";
     lfs needs "git-lfs": "git lfs install --local; git lfs track '*.dat'; history";

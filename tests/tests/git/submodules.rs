@@ -78,7 +78,7 @@ fn git_in_the_checkout_knows_its_submodules() {
     let sandbox = with_submodule();
     sandbox.ok("git clone -q top clone");
     let setup = "test ! -e lib || { git submodule status | grep '^ ' && git -C lib describe --tags \
-                 && git ls-files --recurse-submodules | grep lib/n && git submodule update --init; }";
+                 && git ls-files --recurse-submodules | grep lib/n && git submodule sync && git submodule update --init; }";
     for repository in ["top", "clone"] {
         let line = format!("bisect-run --git {repository} --setup \"{setup}\" {IN_SUBMODULE}");
         assert_blames(sandbox.sh(&line), "update");
@@ -104,4 +104,20 @@ fn a_submodule_that_takes_the_place_of_other_files_gets_new_times() {
         git rm -rq lib; git submodule -q add ../repo lib; for name in c5 c6 c7 c8; do commit $name; done");
     let line = "bisect-run --git top --good c0 --incremental --setup make -- grep -qx 0 out";
     assert_blames(sandbox.sh(line), "c5");
+}
+
+#[test]
+fn a_link_to_the_users_submodule_is_never_followed() {
+    let sandbox = with_submodule();
+    sandbox.ok("cd top; mkdir vendor; git mv lib vendor/lib; git commit -qm moved; git tag moved
+        for n in 1 2 3; do git commit -q --allow-empty -m $n; done; touch vendor/lib/uncommitted");
+    let before = sandbox.snapshot("top");
+    let test = "test ! -e vendor/lib/uncommitted && rm -rf vendor && ln -s $WORK/top/vendor vendor";
+    for flag in ["", "--incremental"] {
+        let line =
+            format!("verify --git top --good moved --boundary HEAD {flag} -- sh -c '{test}'");
+        let result = sandbox.sh(&line).exits(1).json();
+        assert!(result["runs"].as_array().unwrap().iter().all(|run| run["verdict"] == "good"));
+        assert!(sandbox.snapshot("top") == before);
+    }
 }

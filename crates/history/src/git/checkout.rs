@@ -1,8 +1,10 @@
 //! A private work tree that moves from commit to commit.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError};
 use std::time::Duration;
@@ -15,9 +17,9 @@ use super::error::{GitError, GitResult};
 use super::listing::{Folder, Listing};
 use super::origin::Origin;
 use super::residue::Moment;
-use super::settings::{Settings, file_of};
+use super::settings::Settings;
 use super::submodules::{Addresses, Link};
-use super::{Files, Git, Repository, filters, residue, submodules};
+use super::{Files, Git, Repository, filters, places, residue, submodules};
 
 const ACTION: &str = "prepare the checkout";
 const PARTIAL_CLONE: &str =
@@ -118,8 +120,10 @@ impl Checkout {
         if self.root.is_symlink() || !self.root.is_dir() {
             empty_directory(&self.root)?;
         }
-        self.submodules.values_mut().try_for_each(|submodule| submodule.checkout.park())?;
+        self.submodules.values_mut().try_for_each(|submodule| submodule.take_out(&self.root))?;
+        let staged = (step.files == Files::Incremental).then(|| self.take_probes_index()).flatten();
         self.origin.template.lay(&self.root.join(".git"), step.commit)?;
+        staged.map(|index| self.remove_staged(&index, step)).transpose()?;
         if step.files == Files::None {
             return Ok(residue::remove(&self.root, &Folder::default(), NEVER, &self.store)?);
         }
@@ -130,14 +134,43 @@ impl Checkout {
         self.update_submodules(step)
     }
 
+    /// The index, if the last probe's git wrote another.
+    fn take_probes_index(&self) -> Option<PathBuf> {
+        let (index, taken) = (self.root.join(".git/index"), self.store.join("probes-index"));
+        let [own, probes] =
+            [&self.store.join("index"), &index].map(|it| it.symlink_metadata().ok());
+        let is_new = places::is_inside(&self.root, ".git/index".as_ref())
+            && probes.filter(|it| it.is_file())?.ino() != own?.ino();
+        (is_new && fs::rename(index, &taken).is_ok()).then_some(taken)
+    }
+
+    /// What a probe's git added, as `cherry-pick` does, is no build output.
+    fn remove_staged(&self, probes_index: &Path, step: Move) -> GitResult<()> {
+        let (index, old) = (self.root.join(".git/index"), self.listing.commit.as_deref());
+        fs::rename(probes_index, &index).cannot(ACTION, &index)?;
+        let added = ["diff-index", "--cached", "--diff-filter=A", "--name-only", "-z"];
+        let added = self.git(step.chores).run(added.into_iter().chain(old))?;
+        let mut added = added.split(|&byte| byte == 0).filter(|path| !path.is_empty());
+        added.try_for_each(|path| places::remove(&self.root, OsStr::from_bytes(path).as_ref()))?;
+        Ok(remove_tree(&index)?)
+    }
+
+    /// The folders of the checkout that hold a tracked folder called `name`.
+    pub fn folders_with(&self, name: &str) -> Vec<PathBuf> {
+        let mut found = self.listing.top.folders_with(name.as_ref());
+        found.iter_mut().for_each(|place| *place = self.root.join(&place));
+        let present = self.submodules.values().filter(|submodule| submodule.place.is_some());
+        found.extend(present.flat_map(|submodule| submodule.checkout.folders_with(name)));
+        found
+    }
+
     fn fetch(&mut self, step: Move, urls: &[String]) -> GitResult<()> {
         let git = self.git(step.chores);
         if let Some(url) = submodules::fetch_if_missing(&git, step.commit, urls)? {
             let template = Arc::make_mut(&mut self.origin.template);
             template.take_refs(&git)?;
             template.ensure_remote(url);
-            let config = self.root.join(".git/config");
-            fs::write(&config, &template.private.local).cannot(ACTION, config)?;
+            template.write_settings(&self.root.join(".git"), &Settings::default())?;
         }
         Ok(())
     }
@@ -197,7 +230,7 @@ impl Checkout {
         }
         self.listing.commit = Some(step.commit.to_owned());
         let mut strays = lent.into_iter().filter(|place| !self.listing.has(place));
-        Ok(strays.try_for_each(|place| filters::take_back(&self.root, place))?)
+        Ok(strays.try_for_each(|place| places::remove(&self.root, place))?)
     }
 
     fn update_submodules(&mut self, step: Move) -> GitResult<()> {
@@ -210,6 +243,7 @@ impl Checkout {
         }
         for link in &links {
             let root = self.root.join(link.path);
+            places::make_way(&self.root, link.path)?;
             let store = self.store.join(format!("submodule-{}", self.submodules.len()));
             let submodule = self.submodules.entry(link.name.clone()).or_insert_with(|| {
                 let origin = self.origin.of_submodule(&link.name, link.path);
@@ -223,18 +257,18 @@ impl Checkout {
             let urls = submodule.addresses.for_link(link);
             let is_there = submodule.update(root, link, Move { urls: Some(&urls), ..step })?;
             registered.set(format!("submodule.{}.active", link.name), is_there.to_string());
-            if let Some(url) = urls.first().filter(|_| is_there) {
+            if let Some(url) =
+                urls.first().filter(|_| is_there && !submodule.addresses.are_configured())
+            {
                 registered.set(submodules::url_key(&link.name), url);
             }
         }
-        let config = self.root.join(".git/config");
-        let opened = File::options().append(true).open(&config);
-        Ok(opened
-            .and_then(|mut it| it.write_all(&file_of(&registered.0)))
-            .cannot(ACTION, config)?)
+        if !links.is_empty() {
+            self.origin.template.write_settings(&self.root.join(".git"), &registered)?;
+        }
+        Ok(())
     }
 
-    /// Takes a submodule out of its superproject, whose next commit may have anything at its path.
     fn park(&mut self) -> Result<()> {
         self.move_to(self.store.join("parked"))
     }
@@ -259,6 +293,17 @@ impl Checkout {
 }
 
 impl Submodule {
+    /// Takes it out of its `superproject`, whose next commit may have anything at its path.
+    fn take_out(&mut self, superproject: &Path) -> Result<()> {
+        let Checkout { root, store, .. } = &mut self.checkout;
+        if root.strip_prefix(superproject).is_ok_and(|it| !places::is_inside(superproject, it)) {
+            // What is at that path now is not ours.
+            *root = store.join("parked");
+            return self.checkout.discard();
+        }
+        self.checkout.park()
+    }
+
     /// Checks `link` out at `root`. False if it stays empty, as it is in the user's repository.
     fn update(&mut self, root: PathBuf, link: &Link, step: Move) -> GitResult<bool> {
         let (name, path) = (inline(&link.name), inline(&link.path.to_string_lossy()));
@@ -283,8 +328,8 @@ impl Submodule {
             (Err(GitError::Refused(why) | GitError::Hung(why)), Some(mut known)) => {
                 *known = Some(false);
                 step.chores.events().warn(format!(
-                    "the submodule {path} stays empty: you have not initialised it, and it is out of \
-                     reach\n{why}"
+                    "the submodule {path} stays empty: you have not initialised it, and it is out \
+                     of reach\n{why}"
                 ));
                 self.checkout.discard()?;
                 self.checkout.park()?;

@@ -6,8 +6,9 @@ use std::fs::{self, File};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
+use firstbad_cli::text::shell_line;
 use firstbad_cli::{Events, IoContext, Result, signals};
-use firstbad_probe::remove_tree;
+use firstbad_probe::{looks_like_script, remove_tree};
 
 use super::listing::Listing;
 use super::settings::{Setting, Settings};
@@ -29,13 +30,19 @@ pub struct FilterFiles {
 }
 
 impl FilterFiles {
-    pub fn find(settings: &Settings, git_dirs: [&Path; 2], work_tree: Option<&Path>) -> Self {
-        let is_filter = |setting: &&Setting| {
+    /// Rewrites those of the filters' commands that would not run in another place.
+    pub fn find(settings: &mut Settings, git_dirs: [&Path; 2], work_tree: Option<&Path>) -> Self {
+        let is_filter = |setting: &Setting| {
             let name = ["smudge", "process", "clean"].map(|it| setting.name_in("filter", it));
             name.into_iter().flatten().any(|name| name != "lfs")
         };
-        let filters: Vec<&OsStr> =
-            settings.0.iter().filter(is_filter).map(|it| &*it.value).collect();
+        let mut filters = Vec::new();
+        for filter in settings.0.iter_mut().filter(|setting| is_filter(setting)) {
+            if let Some((command, top)) = filter.value.to_str().zip(work_tree) {
+                filter.value = anchor_programs(command, top).into();
+            }
+            filters.push(filter.value.clone());
+        }
         let folders = git_dirs.into_iter().filter(|_| !filters.is_empty());
         let entries = folders.flat_map(fs::read_dir).flatten().flatten();
         let stores = entries.map(|entry| (entry.file_name(), entry.path()));
@@ -51,9 +58,8 @@ impl FilterFiles {
         let places = words.map(Path::new).chain(settings.get("core.attributesfile").map(Path::new));
         let named = places.filter_map(|place| {
             let place = place.strip_prefix(".").unwrap_or(place);
-            let stays_below = |part| matches!(part, Component::Normal(name) if name != ".git");
             let file = work_tree?.join(place);
-            (place.components().all(stays_below) && file.is_file()).then(|| (place.into(), file))
+            (stays_below(place) && file.is_file()).then(|| (place.into(), file))
         });
         Self { stores, named: named.collect() }
     }
@@ -62,7 +68,7 @@ impl FilterFiles {
         self.stores.contains_key(name)
     }
 
-    /// Copies what `git_dir` lacks. Filters write to their stores, so they never get the user's.
+    /// Makes the stores in `git_dir` the same as the user's. Filters write to them, so they are copies.
     pub fn copy_stores(&self, git_dir: &Path) -> Result<()> {
         self.stores.iter().try_for_each(|(name, store)| mirror(store, &git_dir.join(name)))
     }
@@ -79,9 +85,9 @@ impl FilterFiles {
             }
             fs::create_dir_all(target.with_file_name("")).cannot("copy", file)?;
             // A program may need what lies beside it. Any other file may get written to.
-            match file.metadata().cannot("copy", file)?.permissions().mode() & 0o100 {
-                0 => fs::copy(file, target).map(drop),
-                _ => symlink(file, target),
+            match is_program(file) {
+                false => fs::copy(file, target).map(drop),
+                true => symlink(file, target),
             }
             .cannot("copy", file)?;
             lent.push(&**place);
@@ -90,15 +96,31 @@ impl FilterFiles {
     }
 }
 
-/// Removes a lent file, and the folders that were made for it.
-pub fn take_back(root: &Path, place: &Path) -> Result<()> {
-    let mut folders = place.ancestors().skip(1).filter(|it| *it != Path::new(""));
-    // The commit may have put a link or a file in the place of one.
-    if folders.clone().all(|it| root.join(it).symlink_metadata().is_ok_and(|it| it.is_dir())) {
-        remove_tree(&root.join(place))?;
-        let _ = folders.try_for_each(|folder| fs::remove_dir(root.join(folder)));
-    }
-    Ok(())
+fn stays_below(place: &Path) -> bool {
+    place.components().all(|part| matches!(part, Component::Normal(name) if name != ".git"))
+}
+
+fn is_program(file: &Path) -> bool {
+    let is_executable = |found: fs::Metadata| found.permissions().mode() & 0o100 != 0;
+    file.is_file() && (looks_like_script(file) || file.metadata().is_ok_and(is_executable))
+}
+
+/// Gives its full path to each program in `command` that cannot be lent: one outside the work tree
+/// or among git's own files, or a binary, which may go by its path as a virtual Python does.
+fn anchor_programs(command: &str, work_tree: &Path) -> String {
+    let anchored = |word: &str| {
+        let typed = Path::new(word.trim_matches(['"', '\'']));
+        let (place, file) = (typed.strip_prefix(".").unwrap_or(typed), work_tree.join(typed));
+        let store = place.strip_prefix(".git").ok().and_then(|inside| inside.iter().next());
+        let is_copied =
+            store.is_some_and(|name| is_store(name, &work_tree.join(".git").join(name)));
+        let is_lent = stays_below(place) && looks_like_script(&file);
+        let is_path = typed.is_relative() && word.contains('/');
+        (is_path && !is_copied && !is_lent && is_program(&file))
+            .then(|| shell_line([file.to_string_lossy()]))
+    };
+    let words = command.split(' ').map(|word| anchored(word).unwrap_or_else(|| word.to_owned()));
+    words.collect::<Vec<_>>().join(" ")
 }
 
 /// Git writes LFS pointers without a word where LFS is off, and a test may fail on them.
@@ -132,13 +154,25 @@ fn mirror(source: &Path, target: &Path) -> Result<()> {
     const ACTION: &str = "copy, for a filter,";
     signals::check()?;
     // The user's own tools may be at work in there.
-    let Ok(found) = source.symlink_metadata() else { return Ok(()) };
+    let Ok(found) = source.metadata() else { return remove_tree(target) };
+    let leads_back = || {
+        let [to, from] = [source, &source.with_file_name("")].map(|it| it.canonicalize().ok());
+        to.zip(from).is_none_or(|(to, from)| from.starts_with(to))
+    };
+    if source.is_symlink() && leads_back() {
+        return remove_tree(target);
+    }
     let copy = target.symlink_metadata().ok();
     if found.is_dir() {
         if !copy.is_some_and(|copy| copy.is_dir()) {
             remove_tree(target)?;
             fs::create_dir(target).cannot(ACTION, source)?;
         }
+        let mut added = fs::read_dir(target).cannot(ACTION, source)?.flatten();
+        added.try_for_each(|entry| match source.join(entry.file_name()).exists() {
+            true => Ok(()),
+            false => remove_tree(&entry.path()),
+        })?;
         let mut entries = fs::read_dir(source).cannot(ACTION, source)?.flatten();
         return entries
             .try_for_each(|entry| mirror(&entry.path(), &target.join(entry.file_name())));
@@ -148,7 +182,7 @@ fn mirror(source: &Path, target: &Path) -> Result<()> {
         return Ok(());
     }
     remove_tree(target)?;
-    if found.is_symlink() || found.permissions().readonly() && found.len() >= LARGE {
+    if found.permissions().readonly() && found.len() >= LARGE {
         symlink(source, target).cannot(ACTION, source)?;
     } else if found.is_file() {
         let copied = fs::copy(source, target).and_then(|_| File::open(target));

@@ -82,6 +82,13 @@ impl Listing {
 }
 
 impl Folder {
+    pub fn folders_with(&self, name: &OsStr) -> Vec<PathBuf> {
+        let below = self.folders.iter().flat_map(|(step, folder)| {
+            folder.folders_with(name).into_iter().map(move |rest| Path::new(step).join(rest))
+        });
+        below.chain(self.folders.contains_key(name).then(PathBuf::new)).collect()
+    }
+
     fn set(&mut self, path: &[&OsStr], is_there: bool) {
         match path {
             [] => {}

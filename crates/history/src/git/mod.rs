@@ -8,6 +8,7 @@ mod filters;
 mod history;
 mod listing;
 mod origin;
+mod places;
 mod program;
 mod range;
 mod repository;

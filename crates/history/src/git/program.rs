@@ -9,7 +9,7 @@ use firstbad_cli::{Error, IoContext, Result, signals};
 use firstbad_probe::{Chores, Done, Ending};
 
 use super::error::{GitError, GitResult};
-use super::settings::{PrivateSettings, Settings};
+use super::settings::{GLOBAL_SETTINGS, PrivateSettings, Settings};
 
 /// Hooks and `git bisect run` export these, and they would point any git at the user's repository.
 pub const REPOSITORY_VARIABLES: [&str; 14] = [
@@ -30,8 +30,6 @@ pub const REPOSITORY_VARIABLES: [&str; 14] = [
 ];
 /// Says where the user's refs are. It holds for their repository, and for no other.
 const REF_STORE_VARIABLE: &str = "GIT_REFERENCE_BACKEND";
-/// In a private git directory, the file that our own calls take for the global one.
-pub const GLOBAL_SETTINGS: &str = "firstbad-global-config";
 
 /// The changes to the environment under which a git, ours or a test's, keeps to a private
 /// repository.
@@ -114,6 +112,8 @@ impl Git {
             .with("GIT_PROGRESS_DELAY", "0")
             .with("GIT_LFS_FORCE_PROGRESS", "1")
             .with("LANGUAGE", "C")
+            // A filter may be a script in the user's work tree.
+            .with("PYTHONDONTWRITEBYTECODE", "1")
     }
 
     pub(super) fn directory(&self) -> &Path {

@@ -30,11 +30,13 @@ pub(super) type Reach = Arc<Mutex<Option<bool>>>;
 impl Repository {
     pub fn open(path: &Path) -> Result<Self> {
         fs::read_dir(path).cannot("open the repository", path)?;
+        let ignored = std::env::var_os("GIT_DIR").map(|_| " (GIT_DIR is not used)");
         let explain = |why| {
             format!(
-                "{} is not a git repository that can be read; name one with --git, or use \
+                "{} is not a git repository that can be read; name one with --git{}, or use \
                  --hist for a directory of builds\n{why}",
-                path.display()
+                path.display(),
+                ignored.unwrap_or_default()
             )
         };
         Ok(Self::read(Git::users(path)?).map_err(|error| error.explained(explain))?)

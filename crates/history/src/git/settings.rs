@@ -5,6 +5,10 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
+/// The files beside `.git/config`. See [`PrivateSettings`].
+pub const EARLIER_SETTINGS: &str = "firstbad-earlier-config";
+pub const GLOBAL_SETTINGS: &str = "firstbad-global-config";
+
 /// These win over the user's. They keep hooks off, LFS out of the user's store, and git's watch on
 /// the files strict and in the index alone.
 const OWN: [(&str, &str); 17] = [
@@ -66,11 +70,14 @@ impl Setting {
 #[derive(Clone, Debug, Default)]
 pub struct Settings(pub Vec<Setting>);
 
-/// The user's settings, in the three places from which a private repository gets them.
+/// The user's settings, in the places from which a private repository gets them.
 #[derive(Clone, Default)]
 pub struct PrivateSettings {
     /// For `.git/config`.
     pub local: Vec<u8>,
+    /// For a file that `.git/config` includes: all but the last value of each key. `git config`
+    /// refuses to set a key that one file has twice.
+    pub earlier: Vec<u8>,
     /// Stands in for the global and the system file when we check out.
     pub global: Vec<u8>,
     /// Changes to the environment, where that holds a setting which must not carry over.
@@ -149,11 +156,17 @@ impl Settings {
             inherited.get_mut(&*setting.key).filter(|left| **left > 0).map(|it| *it -= 1).is_some()
         });
 
+        let last: HashMap<&str, &Setting> = local.iter().map(|it| (&*it.key, *it)).collect();
+        let (local, earlier): (Vec<_>, Vec<_>) =
+            local.into_iter().partition(|it| std::ptr::eq(last[&*it.key], *it));
+        let include = Setting::new("include.path", EARLIER_SETTINGS);
+
         let hooks = self.0.iter().chain(&ambient.0).filter_map(|it| it.name_in("hook", "command"));
         let hooks = hooks.map(|name| Setting::new(format!("hook.{name}.enabled"), "false"));
         let own: Vec<_> = hooks.chain(OWN.map(|(key, value)| Setting::new(key, value))).collect();
         PrivateSettings {
-            local: file_of(local.into_iter().chain(&own)),
+            local: file_of([&include].into_iter().chain(local).chain(&own)),
+            earlier: file_of(earlier),
             global: file_of(global),
             environment: environment_of(exported),
         }
@@ -169,7 +182,7 @@ fn values_by_key<'a>(
 }
 
 /// The text of a configuration file.
-pub fn file_of<'a>(settings: impl IntoIterator<Item = &'a Setting>) -> Vec<u8> {
+fn file_of<'a>(settings: impl IntoIterator<Item = &'a Setting>) -> Vec<u8> {
     let quoted = |text: &[u8]| {
         let escaped = text.iter().flat_map(|byte| match byte {
             b'\n' => b"\\n".to_vec(),

@@ -3,6 +3,7 @@
 //! `git clone --shared` will not do: it shares nothing of a shallow clone, fails on a partial one,
 //! and loses most refs and all local settings.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -11,14 +12,15 @@ use std::path::{Path, PathBuf};
 use firstbad_cli::{IoContext, Result};
 use firstbad_probe::remove_tree;
 
-use super::error::GitResult;
+use super::error::{GitError, GitResult};
 use super::filters::FilterFiles;
-use super::program::{GLOBAL_SETTINGS, Git};
-use super::settings::{PrivateSettings, Settings};
+use super::program::Git;
+use super::settings::{EARLIER_SETTINGS, GLOBAL_SETTINGS, PrivateSettings, Settings};
 
+const ACTION: &str = "make the private repository";
 const ALTERNATES: &str = "objects/info/alternates";
 /// Refs that hold the state of one work tree.
-const OWN_REFS: [&str; 3] = [" refs/bisect/", " refs/rewritten/", " refs/worktree/"];
+const OWN_REFS: [&str; 3] = ["refs/bisect/", "refs/rewritten/", "refs/worktree/"];
 
 #[derive(Clone)]
 pub struct Template {
@@ -28,6 +30,7 @@ pub struct Template {
     pub filter_files: FilterFiles,
     ambient: Settings,
     files: Vec<(&'static str, Vec<u8>)>,
+    refs: Vec<(PathBuf, Vec<u8>)>,
     lfs_store: Option<PathBuf>,
 }
 
@@ -51,9 +54,10 @@ impl Template {
         let patterns = "info/sparse-checkout";
         files.extend(fs::read(git_dir.join(patterns)).map(|contents| (patterns, contents)));
 
-        let filter_files = FilterFiles::find(&settings, git_dirs, work_tree);
+        let filter_files = FilterFiles::find(&mut settings, git_dirs, work_tree);
         let private = settings.made_private(&ambient);
-        let mut template = Self { settings, private, filter_files, ambient, files, lfs_store };
+        let mut template =
+            Self { settings, private, filter_files, ambient, files, refs: Vec::new(), lfs_store };
         template.take_refs(git)?;
         Ok(template)
     }
@@ -62,7 +66,15 @@ impl Template {
     pub fn of_new_clone(&self) -> Self {
         let (settings, ambient) = (self.settings.for_new_clone(), self.ambient.clone());
         let (private, filter_files) = (settings.made_private(&ambient), FilterFiles::default());
-        Self { settings, private, filter_files, ambient, files: Vec::new(), lfs_store: None }
+        Self {
+            settings,
+            private,
+            filter_files,
+            ambient,
+            files: Vec::new(),
+            refs: Vec::new(),
+            lfs_store: None,
+        }
     }
 
     /// LFS and a test's own `git fetch` need a remote.
@@ -76,21 +88,43 @@ impl Template {
 
     /// Builds ask for tags to find their version, and a setup may apply a branch or a stash.
     pub fn take_refs(&mut self, git: &Git) -> GitResult<()> {
-        let listed = git.run(["for-each-ref", "--format=%(objectname) %(refname)"])?;
-        let (mut refs, mut has_stash) = (b"# pack-refs with: sorted \n".to_vec(), false);
-        for line in listed.split_inclusive(|&byte| byte == b'\n') {
-            let name = &line[line.iter().position(|&byte| byte == b' ').unwrap_or(0)..];
-            if !OWN_REFS.iter().any(|own| name.starts_with(own.as_bytes())) {
-                refs.extend(line);
+        let listed = git.run(["for-each-ref", "--format=%(objectname) %(refname) %(symref)"])?;
+        let mut packed = b"# pack-refs with: sorted \n".to_vec();
+        self.refs.clear();
+        for line in listed.split(|&byte| byte == b'\n') {
+            let words: Vec<_> = line.split(|&byte| byte == b' ').collect();
+            let [id, name, target] = words[..] else { continue };
+            // A branch that is named like a commit would be checked out in its place.
+            let is_like_id = name.strip_prefix(b"refs/heads/").is_some_and(|branch| {
+                branch.len() == id.len() && branch.iter().all(u8::is_ascii_hexdigit)
+            });
+            if is_like_id || OWN_REFS.iter().any(|own| name.starts_with(own.as_bytes())) {
+                continue;
+            } else if target.is_empty() {
+                packed.extend([id, b" ", name, b"\n"].concat());
+            } else {
+                self.refs
+                    .push((OsStr::from_bytes(name).into(), [b"ref: ", target, b"\n"].concat()));
             }
-            has_stash |= name == b" refs/stash\n";
+            if name == b"refs/stash" {
+                self.refs.push(("logs/refs/stash".into(), stash_log(git)?));
+            }
         }
-        self.files.retain(|(name, _)| !["packed-refs", "logs/refs/stash"].contains(name));
-        self.files.push(("packed-refs", refs));
-        if has_stash {
-            self.files.push(("logs/refs/stash", stash_log(git)?));
-        }
+        self.refs.push(("packed-refs".into(), packed));
         Ok(())
+    }
+
+    /// Writes the settings, with `more` after the user's.
+    pub fn write_settings(&self, git_dir: &Path, more: &Settings) -> Result<()> {
+        let all = || Settings([&self.settings.0[..], &more.0].concat()).made_private(&self.ambient);
+        let extended = (!more.0.is_empty()).then(all);
+        let PrivateSettings { local, earlier, global, .. } =
+            extended.as_ref().unwrap_or(&self.private);
+        [("config", local), (EARLIER_SETTINGS, earlier), (GLOBAL_SETTINGS, global)]
+            .into_iter()
+            .try_for_each(|(name, text)| {
+                fs::write(git_dir.join(name), text).cannot(ACTION, git_dir)
+            })
     }
 
     /// Makes `git_dir` anew, at `commit`. Of what a probe did there, only what was fetched stays.
@@ -105,19 +139,20 @@ impl Template {
                 remove_tree(&entry.path())?;
             }
         }
-        let action = "make the private repository";
-        for folder in ["objects/info", "objects/pack", "refs", "info", "logs/refs"] {
-            fs::create_dir_all(git_dir.join(folder)).cannot(action, git_dir)?;
+        for folder in ["objects/info", "objects/pack", "refs", "info"] {
+            fs::create_dir_all(git_dir.join(folder)).cannot(ACTION, git_dir)?;
         }
         let head = format!("{commit}\n").into_bytes();
-        let PrivateSettings { local, global, .. } = &self.private;
-        let own =
-            [("config", local), (GLOBAL_SETTINGS, global), ("HEAD", &head), ("BISECT_HEAD", &head)];
-        for (name, contents) in self.files.iter().map(|(name, bytes)| (*name, bytes)).chain(own) {
-            fs::write(git_dir.join(name), contents).cannot(action, git_dir)?;
+        let files = self.files.iter().map(|(name, bytes)| (*name, bytes));
+        let files = files.chain([("HEAD", &head), ("BISECT_HEAD", &head)]);
+        let refs = self.refs.iter().map(|(name, bytes)| (git_dir.join(name), bytes));
+        for (file, contents) in files.map(|(name, bytes)| (git_dir.join(name), bytes)).chain(refs) {
+            let folder = fs::create_dir_all(file.with_file_name(""));
+            folder.and_then(|()| fs::write(file, contents)).cannot(ACTION, git_dir)?;
         }
+        self.write_settings(git_dir, &Settings::default())?;
         if let Some(store) = &self.lfs_store {
-            lend_lfs_store(store, git_dir).cannot(action, git_dir)?;
+            lend_lfs_store(store, git_dir).cannot(ACTION, git_dir)?;
         }
         self.filter_files.copy_stores(git_dir)
     }
@@ -135,7 +170,11 @@ fn lend_lfs_store(store: &Path, git_dir: &Path) -> io::Result<()> {
 /// The stash is a list in a reflog. It is asked for, since not every repository keeps it in a file.
 fn stash_log(git: &Git) -> GitResult<Vec<u8>> {
     let format = "--format=%H %gn <%ge> %ct +0000%x09%gs";
-    let entries = git.read(["log", "-g", "--no-show-signature", format, "refs/stash", "--"])?;
+    let entries = match git.read(["log", "-g", "--no-show-signature", format, "refs/stash", "--"]) {
+        // A damaged stash is no reason to refuse the repository.
+        Err(GitError::Refused(_)) => String::new(),
+        entries => entries?,
+    };
     let (mut log, mut previous) = (String::new(), None);
     for entry in entries.lines().rev() {
         let id = entry.split(' ').next().unwrap_or_default();
