@@ -37,9 +37,10 @@ pub fn unshared(
             Some(folder) => is_shared((project.into(), folder.into())),
             None => places.filter_map(|place| configured(place, key)).any(is_shared),
         };
-        let folder = must_move.then(|| OsString::from(own.join(key)));
-        environment
-            .extend(variables.iter().filter_map(|name| Some((name.into(), Some(folder.clone()?)))));
+        if must_move {
+            let moved = variables.iter().map(|name| (name.into(), Some(own.join(key).into())));
+            environment.extend(moved);
+        }
     }
     environment
 }

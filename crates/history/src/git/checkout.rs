@@ -117,13 +117,15 @@ impl Checkout {
 
     fn update(&mut self, step: Move) -> GitResult<()> {
         fs::create_dir_all(&self.store).cannot(ACTION, &self.store)?;
-        if self.root.is_symlink() || !self.root.is_dir() {
+        if !places::is_folder(&self.root) {
             empty_directory(&self.root)?;
         }
         self.submodules.values_mut().try_for_each(|submodule| submodule.take_out(&self.root))?;
         let staged = (step.files == Files::Incremental).then(|| self.take_probes_index()).flatten();
         self.origin.template.lay(&self.root.join(".git"), step.commit)?;
-        staged.map(|index| self.remove_staged(&index, step)).transpose()?;
+        if let Some(index) = staged {
+            self.remove_staged(&index, step)?;
+        }
         if step.files == Files::None {
             return Ok(residue::remove(&self.root, &Folder::default(), NEVER, &self.store)?);
         }

@@ -8,6 +8,7 @@ use firstbad_cli::{Error, IoContext, Result};
 use firstbad_probe::remove_tree;
 
 use super::GitHistory;
+use super::places::is_folder;
 
 /// A snapshot, so that one test judges all versions while the user goes on editing.
 pub struct Copies {
@@ -59,7 +60,7 @@ fn outsiders_place(path: &Path) -> PathBuf {
 /// one that leads to the user's files.
 fn lay_over(source: &Path, target: &Path) -> Result<()> {
     let kind = source.symlink_metadata().cannot("copy", source)?.file_type();
-    if !kind.is_dir() || !target.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+    if !kind.is_dir() || !is_folder(target) {
         remove_tree(target)?;
     }
     if kind.is_symlink() {

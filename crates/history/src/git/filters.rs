@@ -11,6 +11,7 @@ use firstbad_cli::{Events, IoContext, Result, signals};
 use firstbad_probe::{looks_like_script, remove_tree};
 
 use super::listing::Listing;
+use super::places::is_folder;
 use super::settings::{Setting, Settings};
 
 /// What git and LFS keep in a git directory, each name up to its first dot. Git also has files in
@@ -68,7 +69,7 @@ impl FilterFiles {
         self.stores.contains_key(name)
     }
 
-    /// Makes the stores in `git_dir` the same as the user's. Filters write to them, so they are copies.
+    /// Makes the stores in `git_dir` match the user's. They are copies, as filters write to them.
     pub fn copy_stores(&self, git_dir: &Path) -> Result<()> {
         self.stores.iter().try_for_each(|(name, store)| mirror(store, &git_dir.join(name)))
     }
@@ -162,9 +163,8 @@ fn mirror(source: &Path, target: &Path) -> Result<()> {
     if source.is_symlink() && leads_back() {
         return remove_tree(target);
     }
-    let copy = target.symlink_metadata().ok();
     if found.is_dir() {
-        if !copy.is_some_and(|copy| copy.is_dir()) {
+        if !is_folder(target) {
             remove_tree(target)?;
             fs::create_dir(target).cannot(ACTION, source)?;
         }
@@ -178,7 +178,7 @@ fn mirror(source: &Path, target: &Path) -> Result<()> {
             .try_for_each(|entry| mirror(&entry.path(), &target.join(entry.file_name())));
     }
     let stamp = |file: &fs::Metadata| (file.len(), file.modified().ok());
-    if copy.is_some_and(|copy| stamp(&copy) == stamp(&found)) {
+    if target.symlink_metadata().is_ok_and(|copy| stamp(&copy) == stamp(&found)) {
         return Ok(());
     }
     remove_tree(target)?;

@@ -11,7 +11,8 @@ fn way_to(place: &Path) -> impl Iterator<Item = &Path> {
     place.ancestors().skip(1).filter(|folder| *folder != Path::new(""))
 }
 
-fn is_folder(path: &Path) -> bool {
+/// A link to a folder is none.
+pub fn is_folder(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|found| found.is_dir())
 }
 

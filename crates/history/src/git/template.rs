@@ -14,6 +14,7 @@ use firstbad_probe::remove_tree;
 
 use super::error::{GitError, GitResult};
 use super::filters::FilterFiles;
+use super::places::is_folder;
 use super::program::Git;
 use super::settings::{EARLIER_SETTINGS, GLOBAL_SETTINGS, PrivateSettings, Settings};
 
@@ -129,7 +130,7 @@ impl Template {
 
     /// Makes `git_dir` anew, at `commit`. Of what a probe did there, only what was fetched stays.
     pub fn lay(&self, git_dir: &Path, commit: &str) -> Result<()> {
-        if git_dir.is_symlink() || !git_dir.is_dir() {
+        if !is_folder(git_dir) {
             remove_tree(git_dir)?;
         }
         for entry in fs::read_dir(git_dir).into_iter().flatten().flatten() {
