@@ -22,6 +22,11 @@ pub const DETOUR: Flag = Flag::choice(
     &["adaptive", "neighbours", "neighbors"],
     "Where to ask after an unknown build [default: adaptive]",
 );
+pub const PRIOR: Flag = Flag::choice(
+    "prior",
+    &["auto", "none"],
+    "In git, ask the commits first that fit the test's files and words [default: auto]",
+);
 pub const MAX_PROBES: Flag = Flag::text(
     "max-probes",
     "N",
@@ -51,7 +56,7 @@ pub static SPEC: Spec = Spec {
         JUDGE,
         Group {
             title: "Search",
-            flags: &[FIND_FIX, PROVE, NO_PROVE, CONFIRM, ENDS, DETOUR, MAX_PROBES],
+            flags: &[FIND_FIX, PROVE, NO_PROVE, CONFIRM, ENDS, PRIOR, DETOUR, MAX_PROBES],
         },
         Group { title: "Answer", flags: &[OUT, EXIT_ZERO] },
         GIT_ONLY,
@@ -107,6 +112,7 @@ pub fn options(args: &Args) -> Result<Options> {
     }
     options.prove = firstbad_harness::flags::prove(args);
     options.lazy_ends = args.choice(&ENDS)? == Some("lazy");
+    options.no_prior = args.choice(&PRIOR)? == Some("none");
     options.max_probes = args.count(&MAX_PROBES, 1..=usize::MAX)?;
     Ok(options)
 }

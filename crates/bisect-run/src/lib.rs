@@ -19,9 +19,11 @@
 
 mod caveats;
 pub mod flags;
+mod guide;
 mod noisy;
 mod options;
 mod plain;
+mod reader;
 mod result;
 pub mod terminal;
 
@@ -29,6 +31,7 @@ use firstbad_cli::text::count;
 use firstbad_cli::{Error, Events, Result, ResultFile, signals};
 use firstbad_harness::{Testbed, out_of_space};
 use firstbad_history::Builds;
+use firstbad_history::git::Log;
 use firstbad_probe::Finish;
 use firstbad_results::{BisectResult, BisectStatus, Run};
 use firstbad_words::Reasons;
@@ -76,15 +79,18 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
         first_parent: history.git().is_some_and(|git| git.first_parent),
         limit: most.filter(|_| ran_out(finish)),
     };
-    let (mut conclusion, finish) = if let Some(model) = noise {
+    let log = options.has_prior().then(|| Log::new(history)).flatten();
+    let (ground, engine) = ((&testbed, &harness, log.as_ref()), (&mut ledger, &mut workers));
+    let (mut conclusion, finish, guess) = if let Some(model) = noise {
         let mut search = noisy::start(history, model, options.confidence());
-        let finish = workers.drive(&mut ledger, &mut search);
-        (noisy::conclude(history, &search, options, &reasons(&finish)), finish)
+        let (finish, guess) = guide::drive(ground, engine, &mut search);
+        (noisy::conclude(history, &search, options, &reasons(&finish)), finish, guess)
     } else {
         let mut search = plain::start(&testbed, options);
-        let finish = workers.drive(&mut ledger, &mut search);
-        (plain::conclude(&testbed, search.proven(), &reasons(&finish)), finish)
+        let (finish, guess) = guide::drive(ground, engine, &mut search);
+        (plain::conclude(&testbed, search.proven(), &reasons(&finish)), finish, guess)
     };
+    conclusion.result.prior = guess.map(|guess| result::prior(history, &conclusion, guess));
     let (ran_out_of_probes, records) = (ran_out(&finish), ledger.records());
     let full_disk = records.iter().rfind(|record| Some(record.probe) == conclusion.full_disk);
     let abort = finish.err().or(full_disk.map(|run| {

@@ -61,7 +61,8 @@ pub fn conclude(
         ..BisectResult::default()
     };
     let before = sides.first().and_then(|&oldest| graph.parents(oldest).first().copied());
-    Conclusion { result, before, after: sides.last().copied(), candidates, ..Conclusion::default() }
+    let (after, posterior) = (sides.last().copied(), outcome.posterior.clone());
+    Conclusion { result, before, after, candidates, posterior, ..Conclusion::default() }
 }
 
 fn thinned(history: &History, posterior: &[f64]) -> Vec<PosteriorBin> {

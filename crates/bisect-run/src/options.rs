@@ -1,5 +1,8 @@
 //! The history, the judge, and how to search.
 
+use firstbad_harness::Test;
+use firstbad_history::Builds;
+use firstbad_history::git::Files;
 use firstbad_search::bisect::Detour;
 use firstbad_search::noise::Model;
 
@@ -15,6 +18,8 @@ pub struct Options {
     pub confirm: bool,
     /// Whether to check the answer; by default for a command, and not for a pipeline.
     pub prove: Option<bool>,
+    /// Take all commits to be equally likely, whatever the test reads and prints.
+    pub no_prior: bool,
     /// The test fails by chance.
     pub flaky: bool,
     /// Its failure rates on the good and on the bad side, if known. They imply `flaky`.
@@ -26,6 +31,16 @@ pub struct Options {
 impl Options {
     pub(crate) fn confidence(&self) -> f64 {
         self.confidence.unwrap_or(0.95)
+    }
+
+    /// Whether the likely commits are to be asked first.
+    pub(crate) fn has_prior(&self) -> bool {
+        let Some(Builds::Git(git)) = &self.testbed.history.builds else { return false };
+        matches!(self.testbed.judge.test, Some(Test::Command(_)))
+            && git.files != Files::None
+            && git.paths.is_empty()
+            && self.detour != Detour::Neighbours
+            && !self.no_prior
     }
 
     /// `None` for a plain search.

@@ -7,11 +7,13 @@ use firstbad_harness::{Harness, Testbed, run_of};
 use firstbad_history::History;
 use firstbad_probe::{Ledger, Record};
 use firstbad_results::{
-    Aside, BisectResult, BisectStatus, Checks, Evidence, Excerpt, Role, Run, RunVerdict,
+    Aside, BisectResult, BisectStatus, Checks, Evidence, Excerpt, PriorInfo, Role, Run, RunVerdict,
 };
+use firstbad_search::prior::Prior;
 use firstbad_verdict::{Direction, Verdict};
 
 const MOST_CANDIDATE_SUBJECTS: usize = 200;
+const MOST_LIKELIEST: usize = 5;
 
 /// What a search of either kind comes to, in the graph's own numbers.
 #[derive(Default)]
@@ -22,6 +24,8 @@ pub struct Conclusion {
     pub before: Option<usize>,
     pub after: Option<usize>,
     pub candidates: Vec<usize>,
+    /// For each build, how far the runs of a noisy search speak against it.
+    pub posterior: Vec<f64>,
     /// The builds whose output explains a conclusion that has no two sides.
     pub witnesses: Vec<usize>,
     /// Each run that only checked: its build, and how many verdicts of that came before it.
@@ -67,6 +71,21 @@ pub fn of(testbed: &Testbed, conclusion: &Conclusion, ledger: &Ledger<Harness>) 
         runs,
         ..conclusion.result.clone()
     }
+}
+
+/// What the prior did, with the candidates of a range that it puts above their mean.
+pub fn prior(history: &History, conclusion: &Conclusion, guess: (Prior, PriorInfo)) -> PriorInfo {
+    let ((prior, mut info), candidates) = (guess, &conclusion.candidates);
+    let odds = |build: &usize| prior.odds(*build);
+    let differ = candidates.windows(2).any(|pair| odds(&pair[0]) != odds(&pair[1]));
+    if differ && conclusion.result.status == Some(BisectStatus::Range) {
+        let chance = |build: &usize| odds(build) * conclusion.posterior.get(*build).unwrap_or(&1.0);
+        let mean = candidates.iter().map(chance).sum::<f64>() / candidates.len() as f64;
+        let mut likely: Vec<_> = candidates.iter().filter(|it| chance(it) > mean).collect();
+        likely.sort_by(|a, b| chance(b).total_cmp(&chance(a)));
+        info.likeliest = history.names(likely.into_iter().copied().take(MOST_LIKELIEST));
+    }
+    info
 }
 
 fn runs(history: &History, conclusion: &Conclusion, ledger: &Ledger<Harness>) -> Vec<Run> {
@@ -130,6 +149,7 @@ pub fn describe(
         candidates.chain([conclusion.before, conclusion.after, merge].into_iter().flatten());
     let mut ids: Vec<&str> = named.map(|build| history.name(build)).collect();
     ids.extend(result.probes.iter().map(String::as_str));
+    ids.extend(result.prior.iter().flat_map(|prior| &prior.likeliest).map(String::as_str));
     result.subjects = git.repository.subjects(&ids)?;
     let details =
         |culprit| git.repository.details(history.name(culprit), testbed.workspace.scratch.path());

@@ -2,6 +2,7 @@
 
 mod advice;
 mod cargo;
+mod clues;
 mod compat;
 pub mod flags;
 mod identity;

@@ -14,8 +14,10 @@ use firstbad_probe::{
     remove_tree,
 };
 use firstbad_results::{JudgeInfo, Origin};
+use firstbad_search::prior::Words;
 use firstbad_verdict::Verdict;
 
+use crate::clues::{self, ReadRequests};
 use crate::scripts::{self, Scripts};
 use crate::{Judge, advice, cargo, identity};
 
@@ -37,6 +39,7 @@ pub struct Harness<'a> {
     watched: Scripts,
     /// The result and the journal both need it, and its files may be large.
     identity_of_judge: OnceLock<Identity>,
+    reads: ReadRequests,
     events: Events,
 }
 
@@ -82,6 +85,7 @@ impl<'a> Harness<'a> {
             scripts,
             written,
             identity_of_judge: OnceLock::new(),
+            reads: ReadRequests::default(),
             events,
         })
     }
@@ -116,6 +120,16 @@ impl<'a> Harness<'a> {
             settings.judge.digest.take_if(|_| has_changed && self.judge.options.setup.is_some());
         }
         origin
+    }
+
+    /// Has the next run of `build` note which files of its checkout it reads.
+    pub fn watch_reads(&self, build: usize) {
+        self.reads.ask(build);
+    }
+
+    /// The words of the command, and of the scripts and tests that it names.
+    pub fn test_words(&self) -> Words {
+        clues::test_words(self.history, self.judge)
     }
 
     /// Whether the judge must be able to run here. A merge base may well be too old for it.
@@ -227,7 +241,7 @@ impl Prober for Harness<'_> {
         let mut task = self.task(slot, build, &path);
         task.setup.take_if(|_| is_warm);
         let visit = self.watched.begin(&mut task)?;
-        let report = ticket.run(&task);
+        let report = self.reads.during(build, slot.checkout.as_ref(), || ticket.run(&task));
         if !self.watched.end(visit, report.as_ref().ok())? && report.is_ok() {
             return self.run(slot, &build, ticket);
         }
@@ -248,6 +262,10 @@ impl Prober for Harness<'_> {
 
     fn is_lasting(&self, judged: &Judged) -> bool {
         judged.reason != NO_CHECKOUT
+    }
+
+    fn take_files_read(&self, &build: &usize) -> Option<Vec<String>> {
+        self.reads.take(build)
     }
 
     fn label(&self, &build: &usize) -> String {

@@ -50,7 +50,7 @@ impl History {
             }
             Builds::List(path) => {
                 let file = Some(&**path).filter(|path| path.as_os_str() != "-");
-                (path, in_line(Source::List(file.map(Path::to_owned)), line::lines(file)?)?)
+                (path, in_line(Source::List(file.map(Path::to_owned)), line::lines(file, events)?)?)
             }
             Builds::Git(git) => {
                 let (history, graph, names) = GitHistory::read(git, options, events)?;

@@ -48,7 +48,7 @@ pub fn entries(directory: &Path, events: &Events) -> Result<Vec<String>> {
 }
 
 /// The lines of `file`, or of stdin.
-pub fn lines(file: Option<&Path>) -> Result<Vec<String>> {
+pub fn lines(file: Option<&Path>, events: &Events) -> Result<Vec<String>> {
     let shown = file.unwrap_or(Path::new("stdin"));
     let refuse = |why: String| Error::Input(format!("the list {} {why}", shown.display()));
     let source: Box<dyn Read> = match file {
@@ -84,6 +84,13 @@ pub fn lines(file: Option<&Path>) -> Result<Vec<String>> {
         names.push(name.to_owned());
     }
     require_two(&names, shown, "put each build on a line of its own")?;
+    if order::are_versions_newest_first(&names) {
+        events.warn(format!(
+            "the list {} has its versions newest first, but the first line counts as the oldest \
+             build; turn it round, as `tac` does",
+            shown.display()
+        ));
+    }
     Ok(names)
 }
 

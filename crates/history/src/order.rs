@@ -52,6 +52,22 @@ pub fn doubt(names: &[String]) -> Option<String> {
     Some(format!("only the alphabet puts {} before {}", pair[0], pair[1]))
 }
 
+/// Whether all `names` are version numbers, such as `v2.1` or `3.0rc1`, and they descend. A list
+/// by date may have a late patch of an old series out of its place, so most steps suffice.
+pub fn are_versions_newest_first(names: &[String]) -> bool {
+    let is_version = |name: &String| {
+        let number = name.strip_prefix(['v', 'V']).unwrap_or(name);
+        number.starts_with(|first: char| first.is_ascii_digit())
+            && number.chars().all(|it| it.is_ascii_alphanumeric() || ".-+_~".contains(it))
+            // That sets it apart from a hash, a date and a parameter that falls on purpose.
+            && (number.contains('.') || number.len() < name.len())
+    };
+    let descends = |pair: &&[String]| pieces(&pair[0]) > pieces(&pair[1]);
+    names.iter().all(is_version)
+        && names.first().map(|first| pieces(first)) > names.last().map(|last| pieces(last))
+        && 2 * names.windows(2).filter(descends).count() >= names.len()
+}
+
 /// Whether every name holds a date that does not start with its year, and so sorts out of order.
 fn are_unsortable_dates(names: &[String]) -> bool {
     let is_month = |piece: &Piece| {
@@ -128,6 +144,16 @@ mod tests {
             let mut sorted: Vec<_> = names(expected).into_iter().rev().collect();
             sort(&mut sorted);
             assert_eq!((doubt(&sorted), sorted), (None, names(expected)));
+        }
+    }
+
+    #[test]
+    fn versions_that_descend_are_noticed() {
+        for list in ["1.10 1.9", "v3 v2 v1", "2.0 2.0rc1 1.9.1 1.9", "1.8.5 2.1 2.0 1.8.4 1.8.3"] {
+            assert!(are_versions_newest_first(&names(list)), "{list}");
+        }
+        for list in ["1.9 1.10", "30 20 10", "9f8e7d6 0a1b2c3", "2.0 1.0 main", "1.0 2.0 1.1 2.1"] {
+            assert!(!are_versions_newest_first(&names(list)), "{list}");
         }
     }
 

@@ -41,6 +41,7 @@ struct Mark {
     timing: Timing,
     /// Where its verdict is in the journal.
     line: Option<Range<u64>>,
+    files_read: Option<Vec<String>>,
 }
 
 /// [`Workers`](crate::Workers) drive it with commands. Whoever gets verdicts in another way steps
@@ -194,6 +195,7 @@ impl<'a, P: Prober> Ledger<'a, P> {
         (timing.began, timing.ended) =
             ((entry.tick - 1).saturating_sub(entry.overlaps), entry.tick);
         (timing.sitting, timing.is_past, mark.line) = (entry.sitting, true, Some(entry.line));
+        mark.files_read = entry.read;
         self.close(search, place, Some(entry.judged));
         true
     }
@@ -239,16 +241,18 @@ impl<'a, P: Prober> Ledger<'a, P> {
         judged: Judged,
     ) -> Result<()> {
         let Record { probe, seconds, .. } = &self.records[place];
+        let read = self.prober.take_files_read(probe);
         let (probe, timeout) = (self.prober.key(probe), self.backlog.reuse.timeout);
         let (seconds, sitting) = (*seconds, self.sitting);
         let mark = self.marks.entry(place).or_default();
         let overlaps = self.clock - mark.timing.began;
         self.clock += 1;
         let (line, tick) = (0..0, self.clock);
-        let entry = Entry { probe, seconds, timeout, overlaps, sitting, judged, line, tick };
+        let entry = Entry { probe, seconds, timeout, overlaps, sitting, judged, read, line, tick };
         let journal = self.journal.as_mut().filter(|_| self.prober.is_lasting(&entry.judged));
         let line = journal.map(|journal| journal.append(&entry)).transpose();
         (mark.timing.ended, mark.line) = (tick, line.as_ref().ok().cloned().flatten());
+        mark.files_read = entry.read;
         self.close(search, place, Some(entry.judged));
         line.map(drop)
     }
@@ -283,9 +287,12 @@ impl<'a, P: Prober> Ledger<'a, P> {
     }
 
     fn tell(&mut self, search: &mut SearchOn<P>, place: usize) {
-        let Record { probe, judged, .. } = &self.records[place];
+        let (Record { probe, judged, seconds, .. }, mark) =
+            (&self.records[place], self.marks.get(&place));
         let (name, mut account) = (self.prober.key(probe), judged.account());
-        (account.name, account.timing) = (&name, self.marks.get(&place).map(|mark| mark.timing));
+        (account.name, account.timing) = (&name, mark.map(|mark| mark.timing));
+        (account.seconds, account.files_read) =
+            (*seconds, mark.and_then(|it| it.files_read.as_deref()));
         search.hear(probe, judged.observation(), &account);
         self.withdraw(search);
     }

@@ -23,6 +23,11 @@ pub trait Prober: Sync {
         true
     }
 
+    /// The files that the run of `probe` which has just ended was seen to read, if that was watched.
+    fn take_files_read(&self, _probe: &Self::Probe) -> Option<Vec<String>> {
+        None
+    }
+
     /// The probe's name for people.
     fn label(&self, probe: &Self::Probe) -> String;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use firstbad_verdict::{Direction, Exit};
 use serde::{Deserialize, Serialize};
 
-use crate::{Checks, HistoryInfo, Origin, Run};
+use crate::{Checks, HistoryInfo, Origin, PriorInfo, Run};
 
 /// What the search of a history came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,6 +92,9 @@ pub struct BisectResult {
     pub commit: Option<Commit>,
     /// Git only: the merge that brought it to the main line.
     pub landed_by: Option<String>,
+    /// Git only: what chose the order of the probes, unless that was plain halving.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prior: Option<PriorInfo>,
     /// Git only: the subjects of the commits asked and of the first candidates, by id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub subjects: BTreeMap<String, String>,

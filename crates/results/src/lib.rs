@@ -7,6 +7,7 @@
 
 mod bisect;
 mod origin;
+mod prior;
 mod proof;
 mod rows;
 mod run;
@@ -16,6 +17,7 @@ pub use bisect::{
     BisectResult, BisectStatus, Commit, Evidence, Excerpt, Metric, PosteriorBin, Rates, short_id,
 };
 pub use origin::{FORMAT, HistoryInfo, HistoryKind, JudgeInfo, Origin, Settings};
+pub use prior::{PriorBasis, PriorInfo};
 pub use proof::{Aside, Check, Checks};
 pub use rows::{Culprit, RowResult, RowRole, RowRun, RowStatus};
 pub use run::{Role, Run, RunVerdict};

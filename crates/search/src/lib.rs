@@ -20,9 +20,11 @@
 pub mod audit;
 pub mod bisect;
 mod branches;
+mod cuts;
 mod graph;
 mod math;
 pub mod noise;
+pub mod prior;
 pub mod proof;
 pub mod rows;
 mod sums;

@@ -52,6 +52,27 @@ impl AncestorSums {
         &self.parents[self.starts[member]..self.starts[member + 1]]
     }
 
+    /// For each member, whether it is `member` or one of its ancestors.
+    pub(crate) fn ancestors(&self, member: usize) -> Vec<bool> {
+        let mut marks = vec![false; self.first_child.len()];
+        marks[member] = true;
+        for later in (0..=member).rev() {
+            if marks[later] {
+                self.parents(later).iter().for_each(|&parent| marks[parent] = true);
+            }
+        }
+        marks
+    }
+
+    /// For each member, its own `mass` plus that of its children.
+    pub(crate) fn with_children(&self, mass: &[f64]) -> Vec<f64> {
+        let mut sums = mass.to_vec();
+        for (child, mass) in mass.iter().enumerate() {
+            self.parents(child).iter().for_each(|&parent| sums[parent] += mass);
+        }
+        sums
+    }
+
     /// For each member, its own `mass` plus that of its ancestors. Both go by the members' order.
     pub fn of(&self, mass: &[f64]) -> Vec<f64> {
         let members = self.first_child.len();

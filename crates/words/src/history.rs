@@ -5,7 +5,7 @@ use firstbad_results::{BisectStatus, Role, Run, RunVerdict};
 use firstbad_verdict::Direction;
 
 use crate::numbers::{chance, figure, fine_percent, percent};
-use crate::{Answer, NextStep, SearchView, Text, clipped, code, proof, quoted_reason, text};
+use crate::{Answer, NextStep, SearchView, Text, clipped, code, prior, proof, quoted_reason, text};
 
 /// How many candidates the answer itself names.
 pub const FEW: usize = 5;
@@ -184,7 +184,7 @@ fn change(search: &SearchView) -> Text {
 pub fn particulars(search: &SearchView) -> Vec<String> {
     let lines = match search.status {
         BisectStatus::Found => facts(search),
-        BisectStatus::Range => candidates(search),
+        BisectStatus::Range => [candidates(search), prior::likeliest_lines(search)].concat(),
         _ => Vec::new(),
     };
     lines.iter().map(|line| format!("  {}", inline(line))).collect()

@@ -5,6 +5,7 @@ pub mod check;
 pub mod history;
 mod names;
 pub mod numbers;
+pub mod prior;
 pub mod proof;
 mod reasons;
 pub mod rows;

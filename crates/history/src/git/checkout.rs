@@ -16,6 +16,7 @@ use firstbad_probe::{Chores, empty_directory, remove_tree};
 use super::error::{GitError, GitResult};
 use super::listing::{Folder, Listing};
 use super::origin::Origin;
+use super::reads::{ReadWatch, Reads};
 use super::residue::Moment;
 use super::settings::Settings;
 use super::submodules::{Addresses, Link};
@@ -164,6 +165,26 @@ impl Checkout {
         let present = self.submodules.values().filter(|submodule| submodule.place.is_some());
         found.extend(present.flat_map(|submodule| submodule.checkout.folders_with(name)));
         found
+    }
+
+    /// Call it just before a probe.
+    pub fn watch_reads(&self) -> Option<ReadWatch> {
+        ReadWatch::start(&self.store).ok()
+    }
+
+    /// The tracked files that were read since `watch` began; none if that tells nothing.
+    pub fn files_read(&self, watch: ReadWatch) -> Vec<String> {
+        self.reads(watch).telling()
+    }
+
+    fn reads(&self, watch: ReadWatch) -> Reads {
+        let mut reads = Reads::default();
+        watch.look(&self.root, "", &self.listing.top, &mut reads);
+        for Submodule { checkout, place, .. } in self.submodules.values() {
+            let read = place.as_ref().filter(|_| !checkout.reads(watch).files.is_empty());
+            reads.files.extend(read.map(|place| place.display().to_string()));
+        }
+        reads
     }
 
     fn fetch(&mut self, step: Move, urls: &[String]) -> GitResult<()> {

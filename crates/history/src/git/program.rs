@@ -187,11 +187,8 @@ impl Git {
         questions.iter().all(|question| self.run(*question).is_ok_and(|lacking| lacking.is_empty()))
     }
 
-    fn call<S: AsRef<OsStr>>(
-        &self,
-        args: impl IntoIterator<Item = S>,
-        input: &[u8],
-    ) -> Result<(String, Done)> {
+    /// Git with its environment and its options, and no command yet.
+    pub(super) fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         for (variable, value) in &self.environment {
             match value {
@@ -205,6 +202,15 @@ impl Git {
             .arg("-C")
             .arg(&self.directory)
             .args(self.overrides.iter().flat_map(|it| ["-c", it]));
+        command
+    }
+
+    fn call<S: AsRef<OsStr>>(
+        &self,
+        args: impl IntoIterator<Item = S>,
+        input: &[u8],
+    ) -> Result<(String, Done)> {
+        let mut command = self.command();
         let options = command.get_args().len();
         let name = command.args(args).get_args().nth(options).unwrap_or_default();
         let name = format!("`git {}`", name.display());

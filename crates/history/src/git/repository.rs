@@ -53,6 +53,10 @@ impl Repository {
         private_environment(&self.template.private)
     }
 
+    pub fn work_tree(&self) -> Option<&Path> {
+        self.work_tree.as_deref()
+    }
+
     /// The folder from which every checkout borrows.
     pub fn objects(&self) -> PathBuf {
         self.common_dir.join("objects")

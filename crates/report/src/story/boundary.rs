@@ -3,7 +3,7 @@
 use firstbad_cli::text::count;
 use firstbad_results::{BisectStatus, Commit, Origin, RunVerdict};
 use firstbad_words::history::{self, FEW};
-use firstbad_words::{Answer, MOST_NAMES, SearchView, Text, clipped, code, text};
+use firstbad_words::{Answer, MOST_NAMES, SearchView, Text, clipped, code, prior, text};
 
 use super::noise;
 use super::parts::axis;
@@ -53,6 +53,7 @@ pub fn evidence(search: &SearchView) -> Vec<Block> {
         let lead = if search.claims_change() { "The" } else { "If anything changed, the" };
         blocks.push(Block::Paragraph(text!("{} candidates, oldest first: {}.", lead, listed)));
     }
+    blocks.extend(prior::likeliest(search).map(Block::Paragraph));
     let mut sides =
         [(RunVerdict::Good, &result.evidence.good), (RunVerdict::Bad, &result.evidence.bad)];
     sides.sort_by_key(|(verdict, _)| *verdict != search.old);

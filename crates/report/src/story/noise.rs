@@ -6,7 +6,7 @@ use firstbad_cli::text::count;
 use firstbad_results::{BisectStatus, Role, Run, RunVerdict};
 use firstbad_search::middle_pair;
 use firstbad_words::numbers::{chance, figure, percent};
-use firstbad_words::{SearchView, Text, text};
+use firstbad_words::{SearchView, Text, prior, text};
 
 use super::parts::{axis, build_column, outcome, scope, table};
 use crate::document::Block;
@@ -95,6 +95,7 @@ pub fn blocks(search: &SearchView) -> Vec<Block> {
          The ends are asked in the same way, not checked apart.",
         if has_values(search) { "measurements are" } else { "test is" }
     ));
+    method.add(prior::method(search));
     let mut blocks = vec![Block::Heading("The history"), Block::Paragraph(method)];
     if !search.result.runs.is_empty() {
         blocks.extend(posterior(search));

@@ -2,7 +2,7 @@
 
 use firstbad_cli::text::count;
 use firstbad_results::{Role, Run, RunVerdict};
-use firstbad_words::{SearchView, Text, text};
+use firstbad_words::{SearchView, Text, prior, text};
 
 use super::parts::{MOST_PROBES, aside, axis, build_column, outcome, scope, table};
 use crate::document::Column::{Number, Prose, Short};
@@ -13,9 +13,11 @@ pub fn blocks(search: &SearchView) -> Vec<Block> {
     let mut method = scope(search);
     method.add(text!(
         "A probe runs the test, called the judge, on one {}: good, bad or unknown. The search aims \
-         to halve the candidates with each one; after an unknown verdict, it tries another.",
-        search.names.noun()
+         to halve the {} with each one; after an unknown verdict, it tries another.",
+        search.names.noun(),
+        if search.result.prior.is_some() { "probability that is left" } else { "candidates" }
     ));
+    method.add(prior::method(search));
     let mut blocks = vec![Block::Heading("The history"), Block::Paragraph(method)];
     if search.result.runs.is_empty() {
         blocks.extend(names_only(search));

@@ -1,8 +1,8 @@
 //! Which candidates the plain search asks next.
 
-use super::cuts::{self, Spot};
 use super::state::{Bisect, Detour};
 use super::terrain;
+use crate::cuts::{self, Spot};
 use crate::{AncestorSums, Verdict};
 
 impl Bisect<'_> {
@@ -26,12 +26,15 @@ impl Bisect<'_> {
     fn cut(&self, counts: impl Fn(usize) -> bool, running: &[usize], free: usize) -> Vec<usize> {
         let chances = self.chances_of_a_verdict();
         let chance = |at: usize| chances.as_ref().map_or(1.0, |chances| chances[at]);
-        // Builds without a verdict can never be told apart, so a stretch of them weighs as little
-        // as one build.
         let counts = |build: usize| counts(build) && !self.branches.hold(build);
-        let mass = |(at, &build): (usize, &usize)| if counts(build) { chance(at) } else { 0.0 };
+        let excess = |&build: &usize| if counts(build) { self.prior.excess(build) } else { 0.0 };
+        let excess: Vec<f64> = self.open.iter().map(excess).collect();
+        // Builds without a verdict can never be told apart, so a stretch of them weighs as little
+        // as one build, but for the likely commits in it.
+        let mass = |(at, &build)| if counts(build) { chance(at) + excess[at] } else { 0.0 };
         let masses: Vec<f64> = self.open.iter().enumerate().map(mass).collect();
-        let below = AncestorSums::new(self.graph, &self.open).of(&masses);
+        let sums = AncestorSums::new(self.graph, &self.open);
+        let (below, borders) = (sums.of(&masses), sums.with_children(&excess));
 
         let mut pending: Vec<usize> =
             running.iter().filter_map(|build| self.open.binary_search(build).ok()).collect();
@@ -40,7 +43,12 @@ impl Bisect<'_> {
         let spots = (self.open.iter().enumerate())
             .filter(|&(_, &build)| self.is_askable(build) && counts(build))
             .filter(|(at, _)| pending.binary_search(at).is_err())
-            .map(|(at, &build)| Spot { build, below: below[at], chance: chance(at) });
+            .map(|(at, &build)| Spot {
+                build,
+                below: below[at],
+                chance: chance(at),
+                border: borders[at],
+            });
         let aim = match self.options.detour {
             _ if chances.is_some() => cuts::Aim::Likeliest,
             Detour::Neighbours => cuts::Aim::NearestToMid,

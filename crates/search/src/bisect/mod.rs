@@ -2,7 +2,6 @@
 //! checks of its answer.
 
 mod choice;
-mod cuts;
 mod finding;
 mod grounds;
 mod proof;

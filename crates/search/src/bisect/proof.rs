@@ -5,6 +5,7 @@ use std::ops::Range;
 use firstbad_results::Check;
 
 use super::{Bisect, Finding, Options, Unstable};
+use crate::prior::{Guided, Prior};
 use crate::proof::{Account, Due, Likeness, Run, Runs};
 use crate::{Graph, Observation, Search, Verdict};
 
@@ -111,8 +112,8 @@ impl<'g> Proof<'g> {
         let graph = self.first.graph;
         let (others, alike): (Vec<usize>, Vec<usize>) =
             self.first.seen_bad.iter().partition(|&&build| self.fails_otherwise(build));
-        let mut later =
-            Bisect::new(graph, Options { confirm: false, ..self.first.options.clone() });
+        let mut later = self.first.afresh();
+        later.options.confirm = false;
         for &build in &self.first.asked {
             let verdict = match self.first.verdicts[build] {
                 // After the right failure, another one only hides it.
@@ -166,7 +167,7 @@ impl<'g> Proof<'g> {
     }
 
     fn rebuild(&mut self) {
-        self.first = Bisect::new(self.first.graph, self.first.options.clone());
+        self.first = self.first.afresh();
         for run in &self.runs.all {
             feed(&mut self.first, run, &self.aside);
         }
@@ -226,6 +227,13 @@ fn feed(search: &mut Bisect, run: &Run<usize>, aside: &[usize]) {
         || search.due_confirmations().contains(&run.key)
     {
         search.record(&run.key, verdict.into());
+    }
+}
+
+impl Guided for Proof<'_> {
+    fn follow(&mut self, prior: Prior) {
+        self.later.iter_mut().for_each(|later| later.follow(prior.clone()));
+        self.first.follow(prior);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Finding, Premise, Sides, Unstable};
 use crate::branches::Branches;
+use crate::prior::{Guided, Prior};
 use crate::{Graph, Observation, Search, Verdict, halvings};
 
 /// With the ends unknown too, this many unknown probes show that the judge can judge nothing.
@@ -38,6 +39,7 @@ pub struct Options {
 pub struct Bisect<'g> {
     pub(super) graph: &'g Graph,
     pub(super) options: Options,
+    pub(super) prior: Prior,
     pub(super) verdicts: Vec<Option<Verdict>>,
     /// The builds that have a verdict.
     pub(super) asked: Vec<usize>,
@@ -64,6 +66,7 @@ impl<'g> Bisect<'g> {
         Self {
             graph,
             options,
+            prior: Prior::default(),
             verdicts: vec![None; graph.size()],
             asked: Vec::new(),
             seen_bad: Vec::new(),
@@ -77,6 +80,11 @@ impl<'g> Bisect<'g> {
             false_premise: None,
             unstable: None,
         }
+    }
+
+    /// The same search, with nothing asked.
+    pub(super) fn afresh(&self) -> Self {
+        Self { prior: self.prior.clone(), ..Self::new(self.graph, self.options.clone()) }
     }
 
     /// The builds whose last verdict was a confirmation.
@@ -264,6 +272,12 @@ impl<'g> Bisect<'g> {
             let ancestors = self.graph.ancestors(build);
             self.open.retain(|&candidate| ancestors[candidate]);
         }
+    }
+}
+
+impl Guided for Bisect<'_> {
+    fn follow(&mut self, prior: Prior) {
+        self.prior = prior;
     }
 }
 

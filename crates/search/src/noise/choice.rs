@@ -2,6 +2,7 @@
 
 use super::NoisySearch;
 use super::belief::Fit;
+use super::outlook::Outlook;
 use super::search::Stage;
 use crate::math::entropy;
 
@@ -16,14 +17,15 @@ const LEAST_CHANCE: f64 = 1e-4;
 
 impl NoisySearch<'_> {
     pub(super) fn choose(&self, running: &[usize], free: usize) -> Vec<usize> {
-        let information = self.information();
+        let outlook = Outlook::new(&self.belief, &self.cells, &self.prior);
+        let information = self.information(&outlook);
         let chances = self.trials.chances(&self.cells);
         // Rounding can leave no information at all, and the search must still go on.
         let mut scores: Vec<f64> = (information.iter().zip(&chances))
             .map(|(information, chance)| information.max(1e-12) * chance)
             .collect();
         let alone = running.is_empty() && free == 1;
-        let changed = if alone { Vec::new() } else { self.over_ancestors(|_| 1.0) };
+        let changed = if alone { Vec::new() } else { self.over_ancestors(&outlook, |_| 1.0) };
         let discount = |scores: &mut [f64], build: usize| {
             if let Some(&share) = changed.get(build) {
                 discount_overlap(scores, &changed, share, information[build]);
@@ -57,29 +59,29 @@ impl NoisySearch<'_> {
     }
 
     /// For each build, the posterior's sum of `value` over the hypotheses in which it has changed.
-    fn over_ancestors(&self, value: impl Fn(&Fit) -> f64) -> Vec<f64> {
+    fn over_ancestors(&self, outlook: &Outlook, value: impl Fn(&Fit) -> f64) -> Vec<f64> {
         let mut mass = vec![0.0; self.graph.size()];
-        for ((cell, fit), lift) in
-            self.cells.all().iter().zip(&self.belief.fits).zip(&self.belief.lift)
+        for ((cell, fit), lift) in self.cells.all().iter().zip(&self.belief.fits).zip(&outlook.lift)
         {
             let value = value(fit) * lift;
             cell.roots.iter().for_each(|&root| mass[root] = value * self.cells.root_prior);
-            cell.candidates.iter().for_each(|&c| mass[c] = value * self.cells.candidate_prior);
+            let even = value * self.cells.candidate_prior;
+            cell.candidates.iter().for_each(|&c| mass[c] = even * self.prior.odds(c));
         }
         self.sums.of(&mass)
     }
 
     /// For each build, the mutual information between its next answer and the hypotheses, plus
     /// what that answer would add to the odds of the leading candidate.
-    fn information(&self) -> Vec<f64> {
+    fn information(&self, outlook: &Outlook) -> Vec<f64> {
         let (mut high, mut noise) = (0.0, 0.0);
-        for (fit, mass) in self.belief.fits.iter().zip(self.belief.masses(&self.cells)) {
+        for (fit, mass) in self.belief.fits.iter().zip(&outlook.masses) {
             high += mass * fit.before.high;
             noise += mass * fit.before.noise;
         }
-        let more_high = self.over_ancestors(|fit| fit.after.high - fit.before.high);
-        let more_noise = self.over_ancestors(|fit| fit.after.noise - fit.before.noise);
-        let leader = self.leader();
+        let more_high = self.over_ancestors(outlook, |fit| fit.after.high - fit.before.high);
+        let more_noise = self.over_ancestors(outlook, |fit| fit.after.noise - fit.before.noise);
+        let leader = self.leader(outlook);
         let information = |(build, (more_high, more_noise)): (usize, (&f64, f64))| {
             let high = high + more_high;
             let proof = leader.as_ref().map_or(0.0, |leader| leader.proof(build, high));
@@ -88,10 +90,9 @@ impl NoisySearch<'_> {
         more_high.iter().zip(more_noise).enumerate().map(information).collect()
     }
 
-    fn leader(&self) -> Option<Leader> {
-        let cell = self.belief.likeliest(&self.cells);
+    fn leader(&self, outlook: &Outlook) -> Option<Leader> {
+        let (cell, mass) = outlook.likeliest()?;
         let [candidate] = self.cells.all()[cell].candidates[..] else { return None };
-        let mass = self.belief.blame(&self.cells, cell);
         (mass > LEADING).then(|| Leader {
             mass: mass.min(1.0 - LEAST_RIVALS),
             fit: self.belief.fits[cell],

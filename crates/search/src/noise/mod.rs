@@ -14,6 +14,7 @@ mod levels;
 mod metric;
 mod model;
 mod outcome;
+mod outlook;
 mod parents;
 mod rates;
 mod scatter;

@@ -9,6 +9,7 @@ use super::rates::{self, RatePrior};
 use super::trials::Trials;
 use super::{Model, metric};
 use crate::branches::Branches;
+use crate::prior::{Guided, Prior};
 use crate::{AncestorSums, Graph, Observation, Search, Verdict};
 
 #[derive(Clone, Debug)]
@@ -40,6 +41,8 @@ pub struct NoisySearch<'g> {
     rates: RatePrior,
     /// A second prior, which keeps a lucky streak from naming a culprit.
     pub(super) faint_rise: Option<RatePrior>,
+    /// Guides the choice of probes. The belief, and so the answer, takes all candidates alike.
+    pub(super) prior: Prior,
     pub(super) sums: AncestorSums,
     pub(super) trials: Trials,
     pub(super) cells: Cells,
@@ -84,6 +87,7 @@ impl<'g> NoisySearch<'g> {
             is_fix,
             rates: oriented(RatePrior::new(given)),
             faint_rise: (model == Model::Flaky).then(RatePrior::faint_rise).map(oriented),
+            prior: Prior::default(),
             sums: AncestorSums::new(graph, &(0..graph.size()).collect::<Vec<_>>()),
             trials: Trials::new(graph, &Branches::default()),
             cells,
@@ -170,6 +174,12 @@ impl<'g> NoisySearch<'g> {
             sides[usize::from(changed)].extend(&sample.values);
         }
         sides
+    }
+}
+
+impl Guided for NoisySearch<'_> {
+    fn follow(&mut self, prior: Prior) {
+        self.prior = prior;
     }
 }
 

@@ -26,6 +26,10 @@ pub struct Account<'a> {
     pub output: &'a str,
     /// The command failed, but not in the way that a pattern asks for.
     pub failed_otherwise: bool,
+    /// How long it took, with its checkout and its setup.
+    pub seconds: f64,
+    /// The files that it read, if that was watched. None at all where the watch told nothing.
+    pub files_read: Option<&'a [String]>,
     /// `None` for a run that began after all earlier ones had ended.
     pub timing: Option<Timing>,
 }

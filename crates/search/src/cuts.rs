@@ -2,6 +2,11 @@
 
 use crate::math::entropy;
 
+/// A likely commit takes two probes to convict, at itself and at its parent. This is what making
+/// one of them is worth, in nats for all of the probability. In simulations, anything from half to
+/// twice as much comes as near to the best order as a search ahead does.
+const BORDER_WORTH: f64 = 0.175;
+
 /// A build that can be asked.
 #[derive(Clone, Copy)]
 pub struct Spot {
@@ -10,6 +15,8 @@ pub struct Spot {
     pub below: f64,
     /// The chance that it gives a verdict.
     pub chance: f64,
+    /// What it and its children weigh beyond their even share.
+    pub border: f64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,8 +45,11 @@ pub fn place(
     free: usize,
     aim: Aim,
 ) -> Vec<usize> {
-    spots.sort_by(|a, b| a.below.total_cmp(&b.below));
     taken.sort_by(f64::total_cmp);
+    if spots.iter().any(|spot| spot.border > 0.0) {
+        return one_by_one(spots, [vec![0.0], taken, vec![total]].concat(), free);
+    }
+    spots.sort_by(|a, b| a.below.total_cmp(&b.below));
     let mut parts = Vec::new();
     let (mut start, mut rest) = (0.0, &spots[..]);
     for end in taken {
@@ -57,6 +67,27 @@ pub fn place(
         }
     }
     parts.iter().flat_map(|part| part.choose(aim)).collect()
+}
+
+/// Uneven weights allow no even parts, so each probe goes where it adds most to the `edges` so far.
+fn one_by_one(mut spots: Vec<Spot>, mut edges: Vec<f64>, free: usize) -> Vec<usize> {
+    let mut chosen = Vec::new();
+    while chosen.len() < free {
+        let place_of =
+            |below| edges.partition_point(|&edge| edge < below).clamp(1, edges.len() - 1);
+        let worth = |spot: &Spot| {
+            let end = place_of(spot.below);
+            let (start, weight) = (edges[end - 1], edges[end] - edges[end - 1]);
+            let told = weight * entropy((spot.below - start) / weight.max(f64::MIN_POSITIVE));
+            spot.chance * (told + BORDER_WORTH * spot.border)
+        };
+        let best = spots.iter().map(worth).enumerate().rev().max_by(|a, b| a.1.total_cmp(&b.1));
+        let Some((best, _)) = best else { break };
+        let spot = spots.remove(best);
+        edges.insert(place_of(spot.below), spot.below);
+        chosen.push(spot.build);
+    }
+    chosen
 }
 
 impl Part<'_> {

@@ -1,0 +1,204 @@
+//! Makes a prior of what the first probes read and print, and hands it to the search.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use firstbad_harness::{Harness, Testbed};
+use firstbad_history::git::Log;
+use firstbad_probe::{Finish, Ledger, Workers};
+use firstbad_results::{PriorBasis, PriorInfo};
+use firstbad_search::prior::{Focus, Guided, Prior, Words};
+use firstbad_search::proof::Account;
+use firstbad_search::{Observation, Search, Verdict};
+
+use crate::reader::Reader;
+
+/// The search waits for its prior as long as its longest probe took, or this long.
+const LEAST_PATIENCE: Duration = Duration::from_millis(500);
+
+/// A prior, and what a result says of it.
+pub type Guess = (Prior, PriorInfo);
+
+/// What the probes have shown so far.
+#[derive(Default)]
+struct Clues {
+    read: BTreeSet<String>,
+    /// The builds whose reads are in that, and which gave a verdict.
+    watched: Vec<usize>,
+    /// The output of a failure, and whether it is an end's.
+    failure: Option<(Words, bool)>,
+    longest_probe: Duration,
+    /// Whether the search has yet to get a prior from these.
+    are_new: bool,
+}
+
+/// A search, with the prior following the clues.
+struct Guide<'a, S> {
+    search: &'a mut S,
+    testbed: &'a Testbed,
+    harness: &'a Harness<'a>,
+    log: &'a Log<'a>,
+    reader: Reader<'a>,
+    test_words: Words,
+    clues: Clues,
+    /// Whether the reader has yet to hear of some of the files that were read.
+    has_new_files: bool,
+    waited: Duration,
+    guess: Option<Guess>,
+}
+
+/// Drives `search` as `workers` do, with a prior if there is a `log` to make one of.
+pub fn drive<'a, S: Guided>(
+    (testbed, harness, log): (&Testbed, &Harness, Option<&Log>),
+    (ledger, workers): (&mut Ledger<'a, Harness<'a>>, &mut Workers<'a, Harness<'a>>),
+    search: &mut S,
+) -> (firstbad_cli::Result<Finish>, Option<Guess>) {
+    std::thread::scope(|scope| {
+        let Some((log, reader)) = log.and_then(|log| Some((log, Reader::new(log, scope)?))) else {
+            return (workers.drive(ledger, search), None);
+        };
+        let mut guide = Guide {
+            search,
+            testbed,
+            harness,
+            log,
+            reader,
+            test_words: harness.test_words(),
+            clues: Clues::default(),
+            has_new_files: false,
+            waited: Duration::ZERO,
+            guess: None,
+        };
+        let finish = workers.drive(ledger, &mut guide);
+        // The journal may have answered all, and the result is to be the same.
+        if finish.is_ok() && guide.search.left() > 0 {
+            guide.weigh();
+        }
+        (finish, guide.guess)
+    })
+}
+
+impl<S: Guided> Guide<'_, S> {
+    fn start_reading(&mut self) {
+        self.reader.start_list();
+        if std::mem::take(&mut self.has_new_files) {
+            self.reader.start_diffs(&self.clues.read);
+        }
+    }
+
+    /// Gives the search the best prior that can be had in time. False if it has that already.
+    fn weigh(&mut self) -> bool {
+        if self.clues.watched.is_empty() || !std::mem::take(&mut self.clues.are_new) {
+            return false;
+        }
+        let (start, events) = (Instant::now(), &self.testbed.events);
+        let patience = self.clues.longest_probe.max(LEAST_PATIENCE).saturating_sub(self.waited);
+        self.start_reading();
+        let guess = self.reader.finish(patience, events).then(|| self.guess()).flatten();
+        self.waited += start.elapsed();
+
+        let line =
+            |guess: &Option<Guess>| guess.as_ref().map(|it| firstbad_words::prior::line(&it.1));
+        line(&guess)
+            .filter(|now| Some(now) != line(&self.guess).as_ref())
+            .inspect(|it| events.note(it));
+        self.search.follow(guess.as_ref().map(|(prior, _)| prior.clone()).unwrap_or_default());
+        self.guess = guess;
+        true
+    }
+
+    fn guess(&self) -> Option<Guess> {
+        let (graph, changes) = (&self.testbed.history.graph, self.log.changes());
+        let mut query = self.test_words.clone();
+        self.clues.failure.iter().for_each(|(words, _)| query.join(words));
+        let focus = changes.focus(&self.clues.read);
+        let ranking = Some(changes.rank(graph.size(), focus, &query)).filter(|it| !it.is_even)?;
+        let prior = Some(Prior::new(graph, &ranking.weights)).filter(|it| it.even_share() < 1.0)?;
+        let mut info = PriorInfo::default();
+        info.basis = if focus == Focus::Sources { PriorBasis::Paths } else { PriorBasis::Reads };
+        (info.commits, info.suspects) = (graph.candidates().len(), ranking.suspects);
+        info.even_share = prior.even_share();
+        Some((prior, info))
+    }
+}
+
+impl Clues {
+    /// True if there are new files among those that were read.
+    fn take(&mut self, build: usize, is_end: bool, verdict: Verdict, account: &Account) -> bool {
+        let took = Duration::try_from_secs_f64(account.seconds).unwrap_or_default();
+        self.longest_probe = self.longest_probe.max(took);
+        // A build between the ends may fail for another reason.
+        let is_better = self.failure.as_ref().is_none_or(|&(_, was_end)| is_end && !was_end);
+        if verdict == Verdict::Bad && is_better {
+            self.failure = Some((Words::of(account.output.as_bytes()), is_end));
+            self.are_new = true;
+        }
+        let Some(files) = account.files_read else { return false };
+        let (known, is_first) = (self.read.len(), self.watched.is_empty());
+        self.read.extend(files.iter().cloned());
+        self.watched.extend((verdict != Verdict::Unknown).then_some(build));
+        let has_new_files = !self.watched.is_empty() && (is_first || self.read.len() > known);
+        self.are_new |= has_new_files;
+        has_new_files
+    }
+}
+
+impl<S: Guided> Search for Guide<'_, S> {
+    type Probe = usize;
+
+    fn next(&mut self, running: &[usize], free: usize) -> Vec<usize> {
+        let graph = &self.testbed.history.graph;
+        let mut probes = self.search.next(running, free);
+        if !probes.iter().all(|&build| graph.is_end(build)) && self.weigh() {
+            probes = self.search.next(running, free);
+        }
+        // Work beside a probe that measures would change its number.
+        if !probes.is_empty() && self.testbed.judge.options.measure.is_none() {
+            self.start_reading();
+        }
+        let watched = &self.clues.watched;
+        let tells_more =
+            |it: &&usize| watched.is_empty() || graph.is_end(**it) && !watched.contains(it);
+        probes.iter().filter(tells_more).for_each(|&build| self.harness.watch_reads(build));
+        probes
+    }
+
+    fn record(&mut self, build: &usize, observation: Observation) {
+        self.search.record(build, observation);
+    }
+
+    fn hear(&mut self, &build: &usize, observation: Observation, account: &Account) {
+        let is_end = self.testbed.history.graph.is_end(build);
+        self.has_new_files |= self.clues.take(build, is_end, observation.verdict, account);
+        self.search.hear(&build, observation, account);
+    }
+
+    fn take_withdrawn(&mut self) -> Vec<Range<usize>> {
+        self.search.take_withdrawn()
+    }
+
+    fn matters(&self, build: &usize) -> bool {
+        self.search.matters(build)
+    }
+
+    fn advance(&mut self) -> bool {
+        self.search.advance()
+    }
+
+    fn trusts_each_verdict(&self) -> bool {
+        self.search.trusts_each_verdict()
+    }
+
+    fn left(&self) -> usize {
+        self.search.left()
+    }
+
+    fn span(&self) -> Option<[usize; 2]> {
+        self.search.span()
+    }
+
+    fn probes_to_go(&self) -> usize {
+        self.search.probes_to_go()
+    }
+}

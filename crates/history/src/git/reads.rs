@@ -1,0 +1,78 @@
+//! Which files of a checkout a probe has read, going by their access times.
+//!
+//! Even under `relatime`, the first read after a write moves that time. So nothing need be set back,
+//! which would make every file look changed to git and to build tools. A file that an earlier probe
+//! read in the same checkout may not show again, so the caller joins what several probes have read.
+
+use std::fs::File;
+use std::path::Path;
+use std::time::Duration;
+
+use rustix::fs::{AtFlags, Stat, statat};
+
+use super::listing::Folder;
+use super::residue::{Moment, last_change};
+
+/// The file system's clock may stand still for this long.
+const TICK: Duration = Duration::from_millis(11);
+/// A probe that reads more than this share has copied the tree, or asked git about it.
+const TELLING_SHARE: f64 = 0.95;
+/// The list must fit on a line of the journal.
+const MOST_BYTES: usize = 2 << 20;
+
+/// The moment from which reads count.
+#[derive(Clone, Copy, Debug)]
+pub struct ReadWatch(Moment);
+
+#[derive(Default)]
+pub struct Reads {
+    pub files: Vec<String>,
+    /// How many files nobody has read since they were written.
+    unread: usize,
+}
+
+impl ReadWatch {
+    /// `folder` is one of our own, on the checkout's file system.
+    pub(super) fn start(folder: &Path) -> std::io::Result<Self> {
+        let now = last_change(&tempfile::tempfile_in(folder)?.metadata()?);
+        std::thread::sleep(TICK);
+        Ok(Self(now))
+    }
+
+    /// Adds what was read of the `listed` files in `folder`, whose path in the tree is `prefix`.
+    pub(super) fn look(self, folder: &Path, prefix: &str, listed: &Folder, reads: &mut Reads) {
+        // The probe may have left anything there, and to open a pipe would wait for ever.
+        let Ok(opened) = File::open(folder.join(".")) else { return };
+        for name in &listed.files {
+            let Ok(file) = statat(&opened, name, AtFlags::SYMLINK_NOFOLLOW) else { continue };
+            let [read, written] = times(&file);
+            if read > self.0 {
+                reads.files.push(format!("{prefix}{}", name.display()));
+            }
+            reads.unread += usize::from(read <= written);
+        }
+        for (name, listed) in &listed.folders {
+            self.look(&folder.join(name), &format!("{prefix}{}/", name.display()), listed, reads);
+        }
+    }
+}
+
+impl Reads {
+    /// In order; none if they tell nothing.
+    pub(super) fn telling(mut self) -> Vec<String> {
+        let share = self.files.len() as f64 / (self.files.len() + self.unread) as f64;
+        if share > TELLING_SHARE || self.files.iter().map(String::len).sum::<usize>() > MOST_BYTES {
+            return Vec::new();
+        }
+        self.files.sort_unstable();
+        self.files
+    }
+}
+
+#[allow(clippy::unnecessary_cast, reason = "the types differ between systems")]
+fn times(file: &Stat) -> [Moment; 2] {
+    [
+        (file.st_atime as i64, file.st_atime_nsec as i64),
+        (file.st_mtime as i64, file.st_mtime_nsec as i64),
+    ]
+}

@@ -1,0 +1,67 @@
+//! A call to git whose output is read as it comes, and which another thread can end.
+
+use std::ffi::OsStr;
+use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::process::{Child, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::Git;
+
+/// Ends the call that runs, and refuses later ones.
+#[derive(Default)]
+pub struct Halt(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    is_called: bool,
+    child: Option<Child>,
+}
+
+impl Halt {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn call(&self) {
+        let mut state = self.state();
+        state.is_called = true;
+        state.child.iter_mut().for_each(|child| drop(child.kill()));
+    }
+}
+
+impl Git {
+    /// Feeds `input` to a call in the user's repository, and has `read` take its output. True if
+    /// both succeed.
+    pub(super) fn stream<S: AsRef<OsStr>>(
+        &self,
+        args: impl IntoIterator<Item = S>,
+        mut input: impl Iterator<Item = String> + Send,
+        halt: &Halt,
+        read: impl FnOnce(&mut dyn BufRead) -> bool,
+    ) -> bool {
+        let mut command = self.command();
+        command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let pipes = {
+            let mut state = halt.state();
+            state.child = if state.is_called { None } else { command.spawn().ok() };
+            state.child.as_mut().and_then(|child| child.stdin.take().zip(child.stdout.take()))
+        };
+        let Some((stdin, stdout)) = pipes else { return false };
+        std::thread::scope(|scope| {
+            let feed = move || {
+                let mut stdin = BufWriter::new(stdin);
+                // If git stops reading, its exit shows that.
+                let _ = input.try_for_each(|line| stdin.write_all(line.as_bytes()));
+            };
+            let is_fed = std::thread::Builder::new().spawn_scoped(scope, feed).is_ok();
+            let is_read = is_fed && read(&mut BufReader::new(stdout));
+            let child = halt.state().child.take();
+            child.is_some_and(|mut child| {
+                if !is_read {
+                    let _ = child.kill();
+                }
+                child.wait().is_ok_and(|status| status.success()) && is_read
+            })
+        })
+    }
+}

@@ -1,0 +1,32 @@
+//! What a search took to be likely before it asked.
+
+use serde::{Deserialize, Serialize};
+
+/// The prior that ordered the probes. It is a guess, and no part of the proof.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PriorInfo {
+    /// How the files that matter were told from the others.
+    pub basis: PriorBasis,
+    /// The candidates at the start.
+    pub commits: usize,
+    /// How many of them change such a file.
+    pub suspects: usize,
+    /// The share of the probability that was spread evenly.
+    pub even_share: f64,
+    /// For a range, the candidates that stand out, the likeliest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub likeliest: Vec<String>,
+}
+
+/// Which files matter to a test.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PriorBasis {
+    /// Those that it was seen to read.
+    #[default]
+    Reads,
+    /// All but those that go by their paths for docs, tests or CI.
+    Paths,
+}
