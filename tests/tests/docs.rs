@@ -35,6 +35,11 @@ fn the_example_of_a_proof_runs_and_prints_what_it_says() {
 }
 
 #[test]
+fn the_example_of_a_prior_runs_and_prints_what_it_says() {
+    follow("docs/prior.md");
+}
+
+#[test]
 fn the_first_search_runs_and_prints_what_it_says() {
     let sandbox = follow("docs/first-search.md");
     assert_eq!(sandbox.json("shop/verify_result.json")["status"], "holds");

@@ -4,6 +4,7 @@ mod noise_lab;
 
 use fastrand::Rng;
 use firstbad_search::noise::{Model, NoisyFinding, NoisyOutcome, NoisySearch};
+use firstbad_search::prior::{Guided, Prior};
 use firstbad_search::{Graph, Observation, Roots, Search, Verdict};
 use noise_lab::{
     CONFIDENCE, Judge, drive, finish, flaky, merged_history, metric, normal, simulate, timing,
@@ -419,4 +420,32 @@ fn a_replay_restores_the_search_and_its_ending_stands() {
         assert!(replay.next(&[], 4).is_empty() && !replay.matters(&120));
         assert_eq!((replay.left(), replay.span()), (1, Some([120, 120])));
     }
+}
+
+#[test]
+fn weights_choose_the_probes_and_never_the_answer() {
+    let graph = Graph::line(200);
+    let weights: Vec<f64> = (0..200).map(|build| f64::from(build == 150)).collect();
+    let prior = Prior::new(&graph, &weights);
+    let (judge, mut runs) = (flaky(0.0, 0.3), Vec::new());
+    for culprit in [150, 149, 151, 20] {
+        let (mut right, mut all_runs) = (0, 0);
+        for seed in 0..40 {
+            let rng = &mut Rng::with_seed(seed).fork();
+            let mut guided = NoisySearch::new(&graph, Model::Flaky, CONFIDENCE);
+            let mut unguided = guided.clone();
+            guided.follow(prior.clone());
+            let (outcome, asked) = finish(guided, 1, |build| {
+                let answer = judge(rng, build >= culprit);
+                unguided.record(&build, answer);
+                answer
+            });
+            assert_eq!(outcome, unguided.outcome());
+            right += usize::from(outcome.finding == NoisyFinding::Found { culprit });
+            all_runs += asked.len();
+        }
+        assert!(right >= 36, "{right} of 40 for {culprit}");
+        runs.push(all_runs);
+    }
+    assert!(runs[0] < runs[3], "{runs:?}");
 }

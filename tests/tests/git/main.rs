@@ -6,6 +6,7 @@ mod checkouts;
 mod clones;
 mod graphs;
 mod lab;
+mod prior;
 mod safety;
 mod scripts;
 mod setups;

@@ -58,3 +58,11 @@ fn each_probe_gets_an_empty_scratch_directory() {
     assert_eq!(sandbox.sh(&line).exits(0).json()["first_bad"], "7");
     sandbox.assert_no_scratch();
 }
+
+#[test]
+fn versions_that_have_the_newest_first_get_a_warning() {
+    let sandbox = Sandbox::new();
+    let search = |list| sandbox.sh(&format!("printf '%s\\n' {list} | bisect-run --list - -- true"));
+    assert!(search("2.0 1.10 1.9").says("newest first").json()["warnings"][0].is_string());
+    assert_eq!(search("1.9 1.10 2.0").json()["warnings"], json!([]));
+}

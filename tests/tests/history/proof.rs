@@ -173,7 +173,8 @@ fn a_branch_with_a_bug_that_was_since_reverted_is_left_out() {
         }
     }
     let unknown = "sh -c '[ $(cat n) != 1 ] || exit 125; . ./test'";
-    let said = sandbox.sh(&format!("bisect-run --git repo --good c3 -- {unknown}")).exits(0);
+    let said =
+        sandbox.sh(&format!("bisect-run --git repo --good c3 --prior none -- {unknown}")).exits(0);
     assert_eq!(said.says("could not be judged").json()["proved"], false);
 }
 

@@ -3,4 +3,5 @@
 mod audit;
 mod graphs;
 mod lines;
+mod prior;
 mod world;

@@ -59,13 +59,21 @@ pub fn run(
     workers: usize,
     rng: &mut Rng,
 ) -> (Finding, Vec<usize>) {
-    let mut search = Bisect::new(graph, options);
+    finish(Bisect::new(graph, options), verdicts, workers, rng)
+}
+
+pub fn finish(
+    mut search: Bisect,
+    verdicts: &[Verdict],
+    workers: usize,
+    rng: &mut Rng,
+) -> (Finding, Vec<usize>) {
     let (mut running, mut asked) = (Vec::new(), Vec::new());
     loop {
         let wanted = search.next(&running, workers - running.len());
         assert!(wanted.iter().all(|build| search.matters(build) && !running.contains(build)));
         running.extend(wanted);
-        assert!(running.len() <= workers && asked.len() <= 2 * graph.size());
+        assert!(running.len() <= workers && asked.len() <= 2 * verdicts.len());
         if running.is_empty() {
             return (search.finding(), asked);
         }

@@ -1,0 +1,65 @@
+"""Replays real regressions with a stand-in test. Usage: regressions.py INSTALLED CLONES CASES"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from clones import borrow, git
+
+# It has the real test's words, opens the real test's files, and prints the real failure's words.
+STAND_IN = """#!/bin/sh
+# {words}
+side=good
+grep -qxF "$FIRSTBAD_NAME" "${{0%/*}}/broken" && side=bad
+xargs cat <"${{0%/*}}/$side" >/dev/null 2>&1
+[ $side = good ] || ! cat "${{0%/*}}/failure"
+"""
+WAYS = {"With the prior": [], "With `--prior none`": ["--prior", "none"]}
+
+
+def prepare(case: dict[str, Any], folder: Path) -> None:
+    repository = borrow(case["repo"], folder, "--bare")
+    # The stand-in needs no submodule, and none is fetched.
+    names = git(repository, "log", "-p", "--format=", case["bad"], "--", ".gitmodules")
+    for line in names.splitlines():
+        if line.startswith('+[submodule "'):
+            git(repository, "config", "submodule." + line.split('"')[1] + ".update", "none")
+    later = git(repository, "rev-list", "--ancestry-path", f"{case['first_bad']}..{case['bad']}")
+    (folder / "broken").write_text(f"{later}{case['first_bad']}\n")
+    (folder / "good").write_text(case["read_when_good"])
+    (folder / "bad").write_text(case["read_when_bad"])
+    (folder / "failure").write_text(case["failure_words"] + "\n")
+    (folder / "test").write_text(STAND_IN.format(words=case["test_words"]))
+    (folder / "test").chmod(0o755)
+
+
+def search(case: dict[str, Any], folder: Path, flags: list[str]) -> tuple[bool, int, int]:
+    """Whether the answer is right, the probes between the ends, and all probes."""
+    history = ["--git", str(folder / "repo"), "--good", case["good"], "--bad", case["bad"]]
+    command = [f"{sys.argv[1]}/bisect-run", "-q", *history, *flags, "--", str(folder / "test")]
+    result = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+    searching = sum(run["role"] == "search" for run in result["runs"])
+    return result["candidates"] == [case["first_bad"]], searching, result["probe_count"]
+
+
+def main() -> None:
+    cases = [json.loads(line) for line in Path(sys.argv[3]).read_text().splitlines() if line]
+    outcomes: dict[str, list[tuple[bool, int, int]]] = {way: [] for way in WAYS}
+    for case in cases:
+        with tempfile.TemporaryDirectory() as folder:
+            prepare(case, Path(folder))
+            for way, flags in WAYS.items():
+                outcomes[way].append(search(case, Path(folder), flags))
+    print("| | Right | Search probes (worst) | With the ends and the proof |\n|" + " --- |" * 4)
+    for way, rows in outcomes.items():
+        right, searching, total = zip(*rows, strict=True)
+        probes = f"{mean(searching):.2f} ({max(searching)})"
+        print(f"| {way} | {sum(right)} of {len(cases)} | {probes} | {mean(total):.2f} |")
+
+
+if __name__ == "__main__":
+    main()
