@@ -24,19 +24,10 @@ class Case:
 CASES = [
     Case(
         "lua/lua",
+        "v5.3.6",
         "v5.4.0",
-        "v5.4.4",
-        "cc -O0 -DLUA_USE_POSIX -o lua onelua.c -lm",
-        """./lua -e 'local closed = false
-local guard = setmetatable({}, {__close = function() closed = true end})
-local function test()
-  for key in next, {}, nil, guard do
-    local function get() return key end
-    break
-  end
-  assert(closed)
-end
-test()'""",
+        "cc -O0 -DLUA_USE_POSIX -o lua $(ls l*.c | grep -v ltests) -lm",
+        r"""./lua -e 'assert(not pcall(function() for _ in utf8.codes("a\x80") do end end))'""",
     ),
     Case(
         "jqlang/jq",

@@ -11,6 +11,7 @@ use firstbad_results::{PriorBasis, PriorInfo};
 use firstbad_search::prior::{Focus, Guided, Prior, Words};
 use firstbad_search::proof::Account;
 use firstbad_search::{Observation, Search, Verdict};
+use firstbad_words::prior::line;
 
 use crate::reader::Reader;
 
@@ -98,11 +99,10 @@ impl<S: Guided> Guide<'_, S> {
         let guess = self.reader.finish(patience, events).then(|| self.guess()).flatten();
         self.waited += start.elapsed();
 
-        let line =
-            |guess: &Option<Guess>| guess.as_ref().map(|it| firstbad_words::prior::line(&it.1));
-        line(&guess)
-            .filter(|now| Some(now) != line(&self.guess).as_ref())
-            .inspect(|it| events.note(it));
+        let [old, new] = [&self.guess, &guess].map(|it| it.as_ref().map(|(_, info)| line(info)));
+        if let Some(new) = new.filter(|new| Some(new) != old.as_ref()) {
+            events.note(new);
+        }
         self.search.follow(guess.as_ref().map(|(prior, _)| prior.clone()).unwrap_or_default());
         self.guess = guess;
         true

@@ -11,6 +11,8 @@ use firstbad_history::git::Log;
 const GLANCE: Duration = Duration::from_millis(20);
 /// Git's output comes in blocks, so its pace shows only after this long.
 const PACE_SHOWS: Duration = Duration::from_millis(150);
+/// It may yet become this many times as fast, as its caches fill.
+const PACE_DOUBT: u32 = 2;
 const ANNOUNCE_AFTER: Duration = Duration::from_secs(2);
 
 /// The list of commits is the first job. Each other is the diffs for a set of files that were read.
@@ -68,7 +70,8 @@ impl<'a> Reader<'a> {
             match self.done.recv_timeout(left.min(GLANCE)) {
                 Ok(()) => self.answered += 1,
                 Err(RecvTimeoutError::Timeout)
-                    if left > self.rest_of_list() && signals::received().is_none() => {}
+                    if left > self.rest_of_list() / PACE_DOUBT && signals::received().is_none() => {
+                }
                 Err(_) => {
                     self.log.halt();
                     break;

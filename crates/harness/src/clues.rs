@@ -62,7 +62,7 @@ impl ReadRequests {
         let outcome = run();
         if let Some((checkout, watch)) = checkout.zip(watch) {
             let files = checkout.files_read(watch);
-            self.all().entry(build).or_default().extend(files);
+            self.all().entry(build).and_modify(|read| read.extend(files));
         }
         outcome
     }

@@ -181,7 +181,7 @@ fn a_git_that_hangs_or_fails_on_the_commits_does_not_hold_the_search_up() {
     let git = sandbox.ok("command -v git");
     for (call, fault) in [
         ("*--stdin*--name-only*", "exec sleep 600"),
-        ("*-U0*", "exec sleep 600"),
+        ("*-U0*", "sleep 600"),
         ("*diff-tree?--stdin*", "exit 128"),
     ] {
         sandbox

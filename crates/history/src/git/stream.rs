@@ -2,8 +2,11 @@
 
 use std::ffi::OsStr;
 use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::Git;
 
@@ -25,8 +28,13 @@ impl Halt {
     pub fn call(&self) {
         let mut state = self.state();
         state.is_called = true;
-        state.child.iter_mut().for_each(|child| drop(child.kill()));
+        state.child.iter().for_each(kill);
     }
+}
+
+/// With its whole group, since `git` may be a script that starts the real one.
+fn kill(child: &Child) {
+    let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
 }
 
 impl Git {
@@ -41,6 +49,7 @@ impl Git {
     ) -> bool {
         let mut command = self.command();
         command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command.process_group(0);
         let pipes = {
             let mut state = halt.state();
             state.child = if state.is_called { None } else { command.spawn().ok() };
@@ -58,7 +67,7 @@ impl Git {
             let child = halt.state().child.take();
             child.is_some_and(|mut child| {
                 if !is_read {
-                    let _ = child.kill();
+                    kill(&child);
                 }
                 child.wait().is_ok_and(|status| status.success()) && is_read
             })
