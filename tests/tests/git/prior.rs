@@ -191,3 +191,13 @@ fn a_git_that_hangs_or_fails_on_the_commits_does_not_hold_the_search_up() {
     }
     sandbox.assert_no_scratch();
 }
+
+#[test]
+fn a_tree_that_was_read_through_once_tells_nothing_later() {
+    let name = |number| &*format!("data/{number}").leak();
+    let sandbox = project_with(|_| (0..60).map(|number| (name(number), "same".into())).collect());
+    // It leaves two files unread, as git does those that were written a second before its index.
+    let test = "cat n data/* >/dev/null; ! git show HEAD:src/lib | grep parse_header";
+    let result = search(&sandbox, &format!("-- sh -c '{test}'")).json();
+    assert_eq!(result["prior"]["basis"], "paths");
+}

@@ -15,8 +15,9 @@ use super::residue::{Moment, last_change};
 
 /// The file system's clock may stand still for this long.
 const TICK: Duration = Duration::from_millis(11);
-/// A probe that reads more than this share has copied the tree, or asked git about it.
-const TELLING_SHARE: f64 = 0.95;
+/// With a smaller share of the files unread, this probe or an earlier one has copied the tree, or
+/// asked git about it. What still shows is then only what the last checkout wrote.
+const LEAST_UNREAD: f64 = 0.05;
 /// The list must fit on a line of the journal.
 const MOST_BYTES: usize = 2 << 20;
 
@@ -29,6 +30,7 @@ pub struct Reads {
     pub files: Vec<String>,
     /// How many files nobody has read since they were written.
     unread: usize,
+    all: usize,
 }
 
 impl ReadWatch {
@@ -50,6 +52,7 @@ impl ReadWatch {
                 reads.files.push(format!("{prefix}{}", name.display()));
             }
             reads.unread += usize::from(read <= written);
+            reads.all += 1;
         }
         for (name, listed) in &listed.folders {
             self.look(&folder.join(name), &format!("{prefix}{}/", name.display()), listed, reads);
@@ -60,8 +63,8 @@ impl ReadWatch {
 impl Reads {
     /// In order; none if they tell nothing.
     pub(super) fn telling(mut self) -> Vec<String> {
-        let share = self.files.len() as f64 / (self.files.len() + self.unread) as f64;
-        if share > TELLING_SHARE || self.files.iter().map(String::len).sum::<usize>() > MOST_BYTES {
+        let is_read_through = (self.unread as f64) < LEAST_UNREAD * self.all as f64;
+        if is_read_through || self.files.iter().map(String::len).sum::<usize>() > MOST_BYTES {
             return Vec::new();
         }
         self.files.sort_unstable();
