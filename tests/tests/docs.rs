@@ -36,7 +36,12 @@ fn the_example_of_a_proof_runs_and_prints_what_it_says() {
 
 #[test]
 fn the_example_of_a_prior_runs_and_prints_what_it_says() {
-    follow("docs/prior.md");
+    let search = "bisect-run --git shop --good HEAD~200 -- sh total.sh";
+    let result = follow("docs/prior.md").sh(search).json();
+    assert_eq!(
+        result["runs"].as_array().unwrap().iter().filter(|it| it["role"] == "search").count(),
+        2
+    );
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use firstbad_cli::{Result, signals};
 use firstbad_harness::{Harness, Testbed};
 use firstbad_history::git::Log;
 use firstbad_probe::{Finish, Ledger, Workers};
@@ -17,6 +18,10 @@ use crate::reader::Reader;
 
 /// The search waits for its prior as long as its longest probe took, or this long.
 const LEAST_PATIENCE: Duration = Duration::from_millis(500);
+/// About what it takes to rank one commit and to rehearse the search for it.
+const WEIGHING_A_COMMIT: Duration = Duration::from_micros(25);
+/// The weighing may overrun by this much, so that a busy machine does not lose a small prior.
+const GRACE: Duration = Duration::from_millis(200);
 
 /// A prior, and what a result says of it.
 pub type Guess = (Prior, PriorInfo);
@@ -45,6 +50,7 @@ struct Guide<'a, S> {
     clues: Clues,
     /// Whether the reader has yet to hear of some of the files that were read.
     has_new_files: bool,
+    /// Zero until the first weighing.
     waited: Duration,
     guess: Option<Guess>,
 }
@@ -54,7 +60,7 @@ pub fn drive<'a, S: Guided>(
     (testbed, harness, log): (&Testbed, &Harness, Option<&Log>),
     (ledger, workers): (&mut Ledger<'a, Harness<'a>>, &mut Workers<'a, Harness<'a>>),
     search: &mut S,
-) -> (firstbad_cli::Result<Finish>, Option<Guess>) {
+) -> (Result<Finish>, Option<Guess>) {
     std::thread::scope(|scope| {
         let Some((log, reader)) = log.and_then(|log| Some((log, Reader::new(log, scope)?))) else {
             return (workers.drive(ledger, search), None);
@@ -73,7 +79,7 @@ pub fn drive<'a, S: Guided>(
         };
         let finish = workers.drive(ledger, &mut guide);
         // The journal may have answered all, and the result is to be the same.
-        if finish.is_ok() && guide.search.left() > 0 {
+        if finish.is_ok() && guide.waited.is_zero() {
             guide.weigh();
         }
         (finish, guide.guess)
@@ -88,33 +94,46 @@ impl<S: Guided> Guide<'_, S> {
         }
     }
 
-    /// Gives the search the best prior that can be had in time. False if it has that already.
+    /// Gives the search the best prior that can be had in time. False if it keeps the one it has.
     fn weigh(&mut self) -> bool {
         if self.clues.watched.is_empty() || !std::mem::take(&mut self.clues.are_new) {
             return false;
         }
-        let (start, events) = (Instant::now(), &self.testbed.events);
+        // Once the culprit is known, a new prior would be reported and not used.
+        if self.search.left() <= usize::from(!self.waited.is_zero()) {
+            return false;
+        }
+        let (start, Testbed { history, events, .. }) = (Instant::now(), self.testbed);
         let patience = self.clues.longest_probe.max(LEAST_PATIENCE).saturating_sub(self.waited);
+        let weighing = WEIGHING_A_COMMIT * history.graph.candidates().len() as u32;
+        if weighing > patience + GRACE / 2 {
+            self.log.halt();
+            return false;
+        }
         self.start_reading();
-        let guess = self.reader.finish(patience, events).then(|| self.guess()).flatten();
+        let is_listed = self.reader.finish(patience.saturating_sub(weighing), events);
+        let limit = patience.max(start.elapsed() + weighing) + GRACE;
+        let goes_on = || start.elapsed() < limit && signals::received().is_none();
+        let guess = (is_listed && goes_on()).then(|| self.guess(goes_on)).flatten();
         self.waited += start.elapsed();
 
-        let [old, new] = [&self.guess, &guess].map(|it| it.as_ref().map(|(_, info)| line(info)));
-        if let Some(new) = new.filter(|new| Some(new) != old.as_ref()) {
-            events.note(new);
+        let Some((prior, info)) = guess else { return false };
+        if self.guess.as_ref().is_none_or(|(_, old)| line(old) != line(&info)) {
+            events.note(line(&info));
         }
-        self.search.follow(guess.as_ref().map(|(prior, _)| prior.clone()).unwrap_or_default());
-        self.guess = guess;
+        self.search.follow(prior.clone());
+        self.guess = Some((prior, info));
         true
     }
 
-    fn guess(&self) -> Option<Guess> {
+    fn guess(&self, goes_on: impl Fn() -> bool) -> Option<Guess> {
         let (graph, changes) = (&self.testbed.history.graph, self.log.changes());
         let mut query = self.test_words.clone();
         self.clues.failure.iter().for_each(|(words, _)| query.join(words));
         let focus = changes.focus(&self.clues.read);
         let ranking = Some(changes.rank(graph.size(), focus, &query)).filter(|it| !it.is_even)?;
-        let prior = Some(Prior::new(graph, &ranking.weights)).filter(|it| it.even_share() < 1.0)?;
+        let prior = Prior::as_long_as(graph, &ranking.weights, goes_on);
+        let prior = Some(prior).filter(|it| it.even_share() < 1.0)?;
         let mut info = PriorInfo::default();
         info.basis = if focus == Focus::Sources { PriorBasis::Paths } else { PriorBasis::Reads };
         (info.commits, info.suspects) = (graph.candidates().len(), ranking.suspects);

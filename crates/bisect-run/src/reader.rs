@@ -9,10 +9,6 @@ use firstbad_cli::{Events, signals};
 use firstbad_history::git::Log;
 
 const GLANCE: Duration = Duration::from_millis(20);
-/// Git's output comes in blocks, so its pace shows only after this long.
-const PACE_SHOWS: Duration = Duration::from_millis(150);
-/// It may yet become this many times as fast, as its caches fill.
-const PACE_DOUBT: u32 = 2;
 const ANNOUNCE_AFTER: Duration = Duration::from_secs(2);
 
 /// The list of commits is the first job. Each other is the diffs for a set of files that were read.
@@ -22,7 +18,6 @@ pub struct Reader<'a> {
     log: &'a Log<'a>,
     jobs: Sender<Job>,
     done: Receiver<()>,
-    began: Option<Instant>,
     asked: usize,
     answered: usize,
 }
@@ -42,12 +37,11 @@ impl<'a> Reader<'a> {
             }
         };
         std::thread::Builder::new().spawn_scoped(scope, work).ok()?;
-        Some(Self { log, jobs, done, began: None, asked: 0, answered: 0 })
+        Some(Self { log, jobs, done, asked: 0, answered: 0 })
     }
 
     pub fn start_list(&mut self) {
-        if self.began.is_none() {
-            self.began = Some(Instant::now());
+        if self.asked == 0 {
             self.ask(None);
         }
     }
@@ -70,8 +64,7 @@ impl<'a> Reader<'a> {
             match self.done.recv_timeout(left.min(GLANCE)) {
                 Ok(()) => self.answered += 1,
                 Err(RecvTimeoutError::Timeout)
-                    if left > self.rest_of_list() / PACE_DOUBT && signals::received().is_none() => {
-                }
+                    if !left.is_zero() && signals::received().is_none() => {}
                 Err(_) => {
                     self.log.halt();
                     break;
@@ -82,13 +75,6 @@ impl<'a> Reader<'a> {
             }
         }
         self.answered > 0
-    }
-
-    /// At the pace so far. A part of the list is of no use, so a hopeless wait is not sat out.
-    fn rest_of_list(&self) -> Duration {
-        let (took, listed) = (self.began.map(|it| it.elapsed()), self.log.listed());
-        let took = took.filter(|&took| took > PACE_SHOWS && listed > 0.0 && self.answered == 0);
-        took.map_or(Duration::ZERO, |took| took.mul_f64((1.0 - listed) / listed))
     }
 }
 

@@ -115,7 +115,7 @@ fn every_culprit(cases: &[Case]) {
         case.graph.candidates().map(|culprit| case.plain(is_used, culprit, 1, &[])).collect()
     };
     let costs: Vec<_> = cases.iter().map(|case| [costs(case, true), costs(case, false)]).collect();
-    let measures: [(_, fn(Vec<f64>) -> f64); 2] = [("mean", mean), ("worst", largest)];
+    let measures = [("mean", mean as fn(Vec<f64>) -> f64), ("worst", largest)];
     for (column, probes) in ["search probes", "all probes"].into_iter().enumerate() {
         for (name, measure) in measures {
             let of = |costs: &[[f64; 2]]| measure(costs.iter().map(|it| it[column]).collect());

@@ -58,12 +58,15 @@ pub fn are_versions_newest_first(names: &[String]) -> bool {
     let is_version = |name: &String| {
         let number = name.strip_prefix(['v', 'V']).unwrap_or(name);
         number.starts_with(|first: char| first.is_ascii_digit())
-            && number.chars().all(|it| it.is_ascii_alphanumeric() || ".-+_~".contains(it))
-            // That sets it apart from a hash, a date and a parameter that falls on purpose.
+            && number.chars().all(|it| it.is_ascii_alphanumeric() || ".-+_~:".contains(it))
+            // That sets it apart from a hash, and from a whole number that falls on purpose.
             && (number.contains('.') || number.len() < name.len())
     };
     let descends = |pair: &&[String]| pieces(&pair[0]) > pieces(&pair[1]);
+    let decimals: Option<Vec<f64>> = names.iter().map(|name| name.parse().ok()).collect();
     names.iter().all(is_version)
+        && !decimals.is_some_and(|decimals| decimals.is_sorted())
+        && !are_unsortable_dates(names)
         && names.first().map(|first| pieces(first)) > names.last().map(|last| pieces(last))
         && 2 * names.windows(2).filter(descends).count() >= names.len()
 }
@@ -149,10 +152,24 @@ mod tests {
 
     #[test]
     fn versions_that_descend_are_noticed() {
-        for list in ["1.10 1.9", "v3 v2 v1", "2.0 2.0rc1 1.9.1 1.9", "1.8.5 2.1 2.0 1.8.4 1.8.3"] {
+        for list in [
+            "1.11 1.10 1.9",
+            "1:2.0 1:1.0",
+            "v3 v2 v1",
+            "2.0 2.0rc1 1.9.1 1.9",
+            "1.8.5 2.1 2.0 1.8.4 1.8.3",
+        ] {
             assert!(are_versions_newest_first(&names(list)), "{list}");
         }
-        for list in ["1.9 1.10", "30 20 10", "9f8e7d6 0a1b2c3", "2.0 1.0 main", "1.0 2.0 1.1 2.1"] {
+        for list in [
+            "1.9 1.10",
+            "0.125 0.25 0.5",
+            "31.01.2024 01.02.2024",
+            "30 20 10",
+            "9f8e7d6 0a1b2c3",
+            "2.0 1.0 main",
+            "1.0 2.0 1.1 2.1",
+        ] {
             assert!(!are_versions_newest_first(&names(list)), "{list}");
         }
     }

@@ -19,7 +19,7 @@ pub fn method(search: &SearchView) -> Text {
     let told = |prior| {
         text!(
             "{} Those were taken to be likelier, the more so if they share words with the test and \
-             its failure. That guess chose the order of the probes, and is no part of the evidence.",
+             its failure. That guess only orders the probes, and is no part of the evidence.",
             line(prior)
         )
     };

@@ -201,3 +201,34 @@ fn a_tree_that_was_read_through_once_tells_nothing_later() {
     let result = search(&sandbox, &format!("-- sh -c '{test}'")).json();
     assert_eq!(result["prior"]["basis"], "paths");
 }
+
+#[test]
+fn a_file_that_is_only_written_is_not_read_and_one_that_is_removed_may_be() {
+    let sandbox = project();
+    if !has_access_times(&sandbox) {
+        return;
+    }
+    for more in ["touch n", "echo 0 >t; mv t n", "rm src/lib", "rm -r src"] {
+        let test = format!("grep parse_header src/lib; found=$?; {more}; test $found = 1");
+        assert_blames(search(&sandbox, &format!("-- sh -c '{test}'")).says(LINE), "c24");
+    }
+}
+
+#[test]
+fn the_users_attributes_and_variables_do_not_change_the_diffs() {
+    let sandbox = project_with(|_| vec![(".gitattributes", "lib -diff".into())]);
+    let variables = "GIT_GLOB_PATHSPECS=1 GIT_DIFF_OPTS=-u50";
+    let line = format!("cd repo/src; {variables} bisect-run --git . --good c0 {TEST}");
+    assert_eq!(between_the_ends(&sandbox.sh(&line).json()), ["c23", "c24"]);
+}
+
+#[test]
+fn the_result_has_the_prior_that_chose_the_probes() {
+    let sandbox = project();
+    if !has_access_times(&sandbox) {
+        return;
+    }
+    let test = "grep -q \"version 8\" src/lib && cat n >/dev/null; ! grep parse_header src/lib";
+    let result = search(&sandbox, &format!("--ends lazy -- sh -c '{test}'")).json();
+    assert_eq!(result["prior"]["suspects"], 8);
+}

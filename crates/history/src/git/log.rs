@@ -22,7 +22,7 @@ const DIFF_TREE: [&str; 5] =
 /// The changes of a history's commits. One thread reads them, while others look or call a halt.
 pub struct Log<'a> {
     history: &'a History,
-    git: &'a Git,
+    git: Git,
     /// A merge only repeats what its branch changed, unless the branches are not searched.
     builds: Vec<usize>,
     changes: Mutex<Changes>,
@@ -32,7 +32,8 @@ pub struct Log<'a> {
 impl<'a> Log<'a> {
     /// Nothing is read yet. `None` for a history that is not git's.
     pub fn new(history: &'a History) -> Option<Self> {
-        let (git, graph) = (&history.git()?.repository.git, &history.graph);
+        let (repository, graph) = (&history.git()?.repository, &history.graph);
+        let git = repository.git.for_objects(&repository.git_dir);
         let builds: Vec<_> = graph.candidates().filter(|&it| graph.parents(it).len() < 2).collect();
         let changes = Changes::new(builds.len()).into();
         Some(Self { history, git, builds, changes, halt: Halt::default() })
@@ -40,11 +41,6 @@ impl<'a> Log<'a> {
 
     pub fn changes(&self) -> MutexGuard<'_, Changes> {
         self.changes.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// The share of the commits that [`list`](Self::list) has come to.
-    pub fn listed(&self) -> f64 {
-        self.changes().commits() as f64 / self.builds.len().max(1) as f64
     }
 
     /// Ends the reading, now and for good.
@@ -155,5 +151,5 @@ fn pathspecs(files: &BTreeSet<String>) -> Vec<String> {
     };
     let deepest = files.iter().map(|file| file.matches('/').count()).max().unwrap_or(0);
     let fitting = (0..=deepest).map(cut_at).take_while(|it| it.len() <= MOST_PATHSPECS).last();
-    fitting.into_iter().flatten().map(|path| format!(":(top,literal){path}")).collect()
+    fitting.into_iter().flatten().map(str::to_owned).collect()
 }

@@ -83,6 +83,17 @@ impl Git {
         Self { directory, ..git }
     }
 
+    /// For reading the objects in `git_dir`, with literal paths, and with no attributes of a work
+    /// tree or an index: `diff` would have git unpack a file of any size.
+    pub(super) fn for_objects(&self, git_dir: &Path) -> Self {
+        let mut git = self.at_git_dir(git_dir, None).with("GIT_LITERAL_PATHSPECS", "1");
+        let unset =
+            ["GIT_DIFF_OPTS", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_ATTR_SOURCE"];
+        git.environment.extend(unset.map(|name| (name.into(), None)));
+        git.overrides.push("core.attributesFile=/dev/null");
+        git.with("GIT_INDEX_FILE", git_dir.join("no such index"))
+    }
+
     /// In no repository at all.
     pub(super) fn outside(&self) -> Self {
         self.clone().with("GIT_DIR", "/dev/null")

@@ -44,14 +44,17 @@ impl ReadWatch {
     /// Adds what was read of the `listed` files in `folder`, whose path in the tree is `prefix`.
     pub(super) fn look(self, folder: &Path, prefix: &str, listed: &Folder, reads: &mut Reads) {
         // The probe may have left anything there, and to open a pipe would wait for ever.
-        let Ok(opened) = File::open(folder.join(".")) else { return };
+        let opened = File::open(folder.join(".")).ok();
         for name in &listed.files {
-            let Ok(file) = statat(&opened, name, AtFlags::SYMLINK_NOFOLLOW) else { continue };
-            let [read, written] = times(&file);
-            if read > self.0 {
+            let file =
+                opened.as_ref().and_then(|it| statat(it, name, AtFlags::SYMLINK_NOFOLLOW).ok());
+            let times = file.as_ref().map(times);
+            let is_unread = times.is_some_and(|[read, written]| read <= written);
+            // A file that is gone may have been read first, as by `gzip`.
+            if !is_unread && times.is_none_or(|[read, _]| read > self.0) {
                 reads.files.push(format!("{prefix}{}", name.display()));
             }
-            reads.unread += usize::from(read <= written);
+            reads.unread += usize::from(is_unread);
             reads.all += 1;
         }
         for (name, listed) in &listed.folders {

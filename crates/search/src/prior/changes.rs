@@ -17,6 +17,8 @@ const MOST_DIFF_WORDS: usize = 8_000_000;
 pub struct Changes {
     /// In the order of their builds.
     commits: Vec<Commit>,
+    /// How many of them have their diffs in the order of the files' numbers.
+    sorted: usize,
     /// The files, numbered as they came.
     files: HashMap<String, usize>,
     words_of_a_message: usize,
@@ -29,7 +31,7 @@ pub struct Changes {
 struct Commit {
     build: usize,
     message: Words,
-    /// By the files' numbers, ascending.
+    /// Each with its file's number.
     diffs: Vec<(usize, Option<Words>)>,
 }
 
@@ -54,11 +56,6 @@ impl Changes {
         Self { words_of_a_message: MOST_MESSAGE_WORDS / commits.max(1), ..Self::default() }
     }
 
-    /// How many commits have been added.
-    pub fn commits(&self) -> usize {
-        self.commits.len()
-    }
-
     /// Adds a commit. Their builds must ascend.
     pub fn add_commit(&mut self, build: usize, message: &[u8]) {
         let message = Words::of(message).cut_to(self.words_of_a_message);
@@ -72,15 +69,17 @@ impl Changes {
             self.files.insert(path.to_owned(), self.files.len());
             self.files.len() - 1
         });
-        if let Some(Commit { diffs, .. }) = self.commits.last_mut() {
-            diffs.insert(diffs.partition_point(|(other, _)| *other < file), (file, None));
-        }
+        self.commits.last_mut().into_iter().for_each(|commit| commit.diffs.push((file, None)));
         self.changes += 1;
         self.changes <= MOST_CHANGES && self.path_bytes <= MOST_PATH_BYTES
     }
 
     /// Takes the diff of `path` at `build`, unless it has one. False if there is no room.
     pub fn add_diff(&mut self, build: usize, path: &str, words: Words) -> bool {
+        for Commit { diffs, .. } in &mut self.commits[self.sorted..] {
+            diffs.sort_unstable_by_key(|(file, _)| *file);
+        }
+        self.sorted = self.commits.len();
         if let Ok(commit) = self.commits.binary_search_by_key(&build, |commit| commit.build)
             && let (diffs, Some(file)) = (&mut self.commits[commit].diffs, self.files.get(path))
             && let Ok(at) = diffs.binary_search_by_key(file, |(file, _)| *file)

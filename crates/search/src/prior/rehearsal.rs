@@ -13,8 +13,12 @@ pub struct Cost {
     pub worst: usize,
 }
 
-/// Each candidate weighs 1 and its `excess`.
-pub fn cost(graph: &Graph, excess: impl Fn(usize) -> f64) -> Cost {
+/// Each candidate weighs 1 and its `excess`. `None` if it was told not to go on.
+pub fn cost(
+    graph: &Graph,
+    excess: impl Fn(usize) -> f64,
+    goes_on: impl Fn() -> bool,
+) -> Option<Cost> {
     let (mut total, mut worst) = (0, 0);
     let mut pending = vec![(Vec::from_iter(graph.candidates()), 0)];
     while let Some((open, probes)) = pending.pop() {
@@ -22,6 +26,8 @@ pub fn cost(graph: &Graph, excess: impl Fn(usize) -> f64) -> Cost {
             let probes = probes + usize::from(open.len() > 1);
             (total, worst) = (total + probes * open.len(), worst.max(probes));
             continue;
+        } else if !goes_on() {
+            return None;
         }
         let sums = AncestorSums::new(graph, &open);
         let excess: Vec<f64> = open.iter().map(|&build| excess(build)).collect();
@@ -37,5 +43,5 @@ pub fn cost(graph: &Graph, excess: impl Fn(usize) -> f64) -> Cost {
             }
         }
     }
-    Cost { mean: total as f64 / graph.candidates().len() as f64, worst }
+    Some(Cost { mean: total as f64 / graph.candidates().len() as f64, worst })
 }

@@ -33,6 +33,11 @@ impl Prior {
     /// 0. The plain search is rehearsed for every culprit, and enough is spread evenly that it takes
     /// at most one probe more than halving on average, and three more than halving's worst.
     pub fn new(graph: &Graph, weights: &[f64]) -> Self {
+        Self::as_long_as(graph, weights, || true)
+    }
+
+    /// The same, until `goes_on` says no. It then has the least spread that was shown to be enough.
+    pub fn as_long_as(graph: &Graph, weights: &[f64], goes_on: impl Fn() -> bool) -> Self {
         let candidates = graph.candidates();
         let usable =
             |build: usize| weights.get(build).filter(|it| it.is_normal() && **it > 0.0).copied();
@@ -43,14 +48,16 @@ impl Prior {
             return Self::default();
         }
         let mean = shares.iter().sum::<f64>() / candidates.len() as f64;
-        let halving = rehearsal::cost(graph, |_| 0.0);
+        let Some(halving) = rehearsal::cost(graph, |_| 0.0, &goes_on) else {
+            return Self::default();
+        };
         // More spread is nearly always cheaper, and only a spread that was rehearsed is taken.
         let (mut too_few, mut enough, mut prior) = (FEWEST_STEPS - 1, STEPS, Self::default());
         while enough - too_few > 1 {
             let steps = too_few.midpoint(enough);
             let mean_excess = f64::from(STEPS - steps) / f64::from(steps);
             let excess: Arc<[f64]> = shares.iter().map(|it| it / mean * mean_excess).collect();
-            let cost = rehearsal::cost(graph, |build| excess[build]);
+            let Some(cost) = rehearsal::cost(graph, |build| excess[build], &goes_on) else { break };
             if cost.mean <= halving.mean + MOST_ON_AVERAGE
                 && cost.worst <= halving.worst + MOST_AT_WORST
             {
