@@ -41,7 +41,7 @@ def search(case: dict[str, Any], folder: Path, flags: list[str]) -> tuple[bool, 
     """Whether the answer is right, the probes between the ends, and all probes."""
     history = ["--git", str(folder / "repo"), "--good", case["good"], "--bad", case["bad"]]
     command = [f"{sys.argv[1]}/bisect-run", "-q", *history, *flags, "--", str(folder / "test")]
-    result = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+    result = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
     searching = sum(run["role"] == "search" for run in result["runs"])
     return result["candidates"] == [case["first_bad"]], searching, result["probe_count"]
 

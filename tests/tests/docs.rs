@@ -132,7 +132,7 @@ fn every_link_in_the_manual_leads_somewhere() {
             if !anchor.is_empty() {
                 let text =
                     std::fs::read_to_string(target).unwrap().to_lowercase().replace(' ', "-");
-                let text = text.replace(['(', ')', '`'], "");
+                let text = text.replace(['(', ')', '`', ','], "");
                 assert!(text.contains(&format!("#-{anchor}\n")), "{link} in {path:?}");
             }
         }
