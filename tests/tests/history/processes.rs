@@ -1,5 +1,7 @@
 //! What becomes of a probe's processes: on Ctrl-Z, at its end, and when they want the terminal.
 
+use std::fs::File;
+use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::time::Duration;
 
@@ -11,7 +13,7 @@ use crate::*;
 /// Searches 1…32, which is bad from 27 on, and stops the search for a while when `test` asks for it.
 fn paused(flags: &str, test: &str, pause: Duration) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.ok("seq 32 >list");
+    sandbox.ok("seq 32 >list; mkfifo gate");
     sandbox.script("test.sh", &format!("echo $1 >>runs; {test}"));
     let line = format!(
         "echo $$ >tool; exec bisect-run --list list --out result {flags} -- ./test.sh {{}}"
@@ -25,6 +27,9 @@ fn paused(flags: &str, test: &str, pause: Duration) -> Sandbox {
         eventually("the stop", || sandbox.ok(&state).starts_with('T'));
     }
     sandbox.write("go", "");
+    // Kept open to the end, so that the line waits for a probe that has not opened the pipe yet.
+    let mut gate = File::options().read(true).write(true).open(sandbox.path("gate")).unwrap();
+    writeln!(gate).unwrap();
     std::thread::sleep(pause);
     search.signal(Signal::CONT);
     search.finish().exits(0);
@@ -34,7 +39,8 @@ fn paused(flags: &str, test: &str, pause: Duration) -> Sandbox {
 
 #[test]
 fn ctrl_z_stops_the_probe_and_its_clock() {
-    let wait = "timeout 600 sh -c 'echo $$ >pid; until [ -e go ]; do sleep 0.05; done'";
+    // It waits without forking: a shell that is stopped within a `vfork` is not listed as stopped.
+    let wait = "timeout 600 sh -c 'echo $$ >pid; read line <>gate'";
     let test = format!("[ $1 != 16 ] || {wait}; [ $1 -lt 27 ]");
     let sandbox = paused("--timeout 5 --on-timeout bad", &test, Duration::from_secs(6));
     assert_eq!(sandbox.ok("grep -cx 16 runs"), "1");
