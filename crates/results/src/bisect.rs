@@ -88,6 +88,12 @@ pub struct BisectResult {
     pub revisions: Option<usize>,
     /// What was searched.
     pub history: Option<HistoryInfo>,
+    /// Whether the search stepped back from the newer end to find the older one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub looked_back: bool,
+    /// The command with both ends by their full names, and without the places that it writes to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pinned_command: Vec<String>,
     /// Git only: the culprit.
     pub commit: Option<Commit>,
     /// Git only: the merge that brought it to the main line.

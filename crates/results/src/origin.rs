@@ -1,5 +1,7 @@
 //! What made a result: the command, its settings, the judge and the history.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 /// The version of the results' layout.
@@ -42,6 +44,15 @@ pub struct Settings {
     pub lazy_ends: bool,
     /// What gave the verdicts.
     pub judge: JudgeInfo,
+    /// Whether a person gave them instead, after that judge's command had run.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_hand: bool,
+    /// The folder of the checkout in which probes ran, unless that was the top.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subdirectory: Option<String>,
+    /// The caller's own small scripts that the command names, by the names that were typed.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub scripts: BTreeMap<String, String>,
 }
 
 /// A test, a pipeline's judge or a loader.

@@ -51,4 +51,6 @@ pub enum Aside {
     OlderChange,
     /// Something around the test was broken at the time, or may have been.
     Withdrawn,
+    /// It failed while the search looked back, and is older than the good build that was found.
+    SteppedOver,
 }
