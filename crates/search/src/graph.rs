@@ -40,6 +40,21 @@ impl Graph {
         graph
     }
 
+    /// The same with no build taken to be good, so that a search [looks back](Self::looks_back).
+    pub fn open_line(builds: usize) -> Self {
+        Self { roots: Roots::default(), ..Self::line(builds) }
+    }
+
+    /// Whether it has no good end, so that a plain search must step back to find one.
+    pub fn looks_back(&self) -> bool {
+        self.roots.good == 0
+    }
+
+    /// The bad end, its first parent, and so on.
+    pub(crate) fn main_line(&self) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(self.bad_end()), |&child| self.parents(child).first().copied())
+    }
+
     /// Adds the next build, its first parent first.
     pub fn push(&mut self, parents: impl IntoIterator<Item = usize>) {
         let build = self.size();
@@ -133,7 +148,7 @@ impl Graph {
     /// The merge that brought `build` to the bad end's line of first parents, unless it is on it.
     pub fn landed_by(&self, build: usize) -> Option<usize> {
         let descendants = self.descendants(build);
-        std::iter::successors(Some(self.bad_end()), |&child| self.parents(child).first().copied())
+        self.main_line()
             .take_while(|&on_line| descendants[on_line])
             .last()
             .filter(|&oldest| oldest != build)

@@ -27,6 +27,7 @@ pub mod noise;
 pub mod prior;
 pub mod proof;
 pub mod rows;
+mod stretch;
 mod sums;
 
 use std::ops::Range;
@@ -35,6 +36,7 @@ pub use firstbad_verdict::Verdict;
 
 pub use graph::{Graph, Roots};
 pub use math::{halvings, middle_pair};
+pub use stretch::Stretch;
 pub use sums::AncestorSums;
 
 /// What one probe showed.

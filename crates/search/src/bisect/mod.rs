@@ -4,8 +4,11 @@
 mod choice;
 mod finding;
 mod grounds;
+mod hearsay;
+mod look_back;
 mod proof;
 mod proven;
+mod repeats;
 mod state;
 mod terrain;
 

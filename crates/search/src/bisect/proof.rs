@@ -1,12 +1,13 @@
 //! The plain search, and the checks that it makes before it blames anyone.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use firstbad_results::Check;
 
 use super::{Bisect, Finding, Options, Unstable};
 use crate::prior::{Guided, Prior};
-use crate::proof::{Account, Due, Likeness, Run, Runs};
+use crate::proof::{Account, Due, Failure, Likeness, Run, Runs};
 use crate::{Graph, Observation, Search, Verdict};
 
 /// Where more branches than this were merged under another failure, a probe each costs too much.
@@ -35,6 +36,12 @@ pub struct Proof<'g> {
     pub(super) later: Option<Bisect<'g>>,
     /// Builds whose other failure cannot be where the right one began.
     pub(super) aside: Vec<usize>,
+    /// The failures that a look-back takes for unknown.
+    pub(super) stepped_over: Vec<usize>,
+    /// What earlier searches saw, and the build whose run has shown it to be out of date.
+    pub(super) hearsay: BTreeMap<usize, (Verdict, Option<Failure>)>,
+    pub(super) refuted_at: Option<usize>,
+    pub(super) repeat_seconds: f64,
     pub(super) good_run: Check,
     pub(super) full_disk: Option<usize>,
     /// Each run that only checked: its build, and how many verdicts of that came before it.
@@ -56,6 +63,10 @@ impl<'g> Proof<'g> {
             first: Bisect::new(graph, options),
             later: None,
             aside: Vec::new(),
+            stepped_over: Vec::new(),
+            hearsay: BTreeMap::new(),
+            refuted_at: None,
+            repeat_seconds: 0.0,
             good_run: Check::Open,
             full_disk: None,
             checks: Vec::new(),
@@ -65,10 +76,49 @@ impl<'g> Proof<'g> {
         }
     }
 
+    /// Has a look-back ask the oldest build first, and begin only if that is not good.
+    pub fn try_oldest_first(&mut self) {
+        self.first.tries_oldest_first = true;
+    }
+
+    /// The verdict of the older side.
+    pub(super) fn old_state(&self) -> Verdict {
+        if self.first.options.find_fix { Verdict::Bad } else { Verdict::Good }
+    }
+
+    pub(super) fn compares_failures(&self) -> bool {
+        self.rigour == Rigour::SameFailure
+    }
+
+    /// The place of the run that ended a look-back.
+    pub(super) fn end_of_look_back(&self) -> Option<usize> {
+        let mut runs = self.runs.all.iter().take_while(|_| self.first.graph.looks_back());
+        runs.position(|run| run.verdict == self.old_state())
+    }
+
+    /// A look-back passes over other failures. Once it has found a good build, those after that
+    /// build count again, and no failure that it saw before that build does.
+    fn step_over(&mut self) {
+        let (graph, runs) = (self.first.graph, &self.runs.all);
+        let end = self.end_of_look_back().map(|at| (at, graph.ancestors(runs[at].key)));
+        let is_passed = |(place, run): &(usize, &Run<usize>)| match &end {
+            _ if run.verdict != self.old_state().flipped() || run.key == graph.bad_end() => false,
+            Some((at, is_older)) => {
+                (place < at || run.is_late) && is_older[run.key] && run.key != runs[*at].key
+            }
+            None => graph.looks_back() && self.fails_otherwise(run.key),
+        };
+        let passed: Vec<_> = runs.iter().enumerate().filter(is_passed).map(|it| it.1.key).collect();
+        if passed != self.stepped_over {
+            self.stepped_over = passed;
+            self.rebuild();
+        }
+    }
+
     /// How `build` failed, beside the bad end.
     pub(super) fn likeness(&self, build: usize) -> Option<Likeness> {
         let likeness = || self.runs.likeness(&build, &self.first.graph.bad_end());
-        (self.rigour == Rigour::SameFailure).then(likeness).flatten()
+        self.compares_failures().then(likeness).flatten()
     }
 
     pub(super) fn fails_otherwise(&self, build: usize) -> bool {
@@ -88,7 +138,7 @@ impl<'g> Proof<'g> {
             Finding::Unstable(Unstable::Contradiction { bad, .. }) => Some(bad),
             _ => None,
         };
-        let compares = suspect.is_some() && self.rigour == Rigour::SameFailure;
+        let compares = suspect.is_some() && self.compares_failures();
         if compares && self.runs.verdict(&bad_end).is_none() {
             self.due = Some(bad_end);
             return;
@@ -168,8 +218,19 @@ impl<'g> Proof<'g> {
 
     fn rebuild(&mut self) {
         self.first = self.first.afresh();
-        for run in &self.runs.all {
-            feed(&mut self.first, run, &self.aside);
+        (0..self.runs.all.len()).for_each(|place| self.feed(place));
+    }
+
+    fn feed(&mut self, place: usize) {
+        let (search, run) = (&mut self.first, &self.runs.all[place]);
+        let is_aside = self.aside.contains(&run.key) || self.stepped_over.contains(&run.key);
+        let verdict = if is_aside { Verdict::Unknown } else { run.verdict };
+        // A check without a verdict contradicts nothing, but `--confirm` wants the same answer twice.
+        if verdict != Verdict::Unknown
+            || search.verdicts[run.key].is_none()
+            || search.due_confirmations().contains(&run.key)
+        {
+            search.record(&run.key, verdict.into());
         }
     }
 
@@ -210,24 +271,13 @@ impl<'g> Proof<'g> {
         true
     }
 
-    fn active(&self) -> &Bisect<'g> {
+    pub(super) fn active(&self) -> &Bisect<'g> {
         self.later.as_ref().filter(|later| !later.is_done()).unwrap_or(&self.first)
     }
 }
 
 fn is_among(marks: Vec<bool>) -> impl Fn(&usize) -> bool {
     move |&build| marks[build]
-}
-
-fn feed(search: &mut Bisect, run: &Run<usize>, aside: &[usize]) {
-    let verdict = if aside.contains(&run.key) { Verdict::Unknown } else { run.verdict };
-    // A check without a verdict contradicts nothing, but `--confirm` wants the same answer twice.
-    if verdict != Verdict::Unknown
-        || search.verdicts[run.key].is_none()
-        || search.due_confirmations().contains(&run.key)
-    {
-        search.record(&run.key, verdict.into());
-    }
 }
 
 impl Guided for Proof<'_> {
@@ -244,7 +294,9 @@ impl Search for Proof<'_> {
         match self.due {
             _ if self.full_disk.is_some() => Vec::new(),
             Some(due) => Vec::from_iter((free > 0 && !running.contains(&due)).then_some(due)),
-            None => self.later.as_mut().unwrap_or(&mut self.first).next(running, free),
+            None => self.steered(running, free).unwrap_or_else(|| {
+                self.later.as_mut().unwrap_or(&mut self.first).next(running, free)
+            }),
         }
     }
 
@@ -259,18 +311,24 @@ impl Search for Proof<'_> {
             self.checks.push((build, self.heard.iter().filter(|&&it| it == build).count()));
         }
         self.heard.push(build);
+        self.check_hearsay(build, observation.verdict);
         if self.rigour == Rigour::Trusting {
             // Nothing that was printed is looked at, and no sitting is doubted.
             self.runs.hear(build, observation.verdict, &Account::default(), is_late);
-            return self.first.record(&build, observation);
+            self.first.record(&build, observation);
+            return self.step_over();
         }
         if self.runs.hear(build, observation.verdict, account, is_late) {
             self.aside.clear();
             self.rebuild();
-        } else if let Some(run) = self.runs.all.last() {
-            feed(&mut self.first, run, &self.aside);
+        } else {
+            self.feed(self.runs.all.len() - 1);
         }
+        self.step_over();
         self.plan();
+        if self.due.is_none() && self.active().is_done() {
+            self.due = self.due_repeat();
+        }
     }
 
     fn take_withdrawn(&mut self) -> Vec<Range<usize>> {

@@ -27,6 +27,10 @@ pub struct Proven {
     pub full_disk: Option<usize>,
     /// Each run that only checked: its build, and how many verdicts of that came before it.
     pub check_runs: Vec<(usize, usize)>,
+    /// The build in the old state that ended a look-back.
+    pub found_end: Option<usize>,
+    /// The build whose run disagreed with what was [recalled](Proof::recall).
+    pub refuted_at: Option<usize>,
 }
 
 /// What hides the culprit.
@@ -70,6 +74,8 @@ impl Proof<'_> {
             aside: self.builds_aside(),
             full_disk: self.full_disk,
             check_runs: self.checks.clone(),
+            found_end: self.end_of_look_back().map(|place| self.runs.all[place].key),
+            refuted_at: self.refuted_at,
         }
     }
 
@@ -104,6 +110,8 @@ impl Proof<'_> {
             .filter(|&&it| !(led_to_it[it] && (stands || !self.aside.contains(&it))))
             .filter_map(aside)
             .collect();
+        let why = if first.is_looking_back() { Aside::OtherFailure } else { Aside::SteppedOver };
+        builds.extend(self.stepped_over.iter().map(|&build| (build, why)));
         builds.sort_unstable_by_key(|(build, _)| *build);
         builds.dedup();
         builds

@@ -1,5 +1,7 @@
 //! The state of the plain search, and how a verdict changes it.
 
+use std::sync::Arc;
+
 use super::{Finding, Premise, Sides, Unstable};
 use crate::branches::Branches;
 use crate::prior::{Guided, Prior};
@@ -35,11 +37,19 @@ pub struct Options {
     pub suspects: Option<Vec<bool>>,
 }
 
-/// Halves the candidates of a graph until one is left.
+/// Halves the candidates of a graph until one is left. Without a good end, it first
+/// [looks back](Graph::looks_back) for one.
+#[derive(Clone)]
 pub struct Bisect<'g> {
     pub(super) graph: &'g Graph,
     pub(super) options: Options,
     pub(super) prior: Prior,
+    /// For a look-back: the bad end and its first parents.
+    pub(super) main_line: Arc<[usize]>,
+    /// Whether the last of those is asked first, as a good end would be.
+    pub(super) tries_oldest_first: bool,
+    /// The good ends that are asked only if the answer rests on them.
+    pub(super) trusted_ends: Vec<usize>,
     pub(super) verdicts: Vec<Option<Verdict>>,
     /// The builds that have a verdict.
     pub(super) asked: Vec<usize>,
@@ -63,10 +73,14 @@ pub struct Bisect<'g> {
 impl<'g> Bisect<'g> {
     /// A search that has asked nothing.
     pub fn new(graph: &'g Graph, options: Options) -> Self {
+        let is_line = |build| graph.looks_back() && graph.candidates().contains(&build);
         Self {
             graph,
             options,
             prior: Prior::default(),
+            main_line: graph.main_line().take_while(|&it| is_line(it)).collect(),
+            tries_oldest_first: false,
+            trusted_ends: Vec::new(),
             verdicts: vec![None; graph.size()],
             asked: Vec::new(),
             seen_bad: Vec::new(),
@@ -84,7 +98,12 @@ impl<'g> Bisect<'g> {
 
     /// The same search, with nothing asked.
     pub(super) fn afresh(&self) -> Self {
-        Self { prior: self.prior.clone(), ..Self::new(self.graph, self.options.clone()) }
+        Self {
+            prior: self.prior.clone(),
+            tries_oldest_first: self.tries_oldest_first,
+            trusted_ends: self.trusted_ends.clone(),
+            ..Self::new(self.graph, self.options.clone())
+        }
     }
 
     /// The builds whose last verdict was a confirmation.
@@ -98,6 +117,11 @@ impl<'g> Bisect<'g> {
             return Finding::NoBoundary(premise);
         } else if let Some(unstable) = self.unstable {
             return Finding::Unstable(unstable);
+        } else if let Some(&oldest) = self.seen_bad.iter().min()
+            && self.is_looking_back()
+            && self.is_done()
+        {
+            return Finding::NoBoundary(Premise::GoodEndIsBad(oldest));
         }
         let candidates = [self.doubtful_roots(), self.open.clone()].concat();
         let first_bad = Some(self.tip).filter(|&tip| self.verdicts[tip] == Some(Verdict::Bad));
@@ -156,8 +180,12 @@ impl<'g> Bisect<'g> {
             && self.asked.iter().filter(|&&build| !self.graph.is_end(build)).count() >= PATIENCE
     }
 
-    fn is_narrowing(&self) -> bool {
-        !self.nothing_is_judgeable() && self.open.iter().any(|&build| self.is_askable(build))
+    pub(super) fn is_narrowing(&self) -> bool {
+        match self.is_looking_back() {
+            _ if self.nothing_is_judgeable() => false,
+            true => !self.look_back().is_empty(),
+            false => self.open.iter().any(|&build| self.is_askable(build)),
+        }
     }
 
     /// The roots that are parents of candidates, and that no good build vouches for.
@@ -175,18 +203,19 @@ impl<'g> Bisect<'g> {
     }
 
     /// The ends to ask now, in order.
-    fn due_ends(&self) -> Vec<usize> {
+    pub(super) fn due_ends(&self) -> Vec<usize> {
         let (good_ends, bad_end) = (self.graph.good_ends(), self.graph.bad_end());
         let mut ends: Vec<_> = self.graph.bases().collect();
-        if !self.options.lazy_ends {
-            ends.extend(good_ends.chain([bad_end]));
-        } else if !self.is_narrowing() {
+        ends.extend(self.tried_first().filter(|&oldest| oldest != bad_end));
+        let is_eager = |end: &usize| !self.options.lazy_ends && !self.trusted_ends.contains(end);
+        ends.extend(good_ends.clone().chain([bad_end]).filter(is_eager));
+        if (self.options.lazy_ends || !self.trusted_ends.is_empty()) && !self.is_narrowing() {
             let doubtful = self.doubtful_roots();
-            ends.extend(good_ends.filter(|&end| {
+            ends.extend(good_ends.filter(|end| !is_eager(end)).filter(|&end| {
                 let vouches_for = self.graph.parents(end).iter().chain([&end]);
                 self.newest_good.is_none() || vouches_for.into_iter().any(|r| doubtful.contains(r))
             }));
-            ends.extend((self.tip == bad_end).then_some(bad_end));
+            ends.extend((self.tip == bad_end && !is_eager(&bad_end)).then_some(bad_end));
         }
         ends.retain(|&end| self.verdicts[end].is_none());
         ends
@@ -267,7 +296,11 @@ impl<'g> Bisect<'g> {
             self.false_premise.get_or_insert(Premise::GoodEndIsBad(build));
         } else if self.graph.bases().contains(&build) {
             self.false_premise.get_or_insert(Premise::BaseIsBad(build));
-        } else if build != self.tip && self.is_open(build) && !self.branches.hold(build) {
+        } else if build != self.tip
+            && self.is_open(build)
+            && !self.branches.hold(build)
+            && Some(build) != self.tried_first()
+        {
             self.tip = build;
             let ancestors = self.graph.ancestors(build);
             self.open.retain(|&candidate| ancestors[candidate]);
@@ -292,7 +325,11 @@ impl Search for Bisect<'_> {
         probes.extend(self.due_parents.iter().copied().chain(self.due_confirmations()));
         probes.retain(|build| !running.contains(build));
         probes.truncate(free);
-        if probes.len() < free && self.is_narrowing() {
+        if probes.len() < free && self.is_narrowing() && self.is_looking_back() {
+            let mut steps = self.look_back();
+            steps.retain(|build| !running.contains(build) && !probes.contains(build));
+            probes.extend(steps.into_iter().take(free - probes.len()));
+        } else if probes.len() < free && self.is_narrowing() {
             probes.extend(self.choose(running, free - probes.len()));
         }
         probes

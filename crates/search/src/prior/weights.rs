@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::rehearsal;
-use crate::{Graph, Search};
+use crate::{Graph, Search, Stretch};
 
 /// How many more probes than halving a search may take, on average over all culprits and at worst.
 const MOST_ON_AVERAGE: f64 = 1.0;
@@ -67,6 +67,19 @@ impl Prior {
             }
         }
         prior
+    }
+
+    /// [`as_long_as`](Self::as_long_as) for a search that has only `stretch` left. `weights` and
+    /// the prior go by the numbers of the whole history.
+    pub fn within(stretch: &Stretch, weights: &[f64], goes_on: impl Fn() -> bool) -> Self {
+        let builds = stretch.builds();
+        let own = builds.iter().map(|&build| weights.get(build).copied().unwrap_or(0.0));
+        let prior = Self::as_long_as(stretch.graph(), &Vec::from_iter(own), goes_on);
+        let mut excess = vec![0.0; weights.len()];
+        for (position, &build) in builds.iter().enumerate().filter(|it| *it.1 < weights.len()) {
+            excess[build] = prior.excess(position);
+        }
+        Self { excess: excess.into(), ..prior }
     }
 
     /// The share of the probability that is spread evenly; 1 where there is nothing to go on.

@@ -14,8 +14,9 @@ pub struct Run<K> {
     /// `None` if the command passed.
     pub failure: Option<Failure>,
     pub timing: Timing,
+    pub seconds: f64,
     /// It had ceased to matter, so a replay of the journal would pass it over.
-    is_late: bool,
+    pub is_late: bool,
 }
 
 impl<K> Run<K> {
@@ -68,7 +69,7 @@ impl<K: PartialEq> Runs<K> {
         if !has_failed {
             self.banners.add(account);
         }
-        let run = Run { key, verdict, failure, timing, is_late };
+        let run = Run { key, verdict, failure, timing, seconds: account.seconds, is_late };
         let is_overturned = |old: &&Run<K>| {
             old.timing.sitting < timing.sitting
                 && run.speaks_for(old)

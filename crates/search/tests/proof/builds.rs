@@ -4,11 +4,7 @@ use firstbad_search::Graph;
 use firstbad_search::bisect::{Finding, Options, Proof, Proven, Rigour, Sides, Veil};
 
 use crate::repository::Repository;
-use crate::workers::{Said, drive, fail, outages, pass, skip};
-
-fn bug() -> Said {
-    fail("exited 1", "assertion failed: total is 41")
-}
+use crate::workers::{Said, bug, drive, fail, found, outages, pass, skip};
 
 fn search(
     graph: &Graph,
@@ -41,10 +37,6 @@ fn line(letters: &str) -> (Proven, Vec<usize>) {
     };
     let way = (Options::default(), Rigour::SameFailure, 1);
     search(&Graph::line(letters.len()), way, &mut Rng::with_seed(0), judge)
-}
-
-fn found(culprit: usize) -> Finding {
-    Finding::Found { culprit, last_good: Some(culprit - 1) }
 }
 
 #[test]

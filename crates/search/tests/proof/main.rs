@@ -2,7 +2,10 @@
 
 mod builds;
 mod failures;
+mod hearsay;
+mod look_back;
 mod noise;
+mod repeats;
 mod repository;
 mod rows;
 mod workers;

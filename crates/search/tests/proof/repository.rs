@@ -15,7 +15,7 @@ pub struct Repository {
 }
 
 /// A main line, and topics that fork a while back and may merge the main line in on their way.
-fn commits(rng: &mut Rng) -> (Graph, Vec<usize>) {
+pub fn commits(rng: &mut Rng) -> (Graph, Vec<usize>) {
     let (mut all, mut main) = (Graph::new(Roots::default()), vec![0]);
     all.push([]);
     for _ in 0..rng.usize(12..50) {

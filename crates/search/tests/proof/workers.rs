@@ -1,8 +1,11 @@
 //! Runs a search with several workers, whose probes finish in any order.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
+use firstbad_search::bisect::{Finding, Options, Proof, Rigour};
 use firstbad_search::proof::{Account, Timing};
-use firstbad_search::{Search, Verdict};
+use firstbad_search::{Graph, Search, Verdict};
 
 /// A run's verdict, its ending and its output.
 #[derive(Clone)]
@@ -14,6 +17,32 @@ pub fn pass() -> Said {
 
 pub fn fail(ending: &'static str, output: &str) -> Said {
     Said(Verdict::Bad, ending, format!("starting\n{output}"))
+}
+
+pub fn bug() -> Said {
+    fail("exited 1", "assertion failed: total is 41")
+}
+
+/// For a line that is bad from `culprit` on.
+pub fn truth(culprit: usize) -> impl Fn(usize) -> Said {
+    move |build| if build < culprit { pass() } else { bug() }
+}
+
+pub fn found(culprit: usize) -> Finding {
+    Finding::Found { culprit, last_good: Some(culprit - 1) }
+}
+
+pub fn proof(graph: &Graph) -> Proof<'_> {
+    Proof::new(graph, Options::default(), Rigour::SameFailure)
+}
+
+/// Drives `search` with one worker.
+pub fn serially(search: &mut Proof, mut judge: impl FnMut(usize) -> Said) -> Vec<usize> {
+    drive(search, 1, &mut Rng::with_seed(0), |&build, _| judge(build), &mut (0, 0))
+}
+
+pub fn different(builds: &[usize]) -> usize {
+    BTreeSet::from_iter(builds).len()
 }
 
 pub fn skip() -> Said {
