@@ -1,9 +1,9 @@
 //! The command line of `bisect-run`.
 
 use firstbad_cli::{Args, EXIT_ZERO, Error, Flag, Group, OUT, Result, Spec};
-use firstbad_harness::flags::{JUDGE, NO_PROVE, NUMBERS, PROVE};
-use firstbad_history::flags::{GIT_ONLY, HISTORY};
-use firstbad_probe::flags::MANY_PROBES;
+use firstbad_harness::flags::{EXPECT, INPUT, JUDGE, MATCH, NO_PROVE, NUMBERS, PROVE};
+use firstbad_history::flags::{GIT, GIT_ONLY, HISTORY, LIST};
+use firstbad_probe::flags::{JOBS, LAUNCHER, MANY_PROBES, ON_TIMEOUT};
 use firstbad_search::bisect::Detour;
 use firstbad_verdict::{Direction, Exit};
 
@@ -11,6 +11,11 @@ use crate::Options;
 
 pub const FIND_FIX: Flag =
     Flag::switch("find-fix", "Find the first good build; --bad is then the older end");
+pub const LOOK_BACK: Flag = Flag::switch(
+    "look-back",
+    "Step back from the bad end until a build is good [default in git with no good end]",
+);
+pub const ASK: Flag = Flag::switch("ask", "Show each build, and ask you whether it is good or bad");
 pub const CONFIRM: Flag = Flag::switch("confirm", "Ask again at the culprit and at its parents");
 pub const ENDS: Flag = Flag::choice(
     "ends",
@@ -46,7 +51,7 @@ pub static SPEC: Spec = Spec {
     name: "bisect-run",
     about: "find the first bad build, in as few probes as can be",
     usage: &[
-        "--git REPO --good REV [--bad REV] [FLAGS] -- COMMAND...",
+        "--git REPO [--good REV] [--bad REV] [FLAGS] -- COMMAND...",
         "--hist DIR | --list FILE [FLAGS] -- COMMAND...",
         "--hist DIR --input CSV --expect INTEGER [FLAGS]",
     ],
@@ -56,7 +61,9 @@ pub static SPEC: Spec = Spec {
         JUDGE,
         Group {
             title: "Search",
-            flags: &[FIND_FIX, PROVE, NO_PROVE, CONFIRM, ENDS, PRIOR, DETOUR, MAX_PROBES],
+            flags: &[
+                LOOK_BACK, ASK, FIND_FIX, PROVE, NO_PROVE, CONFIRM, ENDS, PRIOR, DETOUR, MAX_PROBES,
+            ],
         },
         Group { title: "Answer", flags: &[OUT, EXIT_ZERO] },
         GIT_ONLY,
@@ -114,7 +121,26 @@ pub fn options(args: &Args) -> Result<Options> {
     options.lazy_ends = args.choice(&ENDS)? == Some("lazy");
     options.no_prior = args.choice(&PRIOR)? == Some("none");
     options.max_probes = args.count(&MAX_PROBES, 1..=usize::MAX)?;
+    let history = &mut options.testbed.history;
+    history.looks_back = args.has(&LOOK_BACK) || args.has(&GIT) && history.older.is_empty();
+    if args.has(&ASK) {
+        refuse_beside_a_person(args)?;
+        (options.testbed.judge.by_hand, options.testbed.probes.by_hand) = (true, true);
+        options.lazy_ends = args.choice(&ENDS)? != Some("first");
+    }
     Ok(options)
+}
+
+fn refuse_beside_a_person(args: &Args) -> Result<()> {
+    args.forbid(&[JOBS, LAUNCHER], "cannot go with --ask, which shows one build at a time, here")?;
+    let judging = [&[FLAKY, RATES, MATCH, ON_TIMEOUT, INPUT, EXPECT, PROVE], NUMBERS.flags];
+    args.forbid(&judging.concat(), "cannot go with --ask, where you are the judge")?;
+    match args.value(&LIST).is_some_and(|list| list == "-") {
+        true => Err(Error::Usage(
+            "--ask reads your answers from stdin, so name a file as the list".into(),
+        )),
+        false => Ok(()),
+    }
 }
 
 fn rates(args: &Args) -> Result<[f64; 2]> {

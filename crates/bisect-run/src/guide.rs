@@ -11,7 +11,7 @@ use firstbad_probe::{Finish, Ledger, Workers};
 use firstbad_results::{PriorBasis, PriorInfo};
 use firstbad_search::prior::{Focus, Guided, Prior, Words};
 use firstbad_search::proof::Account;
-use firstbad_search::{Observation, Search, Verdict};
+use firstbad_search::{Observation, Search, Stretch, Verdict};
 use firstbad_words::prior::line;
 
 use crate::reader::Reader;
@@ -22,6 +22,8 @@ const LEAST_PATIENCE: Duration = Duration::from_millis(500);
 const WEIGHING_A_COMMIT: Duration = Duration::from_micros(25);
 /// The weighing may overrun by this much, so that a busy machine does not lose a small prior.
 const GRACE: Duration = Duration::from_millis(200);
+/// A prior may cost three probes, which a look-back that leaves so few commits cannot spare.
+const FEW_COMMITS: usize = 16;
 
 /// A prior, and what a result says of it.
 pub type Guess = (Prior, PriorInfo);
@@ -53,6 +55,8 @@ struct Guide<'a, S> {
     /// Zero until the first weighing.
     waited: Duration,
     guess: Option<Guess>,
+    /// What a look-back has left to search, once it has found a good commit.
+    stretch: Option<Stretch>,
 }
 
 /// Drives `search` as `workers` do, with a prior if there is a `log` to make one of.
@@ -76,6 +80,7 @@ pub fn drive<'a, S: Guided>(
             has_new_files: false,
             waited: Duration::ZERO,
             guess: None,
+            stretch: None,
         };
         let finish = workers.drive(ledger, &mut guide);
         // The journal may have answered all, and the result is to be the same.
@@ -87,7 +92,21 @@ pub fn drive<'a, S: Guided>(
 }
 
 impl<S: Guided> Guide<'_, S> {
+    /// How many commits there are to weigh; `None` if a look-back has yet to say, or leaves few.
+    fn commits(&self) -> Option<usize> {
+        let graph = &self.testbed.history.graph;
+        let left = self.stretch.as_ref().map(|stretch| stretch.graph().candidates().len());
+        if graph.looks_back() {
+            left.filter(|&left| left > FEW_COMMITS)
+        } else {
+            Some(graph.candidates().len())
+        }
+    }
+
     fn start_reading(&mut self) {
+        if self.commits().is_none() {
+            return;
+        }
         self.reader.start_list();
         if std::mem::take(&mut self.has_new_files) {
             self.reader.start_diffs(&self.clues.read);
@@ -96,6 +115,7 @@ impl<S: Guided> Guide<'_, S> {
 
     /// Gives the search the best prior that can be had in time. False if it keeps the one it has.
     fn weigh(&mut self) -> bool {
+        let Some(commits) = self.commits() else { return false };
         if self.clues.watched.is_empty() || !std::mem::take(&mut self.clues.are_new) {
             return false;
         }
@@ -103,9 +123,9 @@ impl<S: Guided> Guide<'_, S> {
         if self.search.left() <= usize::from(!self.waited.is_zero()) {
             return false;
         }
-        let (start, Testbed { history, events, .. }) = (Instant::now(), self.testbed);
+        let (start, events) = (Instant::now(), &self.testbed.events);
         let patience = self.clues.longest_probe.max(LEAST_PATIENCE).saturating_sub(self.waited);
-        let weighing = WEIGHING_A_COMMIT * history.graph.candidates().len() as u32;
+        let weighing = WEIGHING_A_COMMIT * commits as u32;
         if weighing > patience + GRACE / 2 {
             self.log.halt();
             return false;
@@ -132,11 +152,14 @@ impl<S: Guided> Guide<'_, S> {
         self.clues.failure.iter().for_each(|(words, _)| query.join(words));
         let focus = changes.focus(&self.clues.read);
         let ranking = Some(changes.rank(graph.size(), focus, &query)).filter(|it| !it.is_even)?;
-        let prior = Prior::as_long_as(graph, &ranking.weights, goes_on);
+        let prior = match &self.stretch {
+            Some(stretch) => Prior::within(stretch, &ranking.weights, goes_on),
+            None => Prior::as_long_as(graph, &ranking.weights, goes_on),
+        };
         let prior = Some(prior).filter(|it| it.even_share() < 1.0)?;
         let mut info = PriorInfo::default();
         info.basis = if focus == Focus::Sources { PriorBasis::Paths } else { PriorBasis::Reads };
-        (info.commits, info.suspects) = (graph.candidates().len(), ranking.suspects);
+        (info.commits, info.suspects) = (self.commits()?, ranking.suspects);
         info.even_share = prior.even_share();
         Some((prior, info))
     }
@@ -188,9 +211,19 @@ impl<S: Guided> Search for Guide<'_, S> {
     }
 
     fn hear(&mut self, &build: &usize, observation: Observation, account: &Account) {
-        let is_end = self.testbed.history.graph.is_end(build);
+        let history = &self.testbed.history;
+        let is_end = history.graph.is_end(build);
         self.has_new_files |= self.clues.take(build, is_end, observation.verdict, account);
         self.search.hear(&build, observation, account);
+        let is_old = observation.verdict == history.direction.states()[0];
+        if let Some([_, newest]) = self.search.span()
+            && history.graph.looks_back()
+            && is_old
+            && self.stretch.is_none()
+        {
+            let stretch = self.stretch.insert(Stretch::new(&history.graph, build, newest));
+            self.log.confine(stretch.builds()[1..].iter().copied());
+        }
     }
 
     fn take_withdrawn(&mut self) -> Vec<Range<usize>> {

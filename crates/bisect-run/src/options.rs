@@ -3,6 +3,7 @@
 use firstbad_harness::Test;
 use firstbad_history::Builds;
 use firstbad_history::git::Files;
+use firstbad_probe::Memory;
 use firstbad_search::bisect::Detour;
 use firstbad_search::noise::Model;
 
@@ -26,11 +27,27 @@ pub struct Options {
     pub rates: Option<[f64; 2]>,
     /// How sure a noisy search must be: from 0.5 to below 1, by default 0.95.
     pub confidence: Option<f64>,
+    /// Has a look-back begin only if the oldest build is not good.
+    pub tries_oldest_first: bool,
+    /// The time that a search which proves its answer may spend on repeats of both its sides.
+    pub repeat_seconds: f64,
+    /// Where verdicts are kept for later searches, unless there is a journal.
+    pub memory: Option<Memory>,
 }
 
 impl Options {
     pub(crate) fn confidence(&self) -> f64 {
         self.confidence.unwrap_or(0.95)
+    }
+
+    /// Whether a person is the judge.
+    pub fn is_by_hand(&self) -> bool {
+        self.testbed.judge.by_hand
+    }
+
+    /// Whether it is the search for a flaky test or for a step in a number.
+    pub fn is_noisy(&self) -> bool {
+        self.noise().is_some()
     }
 
     /// Whether the likely commits are to be asked first.
@@ -41,6 +58,7 @@ impl Options {
             && git.paths.is_empty()
             && self.detour != Detour::Neighbours
             && !self.no_prior
+            && !self.is_by_hand()
     }
 
     /// `None` for a plain search.

@@ -1,19 +1,21 @@
 //! The search that believes each verdict.
 
 use firstbad_harness::Testbed;
+use firstbad_history::History;
 use firstbad_results::{BisectStatus, Check};
 use firstbad_search::bisect::Premise::{BadEndIsGood, BaseIsBad, GoodEndIsBad};
 use firstbad_search::bisect::{
     self, Detour, Finding, Proof, Proven, Rigour, Sides, Unstable, Veil,
 };
 use firstbad_verdict::Direction;
-use firstbad_words::Reasons;
+use firstbad_words::{Reasons, Stop};
 
 use crate::Options;
 use crate::result::Conclusion;
 
 pub fn start<'a>(testbed: &'a Testbed, options: &Options) -> Proof<'a> {
     let (history, &Options { detour, lazy_ends, confirm, prove, .. }) = (&testbed.history, options);
+    let Options { repeat_seconds, tries_oldest_first, .. } = *options;
     let is_graph = history.git().is_some();
     let detour = if detour == Detour::Neighbours && is_graph { Detour::NextBest } else { detour };
     let find_fix = history.direction == Direction::Fix;
@@ -24,15 +26,46 @@ pub fn start<'a>(testbed: &'a Testbed, options: &Options) -> Proof<'a> {
         false => Rigour::Trusting,
     };
     let options = bisect::Options { detour, lazy_ends, confirm, find_fix, suspects };
-    Proof::new(&history.graph, options, rigour)
+    let mut search = Proof::new(&history.graph, options, rigour);
+    search.repeat_for(repeat_seconds);
+    if tries_oldest_first {
+        search.try_oldest_first();
+    }
+    search
 }
 
 fn compares_failures(testbed: &Testbed) -> bool {
     testbed.judge.options.takes_any_failure() && testbed.history.direction == Direction::Break
 }
 
-pub fn conclude(testbed: &Testbed, proven: Proven, reasons: &Reasons) -> Conclusion {
-    let mut it = Conclusion::default();
+/// The finding, less what a shallow clone only seems to show, and as a person who stops takes it.
+fn qualified(history: &History, finding: Finding, was_quit: bool) -> Finding {
+    let graph = &history.graph;
+    let cut_among = |builds: &[usize]| {
+        builds.iter().copied().find(|&it| graph.parents(it).is_empty() && history.is_cut_off(it))
+    };
+    let cut = match &finding {
+        Finding::Found { culprit, .. } => cut_among(&[*culprit]),
+        Finding::Range(sides) if !was_quit => cut_among(sides.first_bad.as_slice()),
+        _ => None,
+    };
+    match (finding, cut.filter(|_| graph.looks_back())) {
+        (_, Some(cut)) => Finding::NoBoundary(GoodEndIsBad(cut)),
+        // The ends that a person named hold until an answer rests on them.
+        (Finding::Undecided(mut sides) | Finding::Range(mut sides), _)
+            if was_quit && (sides.last_good.is_some() || !graph.looks_back()) =>
+        {
+            sides.candidates.retain(|build| graph.candidates().contains(build));
+            Finding::Range(sides)
+        }
+        (finding, _) => finding,
+    }
+}
+
+pub fn conclude(testbed: &Testbed, mut proven: Proven, reasons: &Reasons) -> Conclusion {
+    let mut it = Conclusion { found_end: proven.found_end, ..Conclusion::default() };
+    let was_quit = reasons.stop == Some(Stop::ByHand);
+    proven.finding = qualified(&testbed.history, proven.finding, was_quit);
     it.result.reason = reasons.plain(&proven);
     let Proven { finding, mut checks, veil, .. } = proven;
     (it.check_runs, it.aside) = (proven.check_runs, proven.aside);

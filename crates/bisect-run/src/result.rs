@@ -39,6 +39,8 @@ pub struct Conclusion {
     pub full_disk: Option<usize>,
     /// A build that was good now fails, and not as the bad end does.
     pub has_broken_down: bool,
+    /// The build in the old state that ended a look-back.
+    pub found_end: Option<usize>,
 }
 
 pub fn of(testbed: &Testbed, conclusion: &Conclusion, ledger: &Ledger<Harness>) -> BisectResult {

@@ -1,69 +1,87 @@
-//! The search as a command: progress and the answer on stderr, and the exit code.
+//! The search as a command: progress, questions and the answer on stderr, and the exit code.
 
-use firstbad_cli::text::{excerpt, inline, shell_line};
-use firstbad_cli::{CommandLine, EXIT_ZERO, Flag, OUT, QUIET, Result, VERBOSE, console};
-use firstbad_harness::flags::{JUDGE, NUMBERS};
-use firstbad_history::flags::{GIT_ONLY, HISTORY};
-use firstbad_probe::flags::{JOBS, JOURNAL, MANY_PROBES, RETRY_UNKNOWN};
-use firstbad_verdict::Exit;
-use firstbad_words::{NextStep, SearchView, history};
+use firstbad_cli::text::{count, excerpt, inline};
+use firstbad_cli::{CommandLine, Result, console};
+use firstbad_verdict::{Exit, Verdict};
+use firstbad_words::{SearchView, history};
 
-use crate::flags::{CONFIRM, MAX_PROBES, SPEC};
-use crate::{Options, Outcome};
+use crate::{Options, Outcome, Person, Question, Reply, offers};
 
 const OUTPUT_LINES: usize = 12;
 
 pub fn run(options: &Options, line: &CommandLine) -> Result<Exit> {
-    let outcome = crate::run(options, &console::events())?;
+    let outcome = search(options, line)?;
+    finish(&outcome, line)
+}
+
+/// Searches, and tells the answer.
+pub fn search(options: &Options, line: &CommandLine) -> Result<Outcome> {
+    let mut outcome = crate::run_with(options, &console::events(), Some(&mut User))?;
+    outcome.result.pinned_command = offers::for_a_report(&outcome.result, line);
     let search = SearchView::new(&outcome.result);
     outcome.abort.iter().for_each(console::error);
     console::note("");
     console::answer(history::line(&search));
     history::particulars(&search).iter().for_each(console::note);
-    if let Some((run, output)) = &outcome.witness {
+    if let Some((run, output)) = outcome.witness.as_ref().filter(|_| !options.is_by_hand()) {
         let lead = inline(&format!("{} ({})", search.names.short(&run.name), run.reason));
         console::note(format!("{lead} printed:\n{}", excerpt(output, OUTPUT_LINES)));
     }
-    if let Some(step) =
-        history::next_step(&search, outcome.ran_out_of_probes, outcome.has_broken_down)
-        && let Some(command) = command(step, &outcome, &search, line)
-    {
-        console::note(format!("\n{}", step.offer(&command)));
+    let offers = offers::offers(&outcome, options, line);
+    if !offers.is_empty() {
+        console::note(format!("\n{}", offers.join("\n")));
     }
-    outcome.out.write(&outcome.result).map(|()| line.exit(search.status.exit()))
+    Ok(outcome)
 }
 
-fn command(
-    step: NextStep,
-    outcome: &Outcome,
-    search: &SearchView,
-    line: &CommandLine,
-) -> Option<String> {
-    let result = search.result;
-    let again = |dropped: &[Flag], more: &[&str]| {
-        line.again(SPEC.name, |flag| !dropped.contains(flag), more)
-    };
-    Some(match step {
-        NextStep::ShowCommit => {
-            shell_line(["git", "-C", &result.history.as_ref()?.source, "show", search.after?])
+/// Writes the result, and gives the code to exit with.
+pub fn finish(outcome: &Outcome, line: &CommandLine) -> Result<Exit> {
+    let exit = SearchView::new(&outcome.result).status.exit();
+    outcome.out.write(&outcome.result).map(|()| line.exit(exit))
+}
+
+/// The person at stdin.
+struct User;
+
+fn title(Question { name, subject, .. }: &Question) -> String {
+    inline(&subject.as_ref().map_or_else(|| name.clone(), |subject| format!("{name} {subject}")))
+}
+
+impl Person for User {
+    fn expect(&mut self, question: &Question) {
+        console::note(format!("\nTrying {}", title(question)));
+    }
+
+    fn answer(&mut self, question: &Question) -> Result<Reply> {
+        let Question { shown, answers_left, .. } = question;
+        let left = match answers_left {
+            Some(left) => format!("about {} to go", count(*left, "answer")),
+            None => "still looking back".to_owned(),
+        };
+        let place = shown.place.as_ref().map(|place| format!("it is in {}", place.display()));
+        let mut lines = vec![format!("\n{} ({left})", title(question))];
+        lines.extend(shown.outcome.iter().chain(&place).map(|line| format!("  {}", inline(line))));
+        lines.extend((!shown.is_ready).then(|| "  s skips it, if it cannot be judged".to_owned()));
+        lines.push("[g]ood, [b]ad, [s]kip, [r]un again, [u]ndo, [!] shell, [q]uit: ".to_owned());
+        let mut prompt = lines.join("\n");
+        loop {
+            let Some(line) = console::ask(&prompt)? else { return Ok(Reply::Quit) };
+            return Ok(match line.to_lowercase().as_str() {
+                "g" | "good" => Reply::Verdict(Verdict::Good),
+                "b" | "bad" => Reply::Verdict(Verdict::Bad),
+                "s" | "skip" => Reply::Verdict(Verdict::Unknown),
+                "r" | "run" => Reply::RunAgain,
+                "u" | "undo" => Reply::Undo,
+                "!" | "shell" => {
+                    console::note("`exit` leads back to the question.");
+                    Reply::Shell
+                }
+                "q" | "quit" => Reply::Quit,
+                _ => {
+                    prompt = "Answer g, b, s, r, u, ! or q: ".to_owned();
+                    continue;
+                }
+            });
         }
-        NextStep::Verify => {
-            let groups = [HISTORY, JUDGE, NUMBERS, GIT_ONLY, MANY_PROBES];
-            let is_shared = |flag: &Flag| groups.iter().any(|group| group.flags.contains(flag));
-            line.again("verify", is_shared, &["--boundary", search.after?])
-        }
-        NextStep::AsFlaky => again(&[CONFIRM], &["--flaky"]),
-        NextStep::MoreProbes => {
-            again(&[MAX_PROBES], &["--max-probes", &(result.probe_count * 2).to_string()])
-        }
-        NextStep::RetryUnknown => again(&[RETRY_UNKNOWN], &["--retry-unknown"]),
-        NextStep::ShowOutput => again(&[QUIET, VERBOSE], &["-v"]),
-        NextStep::RepeatProbe => {
-            let (witness, _) = outcome.witness.as_ref()?;
-            let probes = result.probes.iter().position(|name| *name == witness.name)? + 1;
-            let dropped = [MAX_PROBES, JOBS, JOURNAL, RETRY_UNKNOWN, OUT, EXIT_ZERO, VERBOSE];
-            again(&dropped, &["-v", "--max-probes", &probes.to_string()])
-        }
-        _ => again(&[], &[]),
-    })
+    }
 }

@@ -8,11 +8,16 @@ use std::time::Duration;
 
 use lexopt::Arg;
 
-use crate::{CommandLine, Error, Flag, OUT, Result, Spec, Takes};
+use crate::{CommandLine, Error, Flag, OUT, Result, Spec, Subcommand, Takes};
 
 #[derive(Debug)]
 pub struct Args {
     given: Vec<(&'static Flag, OsString)>,
+    /// The flags that a subcommand and its operands stand for.
+    implied: Vec<(&'static Flag, OsString)>,
+    operands: Vec<OsString>,
+    spec: &'static Spec,
+    subcommand: Option<Subcommand>,
     /// What follows `--`.
     pub command: Vec<OsString>,
     /// The whole command line, the program included.
@@ -21,8 +26,26 @@ pub struct Args {
 
 impl Args {
     pub fn parse(spec: &'static Spec, line: impl IntoIterator<Item = OsString>) -> Result<Self> {
-        let mut args = Self { given: Vec::new(), command: Vec::new(), line: Vec::from_iter(line) };
-        let mut parser = lexopt::Parser::from_iter(args.line.clone());
+        Self::read_line(spec, None, Vec::from_iter(line))
+    }
+
+    pub(crate) fn of_subcommand(
+        subcommand: &Subcommand,
+        line: impl IntoIterator<Item = OsString>,
+    ) -> Result<Self> {
+        Self::read_line(subcommand.spec, Some(*subcommand), Vec::from_iter(line))
+    }
+
+    fn read_line(
+        spec: &'static Spec,
+        subcommand: Option<Subcommand>,
+        line: Vec<OsString>,
+    ) -> Result<Self> {
+        let names = 1 + usize::from(subcommand.is_some_and(|it| !it.is_gits()));
+        let mut parser = lexopt::Parser::from_args(line.iter().skip(names).cloned());
+        let (given, implied, operands, command) = Default::default();
+        let mut args = Self { given, implied, operands, spec, subcommand, command, line };
+        let takes_operands = subcommand.is_some_and(|it| it.operands != Takes::Nothing);
         loop {
             if spec.takes_command
                 && let Some(mut raw) = parser.try_raw_args()
@@ -33,8 +56,14 @@ impl Args {
                     return Err(Error::Usage("a command must follow `--`".to_owned()));
                 }
             }
-            let Some(arg) = parser.next()? else { return Ok(args) };
-            let flag = look_up(spec, &arg)?;
+            let flag = match parser.next()? {
+                None => return Ok(args),
+                Some(Arg::Value(word)) if takes_operands => {
+                    args.operands.push(word);
+                    continue;
+                }
+                Some(arg) => args.look_up(&arg)?,
+            };
             let value =
                 if flag.takes == Takes::Nothing { OsString::new() } else { parser.value()? };
             if value == "--" {
@@ -44,10 +73,31 @@ impl Args {
         }
     }
 
+    /// The tool's own flag where there is one, since a subcommand may only give it another help.
+    fn look_up(&self, arg: &Arg) -> Result<&'static Flag> {
+        let tools = self.subcommand.map(|subcommand| look_up(subcommand.tool, arg));
+        match (look_up(self.spec, arg), tools) {
+            (Ok(own), Some(Ok(tools))) if own.takes != tools.takes => Ok(own),
+            (_, Some(Ok(tools))) => Ok(tools),
+            (own, _) => own,
+        }
+    }
+
+    /// A subcommand's words that belong to no flag.
+    pub fn operands(&self) -> &[OsString] {
+        &self.operands
+    }
+
+    /// Goes on as if `flag` had been given before all others.
+    pub fn imply(&mut self, flag: &'static Flag, value: impl Into<OsString>) {
+        self.implied.push((flag, value.into()));
+    }
+
     /// Every value of a flag that is a list.
     pub fn all(&self, flag: &Flag) -> impl Iterator<Item = &OsStr> {
         let name = flag.long;
-        self.given.iter().filter(move |(flag, _)| flag.long == name).map(|(_, value)| &**value)
+        let all = self.implied.iter().chain(&self.given);
+        all.filter(move |(flag, _)| flag.long == name).map(|(_, value)| &**value)
     }
 
     pub fn has(&self, flag: &Flag) -> bool {
@@ -154,16 +204,25 @@ impl Args {
 
     pub fn command_line(&self) -> CommandLine {
         let text = |word: &OsString| word.to_string_lossy().into_owned();
+        let texts = |flags: &[(&'static Flag, OsString)]| {
+            flags.iter().map(|(flag, value)| (*flag, text(value))).collect()
+        };
         CommandLine {
             program: self.line.first().map(PathBuf::from).unwrap_or_default(),
-            given: self.given.iter().map(|(flag, value)| (*flag, text(value))).collect(),
+            name: self.spec.name,
+            subcommand: self.subcommand,
+            operands: self.operands.iter().map(text).collect(),
+            implied: texts(&self.implied),
+            given: texts(&self.given),
             test: self.command.iter().map(text).collect(),
         }
     }
 
-    /// Where a searcher's result goes: `--out`, or else stdout unless that is a terminal.
+    /// Where a searcher's result goes: `--out`, or else stdout, unless that is a terminal or a
+    /// subcommand's, which holds only what was found.
     pub fn out(&self) -> Option<PathBuf> {
-        self.path(&OUT).or_else(|| (!std::io::stdout().is_terminal()).then(|| "-".into()))
+        let is_free = self.subcommand.is_none() && !std::io::stdout().is_terminal();
+        self.path(&OUT).or_else(|| is_free.then(|| "-".into()))
     }
 }
 

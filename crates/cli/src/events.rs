@@ -24,7 +24,11 @@ pub enum Event<'a> {
         /// `good` only means that the probe gave a number.
         is_measurement: bool,
         reason: &'a str,
+        /// A commit's subject.
+        subject: Option<&'a str>,
         seconds: f64,
+        /// How long the setup and the command took of that, if both ran here.
+        stages: Option<[f64; 2]>,
         reused: bool,
         left: usize,
     },

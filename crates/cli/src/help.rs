@@ -1,21 +1,27 @@
 //! The text of `--help`.
 
-use crate::{Flag, Spec};
+use crate::Flag;
+use crate::subcommand::Topic;
 
 const HELP_COLUMN: usize = 28;
 const WIDTH: usize = 100;
 
-pub fn render(spec: &Spec) -> String {
+pub fn render(Topic { spec, subcommands, .. }: Topic) -> String {
+    let examples = spec.examples.iter().map(|(what, command)| format!("  # {what}\n  {command}"));
+    let mut examples = Some(["\nExamples:".to_owned()].into_iter().chain(examples));
     let mut lines = vec![format!("{}: {}", spec.name, spec.about), "\nUsage:".to_owned()];
     lines.extend(spec.usage.iter().map(|form| format!("  {} {form}", spec.name)));
+    // People at a terminal want an example first, and the scripts' tools are looked up by flag.
+    lines.extend(examples.take_if(|_| spec.name.contains("firstbad")).into_iter().flatten());
+    lines.extend((!subcommands.is_empty()).then(|| "\nCommands:".to_owned()));
+    lines.extend(subcommands.iter().map(|it| format!("  {:<8} {}", it.word(), it.spec.about)));
     for group in spec.all_groups() {
         lines.push(format!("\n{}:", group.title));
         lines.extend(group.flags.iter().flat_map(flag_lines));
     }
     lines.push("\nExit codes:".to_owned());
     lines.extend(spec.all_exits().map(|(code, meaning)| format!("  {code:<4} {meaning}")));
-    lines.push("\nExamples:".to_owned());
-    lines.extend(spec.examples.iter().map(|(what, command)| format!("  # {what}\n  {command}")));
+    lines.extend(examples.into_iter().flatten());
     lines.join("\n") + "\n"
 }
 

@@ -40,6 +40,22 @@ pub fn suspend() {
     }
 }
 
+/// Makes `group` the one that reads the terminal on stdin, and that gets its Ctrl-C.
+#[allow(unsafe_code, reason = "no safe interface blocks a signal")]
+pub fn give_terminal_to(group: Pid) -> io::Result<()> {
+    // SAFETY: the sets are filled before they are read, and this thread's mask is put back.
+    unsafe {
+        let (mut stop, mut before): (libc::sigset_t, libc::sigset_t) = std::mem::zeroed();
+        libc::sigemptyset(&mut stop);
+        // Otherwise a process that takes the terminal back is stopped for it.
+        libc::sigaddset(&mut stop, libc::SIGTTOU);
+        libc::pthread_sigmask(libc::SIG_BLOCK, &stop, &mut before);
+        let given = rustix::termios::tcsetpgrp(io::stdin(), group);
+        libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
+        Ok(given?)
+    }
+}
+
 /// Starts `command` as the leader of a new session, which has no terminal.
 ///
 /// The child makes the exec itself. The library's would hand a file that the system cannot run to

@@ -21,6 +21,13 @@ pub fn inline(text: &str) -> String {
     visible(text).replace('\n', "\\n")
 }
 
+/// The first `most` characters, with a mark if there were more.
+pub fn clipped(text: &str, most: usize) -> String {
+    text.char_indices()
+        .nth(most)
+        .map_or_else(|| text.to_owned(), |(at, _)| format!("{}…", &text[..at]))
+}
+
 /// The last `lines` lines of a program's output, indented so that they cannot pass for ours.
 pub fn excerpt(output: &str, lines: usize) -> String {
     let all: Vec<&str> = output.trim_end().lines().collect();

@@ -22,7 +22,8 @@ pub fn test_words(history: &History, judge: &Judge) -> Words {
     let mut files = BTreeSet::from_iter(scripts_among(&judge.words, None));
     if let Some(git) = history.git() {
         // A relative path is the repository's, wherever the search was started.
-        let in_tree = |word| Some(git.repository.work_tree()?.join(word));
+        let in_tree =
+            |word| Some(git.repository.work_tree()?.join(&history.subdirectory).join(word));
         let named = judge.words.iter().map(Path::new).filter(|word| word.is_relative());
         files.extend(named.filter_map(in_tree).chain(git.copies.iter().cloned()));
     }

@@ -53,7 +53,7 @@ impl<'a> Plan<'a> {
     /// A line to paste: `tool` with those of `flags` that were given, `more`, and the same test.
     pub fn command_line(&self, tool: &str, flags: &[Flag], more: &[&str]) -> String {
         let keeps = |flag: &Flag| flags.iter().any(|kept| kept.long == flag.long);
-        self.args.command_line().again(tool, keeps, more)
+        self.args.command_line().for_tool(tool, keeps, more)
     }
 }
 

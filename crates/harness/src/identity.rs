@@ -69,6 +69,9 @@ impl Judge {
         options.setup.iter().for_each(|setup| identity.add("--setup", setup.as_encoded_bytes()));
         self.words.iter().for_each(|word| identity.add(COMMAND, word.as_encoded_bytes()));
         options.pattern.iter().for_each(|pattern| identity.add("--match", pattern));
+        if options.by_hand {
+            identity.add("--ask", "");
+        }
         if let Some(pipeline) = &self.pipeline {
             identity.add("--expect", &pipeline.expected);
             identity.add_contents("the input", &pipeline.input)?;

@@ -29,7 +29,12 @@ impl Judge {
     pub fn new(options: &JudgeOptions, probes: &firstbad_probe::Options) -> Result<Self> {
         let python = options.python.as_deref();
         let missing = "name a test with `-- COMMAND`, or give --input CSV --expect INTEGER";
-        let test = options.test.as_ref().ok_or_else(|| Error::Usage(missing.to_owned()))?;
+        let nothing = Test::Command(Vec::new());
+        let test = options
+            .test
+            .as_ref()
+            .or(options.by_hand.then_some(&nothing))
+            .ok_or_else(|| Error::Usage(missing.to_owned()))?;
         let (rules, words, pipeline) = match test {
             Test::Command(words) => (&rules::TEST, words.clone(), None),
             Test::Loader(words) => (&rules::LOADER, words.clone(), None),

@@ -13,6 +13,7 @@ mod pipeline;
 mod prober;
 mod rules;
 mod scripts;
+mod showing;
 mod testbed;
 
 pub use compat::Plan;
@@ -20,4 +21,5 @@ pub use judge::{Judge, out_of_space};
 pub use measure::Measure;
 pub use options::{JudgeOptions, Options, Test};
 pub use prober::Harness;
+pub use showing::Shown;
 pub use testbed::{Testbed, run_of};

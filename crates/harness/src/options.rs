@@ -40,6 +40,8 @@ pub struct JudgeOptions {
     /// The failure that counts is a line that matches. Like the next, not for a pipeline.
     pub pattern: Option<String>,
     pub measure: Option<Measure>,
+    /// A person gives the verdicts, after the test, if there is one, has run.
+    pub by_hand: bool,
 }
 
 impl JudgeOptions {
@@ -52,7 +54,8 @@ impl JudgeOptions {
     /// Whether a search proves its answer, given what the user `asked` for. The probe counts of
     /// pipelines and loader scripts are fixed, so by default theirs do not.
     pub fn proves(&self, asked: Option<bool>) -> bool {
-        asked.unwrap_or(matches!(self.test, Some(Test::Command(_) | Test::Loader(_))))
+        !self.by_hand
+            && asked.unwrap_or(matches!(self.test, Some(Test::Command(_) | Test::Loader(_))))
     }
 
     /// Whether any failure is bad, and not only a match, a number or a wrong total.

@@ -1,37 +1,42 @@
 //! Runs a judge on one build of a history.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::SystemTime;
 
 use firstbad_cli::{Error, Events, IoContext, Result};
 use firstbad_history::git::{Checkout, Copies, Files, GitError, GitHistory};
 use firstbad_history::{History, Source};
 use firstbad_probe::{
-    Identity, Judged, Placeholders, Prober, Stage, Task, Ticket, as_argument, empty_directory,
-    remove_tree,
+    Identity, Judged, Placeholders, Prober, Report, Stage, Task, Ticket, as_argument,
+    empty_directory, remove_tree,
 };
 use firstbad_results::{JudgeInfo, Origin};
 use firstbad_search::prior::Words;
 use firstbad_verdict::Verdict;
 
+use crate::advice::Advice;
 use crate::clues::{self, ReadRequests};
 use crate::scripts::{self, Scripts};
-use crate::{Judge, advice, cargo, identity};
+use crate::{Judge, cargo, identity};
 
 /// The reason for an unknown that no journal keeps: its cause may pass, and a retry is cheap.
 const NO_CHECKOUT: &str = "it cannot be checked out";
+pub(crate) const MISSING: &str = "the build is missing";
 
 pub struct Harness<'a> {
-    history: &'a History,
-    judge: &'a Judge,
+    pub(crate) history: &'a History,
+    pub(crate) judge: &'a Judge,
     /// Whether a repeat of a build goes on where the last probe ended, with no setup.
     repeats_are_warm: bool,
     copies: Option<Copies>,
     /// The caller's test, for commits that lack it.
-    spare_program: Option<PathBuf>,
+    pub(crate) spare_program: Option<PathBuf>,
+    /// Whether the subdirectory in which probes run is no commit's, as one for build output.
+    makes_subdirectory: bool,
     /// The caller's scripts that probes run, as absolute paths.
     scripts: Vec<PathBuf>,
     /// When each was last written, before the first probe.
@@ -40,6 +45,8 @@ pub struct Harness<'a> {
     /// The result and the journal both need it, and its files may be large.
     identity_of_judge: OnceLock<Identity>,
     reads: ReadRequests,
+    advice: Option<Advice<'a>>,
+    subjects: Mutex<HashMap<usize, Option<String>>>,
     events: Events,
 }
 
@@ -61,12 +68,16 @@ impl<'a> Harness<'a> {
         repeats_are_warm: bool,
         events: Events,
     ) -> Result<Self> {
-        let (mut copies, mut spare_program) = (None, None);
+        let (mut copies, mut spare_program, mut makes_subdirectory) = (None, None, false);
         if let Some(git) = history.git() {
             copies = Some(Copies::take(git, scratch.join("copies"))?);
             let program = judge.relative_program().filter(|program| program.is_file());
             if let Some(program) = program.filter(|_| git.files != Files::None) {
                 spare_program = spare(git, program, scratch)?;
+            }
+            if let Some(top) = git.repository.work_tree().filter(|_| history.has_subdirectory()) {
+                let is_tracked = git.repository.tracks(&top.join(&history.subdirectory))?;
+                makes_subdirectory = git.files == Files::None || !is_tracked;
             }
         }
         let (scripts, written) = callers_scripts(history, judge);
@@ -82,10 +93,13 @@ impl<'a> Harness<'a> {
             repeats_are_warm,
             copies,
             spare_program,
+            makes_subdirectory,
             scripts,
             written,
             identity_of_judge: OnceLock::new(),
             reads: ReadRequests::default(),
+            advice: Advice::new(history, judge, &events),
+            subjects: Mutex::default(),
             events,
         })
     }
@@ -98,7 +112,30 @@ impl<'a> Harness<'a> {
         if let Some(copies) = &self.copies {
             identity.add_contents("--copy", copies.snapshot())?;
         }
+        if self.history.has_subdirectory() {
+            identity
+                .add("the subdirectory", self.history.subdirectory.as_os_str().as_encoded_bytes());
+        }
         Ok(self.identity_of_judge.get_or_init(|| identity).clone())
+    }
+
+    /// What makes a verdict of one search of use to another. A commit is the same anywhere, and a
+    /// build's name only in its place.
+    pub fn identity_for_memory(&self) -> Result<Identity> {
+        let mut identity = self.identity_of_judge()?;
+        let place = match &self.history.source {
+            Source::Git(_) => return Ok(identity),
+            Source::Directory(directory) => directory,
+            Source::List(_) => Path::new("."),
+        };
+        let place = place.canonicalize().cannot("find", place)?;
+        identity.add("the place", place.as_os_str().as_encoded_bytes());
+        Ok(identity)
+    }
+
+    /// The caller's files that the test names, and that `--copy` would give to every checkout.
+    pub fn files_to_copy(&self) -> Vec<PathBuf> {
+        self.advice.as_ref().map(Advice::files_to_copy).unwrap_or_default()
     }
 
     /// What a result says of the judge. Ask before the first probe, which may change its files.
@@ -138,7 +175,12 @@ impl<'a> Harness<'a> {
     }
 
     /// Makes the slot ready for `build`, or gives the verdict on a build that cannot be had.
-    fn prepare(&self, slot: &mut Slot, build: usize, ticket: &Ticket) -> Result<Option<Judged>> {
+    pub(crate) fn prepare(
+        &self,
+        slot: &mut Slot,
+        build: usize,
+        ticket: &Ticket,
+    ) -> Result<Option<Judged>> {
         empty_directory(&slot.tmp)?;
         if self.history.git().is_none_or(|git| git.files != Files::Incremental) {
             remove_tree(&slot.cargo)?;
@@ -155,14 +197,55 @@ impl<'a> Harness<'a> {
             }
             switched => switched?,
         }
-        self.copies.iter().try_for_each(|copies| copies.lay(checkout.root()))?;
+        let (root, subdirectory) = (checkout.root(), &self.history.subdirectory);
+        let folder = root.join(subdirectory);
+        let mut links = subdirectory.ancestors().filter(|part| part.file_name().is_some());
+        // A link may lead to the user's own files.
+        let is_linked = links.any(|part| root.join(part).is_symlink());
+        if is_linked
+            || !(folder.is_dir() || self.makes_subdirectory && fs::create_dir_all(&folder).is_ok())
+        {
+            let reason = format!("it has no folder {}", subdirectory.display());
+            return Ok(Some(Judged::new(Verdict::Unknown, reason)));
+        }
+        self.copies.iter().try_for_each(|copies| copies.lay(root))?;
         if build == self.history.graph.bad_end() && git.files == Files::Clean {
-            advice::on_differing_scripts(git, self.judge, checkout.root(), &self.events);
+            self.advice.iter().for_each(|advice| advice.on_differing_scripts(&folder));
         }
         Ok(None)
     }
 
-    fn task(&self, slot: &Slot, build: usize, path: &Path) -> Task {
+    /// What `{}` stands for; `None` if the build is missing.
+    pub(crate) fn path(&self, slot: &Slot, build: usize) -> Option<PathBuf> {
+        let name = self.history.name(build);
+        match (&self.history.source, &slot.checkout) {
+            (_, Some(checkout)) => Some(checkout.root().to_owned()),
+            (Source::Directory(directory), _) => {
+                Some(as_argument(&directory.join(name))).filter(|path| path.exists())
+            }
+            _ => Some(PathBuf::from(name)),
+        }
+    }
+
+    /// Runs `task` with the caller's scripts as they were. `None` if it must be run again for that.
+    pub(crate) fn perform(
+        &self,
+        (slot, build): (&Slot, usize),
+        mut task: Task,
+        ticket: &Ticket,
+    ) -> Result<Option<Report>> {
+        let visit = self.watched.begin(&mut task)?;
+        let report = self.reads.during(build, slot.checkout.as_ref(), || ticket.run(&task));
+        if !self.watched.end(visit, report.as_ref().ok())? && report.is_ok() {
+            return Ok(None);
+        }
+        if let Some((advice, stages)) = self.advice.as_ref().zip(ticket.stages()) {
+            advice.on_times(stages);
+        }
+        report.map(Some)
+    }
+
+    pub(crate) fn task(&self, slot: &Slot, build: usize, path: &Path) -> Task {
         let values = Placeholders {
             path: Some(path.as_os_str()),
             name: Some(OsStr::new(self.history.name(build))),
@@ -172,7 +255,7 @@ impl<'a> Harness<'a> {
         task.needs.extend(self.scripts.iter().chain(self.judge.input()).cloned());
         task.needs.extend(std::path::absolute(path).ok().filter(|path| path.exists()));
         if let Some(git) = self.history.git() {
-            task.directory = Some(path.to_owned());
+            task.directory = Some(path.iter().chain(&self.history.subdirectory).collect());
             task.environment.extend(git.repository.environment_of_probes());
             let inner = slot.checkout.as_ref().map(|checkout| checkout.folders_with(".cargo"));
             task.environment.extend(cargo::unshared(path, &inner.unwrap_or_default(), &slot.cargo));
@@ -226,26 +309,17 @@ impl Prober for Harness<'_> {
         if !is_warm && let Some(unavailable) = self.prepare(slot, build, ticket)? {
             return Ok(unavailable);
         }
-        let name = self.history.name(build);
-        let path = match (&self.history.source, &slot.checkout) {
-            (_, Some(checkout)) => checkout.root().to_owned(),
-            (Source::Directory(directory), _) if !directory.join(name).exists() => {
-                return Ok(Judged::new(Verdict::Unknown, "the build is missing"));
-            }
-            (Source::Directory(directory), _) => as_argument(&directory.join(name)),
-            _ => PathBuf::from(name),
+        let Some(path) = self.path(slot, build) else {
+            return Ok(Judged::new(Verdict::Unknown, MISSING));
         };
         if let Some(unknown) = self.judge.lacks_pipeline(&path) {
             return Ok(unknown);
         }
         let mut task = self.task(slot, build, &path);
         task.setup.take_if(|_| is_warm);
-        let visit = self.watched.begin(&mut task)?;
-        let report = self.reads.during(build, slot.checkout.as_ref(), || ticket.run(&task));
-        if !self.watched.end(visit, report.as_ref().ok())? && report.is_ok() {
+        let Some(report) = self.perform((slot, build), task, ticket)? else {
             return self.run(slot, &build, ticket);
-        }
-        let report = report?;
+        };
         slot.ready = (report.stage == Stage::Command).then_some(build);
 
         let judged = self.judge.verdict(&report, self.is_end(build));
@@ -253,9 +327,9 @@ impl Prober for Harness<'_> {
             self.events.warn(warning);
         }
         let passed = judged.as_ref().is_ok_and(|judged| judged.verdict == Verdict::Good);
-        if let Some(git) = self.history.git().filter(|_| self.is_end(build) && !passed) {
-            let is_lent = self.spare_program.is_some();
-            advice::on_missing_files(git, self.judge, &path, is_lent, &self.events);
+        if let Some(advice) = self.advice.as_ref().filter(|_| !passed) {
+            let folder = path.join(&self.history.subdirectory);
+            advice.on_missing_files(&folder, self.spare_program.is_some(), self.is_end(build));
         }
         judged.map_err(|why| Error::Input(format!("at {}, {why}", self.history.short_name(build))))
     }
@@ -270,6 +344,15 @@ impl Prober for Harness<'_> {
 
     fn label(&self, &build: &usize) -> String {
         self.history.short_name(build).to_owned()
+    }
+
+    fn subject(&self, &build: &usize) -> Option<String> {
+        let (git, id) = (self.history.git()?, self.history.name(build));
+        let mut known = self.subjects.lock().unwrap_or_else(PoisonError::into_inner);
+        known
+            .entry(build)
+            .or_insert_with(|| git.repository.subjects(&[id]).ok()?.remove(id))
+            .clone()
     }
 
     fn key(&self, &build: &usize) -> String {

@@ -14,7 +14,7 @@ pub const LIST: Flag = Flag::path("list", "FILE", "Search the lines of FILE, in 
 pub const GOOD: Flag = Flag::text(
     "good",
     "NAME",
-    "The good end [default: the first build]; for git it is needed, and may be repeated",
+    "The good end [default: the first build]; for git it may be repeated",
 );
 pub const BAD: Flag = Flag::text("bad", "NAME", "The bad end [default: the last build, or HEAD]");
 
@@ -44,12 +44,19 @@ pub fn options(args: &Args, direction: Direction) -> Result<Options> {
         };
         let [paths, copies] = [PATH, COPY].map(|flag| args.all(&flag).map(PathBuf::from).collect());
         let first_parent = args.has(&FIRST_PARENT);
-        Some(Builds::Git(GitOptions { repository, first_parent, paths, copies, files }))
+        Some(Builds::Git(GitOptions {
+            repository,
+            first_parent,
+            paths,
+            copies,
+            files,
+            keeps_subdirectory: false,
+        }))
     } else {
         args.forbid(GIT_ONLY.flags, "needs --git")?;
         args.path(&HIST).map(Builds::Directory).or(args.path(&LIST).map(Builds::List))
     };
     let [older, newer] = direction.order([GOOD, BAD]);
     let older = args.all(&older).map(|typed| typed.to_string_lossy().into_owned()).collect();
-    Ok(Options { builds, older, newer: args.text(&newer)?, direction })
+    Ok(Options { builds, older, newer: args.text(&newer)?, direction, looks_back: false })
 }

@@ -30,6 +30,8 @@ pub struct History {
     pub graph: Graph,
     pub source: Source,
     pub direction: Direction,
+    /// The folder of a checkout in which probes run; empty for the top.
+    pub subdirectory: PathBuf,
     /// The directory, list or repository, as it was named.
     given: PathBuf,
     names: Vec<String>,
@@ -42,7 +44,8 @@ impl History {
         let builds = options.builds.as_ref().ok_or_else(|| Error::Usage(missing.to_owned()))?;
         let in_line = |source, names| -> Result<_> {
             let names = line::between_ends(names, options)?;
-            Ok((source, Graph::line(names.len()), names))
+            let line = if options.looks_back { Graph::open_line } else { Graph::line };
+            Ok((source, line(names.len()), names))
         };
         let (given, (source, graph, names)) = match builds {
             Builds::Directory(path) => {
@@ -58,7 +61,13 @@ impl History {
             }
         };
         let (given, direction) = (given.clone(), options.direction);
-        Ok(Self { graph, source, direction, given, names, numbers: OnceLock::new() })
+        let subdirectory = match (builds, &source) {
+            (Builds::Git(options), Source::Git(git)) if options.keeps_subdirectory => {
+                git.repository.subdirectory()
+            }
+            _ => PathBuf::new(),
+        };
+        Ok(Self { graph, source, direction, subdirectory, given, names, numbers: OnceLock::new() })
     }
 
     /// The entry's name, the list's line, or the full commit id.
@@ -92,6 +101,15 @@ impl History {
 
     pub fn git(&self) -> Option<&GitHistory> {
         if let Source::Git(git) = &self.source { Some(git) } else { None }
+    }
+
+    pub fn has_subdirectory(&self) -> bool {
+        !self.subdirectory.as_os_str().is_empty()
+    }
+
+    /// Whether `build` has parents that a shallow clone lacks.
+    pub fn is_cut_off(&self, build: usize) -> bool {
+        self.git().is_some_and(|git| git.repository.shallow_commits().contains(&self.names[build]))
     }
 
     /// The user's files that make up the history, which nothing may be written over or into.

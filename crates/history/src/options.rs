@@ -11,11 +11,14 @@ pub const MOST_BUILDS: usize = 2_000_000;
 #[non_exhaustive]
 pub struct Options {
     pub builds: Option<Builds>,
-    /// Needed in git. Elsewhere the last one counts, and the default is the first build.
+    /// Needed in git, unless it looks back. Elsewhere the last one counts, and the default is the
+    /// first build.
     pub older: Vec<String>,
     /// By default the last build, or `HEAD`.
     pub newer: Option<String>,
     pub direction: Direction,
+    /// Take no build to be in the old state. `older` is then only as far back as the history goes.
+    pub looks_back: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -37,6 +40,8 @@ pub struct GitOptions {
     /// The caller's files to lay into every checkout.
     pub copies: Vec<PathBuf>,
     pub files: Files,
+    /// Where `repository` is a folder below the top, probes run in that folder of the checkout.
+    pub keeps_subdirectory: bool,
 }
 
 /// What a probe finds in its private repository.

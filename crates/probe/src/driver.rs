@@ -88,7 +88,7 @@ impl<'a, P: Prober> Workers<'a, P> {
         self.made += 1;
         let directory = self.scratch.path().join(format!("worker-{}", self.made));
         std::fs::create_dir(&directory).cannot("make the scratch directory", &directory)?;
-        Ok(Worker { slot: self.prober.slot(&directory), directory, last: None })
+        Ok(Worker { slot: self.prober.slot(&directory), directory, last: None, stages: None })
     }
 }
 
@@ -171,6 +171,7 @@ impl<'a, P: Prober, S: Search<Probe = P::Probe>> Round<'_, 'a, P, S> {
             finished = self.channel.1.recv_timeout(REDRAW).ok();
         }
         while let Some(Finished { place, worker, result }) = finished {
+            self.ledger.time_stages(place, worker.stages);
             self.workers.idle.push(worker);
             if let Some(at) = self.running.iter().position(|running| running.place == place) {
                 let running = self.running.remove(at);

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use firstbad_cli::{Args, Error, Flag, Group, Result, VERBOSE};
+use firstbad_cli::{Args, Error, Flag, Group, QUIET, Result, VERBOSE};
 use regex::bytes::Regex;
 
 pub use crate::as_argument;
@@ -55,6 +55,8 @@ pub fn options(args: &Args) -> Result<Options> {
         timeout: args.duration(&TIMEOUT)?,
         timeout_is_bad: timeout_is_bad(args)?,
         echo: args.has(&VERBOSE),
+        tells_subjects: !args.has(&QUIET),
+        by_hand: false,
         jobs: args.count(&JOBS, 1..=MOST_JOBS)?.and_then(NonZeroUsize::new),
         journal: args.path(&JOURNAL),
         retry_unknown: args.has(&RETRY_UNKNOWN),

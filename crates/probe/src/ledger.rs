@@ -12,6 +12,7 @@ use firstbad_verdict::Verdict;
 
 use crate::backlog::{Backlog, Reuse};
 use crate::journal::{Entry, Journal};
+use crate::notebook::Notebook;
 use crate::{Judged, Options, Prober, Record};
 
 /// This many unknowns in a row draw a warning.
@@ -42,6 +43,8 @@ struct Mark {
     /// Where its verdict is in the journal.
     line: Option<Range<u64>>,
     files_read: Option<Vec<String>>,
+    /// The seconds of its setup and of its command.
+    stages: Option<[f64; 2]>,
 }
 
 /// [`Workers`](crate::Workers) drive it with commands. Whoever gets verdicts in another way steps
@@ -53,9 +56,11 @@ pub struct Ledger<'a, P: Prober> {
     pub(crate) records: Vec<Record<P::Probe>>,
     /// Whether `good` only means that a probe gave a number.
     pub only_measures: bool,
-    prober: &'a P,
-    events: Events,
+    tells_subjects: bool,
+    pub(crate) prober: &'a P,
+    pub(crate) events: Events,
     journal: Option<Journal>,
+    pub(crate) notebook: Option<Notebook>,
     backlog: Backlog,
     /// By the places of the records.
     marks: HashMap<usize, Mark>,
@@ -72,29 +77,40 @@ pub struct Ledger<'a, P: Prober> {
 impl<'a, P: Prober> Ledger<'a, P> {
     /// Opens and locks the journal, if `options` name one.
     pub fn open(prober: &'a P, options: &Options, events: &Events) -> Result<Self> {
-        let opened = options.journal.as_ref().map(|path| Journal::open(path, prober.identity()?));
-        let (journal, entries) = opened.transpose()?.unzip();
-        let entries: Vec<Entry> = entries.unwrap_or_default();
-        let sittings = entries.iter().map(|entry| entry.sitting.saturating_add(1));
         let timeout = options.timeout.map(|timeout| timeout.as_secs_f64());
         let timeout_is_bad = options.timeout_is_bad;
         let reuse = Reuse { retry_unknown: options.retry_unknown, timeout, timeout_is_bad };
-        Ok(Self {
+        let mut ledger = Self {
             max_probes: usize::MAX,
             keeps_output: true,
             records: Vec::new(),
             only_measures: false,
+            tells_subjects: options.tells_subjects,
             prober,
             events: events.clone(),
-            journal,
-            clock: entries.len(),
-            sitting: sittings.max().unwrap_or(0),
-            backlog: Backlog::new(entries, reuse),
+            journal: None,
+            notebook: None,
+            clock: 0,
+            sitting: 0,
+            backlog: Backlog::new(Vec::new(), reuse),
             marks: HashMap::new(),
             withdrawn: BTreeSet::new(),
             unheard: 0..0,
             streak: BTreeMap::new(),
-        })
+        };
+        if let Some(path) = &options.journal {
+            let (journal, entries) = Journal::open(path, prober.identity()?)?;
+            ledger.adopt(journal, entries);
+        }
+        Ok(ledger)
+    }
+
+    /// Takes a journal, before the first probe.
+    pub(crate) fn adopt(&mut self, journal: Journal, entries: Vec<Entry>) {
+        let sittings = entries.iter().map(|entry| entry.sitting.saturating_add(1));
+        (self.clock, self.sitting) = (entries.len(), sittings.max().unwrap_or(0));
+        self.backlog = Backlog::new(entries, self.backlog.reuse);
+        self.journal = Some(journal);
     }
 
     /// Every probe so far, in the order asked.
@@ -240,21 +256,32 @@ impl<'a, P: Prober> Ledger<'a, P> {
         place: usize,
         judged: Judged,
     ) -> Result<()> {
-        let Record { probe, seconds, .. } = &self.records[place];
-        let read = self.prober.take_files_read(probe);
-        let (probe, timeout) = (self.prober.key(probe), self.backlog.reuse.timeout);
-        let (seconds, sitting) = (*seconds, self.sitting);
+        let mut entry = self.entry_of(place, judged);
+        let is_lasting = self.prober.is_lasting(&entry.judged);
+        if let Some(notebook) = self.notebook.as_ref().filter(|_| is_lasting) {
+            self.or_warn(notebook.add(&entry));
+        }
+        entry.read = self.prober.take_files_read(&self.records[place].probe);
         let mark = self.marks.entry(place).or_default();
-        let overlaps = self.clock - mark.timing.began;
+        entry.overlaps = self.clock - mark.timing.began;
         self.clock += 1;
-        let (line, tick) = (0..0, self.clock);
-        let entry = Entry { probe, seconds, timeout, overlaps, sitting, judged, read, line, tick };
-        let journal = self.journal.as_mut().filter(|_| self.prober.is_lasting(&entry.judged));
+        let (journal, tick) = (self.journal.as_mut().filter(|_| is_lasting), self.clock);
         let line = journal.map(|journal| journal.append(&entry)).transpose();
         (mark.timing.ended, mark.line) = (tick, line.as_ref().ok().cloned().flatten());
         mark.files_read = entry.read;
         self.close(search, place, Some(entry.judged));
         line.map(drop)
+    }
+
+    pub(crate) fn entry_of(&self, place: usize, judged: Judged) -> Entry {
+        let Record { ref probe, seconds, .. } = self.records[place];
+        let (probe, timeout) = (self.prober.key(probe), self.backlog.reuse.timeout);
+        let (overlaps, sitting, read, line, tick) = (0, self.sitting, None, 0..0, 0);
+        Entry { probe, seconds, timeout, overlaps, sitting, judged, read, line, tick }
+    }
+
+    pub(crate) fn time_stages(&mut self, place: usize, stages: Option<[f64; 2]>) {
+        self.marks.entry(place).or_default().stages = stages;
     }
 
     /// Tells the search, completes the record, and tells the listener.
@@ -269,13 +296,16 @@ impl<'a, P: Prober> Ledger<'a, P> {
         if !self.keeps_output {
             record.judged.output = String::new();
         }
+        let subject = self.tells_subjects.then(|| self.prober.subject(&record.probe)).flatten();
         self.events.tell(Event::Probed {
             number: place + 1,
             label: &self.prober.label(&record.probe),
             verdict: record.verdict,
             is_measurement: self.only_measures && record.judged.value.is_some(),
             reason: &record.judged.reason,
+            subject: subject.as_deref(),
             seconds: record.seconds,
+            stages: self.marks.get(&place).and_then(|mark| mark.stages),
             reused: record.reused,
             left: record.left,
         });

@@ -1,5 +1,6 @@
 //! Running one command safely, and driving a search with such probes.
 
+mod attended;
 mod backlog;
 mod cancel;
 mod capture;
@@ -14,6 +15,8 @@ mod judged;
 pub mod launcher;
 mod ledger;
 mod lines;
+mod memory;
+mod notebook;
 mod options;
 mod placeholders;
 mod prober;
@@ -35,12 +38,16 @@ pub use ending::{Ending, Kind};
 pub use identity::Identity;
 pub use judged::Judged;
 pub use ledger::{Finish, Ledger, SearchOn, Step};
+pub use memory::Memory;
 pub use options::Options;
 pub use placeholders::Placeholders;
 pub use prober::Prober;
 pub use record::Record;
 pub use runner::{Runner, Ticket};
 pub use scratch::{Scratch, empty_directory, remove_tree};
-pub use shell::{as_argument, find_python, looks_like_script, script_of, scripts_among};
+pub use shell::{
+    as_argument, files_among, find_python, looks_like_script, script_of, scripts_among,
+    shell_script_in, through_shell,
+};
 pub use task::{Report, Stage, Task};
 pub use workspace::{Engine, Workspace};

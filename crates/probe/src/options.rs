@@ -15,6 +15,10 @@ pub struct Options {
     pub timeout_is_bad: bool,
     /// Whether the probes' own output is told as events.
     pub echo: bool,
+    /// Whether each probe is told with its commit's subject, which takes a call of git.
+    pub tells_subjects: bool,
+    /// A person judges, so the probes run on the terminal, or are echoed if there is none.
+    pub by_hand: bool,
     pub jobs: Option<NonZeroUsize>,
     pub journal: Option<PathBuf>,
     pub retry_unknown: bool,

@@ -31,6 +31,11 @@ pub trait Prober: Sync {
     /// The probe's name for people.
     fn label(&self, probe: &Self::Probe) -> String;
 
+    /// What else says which it is, such as a commit's subject.
+    fn subject(&self, _probe: &Self::Probe) -> Option<String> {
+        None
+    }
+
     /// The probe's name in a journal, and the way back from it.
     fn key(&self, probe: &Self::Probe) -> String;
     fn probe_of(&self, key: &str) -> Option<Self::Probe>;

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use firstbad_cli::{Error, Events, IoContext, Result, signals};
@@ -10,12 +11,14 @@ use firstbad_cli::{Error, Events, IoContext, Result, signals};
 use crate::cancel::Cancel;
 use crate::launcher::Launcher;
 use crate::task::RunSettings;
-use crate::{Chores, Kind, Options, Report, Task};
+use crate::{Chores, Kind, Options, Report, Task, attended};
 
 pub struct Runner {
     timeout: Option<Duration>,
     logs: Option<PathBuf>,
     echo: bool,
+    /// Whether tasks get the user's terminal.
+    is_attended: bool,
     pub(crate) launcher: Option<Launcher>,
     pub(crate) events: Events,
     pub(crate) jobs: usize,
@@ -29,13 +32,20 @@ impl Runner {
             (!launcher.is_empty()).then(|| Launcher::new(launcher.clone())).transpose()?;
         signals::watch()?;
         let (logs, events) = (logs.clone(), events.clone());
-        Ok(Self { timeout, logs, echo, launcher, events, jobs: options.jobs() })
+        let (echo, is_attended) =
+            (echo || options.by_hand, options.by_hand && attended::has_terminal());
+        Ok(Self { timeout, logs, echo, is_attended, launcher, events, jobs: options.jobs() })
     }
 
     /// The ticket of a tool that runs one probe, and has no launcher.
     pub fn only_ticket<'a>(&'a self, label: &'a str) -> Ticket<'a> {
-        let directory = Path::new("");
-        Ticket { runner: self, number: 1, label, directory, cancel: None, is_last_try: true }
+        self.ticket(1, label)
+    }
+
+    /// The ticket of a probe that runs on this thread, and that only a signal cancels.
+    pub(crate) fn ticket<'a>(&'a self, number: usize, label: &'a str) -> Ticket<'a> {
+        let (directory, stages) = (Path::new(""), Mutex::default());
+        Ticket { runner: self, number, label, directory, cancel: None, is_last_try: true, stages }
     }
 }
 
@@ -47,15 +57,29 @@ pub struct Ticket<'a> {
     pub(crate) directory: &'a Path,
     pub(crate) cancel: Option<&'a Cancel>,
     pub(crate) is_last_try: bool,
+    pub(crate) stages: Mutex<Option<[f64; 2]>>,
 }
 
 impl Ticket<'_> {
     pub fn run(&self, task: &Task) -> Result<Report> {
-        let Runner { timeout, echo, ref logs, ref launcher, ref events, .. } = *self.runner;
+        self.run_within(task, self.runner.timeout)
+    }
+
+    /// The same with another time limit, or none.
+    pub fn run_within(&self, task: &Task, timeout: Option<Duration>) -> Result<Report> {
+        let Runner { echo, is_attended, ref logs, ref launcher, ref events, .. } = *self.runner;
+        let timed = |(report, setup): (Report, Option<f64>)| {
+            let stages = setup.map(|setup| [setup, report.seconds]);
+            *self.stages.lock().unwrap_or_else(PoisonError::into_inner) = stages;
+            report
+        };
+        if is_attended {
+            return task.attend(timeout).map(timed);
+        }
         let log = logs.as_ref().map(|logs| self.new_log(logs)).transpose()?;
         let (label, events) = (self.label.to_owned(), events.clone());
         let settings = RunSettings { label, timeout, log, echo, events };
-        let Some(launcher) = launcher else { return task.run(&settings, self.cancel) };
+        let Some(launcher) = launcher else { return task.run(&settings, self.cancel).map(timed) };
         let report = launcher.run(task, &settings, self.directory, self.cancel)?;
         // On a node, the likeliest killer is the scheduler.
         if report.ending.kind() == Kind::Killed
@@ -65,6 +89,11 @@ impl Ticket<'_> {
             return Err(Error::Launch(format!("on the node, the probe {}", report.ending)));
         }
         Ok(report)
+    }
+
+    /// The seconds of the last task's setup and of its command, if both ran here.
+    pub fn stages(&self) -> Option<[f64; 2]> {
+        *self.stages.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// For the commands that prepare this probe.

@@ -45,6 +45,33 @@ pub fn scripts_among(command: &[OsString], setup: Option<&OsString>) -> Vec<Path
     scripts
 }
 
+/// The files that a command has among its words: also in the line of `sh -c`, after `--flag=`, and
+/// before the `::` of a test's name.
+pub fn files_among(command: &[OsString]) -> Vec<PathBuf> {
+    let line = shell_script_in(command).map(|at| shell_words(&command[at].to_string_lossy()));
+    let mut files = Vec::new();
+    for word in command.iter().map(PathBuf::from).chain(line.into_iter().flatten()) {
+        let text = word.to_str().unwrap_or_default();
+        let value = text.split_once('=').map(|(_, value)| value);
+        let inner = [value, text.split_once("::").map(|(file, _)| file)].into_iter().flatten();
+        let file = [word.clone()].into_iter().chain(inner.map(Into::into)).find(|it| it.is_file());
+        files.extend(file.filter(|file| !files.contains(file)));
+    }
+    files
+}
+
+/// `command`, or `sh -c` with it if it is one line for a shell. One plain word is always a program,
+/// since the setup may yet make it.
+pub fn through_shell(command: Vec<OsString>) -> Vec<OsString> {
+    let [line] = &command[..] else { return command };
+    let has_syntax = |c: char| c.is_whitespace() || OPERATORS.contains(c) || "$*?~'\"".contains(c);
+    let is_program = Path::new(line).is_file() || which::which(line).is_ok();
+    match !is_program && line.to_string_lossy().contains(has_syntax) {
+        true => vec!["sh".into(), "-c".into(), line.clone()],
+        false => command,
+    }
+}
+
 /// A program named by its path, or a script on `PATH` that is no wrapper of an interpreter.
 fn program(word: &OsString) -> Option<PathBuf> {
     if word.as_encoded_bytes().contains(&b'/') {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::cancel::Cancel;
 use crate::capture::Capture;
 use crate::process::{self, Limits};
-use crate::{Ending, Kind, Seen, Watch};
+use crate::{Ending, Kind, Seen, Watch, attended};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Task {
@@ -69,9 +69,14 @@ pub struct Report {
 }
 
 impl Task {
-    pub(crate) fn run(&self, settings: &RunSettings, cancel: Option<&Cancel>) -> Result<Report> {
+    /// Gives the setup's time too, if the command ran after one.
+    pub(crate) fn run(
+        &self,
+        settings: &RunSettings,
+        cancel: Option<&Cancel>,
+    ) -> Result<(Report, Option<f64>)> {
         let slow = "has run for a minute; --timeout sets a limit for each probe";
-        let run = |stage, command: &mut Command, watch| -> Result<Report> {
+        self.run_stages(|stage, command, watch| {
             let limits = Limits {
                 timeout: &|| settings.timeout,
                 cancel,
@@ -82,13 +87,28 @@ impl Task {
             let (ending, took) =
                 process::run(command, &limits, &mut |stream, chunk| capture.take(stream, chunk))?;
             Ok(Report { stage, ending, seconds: took.as_secs_f64(), seen: capture.finish() })
-        };
-        let nothing = Watch::default();
+        })
+    }
+
+    /// The same on the user's terminal, where nothing of the output is kept.
+    pub(crate) fn attend(&self, timeout: Option<Duration>) -> Result<(Report, Option<f64>)> {
+        self.run_stages(|stage, command, _| {
+            let (ending, took) = attended::run(command, timeout)?;
+            Ok(Report { stage, ending, seconds: took.as_secs_f64(), seen: Seen::default() })
+        })
+    }
+
+    fn run_stages(
+        &self,
+        run: impl Fn(Stage, &mut Command, &Watch) -> Result<Report>,
+    ) -> Result<(Report, Option<f64>)> {
+        let (nothing, mut setup_seconds) = (Watch::default(), None);
         if let Some(setup) = &self.setup {
             let report = run(Stage::Setup, self.start("/bin/sh").arg("-c").arg(setup), &nothing)?;
-            if report.ending.kind() != Kind::Passed {
-                return Ok(report);
+            if report.ending.kind() != Kind::Passed || self.command.is_empty() {
+                return Ok((report, None));
             }
+            setup_seconds = Some(report.seconds);
         }
         let (program, _loan) = self.program()?;
         let mut command = self.start(program);
@@ -96,7 +116,7 @@ impl Task {
         if let Some(path) = &self.stdin {
             command.stdin(File::open(path).cannot("read", path)?);
         }
-        run(Stage::Command, &mut command, &self.watch)
+        Ok((run(Stage::Command, &mut command, &self.watch)?, setup_seconds))
     }
 
     fn start(&self, program: impl AsRef<OsStr>) -> Command {

@@ -16,6 +16,8 @@ pub struct Worker<P: Prober> {
     pub directory: PathBuf,
     pub slot: P::Slot,
     pub last: Option<P::Probe>,
+    /// The seconds of that probe's setup and of its command.
+    pub stages: Option<[f64; 2]>,
 }
 
 impl<P: Prober> Worker<P> {
@@ -35,10 +37,12 @@ impl<P: Prober> Worker<P> {
             tries += 1;
             let is_last_try = tries == LAUNCH_TRIES;
             let (directory, cancel) = (&*self.directory, Some(cancel));
-            let ticket = Ticket { runner, number, label, directory, cancel, is_last_try };
+            let ticket = Ticket { directory, cancel, is_last_try, ..runner.ticket(number, label) };
             let run = AssertUnwindSafe(|| prober.run(&mut self.slot, probe, &ticket));
             let clock = Stopwatch::start();
-            match catch_unwind(run) {
+            let result = catch_unwind(run);
+            self.stages = ticket.stages();
+            match result {
                 // The test's own timers and connections did not stand still.
                 Ok(Ok(judged))
                     if clock.was_paused()

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use firstbad_cli::{Events, IoContext, Result, ResultFile, signals};
 use firstbad_results::{JudgeInfo, Origin, Settings};
 
-use crate::{Ledger, Options, Prober, Runner, Scratch, Workers};
+use crate::{Ledger, Options, Prober, Runner, Scratch, Ticket, Workers};
 
 pub type Engine<'a, P> = (Ledger<'a, P>, Workers<'a, P>);
 
@@ -41,12 +41,18 @@ impl Workspace {
         Ok((ledger, Workers::new(prober, &self.runner, &self.scratch)))
     }
 
+    /// For a probe that the caller runs itself, with no workers.
+    pub fn ticket<'a>(&'a self, number: usize, label: &'a str) -> Ticket<'a> {
+        self.runner.ticket(number, label)
+    }
+
     /// What opens the result. `stdin` says that the list or the file came from there.
     pub fn origin(&self, judge: JudgeInfo, stdin: bool) -> Origin {
         let mut settings = Settings::default();
         settings.jobs = self.options.jobs();
         settings.journal = self.options.journal.is_some();
         settings.judge = judge;
+        settings.by_hand = self.options.by_hand;
         settings.stdin = stdin;
         let directory = std::env::current_dir().unwrap_or_default().display().to_string();
         Origin { settings: Some(settings), ..Origin::new(self.options.command.clone(), directory) }

@@ -9,12 +9,17 @@ use firstbad_probe::flags::{JOBS, JOURNAL, LAUNCHER, WORK_DIR};
 use firstbad_verdict::Exit;
 use firstbad_words::{NextStep, proof, rows};
 
-use crate::flags::{CSV, FRAGMENTS, LOADING, OVERRIDES, SPEC};
+use crate::flags::{CSV, FRAGMENTS, LOADING, OVERRIDES};
 use crate::{Options, Outcome};
 
 const OUTPUT_LINES: usize = 6;
 
 pub fn run(options: &Options, line: &CommandLine) -> Result<Exit> {
+    finish(search(options, line)?, line)
+}
+
+/// Searches, and tells the answer.
+pub fn search(options: &Options, line: &CommandLine) -> Result<Outcome> {
     let outcome = crate::run(options, &console::events())?;
     console::note("");
     if outcome.abort.is_none() || outcome.result.bad_row.is_some() {
@@ -24,6 +29,11 @@ pub fn run(options: &Options, line: &CommandLine) -> Result<Exit> {
             .filter(|_| options.file.is_file())
             .inspect(|it| console::note(it));
     }
+    Ok(outcome)
+}
+
+/// Writes the result, and gives the code to exit with.
+pub fn finish(outcome: Outcome, line: &CommandLine) -> Result<Exit> {
     let written = outcome.out.write(&outcome.result);
     if let Some(error) = outcome.abort {
         written.err().into_iter().for_each(console::error);
@@ -64,5 +74,5 @@ fn next_step(outcome: &Outcome, line: &CommandLine) -> Option<String> {
         &[PROVE, NO_PROVE, FRAGMENTS, JOBS, JOURNAL, LAUNCHER, WORK_DIR],
     ]
     .concat();
-    Some(step.offer(&line.again(SPEC.name, |flag| kept.contains(flag), more)))
+    Some(step.offer(&line.again(|flag| kept.contains(flag), more)))
 }

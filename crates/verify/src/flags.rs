@@ -8,7 +8,7 @@ use firstbad_verdict::{Direction, Exit};
 
 use crate::Options;
 
-const BOUNDARY: Flag = Flag::text(
+pub const BOUNDARY: Flag = Flag::text(
     "boundary",
     "NAME",
     "The build said to be the first bad one [default: the earliest bad one after a good one]",

@@ -24,6 +24,7 @@ pub enum NextStep {
     Verify,
     Resume,
     Mend,
+    CopyFiles,
     AsFlaky,
     MoreProbes,
     RetryUnknown,
@@ -33,6 +34,7 @@ pub enum NextStep {
     AllRows,
     FindHang,
     Report,
+    ReportBug,
 }
 
 impl NextStep {
@@ -43,6 +45,7 @@ impl NextStep {
             Self::Verify => "Check it against every build",
             Self::Resume => "Go on where it stopped",
             Self::Mend => "Once that is mended",
+            Self::CopyFiles => "Search again, with your own files in every checkout",
             Self::AsFlaky => "Search as for a flaky test",
             Self::MoreProbes => "Search further",
             Self::RetryUnknown => "Ask the unknown ones again",
@@ -52,6 +55,7 @@ impl NextStep {
             Self::AllRows => "To find every bad row",
             Self::FindHang => "To find the row that makes it hang",
             Self::Report => "Write a report",
+            Self::ReportBug => "Write it up, in Markdown for an issue",
         };
         format!("{purpose}:\n  {command}")
     }

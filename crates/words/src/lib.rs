@@ -14,6 +14,6 @@ mod view;
 
 pub use answer::{Answer, NextStep, Risk, quoted_reason};
 pub use names::{MOST_NAMES, Names};
-pub use reasons::Reasons;
+pub use reasons::{Reasons, Stop};
 pub use text::{Span, Text, clipped, code};
 pub use view::SearchView;

@@ -16,8 +16,17 @@ pub struct Reasons<'a> {
     pub name: &'a dyn Fn(usize) -> &'a str,
     pub direction: Direction,
     pub first_parent: bool,
-    /// `--max-probes`, if that is what stopped the search.
-    pub limit: Option<usize>,
+    /// Whether a build has parents that a shallow clone lacks.
+    pub is_cut_off: &'a dyn Fn(usize) -> bool,
+    pub stop: Option<Stop>,
+}
+
+/// What ended a search that wanted more probes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    MaxProbes(usize),
+    ByHand,
 }
 
 impl Reasons<'_> {
@@ -54,6 +63,9 @@ impl Reasons<'_> {
                     None => format!("No build {missing}."),
                 }
             }
+            Finding::NoBoundary(Premise::GoodEndIsBad(oldest)) if self.graph.looks_back() => {
+                self.nothing_older(oldest)
+            }
             Finding::NoBoundary(Premise::GoodEndIsBad(end)) => format!(
                 "The {old} end {} is {new} too, so the test is at fault or the change is older.",
                 name(end)
@@ -78,6 +90,24 @@ impl Reasons<'_> {
                 format!("{} was {was}, and then {now}: {flaky}", name(build))
             }
         })
+    }
+
+    /// A look-back has found no build in the old state.
+    fn nothing_older(&self, oldest: usize) -> String {
+        let (name, [old, new]) = ((self.name)(oldest), self.direction.states());
+        let first_parents = |&build: &usize| self.graph.parents(build).first().copied();
+        let start = std::iter::successors(Some(oldest), first_parents).last().unwrap_or(oldest);
+        let cause = match (start == oldest, (self.is_cut_off)(start)) {
+            (true, true) => "this shallow clone ends there; run `git fetch --unshallow`".to_owned(),
+            (true, false) => "the history begins there, so check the test".to_owned(),
+            (false, is_shallow) => format!(
+                "the older ones that were tried cannot be judged, or fail in another way{}",
+                if is_shallow { ", and this is a shallow clone" } else { "" }
+            ),
+        };
+        format!(
+            "No {old} build was found before {name}, the oldest that is {new} in this way: {cause}."
+        )
     }
 
     fn veiled(&self, veil: Veil) -> String {
@@ -155,7 +185,10 @@ impl Reasons<'_> {
     }
 
     fn stopped(&self) -> Option<String> {
-        self.limit.map(|limit| format!("The search stopped at --max-probes {limit}"))
+        self.stop.map(|stop| match stop {
+            Stop::MaxProbes(limit) => format!("The search stopped at --max-probes {limit}"),
+            Stop::ByHand => "The search was stopped by hand".to_owned(),
+        })
     }
 
     /// What to do when the change lies on the older end's own branch.

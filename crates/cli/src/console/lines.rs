@@ -96,7 +96,7 @@ fn paint(style: &str, text: &str) -> String {
     if *ESCAPES_ALLOWED { format!("\x1b[{style}m{text}\x1b[0m") } else { text.to_owned() }
 }
 
-fn write(text: &str) {
+pub(super) fn write(text: &str) {
     // A closed stderr must not change the answer.
     let write = || drop(std::io::stderr().write_all(text.as_bytes()));
     let status = lock(&STATUS).clone();

@@ -2,6 +2,7 @@
 
 mod lines;
 mod progress;
+mod prompt;
 
 pub use crate::compat::{shared_events, warn, warnings};
 pub(crate) use lines::set_quiet;
@@ -9,3 +10,4 @@ pub use lines::{
     answer, clear_status, echo, error, is_live, is_quiet, note, probe_line, set_status,
 };
 pub use progress::events;
+pub use prompt::ask;

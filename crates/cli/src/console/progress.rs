@@ -3,8 +3,10 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::lines;
-use crate::text::{count, inline, seconds};
+use crate::text::{clipped, count, inline, seconds};
 use crate::{Event, Events};
+
+const SUBJECT_CHARS: usize = 60;
 
 /// Events that are shown on stderr.
 pub fn events() -> Events {
@@ -31,7 +33,9 @@ impl Progress {
                 verdict,
                 is_measurement,
                 reason,
+                subject,
                 seconds: time,
+                stages,
                 reused,
                 left,
             } => {
@@ -41,8 +45,14 @@ impl Progress {
                 };
                 self.timed_probes += 1;
                 self.total_seconds += time;
-                let time = if reused { "from the journal".into() } else { seconds(time) };
-                let details = format!(" ({reason}), {time}, {left} left");
+                let time = match stages.map(|stages| stages.map(seconds)) {
+                    _ if reused => "from the journal".to_owned(),
+                    Some([setup, test]) => format!("setup {setup}, test {test}"),
+                    None => seconds(time),
+                };
+                let subject = subject.map(|it| format!(" | {}", clipped(it, SUBJECT_CHARS)));
+                let details =
+                    format!(" ({reason}), {time}, {left} left{}", subject.unwrap_or_default());
                 match is_measurement {
                     true => lines::note(inline(&format!("{start}ran{details}"))),
                     false => lines::probe_line(&start, verdict, &details),

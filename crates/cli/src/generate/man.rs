@@ -1,19 +1,26 @@
 //! The man page, in roff.
 
-use crate::Spec;
+use crate::subcommand::Topic;
 
-const TOOLS: [&str; 6] = ["bisect-run", "row-bisect", "verify", "judge", "report", "gen-history"];
+const TOOLS: [&str; 7] =
+    ["firstbad", "bisect-run", "row-bisect", "verify", "judge", "report", "gen-history"];
 
-pub fn lines(spec: &Spec) -> Vec<String> {
+pub fn lines(topic: Topic) -> Vec<String> {
+    let (spec, page) = (topic.spec, topic.file_name());
     let (name, version) = (escaped(spec.name), env!("CARGO_PKG_VERSION"));
     let mut lines = vec![
-        format!(r#".TH {} 1 "" "firstbad {version}" "User Commands""#, spec.name.to_uppercase()),
+        format!(r#".TH {} 1 "" "firstbad {version}" "User Commands""#, page.to_uppercase()),
         // A flag must not be split at the end of a line.
         ".nh\n.ad l".to_owned(),
-        format!(".SH NAME\n{name} \\- {}", escaped(spec.about)),
+        format!(".SH NAME\n{} \\- {}", escaped(&page), escaped(spec.about)),
         ".SH SYNOPSIS".to_owned(),
     ];
     lines.extend(spec.usage.iter().map(|form| format!("\\fB{name}\\fR {}\n.br", escaped(form))));
+    lines.extend((!topic.subcommands.is_empty()).then(|| ".SH COMMANDS".to_owned()));
+    for own in topic.subcommands.iter().map(Topic::of_subcommand) {
+        let [page, about] = [&own.file_name(), own.spec.about].map(escaped);
+        lines.push(format!(".TP\n\\fB{page}\\fR(1)\n\\&{about}"));
+    }
     lines.push(".SH OPTIONS".to_owned());
     for group in spec.all_groups() {
         lines.push(format!(".SS {}", escaped(group.title)));

@@ -5,15 +5,15 @@ mod fish;
 mod man;
 mod zsh;
 
-use crate::Spec;
+use crate::subcommand::Topic;
 
 /// `kind` is one of the words of [`crate::flag::GENERATE`].
-pub fn render(spec: &Spec, kind: &str) -> String {
+pub fn render(topic: Topic, kind: &str) -> String {
     let lines = match kind {
-        "bash" => bash::lines(spec),
-        "zsh" => zsh::lines(spec),
-        "fish" => fish::lines(spec),
-        _ => man::lines(spec),
+        "bash" => bash::lines(topic),
+        "zsh" => zsh::lines(topic),
+        "fish" => fish::lines(topic),
+        _ => man::lines(topic),
     };
     lines.join("\n") + "\n"
 }

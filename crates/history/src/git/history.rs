@@ -27,7 +27,7 @@ impl GitHistory {
     ) -> Result<(Self, Graph, Vec<String>)> {
         let GitOptions { first_parent, files, ref paths, ref copies, .. } = *git;
         let [older_flag, newer_flag] = options.end_flags();
-        if options.older.is_empty() {
+        if options.older.is_empty() && !options.looks_back {
             let state = options.direction.states()[0];
             let missing = format!("--git needs {older_flag} REV, an older commit that is {state}");
             return Err(Error::Usage(missing));
@@ -35,10 +35,14 @@ impl GitHistory {
         let repository = Repository::open(&git.repository)?;
         let typed = options.newer.as_deref().unwrap_or("HEAD");
         let newer = repository.commit(newer_flag, typed)?;
-        let mut ends = range::Ends { older: Vec::new(), newer, first_parent };
+        let mut ends =
+            range::Ends { older: Vec::new(), newer, first_parent, looks_back: options.looks_back };
         for typed in &options.older {
             let id = repository.commit(older_flag, typed)?;
-            if !ends.older.contains(&id) {
+            if options.looks_back {
+                let parents = repository.git.read(["rev-parse", &format!("{id}^@")])?;
+                ends.older.extend(parents.lines().map(str::to_owned));
+            } else if !ends.older.contains(&id) {
                 ends.older.push(id);
             }
         }

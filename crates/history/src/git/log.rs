@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::{BufRead, Read};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use firstbad_search::prior::{Changes, Words};
 
@@ -24,7 +24,7 @@ pub struct Log<'a> {
     history: &'a History,
     git: Git,
     /// A merge only repeats what its branch changed, unless the branches are not searched.
-    builds: Vec<usize>,
+    builds: OnceLock<Vec<usize>>,
     changes: Mutex<Changes>,
     halt: Halt,
 }
@@ -32,11 +32,16 @@ pub struct Log<'a> {
 impl<'a> Log<'a> {
     /// Nothing is read yet. `None` for a history that is not git's.
     pub fn new(history: &'a History) -> Option<Self> {
-        let (repository, graph) = (&history.git()?.repository, &history.graph);
+        let repository = &history.git()?.repository;
         let git = repository.git.for_objects(&repository.git_dir);
-        let builds: Vec<_> = graph.candidates().filter(|&it| graph.parents(it).len() < 2).collect();
-        let changes = Changes::new(builds.len()).into();
-        Some(Self { history, git, builds, changes, halt: Halt::default() })
+        let (builds, changes, halt) = Default::default();
+        Some(Self { history, git, builds, changes, halt })
+    }
+
+    /// Leaves out all but these `candidates`, which ascend. Call it before anything is read.
+    pub fn confine(&self, candidates: impl Iterator<Item = usize>) -> &[usize] {
+        let graph = &self.history.graph;
+        self.builds.get_or_init(|| candidates.filter(|&it| graph.parents(it).len() < 2).collect())
     }
 
     pub fn changes(&self) -> MutexGuard<'_, Changes> {
@@ -50,11 +55,12 @@ impl<'a> Log<'a> {
 
     /// Reads every commit's message and files. False if it could not.
     pub fn list(&self) -> bool {
+        let all = self.confine(self.history.graph.candidates());
+        *self.changes() = Changes::new(all.len());
         let format =
             ["--root", "--always", "-z", "--name-only", "--encoding=UTF-8", "--format=%x00%B"];
         let read = |output: &mut dyn BufRead| {
-            let (mut builds, mut field, mut is_first_file) =
-                (self.builds.iter(), Vec::new(), false);
+            let (mut builds, mut field, mut is_first_file) = (all.iter(), Vec::new(), false);
             while next_field(output, 0, &mut field) {
                 // No path is empty, so an empty field opens a commit.
                 if field.is_empty() {
@@ -71,7 +77,7 @@ impl<'a> Log<'a> {
             }
             builds.next().is_none()
         };
-        self.git.stream(DIFF_TREE.iter().chain(&format), self.lines(&self.builds), &self.halt, read)
+        self.git.stream(DIFF_TREE.iter().chain(&format), self.lines(all), &self.halt, read)
     }
 
     /// Reads the diffs that it lacks of the files in focus, given those that the test has `read`.

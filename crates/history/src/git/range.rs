@@ -16,6 +16,8 @@ pub struct Ends {
     pub older: Vec<String>,
     pub newer: String,
     pub first_parent: bool,
+    /// The older ones are then no ends, and only say where the history stops.
+    pub looks_back: bool,
 }
 
 impl Ends {
@@ -110,7 +112,8 @@ pub fn read(repository: &Repository, ends: &Ends) -> Result<Option<(Graph, Vec<S
     if listing.in_range > MOST_BUILDS {
         return Err(too_many_builds("the range"));
     }
-    if let Some(cut) = repository.shallow_commits().iter().find(|id| place_in_range(id).is_some()) {
+    let is_in_the_way = |id: &&String| !ends.looks_back && place_in_range(id).is_some();
+    if let Some(cut) = repository.shallow_commits().iter().find(is_in_the_way) {
         return Err(Error::Input(format!(
             "this shallow clone cuts the range off at {}; run `git fetch --unshallow` first",
             short_id(cut)
@@ -157,6 +160,11 @@ fn holds_old_commits(repository: &Repository, ends: &Ends, listing: &Listing) ->
 /// The start of the graph: what lies on the older side of the range, of which `boundary` are the
 /// parents of commits in it.
 fn roots(repository: &Repository, ends: &Ends, boundary: &[&str]) -> Result<(Graph, Vec<String>)> {
+    if ends.looks_back {
+        let mut graph = Graph::new(Roots { outside: boundary.len(), ..Roots::default() });
+        boundary.iter().for_each(|_| graph.push([]));
+        return Ok((graph, boundary.iter().map(|&id| id.to_owned()).collect()));
+    }
     let is_end = |id: &str| ends.older.iter().any(|end| end == id);
     let mut bases = Vec::new();
     if !ends.older.iter().all(|end| boundary.contains(&end.as_str())) {

@@ -57,13 +57,27 @@ impl Repository {
         self.work_tree.as_deref()
     }
 
+    /// Where the folder that it was opened at lies in the work tree; empty for the top.
+    pub fn subdirectory(&self) -> PathBuf {
+        let folder = self.git.directory().canonicalize().ok();
+        let place = folder.and_then(|folder| self.place_of(&folder));
+        place.filter(|place| !place.starts_with(".git")).unwrap_or_default()
+    }
+
+    /// The tracked files that differ from `HEAD`, staged or not.
+    pub fn uncommitted_files(&self) -> Vec<String> {
+        let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"];
+        let listed = self.git.read(status).unwrap_or_default();
+        listed.split_terminator('\0').filter_map(|line| line.get(3..)).map(Into::into).collect()
+    }
+
     /// The folder from which every checkout borrows.
     pub fn objects(&self) -> PathBuf {
         self.common_dir.join("objects")
     }
 
     /// The commits at which a shallow clone's history is cut off.
-    pub(super) fn shallow_commits(&self) -> Vec<String> {
+    pub(crate) fn shallow_commits(&self) -> Vec<String> {
         let listed = fs::read_to_string(self.common_dir.join("shallow")).unwrap_or_default();
         listed.lines().map(str::to_owned).collect()
     }

@@ -66,7 +66,10 @@ fn work(mailbox: &Path) -> Result<()> {
             "the node cannot see {}; put it on a file system that the nodes share",
             path.display()
         )),
-        None => task.run(&settings, Some(&cancel)).map_err(|error| format!("on the node: {error}")),
+        None => match task.run(&settings, Some(&cancel)) {
+            Ok((report, _)) => Ok(report),
+            Err(error) => Err(format!("on the node: {error}")),
+        },
     };
     std::thread::sleep(SETTLE);
     signals::check()?;

@@ -81,6 +81,11 @@ impl<'g> Proof<'g> {
         self.first.tries_oldest_first = true;
     }
 
+    /// Whether it has yet to find the good build that its history lacks.
+    pub fn is_looking_back(&self) -> bool {
+        self.first.is_looking_back()
+    }
+
     /// The verdict of the older side.
     pub(super) fn old_state(&self) -> Verdict {
         if self.first.options.find_fix { Verdict::Bad } else { Verdict::Good }

@@ -1,0 +1,130 @@
+//! The commands that are worth pasting after a search, spelled as this one was typed.
+
+use firstbad_cli::text::shell_line;
+use firstbad_cli::{CommandLine, EXIT_ZERO, Error, Flag, OUT, QUIET, VERBOSE};
+use firstbad_harness::flags::{JUDGE, NUMBERS};
+use firstbad_history::flags::{BAD, COPY, GIT, GIT_ONLY, GOOD, HISTORY};
+use firstbad_probe::flags::{JOBS, JOURNAL, LAUNCHER, LOGS, MANY_PROBES, RETRY_UNKNOWN, WORK_DIR};
+use firstbad_results::{BisectResult, BisectStatus};
+use firstbad_words::{NextStep, SearchView, Stop, history};
+
+use crate::flags::{CONFIRM, LOOK_BACK, MAX_PROBES};
+use crate::{Options, Outcome};
+
+/// A subcommand's own flag. A search that is to go on must not forget.
+const FRESH: &str = "fresh";
+
+/// Each with its purpose.
+pub fn offers(outcome: &Outcome, options: &Options, line: &CommandLine) -> Vec<String> {
+    let search = SearchView::new(&outcome.result);
+    let is_kept = options.memory.is_some() || options.testbed.probes.journal.is_some();
+    let ran_out_of_probes = matches!(outcome.stop, Some(Stop::MaxProbes(_)));
+    let is_interrupted = matches!(outcome.abort, Some(Error::Cancelled));
+    let usual = history::next_step(&search, ran_out_of_probes, outcome.has_broken_down);
+    let step = match (search.status, usual) {
+        _ if outcome.stop == Some(Stop::ByHand) => is_kept.then_some(NextStep::Resume),
+        (BisectStatus::Aborted, None) if is_interrupted && options.memory.is_some() => {
+            Some(NextStep::Resume)
+        }
+        (BisectStatus::Found | BisectStatus::Unstable, _) | (_, Some(NextStep::MoreProbes)) => {
+            usual
+        }
+        _ if !outcome.files_to_copy.is_empty() => Some(NextStep::CopyFiles),
+        _ => usual,
+    };
+    // What is left is about a command's verdicts, and its output.
+    let suits_a_person = |step: &NextStep| {
+        use NextStep::{MoreProbes, Resume, RetryUnknown, ShowCommit};
+        matches!(step, ShowCommit | Resume | MoreProbes | RetryUnknown)
+    };
+    let step = step.filter(|step| !options.is_by_hand() || suits_a_person(step));
+    let report = (line.is_subcommand() && options.memory.is_some() && search.culprit().is_some())
+        .then_some(NextStep::ReportBug);
+    let offer = |step: NextStep| Some(step.offer(&command(step, outcome, &search, line)?));
+    step.into_iter().chain(report).filter_map(offer).collect()
+}
+
+fn command(
+    step: NextStep,
+    outcome: &Outcome,
+    search: &SearchView,
+    line: &CommandLine,
+) -> Option<String> {
+    let result = search.result;
+    let files = outcome.files_to_copy.iter().filter(|_| step != NextStep::MoreProbes);
+    let mends: Vec<_> = files.flat_map(|it| [COPY.to_string(), it.display().to_string()]).collect();
+    let mends: Vec<_> = mends.iter().map(String::as_str).collect();
+    let again = |dropped: &[Flag], more: &[&str]| {
+        // A journal is refused once the test has other files.
+        let is_stale = |flag: &Flag| !mends.is_empty() && [JOURNAL, RETRY_UNKNOWN].contains(flag);
+        let keeps = |flag: &Flag| !dropped.contains(flag) && !is_stale(flag) && flag.long != FRESH;
+        line.again(keeps, &[more, &mends].concat())
+    };
+    Some(match step {
+        NextStep::ShowCommit if line.is_subcommand() => {
+            shell_line(["git", "show", search.names.short(search.after?)])
+        }
+        NextStep::ShowCommit => {
+            shell_line(["git", "-C", &result.history.as_ref()?.source, "show", search.after?])
+        }
+        NextStep::ReportBug => shell_line([&line.sibling("firstbad"), "report"]),
+        NextStep::Verify => {
+            let groups = [HISTORY, JUDGE, NUMBERS, GIT_ONLY, MANY_PROBES];
+            let is_shared = |flag: &Flag| groups.iter().any(|group| group.flags.contains(flag));
+            let older = result.history.as_ref()?.older.first().filter(|_| result.looked_back);
+            let older = older.map(|older| vec!["--good", older]).unwrap_or_default();
+            line.for_tool("verify", is_shared, &[older, vec!["--boundary", search.after?]].concat())
+        }
+        NextStep::AsFlaky if result.looked_back => {
+            shell_line(pinned(result, line, &[CONFIRM], &["--flaky"])?)
+        }
+        NextStep::AsFlaky => again(&[CONFIRM], &["--flaky"]),
+        NextStep::MoreProbes => {
+            again(&[MAX_PROBES], &["--max-probes", &(result.probe_count * 2).to_string()])
+        }
+        NextStep::RetryUnknown => again(&[RETRY_UNKNOWN], &["--retry-unknown"]),
+        NextStep::ShowOutput => again(&[QUIET, VERBOSE], &["-v"]),
+        NextStep::RepeatProbe => {
+            let (witness, _) = outcome.witness.as_ref()?;
+            let probes = result.probes.iter().position(|name| *name == witness.name)? + 1;
+            let dropped = [MAX_PROBES, JOBS, JOURNAL, RETRY_UNKNOWN, OUT, EXIT_ZERO, VERBOSE];
+            let probes = probes.to_string();
+            // With its memory, a search would take another way, or none, to that probe.
+            let is_steered = line.is_subcommand() && probes != "1";
+            let fresh = is_steered.then(|| format!("--{FRESH}"));
+            let more = ["-v", "--max-probes", &probes].into_iter().chain(fresh.as_deref());
+            again(&dropped, &Vec::from_iter(more))
+        }
+        _ => again(&[], &[]),
+    })
+}
+
+/// The command for a report: anyone who has the history can run it.
+pub fn for_a_report(result: &BisectResult, line: &CommandLine) -> Vec<String> {
+    let local = [OUT, JOURNAL, RETRY_UNKNOWN, LOGS, WORK_DIR, LAUNCHER, QUIET, VERBOSE, EXIT_ZERO];
+    pinned(result, &line.anywhere(), &local, &[]).unwrap_or_default()
+}
+
+/// The command with both ends by their full names. `None` if no older end is known.
+fn pinned(
+    result: &BisectResult,
+    line: &CommandLine,
+    dropped: &[Flag],
+    more: &[&str],
+) -> Option<Vec<String>> {
+    let info = result.history.as_ref()?;
+    let keeps = |flag: &Flag| {
+        !dropped.contains(flag) && ![GOOD, BAD, LOOK_BACK].contains(flag) && flag.long != FRESH
+    };
+    let (oldest, others) = info.older.split_first()?;
+    let [older_flag, newer_flag] = result.direction().order(["--good", "--bad"]);
+    let mut ends: Vec<_> = others.iter().flat_map(|other| [older_flag, other]).collect();
+    let line = match line.implies(&GIT) {
+        true => line.with_operand(format!("{oldest}..{}", info.newer)),
+        false => {
+            ends.extend([older_flag, oldest, newer_flag, &info.newer]);
+            line.clone()
+        }
+    };
+    Some(line.words(keeps, &[&ends, more].concat()))
+}
