@@ -177,6 +177,18 @@ pub struct Commit {
     pub parents: Vec<String>,
     /// Those that differ from the first parent's.
     pub files: Vec<String>,
+    /// Its message, with the subject, cut to a sane length.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// Its page on GitHub, GitLab or Codeberg. Show only what [`Commit::link`] gives.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    /// The first tag that holds it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tag: Option<String>,
+    /// Against the first parent, source files first. A line in square brackets marks each cut.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
 }
 
 /// The failure rates on the good and on the bad side.

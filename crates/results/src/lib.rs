@@ -6,6 +6,7 @@
 #![warn(missing_docs)]
 
 mod bisect;
+mod link;
 mod origin;
 mod prior;
 mod proof;
@@ -16,6 +17,7 @@ mod verify;
 pub use bisect::{
     BisectResult, BisectStatus, Commit, Evidence, Excerpt, Metric, PosteriorBin, Rates, short_id,
 };
+pub use link::commit_page;
 pub use origin::{FORMAT, HistoryInfo, HistoryKind, JudgeInfo, Origin, Settings};
 pub use prior::{PriorBasis, PriorInfo};
 pub use proof::{Aside, Check, Checks};

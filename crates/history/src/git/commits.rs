@@ -7,7 +7,10 @@ use firstbad_cli::Result;
 use firstbad_probe::Chores;
 use firstbad_results::Commit;
 
-use super::{Checkout, Files, Repository};
+use super::deadline::read_within;
+use super::{Checkout, Files, Repository, diff, remote, tags};
+
+const MESSAGE_BYTES: usize = 16 << 10;
 
 impl Repository {
     /// The subject of each of `ids`.
@@ -16,7 +19,8 @@ impl Repository {
         Ok(described.into_iter().collect())
     }
 
-    /// All about one commit. Its files are those that differ from its first parent's.
+    /// All about one commit. Its files are those that differ from its first parent's. Its
+    /// message, link, tag and diff are each left out if git cannot give them.
     pub fn details(&self, id: &str, scratch: &Path) -> Result<Commit> {
         let described = self.describe(&[id], "%P%x00%aI%x00%an <%ae>%x00%s")?;
         let mut fields = described.first().map_or("", |(_, text)| text).splitn(4, '\0');
@@ -29,10 +33,30 @@ impl Repository {
         let chores = Chores::default();
         private.check_out(id, Files::None, &chores)?;
         let listing = ["diff-tree", "-r", "-z", "--name-only", "--no-commit-id", "--root"];
-        let commits = parents.first().map(String::as_str).into_iter().chain([id]);
-        let files = private.git(&chores).read(listing.into_iter().chain(commits))?;
+        let commits: Vec<_> = parents.first().map(String::as_str).into_iter().chain([id]).collect();
+        let git = private.git(&chores);
+        let files = git.read(listing.iter().chain(&commits))?;
         let files = files.split_terminator('\0').map(str::to_owned).collect();
-        Ok(Commit { id: id.to_owned(), subject, author, date, parents, files })
+        Ok(Commit {
+            id: id.to_owned(),
+            message: self.message(id),
+            url: remote::page_of(&self.git, id),
+            tag: tags::first_holding(&self.git, id),
+            diff: diff::of(&git.for_objects(&private.root().join(".git")), &commits),
+            subject,
+            author,
+            date,
+            parents,
+            files,
+        })
+    }
+
+    fn message(&self, id: &str) -> Option<String> {
+        let question = ["rev-list", "--no-walk", "--encoding=UTF-8", "--format=%B", id, "--"];
+        let output = read_within(&self.git, question, String::new(), MESSAGE_BYTES)?;
+        let message = output.split_once('\n')?.1.trim_end();
+        let cut = if output.len() >= MESSAGE_BYTES { "…" } else { "" };
+        (!message.is_empty()).then(|| format!("{message}{cut}"))
     }
 
     /// Each commit's id with `format`, which must make one line.

@@ -3,6 +3,8 @@
 mod checkout;
 mod commits;
 mod copies;
+mod deadline;
+mod diff;
 mod error;
 mod filters;
 mod history;
@@ -13,11 +15,13 @@ mod places;
 mod program;
 mod range;
 mod reads;
+mod remote;
 mod repository;
 mod residue;
 mod settings;
 mod stream;
 mod submodules;
+mod tags;
 mod template;
 
 pub use crate::compat::short;
