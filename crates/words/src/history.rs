@@ -4,7 +4,7 @@ use firstbad_cli::text::{count, inline, some_of};
 use firstbad_results::{BisectStatus, Role, Run, RunVerdict};
 use firstbad_verdict::Direction;
 
-use crate::numbers::{chance, figure, fine_percent, percent};
+use crate::numbers::{Unit, chance, fine_percent, percent};
 use crate::{Answer, NextStep, SearchView, Text, clipped, code, prior, proof, quoted_reason, text};
 
 /// How many candidates the answer itself names.
@@ -53,11 +53,23 @@ pub fn answer(search: &SearchView) -> Answer {
                 text!("That no {noun} is blamed shows no more than the reason above says.");
             (text!("none"), text!("No {noun} is blamed."), "No boundary", advice)
         }
+        (_, NoBoundary) if search.lacks_older_end() => (
+            text!("none"),
+            text!("Looking back from the newer end, the search saw no {change}."),
+            "No boundary",
+            text!("The {change} may be older than this history, or the judge may not see it."),
+        ),
         (_, NoBoundary) => (
             text!("none"),
             text!("No {change} was seen between the two ends."),
             "No boundary",
             text!("The {change} may lie outside these ends, or the judge may not see it."),
+        ),
+        (_, Unstable) if search.is_by_hand() => (
+            text!("not named"),
+            text!("The answers contradict each other, so none is blamed."),
+            "Answers that differ",
+            text!("An answer was mistaken, or the failure comes and goes."),
         ),
         (_, Unstable) => (
             text!("not named"),
@@ -93,6 +105,7 @@ pub fn answer(search: &SearchView) -> Answer {
         }
     }
     detail.add(quoted_reason(result.reason.as_deref()));
+    detail.add(search.is_by_hand().then_some("A person gave the verdicts.").into());
     let label = match result.metric {
         Some(_) => format!("First {noun} at the new level"),
         None => format!("First {new} {noun}"),
@@ -139,6 +152,7 @@ fn found(search: &SearchView) -> Text {
         let relation = if search.names.is_git { "its parent" } else { "the build before it" };
         let before = search.names.code(before);
         detail.add(text!("It is {}, and {}, {}, is {}.", search.new, relation, before, search.old));
+        detail.add(crossing(search).into());
     }
     detail.add(proof::of_build(search).map(Text::from).into());
     detail
@@ -171,13 +185,39 @@ fn change(search: &SearchView) -> Text {
     let say = |[old, new]: [f64; 2]| match search.result.metric {
         Some(metric) => {
             let ratio = metric.ratio.map(|ratio| format!(", {ratio:.2} times as much"));
-            text!("The level goes from {} to {}{}.", figure(old), figure(new), ratio)
+            shift(search, [old, new], ratio)
         }
         None => {
             text!("About {} of runs fail before it, and {} from it on.", percent(old), percent(new))
         }
     };
     search.levels().map(say).into()
+}
+
+/// The same for a number that is judged by a threshold.
+fn crossing(search: &SearchView) -> Option<Text> {
+    let value = |name| search.result.runs.iter().rfind(|run| run.name == name)?.value;
+    let judge = &search.result.origin.settings.as_ref()?.judge;
+    let limits = ["below", "above"].into_iter().zip(judge.thresholds);
+    let limits = limits.filter_map(|(side, it)| Some(format!("{side} {}", search.unit.show(it?))));
+    let limits: Vec<_> = limits.collect();
+    let limits = (!limits.is_empty()).then(|| format!(", and {} is bad", limits.join(" or ")));
+    Some(shift(search, [value(search.before?)?, value(search.after?)?], limits))
+}
+
+fn shift(search: &SearchView, values: [f64; 2], remark: Option<String>) -> Text {
+    let what = if search.unit == Unit::Time { "command's time" } else { "level" };
+    let [old, new] = search.unit.show_apart(values);
+    let mut said = text!("The {what} goes from {} to {}{}.", old, new, remark);
+    let meaning = |pattern| text!("That is the number that {} finds in the output.", code(pattern));
+    said.add(unexplained(search).map(meaning).into());
+    said
+}
+
+/// The pattern, where it is all that says what the number is.
+fn unexplained<'a>(search: &SearchView<'a>) -> Option<&'a str> {
+    let pattern = search.result.origin.settings.as_ref()?.judge.metric.as_deref();
+    pattern.filter(|_| search.unit == Unit::Unknown)
 }
 
 /// The lines that follow the answer on a terminal.
@@ -208,35 +248,41 @@ fn facts(search: &SearchView) -> Vec<String> {
     }
     if let (Some(metric), Some(levels)) = (result.metric, search.levels()) {
         let ratio = metric.ratio.map(|ratio| format!(" (x{ratio:.3})")).unwrap_or_default();
-        let [good, bad] = levels.map(|level| level as f32);
-        fact("level", format!("{good} when good, {bad} when bad{ratio}"));
+        let [good, bad] = search.unit.show_apart(levels);
+        let source =
+            unexplained(search).map(|it| format!(", as found by {it}")).unwrap_or_default();
+        fact("level", format!("{good} when good, {bad} when bad{ratio}{source}"));
     }
-    let ends = result.end_checks.unwrap_or(0);
+    let ends = match result.looked_back {
+        true => format!("{} of them to look back", search.steps_back().len()),
+        false => format!("{} of them at the ends", result.end_checks.unwrap_or(0)),
+    };
     let checks = search.runs(Role::Confirm).count();
     let checks =
         if checks > 0 { format!(" and {checks} to check the answer") } else { String::new() };
-    fact("probes", format!("{}, {ends} of them at the ends{checks}", result.probe_count));
+    fact("probes", format!("{}, {ends}{checks}", result.probe_count));
     facts.extend(proof::of_build(search));
     facts
 }
 
-/// Each with its verdict or, under noise, the tally of its runs.
+/// A build's verdict or, under noise, the tally of its runs.
+pub fn seen(search: &SearchView, name: &str) -> String {
+    let own = || search.result.runs.iter().filter(|run| run.name == name);
+    let [good, bad] = [RunVerdict::Good, RunVerdict::Bad]
+        .map(|verdict| own().filter(|run| run.verdict == verdict).count());
+    match own().next_back() {
+        None => "not asked".to_owned(),
+        Some(_) if good > 0 && search.result.metric.is_some() => count(good, "measurement"),
+        Some(_) if good + bad > 0 && search.is_noisy() => {
+            format!("failed {bad} of {}", count(good + bad, "run"))
+        }
+        Some(run) => format!("{}: {}", run.verdict, search.unit.reason(run)),
+    }
+}
+
 fn candidates(search: &SearchView) -> Vec<String> {
     let result = search.result;
-    let line = |name: &String| {
-        let own = || result.runs.iter().filter(|run| run.name == *name);
-        let [good, bad] = [RunVerdict::Good, RunVerdict::Bad]
-            .map(|verdict| own().filter(|run| run.verdict == verdict).count());
-        let seen = match own().next_back() {
-            None => "not asked".to_owned(),
-            Some(_) if good > 0 && result.metric.is_some() => count(good, "measurement"),
-            Some(_) if good + bad > 0 && search.is_noisy() => {
-                format!("failed {bad} of {}", count(good + bad, "run"))
-            }
-            Some(run) => format!("{}: {}", run.verdict, run.reason),
-        };
-        format!("{} ({seen})", search.names.in_full(name))
-    };
+    let line = |name: &String| format!("{} ({})", search.names.in_full(name), seen(search, name));
     let more = result.candidates.len().saturating_sub(MOST_LISTED);
     let more = (more > 0).then(|| format!("and {more} more"));
     result.candidates.iter().take(MOST_LISTED).map(line).chain(more).collect()

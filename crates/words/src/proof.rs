@@ -15,7 +15,13 @@ pub fn of_build(search: &SearchView) -> Option<String> {
     let before = if result.metric.is_some() { "its parents were measured" } else { &before };
     let claims =
         [before, "it fails as the bad end does", "the test still worked after the failure"];
-    let remedy = if search.is_noisy() { "a noisy search does not check" } else { "--prove checks" };
+    let remedy = if search.is_by_hand() {
+        "a search by hand does not check"
+    } else if search.is_noisy() {
+        "a noisy search does not check"
+    } else {
+        "--prove checks"
+    };
     Some(line(checks, claims, remedy))
 }
 

@@ -60,6 +60,13 @@ impl Text {
         if more > 0 { text!("{list} and {more} more") } else { list }
     }
 
+    /// Its first `most` characters, or a few less.
+    pub fn clipped(&self, most: usize) -> Self {
+        let start = clipped(&self.0, most);
+        let is_in_code = start.matches('`').count() % 2 == 1;
+        Self(if is_in_code { start + "`" } else { start })
+    }
+
     pub fn spans(&self) -> impl Iterator<Item = Span> {
         let shown = |part: &str| inline(&part.replace(OWN_BACKTICK, "`"));
         self.0.split('`').enumerate().map(move |(at, part)| match part.strip_prefix(VERDICT) {

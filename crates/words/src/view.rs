@@ -3,10 +3,11 @@
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
-use firstbad_results::{BisectResult, BisectStatus, Role, Run, RunVerdict};
+use firstbad_results::{Aside, BisectResult, BisectStatus, Role, Run, RunVerdict};
 use firstbad_verdict::Direction;
 
 use crate::Names;
+use crate::numbers::Unit;
 
 #[non_exhaustive]
 pub struct SearchView<'a> {
@@ -21,6 +22,8 @@ pub struct SearchView<'a> {
     /// The verdicts that belong to those sides.
     pub old: RunVerdict,
     pub new: RunVerdict,
+    /// Of the numbers that were measured.
+    pub unit: Unit,
 }
 
 impl<'a> SearchView<'a> {
@@ -29,8 +32,8 @@ impl<'a> SearchView<'a> {
         let [old, new] = result.direction().states().map(RunVerdict::from);
         let names = Names::new(result.history.as_ref(), Some(&result.subjects));
         let status = BisectStatus::Undecided;
-        let mut search =
-            Self { result, status, names, builds: result.revisions, before, after, old, new };
+        let (builds, unit) = (result.revisions, Unit::of(result));
+        let mut search = Self { result, status, names, builds, before, after, old, new, unit };
         search.status = match (result.status, before, after) {
             (Some(status), ..) => status,
             (None, Some(_), Some(_)) if search.suspects().len() > 1 => BisectStatus::Range,
@@ -96,6 +99,39 @@ impl<'a> SearchView<'a> {
         }
     }
 
+    /// Whether a person gave the verdicts.
+    pub fn is_by_hand(&self) -> bool {
+        self.result.origin.settings.as_ref().is_some_and(|settings| settings.by_hand)
+    }
+
+    /// Whether the search looked back for an older end, and found none.
+    pub fn lacks_older_end(&self) -> bool {
+        self.result.looked_back && self.older_ends().is_empty()
+    }
+
+    fn older_ends(&self) -> &'a [String] {
+        self.result.history.as_ref().map_or(&[], |history| &history.older)
+    }
+
+    /// Whether a look-back ran this build, which is older than the end that it settled on.
+    pub fn is_beyond_ends(&self, run: &Run) -> bool {
+        self.result.looked_back && run.position == 0 && !self.older_ends().contains(&run.name)
+    }
+
+    /// The runs that looked back for the older end, numbered as in [`Self::runs`].
+    pub fn steps_back(&self) -> Vec<(usize, &'a Run)> {
+        if !self.result.looked_back {
+            return Vec::new();
+        }
+        let runs = &self.result.runs;
+        let found = runs.iter().position(|run| self.older_ends().contains(&run.name));
+        let looks_back = |&(number, run): &(usize, &Run)| {
+            let is_early = found.is_none_or(|found| number <= found + 1);
+            run.role != Some(Role::Confirm) && (is_early || run.aside == Some(Aside::SteppedOver))
+        };
+        (1..).zip(runs).filter(looks_back).collect()
+    }
+
     pub fn has_merges(&self) -> bool {
         self.result.history.as_ref().is_some_and(|history| history.merges)
     }
@@ -118,9 +154,13 @@ impl<'a> SearchView<'a> {
         Some(self.result.direction().order(levels))
     }
 
-    /// The runs with this role, each with its number among all of them, from 1.
+    /// The runs with this role, each with its number among all of them, from 1. Those that
+    /// looked back are not among them.
     pub fn runs(&self, role: Role) -> impl Iterator<Item = (usize, &'a Run)> {
-        (1..).zip(&self.result.runs).filter(move |(_, run)| run.role.unwrap_or_default() == role)
+        let back: HashSet<_> = self.steps_back().into_iter().map(|(number, _)| number).collect();
+        (1..).zip(&self.result.runs).filter(move |(number, run)| {
+            run.role.unwrap_or_default() == role && !back.contains(number)
+        })
     }
 
     pub fn position(&self, name: &str) -> Option<usize> {
