@@ -1,5 +1,7 @@
-//! `report`: results → findings → one document → Markdown and HTML.
+//! Results → findings → one document → Markdown and HTML. [`run`] writes the fixed form of
+//! `report`, and [`about_the_bug`] gives the one for an issue.
 
+mod bug;
 mod consistency;
 mod counts;
 mod document;
@@ -7,6 +9,7 @@ mod findings;
 pub mod flags;
 mod options;
 mod picture;
+mod pinned;
 mod read;
 mod render;
 mod story;
@@ -19,6 +22,7 @@ use firstbad_cli::{Events, IoContext, OutputFile, Result, signals};
 
 use crate::findings::Findings;
 use crate::read::Results;
+pub use bug::{BugReport, about_the_bug};
 pub use options::Options;
 
 const PAGE: &str = "bisect_report.html";
@@ -32,7 +36,7 @@ pub struct Outcome {
 
 pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
     let (dir, results) = (&options.dir, Results::read(options)?);
-    let findings = Findings::new(&results, &dir.join("hist"));
+    let findings = Findings::new(&results, Some(&dir.join("hist")));
     let document = story::tell(&findings, !options.english_headings);
 
     let mut files = vec![

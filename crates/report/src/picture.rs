@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use firstbad_results::RunVerdict;
 use firstbad_words::Text;
+use firstbad_words::numbers::Unit;
 
 pub struct Picture {
     pub caption: Text,
@@ -45,6 +46,7 @@ pub struct Scatter {
     pub levels: Vec<(Range<usize>, f64)>,
     /// The values are shares, from 0 to 1.
     pub is_share: bool,
+    pub unit: Unit,
 }
 
 pub struct Dot {

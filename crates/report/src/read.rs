@@ -1,5 +1,6 @@
 //! Reading the result files.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -8,7 +9,7 @@ use firstbad_cli::{Error, Flag, IoContext, Result};
 use firstbad_results::{BisectResult, FORMAT, RowResult, VerifyResult};
 use firstbad_words::clipped;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::consistency::Consistency;
 use crate::flags::{BISECT_RESULT, DIR, ROW_RESULT, VERIFY_RESULT};
@@ -21,13 +22,30 @@ struct Source {
     flag: Flag,
     name: &'static str,
     tool: &'static str,
+    /// Keys that its results have always had, and no other file has together.
+    keys: [&'static str; 2],
 }
 
-const BISECT: Source =
-    Source { flag: BISECT_RESULT, name: "bisect_result.json", tool: "bisect-run" };
-const ROWS: Source = Source { flag: ROW_RESULT, name: "row_result.json", tool: "row-bisect" };
-const VERIFY: Source = Source { flag: VERIFY_RESULT, name: "verify_result.json", tool: "verify" };
+const BISECT: Source = Source {
+    flag: BISECT_RESULT,
+    name: "bisect_result.json",
+    tool: "bisect-run",
+    keys: ["first_bad", "probe_count"],
+};
+const ROWS: Source = Source {
+    flag: ROW_RESULT,
+    name: "row_result.json",
+    tool: "row-bisect",
+    keys: ["bad_row", "probe_count"],
+};
+const VERIFY: Source = Source {
+    flag: VERIFY_RESULT,
+    name: "verify_result.json",
+    tool: "verify",
+    keys: ["boundary_bad", "checked"],
+};
 
+#[derive(Default)]
 pub struct Results {
     pub bisect: Option<BisectResult>,
     pub rows: Option<RowResult>,
@@ -53,15 +71,60 @@ impl Results {
                 place.display()
             )));
         }
-        let mut results = Self { bisect, rows, verify, paths };
+        Ok(Self { bisect, rows, verify, paths }.upgraded())
+    }
+
+    /// Reads files whose keys tell what they are.
+    pub fn of_any_kind(paths: &[PathBuf]) -> Result<Self> {
+        if paths.is_empty() {
+            return Err(Error::Input("there is no result to report on; run a search first".into()));
+        }
+        let (mut results, mut seen) = (Self::default(), HashMap::new());
+        for path in paths {
+            let text = text_of(File::open(path), path, "")?;
+            let source = Source::of(&text).map_err(|fault| refusal(path, fault))?;
+            if let Some(earlier) = seen.insert(source.tool, path) {
+                let (earlier, tool) = (earlier.display(), source.tool);
+                let fault = format!("and {earlier} are both results of {tool}; name only one");
+                return Err(refusal(path, fault));
+            }
+            match source.tool {
+                tool if tool == BISECT.tool => results.bisect = Some(source.take(&text, path, "")?),
+                tool if tool == ROWS.tool => results.rows = Some(source.take(&text, path, "")?),
+                _ => results.verify = Some(source.take(&text, path, "")?),
+            }
+        }
+        Ok(Self { paths: paths.to_vec(), ..results }.upgraded())
+    }
+
+    fn upgraded(mut self) -> Self {
         let origins = [
-            results.bisect.as_mut().map(|result| &mut result.origin),
-            results.rows.as_mut().map(|result| &mut result.origin),
-            results.verify.as_mut().map(|result| &mut result.origin),
+            self.bisect.as_mut().map(|result| &mut result.origin),
+            self.rows.as_mut().map(|result| &mut result.origin),
+            self.verify.as_mut().map(|result| &mut result.origin),
         ];
         origins.into_iter().flatten().for_each(upgrade::add_settings);
-        Ok(results)
+        self
     }
+}
+
+fn refusal(path: &Path, fault: String) -> Error {
+    Error::Input(format!("{} {fault}", path.display()))
+}
+
+/// `advice` follows the complaint about a file that is too large.
+fn text_of(file: std::io::Result<File>, path: &Path, advice: &str) -> Result<String> {
+    let file = file.cannot("read the result", path)?;
+    let size = file.metadata().cannot("read the result", path)?.len();
+    let mut bytes = Vec::new();
+    if size <= MOST_BYTES {
+        file.take(MOST_BYTES + 1).read_to_end(&mut bytes).cannot("read the result", path)?;
+    }
+    if size.max(bytes.len() as u64) > MOST_BYTES {
+        let fault = format!("is past the limit of {MOST_MEBIBYTES} MiB for a result{advice}");
+        return Err(refusal(path, fault));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 impl Source {
@@ -73,41 +136,49 @@ impl Source {
         read: &mut Vec<PathBuf>,
     ) -> Result<Option<T>> {
         let path = named.cloned().unwrap_or_else(|| dir.join(self.name));
-        let file = match File::open(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound && named.is_none() => {
-                return Ok(None);
-            }
-            file => file.cannot("read the result", &path)?,
-        };
-        let refuse = |fault: String| Error::Input(format!("{} {fault}", path.display()));
-        let size = file.metadata().cannot("read the result", &path)?.len();
-        let mut bytes = Vec::new();
-        if size <= MOST_BYTES {
-            file.take(MOST_BYTES + 1).read_to_end(&mut bytes).cannot("read the result", &path)?;
+        let file = File::open(&path);
+        if named.is_none() && file.as_ref().is_err_and(|it| it.kind() == ErrorKind::NotFound) {
+            return Ok(None);
         }
-        if size.max(bytes.len() as u64) > MOST_BYTES {
-            return Err(refuse(format!(
-                "is past the limit of {MOST_MEBIBYTES} MiB for a result; check {}",
-                self.flag
-            )));
-        }
-        let result: T = self.parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(refuse)?;
-        if let Some(fault) = result.contradiction() {
-            let tool = self.tool;
-            return Err(refuse(format!(
-                "contradicts itself: {fault}; run {tool} again, with --out"
-            )));
-        }
+        let text = text_of(file, &path, &format!("; check {}", self.flag))?;
+        let result =
+            self.take(&text, &path, &format!("; name the right file with {}", self.flag))?;
         read.push(path);
         Ok(Some(result))
     }
 
-    fn parse<T: DeserializeOwned>(&self, text: &str) -> Result<T, String> {
+    fn of(text: &str) -> Result<&'static Self, String> {
+        let keys: HashMap<String, IgnoredAny> = serde_json::from_str(text).map_err(|error| {
+            let fault = if error.is_eof() { "is empty or cut short" } else { "is no result" };
+            format!("{fault} ({}); name a file that --out wrote", clipped(&error.to_string(), 200))
+        })?;
+        let fits = |source: &&Self| source.keys.iter().all(|key| keys.contains_key(*key));
+        [&BISECT, &ROWS, &VERIFY].into_iter().find(fits).ok_or_else(|| {
+            "is no result of a search of commits, builds or rows, or of verify; \
+             name a file that one of them wrote with --out"
+                .to_owned()
+        })
+    }
+
+    /// `advice` follows the complaint about a file of another kind.
+    fn take<T: DeserializeOwned + Consistency>(
+        &self,
+        text: &str,
+        path: &Path,
+        advice: &str,
+    ) -> Result<T> {
+        let result: T = self.parse(text, advice).map_err(|fault| refusal(path, fault))?;
+        let Some(fault) = result.contradiction() else { return Ok(result) };
+        let tool = self.tool;
+        Err(refusal(path, format!("contradicts itself: {fault}; run {tool} again, with --out")))
+    }
+
+    fn parse<T: DeserializeOwned>(&self, text: &str, advice: &str) -> Result<T, String> {
         #[derive(Deserialize)]
         struct Layout {
             format: u64,
         }
-        let Self { flag, tool, .. } = self;
+        let tool = self.tool;
         if let Ok(Layout { format }) = serde_json::from_str(text)
             && format > FORMAT.into()
         {
@@ -121,7 +192,7 @@ impl Source {
             if error.is_eof() {
                 format!("is empty or cut short ({cause}); run {tool} again, with --out")
             } else {
-                format!("is not a result of {tool} ({cause}); name the right file with {flag}")
+                format!("is not a result of {tool} ({cause}){advice}")
             }
         })
     }

@@ -1,4 +1,4 @@
-//! Results from before settings were recorded. Only here is a recorded command line read.
+//! Results from before settings were recorded. Their command lines give them.
 
 use firstbad_results::{Origin, Settings};
 use lexopt::Arg::{Long, Short};

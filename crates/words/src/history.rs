@@ -13,6 +13,13 @@ pub const FEW: usize = 5;
 const MOST_LISTED: usize = 20;
 
 pub fn answer(search: &SearchView) -> Answer {
+    let mut answer = claim(search);
+    answer.detail.add(proof::of_build(search).map(Text::from).into());
+    answer
+}
+
+/// The answer, without the account of what was proved.
+pub fn claim(search: &SearchView) -> Answer {
     use BisectStatus::{Aborted, NoBoundary, Range, Unstable};
     let (result, names, many) = (search.result, search.names, search.suspects().len());
     let (noun, new, change) = (names.noun(), search.new, search.change());
@@ -154,7 +161,6 @@ fn found(search: &SearchView) -> Text {
         detail.add(text!("It is {}, and {}, {}, is {}.", search.new, relation, before, search.old));
         detail.add(crossing(search).into());
     }
-    detail.add(proof::of_build(search).map(Text::from).into());
     detail
 }
 

@@ -2,12 +2,14 @@
 
 mod browser;
 mod claims;
+mod commit;
 mod files;
 mod hostile;
 mod page;
 mod samples;
 mod settings;
 mod stories;
+mod units;
 
 use firstbad_tests::{Sandbox, Value};
 

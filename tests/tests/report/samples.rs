@@ -75,7 +75,8 @@ pub fn all_of(text: &str, kind: &str) -> [Value; 3] {
             "probe_count": 2, "undecided": [text], "revisions": 3, "subjects": {text: text},
             "landed_by": text, "evidence": {"good": excerpt, "bad": excerpt},
             "commit": {"id": text, "subject": text, "author": text, "date": text,
-                       "parents": [text], "files": [text]},
+                       "parents": [text], "files": [text], "message": format!("{text}\n\nbody"),
+                       "url": text, "tag": text, "diff": "-old"},
             "runs": [run("end", "unknown"), run("search", "bad")],
         }),
         json!({

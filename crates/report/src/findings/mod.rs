@@ -20,13 +20,13 @@ pub struct Findings<'a> {
 
 impl<'a> Findings<'a> {
     /// The builds in `hist` are counted only if no result gives their number.
-    pub fn new(results: &'a Results, hist: &Path) -> Self {
+    pub fn new(results: &'a Results, hist: Option<&Path>) -> Self {
         let mut search = results.bisect.as_ref().map(SearchView::new);
         let check = results.verify.as_ref().map(|result| Check::new(result, search.as_ref()));
         if let Some(search) = search.as_mut().filter(|search| search.builds.is_none()) {
             let checked = check.as_ref().and_then(Check::builds);
             let is_lab = search.result.origin.format == 0;
-            search.builds = checked.or_else(|| is_lab.then(|| count_builds(hist))?);
+            search.builds = checked.or_else(|| count_builds(hist.filter(|_| is_lab)?));
         }
         let checked = results.verify.as_ref().and_then(|result| result.history.as_ref());
         let names = search.as_ref().map_or(Names::new(checked, None), |search| search.names);

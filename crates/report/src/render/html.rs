@@ -4,7 +4,7 @@ use firstbad_words::{Span, Text};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::svg;
-use crate::document::{Block, Column, Document, Table};
+use crate::document::{Block, Column, Document, Quote, QuoteKind, Table};
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
@@ -24,13 +24,13 @@ pub fn html(document: &Document) -> String {
             body {
                 (svg::patterns())
                 main {
-                    h1 { (document.title) }
+                    @if let Some(title) = document.title { h1 { (title) } }
                     @for section in &document.sections {
                         section {
-                            h2 {
-                                @if let Some(korean) = section.korean {
-                                    span lang="ko" { (korean) } " " small { (section.english) }
-                                } @else { (section.english) }
+                            @if let Some(korean) = section.korean {
+                                h2 { span lang="ko" { (korean) } " " small { (section.english) } }
+                            } @else if !section.english.is_empty() {
+                                h2 { (section.english) }
                             }
                             @for each in &section.blocks { (block(each)) "\n" }
                         }
@@ -56,15 +56,19 @@ fn block(block: &Block) -> Markup {
             },
             Block::Heading(heading) => h3 { (heading) },
             Block::Paragraph(text) => p { (inline(text)) },
-            Block::Points(points) => dl {
-                @for (label, text) in points { dt { (label) } dd { (inline(text)) } }
+            Block::Points(list) => dl { (points(list)) },
+            Block::Facts { link, facts } => dl {
+                @if let Some(link) = link {
+                    dt { "Link" } dd { a href=(link) rel="noreferrer" { (link) } }
+                }
+                (points(facts))
             },
             Block::Table(rows) => (table(rows)),
             Block::Quotes(quotes) => div.quotes {
                 @for quote in quotes {
                     figure {
                         figcaption { (inline(&quote.caption)) }
-                        pre { (quote.lines.join("\n")) }
+                        pre { (lines(quote)) }
                     }
                 }
             },
@@ -72,8 +76,40 @@ fn block(block: &Block) -> Markup {
                 (svg::picture(picture))
                 figcaption { (inline(&picture.caption)) " " (svg::legend(picture)) }
             },
+            Block::Folded(summary, blocks) => details {
+                summary { (summary) }
+                @for each in blocks { (self::block(each)) "\n" }
+            },
         }
     }
+}
+
+fn points(points: &[(&str, Text)]) -> Markup {
+    html! { @for (label, text) in points { dt { (label) } dd { (inline(text)) } } }
+}
+
+fn lines(quote: &Quote) -> Markup {
+    if quote.kind != QuoteKind::Diff {
+        return html! { (quote.lines.join("\n")) };
+    }
+    // In a hunk, `--- a` is a line that was removed.
+    let mut is_in_header = false;
+    let classes = quote.lines.iter().map(|line| match line.bytes().next() {
+        _ if line.starts_with("diff --git ") => {
+            is_in_header = true;
+            "file"
+        }
+        Some(b'@') => {
+            is_in_header = false;
+            "note"
+        }
+        _ if is_in_header => "note",
+        Some(b'+') => "added",
+        Some(b'-') => "removed",
+        Some(b' ') | None => "kept",
+        _ => "note",
+    });
+    html! { @for (class, line) in classes.zip(&quote.lines) { span class=(class) { (line) "\n" } } }
 }
 
 fn table(table: &Table) -> Markup {

@@ -1,117 +1,148 @@
 //! The document as GitHub's Markdown, which also reads well as plain text.
 
-use firstbad_words::{Span, Text};
+use firstbad_cli::text::count;
+use firstbad_words::Text;
 
-use crate::document::{Block, Column, Document, Quote, Table};
+use super::inline::{LONGEST_FENCE, Place, inline, longest_backticks};
+use crate::document::{Block, Column, Document, Quote, QuoteKind, Table};
+
+/// GitHub takes 65,536 characters. This leaves room for a few words of the sender's.
+const ISSUE_BYTES: usize = 60_000;
 
 pub fn markdown(document: &Document) -> String {
-    let mut parts = vec![format!("# {}", document.title)];
-    for section in &document.sections {
-        parts.push(format!("## {}", section.korean.unwrap_or(section.english)));
-        parts.extend(section.korean.map(|_| format!("*{}.*", section.english)));
-        parts.extend(section.blocks.iter().flat_map(block));
-    }
-    parts.join("\n\n") + "\n"
+    Writer { is_issue: false, room: usize::MAX }.document(document)
 }
 
-fn block(block: &Block) -> Vec<String> {
-    match block {
-        Block::Answers(answers) => {
-            let each = answers.iter().map(|answer| {
-                let (value, detail) = (inline(&answer.value), inline(&answer.detail));
-                format!("**{}: {value}.** {detail}", answer.label).trim_end().to_owned()
-            });
-            each.collect()
+/// As the body of an issue. Where that would be too long, the longest blocks are cut.
+pub fn issue(document: &Document) -> String {
+    let mut room = ISSUE_BYTES;
+    loop {
+        let body = Writer { is_issue: true, room }.document(document);
+        // A document has a bounded number of blocks, so without any room it is short.
+        if body.len() <= ISSUE_BYTES || room == 0 {
+            return body;
         }
-        Block::Heading(heading) => vec![format!("### {heading}")],
-        Block::Paragraph(text) => vec![inline(text)],
-        Block::Points(points) => {
-            let each =
-                points.iter().map(|(label, text)| format!("- **{label}:** {}", inline(text)));
-            vec![each.collect::<Vec<_>>().join("\n")]
-        }
-        Block::Table(rows) => vec![table(rows)],
-        Block::Quotes(quotes) => quotes.iter().map(quote).collect(),
-        Block::Picture(_) => Vec::new(),
+        room = room * 3 / 4;
     }
 }
 
-/// Indented, not fenced: nothing in it can end the block, or start a line with `## `.
-fn quote(quote: &Quote) -> String {
-    let lines = quote.lines.iter().map(|line| format!("\n    {line}"));
-    format!("{}:\n{}", inline(&quote.caption), lines.collect::<String>())
+#[derive(Clone, Copy)]
+struct Writer {
+    is_issue: bool,
+    /// About how many bytes one block may take.
+    room: usize,
 }
 
-fn table(table: &Table) -> String {
-    let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
-    let rule = |column: &Column| if let Column::Number(_) = column { "--:" } else { "---" };
-    let mut lines = vec![
-        line(table.columns.iter().map(|column| column.title().to_owned()).collect()),
-        line(table.columns.iter().map(|column| rule(column).to_owned()).collect()),
-    ];
-    lines.extend(table.rows.iter().map(|row| line(row.iter().map(cell).collect())));
-    lines.join("\n")
-}
-
-/// Parsers disagree about a bar inside code inside a cell, so such code is written as words.
-fn cell(text: &Text) -> String {
-    let safe = |piece| match piece {
-        Span::Code(code) if code.contains('|') => escaped(&code),
-        other => span(other),
-    };
-    text.spans().map(safe).collect()
-}
-
-fn inline(text: &Text) -> String {
-    text.spans().map(span).collect()
-}
-
-fn span(span: Span) -> String {
-    match span {
-        Span::Words(words) | Span::Verdict(words) => escaped(&words),
-        Span::Code(code) => {
-            let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-            let fence = "`".repeat(longest + 1);
-            let pad = if longest > 0 || code.trim() != code || code.is_empty() { " " } else { "" };
-            format!("{fence}{pad}{code}{pad}{fence}")
+impl Writer {
+    fn document(self, document: &Document) -> String {
+        let mut parts = Vec::from_iter(document.title.map(|title| format!("# {title}")));
+        for section in &document.sections {
+            let heading = section.korean.unwrap_or(section.english);
+            parts.extend((!heading.is_empty()).then(|| format!("## {heading}")));
+            parts.extend(section.korean.map(|_| format!("*{}.*", section.english)));
+            parts.extend(section.blocks.iter().flat_map(|block| self.block(block)));
         }
+        parts.join("\n\n") + "\n"
     }
-}
 
-fn escaped(words: &str) -> String {
-    let mut escaped = String::with_capacity(words.len());
-    for (at, c) in words.char_indices() {
-        let (before, after) = (&words[..at], &words[at + c.len_utf8()..]);
-        let is_markup = match c {
-            '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '$' => true,
-            '_' => {
-                !(before.ends_with(char::is_alphanumeric)
-                    && after.starts_with(char::is_alphanumeric))
+    fn block(self, block: &Block) -> Vec<String> {
+        match block {
+            Block::Answers(answers) => {
+                let each = answers.iter().map(|answer| {
+                    let (value, detail) = (self.inline(&answer.value), self.inline(&answer.detail));
+                    format!("**{}: {value}.** {detail}", answer.label).trim_end().to_owned()
+                });
+                each.collect()
             }
-            // What would become a link.
-            ':' => after.starts_with("//"),
-            '.' => before.ends_with("www"),
-            _ => false,
-        };
-        escaped.extend(is_markup.then_some('\\'));
-        escaped.push(c);
+            Block::Heading(heading) => vec![format!("### {heading}")],
+            Block::Paragraph(text) => vec![self.inline(text)],
+            Block::Points(points) => vec![self.points(points)],
+            Block::Facts { link, facts } => {
+                let link = link.iter().map(|link| format!("- **Link:** <{link}>\n"));
+                vec![link.chain([self.points(facts)]).collect()]
+            }
+            Block::Table(rows) => self.table(rows),
+            Block::Quotes(quotes) => quotes.iter().map(|quote| self.quote(quote)).collect(),
+            Block::Picture(_) => Vec::new(),
+            Block::Folded(summary, blocks) => {
+                // What is folded away matters least, so it is cut first.
+                let inner = Self { room: self.room / 4, ..self };
+                let mut parts = vec![format!("<details>\n<summary>{summary}</summary>")];
+                parts.extend(blocks.iter().flat_map(|block| inner.block(block)));
+                parts.push("</details>".to_owned());
+                parts
+            }
+        }
     }
-    escaped
+
+    fn inline(self, text: &Text) -> String {
+        inline(&text.clipped(self.room), Place { is_cell: false, is_issue: self.is_issue })
+    }
+
+    /// How many of `lines` there is room for.
+    fn fitting<'a>(self, lines: impl Iterator<Item = &'a String>) -> usize {
+        lines
+            .scan(self.room, |room, line| room.checked_sub(line.len() + 1).map(|it| *room = it))
+            .count()
+    }
+
+    fn points(self, points: &[(&str, Text)]) -> String {
+        let point = |(label, text): &(&str, Text)| format!("- **{label}:** {}", self.inline(text));
+        let mut lines: Vec<_> = points.iter().map(point).collect();
+        let omitted = lines.drain(self.fitting(lines.iter()).max(1).min(lines.len())..).len();
+        lines.extend((omitted > 0).then(|| format!("- {}", no_room(omitted, "more point"))));
+        lines.join("\n")
+    }
+
+    fn quote(self, quote: &Quote) -> String {
+        let (caption, all) = (self.inline(&quote.caption), &quote.lines[..]);
+        let lines = match quote.kind {
+            QuoteKind::Output => {
+                let (omitted, last) = all.split_at(all.len() - self.fitting(all.iter().rev()));
+                let note = (!omitted.is_empty()).then(|| no_room(omitted.len(), "earlier line"));
+                [&Vec::from_iter(note), last].concat()
+            }
+            // A part of a command must not be pasted.
+            QuoteKind::Command if self.fitting(all.iter()) < all.len() => {
+                return format!("{caption}: it is too long for an issue.");
+            }
+            _ => {
+                let (first, omitted) = all.split_at(self.fitting(all.iter()));
+                let note = (!omitted.is_empty()).then(|| no_room(omitted.len(), "more line"));
+                [first, &Vec::from_iter(note)].concat()
+            }
+        };
+        let longest = lines.iter().map(|line| longest_backticks(line)).max().unwrap_or(0);
+        if !self.is_issue || longest > LONGEST_FENCE {
+            // Nothing in an indented block can end it, or start a line with `## `.
+            let lines = lines.iter().map(|line| format!("\n    {line}"));
+            return format!("{caption}:\n{}", lines.collect::<String>());
+        }
+        let language = match quote.kind {
+            QuoteKind::Diff => "diff",
+            QuoteKind::Command => "sh",
+            QuoteKind::Output | QuoteKind::Text => "text",
+        };
+        let fence = "`".repeat(longest.max(2) + 1);
+        format!("{caption}:\n\n{fence}{language}\n{}\n{fence}", lines.join("\n"))
+    }
+
+    fn table(self, table: &Table) -> Vec<String> {
+        let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
+        let rule = |column: &Column| if let Column::Number(_) = column { "--:" } else { "---" };
+        let cell = |text| inline(text, Place { is_cell: true, is_issue: self.is_issue });
+        let head = [
+            line(table.columns.iter().map(|column| column.title().to_owned()).collect()),
+            line(table.columns.iter().map(|column| rule(column).to_owned()).collect()),
+        ];
+        let rows =
+            Vec::from_iter(table.rows.iter().map(|row| line(row.iter().map(cell).collect())));
+        let (rows, omitted) = rows.split_at(self.fitting(rows.iter()));
+        let note = (!omitted.is_empty()).then(|| no_room(omitted.len(), "more line"));
+        [[&head, rows].concat().join("\n")].into_iter().chain(note).collect()
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use firstbad_words::code;
-
-    #[test]
-    fn code_cannot_close_its_own_span_or_its_cell() {
-        assert_eq!(inline(&code("`a``b")), "``` `a``b ```");
-        assert_eq!(cell(&code(r"a\|<b>")), r"a\\\|\<b\>");
-    }
-
-    #[test]
-    fn words_make_no_markup() {
-        assert_eq!(escaped("![a](http://b) _c_ d_e"), r"!\[a\](http\://b) \_c\_ d_e");
-    }
+fn no_room(omitted: usize, noun: &str) -> String {
+    format!("(no room in an issue for {})", count(omitted, noun))
 }

@@ -1,8 +1,9 @@
 //! The document as Markdown and as HTML.
 
 mod html;
+mod inline;
 mod markdown;
 mod svg;
 
 pub use html::html;
-pub use markdown::markdown;
+pub use markdown::{issue, markdown};

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use firstbad_results::RunVerdict::{self, Aborted, Bad, Cancelled, Good, Unknown};
 use firstbad_words::clipped;
-use firstbad_words::numbers::{figure, percent};
+use firstbad_words::numbers::{Unit, percent};
 use maud::{Markup, html};
 
 use crate::picture::{Axis, Picture, Scatter, Shape, Step};
@@ -221,7 +221,9 @@ fn scatter(axis: &Axis, scatter: &Scatter) -> Markup {
         let radius = (2.0 + (dot.runs as f64).sqrt()).min(9.0) as usize;
         (x, down(dot.value) / 2 * 2, radius, !(low..=high).contains(&dot.value))
     });
-    let label = if scatter.is_share { percent } else { figure };
+    // Any other unit may be too long for the margin, and stands in the caption.
+    let unit = if scatter.unit == Unit::Time { Unit::Time } else { Unit::Unknown };
+    let label = |value| if scatter.is_share { percent(value) } else { unit.show(value) };
     html! {
         (scale(&label(high), &label(low)))
         @for (x, y, radius, is_outside) in dots.collect::<BTreeSet<_>>() {

@@ -1,20 +1,20 @@
 //! What the search of the history found, and the evidence on either side.
 
 use firstbad_cli::text::count;
-use firstbad_results::{BisectStatus, Commit, Origin, RunVerdict};
+use firstbad_results::{BisectStatus, Origin, RunVerdict};
 use firstbad_words::history::{self, FEW};
-use firstbad_words::{Answer, MOST_NAMES, SearchView, Text, clipped, code, prior, text};
+use firstbad_words::{Answer, MOST_NAMES, SearchView, Text, prior, text};
 
-use super::noise;
-use super::parts::axis;
+use super::parts::{axis, build_column, table};
+use super::{commit, noise};
+use crate::document::Column::Prose;
 use crate::document::{Block, Quote};
 use crate::findings::Findings;
 use crate::picture::{Picture, Shape, stretch};
 
-const MOST_FILES: usize = 20;
-
-pub fn answer(findings: &Findings, search: &SearchView) -> Answer {
-    let (mut answer, noun) = (history::answer(search), findings.names.noun());
+/// `answer`, with what `verify` makes of it.
+pub fn checked(mut answer: Answer, findings: &Findings, search: &SearchView) -> Answer {
+    let noun = findings.names.noun();
     match findings.related_check() {
         Some(check) if check.confirms() && search.culprit().is_some() => {
             let has_digest =
@@ -33,19 +33,9 @@ pub fn answer(findings: &Findings, search: &SearchView) -> Answer {
 }
 
 pub fn evidence(search: &SearchView) -> Vec<Block> {
-    let result = search.result;
-    let mut blocks = Vec::new();
-    if search.is_noisy() {
-        blocks.extend(noise::values(search));
-    } else if let Some(axis) = axis(search) {
-        let seen = result.runs.iter().map(|run| (stretch(run.position, run.position), run.verdict));
-        let builds = count(axis.length, search.names.noun());
-        let caption = text!("The {}, oldest first, as the search saw them.", builds);
-        blocks.push(Block::Picture(Picture { caption, axis, shape: Shape::Strip(seen.collect()) }));
-    }
-    if let Some(commit) = result.commit.as_ref().filter(|_| search.culprit().is_some()) {
-        blocks.push(commit_facts(search, commit, result.landed_by.as_deref()));
-    }
+    let picture = if search.is_noisy() { noise::values(search) } else { strip(search) };
+    let mut blocks = Vec::from_iter(picture);
+    blocks.extend(commit::in_full(search));
     let suspects = search.suspects();
     let is_listed = search.claims_change() && !search.names.is_git && suspects.len() <= FEW;
     if search.status == BisectStatus::Range && !is_listed && !suspects.is_empty() {
@@ -54,11 +44,46 @@ pub fn evidence(search: &SearchView) -> Vec<Block> {
         blocks.push(Block::Paragraph(text!("{} candidates, oldest first: {}.", lead, listed)));
     }
     blocks.extend(prior::likeliest(search).map(Block::Paragraph));
+    blocks.extend(outputs(search));
+    blocks.extend(commit::diff(search));
+    blocks
+}
+
+pub fn strip(search: &SearchView) -> Option<Block> {
+    let axis = axis(search)?;
+    let runs = search.result.runs.iter().filter(|run| !search.is_beyond_ends(run));
+    let seen = runs.map(|run| (stretch(run.position, run.position), run.verdict));
+    let builds = count(axis.length, search.names.noun());
+    let caption = text!("The {}, oldest first, as the search saw them.", builds);
+    Some(Block::Picture(Picture { caption, axis, shape: Shape::Strip(seen.collect()) }))
+}
+
+/// The candidates of a range, each with what was seen of it.
+pub fn candidate_table(search: &SearchView) -> Vec<Block> {
+    let suspects = search.suspects();
+    if search.status != BisectStatus::Range || !search.claims_change() {
+        return Vec::new();
+    }
+    // The table leaves out the middle, so the runs are not searched for it.
+    let is_shown = |at: usize| at < MOST_NAMES || at + MOST_NAMES >= suspects.len();
+    let row = |(at, name): (usize, &&str)| {
+        let has_runs = is_shown(at) && !search.result.runs.is_empty();
+        vec![search.names.titled(name), has_runs.then(|| history::seen(search, name)).into()]
+    };
+    let rows = suspects.iter().enumerate().map(row).collect();
+    let mut blocks = table(&[build_column(search), Prose("Seen")], rows, MOST_NAMES, "candidates");
+    blocks.extend(prior::likeliest(search).map(Block::Paragraph));
+    blocks
+}
+
+/// What the older side printed, and the newer.
+pub fn outputs(search: &SearchView) -> Option<Block> {
+    let result = search.result;
     let mut sides =
         [(RunVerdict::Good, &result.evidence.good), (RunVerdict::Bad, &result.evidence.bad)];
     sides.sort_by_key(|(verdict, _)| *verdict != search.old);
     if sides.iter().flat_map(|(_, side)| side.iter()).all(|side| side.output.trim().is_empty()) {
-        return blocks;
+        return None;
     }
     let quotes = sides.into_iter().filter_map(|(verdict, excerpt)| {
         let excerpt = excerpt.as_ref()?;
@@ -68,23 +93,10 @@ pub fn evidence(search: &SearchView) -> Vec<Block> {
             (Some(_), _) => text!(", at the new level"),
             (None, _) => text!(", {}", verdict),
         };
-        let caption = text!("Output of {}{}", search.names.code(&excerpt.name), side);
+        let when = if verdict == search.old { "before, at" } else { "after, at" };
+        let when = if search.claims_change() { when } else { "of" };
+        let caption = text!("Output {when} {}{}", search.names.code(&excerpt.name), side);
         Some(Quote::output(caption, &excerpt.output))
     });
-    blocks.push(Block::Quotes(quotes.collect()));
-    blocks
-}
-
-fn commit_facts(search: &SearchView, commit: &Commit, landed_by: Option<&str>) -> Block {
-    let files = Text::list(commit.files.iter().map(|file| code(file)), MOST_FILES);
-    let parents = if commit.parents.len() > 1 { "Merge of" } else { "Parent" };
-    let mut facts = vec![
-        ("Author", text!("{}, {}", clipped(&commit.author, 200), commit.date.as_str())),
-        (parents, search.names.list(&commit.parents)),
-        ("Changed files", if commit.files.is_empty() { text!("none") } else { files }),
-    ];
-    facts.extend(
-        landed_by.map(|merge| ("Landed by", text!("the merge {}", search.names.titled(merge)))),
-    );
-    Block::Points(facts)
+    Some(Block::Quotes(quotes.collect()))
 }

@@ -1,7 +1,10 @@
-//! The findings, told in four sections.
+//! The findings, told in the four sections of the fixed form, or as a [`bug`].
 
 mod boundary;
+pub mod bug;
 mod check;
+mod commit;
+mod narrowing;
 mod noise;
 mod parts;
 mod repeat;
@@ -11,6 +14,8 @@ mod rows;
 mod steps;
 mod tries;
 
+use firstbad_words::history;
+
 use crate::document::{Block, Document, Section};
 use crate::findings::Findings;
 
@@ -18,7 +23,7 @@ pub fn tell(findings: &Findings, korean: bool) -> Document {
     let section =
         |heading, english, blocks| Section { korean: korean.then_some(heading), english, blocks };
     Document {
-        title: "Bisection report",
+        title: Some("Bisection report"),
         sections: vec![
             section("무엇이 깨졌나", "What broke", what_broke(findings)),
             section("어떻게 좁혔나", "How it was narrowed", how_narrowed(findings)),
@@ -32,7 +37,7 @@ fn what_broke(findings: &Findings) -> Vec<Block> {
     let search = findings.search.as_ref();
     let alone = findings.check.as_ref().filter(|_| search.is_none());
     let answers = [
-        search.map(|search| boundary::answer(findings, search)),
+        search.map(|search| boundary::checked(history::answer(search), findings, search)),
         alone.map(|alone| firstbad_words::check::answer(alone.result)),
         findings.rows.map(firstbad_words::rows::answer),
     ];
@@ -50,13 +55,7 @@ fn what_broke(findings: &Findings) -> Vec<Block> {
 }
 
 fn how_narrowed(findings: &Findings) -> Vec<Block> {
-    let mut blocks = Vec::new();
-    if let Some(search) = &findings.search {
-        let tell = if search.is_noisy() { noise::blocks } else { steps::blocks };
-        blocks.extend(tell(search));
-    }
-    blocks.extend(findings.check.iter().flat_map(|check| check::blocks(findings, check)));
-    blocks.extend(findings.rows.into_iter().flat_map(row_steps::blocks));
+    let mut blocks = narrowing::blocks(findings);
     blocks.extend(repeat::blocks(findings));
     blocks
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use firstbad_cli::text::count;
 use firstbad_results::{BisectStatus, Role, Run, RunVerdict};
 use firstbad_search::middle_pair;
-use firstbad_words::numbers::{chance, figure, percent};
+use firstbad_words::numbers::{Unit, chance, percent};
 use firstbad_words::{SearchView, Text, prior, text};
 
 use super::parts::{axis, build_column, outcome, scope, table};
@@ -72,8 +72,14 @@ pub fn values(search: &SearchView) -> Option<Block> {
         (tallies(search).into_iter().filter_map(dot).collect(), caption)
     } else {
         let dot = |run: &Run| Some(Dot { position: run.position, value: run.value?, runs: 1 });
-        let caption = text!("The value of each run, by {}; any × lies off the scale.", noun);
-        (search.result.runs.iter().filter_map(dot).collect(), caption)
+        let what = match &search.unit {
+            Unit::Time => text!("time of each run"),
+            Unit::Named(unit) => text!("value of each run in {}", unit.as_str()),
+            _ => text!("value of each run"),
+        };
+        let caption = text!("The {what}, by {noun}; any × lies off the scale.");
+        let runs = search.result.runs.iter().filter(|run| !search.is_beyond_ends(run));
+        (runs.filter_map(dot).collect(), caption)
     };
     let levels = match (search.levels(), &axis.pointer) {
         (Some([old, new]), Some((answer, _))) => {
@@ -83,7 +89,7 @@ pub fn values(search: &SearchView) -> Option<Block> {
         _ => Vec::new(),
     };
     let has_dots = !dots.is_empty();
-    let shape = Shape::Scatter(Scatter { dots, levels, is_share });
+    let shape = Shape::Scatter(Scatter { dots, levels, is_share, unit: search.unit.clone() });
     has_dots.then_some(Block::Picture(Picture { caption, axis, shape }))
 }
 
@@ -91,10 +97,13 @@ pub fn blocks(search: &SearchView) -> Vec<Block> {
     let mut method = scope(search);
     method.add(text!(
         "The {} noisy, so no one run rules anything out. Each run shifts the probability between \
-         the candidates and “nothing changed”, and the next goes where it should teach the most. \
-         The ends are asked in the same way, not checked apart.",
+         the candidates and “nothing changed”, and the next goes where it should teach the most.",
         if has_values(search) { "measurements are" } else { "test is" }
     ));
+    method.add(match search.result.looked_back {
+        true => text!("The first runs stepped back from the newer end, to find the older one."),
+        false => text!("The ends are asked in the same way, not checked apart."),
+    });
     method.add(prior::method(search));
     let mut blocks = vec![Block::Heading("The history"), Block::Paragraph(method)];
     if !search.result.runs.is_empty() {
@@ -139,7 +148,7 @@ fn by_build(search: &SearchView) -> Vec<Block> {
     let has_values = has_values(search);
     let row = |tally: Tally| {
         let seen = match tally.failure_rate() {
-            _ if has_values => tally.median().map(figure),
+            _ if has_values => tally.median().map(|median| search.unit.show(median)),
             rate => rate.map(|rate| format!("{} ({})", tally.failed, percent(rate))),
         };
         let runs = tally.judged + tally.silent;
@@ -156,7 +165,8 @@ fn by_build(search: &SearchView) -> Vec<Block> {
 
 fn in_order(search: &SearchView) -> Vec<Block> {
     let row = |(number, run): (usize, &Run)| {
-        let seen = run.value.map_or(Text::from(run.verdict), |value| figure(value).into());
+        let seen =
+            run.value.map_or(Text::from(run.verdict), |value| search.unit.show(value).into());
         let name = search.names.code(&run.name);
         vec![number.into(), name, outcome(seen, run.reused), run.left.into()]
     };

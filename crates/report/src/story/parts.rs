@@ -1,5 +1,7 @@
 //! The pieces that several sections use.
 
+use std::path::Path;
+
 use firstbad_cli::text::count;
 use firstbad_results::{Aside, HistoryKind};
 use firstbad_words::{SearchView, Text, code, text};
@@ -43,10 +45,17 @@ pub fn scope(search: &SearchView) -> Text {
         HistoryKind::Git => "the repository",
     };
     let (older, newer) = (search.names.list(&history.older), search.names.code(&history.newer));
-    text!(
-        "The search covered {size} in {place} {}, from {older} to {newer}.",
-        code(&history.source)
-    )
+    // Where it lies on one machine is of no use to a reader, and the command shows that.
+    let path = Path::new(&history.source);
+    let name = path.file_name().filter(|_| path.is_absolute()).and_then(|name| name.to_str());
+    let source = match name.unwrap_or(&history.source) {
+        "." => Text::default(),
+        name => text!(" {}", code(name)),
+    };
+    if history.older.is_empty() {
+        return text!("The search looked back from {newer} in {place}{source}.");
+    }
+    text!("The search covered {size} in {place}{source}, from {older} to {newer}.")
 }
 
 pub fn build_column(search: &SearchView) -> Column {
@@ -55,7 +64,8 @@ pub fn build_column(search: &SearchView) -> Column {
 
 /// The builds that were searched, with a pointer at the answer.
 pub fn axis(search: &SearchView) -> Option<Axis> {
-    let length = search.builds.filter(|_| !search.result.runs.is_empty())?;
+    let length =
+        search.builds.filter(|_| !search.result.runs.is_empty() && !search.lacks_older_end())?;
     let history = search.result.history.as_ref();
     let label = |name: &str| search.names.code(name).plain();
     let pointer = match search.culprit() {
@@ -79,6 +89,7 @@ pub fn aside(why: Aside) -> &'static str {
     match why {
         Aside::OtherFailure => "another failure than the one in question",
         Aside::OlderChange => "it carries an older change, which was since undone",
+        Aside::SteppedOver => "stepped over on the way back, so it is no part of the search",
         _ => "withdrawn, since the test may not have been working",
     }
 }

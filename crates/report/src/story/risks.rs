@@ -4,7 +4,7 @@ use firstbad_cli::text::count;
 use firstbad_results::{Role, RowResult, RowStatus, RunVerdict, TransitionKind, VerifyStatus};
 use firstbad_words::numbers::chance_against;
 use firstbad_words::rows::{blamed, ends_with_blank, has_pattern, only_blanks, status_of};
-use firstbad_words::{MOST_NAMES, Risk, SearchView, Text, history, text};
+use firstbad_words::{MOST_NAMES, Risk, SearchView, Text, history, proof, text};
 
 use crate::findings::{Check, Findings, Relation};
 
@@ -20,18 +20,49 @@ pub fn list(findings: &Findings) -> Vec<Risk> {
     risks.extend(search.into_iter().flat_map(|search| assumptions(findings, search)));
     risks.extend(search.and_then(merge));
     risks.extend(findings.rows.into_iter().flat_map(rows));
+    risks.extend(warnings(findings));
+    let cause = "A search finds only where this judge or loader changes its verdict. The cause is \
+                 still to be explained, and another test may put the boundary elsewhere.";
+    risks.push(("The cause", cause.into()));
+    risks
+}
 
+/// Only those that these runs gave cause for, and none that would hold for any search.
+pub fn real(findings: &Findings) -> Vec<Risk> {
+    let search = findings.search.as_ref();
+    let mut risks = Vec::from_iter(search.and_then(|search| history::answer(search).risk));
+    risks.extend(findings.check.as_ref().and_then(not_confirmed));
+    risks.extend(findings.related_check().into_iter().flat_map(|check| disorder(findings, check)));
+    match search.filter(|search| search.claims_change()) {
+        // The unknown builds that matter then are candidates, which are listed.
+        Some(search) => {
+            risks.extend(failed_proof(search));
+            risks.extend(merge(search).filter(|_| is_merge(search)));
+        }
+        None => risks.extend(unknown_builds(findings)),
+    }
+    risks.extend(findings.rows.and_then(|rows| firstbad_words::rows::answer(rows).risk));
+    risks.extend(warnings(findings));
+    risks
+}
+
+/// A check of the culprit that was tried, and did not hold or was cut short.
+fn failed_proof(search: &SearchView) -> Option<Risk> {
+    let checks = search.result.checks?;
+    let gravest = checks.before.max(checks.same_failure).max(checks.good_run);
+    let line = proof::of_build(search).filter(|_| gravest > firstbad_results::Check::Off)?;
+    Some(("The checks", line.into()))
+}
+
+fn warnings(findings: &Findings) -> Vec<Risk> {
+    let search = findings.search.as_ref();
     let warnings = [
         search.map(|search| &search.result.warnings),
         findings.related_check().map(|check| &check.result.warnings),
         findings.rows.map(|rows| &rows.warnings),
     ];
     let warnings = warnings.into_iter().flatten().flatten().take(MOST_NAMES);
-    risks.extend(warnings.map(|warning| ("Warning", warning.as_str().into())));
-    let cause = "A search finds only where this judge or loader changes its verdict. The cause is \
-                 still to be explained, and another test may put the boundary elsewhere.";
-    risks.push(("The cause", cause.into()));
-    risks
+    warnings.map(|warning| ("Warning", warning.as_str().into())).collect()
 }
 
 fn not_confirmed(check: &Check) -> Option<Risk> {
@@ -132,15 +163,20 @@ fn assumptions(findings: &Findings, search: &SearchView) -> Vec<Risk> {
             if result.find_fix { "fix that broke" } else { "break that was fixed" }
         );
         risks.push(("Not verified", said));
-        if result.origin.settings.as_ref().is_some_and(|settings| settings.lazy_ends) {
+        let is_lazy = result.origin.settings.as_ref().is_some_and(|settings| settings.lazy_ends);
+        if is_lazy && !result.looked_back {
             risks.push(("The ends", text!("An end was checked only if the answer rested on it.")));
         }
     }
     let is_repeated = search.runs(Role::Confirm).any(|(_, run)| Some(&*run.name) == search.after);
     if has_answer && !is_repeated && check.is_none_or(|check| check.result.reused > 0) {
-        let said = text!(
-            "Each verdict comes from one run, so a flaky judge would mislead. `--confirm` asks again."
-        );
+        let said = match search.is_by_hand() {
+            true => text!("Each verdict is one answer by a person, so one slip would mislead."),
+            false => text!(
+                "Each verdict comes from one run, so a flaky judge would mislead. `--confirm` asks \
+                 again."
+            ),
+        };
         risks.push(("Asked once", said));
     }
     risks
@@ -159,9 +195,12 @@ fn measurement(noun: &str) -> [Risk; 2] {
     [("Luck at build time", luck), ("A changing load", load)]
 }
 
+fn is_merge(search: &SearchView) -> bool {
+    search.result.commit.as_ref().is_some_and(|commit| commit.parents.len() > 1)
+}
+
 fn merge(search: &SearchView) -> Option<Risk> {
-    let result = search.result;
-    let is_merge = result.commit.as_ref().is_some_and(|commit| commit.parents.len() > 1);
+    let (result, is_merge) = (search.result, is_merge(search));
     if result.history.as_ref()?.first_parent {
         let said = text!(
             "With `--first-parent`, only the main line was searched: the answer {} a merge, not \

@@ -1,5 +1,7 @@
 //! Each probe of a plain search, and what it ruled out.
 
+use std::collections::HashSet;
+
 use firstbad_cli::text::count;
 use firstbad_results::{Role, Run, RunVerdict};
 use firstbad_words::{SearchView, Text, prior, text};
@@ -11,12 +13,20 @@ use crate::picture::{Picture, Shape, Step, stretch};
 
 pub fn blocks(search: &SearchView) -> Vec<Block> {
     let mut method = scope(search);
-    method.add(text!(
-        "A probe runs the test, called the judge, on one {}: good, bad or unknown. The search aims \
-         to halve the {} with each one; after an unknown verdict, it tries another.",
-        search.names.noun(),
-        if search.result.prior.is_some() { "probability that is left" } else { "candidates" }
-    ));
+    let noun = search.names.noun();
+    method.add(match search.is_by_hand() {
+        true => text!("In a probe, a person judges one {noun}: good, bad or unknown."),
+        false => {
+            text!("A probe runs the test, called the judge, on one {noun}: good, bad or unknown.")
+        }
+    });
+    if !search.lacks_older_end() {
+        method.add(text!(
+            "The search aims to halve the {} with each one; after an unknown verdict, it tries \
+             another.",
+            if search.result.prior.is_some() { "probability that is left" } else { "candidates" }
+        ));
+    }
     method.add(prior::method(search));
     let mut blocks = vec![Block::Heading("The history"), Block::Paragraph(method)];
     if search.result.runs.is_empty() {
@@ -24,17 +34,29 @@ pub fn blocks(search: &SearchView) -> Vec<Block> {
         return blocks;
     }
     let [old, new] = [search.old, search.new].map(Text::from);
-    let ends =
-        text!("The end checks ask whether the older end is really {old}, and the newer one {new}:");
-    blocks.extend(checks(search, Role::End, ends));
-    blocks.extend(narrowing(search));
+    let back = text!("To find a {old} {noun}, it stepped back from the newer end:");
+    blocks.extend(listed(search, search.steps_back().into_iter(), back));
+    let ends = match search.result.looked_back {
+        true => text!("These runs were at an end too:"),
+        false => text!(
+            "The end checks ask whether the older end is really {old}, and the newer one {new}:"
+        ),
+    };
+    blocks.extend(listed(search, search.runs(Role::End), ends));
+    if !search.lacks_older_end() {
+        blocks.extend(narrowing(search));
+    }
     let repeats = text!("These runs only checked the answer:");
-    blocks.extend(checks(search, Role::Confirm, repeats));
+    blocks.extend(listed(search, search.runs(Role::Confirm), repeats));
     blocks
 }
 
-fn checks(search: &SearchView, role: Role, lead: Text) -> Vec<Block> {
-    let rows: Vec<_> = search.runs(role).map(|(number, run)| cells(search, number, run)).collect();
+fn listed<'a>(
+    search: &SearchView,
+    runs: impl Iterator<Item = (usize, &'a Run)>,
+    lead: Text,
+) -> Vec<Block> {
+    let rows: Vec<_> = runs.map(|(number, run)| cells(search, number, run)).collect();
     let columns = columns(search);
     let mut blocks = Vec::from_iter((!rows.is_empty()).then_some(Block::Paragraph(lead)));
     blocks.extend(table(&columns, rows, MOST_PROBES, "runs"));
@@ -47,18 +69,23 @@ fn columns(search: &SearchView) -> [Column; 4] {
 
 fn cells(search: &SearchView, number: usize, run: &Run) -> Vec<Text> {
     let verdict = outcome(run.verdict, run.reused);
-    let why = text!("{}{}", run.reason.as_str(), run.aside.map(|it| format!("; {}", aside(it))));
+    let why =
+        text!("{}{}", search.unit.reason(run), run.aside.map(|it| format!("; {}", aside(it))));
     vec![number.into(), search.names.titled(&run.name), verdict, why]
 }
 
 fn narrowing(search: &SearchView) -> Vec<Block> {
     let is_parallel = search.result.origin.settings.as_ref().is_some_and(|it| it.jobs > 1);
-    let mut left = search.candidates();
+    // A look-back leaves fewer candidates than lie between its two ends.
+    let at_first = search.candidates().filter(|_| !search.result.looked_back);
+    let searched: HashSet<_> = search.runs(Role::Search).map(|(number, _)| number).collect();
+    let mut left = at_first;
     let (mut rows, mut steps) = (Vec::new(), Vec::new());
     for (number, run) in (1usize..).zip(&search.result.runs) {
         let before = left.filter(|_| !is_parallel);
-        left = run.left.or(left);
-        if run.role.unwrap_or_default() != Role::Search {
+        let is_step = searched.contains(&number);
+        left = run.left.filter(|_| is_step || !search.result.looked_back).or(left);
+        if !is_step {
             continue;
         }
         let effect = vec![ruled_out(search, run, before), run.left.into()];
@@ -72,9 +99,13 @@ fn narrowing(search: &SearchView) -> Vec<Block> {
         });
     }
     if rows.is_empty() {
-        return vec![Block::Paragraph(text!("Nothing between the ends was asked."))];
+        return vec![Block::Paragraph(text!(
+            "Nothing{} between the ends was asked.",
+            search.result.looked_back.then_some(" else")
+        ))];
     }
-    let start = search.candidates().map(|n| format!(" began with {}, and", count(n, "candidate")));
+    let start = at_first.map(|n| format!(" began with {}, and", count(n, "candidate")));
+    let start = start.unwrap_or(if search.result.looked_back { " then" } else { "" }.into());
     let mut lead = text!("The search{} took {}.", start, count(rows.len(), "probe"));
     if is_parallel {
         lead.add(text!("Several ran at once; what is left is counted from when each one ended."));

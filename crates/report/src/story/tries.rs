@@ -65,8 +65,13 @@ fn history(search: &SearchView) -> Text {
     let implied = search.implied_verdicts().skip(2).filter(|it| it.1 == Some(RunVerdict::Unknown));
     let unknown =
         if result.runs.is_empty() { implied.count() } else { searched(RunVerdict::Unknown) };
+    let ends = match result.looked_back {
+        true => search.runs(Role::End).count(),
+        false => result.end_checks.unwrap_or(result.probe_count.min(2)),
+    };
     let extras = [
-        (result.end_checks.unwrap_or(result.probe_count.min(2)), "to check the ends"),
+        (search.steps_back().len(), "to look back"),
+        (ends, "to check the ends"),
         (unknown, "with an unknown verdict"),
         (searched(RunVerdict::Cancelled) + searched(RunVerdict::Aborted), "cut short"),
         (search.runs(Role::Confirm).count(), "to confirm the answer"),

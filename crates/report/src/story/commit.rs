@@ -1,0 +1,62 @@
+//! The commit that is blamed.
+
+use firstbad_results::Commit;
+use firstbad_words::{SearchView, Text, clipped, code, text};
+
+use crate::document::{Block, Quote};
+
+const MOST_FILES: usize = 20;
+/// The answer shows a subject of this length in full.
+const SUBJECT_CHARS: usize = 200;
+
+fn blamed<'a>(search: &SearchView<'a>) -> Option<&'a Commit> {
+    search.result.commit.as_ref().filter(|_| search.culprit().is_some())
+}
+
+/// Its message and all that is known of it.
+pub fn in_full(search: &SearchView) -> Vec<Block> {
+    let Some(commit) = blamed(search) else { return Vec::new() };
+    let parents = if commit.parents.len() > 1 { "Merge of" } else { "Parent" };
+    let more = vec![(parents, search.names.list(&commit.parents)), files(commit)];
+    described(search, commit, &commit.author, more)
+}
+
+/// The same for the public: without the author's address, or what the diff and the answer show.
+pub fn in_brief(search: &SearchView) -> Vec<Block> {
+    let Some(commit) = blamed(search) else { return Vec::new() };
+    let name = commit.author.rsplit_once(" <").map_or(&*commit.author, |(name, _)| name);
+    described(search, commit, name, Vec::from_iter(commit.diff.is_none().then(|| files(commit))))
+}
+
+pub fn diff(search: &SearchView) -> Option<Block> {
+    let commit = blamed(search)?;
+    let against = (commit.parents.len() > 1).then_some(", against the first parent");
+    Some(Block::Quotes(vec![Quote::diff(text!("The change{}", against), commit.diff.as_ref()?)]))
+}
+
+fn described(
+    search: &SearchView,
+    commit: &Commit,
+    author: &str,
+    more: Vec<(&'static str, Text)>,
+) -> Vec<Block> {
+    let mut facts = Vec::from_iter(commit.tag.as_deref().map(|tag| ("First tag", code(tag))));
+    facts.push(("Author", text!("{}, {}", clipped(author, 200), commit.date.as_str())));
+    facts.extend(more);
+    let landed_by = search.result.landed_by.as_deref();
+    facts.extend(landed_by.map(|it| ("Landed by", text!("the merge {}", search.names.titled(it)))));
+    let link = commit.link().map(str::to_owned);
+    message(commit).into_iter().chain([Block::Facts { link, facts }]).collect()
+}
+
+/// Unless it is only the subject, which the answer gives.
+fn message(commit: &Commit) -> Option<Block> {
+    let says_more = |message: &&str| message.trim() != clipped(&commit.subject, SUBJECT_CHARS);
+    let message = commit.message.as_deref().filter(says_more)?;
+    Some(Block::Quotes(vec![Quote::text(text!("Its message"), message)]))
+}
+
+fn files(commit: &Commit) -> (&'static str, Text) {
+    let files = Text::list(commit.files.iter().map(|file| code(file)), MOST_FILES);
+    ("Changed files", if commit.files.is_empty() { text!("none") } else { files })
+}
