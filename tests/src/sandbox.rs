@@ -81,6 +81,7 @@ impl Sandbox {
             .env("TMPDIR", self.root.path().join("scratch"))
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env_remove("XDG_CONFIG_HOME")
+            .env_remove("XDG_STATE_HOME")
             .env_remove("NO_COLOR");
         command
     }

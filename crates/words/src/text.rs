@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+pub use firstbad_cli::text::clipped;
 use firstbad_cli::text::inline;
 use firstbad_results::RunVerdict;
 
@@ -34,12 +35,6 @@ macro_rules! text {
 
 pub fn code(name: &str) -> Text {
     Text(format!("`{}`", Text::from(clipped(name, CODE_CHARS))))
-}
-
-pub fn clipped(text: &str, most: usize) -> String {
-    text.char_indices()
-        .nth(most)
-        .map_or_else(|| text.to_owned(), |(at, _)| format!("{}…", &text[..at]))
 }
 
 impl Text {

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    firstbad::terminal::main_for_git()
+}

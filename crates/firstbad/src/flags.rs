@@ -1,0 +1,158 @@
+//! Each subcommand's words, as the options of the tool behind it.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use firstbad_bisect_run::flags::{ASK, FIND_FIX};
+use firstbad_cli::{Args, Error, IoContext, Result};
+use firstbad_harness::flags::INPUT;
+use firstbad_history::Builds;
+use firstbad_history::flags::{BAD, GIT, GOOD, HIST, LIST};
+use firstbad_probe::through_shell;
+use firstbad_report::flags::{BISECT_RESULT, DIR, ROW_RESULT, VERIFY_RESULT};
+use firstbad_row_bisect::flags::{CSV, FRAGMENTS, LOADER};
+
+use crate::request::Request;
+use crate::subcommands::{FRESH, HTML};
+
+/// Less than a person notices beside a search.
+const REPEAT_SECONDS: f64 = 10.0;
+/// Prefixes feed a loader the file about ten times over, which above this size takes minutes.
+const LARGE_FILE_BYTES: u64 = 64 << 20;
+
+pub fn commit(mut args: Args) -> Result<Request> {
+    args.forbid(&[HIST, LIST], "is for `firstbad build`")?;
+    let is_here = imply_commits(&mut args)?;
+    let (mut options, request) = search(args)?;
+    keep_subdirectory(&mut options.testbed, is_here);
+    Ok(request(options))
+}
+
+pub fn build(mut args: Args) -> Result<Request> {
+    args.forbid(&[GIT], "is for `firstbad commit`")?;
+    if let Some(builds) = operand(&args)? {
+        args.forbid(&[HIST, LIST], "names a second history")?;
+        let is_folder =
+            builds != "-" && Path::new(&builds).metadata().cannot("read", &builds)?.is_dir();
+        args.imply(if is_folder { &HIST } else { &LIST }, builds);
+    } else if !args.has(&HIST) && !args.has(&LIST) {
+        return Err(Error::Usage("name a folder of builds, or a file that lists them".to_owned()));
+    }
+    let (mut options, request) = search(args)?;
+    let is_checked_first = !options.is_noisy() && !options.lazy_ends;
+    let history = &mut options.testbed.history;
+    if is_checked_first && history.older.is_empty() && !history.looks_back {
+        (history.looks_back, options.tries_oldest_first) = (true, true);
+    }
+    Ok(request(options))
+}
+
+type Search = firstbad_bisect_run::Options;
+
+fn search(mut args: Args) -> Result<(Search, impl FnOnce(Search) -> Request)> {
+    if args.command.is_empty() && !args.has(&ASK) && !args.has(&INPUT) {
+        let missing = "name a test after `--`, or give --ask to be the judge yourself";
+        return Err(Error::Usage(missing.to_owned()));
+    }
+    let (line, is_fresh) = (take_line(&mut args), args.has(&FRESH));
+    let mut options = firstbad_bisect_run::flags::options(&args)?;
+    options.repeat_seconds = REPEAT_SECONDS;
+    Ok((options, move |options| Request::Search(Box::new(options), line, is_fresh)))
+}
+
+pub fn row(mut args: Args) -> Result<Request> {
+    if let Some(file) = operand(&args)? {
+        args.forbid(&[CSV], "names a second file")?;
+        args.imply(&CSV, file);
+    }
+    if !args.has(&CSV) || args.command.is_empty() && !args.has(&LOADER) {
+        return Err(Error::Usage("name the file, and after `--` the loader".to_owned()));
+    }
+    let line = take_line(&mut args);
+    let mut options = firstbad_row_bisect::flags::options(&args)?;
+    let is_large = options.file.metadata().is_ok_and(|file| file.len() > LARGE_FILE_BYTES);
+    options.search.windows |= is_large && !args.has(&FRAGMENTS);
+    Ok(Request::Rows(options.into(), line))
+}
+
+pub fn verify(mut args: Args) -> Result<Request> {
+    let is_here = match args.has(&HIST) || args.has(&LIST) {
+        true if args.operands().is_empty() => false,
+        _ => imply_commits(&mut args)?,
+    };
+    if args.has(&GIT) && !args.has(&GOOD) {
+        return Err(Error::Usage("name a good commit, as in `firstbad verify v1.2 -- …`".into()));
+    }
+    let line = take_line(&mut args);
+    let mut options = firstbad_verify::flags::options(&args)?;
+    keep_subdirectory(&mut options.testbed, is_here);
+    Ok(Request::Verify(options.into(), line))
+}
+
+pub fn report(args: Args) -> Result<Request> {
+    let mut results: Vec<PathBuf> = args.operands().iter().map(PathBuf::from).collect();
+    for (flag, name) in [(BISECT_RESULT, "bisect"), (ROW_RESULT, "row"), (VERIFY_RESULT, "verify")]
+    {
+        let usual = args.path(&DIR).map(|dir| dir.join(format!("{name}_result.json")));
+        results.extend(args.path(&flag).or(usual.filter(|path| path.exists())));
+    }
+    if let Some(dir) = args.path(&DIR).filter(|_| results.is_empty()) {
+        return Err(Error::Input(format!("{} holds no result; name the file", dir.display())));
+    }
+    Ok(Request::Report { results, page: args.path(&HTML) })
+}
+
+pub fn judge(mut args: Args) -> Result<Request> {
+    take_line(&mut args);
+    Ok(Request::Judge(firstbad_judge::flags::options(&args)?.into()))
+}
+
+pub fn lab(args: Args) -> Result<Request> {
+    Ok(Request::Lab(firstbad_gen_history::flags::options(&args)?.into(), args.command_line()))
+}
+
+/// Gives the command line as it was typed, and leaves the command as it is to run.
+fn take_line(args: &mut Args) -> firstbad_cli::CommandLine {
+    let line = args.command_line();
+    args.command = through_shell(std::mem::take(&mut args.command));
+    line
+}
+
+fn operand(args: &Args) -> Result<Option<OsString>> {
+    match args.operands() {
+        [_, second, ..] => Err(Error::Usage(format!(
+            "`{}` is one word too many; a range is GOOD..BAD, and a command comes after `--`",
+            second.display()
+        ))),
+        operands => Ok(operands.first().cloned()),
+    }
+}
+
+/// Stands for `--git` and both ends. True if the repository is the one around the user.
+fn imply_commits(args: &mut Args) -> Result<bool> {
+    let is_here = !args.has(&GIT);
+    if is_here {
+        args.imply(&GIT, ".");
+    }
+    let Some(range) = operand(args)? else { return Ok(is_here) };
+    let range = range.to_string_lossy();
+    if range.contains("...") && !range.starts_with(":/") {
+        return Err(Error::Usage(format!("write the range `{range}` with two dots, as GOOD..BAD")));
+    }
+    let ends = range.split_once("..").filter(|_| !range.starts_with(":/"));
+    let (older, newer) = ends.unwrap_or((&range, ""));
+    let flags = if args.has(&FIND_FIX) { [&BAD, &GOOD] } else { [&GOOD, &BAD] };
+    if !newer.is_empty() {
+        args.forbid(&[*flags[1]], "names a second newer end, beside that of the range")?;
+    }
+    for (flag, end) in flags.into_iter().zip([older, newer]).filter(|(_, end)| !end.is_empty()) {
+        args.imply(flag, OsStr::new(end));
+    }
+    Ok(is_here)
+}
+
+fn keep_subdirectory(options: &mut firstbad_harness::Options, is_here: bool) {
+    if let Some(Builds::Git(git)) = &mut options.history.builds {
+        git.keeps_subdirectory = is_here;
+    }
+}

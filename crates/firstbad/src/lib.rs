@@ -1,0 +1,8 @@
+//! `firstbad`: the tools as subcommands, with defaults for a person at a terminal, and a memory.
+
+mod flags;
+mod request;
+mod state;
+mod subcommands;
+pub mod terminal;
+mod work_tree;

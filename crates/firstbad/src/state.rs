@@ -1,0 +1,107 @@
+//! The folder in which `firstbad` remembers: verdicts, answers, and each directory's last result.
+
+use std::fs::{self, DirBuilder, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+use firstbad_cli::{Error, IoContext, Result};
+use firstbad_probe::{Identity, Memory};
+use serde::Serialize;
+
+/// Above this, the files that were written longest ago go.
+const MOST_BYTES: u64 = 64 << 20;
+const LARGEST_RESULT: usize = 16 << 20;
+const KINDS: [&str; 3] = ["verdicts", "journal", "json"];
+
+pub struct State {
+    folder: PathBuf,
+}
+
+impl State {
+    /// Where it is, whether it exists or not.
+    pub fn find() -> Result<Self> {
+        let home = etcetera::base_strategy::Xdg::new().ok().and_then(|xdg| xdg.state_dir());
+        let missing = || Error::Input("there is no home directory; set XDG_STATE_HOME".to_owned());
+        Ok(Self { folder: home.ok_or_else(missing)?.join("firstbad") })
+    }
+
+    /// The same, made if need be, for the user alone, and shown to take a file.
+    pub fn open() -> Result<Self> {
+        let state = Self::find()?;
+        let folder = &state.folder;
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(folder)
+            .and_then(|()| fs::set_permissions(folder, Permissions::from_mode(0o700)))
+            .and_then(|()| tempfile::tempfile_in(folder))
+            .cannot("write in", folder)?;
+        Ok(state)
+    }
+
+    pub fn memory(&self, is_fresh: bool) -> Memory {
+        Memory::new(self.folder.clone(), is_fresh)
+    }
+
+    fn result_of(&self, directory: &Path) -> PathBuf {
+        let mut identity = Identity::default();
+        identity.add("the directory", directory.as_os_str().as_encoded_bytes());
+        self.folder.join(identity.digest()).with_extension("json")
+    }
+
+    fn result_here(&self) -> Result<PathBuf> {
+        Ok(self.result_of(&std::env::current_dir().cannot("find", "the current directory")?))
+    }
+
+    /// The result of the last search in the current directory.
+    pub fn last_result(&self) -> Result<PathBuf> {
+        Some(self.result_here()?).filter(|path| path.is_file()).ok_or_else(|| {
+            let advice = "run this where you searched, or name a result that --out wrote";
+            Error::Input(format!("no search is remembered for this directory; {advice}"))
+        })
+    }
+
+    /// Makes `result` the last one here. If that fails, there is none, and not an older one.
+    pub fn keep(&self, result: &impl Serialize) -> Result<()> {
+        let path = self.result_here()?;
+        let kept = self.replace(&path, result).inspect_err(|_| drop(fs::remove_file(&path)));
+        self.prune();
+        kept.cannot("write", path)
+    }
+
+    fn replace(&self, path: &Path, result: &impl Serialize) -> io::Result<()> {
+        let bytes = serde_json::to_vec(result)?;
+        if bytes.len() > LARGEST_RESULT {
+            let most = LARGEST_RESULT >> 20;
+            return Err(io::Error::other(format!("it is over {most} MiB; keep it with --out")));
+        }
+        let mut draft = tempfile::Builder::new().suffix(".json").tempfile_in(&self.folder)?;
+        draft.write_all(&bytes)?;
+        draft.persist(path)?;
+        Ok(())
+    }
+
+    /// A file that cannot be looked at or removed only leaves the folder larger.
+    fn prune(&self) {
+        let is_ours = |path: &PathBuf| {
+            path.extension().is_some_and(|it| KINDS.iter().any(|kind| it == *kind))
+        };
+        let paths = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|it| it.path());
+        let stamped = |path: PathBuf| {
+            let file = path.symlink_metadata().ok()?;
+            // Each takes a block, however small it is.
+            Some((file.modified().ok()?, file.len().max(4096), path))
+        };
+        let mut files: Vec<_> = paths.filter(is_ours).filter_map(stamped).collect();
+        files.sort_unstable_by(|a, b| b.cmp(a));
+        let mut total = 0;
+        for (_, bytes, path) in files {
+            total += bytes;
+            if total > MOST_BYTES {
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! The help of each subcommand. It also takes every flag of the tool behind it, listed or not.
+
+use firstbad_bisect_run::flags::{
+    self as search, ASK, CONFIDENCE, CONFIRM, DETOUR, ENDS, FIND_FIX, FLAKY, LOOK_BACK, MAX_PROBES,
+    PRIOR, RATES,
+};
+use firstbad_cli::{EXIT_ZERO, Flag, Group, Spec, Subcommand, Takes};
+use firstbad_harness::flags::{
+    BAD_ABOVE, BAD_BELOW, MATCH, METRIC, NO_PROVE, NUMBERS, SETUP, WALL_TIME,
+};
+use firstbad_history::flags::{
+    BAD, COPY, FIRST_PARENT, GIT_ONLY, GOOD, HIST, INCREMENTAL, LIST, NO_CHECKOUT, PATH,
+};
+use firstbad_probe::flags::{
+    JOBS, JOURNAL, LAUNCHER, LOGS, MANY_PROBES, ON_TIMEOUT, RETRY_UNKNOWN, TIMEOUT, WORK_DIR,
+};
+use firstbad_row_bisect::flags as rows;
+use firstbad_verdict::Exit;
+use firstbad_verify::flags::BOUNDARY;
+
+pub const FRESH: Flag = Flag::switch("fresh", "Begin without what earlier searches have seen");
+pub const HTML: Flag =
+    Flag::path("html", "FILE", "Write a page here, and no Markdown; - is stdout");
+const OUT: Flag = Flag { help: "Write the JSON result here; - is stdout", ..firstbad_cli::OUT };
+const RESULT: Group = Group { title: "Result", flags: &[OUT, EXIT_ZERO] };
+const MOST_USED: &str = "Most used";
+const LONG_SEARCHES: Group =
+    Group { title: "Long searches", flags: &[JOURNAL, RETRY_UNKNOWN, LOGS, LAUNCHER, WORK_DIR] };
+const NOISE: Group =
+    Group { title: "Noise and numbers", flags: &[RATES, CONFIDENCE, METRIC, BAD_ABOVE, BAD_BELOW] };
+
+pub static FIRSTBAD: Spec = Spec {
+    name: "firstbad",
+    about: "find the commit, the build or the row that broke it",
+    usage: &["COMMAND [FLAGS]", "COMMAND --help"],
+    takes_command: false,
+    groups: &[],
+    exits: &[
+        (Exit::Yes, "it is found"),
+        (Exit::No, "nothing is to blame"),
+        (Exit::CannotTell, "cannot tell, or only a range"),
+    ],
+    examples: &[
+        ("Which commit broke this test?", "firstbad commit -- pytest -q tests/test_cli.py"),
+        ("Which row breaks this loader?", "firstbad row orders.csv -- python3 load.py {}"),
+        ("Report it", "firstbad report | gh issue create --title Regression --body-file -"),
+    ],
+};
+
+const ABOUT_COMMITS: Spec = Spec {
+    name: "firstbad commit",
+    about: "find the commit that broke a test",
+    usage: &["[GOOD[..BAD]] [FLAGS] -- COMMAND...", "[GOOD[..BAD]] --ask [FLAGS] [-- COMMAND...]"],
+    takes_command: true,
+    groups: &[
+        Group {
+            title: MOST_USED,
+            flags: &[SETUP, INCREMENTAL, COPY, MATCH, TIMEOUT, ASK, FLAKY, WALL_TIME],
+        },
+        Group {
+            title: "Which commits",
+            flags: &[
+                Flag { help: "One more good commit; may be repeated", ..GOOD },
+                Flag { help: "The bad commit [default: HEAD]", ..BAD },
+                Flag {
+                    help: "Find the commit that fixed it; the range is then BAD..GOOD",
+                    ..FIND_FIX
+                },
+                FIRST_PARENT,
+                PATH,
+            ],
+        },
+        Group {
+            title: "Search",
+            flags: &[
+                JOBS,
+                FRESH,
+                MAX_PROBES,
+                ON_TIMEOUT,
+                NO_CHECKOUT,
+                NO_PROVE,
+                CONFIRM,
+                ENDS,
+                PRIOR,
+                DETOUR,
+            ],
+        },
+        NOISE,
+        LONG_SEARCHES,
+        RESULT,
+    ],
+    exits: search::SPEC.exits,
+    examples: &[
+        (
+            "Look back from HEAD. The test exits 0 for good, 125 for cannot tell, and else is bad",
+            "firstbad commit -- pytest -q tests/test_cli.py",
+        ),
+        ("It worked in v1.2; build first", "firstbad commit v1.2 --setup make -- ./test.sh"),
+        ("Try each commit yourself", "firstbad commit v1.2 --ask -- ./app"),
+    ],
+};
+static FOR_FIRSTBAD: Spec = ABOUT_COMMITS;
+static FOR_GIT: Spec = Spec {
+    name: "git firstbad",
+    examples: &[
+        (ABOUT_COMMITS.examples[0].0, "git firstbad -- pytest -q tests/test_cli.py"),
+        (ABOUT_COMMITS.examples[1].0, "git firstbad v1.2 --setup make -- ./test.sh"),
+        (ABOUT_COMMITS.examples[2].0, "git firstbad v1.2 --ask -- ./app"),
+    ],
+    ..ABOUT_COMMITS
+};
+const RANGE: Takes = Takes::Text("GOOD..BAD");
+pub const COMMIT: Subcommand = Subcommand::new(&FOR_FIRSTBAD, &search::SPEC, RANGE);
+pub const GIT_FIRSTBAD: Subcommand = Subcommand::new(&FOR_GIT, &search::SPEC, RANGE);
+
+static ABOUT_BUILDS: Spec = Spec {
+    name: "firstbad build",
+    about: "find the first bad build of a folder or a list",
+    usage: &["DIR|LIST [FLAGS] -- COMMAND...", "DIR|LIST --ask [FLAGS] [-- COMMAND...]"],
+    takes_command: true,
+    groups: &[
+        Group {
+            title: MOST_USED,
+            flags: &[
+                SETUP,
+                Flag { help: "The good end [default: the first build, if it is good]", ..GOOD },
+                Flag { help: "The bad end [default: the last build]", ..BAD },
+                MATCH,
+                TIMEOUT,
+                ASK,
+                FLAKY,
+                WALL_TIME,
+            ],
+        },
+        Group {
+            title: "Search",
+            flags: &[
+                JOBS,
+                FRESH,
+                FIND_FIX,
+                Flag {
+                    help: "Step back from the bad end, without trying the first build",
+                    ..LOOK_BACK
+                },
+                MAX_PROBES,
+                ON_TIMEOUT,
+                NO_PROVE,
+                CONFIRM,
+                ENDS,
+                DETOUR,
+            ],
+        },
+        NOISE,
+        LONG_SEARCHES,
+        RESULT,
+    ],
+    exits: search::SPEC.exits,
+    examples: &[
+        (
+            "Each entry of a folder is a build, and {} is its path",
+            "firstbad build nightlies -- {}/app --self-test",
+        ),
+        (
+            "Each line of a list is one, oldest first, and {tmp} is an empty folder",
+            "firstbad build versions.txt --setup 'pip install --target {tmp} pkg=={}' \
+             -- env PYTHONPATH={tmp} python3 check.py",
+        ),
+        ("Try each build yourself", "firstbad build nightlies --ask -- {}/app"),
+    ],
+};
+pub const BUILD: Subcommand = Subcommand::new(&ABOUT_BUILDS, &search::SPEC, Takes::Path("PATH"));
+
+static ABOUT_ROWS: Spec = Spec {
+    name: "firstbad row",
+    about: "find the row of a file that breaks a loader",
+    usage: &["FILE [FLAGS] -- LOADER..."],
+    takes_command: true,
+    groups: &[
+        Group {
+            title: MOST_USED,
+            flags: &[
+                rows::SETUP,
+                rows::MATCH,
+                TIMEOUT,
+                rows::ALL,
+                rows::CLEAN,
+                rows::REJECTS,
+                rows::MINIMIZE,
+                rows::REPRO,
+            ],
+        },
+        Group { title: "What a row is", flags: rows::OVERRIDES },
+        Group {
+            title: "Search",
+            flags: &[
+                JOBS,
+                Flag {
+                    help: "Feed all rows up to the one in question, or only those in doubt \
+                           [default: window above 64 MiB]",
+                    ..rows::FRAGMENTS
+                },
+                rows::MAX_BAD,
+                ON_TIMEOUT,
+                NO_PROVE,
+                rows::CONFIRM,
+            ],
+        },
+        LONG_SEARCHES,
+        RESULT,
+    ],
+    exits: rows::SPEC.exits,
+    examples: &[
+        (
+            "The loader gets a part of the file as {}, or else on stdin",
+            "firstbad row orders.csv -- python3 load.py {}",
+        ),
+        (
+            "Reset a database before each try",
+            "firstbad row orders.csv --setup 'cp empty.db try.db' -- ./import try.db {}",
+        ),
+        (
+            "Split off every bad row",
+            "firstbad row orders.csv --clean ok.csv --rejects bad.csv -- python3 load.py {}",
+        ),
+    ],
+};
+pub const ROW: Subcommand = Subcommand::new(&ABOUT_ROWS, &rows::SPEC, Takes::Path("FILE"));
+
+static ABOUT_REPORTS: Spec = Spec {
+    name: "firstbad report",
+    about: "write up the last search here, for an issue",
+    usage: &["[RESULT...] [--html FILE]"],
+    takes_command: false,
+    groups: &[Group { title: "The report", flags: &[HTML] }],
+    exits: &[(Exit::Yes, "the report is written")],
+    examples: &[
+        ("File an issue", "firstbad report | gh issue create --title Regression --body-file -"),
+        ("A page to attach", "firstbad report --html report.html"),
+        ("From a result that --out wrote", "firstbad report found.json"),
+    ],
+};
+pub const REPORT: Subcommand =
+    Subcommand::new(&ABOUT_REPORTS, &firstbad_report::flags::SPEC, Takes::Path("RESULT"));
+
+static ABOUT_CHECKS: Spec = Spec {
+    name: "firstbad verify",
+    usage: &["GOOD[..BAD] [FLAGS] -- COMMAND...", "--hist DIR | --list FILE [FLAGS] -- COMMAND..."],
+    groups: &[
+        Group { title: "What to check", flags: &[BOUNDARY, HIST, LIST, GOOD, BAD] },
+        Group { title: "Judge", flags: &[SETUP, MATCH, TIMEOUT, ON_TIMEOUT] },
+        GIT_ONLY,
+        NUMBERS,
+        MANY_PROBES,
+        RESULT,
+    ],
+    examples: &[
+        ("Is there one boundary since v1.2?", "firstbad verify v1.2 -j 4 -- ./test.sh"),
+        ("Is it this build?", "firstbad verify --hist nightlies --boundary r41 -- {}/app"),
+    ],
+    ..firstbad_verify::flags::SPEC
+};
+pub const VERIFY: Subcommand = Subcommand::new(&ABOUT_CHECKS, &firstbad_verify::flags::SPEC, RANGE);
+
+static ABOUT_JUDGES: Spec = Spec {
+    name: "firstbad judge",
+    usage: &["[FLAGS] -- COMMAND..."],
+    groups: &[Group { title: "Judge", flags: &[SETUP, MATCH, TIMEOUT, ON_TIMEOUT] }, NUMBERS],
+    examples: &[
+        ("See what a search would make of this test", "firstbad judge --setup make -- ./test.sh"),
+        ("Make git's own bisect safe", "git bisect run firstbad judge --timeout 5m -- ./test.sh"),
+    ],
+    ..firstbad_judge::flags::SPEC
+};
+pub const JUDGE: Subcommand =
+    Subcommand::new(&ABOUT_JUDGES, &firstbad_judge::flags::SPEC, Takes::Nothing);
+
+static ABOUT_LABS: Spec = Spec {
+    name: "firstbad lab",
+    examples: &[
+        ("64 builds and 4096 rows, with the commands that search them", "firstbad lab --dir lab"),
+        ("The same, with answers that you do not know yet", "firstbad lab --dir lab --seed 7"),
+    ],
+    ..firstbad_gen_history::flags::SPEC
+};
+pub const LAB: Subcommand =
+    Subcommand::new(&ABOUT_LABS, &firstbad_gen_history::flags::SPEC, Takes::Nothing);

@@ -1,0 +1,134 @@
+//! The two executables: what each request does, and what goes to stdout.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use firstbad_cli::text::inline;
+use firstbad_cli::{Action, CommandLine, OutputFile, Result, console, print};
+use firstbad_probe::launcher;
+use firstbad_results::{BisectStatus, RowResult, RowStatus};
+use firstbad_verdict::Exit;
+use firstbad_words::{SearchView, rows};
+use serde::Serialize;
+
+use crate::request::Request;
+use crate::state::State;
+use crate::subcommands::{BUILD, COMMIT, FIRSTBAD, GIT_FIRSTBAD, JUDGE, LAB, REPORT, ROW, VERIFY};
+use crate::{flags, work_tree};
+
+const FIND_COMMIT: Action = |words| serve(flags::commit(words)?);
+
+pub fn main() -> ExitCode {
+    let actions: [(_, Action); 7] = [
+        (COMMIT, FIND_COMMIT),
+        (BUILD, |words| serve(flags::build(words)?)),
+        (ROW, |words| serve(flags::row(words)?)),
+        (REPORT, |words| serve(flags::report(words)?)),
+        (VERIFY, |words| serve(flags::verify(words)?)),
+        (JUDGE, |words| serve(flags::judge(words)?)),
+        (LAB, |words| serve(flags::lab(words)?)),
+    ];
+    launcher::serve().unwrap_or_else(|| firstbad_cli::run_suite(&FIRSTBAD, &actions))
+}
+
+pub fn main_for_git() -> ExitCode {
+    launcher::serve().unwrap_or_else(|| firstbad_cli::run_alone(&GIT_FIRSTBAD, FIND_COMMIT))
+}
+
+fn serve(request: Request) -> Result<Exit> {
+    match request {
+        Request::Search(options, line, is_fresh) => search(*options, &line, is_fresh),
+        Request::Rows(options, line) => {
+            let outcome = firstbad_row_bisect::terminal::search(&options, &line)?;
+            keep(open_state().as_ref(), &outcome.result);
+            print_found(&options.probes, bad_rows(&outcome.result))?;
+            firstbad_row_bisect::terminal::finish(outcome, &line)
+        }
+        Request::Verify(mut options, line) => {
+            work_tree::adapt(&mut options.testbed, &console::events())?;
+            let outcome = firstbad_verify::terminal::sweep(&options, &line)?;
+            keep(open_state().as_ref(), &outcome.result);
+            let holds = firstbad_words::check::status(&outcome.result).exit() == Exit::Yes;
+            print_found(
+                &options.testbed.probes,
+                outcome.result.boundary.clone().filter(|_| holds),
+            )?;
+            firstbad_verify::terminal::finish(&outcome, &line)
+        }
+        Request::Report { results, page } => report(results, page.as_deref()),
+        Request::Judge(options) => firstbad_judge::terminal::run(&options),
+        Request::Lab(options, line) => firstbad_gen_history::terminal::run(&options, &line),
+    }
+}
+
+fn search(
+    mut options: firstbad_bisect_run::Options,
+    line: &CommandLine,
+    is_fresh: bool,
+) -> Result<Exit> {
+    let has_changes = work_tree::adapt(&mut options.testbed, &console::events())?;
+    let state = open_state();
+    options.memory = state.as_ref().map(|state| state.memory(is_fresh));
+    let outcome = firstbad_bisect_run::terminal::search(&options, line)?;
+    let (result, search) = (&outcome.result, SearchView::new(&outcome.result));
+    let newest = result.history.as_ref().map(|history| &history.newer);
+    let is_head_good = options.testbed.history.newer.as_deref().is_none_or(|it| it == "HEAD")
+        && search.status == BisectStatus::NoBoundary
+        && result.runs.iter().any(|run| Some(&run.name) == newest && run.verdict == search.old);
+    if has_changes && is_head_good {
+        console::note(format!(
+            "\nHEAD itself is {}, so look at your uncommitted changes:\n  git diff HEAD",
+            search.old
+        ));
+    }
+    keep(state.as_ref(), result);
+    print_found(&options.testbed.probes, search.culprit().map(str::to_owned))?;
+    firstbad_bisect_run::terminal::finish(&outcome, line)
+}
+
+/// A blank line is no row, and the number that it is counted with is an innocent row's.
+fn bad_rows(result: &RowResult) -> Vec<String> {
+    let blamed = rows::blamed(result).into_iter().zip(rows::blanks(result));
+    let is_found = rows::status_of(result) == RowStatus::Found;
+    blamed.filter(|(_, is_blank)| is_found && !is_blank).map(|(row, _)| row.to_string()).collect()
+}
+
+fn print_found(
+    options: &firstbad_probe::Options,
+    found: impl IntoIterator<Item = String>,
+) -> Result<()> {
+    let is_stdout =
+        |path: &PathBuf| matches!(OutputFile::check("", path, &[]), Ok(OutputFile::Stdout));
+    if options.out.as_ref().is_some_and(is_stdout) {
+        return Ok(());
+    }
+    print(&found.into_iter().map(|line| inline(&line) + "\n").collect::<String>())
+}
+
+fn report(mut results: Vec<PathBuf>, page: Option<&Path>) -> Result<Exit> {
+    if results.is_empty() {
+        results.push(State::find()?.last_result()?);
+    }
+    let file = page.map(|page| OutputFile::check("--html", page, &results)).transpose()?;
+    let report = firstbad_report::about_the_bug(&results)?;
+    let Some((file, page)) = file.zip(page) else {
+        return print(&report.markdown()).map(|()| Exit::Yes);
+    };
+    file.write(|out| out.write_all(report.html().as_bytes()))?;
+    if !matches!(file, OutputFile::Stdout) {
+        console::note(inline(&format!("Wrote {}", page.display())));
+    }
+    Ok(Exit::Yes)
+}
+
+fn open_state() -> Option<State> {
+    State::open()
+        .inspect_err(|why| console::events().warn(format!("this search is not remembered: {why}")))
+        .ok()
+}
+
+fn keep(state: Option<&State>, result: &impl Serialize) {
+    if let Some(Err(why)) = state.map(|state| state.keep(result)) {
+        console::events().warn(format!("`firstbad report` will not have this result: {why}"));
+    }
+}

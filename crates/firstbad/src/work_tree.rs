@@ -1,0 +1,79 @@
+//! Makes a test that passes or fails in the user's work tree do the same in a private checkout.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::Read;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use firstbad_cli::text::{inline, some_of};
+use firstbad_cli::{Error, Events, Result};
+use firstbad_harness::{Options, Test};
+use firstbad_history::Builds;
+use firstbad_history::git::Repository;
+use firstbad_probe::{files_among, shell_script_in};
+
+const MOST_NAMED: usize = 3;
+
+/// Copies the files that the test names and no commit has, and tells what the search will not see.
+/// True if the work tree differs from `HEAD`.
+pub fn adapt(options: &mut Options, events: &Events) -> Result<bool> {
+    let Some(Builds::Git(git)) = &mut options.history.builds else { return Ok(false) };
+    if !git.keeps_subdirectory {
+        return Ok(false);
+    }
+    let repository = Repository::open(&git.repository).map_err(outside_a_repository)?;
+    if let Some(Test::Command(words)) = &mut options.judge.test {
+        words.iter_mut().for_each(|word| anchor_if_outside(word, &repository));
+        // The setup may be what makes a program, and must not find the user's there already.
+        let may_build = options.judge.setup.is_some() || shell_script_in(words).is_some();
+        for file in files_among(words).into_iter().filter(|file| file.is_relative()) {
+            let Some(place) = repository.place_of(&file) else { continue };
+            let mut copies = git.copies.iter().filter_map(|copy| repository.place_of(copy));
+            let is_copied = copies.any(|copy| place.starts_with(copy));
+            if !(is_copied || repository.claims(&file)? || may_build && is_compiled(&file)) {
+                let name = inline(&file.to_string_lossy());
+                events.note(format!("{name} is not in git, so every checkout gets a copy of it."));
+                git.copies.push(file);
+            }
+        }
+    }
+    let copies: Vec<_> = git.copies.iter().filter_map(|copy| repository.place_of(copy)).collect();
+    let mut changed = repository.uncommitted_files();
+    changed.retain(|file| !copies.iter().any(|copy| Path::new(file).starts_with(copy)));
+    if !changed.is_empty() {
+        let files = some_of(&changed, MOST_NAMED);
+        events.note(format!("Your uncommitted changes to {files} are no part of the search."));
+    }
+    Ok(!changed.is_empty())
+}
+
+/// Git's own words stay, since it may have refused a repository that is there.
+fn outside_a_repository(error: Error) -> Error {
+    match error.to_string().split_once('\n') {
+        Some((_, why)) => Error::Input(format!(
+            "there is no git repository here that can be read; go into one, or search a folder or \
+             a list with `firstbad build`\n{why}"
+        )),
+        None => error,
+    }
+}
+
+/// A relative path that leaves the work tree would lead nowhere from a checkout.
+fn anchor_if_outside(word: &mut OsString, repository: &Repository) {
+    let path = Path::new(word);
+    if path.starts_with("..")
+        && path.exists()
+        && repository.place_of(path).is_none()
+        && let Ok(absolute) = std::path::absolute(path)
+    {
+        *word = absolute.into();
+    }
+}
+
+fn is_compiled(file: &Path) -> bool {
+    let mut start = Vec::new();
+    let was_read = File::open(file).and_then(|it| it.take(1024).read_to_end(&mut start)).is_ok();
+    let is_program = file.metadata().is_ok_and(|it| it.permissions().mode() & 0o111 != 0);
+    was_read && is_program && start.contains(&0)
+}
