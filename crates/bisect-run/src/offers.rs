@@ -8,7 +8,7 @@ use firstbad_probe::flags::{JOBS, JOURNAL, LAUNCHER, LOGS, MANY_PROBES, RETRY_UN
 use firstbad_results::{BisectResult, BisectStatus};
 use firstbad_words::{NextStep, SearchView, Stop, history};
 
-use crate::flags::{CONFIRM, LOOK_BACK, MAX_PROBES};
+use crate::flags::{CONFIRM, ENDS, LOOK_BACK, MAX_PROBES};
 use crate::{Options, Outcome};
 
 /// A subcommand's own flag. A search that is to go on must not forget.
@@ -84,6 +84,14 @@ fn command(
         }
         NextStep::RetryUnknown => again(&[RETRY_UNKNOWN], &["--retry-unknown"]),
         NextStep::ShowOutput => again(&[QUIET, VERBOSE], &["-v"]),
+        NextStep::RepeatProbe
+            if line.implies(&GIT) || result.looked_back && search.names.is_git =>
+        {
+            let (witness, _) = outcome.witness.as_ref()?;
+            let dropped = [MAX_PROBES, JOBS, JOURNAL, RETRY_UNKNOWN, OUT, EXIT_ZERO, VERBOSE, ENDS];
+            let ends = (&[][..], search.names.short(&witness.name));
+            shell_line(with_ends(result, line, ends, &dropped, &["-v", "--max-probes", "1"]))
+        }
         NextStep::RepeatProbe => {
             let (witness, _) = outcome.witness.as_ref()?;
             let probes = result.probes.iter().position(|name| *name == witness.name)? + 1;
@@ -112,19 +120,26 @@ fn pinned(
     dropped: &[Flag],
     more: &[&str],
 ) -> Option<Vec<String>> {
-    let info = result.history.as_ref()?;
+    let info = result.history.as_ref().filter(|info| !info.older.is_empty())?;
+    Some(with_ends(result, line, (&info.older, &info.newer), dropped, more))
+}
+
+fn with_ends(
+    result: &BisectResult,
+    line: &CommandLine,
+    (older, newer): (&[String], &str),
+    dropped: &[Flag],
+    more: &[&str],
+) -> Vec<String> {
     let keeps = |flag: &Flag| {
         !dropped.contains(flag) && ![GOOD, BAD, LOOK_BACK].contains(flag) && flag.long != FRESH
     };
-    let (oldest, others) = info.older.split_first()?;
     let [older_flag, newer_flag] = result.direction().order(["--good", "--bad"]);
-    let mut ends: Vec<_> = others.iter().flat_map(|other| [older_flag, other]).collect();
-    let line = match line.implies(&GIT) {
-        true => line.with_operand(format!("{oldest}..{}", info.newer)),
-        false => {
-            ends.extend([older_flag, oldest, newer_flag, &info.newer]);
-            line.clone()
-        }
-    };
-    Some(line.words(keeps, &[&ends, more].concat()))
+    let mut ends: Vec<_> = older.iter().flat_map(|end| [older_flag, end]).collect();
+    if !line.implies(&GIT) {
+        ends.extend([newer_flag, newer]);
+        return line.words(keeps, &[&ends, more].concat());
+    }
+    let range = format!("{}..{newer}", older.first().map_or("", String::as_str));
+    line.with_operand(range).words(keeps, &[ends.get(2..).unwrap_or_default(), more].concat())
 }

@@ -1,6 +1,7 @@
 //! `firstbad`: the tools as subcommands, with defaults for a person at a terminal, and a memory.
 
 mod flags;
+mod python;
 mod request;
 mod state;
 mod subcommands;

@@ -4,14 +4,16 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use firstbad_cli::text::{inline, some_of};
 use firstbad_cli::{Error, Events, Result};
-use firstbad_harness::{Options, Test};
+use firstbad_harness::{JudgeOptions, Options, Test};
 use firstbad_history::Builds;
 use firstbad_history::git::Repository;
 use firstbad_probe::{files_among, shell_script_in};
+
+use crate::python;
 
 const MOST_NAMED: usize = 3;
 
@@ -24,9 +26,10 @@ pub fn adapt(options: &mut Options, events: &Events) -> Result<bool> {
     }
     let repository = Repository::open(&git.repository).map_err(outside_a_repository)?;
     if let Some(Test::Command(words)) = &mut options.judge.test {
-        words.iter_mut().for_each(|word| anchor_if_outside(word, &repository));
+        let has_setup = options.judge.setup.is_some();
+        words.iter_mut().for_each(|word| anchor_if_outside(word, &repository, has_setup));
         // The setup may be what makes a program, and must not find the user's there already.
-        let may_build = options.judge.setup.is_some() || shell_script_in(words).is_some();
+        let may_build = has_setup || shell_script_in(words).is_some();
         for file in files_among(words).into_iter().filter(|file| file.is_relative()) {
             let Some(place) = repository.place_of(&file) else { continue };
             let mut copies = git.copies.iter().filter_map(|copy| repository.place_of(copy));
@@ -38,6 +41,7 @@ pub fn adapt(options: &mut Options, events: &Events) -> Result<bool> {
             }
         }
     }
+    redirect_python(&mut options.judge, &repository, events);
     let copies: Vec<_> = git.copies.iter().filter_map(|copy| repository.place_of(copy)).collect();
     let mut changed = repository.uncommitted_files();
     changed.retain(|file| !copies.iter().any(|copy| Path::new(file).starts_with(copy)));
@@ -46,6 +50,26 @@ pub fn adapt(options: &mut Options, events: &Events) -> Result<bool> {
         events.note(format!("Your uncommitted changes to {files} are no part of the search."));
     }
     Ok(!changed.is_empty())
+}
+
+fn redirect_python(judge: &mut JudgeOptions, repository: &Repository, events: &Events) {
+    let words = if let Some(Test::Command(words)) = &judge.test { &words[..] } else { &[] };
+    let mut folders = python::imported_folders(words, repository);
+    let Some(first) = folders.first().map(|folder| Path::new(".").join(folder)) else { return };
+    let first = inline(&first.to_string_lossy());
+    // What a setup installs may be built, and the bare sources would hide it.
+    if judge.setup.as_ref().is_some_and(|setup| setup.to_string_lossy().contains("install")) {
+        return;
+    }
+    events.note(format!(
+        "Python imports from {first} of your work tree, so each checkout's own comes first on \
+         PYTHONPATH."
+    ));
+    // A package may have moved into `src` at some time.
+    let parents = folders.iter().filter(|it| it.ends_with("src")).filter_map(|it| it.parent());
+    let parents: Vec<PathBuf> = parents.map(Into::into).collect();
+    folders.extend(parents);
+    judge.python_path = folders;
 }
 
 /// Git's own words stay, since it may have refused a repository that is there.
@@ -59,12 +83,13 @@ fn outside_a_repository(error: Error) -> Error {
     }
 }
 
-/// A relative path that leaves the work tree would lead nowhere from a checkout.
-fn anchor_if_outside(word: &mut OsString, repository: &Repository) {
+/// A relative path would lead nowhere from a checkout if it leaves the work tree, or goes into a
+/// virtual environment that no setup makes.
+fn anchor_if_outside(word: &mut OsString, repository: &Repository, has_setup: bool) {
     let path = Path::new(word);
-    if path.starts_with("..")
+    let leaves = path.starts_with("..") && repository.place_of(path).is_none();
+    if (leaves || !has_setup && python::is_in_environment(path))
         && path.exists()
-        && repository.place_of(path).is_none()
         && let Ok(absolute) = std::path::absolute(path)
     {
         *word = absolute.into();

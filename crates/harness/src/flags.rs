@@ -69,7 +69,7 @@ pub fn judge(args: &Args, test: Option<Test>) -> Result<JudgeOptions> {
         python: args.path(&PYTHON),
         pattern: pattern(args, &MATCH)?.map(|(pattern, _)| pattern),
         measure: measure(args)?,
-        by_hand: false,
+        ..JudgeOptions::default()
     })
 }
 

@@ -42,6 +42,8 @@ pub struct JudgeOptions {
     pub measure: Option<Measure>,
     /// A person gives the verdicts, after the test, if there is one, has run.
     pub by_hand: bool,
+    /// The folders of a checkout that come first on `PYTHONPATH`.
+    pub python_path: Vec<PathBuf>,
 }
 
 impl JudgeOptions {

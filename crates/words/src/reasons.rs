@@ -99,7 +99,10 @@ impl Reasons<'_> {
         let start = std::iter::successors(Some(oldest), first_parents).last().unwrap_or(oldest);
         let cause = match (start == oldest, (self.is_cut_off)(start)) {
             (true, true) => "this shallow clone ends there; run `git fetch --unshallow`".to_owned(),
-            (true, false) => "the history begins there, so check the test".to_owned(),
+            (true, false) => {
+                "the history begins there, so check that the test runs each build's own code"
+                    .to_owned()
+            }
             (false, is_shallow) => format!(
                 "the older ones that were tried cannot be judged, or fail in another way{}",
                 if is_shallow { ", and this is a shallow clone" } else { "" }
