@@ -237,7 +237,8 @@ fn look_up(spec: &'static Spec, arg: &Arg) -> Result<&'static Flag> {
             .find(|flag| flag.short == Some(*letter))
             .ok_or_else(|| Error::Usage(format!("there is no flag -{letter}"))),
         Arg::Long(name) => spec.flags().find(|flag| flag.long == *name).ok_or_else(|| {
-            let guess = closest(spec, name).map(|flag| format!("; did you mean {flag}?"));
+            let guess = closest(name, spec.flags().map(|flag| flag.long));
+            let guess = guess.map(|name| format!("; did you mean --{name}?"));
             Error::Usage(format!("there is no flag --{name}{}", guess.unwrap_or_default()))
         }),
         Arg::Value(word) => {
@@ -247,10 +248,10 @@ fn look_up(spec: &'static Spec, arg: &Arg) -> Result<&'static Flag> {
     }
 }
 
-fn closest(spec: &'static Spec, typed: &str) -> Option<&'static Flag> {
-    spec.flags()
-        .map(|flag| (strsim::jaro_winkler(typed, flag.long), flag))
+pub(crate) fn closest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    names
+        .map(|name| (strsim::jaro_winkler(typed, name), name))
         .filter(|(likeness, _)| *likeness > 0.8)
         .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, flag)| flag)
+        .map(|(_, name)| name)
 }

@@ -47,7 +47,9 @@ pub fn run_suite(spec: &'static Spec, actions: &[(Subcommand, Action)]) -> ExitC
                 print(&help::render(asked.unwrap_or(suite))).map(|()| Exit::Yes)
             }
             [first, ..] if !first.as_encoded_bytes().starts_with(b"-") => {
-                Err(Error::Usage(format!("there is no command `{}`; {missing}", first.display())))
+                let guess = crate::args::closest(&first.to_string_lossy(), names.into_iter());
+                let advice = guess.map_or(missing, |name| format!("did you mean {name}?"));
+                Err(Error::Usage(format!("there is no command `{}`; {advice}", first.display())))
             }
             _ => match Args::parse(spec, std::env::args_os()) {
                 Ok(args) => explain(&args, suite, None)?.ok_or(Error::Usage(missing)),

@@ -15,6 +15,8 @@ use crate::Judge;
 
 /// Setups that have taken less than this in all are not worth a word.
 const SLOW_SETUP_SECONDS: f64 = 1.0;
+/// How programs say that a file is not there, in lower case.
+const COMPLAINTS: [&str; 5] = ["no such file", "not found", "cannot find", "not exist", "enoent"];
 
 pub struct Advice<'a> {
     history: &'a History,
@@ -66,11 +68,27 @@ impl<'a> Advice<'a> {
         }
     }
 
+    /// The caller's files that git knows nothing of, and that `output` says are not there.
+    fn files_missed_in(&self, output: &str, folder: &Path) -> Vec<PathBuf> {
+        let complains = |line: &&str| COMPLAINTS.iter().any(|it| line.to_lowercase().contains(it));
+        let pieces =
+            output.lines().filter(complains).flat_map(|it| it.split([':', '\'', '"', '`']));
+        let paths = pieces.flat_map(|it| it.split(' ').chain([it.trim()])).map(Path::new);
+        let paths = paths.map(|it| it.strip_prefix(folder).or(it.strip_prefix(".")).unwrap_or(it));
+        let is_own = |file: &&Path| {
+            file.is_file()
+                && !folder.join(file).exists()
+                && !self.git.repository.claims(file).unwrap_or(true)
+        };
+        paths.filter(is_own).map(Into::into).collect()
+    }
+
     /// After a probe that did not pass. `is_lent` says that the program was the caller's.
-    pub fn on_missing_files(&self, folder: &Path, is_lent: bool, is_end: bool) {
+    pub fn on_missing_files(&self, folder: &Path, output: &str, is_lent: bool, is_end: bool) {
         let lent =
             self.judge.relative_program().filter(|_| is_lent || self.git.files == Files::None);
         let missing = self.named_files().filter(|file| !folder.join(file).exists());
+        let missing = missing.chain(self.files_missed_in(output, folder));
         for file in missing.filter(|file| Some(&**file) != lent) {
             let [name, remedy] = self.remedy(&file);
             if is_end {

@@ -33,7 +33,8 @@ pub const BAD_BELOW: Flag = Flag::text("bad-below", "X", "A number below X is ba
 
 pub const PROVE: Flag =
     Flag::switch("prove", "Check the answer before it is given [default with `-- COMMAND`]");
-pub const NO_PROVE: Flag = Flag::switch("no-prove", "Save those checks, and trust each verdict");
+pub const NO_PROVE: Flag =
+    Flag::switch("no-prove", "Trust each verdict, and save the checks of the answer");
 
 pub const JUDGE: Group =
     Group { title: "Judge", flags: &[SETUP, MATCH, TIMEOUT, ON_TIMEOUT, INPUT, EXPECT, PYTHON] };

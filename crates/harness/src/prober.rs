@@ -330,7 +330,9 @@ impl Prober for Harness<'_> {
         let passed = judged.as_ref().is_ok_and(|judged| judged.verdict == Verdict::Good);
         if let Some(advice) = self.advice.as_ref().filter(|_| !passed) {
             let folder = path.join(&self.history.subdirectory);
-            advice.on_missing_files(&folder, self.spare_program.is_some(), self.is_end(build));
+            let output = judged.as_ref().map_or("", |judged| &judged.output);
+            let is_lent = self.spare_program.is_some();
+            advice.on_missing_files(&folder, output, is_lent, self.is_end(build));
         }
         judged.map_err(|why| Error::Input(format!("at {}, {why}", self.history.short_name(build))))
     }

@@ -30,7 +30,7 @@ fn arguments(Topic { spec, operands, subcommands }: Topic) -> Vec<String> {
     let words: Vec<_> = subcommands.iter().map(|subcommand| subcommand.word()).collect();
     call.extend(match operands {
         Takes::Path(name) => Some(format!("'*:{}:_files'", escaped(name))),
-        Takes::Text(name) => Some(format!("'*:{}: '", escaped(name))),
+        Takes::Text(name) => Some(format!("'*:{}:()'", escaped(name))),
         _ => (!words.is_empty()).then(|| format!("'1:command:({})'", words.join(" "))),
     });
     for flag in spec.flags() {
