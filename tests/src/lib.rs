@@ -3,6 +3,7 @@
 mod fixtures;
 mod outcome;
 mod sandbox;
+mod terminal;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ pub use fixtures::{Commit, assert_has, subjects};
 pub use outcome::{Outcome, Running, Runs};
 pub use sandbox::Sandbox;
 pub use serde_json::{Value, json};
+pub use terminal::Terminal;
 
 /// The top of the repository.
 pub fn project() -> &'static Path {

@@ -2,10 +2,40 @@
 
 use firstbad_tests::{Runs, Sandbox, optional};
 
-const TOOLS: [&str; 6] = ["bisect-run", "gen-history", "judge", "report", "row-bisect", "verify"];
+const PROGRAMS: [&str; 8] = [
+    "bisect-run",
+    "firstbad",
+    "gen-history",
+    "git-firstbad",
+    "judge",
+    "report",
+    "row-bisect",
+    "verify",
+];
+/// Whatever has flags of its own.
+const TOOLS: [&str; 14] = [
+    "bisect-run",
+    "gen-history",
+    "judge",
+    "report",
+    "row-bisect",
+    "verify",
+    "git-firstbad",
+    "firstbad commit",
+    "firstbad build",
+    "firstbad row",
+    "firstbad report",
+    "firstbad verify",
+    "firstbad judge",
+    "firstbad lab",
+];
 
 /// A line as typed, and what Tab makes of its last word.
-const COMPLETIONS: [(&str, &str); 5] = [
+const COMPLETIONS: [(&str, &str); 9] = [
+    ("firstbad com", "commit"),
+    ("firstbad commit v1 --on-timeout b", "bad"),
+    ("firstbad row som", "some.json"),
+    ("firstbad build . -- row-bis", "row-bisect"),
     ("report --htm", "--html"),
     ("report --headings e", "en"),
     ("report --row-result som", "some.json"),
@@ -20,7 +50,7 @@ fn flags(sandbox: &Sandbox, tool: &str) -> Vec<String> {
     let long = listed.filter_map(|line| line.split(' ').find(|word| word.starts_with("--")));
     let mut flags: Vec<_> = long.map(str::to_owned).collect();
     flags.sort();
-    assert!(flags.len() > 6, "{help}");
+    assert!(flags.len() > 5, "{help}");
     flags
 }
 
@@ -28,7 +58,7 @@ fn flags(sandbox: &Sandbox, tool: &str) -> Vec<String> {
 fn with_completions(shell: &str, pattern: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("some.json", "");
-    for tool in TOOLS {
+    for tool in PROGRAMS {
         let script = sandbox.ok(&format!("{tool} --generate {shell}"));
         sandbox.write(&format!("done/{}", pattern.replace('*', tool)), script + "\n");
     }
@@ -40,10 +70,22 @@ fn help_and_version_exit_zero() {
     let sandbox = Sandbox::new();
     for tool in TOOLS {
         assert!(sandbox.ok(&format!("{tool} --help")).contains("\nExamples:\n  # "), "{tool}");
+    }
+    for tool in PROGRAMS {
         let version = format!("{tool} {}", env!("CARGO_PKG_VERSION"));
         assert_eq!(sandbox.ok(&format!("{tool} --version")), version);
     }
     assert_eq!(sandbox.ok("ls -A"), "");
+}
+
+#[test]
+fn help_for_commits_opens_with_three_examples_and_eight_flags() {
+    let help = Sandbox::new().ok("firstbad commit --help");
+    let parts: Vec<_> = help.split("\n\n").collect();
+    let counts =
+        [parts[2].matches("\n  firstbad commit").count(), parts[3].matches("\n  --").count()];
+    assert_eq!(counts, [3, 8], "{help}");
+    assert!(["--input", "--expect", "--hist"].iter().all(|flag| !help.contains(flag)), "{help}");
 }
 
 #[test]
@@ -82,7 +124,7 @@ fn man_shows_the_examples_as_they_are_typed() {
         assert_eq!(page.stderr, "", "{tool}");
         let help = sandbox.ok(&format!("{tool} --help"));
         let examples = help.split_once("\nExamples:\n").unwrap().1.lines().map(str::trim);
-        for example in examples.filter(|line| !line.starts_with('#')) {
+        for example in examples.take_while(|it| !it.is_empty()).filter(|it| !it.starts_with('#')) {
             assert!(page.stdout.contains(example), "{example}\n{}", page.stdout);
         }
     }

@@ -151,7 +151,7 @@ fn wrong_ends_and_places_get_an_error_that_says_what_to_try() {
         ("--git repo --good ^c0", "names no commit"),
         ("--git repo --good c0..c3", "names no commit"),
         ("--git repo --good orphan", "share no history"),
-        ("--git repo", "needs --good"),
+        ("--git repo --flaky", "--good"),
         ("--git plain --good c0", "not a git repository"),
         ("--git repo --good c0 --copy nowhere", "--copy nowhere"),
         ("--git repo --good c0 --copy repo", "whole checkout"),

@@ -1,0 +1,57 @@
+use crate::*;
+
+#[test]
+fn from_a_subdirectory_the_setup_and_the_test_run_in_it() {
+    let sandbox = line(16);
+    let line = r#"cd repo/sub; firstbad commit --setup 'cp n made' \
+        -- '[ "${PWD##*/}" = sub ] && [ $(cat made) -lt 11 ]'"#;
+    assert_finds(&sandbox, sandbox.sh(line), 11);
+    assert_eq!(sandbox.ok("git -C repo status --porcelain"), "");
+}
+
+#[test]
+fn an_untracked_argument_is_in_every_checkout_and_an_ignored_one_is_not() {
+    let sandbox = line(16);
+    sandbox.write("repo/sub/my check.sh", "[ ! -e output ] && [ $(cat n) -lt 11 ]\n");
+    sandbox.write("repo/sub/output", "");
+    sandbox.write("repo/.git/info/exclude", "output\n");
+    let before = sandbox.snapshot("repo");
+    let outcome = sandbox.sh("cd repo/sub; git firstbad -- sh 'my check.sh' output");
+    assert_finds(&sandbox, outcome, 11).says("my check.sh is not in git");
+    assert!(sandbox.snapshot("repo") == before);
+}
+
+#[test]
+fn the_offered_command_has_the_missing_copy_in_it() {
+    let sandbox = line(16);
+    sandbox.write("repo/limit.sh", "limit=11\n");
+    sandbox.write("repo/check.sh", ". ./limit.sh; [ $(cat n) -lt $limit ]\n");
+    let outcome = sandbox.sh("cd repo; firstbad commit c0 -- sh check.sh").exits(1);
+    let again = offered(&outcome, "with your own files");
+    assert_finds(&sandbox, sandbox.sh(&format!("cd repo; {again}")), 11);
+}
+
+#[test]
+fn when_head_is_good_the_uncommitted_changes_are_the_answer() {
+    let sandbox = line(16);
+    sandbox.write("repo/n", "99\n");
+    let outcome = sandbox.sh("cd repo; firstbad commit -- '[ $(cat n) -lt 50 ]'").exits(1);
+    let outcome = outcome.says("uncommitted changes to n").says("HEAD itself is good");
+    assert_eq!((outcome.stdout, sandbox.read("repo/n")), (String::new(), "99\n".to_owned()));
+}
+
+#[test]
+fn after_an_editable_install_python_imports_each_commits_own_code() {
+    let sandbox = Sandbox::new();
+    sandbox.line_of_commits(|number| vec![("src/app/__init__.py", format!("N = {number}\n"))]);
+    sandbox.write("repo/pyproject.toml", "");
+    sandbox.ok(r#"cd repo; python3 -m venv --without-pip .venv; echo '*' >.venv/.gitignore
+        echo "$PWD/src" >"$(echo .venv/lib/*/site-packages)/app.pth""#);
+    let line = "cd repo; firstbad commit -- .venv/bin/python -c 'import app; assert app.N < 21'";
+    assert_finds(&sandbox, sandbox.sh(line), 21).says("PYTHONPATH");
+}
+
+#[test]
+fn outside_a_repository_the_message_says_what_to_do() {
+    Sandbox::new().sh("firstbad commit -- true").aborts("firstbad build");
+}
