@@ -14,8 +14,9 @@ use rustix::fs::{FlockOperation, flock};
 use super::mailbox::{NODE_FLAG, ORDER, OUTCOME, Order, Outcome, STARTED, soon, work_directory};
 use crate::cancel::{self, Cancel};
 
-/// A scheduler signals a job's processes one by one, children first. So a test may fail, or pass,
-/// because of a signal that has yet to reach us.
+/// A scheduler signals a job's processes one by one; Slurm's `proctrack/linuxproc` takes children
+/// first. So a test may fail, or pass, because of a signal that has yet to reach us. Every outcome
+/// is held back this long, and dropped if a signal comes.
 const SETTLE: Duration = Duration::from_millis(250);
 /// How often to look whether the caller still wants the outcome.
 const CHECK_BACK: Duration = Duration::from_millis(500);

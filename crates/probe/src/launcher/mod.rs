@@ -2,6 +2,14 @@
 //!
 //! A launcher's exit code mixes its own failures with the job's, so it is never read as a verdict.
 //! The node runs this same executable, which leaves its report in a shared directory.
+//!
+//! What `srun` does, by the manual and the source of Slurm 22.05 and by trials on it:
+//!
+//! - It exits with the job's code, or 1 for its own errors. A cancelled job whose command catches
+//!   TERM can give 0.
+//! - On TERM it withdraws a job that waits, but can miss a TERM that comes while it submits.
+//! - On TERM it kills a running job's processes with KILL at once.
+//! - `scancel` and a time limit send TERM to the job's processes, and KILL after `KillWait`.
 
 mod mailbox;
 mod main;

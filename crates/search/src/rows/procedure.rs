@@ -320,6 +320,9 @@ impl<'a> Procedure<'a> {
     }
 
     /// Tells the row at which `search` ended from the blank lines around it.
+    ///
+    /// One probe loads the prefix that ends with the blank lines. If that passes and does not clear
+    /// them, a second tries the row without them.
     pub async fn blame(&mut self, search: &Halving, whole: Fragment) -> Step<Blame> {
         let Fragment { fixed, run, .. } = whole.clone();
         let up_to = |end: usize| Fragment::new(fixed, run.start..end.max(run.start));
