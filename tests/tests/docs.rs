@@ -2,42 +2,113 @@
 
 use std::collections::BTreeSet;
 
-use firstbad_tests::{Sandbox, Value, project, subjects};
+use firstbad_tests::{Sandbox, Value, project};
 
 const TOOLS: [&str; 6] = ["bisect-run", "verify", "row-bisect", "judge", "report", "gen-history"];
+const SUBCOMMANDS: [&str; 7] = ["commit", "build", "row", "report", "verify", "judge", "lab"];
+/// The pages whose reader starts in an empty directory. The others assume a project.
+const TUTORIALS: [&str; 4] = ["first-search.md", "lab.md", "prior.md", "proof.md"];
+/// Blocks with these words need an install, a server or a library. `scripts/check-package` runs
+/// those that install firstbad.
+const NOT_RUN: [&str; 5] = ["cargo install", "scripts/package", "uvx", "psql", "pandas"];
 
 fn page(path: &str) -> String {
     std::fs::read_to_string(project().join(path)).unwrap()
 }
 
-/// The fenced blocks of a page, each with its language.
-fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
-    page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+/// The names of the pages in `docs`.
+fn pages() -> impl Iterator<Item = String> {
+    let entries = std::fs::read_dir(project().join("docs")).unwrap();
+    let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    names.filter(|name| name.ends_with(".md"))
+}
+
+/// The fenced blocks of a page in one language.
+fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
+    let all = page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap());
+    all.filter(move |(kind, _)| *kind == language).map(|(_, block)| block)
+}
+
+/// Each line must be in the output, but for what `…` stands for.
+fn assert_shows(output: &str, promised: &str, page: &str) {
+    for promise in promised.lines() {
+        let is_kept = |line: &str| {
+            let mut parts = promise.trim().split('…');
+            parts.try_fold(line, |rest, part| Some(rest.split_once(part)?.1)).is_some()
+        };
+        assert!(output.lines().any(is_kept), "{page} promises {promise:?}, and gets:\n{output}");
+    }
+}
+
+/// The project in `repo` that the examples speak of. It breaks at c20, at r20 and at row 700.
+fn example_project() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.line_of_commits(|n| {
+        let (app, news) = match n {
+            ..20 => ("echo 'total: 4'", ""),
+            _ => ("echo 'index out of bounds'; exit 1", "a discount"),
+        };
+        vec![
+            ("Makefile", "app: app.sh\n\tinstall app.sh app\n".to_owned()),
+            ("app.sh", format!("#!/bin/sh\n{app}\n")),
+            ("NEWS", news.to_owned()),
+        ]
+    });
+    sandbox.script("repo/test.sh", "./app");
+    sandbox.script("repo/bench.sh", "./app && echo p50=10 || { sleep 0.2; echo p50=20; }");
+    sandbox.write("repo/tests/test_cli.py", "import os, sys\nsys.exit(os.system('sh app.sh') > 0)");
+    sandbox.write("repo/load.py", "import sys\nsys.exit('five' in open(sys.argv[1]).read())");
+    sandbox.script("repo/import", r#"test -e "$1" && ! grep five "$2""#);
+    sandbox.ok(r#"cd repo; git tag v1.2 c0; touch shop.db
+        { echo id,item,qty; seq 1000 | sed 's/.*/&,part &,5/; 700s/5$/five/'; } >orders.csv
+        for n in $(seq 16 23); do
+            mkdir -p nightlies/r$n; git show c$n:app.sh >nightlies/r$n/app
+        done
+        chmod +x nightlies/*/app"#);
+
+    // Stand-ins for programs that need the network, a cluster or an install.
+    sandbox.script("../bin/pytest", r#"exec python3 "$2""#);
+    sandbox.script("../bin/gh", "grep -q 'First bad commit'");
+    sandbox.script("../bin/jq", "grep -q candidates");
+    sandbox.script("../bin/srun", r#"shift 4; exec "$@""#);
+    sandbox.script(
+        "../bin/pip",
+        r#"mkdir "$3/click"; touch "$3/click/__init__.py" "$3/click/testing.py"
+        case $4 in *==8.2.*) ;; *) echo 'CliRunner = dict' >"$3/click/testing.py" ;; esac"#,
+    );
+    sandbox
 }
 
 /// Runs the commands of a page, which must print what it says.
-fn follow(path: &str) -> Sandbox {
-    let page = page(path);
-    let script: String = blocks(&page).filter(|(kind, _)| *kind == "sh").map(|(_, b)| b).collect();
-    let sandbox = Sandbox::new();
-    let mut outcome = sandbox.sh(&format!("set -e\n{script}")).exits(0);
-    for (_, promised) in blocks(&page).filter(|(kind, _)| *kind == "text") {
-        for part in promised.trim().split(['…', '\n']) {
-            outcome = outcome.says(part);
-        }
-    }
+fn follow(name: &str) -> Sandbox {
+    let page = page(&format!("docs/{name}"));
+    let (sandbox, start) = match TUTORIALS.contains(&name) {
+        true => (Sandbox::new(), "."),
+        false => (example_project(), "repo"),
+    };
+    let runs = |block: &&str| !NOT_RUN.iter().any(|word| block.contains(word));
+    // A person who does not answer is left with a range.
+    let as_run = |block: &str| match block.contains("--ask") {
+        true => format!("code=0; {} || code=$?; test $code = 125\n", block.trim_end()),
+        false => block.to_owned(),
+    };
+    let script: String = blocks(&page, "sh").filter(runs).map(as_run).collect();
+    let outcome = sandbox.sh(&format!("set -e; cd {start}\n{script}"));
+    assert!(outcome.status.success(), "an example of {name} fails:\n{}", outcome.stderr);
+    blocks(&page, "text").for_each(|promised| assert_shows(&outcome.stderr, promised, name));
     sandbox
 }
 
 #[test]
-fn the_example_of_a_proof_runs_and_prints_what_it_says() {
-    follow("docs/proof.md");
+fn the_examples_of_every_page_run_and_print_what_it_says() {
+    let tested_apart = ["first-search.md", "prior.md", "performance.md"];
+    pages().filter(|name| !tested_apart.contains(&&**name)).for_each(|name| drop(follow(&name)));
 }
 
 #[test]
 fn the_example_of_a_prior_runs_and_prints_what_it_says() {
-    let search = "bisect-run --git shop --good HEAD~200 -- sh total.sh";
-    let result = follow("docs/prior.md").sh(search).json();
+    let search = "cd shop; firstbad commit HEAD~200 --fresh --out - -- sh total.sh";
+    let result = follow("prior.md").sh(search).json();
     assert_eq!(
         result["runs"].as_array().unwrap().iter().filter(|it| it["role"] == "search").count(),
         2
@@ -46,28 +117,44 @@ fn the_example_of_a_prior_runs_and_prints_what_it_says() {
 
 #[test]
 fn the_first_search_runs_and_prints_what_it_says() {
-    let sandbox = follow("docs/first-search.md");
-    assert_eq!(sandbox.json("shop/verify_result.json")["status"], "holds");
-    assert!(sandbox.read("shop/bisect_report.html").contains("Change 13"));
+    assert!(follow("first-search.md").read("shop/issue.md").contains("Change 13"));
 }
 
 /// `scripts/check-package` runs the line that installs.
 #[test]
 fn the_commands_of_the_readme_run() {
-    let readme = page("README.md");
-    let commands: Vec<_> = blocks(&readme).map(|(_, command)| command).collect();
-    let [install, find_commit, find_row] = commands[..] else { panic!("{commands:?}") };
-    assert!(install.starts_with("cargo install"));
+    let (readme, sandbox) = (page("README.md"), example_project());
+    assert_eq!(readme.lines().filter(|line| line.starts_with("cargo install")).count(), 1);
 
-    let sandbox = Sandbox::new();
-    sandbox.line_of_commits(|_| vec![("Makefile", "built: n\n\tcp n built\n".to_owned())]);
-    sandbox.script("repo/test.sh", "test $(cat built) -lt 20");
-    let found = sandbox.sh(&format!("cd repo; git tag v1.2 c0; {find_commit}")).exits(0).json();
-    assert_eq!(subjects(&found, "first_bad"), "c20");
+    let (search, shown) = blocks(&readme, "console").next().unwrap().split_once('\n').unwrap();
+    let found = sandbox.sh(&search.replacen('$', "cd repo;", 1)).exits(0);
+    assert_eq!(found.stdout.trim(), sandbox.ok("git -C repo rev-parse c20"));
+    // The lines with a number are about another repository.
+    let general = shown.lines().filter(|line| !line.contains(|c: char| c.is_ascii_digit()));
+    general.for_each(|line| assert_shows(&found.stderr, line, "README.md"));
 
-    sandbox.write("orders.csv", "id,qty\n1,5\n2,5\n3,five\n4,5\n");
-    sandbox.write("load.py", "import sys\nsys.exit('five' in open(sys.argv[1]).read())");
-    assert_eq!(sandbox.sh(find_row).exits(0).json()["bad_row"], 3);
+    let cells = readme.lines().filter_map(|line| line.strip_suffix("` |")?.split_once("| `"));
+    let commands: Vec<_> = cells.map(|(_, command)| command).collect();
+    assert!(commands.len() > 5, "{commands:?}");
+    for command in commands {
+        let outcome = sandbox.sh(&format!("cd repo; {command}"));
+        // No one answers, and a busy machine may leave a timed search with a range.
+        let may_be_open = command.contains("--ask") || command.contains("--wall-time");
+        if !(may_be_open && outcome.status.code() == Some(125)) {
+            outcome.exits(0);
+        }
+    }
+}
+
+#[test]
+fn the_steps_of_the_workflow_run() {
+    let (page, sandbox) = (page("docs/ci.md"), example_project());
+    for step in page.split("run: |\n").skip(1) {
+        let lines = step.lines().take_while(|line| line.starts_with("          "));
+        let script = Vec::from_iter(lines).join("\n");
+        sandbox.ok(&format!("cd repo; GOOD=v1.2 GITHUB_STEP_SUMMARY=summary\n{script}"));
+    }
+    assert!(sandbox.read("repo/summary").contains("c20"));
 }
 
 #[test]
@@ -81,7 +168,16 @@ fn the_reference_has_every_flag_and_the_manual_no_other() {
     };
     let sandbox = Sandbox::new();
     let helps = TOOLS.map(|tool| sandbox.ok(&format!("{tool} --help | sed '/^Examples/,$d'")));
-    assert_eq!(flags_in(&page("docs/reference.md")), flags_in(&helps.concat()));
+    let reference = page("docs/reference.md");
+    let mut flags = flags_in(&helps.concat());
+    for name in SUBCOMMANDS {
+        assert!(reference.contains(&format!("| `firstbad {name}")), "the reference lacks {name}");
+        let help = format!("firstbad {name} --help | sed '/^Examples/,/^$/d'");
+        flags.extend(flags_in(&sandbox.ok(&help)));
+    }
+    assert_eq!(flags_in(&reference), flags);
+    let listed = "firstbad --help | sed -n '/^Commands/,/^$/p' | awk '/^ / { print $1 }'";
+    assert_eq!(sandbox.ok(listed), SUBCOMMANDS.join("\n"));
 }
 
 fn collect_keys(value: &Value, keys: &mut BTreeSet<String>) {
@@ -89,7 +185,8 @@ fn collect_keys(value: &Value, keys: &mut BTreeSet<String>) {
         Value::Array(items) => items.iter().for_each(|item| collect_keys(item, keys)),
         Value::Object(fields) => {
             keys.extend(fields.keys().cloned());
-            let named_by_us = fields.iter().filter(|(key, _)| *key != "subjects");
+            let named_by_us =
+                fields.iter().filter(|(key, _)| !["subjects", "scripts"].contains(&&***key));
             named_by_us.for_each(|(_, field)| collect_keys(field, keys));
         }
         _ => {}
@@ -99,7 +196,8 @@ fn collect_keys(value: &Value, keys: &mut BTreeSet<String>) {
 #[test]
 fn the_reference_has_every_key_of_every_result() {
     let sandbox = Sandbox::new();
-    sandbox.line_of_commits(|n| vec![("size", (n / 20 + 1).to_string())]);
+    sandbox.line_of_commits(|n| vec![("size", (n / 20 + 1).to_string()), ("in/a", String::new())]);
+    sandbox.script("repo/in/test.sh", "grep 1 ../size");
     sandbox.write("rows.csv", "a,b\n1,x\n2,y\n3,y\n4,x\n");
     sandbox.ok("git='--git repo --good c0'; test='grep 1 size'
         bisect-run $git --journal journal --out bisect_result.json -- $test
@@ -107,7 +205,10 @@ fn the_reference_has_every_key_of_every_result() {
         bisect-run $git --flaky --out flaky.json -- $test
         bisect-run $git --metric '(.+)' --out metric.json -- cat size
         row-bisect --csv rows.csv --all --minimize --out row_result.json -- sh -c '! grep y'
-        report");
+        report
+        cd repo/in
+        firstbad commit --out ../../looked_back.json -- ./test.sh
+        yes good | firstbad commit c0 --ask --exit-zero --out ../../by_hand.json");
     let mut keys = BTreeSet::new();
     for file in sandbox.ok("ls *.json").lines() {
         collect_keys(&sandbox.json(file), &mut keys);
@@ -120,9 +221,7 @@ fn the_reference_has_every_key_of_every_result() {
 
 #[test]
 fn every_link_in_the_manual_leads_somewhere() {
-    let pages =
-        std::fs::read_dir(project().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    let pages = pages().map(|name| project().join("docs").join(name));
     for path in pages.chain([project().join("README.md")]) {
         for link in std::fs::read_to_string(&path).unwrap().split("](").skip(1) {
             let link = link.split(')').next().unwrap();
@@ -136,5 +235,13 @@ fn every_link_in_the_manual_leads_somewhere() {
                 assert!(text.contains(&format!("#-{anchor}\n")), "{link} in {path:?}");
             }
         }
+    }
+}
+
+#[test]
+fn the_readme_lists_every_page() {
+    let readme = page("README.md");
+    for name in pages() {
+        assert!(readme.contains(&format!("](docs/{name}) |")), "the README's table lacks {name}");
     }
 }
