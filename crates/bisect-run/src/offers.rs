@@ -5,7 +5,7 @@ use firstbad_cli::{CommandLine, EXIT_ZERO, Error, Flag, OUT, QUIET, VERBOSE};
 use firstbad_harness::flags::{JUDGE, NUMBERS};
 use firstbad_history::flags::{BAD, COPY, GIT, GIT_ONLY, GOOD, HISTORY};
 use firstbad_probe::flags::{JOBS, JOURNAL, LAUNCHER, LOGS, MANY_PROBES, RETRY_UNKNOWN, WORK_DIR};
-use firstbad_results::{BisectResult, BisectStatus};
+use firstbad_results::{BisectResult, BisectStatus, HistoryInfo};
 use firstbad_words::{NextStep, SearchView, Stop, history};
 
 use crate::flags::{CONFIRM, ENDS, LOOK_BACK, MAX_PROBES};
@@ -16,7 +16,7 @@ const FRESH: &str = "fresh";
 
 /// Each with its purpose.
 pub fn offers(outcome: &Outcome, options: &Options, line: &CommandLine) -> Vec<String> {
-    let search = SearchView::new(&outcome.result);
+    let (result, search) = (&outcome.result, SearchView::new(&outcome.result));
     let is_kept = options.memory.is_some() || options.testbed.probes.journal.is_some();
     let ran_out_of_probes = matches!(outcome.stop, Some(Stop::MaxProbes(_)));
     let is_interrupted = matches!(outcome.abort, Some(Error::Cancelled));
@@ -38,10 +38,18 @@ pub fn offers(outcome: &Outcome, options: &Options, line: &CommandLine) -> Vec<S
         matches!(step, ShowCommit | Resume | MoreProbes | RetryUnknown)
     };
     let step = step.filter(|step| !options.is_by_hand() || suits_a_person(step));
+    let is_older = |info: &HistoryInfo| {
+        result.runs.iter().any(|run| info.older.contains(&run.name) && run.verdict == search.new)
+    };
+    let may_be_older = search.status == BisectStatus::NoBoundary
+        && search.names.is_git
+        && !options.is_noisy()
+        && result.history.as_ref().is_some_and(is_older);
+    let further = (may_be_older && step != Some(NextStep::CopyFiles)).then_some(NextStep::LookBack);
     let report = (line.is_subcommand() && options.memory.is_some() && search.culprit().is_some())
         .then_some(NextStep::ReportBug);
     let offer = |step: NextStep| Some(step.offer(&command(step, outcome, &search, line)?));
-    step.into_iter().chain(report).filter_map(offer).collect()
+    step.into_iter().chain(further).chain(report).filter_map(offer).collect()
 }
 
 fn command(
@@ -79,6 +87,10 @@ fn command(
             shell_line(pinned(result, line, &[CONFIRM], &["--flaky"])?)
         }
         NextStep::AsFlaky => again(&[CONFIRM], &["--flaky"]),
+        NextStep::LookBack => {
+            let newer = search.names.short(&result.history.as_ref()?.newer);
+            shell_line(with_ends(result, line, (&[], newer), &[JOURNAL, RETRY_UNKNOWN], &[]))
+        }
         NextStep::MoreProbes => {
             again(&[MAX_PROBES], &["--max-probes", &(result.probe_count * 2).to_string()])
         }

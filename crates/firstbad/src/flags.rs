@@ -24,6 +24,10 @@ pub fn commit(mut args: Args) -> Result<Request> {
     args.forbid(&[HIST, LIST], "is for `firstbad build`")?;
     let is_here = imply_commits(&mut args)?;
     let (mut options, request) = search(args)?;
+    if options.is_noisy() && options.testbed.history.older.is_empty() {
+        let advice = "name the older commit, as in `firstbad commit v1.2 …`";
+        return Err(Error::Usage(format!("a noisy search cannot look back; {advice}")));
+    }
     keep_subdirectory(&mut options.testbed, is_here);
     Ok(request(options))
 }

@@ -1,5 +1,6 @@
 //! `firstbad`: the tools as subcommands, with defaults for a person at a terminal, and a memory.
 
+mod anchors;
 mod flags;
 mod python;
 mod request;

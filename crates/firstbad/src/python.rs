@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use firstbad_history::git::Repository;
+use firstbad_probe::files_among;
 
 const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
 /// Prints where imports come from. Setuptools maps some packages with a finder of its own.
@@ -31,7 +32,9 @@ pub fn imported_folders(command: &[OsString], repository: &Repository) -> Vec<Pa
     if !around.ancestors().any(is_project) {
         return Vec::new();
     }
+    let environment = files_among(command).into_iter().find(|file| is_in_environment(file));
     let python = command.first().and_then(|program| interpreter_of(program));
+    let python = python.or(environment.map(|program| program.with_file_name("python")));
     let mut asking = Command::new(python.unwrap_or_else(|| "python3".into()));
     // An entry that is relative is the checkout's already.
     let own = std::env::var_os("PYTHONPATH").unwrap_or_default();

@@ -8,12 +8,15 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 use firstbad_cli::{Error, IoContext, Result};
 use firstbad_probe::{Identity, Memory};
+use firstbad_results::{BisectResult, VerifyResult};
+use firstbad_words::SearchView;
 use serde::Serialize;
 
 /// Above this, the files that were written longest ago go.
 const MOST_BYTES: u64 = 64 << 20;
 const LARGEST_RESULT: usize = 16 << 20;
 const KINDS: [&str; 3] = ["verdicts", "journal", "json"];
+const CHECK: &str = "check.json";
 
 pub struct State {
     folder: PathBuf,
@@ -55,18 +58,40 @@ impl State {
         Ok(self.result_of(&std::env::current_dir().cannot("find", "the current directory")?))
     }
 
-    /// The result of the last search in the current directory.
-    pub fn last_result(&self) -> Result<PathBuf> {
-        Some(self.result_here()?).filter(|path| path.is_file()).ok_or_else(|| {
+    /// The result of the last search in the current directory, and of its check if there was one.
+    pub fn last_results(&self) -> Result<Vec<PathBuf>> {
+        let search = self.result_here()?;
+        if !search.is_file() {
             let advice = "run this where you searched, or name a result that --out wrote";
-            Error::Input(format!("no search is remembered for this directory; {advice}"))
-        })
+            return Err(Error::Input(format!(
+                "no search is remembered for this directory; {advice}"
+            )));
+        }
+        let check = Some(search.with_extension(CHECK)).filter(|path| path.is_file());
+        Ok([search].into_iter().chain(check).collect())
     }
 
     /// Makes `result` the last one here. If that fails, there is none, and not an older one.
     pub fn keep(&self, result: &impl Serialize) -> Result<()> {
         let path = self.result_here()?;
-        let kept = self.replace(&path, result).inspect_err(|_| drop(fs::remove_file(&path)));
+        let _ = fs::remove_file(path.with_extension(CHECK));
+        self.keep_at(&path, result)
+    }
+
+    /// The same, but beside the last search if it is about the build that that one blamed.
+    pub fn keep_check(&self, check: &VerifyResult) -> Result<()> {
+        let path = self.result_here()?;
+        let bytes = fs::read(&path).unwrap_or_default();
+        let search = serde_json::from_slice::<BisectResult>(&bytes).ok();
+        let culprit = search.as_ref().and_then(|search| SearchView::new(search).culprit());
+        match culprit.is_some() && culprit == check.boundary.as_deref() {
+            true => self.keep_at(&path.with_extension(CHECK), check),
+            false => self.keep(check),
+        }
+    }
+
+    fn keep_at(&self, path: &Path, result: &impl Serialize) -> Result<()> {
+        let kept = self.replace(path, result).inspect_err(|_| drop(fs::remove_file(path)));
         self.prune();
         kept.cannot("write", path)
     }

@@ -92,7 +92,7 @@ const ABOUT_COMMITS: Spec = Spec {
     exits: search::SPEC.exits,
     examples: &[
         (
-            "Look back from HEAD. The test exits 0 for good, 125 for cannot tell, and else is bad",
+            "Look back from HEAD. Exit 0 is good, 125 is cannot tell, and a failure is bad",
             "firstbad commit -- pytest -q tests/test_cli.py",
         ),
         ("It worked in v1.2; build first", "firstbad commit v1.2 --setup make -- ./test.sh"),

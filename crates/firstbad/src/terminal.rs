@@ -9,7 +9,6 @@ use firstbad_probe::launcher;
 use firstbad_results::{BisectStatus, RowResult, RowStatus};
 use firstbad_verdict::Exit;
 use firstbad_words::{SearchView, rows};
-use serde::Serialize;
 
 use crate::request::Request;
 use crate::state::State;
@@ -40,14 +39,14 @@ fn serve(request: Request) -> Result<Exit> {
         Request::Search(options, line, is_fresh) => search(*options, &line, is_fresh),
         Request::Rows(options, line) => {
             let outcome = firstbad_row_bisect::terminal::search(&options, &line)?;
-            keep(open_state().as_ref(), &outcome.result);
+            keep(open_state(), |state| state.keep(&outcome.result));
             print_found(&options.probes, bad_rows(&outcome.result))?;
             firstbad_row_bisect::terminal::finish(outcome, &line)
         }
         Request::Verify(mut options, line) => {
             work_tree::adapt(&mut options.testbed, &console::events())?;
             let outcome = firstbad_verify::terminal::sweep(&options, &line)?;
-            keep(open_state().as_ref(), &outcome.result);
+            keep(open_state(), |state| state.keep_check(&outcome.result));
             let holds = firstbad_words::check::status(&outcome.result).exit() == Exit::Yes;
             print_found(
                 &options.testbed.probes,
@@ -81,7 +80,7 @@ fn search(
             search.old
         ));
     }
-    keep(state.as_ref(), result);
+    keep(state, |state| state.keep(result));
     print_found(&options.testbed.probes, search.culprit().map(str::to_owned))?;
     firstbad_bisect_run::terminal::finish(&outcome, line)
 }
@@ -107,7 +106,7 @@ fn print_found(
 
 fn report(mut results: Vec<PathBuf>, page: Option<&Path>) -> Result<Exit> {
     if results.is_empty() {
-        results.push(State::find()?.last_result()?);
+        results = State::find()?.last_results()?;
     }
     let file = page.map(|page| OutputFile::check("--html", page, &results)).transpose()?;
     let report = firstbad_report::about_the_bug(&results)?;
@@ -127,8 +126,8 @@ fn open_state() -> Option<State> {
         .ok()
 }
 
-fn keep(state: Option<&State>, result: &impl Serialize) {
-    if let Some(Err(why)) = state.map(|state| state.keep(result)) {
+fn keep(state: Option<State>, write: impl FnOnce(State) -> Result<()>) {
+    if let Some(Err(why)) = state.map(write) {
         console::events().warn(format!("`firstbad report` will not have this result: {why}"));
     }
 }

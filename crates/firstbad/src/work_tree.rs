@@ -11,9 +11,9 @@ use firstbad_cli::{Error, Events, Result};
 use firstbad_harness::{JudgeOptions, Options, Test};
 use firstbad_history::Builds;
 use firstbad_history::git::Repository;
-use firstbad_probe::{files_among, shell_script_in};
+use firstbad_probe::{files_among, scripts_among, shell_script_in};
 
-use crate::python;
+use crate::{anchors, python};
 
 const MOST_NAMED: usize = 3;
 
@@ -25,20 +25,19 @@ pub fn adapt(options: &mut Options, events: &Events) -> Result<bool> {
         return Ok(false);
     }
     let repository = Repository::open(&git.repository).map_err(outside_a_repository)?;
-    if let Some(Test::Command(words)) = &mut options.judge.test {
-        let has_setup = options.judge.setup.is_some();
-        words.iter_mut().for_each(|word| anchor_if_outside(word, &repository, has_setup));
-        // The setup may be what makes a program, and must not find the user's there already.
-        let may_build = has_setup || shell_script_in(words).is_some();
-        for file in files_among(words).into_iter().filter(|file| file.is_relative()) {
-            let Some(place) = repository.place_of(&file) else { continue };
-            let mut copies = git.copies.iter().filter_map(|copy| repository.place_of(copy));
-            let is_copied = copies.any(|copy| place.starts_with(copy));
-            if !(is_copied || repository.claims(&file)? || may_build && is_compiled(&file)) {
-                let name = inline(&file.to_string_lossy());
-                events.note(format!("{name} is not in git, so every checkout gets a copy of it."));
-                git.copies.push(file);
-            }
+    anchors::anchor(&mut options.judge, &repository);
+    let (words, setup) = (words_of(&options.judge), options.judge.setup.as_ref());
+    // The setup may be what makes a program, and must not find the user's there already.
+    let may_build = setup.is_some() || shell_script_in(words).is_some();
+    let named = files_among(words).into_iter().chain(scripts_among(&[], setup));
+    for file in named.filter(|file| file.is_relative()) {
+        let Some(place) = repository.place_of(&file) else { continue };
+        let mut copies = git.copies.iter().filter_map(|copy| repository.place_of(copy));
+        let is_copied = copies.any(|copy| place.starts_with(copy));
+        if !(is_copied || repository.claims(&file)? || may_build && is_compiled(&file)) {
+            let name = inline(&file.to_string_lossy());
+            events.note(format!("{name} is not in git, so every checkout gets a copy of it."));
+            git.copies.push(file);
         }
     }
     redirect_python(&mut options.judge, &repository, events);
@@ -52,9 +51,12 @@ pub fn adapt(options: &mut Options, events: &Events) -> Result<bool> {
     Ok(!changed.is_empty())
 }
 
+fn words_of(judge: &JudgeOptions) -> &[OsString] {
+    if let Some(Test::Command(words)) = &judge.test { words } else { &[] }
+}
+
 fn redirect_python(judge: &mut JudgeOptions, repository: &Repository, events: &Events) {
-    let words = if let Some(Test::Command(words)) = &judge.test { &words[..] } else { &[] };
-    let mut folders = python::imported_folders(words, repository);
+    let mut folders = python::imported_folders(words_of(judge), repository);
     let Some(first) = folders.first().map(|folder| Path::new(".").join(folder)) else { return };
     let first = inline(&first.to_string_lossy());
     // What a setup installs may be built, and the bare sources would hide it.
@@ -80,19 +82,6 @@ fn outside_a_repository(error: Error) -> Error {
              a list with `firstbad build`\n{why}"
         )),
         None => error,
-    }
-}
-
-/// A relative path would lead nowhere from a checkout if it leaves the work tree, or goes into a
-/// virtual environment that no setup makes.
-fn anchor_if_outside(word: &mut OsString, repository: &Repository, has_setup: bool) {
-    let path = Path::new(word);
-    let leaves = path.starts_with("..") && repository.place_of(path).is_none();
-    if (leaves || !has_setup && python::is_in_environment(path))
-        && path.exists()
-        && let Ok(absolute) = std::path::absolute(path)
-    {
-        *word = absolute.into();
     }
 }
 

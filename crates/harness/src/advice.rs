@@ -50,7 +50,7 @@ impl<'a> Advice<'a> {
         files_among(&self.judge.words).into_iter().chain(self.judge.scripts())
     }
 
-    /// Before the setup: `folder` has a script of the same name as the caller's, but not the same.
+    /// If `folder` has a script of the same name as the caller's, but not the same.
     pub fn on_differing_scripts(&self, folder: &Path) {
         let scripts = self.named_files().filter(|file| file.is_relative());
         let is_script =

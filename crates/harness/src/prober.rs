@@ -331,6 +331,10 @@ impl Prober for Harness<'_> {
         if let Some(advice) = self.advice.as_ref().filter(|_| !passed) {
             let folder = path.join(&self.history.subdirectory);
             let output = judged.as_ref().map_or("", |judged| &judged.output);
+            let is_clean = self.history.git().is_some_and(|git| git.files == Files::Clean);
+            if is_clean && self.history.graph.good_ends().contains(&build) {
+                advice.on_differing_scripts(&folder);
+            }
             let is_lent = self.spare_program.is_some();
             advice.on_missing_files(&folder, output, is_lent, self.is_end(build));
         }

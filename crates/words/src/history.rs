@@ -259,9 +259,10 @@ fn facts(search: &SearchView) -> Vec<String> {
             unexplained(search).map(|it| format!(", as found by {it}")).unwrap_or_default();
         fact("level", format!("{good} when good, {bad} when bad{ratio}{source}"));
     }
-    let ends = match result.looked_back {
-        true => format!("{} of them to look back", search.steps_back().len()),
-        false => format!("{} of them at the ends", result.end_checks.unwrap_or(0)),
+    let ends = match (result.looked_back, result.end_checks.unwrap_or(0)) {
+        (true, _) => format!("{} of them to look back", search.steps_back().len()),
+        (false, 0) => "none of them at the ends".to_owned(),
+        (false, ends) => format!("{ends} of them at the ends"),
     };
     let checks = search.runs(Role::Confirm).count();
     let checks =

@@ -47,7 +47,7 @@ fn line(checks: Checks, claims: [&str; 3], remedy: &str) -> String {
         })
     };
     let held = listed(|check| check == Check::Held, "and");
-    let Some(open) = listed(|check| check > Check::Held, "or") else {
+    let Some(open) = listed(|check| check > Check::Held, "or that") else {
         return format!("Proved: {}.", held.unwrap_or_default());
     };
     let remedy = all.contains(&Check::Off).then(|| format!(" ({remedy} that)"));

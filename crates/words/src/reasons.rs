@@ -97,7 +97,9 @@ impl Reasons<'_> {
         let (name, [old, new]) = ((self.name)(oldest), self.direction.states());
         let first_parents = |&build: &usize| self.graph.parents(build).first().copied();
         let start = std::iter::successors(Some(oldest), first_parents).last().unwrap_or(oldest);
+        let is_bound = first_parents(&oldest).is_some_and(|it| it < self.graph.candidates().start);
         let cause = match (start == oldest, (self.is_cut_off)(start)) {
+            _ if is_bound => format!("the {old} end that you named lets it look no further"),
             (true, true) => "this shallow clone ends there; run `git fetch --unshallow`".to_owned(),
             (true, false) => {
                 "the history begins there, so check that the test runs each build's own code"

@@ -36,6 +36,15 @@ fn a_test_that_never_passed_blames_nobody() {
 }
 
 #[test]
+fn a_good_end_that_is_bad_leads_to_a_look_back() {
+    let sandbox = line(40);
+    write_test(&sandbox, &breaks_at(10));
+    search(&sandbox, "c30 --look-back").exits(1).says("the good end that you named");
+    let again = offered(&search(&sandbox, "c20").exits(1), "Look further back");
+    assert_finds(&sandbox, sandbox.sh(&format!("cd repo; {again}")), 10);
+}
+
+#[test]
 fn a_shallow_clone_is_named_as_the_cause() {
     let sandbox = line(40);
     write_test(&sandbox, &breaks_at(10));

@@ -26,6 +26,17 @@ fn a_wider_range_runs_four_commits_at_most() {
 }
 
 #[test]
+fn so_does_one_whose_culprit_is_a_merge() {
+    let sandbox = Sandbox::new();
+    let parents: [&[usize]; 9] = [&[], &[0], &[1], &[2], &[2], &[3, 4], &[5], &[6], &[7]];
+    sandbox.repository(parents.map(|it| Commit { parents: it.to_vec(), files: Vec::new() }));
+    write_test(&sandbox, &breaks_at(5));
+    assert_finds(&sandbox, search(&sandbox, "c1..c7"), 5);
+    assert_finds(&sandbox, search(&sandbox, "c0"), 5);
+    assert_eq!(tried(&sandbox), BTreeSet::from([3, 4, 5, 8]));
+}
+
+#[test]
 fn a_test_whose_meaning_has_changed_gets_the_new_answer() {
     for (limit, range) in [(20, "c0"), (69, "c0"), (71, ""), (90, "c50..c100"), (110, "")] {
         let sandbox = searched();

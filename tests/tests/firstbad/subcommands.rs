@@ -77,6 +77,18 @@ fn verify_and_judge_are_there() {
 }
 
 #[test]
+fn the_report_has_a_search_and_its_check_until_the_next_search() {
+    let sandbox = Sandbox::new();
+    sandbox.builds("gggbb");
+    let line = "firstbad build hist -- sh {}/test";
+    sandbox.ok(&offered(&sandbox.sh(line).exits(0), "Check it against every build"));
+    let checked = sandbox.ok("firstbad report");
+    let alone = sandbox.ok(&format!("{line} >/dev/null; firstbad report"));
+    assert!(checked.contains("firstbad build hist") && checked.contains("boundary"), "{checked}");
+    assert!(!alone.contains("boundary"), "{alone}");
+}
+
+#[test]
 fn a_mistyped_program_blames_nobody() {
     let sandbox = line(8);
     for test in ["pytset", "'pytset -q'", "pytset -q"] {

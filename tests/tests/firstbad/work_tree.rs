@@ -49,6 +49,41 @@ fn after_an_editable_install_python_imports_each_commits_own_code() {
         echo "$PWD/src" >"$(echo .venv/lib/*/site-packages)/app.pth""#);
     let line = "cd repo; firstbad commit -- .venv/bin/python -c 'import app; assert app.N < 21'";
     assert_finds(&sandbox, sandbox.sh(line), 21).says("PYTHONPATH");
+    let line = "cd repo; firstbad commit -- '.venv/bin/python -c \"import app; assert app.N < 9\"'";
+    assert_finds(&sandbox, sandbox.sh(line), 9);
+}
+
+#[test]
+fn scripts_beside_the_work_tree_and_an_untracked_setup_are_found() {
+    let sandbox = line(16);
+    sandbox.write("check.sh", "[ $(cat made) -lt 11 ]\n");
+    sandbox.write("prepare.sh", "cp n made\n");
+    sandbox.write("repo/prepare.sh", "cp n made\n");
+    for line in [
+        "--setup 'sh prepare.sh' -- sh ../check.sh",
+        "--setup 'sh ../prepare.sh;true' -- 'true && sh ../check.sh'",
+    ] {
+        assert_finds(&sandbox, sandbox.sh(&format!("cd repo; firstbad commit {line}")), 11);
+    }
+}
+
+#[test]
+fn a_build_folder_beside_the_work_tree_is_left_alone() {
+    let sandbox = line(4);
+    sandbox.write("build/mine", "");
+    sandbox.sh("cd repo; firstbad commit c0 -- cp n -t ../build").exits(1);
+    sandbox.sh("cd repo; firstbad commit c0 --setup 'rm -rf ../build' -- true").exits(1);
+    assert_eq!(sandbox.ok("ls build"), "mine");
+}
+
+#[test]
+fn a_tracked_test_that_the_good_end_has_otherwise_is_offered_as_a_copy() {
+    let sandbox = Sandbox::new();
+    let check = |number| if number < 30 { "exit 1" } else { "[ $(cat n) -lt 21 ]" };
+    sandbox.line_of_commits(|number| vec![("check.sh", check(number).to_owned())]);
+    let outcome = sandbox.sh("cd repo; firstbad commit c0 -- sh check.sh").exits(1);
+    let again = offered(&outcome, "with your own files");
+    assert_finds(&sandbox, sandbox.sh(&format!("cd repo; {again}")), 21);
 }
 
 #[test]

@@ -11,8 +11,11 @@ impl Proof<'_> {
         let failure = (verdict == Verdict::Bad).then(|| Failure::of(account));
         self.hearsay.insert(build, (verdict, failure));
         self.first.trusted_ends.retain(|&end| end != build);
-        if self.first.graph.good_ends().contains(&build) && verdict == self.old_state() {
-            self.first.trusted_ends.push(build);
+        // One good build shows that the test can pass, so an end is asked only if the answer needs it.
+        if verdict == self.old_state() {
+            let is_doubted = |end: &usize| self.hearsay.get(end).is_some_and(|it| it.0 != verdict);
+            let ends = self.first.graph.good_ends().filter(|end| !is_doubted(end));
+            self.first.trusted_ends = ends.collect();
         }
     }
 

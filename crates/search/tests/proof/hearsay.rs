@@ -17,15 +17,13 @@ fn recalling<'g>(graph: &'g Graph, asked: &[usize], judge: impl Fn(usize) -> Sai
 }
 
 #[test]
-fn a_wider_range_runs_the_ends_the_culprit_and_its_parent() {
+fn a_wider_range_runs_the_bad_end_the_culprit_and_its_parent() {
     for graph in [Graph::line(400), Graph::open_line(400)] {
         for culprit in 101..200 {
             let asked = serially(&mut proof(&Graph::line(100)), truth(culprit - 100));
             let asked: Vec<_> = asked.iter().map(|build| build + 100).collect();
             let mut search = recalling(&graph, &asked, truth(culprit));
-            let mut expected = vec![0, 399, culprit, culprit - 1];
-            expected.retain(|&build| build > 0 || !graph.looks_back());
-            assert_eq!(serially(&mut search, truth(culprit)), expected);
+            assert_eq!(serially(&mut search, truth(culprit)), [399, culprit, culprit - 1]);
             assert!(search.proven().finding == found(culprit) && search.proven().checks.prove());
         }
     }
