@@ -49,9 +49,10 @@ impl Proof<'_> {
         let (mut finding, mut veil) = (first.finding(), first.carrier().map(Veil::OlderChange));
         let later = self.later.as_ref().filter(|later| later.is_done());
         let mut failure_changed_at = later.map(|later| later.tip);
-        if let Some(newest) =
-            failure_changed_at.take_if(|_| self.likeness(first.tip) == Some(Likeness::Other))
-        {
+        // A first commit has no good parent to show that it broke anything.
+        let is_veil = self.likeness(first.tip) == Some(Likeness::Other)
+            || graph.parents(first.tip).is_empty();
+        if let Some(newest) = failure_changed_at.take_if(|_| is_veil) {
             let before_it = graph.ancestors(newest);
             let inside = graph.candidates().filter(|&it| before_it[it] && !first.cleared[it]);
             let candidates = first.doubtful_roots().into_iter().chain(inside).collect();

@@ -235,6 +235,7 @@ impl<'g> Bisect<'g> {
     /// The builds that `--confirm` has yet to ask, once there is a culprit.
     pub fn due_confirmations(&self) -> Vec<usize> {
         if !self.options.confirm
+            || self.is_looking_back()
             || self.open.len() > 1
             || !self.due_ends().is_empty()
             || !self.due_parents.is_empty()
