@@ -61,8 +61,12 @@ impl Testbed {
             })
         };
         let is_small = |file: &Path| file.metadata().is_ok_and(|it| it.len() <= MOST_SCRIPT_BYTES);
+        // What the user keeps out of git may be a secret.
+        let is_private = |file: &Path| {
+            self.history.git().is_some_and(|git| git.repository.ignores(file).unwrap_or(true))
+        };
         let mut files = files_among(&self.judge.words);
-        files.retain(|file| is_small(file) && looks_like_script(file) && is_own(file));
+        files.retain(|it| is_small(it) && looks_like_script(it) && is_own(it) && !is_private(it));
         let with_text =
             |file: &PathBuf| Some((file.display().to_string(), fs::read_to_string(file).ok()?));
         files.iter().filter_map(with_text).take(MOST_SCRIPTS).collect()

@@ -66,7 +66,7 @@ impl Options {
         let [first, second] = self.direction.states();
         let other_way = match self.direction {
             Direction::Break => {
-                "to find the first good build after a bad one, use bisect-run --find-fix"
+                "to find the first good build after a bad one, search with --find-fix"
             }
             Direction::Fix => "with --find-fix, the bad end is the older one",
         };

@@ -7,7 +7,7 @@ use firstbad_cli::Result;
 use crate::document::Document;
 use crate::findings::Findings;
 use crate::read::Results;
-use crate::{render, story};
+use crate::{render, secrets, story};
 
 /// What broke and how to see it again, with the probes folded away.
 #[non_exhaustive]
@@ -25,7 +25,9 @@ pub struct BugReport {
 /// ```
 pub fn about_the_bug(results: &[PathBuf]) -> Result<BugReport> {
     let results = Results::of_any_kind(results)?;
-    Ok(BugReport { document: story::bug::tell(&Findings::new(&results, None)) })
+    let mut document = story::bug::tell(&Findings::new(&results, None));
+    document.sections.iter_mut().flat_map(|section| &mut section.blocks).for_each(secrets::mask);
+    Ok(BugReport { document })
 }
 
 impl BugReport {

@@ -157,11 +157,24 @@ fn found(search: &SearchView) -> Text {
         detail.add(change(search));
     } else if let Some(before) = search.before {
         let relation = if search.names.is_git { "its parent" } else { "the build before it" };
-        let before = search.names.code(before);
-        detail.add(text!("It is {}, and {}, {}, is {}.", search.new, relation, before, search.old));
+        let (new, old, name) = (search.new, search.old, search.names.code(before));
+        detail.add(match is_unjudged(search, before) {
+            true => text!(
+                "It is {}. Its parent, {name}, could not be judged, but a descendant of that is {}.",
+                new,
+                old
+            ),
+            false => text!("It is {}, and {relation}, {name}, is {}.", new, old),
+        });
         detail.add(crossing(search).into());
     }
     detail
+}
+
+/// Whether `build` was run, and never got a verdict.
+fn is_unjudged(search: &SearchView, build: &str) -> bool {
+    let mut own = search.result.runs.iter().filter(|run| run.name == build).peekable();
+    own.peek().is_some() && own.all(|run| run.verdict == RunVerdict::Unknown)
 }
 
 fn range(search: &SearchView) -> Text {
@@ -247,7 +260,10 @@ fn facts(search: &SearchView) -> Vec<String> {
         fact("landed by", search.names.in_full(merge));
     }
     if let Some(before) = search.before {
-        fact(&format!("last {}", search.old), search.names.in_full(before));
+        match is_unjudged(search, before) {
+            true => fact("parent", format!("{} (unknown)", search.names.in_full(before))),
+            false => fact(&format!("last {}", search.old), search.names.in_full(before)),
+        }
     }
     if let Some([good, bad]) = result.rates.map(|rates| [rates.good, rates.bad].map(fine_percent)) {
         fact("fails", format!("{good} when good, {bad} when bad"));

@@ -50,7 +50,8 @@ impl Reasons<'_> {
                 };
                 let cause = self.stopped().or(veil.map(|veil| self.veiled(veil)));
                 let cause = cause.unwrap_or("Unknown builds hide the boundary".to_owned());
-                format!("{cause}: {candidates} remain{older}.")
+                let remain = if sides.candidates.len() == 1 { "remains" } else { "remain" };
+                format!("{cause}: {candidates} {remain}{older}.")
             }
             Finding::Undecided(ref sides) => {
                 let missing = match (sides.last_good, sides.first_bad) {
@@ -110,9 +111,8 @@ impl Reasons<'_> {
                 if is_shallow { ", and this is a shallow clone" } else { "" }
             ),
         };
-        format!(
-            "No {old} build was found before {name}, the oldest that is {new} in this way: {cause}."
-        )
+        let way = if self.direction == Direction::Break { " in this way" } else { "" };
+        format!("No {old} build was found before {name}, the oldest that is {new}{way}: {cause}.")
     }
 
     fn veiled(&self, veil: Veil) -> String {

@@ -127,7 +127,29 @@ impl Repository {
     /// Whether the repository tracks or ignores the caller's `file`, which is then one version's
     /// source or output, and must not stand in for another's.
     pub fn claims(&self, file: &Path) -> Result<bool> {
-        Ok(self.tracks(file)? || self.says_of(file, &["check-ignore", "--quiet"])?)
+        Ok(self.tracks(file)? || self.ignores(file)?)
+    }
+
+    pub fn ignores(&self, file: &Path) -> Result<bool> {
+        self.says_of(file, &["check-ignore", "--quiet"])
+    }
+
+    /// The folders of this name that git ignores, as paths from the folder that it was opened at.
+    pub fn ignored_folders(&self, name: &str) -> Vec<PathBuf> {
+        let ignored = ["--others", "--ignored", "--exclude-standard", "--directory", "--", ":/"];
+        let listed = self.git.read(["ls-files", "-z"].into_iter().chain(ignored));
+        let listed = listed.unwrap_or_default();
+        let folders = listed.split('\0').filter_map(|path| path.strip_suffix('/')).map(Path::new);
+        folders.filter(|folder| folder.ends_with(name)).map(Into::into).collect()
+    }
+
+    /// Where the `folder` lies in any work tree of this repository, whether it exists yet or not.
+    pub fn place_in_any_work_tree(&self, folder: &Path) -> Option<PathBuf> {
+        let listed = self.git.read(["worktree", "list", "--porcelain"]).unwrap_or_default();
+        let tops = listed.lines().filter_map(|line| line.strip_prefix("worktree ")).map(Path::new);
+        let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let places = tops.chain(self.work_tree()).filter_map(|top| real.strip_prefix(top).ok());
+        places.min_by_key(|place| place.components().count()).map(Into::into)
     }
 
     pub fn tracks(&self, file: &Path) -> Result<bool> {

@@ -34,7 +34,10 @@ pub fn blocks(search: &SearchView) -> Vec<Block> {
         return blocks;
     }
     let [old, new] = [search.old, search.new].map(Text::from);
-    let back = text!("To find a {old} {noun}, it stepped back from the newer end:");
+    let back = text!(
+        "To find a {old} {noun}, it stepped back from the newer end. A stretch that is {old} \
+         between two steps would not be seen:"
+    );
     blocks.extend(listed(search, search.steps_back().into_iter(), back));
     let ends = match search.result.looked_back {
         true => text!("These runs were at an end too:"),

@@ -4,6 +4,25 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::*;
 
+#[test]
+fn credentials_are_masked_and_their_names_stay() {
+    let lines = [
+        ("pip install -i https://me:hunter2@host/x", "https://me:***@host/x"),
+        ("git clone https://hunter2@host/x git@host:y", "https://***@host/x git@host:y"),
+        ("export DB_PASSWORD='a hunter2' API_KEY=hunter2;", "DB_PASSWORD=*** API_KEY=***;"),
+        ("tool --token hunter2 'host=a password=hunter2'", "--token *** 'host=a password=***'"),
+        ("Authorization: Bearer hunter2", "Bearer ***"),
+        ("TOKEN=$TOKEN parse(token=3) TOKENS=4", "TOKEN=$TOKEN parse(token=3) TOKENS=4"),
+    ];
+    for (line, masked) in lines {
+        let changes = json!({"evidence": {"bad": {"output": line}}, "warnings": [line],
+            "settings": {"scripts": {"check": line}}, "command": ["bisect-run", "--setup", line]});
+        let report = report(&[changed(found(), changes)]);
+        assert!(report.markdown().contains(masked), "{masked}: {}", report.markdown());
+        lacks(&(report.markdown() + &report.html()), &["hunter2"]);
+    }
+}
+
 const HOSTILE: &str = "</pre></details><img src=x onerror=alert(1)>\"' @team #12 GH-3 |a\\| `` \
     *em* [a](http://example.invalid) www.example.invalid\n```\n## heading\n~~~\n</details>\n\n\
     - item\r````\n   `````\n\u{1b}[2J\u{202e}\0 @last\\";

@@ -2,6 +2,15 @@
 
 use crate::*;
 
+#[test]
+fn a_parent_that_could_not_be_judged_is_not_called_good() {
+    let mut result = found();
+    result["runs"][2] = run(1, "unknown", "search");
+    let markdown = report(&[result]).markdown();
+    in_order(&markdown, &["Its parent", "could not be judged"]);
+    lacks(&markdown, &["and its parent"]);
+}
+
 /// The Markdown of the fixed form.
 fn fixed(result: Value) -> String {
     let (folder, mut options) = (TempDir::new().unwrap(), firstbad_report::Options::default());
