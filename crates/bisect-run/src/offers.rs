@@ -48,17 +48,19 @@ pub fn offers(outcome: &Outcome, options: &Options, line: &CommandLine) -> Vec<S
     let further = (may_be_older && step != Some(NextStep::CopyFiles)).then_some(NextStep::LookBack);
     let report = (line.is_subcommand() && options.memory.is_some() && search.culprit().is_some())
         .then_some(NextStep::ReportBug);
-    let offer = |step: NextStep| Some(step.offer(&command(step, outcome, &search, line)?));
+    let offer = |step: NextStep| Some(step.offer(&command(step, outcome, options, line)?));
     step.into_iter().chain(further).chain(report).filter_map(offer).collect()
 }
 
 fn command(
     step: NextStep,
     outcome: &Outcome,
-    search: &SearchView,
+    options: &Options,
     line: &CommandLine,
 ) -> Option<String> {
-    let result = search.result;
+    let (result, search) = (&outcome.result, SearchView::new(&outcome.result));
+    let history = &options.testbed.history;
+    let is_bounded = history.looks_back && !history.older.is_empty();
     let files = outcome.files_to_copy.iter().filter(|_| step != NextStep::MoreProbes);
     let mends: Vec<_> = files.flat_map(|it| [COPY.to_string(), it.display().to_string()]).collect();
     let mends: Vec<_> = mends.iter().map(String::as_str).collect();
@@ -110,10 +112,17 @@ fn command(
             let dropped = [MAX_PROBES, JOBS, JOURNAL, RETRY_UNKNOWN, OUT, EXIT_ZERO, VERBOSE];
             let probes = probes.to_string();
             // With its memory, a search would take another way, or none, to that probe.
-            let is_steered = line.is_subcommand() && probes != "1";
-            let fresh = is_steered.then(|| format!("--{FRESH}"));
+            let fresh = line.is_subcommand().then(|| format!("--{FRESH}"));
             let more = ["-v", "--max-probes", &probes].into_iter().chain(fresh.as_deref());
             again(&dropped, &Vec::from_iter(more))
+        }
+        // A person's answers are kept for these ends, and `HEAD` may have moved by tomorrow.
+        NextStep::Resume if search.is_by_hand() && search.names.is_git && !is_bounded => {
+            let info = result.history.as_ref()?;
+            let short = |name: &String| search.names.short(name).to_owned();
+            let older =
+                Vec::from_iter(info.older.iter().filter(|_| !history.looks_back).map(short));
+            shell_line(with_ends(result, line, (&older, &short(&info.newer)), &[], &[]))
         }
         _ => again(&[], &[]),
     })

@@ -10,20 +10,19 @@ use firstbad_history::git::Repository;
 use firstbad_probe::{scripts_among, shell_script_in};
 
 use crate::python;
+use crate::spelling::{Commands, pieces};
 
 /// A line with one of these words may make an environment or change it, which must not be the user's.
 const INSTALLING: [&str; 5] = ["install", "uninstall", "sync", "venv", "virtualenv"];
 
 /// Makes them absolute. A folder stays as it is, since it may be where a build would write.
 pub fn anchor(judge: &mut JudgeOptions, repository: &Repository) {
+    let keeps_environment = judge.setup.is_none() && !Commands::of(judge).has(&[&INSTALLING]);
     let leaves = |path: &Path| path.starts_with("..") && repository.place_of(path).is_none();
     let words =
         if let Some(Test::Command(words)) = &mut judge.test { &mut words[..] } else { &mut [] };
     let scripts = scripts_among(words, judge.setup.as_ref());
     let is_outer_script = |path: &Path| leaves(path) && scripts.iter().any(|it| it == path);
-    let installs =
-        |word: &OsString| pieces(&word.to_string_lossy()).any(|it| INSTALLING.contains(&it.0));
-    let keeps_environment = judge.setup.is_none() && !words.iter().any(installs);
     let is_environment = |path: &Path| keeps_environment && python::is_in_environment(path);
 
     let line_at = shell_script_in(words);
@@ -49,10 +48,4 @@ fn in_line(line: &mut OsString, is_wanted: impl Fn(&Path) -> bool) {
         None => word.to_owned() + gap,
     });
     *line = anchored.collect::<String>().into();
-}
-
-/// Each word of a shell line, with the one blank or operator after it.
-fn pieces(line: &str) -> impl Iterator<Item = (&str, &str)> {
-    let is_gap = |c: char| c.is_whitespace() || ";&|()".contains(c);
-    line.split_inclusive(is_gap).map(move |it| it.split_at(it.trim_end_matches(is_gap).len()))
 }

@@ -1,7 +1,8 @@
 //! Python's own ways into the work tree. After `pip install -e .`, a test in any checkout would
 //! import the user's code, and every commit would behave as `HEAD` does.
 
-use std::ffi::{OsStr, OsString};
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::os::unix::ffi::OsStrExt;
@@ -9,9 +10,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use firstbad_history::git::Repository;
-use firstbad_probe::files_among;
+
+use crate::spelling::Commands;
 
 const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
+const EDITABLE: &[&str] = &["-e", "--editable"];
+const MOST_INTERPRETERS: usize = 4;
 /// Prints where imports come from. Setuptools maps some packages with a finder of its own.
 const WHERE_FROM: &str = "
 import sys
@@ -23,36 +27,46 @@ for folder in sys.path + [os.path.dirname(path) for path in mapped]:
     sys.stdout.buffer.write(os.fsencode(folder) + bytes(1))
 ";
 
-/// The tracked folders of the work tree from which the test's Python imports, by their places.
-pub fn imported_folders(command: &[OsString], repository: &Repository) -> Vec<PathBuf> {
+/// The folders from which any Python imports that the test may run.
+pub fn imported_folders(commands: &Commands, repository: &Repository) -> Vec<PathBuf> {
     let Some(top) = repository.work_tree() else { return Vec::new() };
-    let around = repository.subdirectory();
-    let is_project =
-        |folder: &Path| PROJECT_FILES.iter().any(|it| top.join(folder).join(it).exists());
-    if !around.ancestors().any(is_project) {
+    let around = Vec::from_iter(repository.subdirectory().ancestors().map(|it| top.join(it)));
+    let is_project = |folder: &PathBuf| PROJECT_FILES.iter().any(|it| folder.join(it).exists());
+    // What is installed from a checkout may be built, and the bare sources would hide it.
+    let installs_checkout = commands.has(&[&["install"], &[".", "setup.py"]]);
+    if !around.iter().any(is_project)
+        || installs_checkout && !commands.has(&[&["install"], EDITABLE])
+    {
         return Vec::new();
     }
-    let environment = files_among(command).into_iter().find(|file| is_in_environment(file));
-    let python = command.first().and_then(|program| interpreter_of(program));
-    let python = python.or(environment.map(|program| program.with_file_name("python")));
-    let mut asking = Command::new(python.unwrap_or_else(|| "python3".into()));
-    // An entry that is relative is the checkout's already.
-    let own = std::env::var_os("PYTHONPATH").unwrap_or_default();
-    let own = std::env::join_paths(std::env::split_paths(&own).filter(|it| it.is_absolute()));
-    asking.args(["-B", "-c", WHERE_FROM]).env("PYTHONPATH", own.unwrap_or_default());
-    let Ok(answer) = asking.stdin(Stdio::null()).output() else { return Vec::new() };
-    let mut places = Vec::new();
-    for folder in answer.stdout.split(|&byte| byte == 0).map(OsStr::from_bytes).map(Path::new) {
-        let real = folder.canonicalize().ok().filter(|_| folder.is_absolute());
-        let Some(place) = real.and_then(|real| repository.place_of(&real)) else { continue };
-        let is_source = place.as_os_str().is_empty() || repository.tracks(folder).unwrap_or(false);
-        places.extend(Some(place).filter(|place| is_source && !places.contains(place)));
-    }
-    places
+    let usual =
+        around.iter().flat_map(|it| [".venv", "venv"].map(|name| it.join(name).join("bin")));
+    let named = commands.words().map(Path::new).filter(|word| is_in_environment(word));
+    let environments = named.map(|program| program.with_file_name("")).chain(usual);
+    let mut pythons: Vec<_> = environments.map(|bin| bin.join("python")).collect();
+    pythons.extend(commands.words().chain(["python3"]).filter_map(interpreter_of));
+    // All the names of one interpreter import the same.
+    let mut seen = BTreeSet::new();
+    pythons.retain(|it| it.exists() && seen.insert(it.with_file_name("").canonicalize().ok()));
+    pythons.iter().take(MOST_INTERPRETERS).flat_map(|python| folders_of(python)).collect()
+}
+
+fn folders_of(python: &Path) -> Vec<PathBuf> {
+    let mut asking = Command::new(python);
+    asking.args(["-B", "-c", WHERE_FROM]).env_remove("PYTHONPATH").stdin(Stdio::null());
+    let answer = asking.output().map(|output| output.stdout).unwrap_or_default();
+    let folders = answer.split(|&byte| byte == 0).map(OsStr::from_bytes).map(PathBuf::from);
+    folders.filter(|folder| folder.is_dir()).collect()
+}
+
+/// Whether the search makes an editable install into an environment that is not its own.
+pub fn repoints_environment(commands: &Commands) -> bool {
+    commands.has(&[&["install"], EDITABLE])
+        && !commands.has(&[&["venv", "virtualenv", "--target", "--prefix"]])
 }
 
 /// The program itself, or the Python in its first line.
-fn interpreter_of(program: &OsStr) -> Option<PathBuf> {
+fn interpreter_of(program: &str) -> Option<PathBuf> {
     let is_python =
         |path: &Path| path.file_name().is_some_and(|it| it.as_bytes().starts_with(b"python"));
     let program = which::which(program).ok()?;
@@ -67,4 +81,11 @@ fn interpreter_of(program: &OsStr) -> Option<PathBuf> {
 /// Whether `program` lies in the `bin` of a virtual environment.
 pub fn is_in_environment(program: &Path) -> bool {
     program.ancestors().nth(2).is_some_and(|folder| folder.join("pyvenv.cfg").is_file())
+}
+
+/// Whether `folder` is a part of a virtual environment or of a conda one, which no commit has.
+pub fn is_environment(folder: &Path) -> bool {
+    let is_top = |it: &Path| it.join("pyvenv.cfg").is_file() || it.join("conda-meta").is_dir();
+    // A repository may lie inside an environment.
+    folder.ancestors().take_while(|it| !it.join(".git").exists()).any(is_top)
 }

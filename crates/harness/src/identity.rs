@@ -69,8 +69,8 @@ impl Judge {
         options.setup.iter().for_each(|setup| identity.add("--setup", setup.as_encoded_bytes()));
         self.words.iter().for_each(|word| identity.add(COMMAND, word.as_encoded_bytes()));
         options.pattern.iter().for_each(|pattern| identity.add("--match", pattern));
-        for folder in &options.python_path {
-            identity.add("PYTHONPATH", folder.as_os_str().as_encoded_bytes());
+        for (variable, folders) in &options.search_paths {
+            folders.iter().for_each(|it| identity.add(variable, it.as_os_str().as_encoded_bytes()));
         }
         if options.by_hand {
             identity.add("--ask", "");

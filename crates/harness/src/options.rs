@@ -1,5 +1,6 @@
 //! What judges, and what it judges.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -42,8 +43,8 @@ pub struct JudgeOptions {
     pub measure: Option<Measure>,
     /// A person gives the verdicts, after the test, if there is one, has run.
     pub by_hand: bool,
-    /// The folders of a checkout that come first on `PYTHONPATH`.
-    pub python_path: Vec<PathBuf>,
+    /// For variables such as `PATH`: the folders of a checkout that come first in each.
+    pub search_paths: BTreeMap<&'static str, Vec<PathBuf>>,
 }
 
 impl JudgeOptions {

@@ -259,7 +259,7 @@ impl<'a> Harness<'a> {
             task.environment.extend(git.repository.environment_of_probes());
             let inner = slot.checkout.as_ref().map(|checkout| checkout.folders_with(".cargo"));
             task.environment.extend(cargo::unshared(path, &inner.unwrap_or_default(), &slot.cargo));
-            task.environment.extend(self.judge.python_path(path));
+            task.environment.extend(self.judge.search_paths(path));
             task.spare_program.clone_from(&self.spare_program);
             if git.files == Files::None {
                 // With no files checked out, the judge has only the objects that it borrows.

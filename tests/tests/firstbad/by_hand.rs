@@ -90,6 +90,21 @@ fn from_a_pipe_the_command_cannot_take_the_answers() {
 }
 
 #[test]
+fn the_offered_command_goes_on_although_head_has_moved() {
+    for (range, answers, rest) in [("", "bg", "gb"), ("HEAD~16", "gb", "gb")] {
+        let sandbox = line(16);
+        let typed = |answers: &str, line: &str| {
+            sandbox.sh(&format!("cd repo; echo {answers} | fold -w1 | {line}"))
+        };
+        let stopped = typed(answers, &format!("firstbad commit {range} --ask")).exits(125);
+        sandbox.ok("git -C repo commit -q --allow-empty -m tomorrow");
+        let again = offered(&stopped, "Go on where it stopped");
+        let told = typed(rest, &again).stderr;
+        assert!(told.contains(&format!("[{}] ", answers.len() + 2)), "{again}: {told}");
+    }
+}
+
+#[test]
 fn skipped_commits_give_a_range_and_a_failed_setup_offers_that() {
     let sandbox = line(16);
     let line = "cd repo; yes s | firstbad commit c9..c12 --ask --setup false --out ../result.json";

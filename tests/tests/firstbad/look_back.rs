@@ -45,6 +45,31 @@ fn a_good_end_that_is_bad_leads_to_a_look_back() {
 }
 
 #[test]
+fn confirm_has_nothing_to_ask_where_no_commit_is_good() {
+    line(6).sh("cd repo; firstbad commit --confirm -- false").exits(1).says("No boundary");
+}
+
+#[test]
+fn the_first_commit_of_a_history_that_was_merged_in_is_not_blamed() {
+    let sandbox = Sandbox::new();
+    let parents: [&[usize]; 7] = [&[], &[0], &[1], &[], &[3], &[2, 4], &[5]];
+    sandbox.repository(parents.map(|it| Commit { parents: it.to_vec(), files: Vec::new() }));
+    let other = "case $n in 3|4) echo 'error: there is no rule for the target'; exit 1; esac";
+    write_test(&sandbox, &format!("{other}\n{}", breaks_at(5)));
+    for range in ["", "c1 --fresh"] {
+        assert_eq!(search(&sandbox, range).exits(125).stdout, "");
+        assert_eq!(subjects(&sandbox.json("result.json"), "candidates"), json!(["c3", "c4", "c5"]));
+    }
+}
+
+#[test]
+fn the_probe_that_is_offered_again_is_the_one_that_runs() {
+    let sandbox = Sandbox::new();
+    let outcome = sandbox.sh("seq 40 >list; firstbad build list -- 'echo I am {}.; false'");
+    sandbox.sh(&offered(&outcome.says("I am 1."), "Run that probe again")).says("I am 1.");
+}
+
+#[test]
 fn a_shallow_clone_is_named_as_the_cause() {
     let sandbox = line(40);
     write_test(&sandbox, &breaks_at(10));

@@ -1,6 +1,7 @@
 //! `firstbad` and `git firstbad`, as a person at a terminal uses them.
 
 mod by_hand;
+mod installed;
 mod look_back;
 mod memory;
 mod repeats;

@@ -39,6 +39,16 @@ fn the_report_is_of_the_last_search_here_and_its_command_finds_the_same() {
 }
 
 #[test]
+fn the_report_names_the_copied_files_and_shows_none_that_git_ignores() {
+    let sandbox = line(8);
+    sandbox.write("repo/.git/info/exclude", "private.sh\n");
+    sandbox.write("repo/private.sh", "limit=5 # and a word for nobody else\n");
+    let search = "firstbad commit --copy private.sh -- '. ./private.sh; [ $(cat n) -lt $limit ]'";
+    let report = sandbox.ok(&format!("cd repo; {search}; firstbad report"));
+    assert!(report.contains("own `private.sh` in every") && !report.contains("nobody"), "{report}");
+}
+
+#[test]
 fn a_row_search_prints_the_numbers_alone() {
     let sandbox = Sandbox::new();
     let row = |number| format!("{number},{}\n", if number % 40 == 37 { "x" } else { "1" });

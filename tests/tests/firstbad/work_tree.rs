@@ -41,19 +41,6 @@ fn when_head_is_good_the_uncommitted_changes_are_the_answer() {
 }
 
 #[test]
-fn after_an_editable_install_python_imports_each_commits_own_code() {
-    let sandbox = Sandbox::new();
-    sandbox.line_of_commits(|number| vec![("src/app/__init__.py", format!("N = {number}\n"))]);
-    sandbox.write("repo/pyproject.toml", "");
-    sandbox.ok(r#"cd repo; python3 -m venv --without-pip .venv; echo '*' >.venv/.gitignore
-        echo "$PWD/src" >"$(echo .venv/lib/*/site-packages)/app.pth""#);
-    let line = "cd repo; firstbad commit -- .venv/bin/python -c 'import app; assert app.N < 21'";
-    assert_finds(&sandbox, sandbox.sh(line), 21).says("PYTHONPATH");
-    let line = "cd repo; firstbad commit -- '.venv/bin/python -c \"import app; assert app.N < 9\"'";
-    assert_finds(&sandbox, sandbox.sh(line), 9);
-}
-
-#[test]
 fn scripts_beside_the_work_tree_and_an_untracked_setup_are_found() {
     let sandbox = line(16);
     sandbox.write("check.sh", "[ $(cat made) -lt 11 ]\n");

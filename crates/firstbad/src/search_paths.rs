@@ -1,0 +1,52 @@
+//! The ways from a checkout back into the user's work tree. A test that took one would run the same
+//! code at every commit.
+
+use std::path::{Path, PathBuf};
+
+use firstbad_cli::Events;
+use firstbad_cli::text::inline;
+use firstbad_harness::JudgeOptions;
+use firstbad_history::git::Repository;
+
+use crate::python;
+use crate::spelling::Commands;
+
+const VARIABLES: [&str; 7] =
+    ["PATH", "LD_LIBRARY_PATH", "PYTHONPATH", "NODE_PATH", "PERL5LIB", "RUBYLIB", "CLASSPATH"];
+
+/// Puts the checkout's own folder before each that leads into the work tree.
+pub fn redirect(judge: &mut JudgeOptions, repository: &Repository, events: &Events) {
+    let commands = Commands::of(judge);
+    for variable in VARIABLES {
+        let listed = std::env::var_os(variable).unwrap_or_default();
+        let mut folders: Vec<_> = std::env::split_paths(&listed).collect();
+        if variable == "PYTHONPATH" {
+            folders.extend(python::imported_folders(&commands, repository));
+        }
+        // A relative one is the checkout's already.
+        folders.retain(|folder| folder.is_absolute() && !python::is_environment(folder));
+        let mut places: Vec<PathBuf> = Vec::new();
+        for place in folders.iter().filter_map(|it| repository.place_in_any_work_tree(it)) {
+            places.extend(Some(place).filter(|place| !places.contains(place)));
+        }
+        let Some(first) = places.first().map(|place| Path::new(".").join(place)) else { continue };
+        events.note(format!(
+            "The test would use {} of your work tree, so each checkout's own comes first on \
+             {variable}.",
+            inline(&first.to_string_lossy())
+        ));
+        if variable == "PYTHONPATH" {
+            // A package may have moved into `src` at some time.
+            let parents =
+                places.iter().filter(|it| it.ends_with("src")).filter_map(|it| it.parent());
+            places.extend(Vec::from_iter(parents.map(PathBuf::from)));
+        }
+        judge.search_paths.insert(variable, places);
+    }
+    if python::repoints_environment(&commands) {
+        events.warn(
+            "an editable install points your Python environment at a checkout, which is deleted \
+             in the end; run that install again in your work tree afterwards",
+        );
+    }
+}

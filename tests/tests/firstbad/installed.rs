@@ -1,0 +1,71 @@
+//! Tests that depend on what the user has installed in the work tree, or from it.
+
+use crate::*;
+
+/// A Python project whose package holds the commit's number, installed as by `pip install -e .`.
+fn editable() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.line_of_commits(|number| {
+        let package = ("src/app/__init__.py", format!("N = {number}\n"));
+        vec![
+            package,
+            ("pyproject.toml", String::new()),
+            ("t.py", "import app\nassert app.N < 21".into()),
+        ]
+    });
+    sandbox.ok(r#"cd repo; python3 -m venv --without-pip .venv; echo '*' >.venv/.gitignore
+        echo "$PWD/src" >"$(echo .venv/lib/*/site-packages)/app.pth""#);
+    sandbox
+}
+
+#[test]
+fn python_imports_each_commits_own_code_however_it_is_started() {
+    let sandbox = editable();
+    sandbox.script("run.sh", "exec \"$WORK/repo/.venv/bin/python\" t.py");
+    let lines = [
+        "firstbad commit -- .venv/bin/python t.py",
+        "firstbad commit -- 'true && .venv/bin/python t.py'",
+        "firstbad commit -- timeout 60 .venv/bin/python t.py",
+        "firstbad commit -- '. .venv/bin/activate && python t.py'",
+        "firstbad commit -- ../run.sh",
+        ". .venv/bin/activate; firstbad commit --setup ': pip install -r list' -- python t.py",
+        ". .venv/bin/activate; git worktree add -q ../more; cd ../more; firstbad commit -- python t.py",
+    ];
+    for line in lines {
+        assert_finds(&sandbox, sandbox.sh(&format!("cd repo; {line}")), 21).says("PYTHONPATH");
+    }
+}
+
+#[test]
+fn what_a_setup_installs_from_the_checkout_is_not_hidden() {
+    let search = "cd repo; firstbad commit --max-probes 1 --setup";
+    let built = editable().sh(&format!("{search} ': pip install .[test]' -- true"));
+    assert!(!built.stderr.contains("PYTHONPATH"), "{}", built.stderr);
+    editable().sh(&format!("{search} ': pip install -e .' -- true")).says("run that install again");
+}
+
+#[test]
+fn a_folder_of_the_work_tree_on_the_path_is_each_commits_own() {
+    let sandbox = Sandbox::new();
+    sandbox.line_of_commits(|n| vec![("bin/tool", format!("#!/bin/sh\n[ {n} -lt 21 ]\n"))]);
+    for test in ["tool", "env tool"] {
+        let line = format!("cd repo; PATH=$PWD/bin:$PATH firstbad commit -- {test}");
+        assert_finds(&sandbox, sandbox.sh(&line), 21).says("./bin");
+    }
+}
+
+#[test]
+fn node_modules_are_in_every_checkout_unless_the_setup_installs_them() {
+    let sandbox = line(16);
+    sandbox.write("repo/.git/info/exclude", "node_modules\n");
+    sandbox.write("repo/node_modules/dep/limit", "11\n");
+    sandbox.write("repo/sub/node_modules/own", "");
+    sandbox.script("npm", "[ $1 = ci ] || { [ -e node_modules/own ] && [ $(cat n) -lt $(cat ../node_modules/dep/limit) ]; }");
+    let search = "cd repo/sub; PATH=$WORK:$PATH firstbad commit";
+    assert_finds(&sandbox, sandbox.sh(&format!("{search} -- npm test")), 11)
+        .says("../node_modules");
+    sandbox
+        .sh(&format!("{search} --setup 'npm ci' -- '! ls node_modules'"))
+        .exits(1)
+        .says("is good");
+}
