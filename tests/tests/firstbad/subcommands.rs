@@ -45,7 +45,10 @@ fn the_report_names_the_copied_files_and_shows_none_that_git_ignores() {
     sandbox.write("repo/private.sh", "limit=5 # and a word for nobody else\n");
     let search = "firstbad commit --copy private.sh -- '. ./private.sh; [ $(cat n) -lt $limit ]'";
     let report = sandbox.ok(&format!("cd repo; {search}; firstbad report"));
-    assert!(report.contains("own `private.sh` in every") && !report.contains("nobody"), "{report}");
+    assert!(
+        report.contains("copy of `private.sh` in every") && !report.contains("nobody"),
+        "{report}"
+    );
 }
 
 #[test]

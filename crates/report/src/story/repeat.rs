@@ -74,8 +74,7 @@ fn caption(what: &'static str, origin: &Origin) -> Text {
     // A pinned command names only those that were typed.
     let copies = settings.judge.copy.iter().map(|path| code(path));
     if copies.len() > 0 {
-        caption
-            .push(text!(", with the searcher's own {} in every checkout", Text::list(copies, 5)));
+        caption.push(text!(", with a copy of {} in every checkout", Text::list(copies, 5)));
     }
     if settings.stdin {
         caption.push(text!(", with the same input on stdin"));

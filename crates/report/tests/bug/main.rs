@@ -30,7 +30,7 @@ fn found() -> Value {
         "probes": [], "probe_count": 4, "undecided": [], "revisions": 4,
         "history": {"kind": "git", "source": "/home/me/shop", "older": [id(0)], "newer": id(3),
                     "merges": false, "first_parent": false},
-        "commit": {"id": id(2), "subject": "Round down", "author": "Mina <m@example.invalid>",
+        "commit": {"id": id(2), "subject": "Round down", "author": "firstbad <m@example.invalid>",
                    "date": "2020-01-01", "parents": [id(1)], "files": ["a"], "tag": "v2",
                    "message": "Round down\n\nIt is cheaper.", "diff": "-round\n+floor\n",
                    "url": format!("https://codeberg.org/o/r/commit/{}", id(2))},
