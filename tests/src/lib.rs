@@ -32,7 +32,10 @@ pub fn executables() -> &'static Path {
         }) {
             build.env_remove(name);
         }
-        build.args(["build", "--quiet", "--workspace"]).current_dir(project()).run().exits(0);
+        // With a test among the targets, dependencies get the features that `cargo test` gave
+        // them, and are not compiled a second time.
+        build.args(["build", "--quiet", "--workspace", "--bins", "--test", "shims"]);
+        build.current_dir(project()).run().exits(0);
         std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned()
     });
     &FOLDER
