@@ -9,4 +9,5 @@ mod spelling;
 mod state;
 mod subcommands;
 pub mod terminal;
+mod uvx;
 mod work_tree;

@@ -13,11 +13,12 @@ use firstbad_words::{SearchView, rows};
 use crate::request::Request;
 use crate::state::State;
 use crate::subcommands::{BUILD, COMMIT, FIRSTBAD, GIT_FIRSTBAD, JUDGE, LAB, REPORT, ROW, VERIFY};
-use crate::{flags, work_tree};
+use crate::{flags, uvx, work_tree};
 
 const FIND_COMMIT: Action = |words| serve(flags::commit(words)?);
 
 pub fn main() -> ExitCode {
+    uvx::step_aside();
     let actions: [(_, Action); 7] = [
         (COMMIT, FIND_COMMIT),
         (BUILD, |words| serve(flags::build(words)?)),
@@ -31,6 +32,7 @@ pub fn main() -> ExitCode {
 }
 
 pub fn main_for_git() -> ExitCode {
+    uvx::step_aside();
     launcher::serve().unwrap_or_else(|| firstbad_cli::run_alone(&GIT_FIRSTBAD, FIND_COMMIT))
 }
 

@@ -36,7 +36,8 @@ pub fn lines(topic: Topic) -> Vec<String> {
     lines.extend(spec.all_exits().map(exit));
     lines.push(".SH EXAMPLES".to_owned());
     for (what, command) in spec.examples {
-        lines.push(format!(".TP\n\\&{}:\n\\fB{}\\fR", escaped(what), escaped(command)));
+        let colon = if what.ends_with('?') { "" } else { ":" };
+        lines.push(format!(".TP\n\\&{}{colon}\n\\fB{}\\fR", escaped(what), escaped(command)));
     }
     let others = TOOLS.iter().filter(|tool| **tool != spec.name);
     let others: Vec<_> = others.map(|tool| format!("\\fB{}\\fR(1)", escaped(tool))).collect();
