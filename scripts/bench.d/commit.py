@@ -36,7 +36,9 @@ def commits_run(field: Arena, *arguments: str) -> int:
 
 
 def looking_back(rng: random.Random) -> None:
-    print("| The culprit is back by | Commits run (worst) | Below the bound by | git | Ratio |")
+    print(
+        "| The culprit is back by | Commits run (worst) | Least margin to the bound | git | Ratio |"
+    )
     print("| --- | --- | --- | --- | --- |")
     with arena(line(COMMITS)) as field:
         for nearest, farthest in DISTANCES:
