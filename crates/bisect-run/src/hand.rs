@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use firstbad_cli::{IoContext, Result};
 use firstbad_harness::{Harness, Shown, Testbed};
-use firstbad_probe::{Finish, Judged, Ledger, Prober, Step};
+use firstbad_probe::{Finish, Judged, Ledger, Prober, Step, rounded_seconds};
 use firstbad_search::Search;
 use firstbad_search::bisect::Proof;
 use firstbad_verdict::Verdict;
@@ -67,7 +67,7 @@ pub fn drive<'a>(
             let is_there = question.shown.place.is_some();
             match person.answer(&question)? {
                 Reply::Verdict(verdict) => {
-                    let seconds = (start.elapsed().as_secs_f64() * 1e3).round() / 1e3;
+                    let seconds = rounded_seconds(start.elapsed());
                     let judged = Judged::new(verdict, "answered by hand");
                     break ledger.record(search, build, judged, seconds)?;
                 }

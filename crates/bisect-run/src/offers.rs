@@ -13,6 +13,9 @@ use crate::{Options, Outcome};
 
 /// A subcommand's own flag. A search that is to go on must not forget.
 const FRESH: &str = "fresh";
+/// What a command that only repeats a probe leaves out.
+const NOT_FOR_A_REPEAT: [Flag; 7] =
+    [MAX_PROBES, JOBS, JOURNAL, RETRY_UNKNOWN, OUT, EXIT_ZERO, VERBOSE];
 
 /// Each with its purpose.
 pub fn offers(outcome: &Outcome, options: &Options, line: &CommandLine) -> Vec<String> {
@@ -102,19 +105,18 @@ fn command(
             if line.implies(&GIT) || result.looked_back && search.names.is_git =>
         {
             let (witness, _) = outcome.witness.as_ref()?;
-            let dropped = [MAX_PROBES, JOBS, JOURNAL, RETRY_UNKNOWN, OUT, EXIT_ZERO, VERBOSE, ENDS];
+            let dropped = [&NOT_FOR_A_REPEAT[..], &[ENDS]].concat();
             let ends = (&[][..], search.names.short(&witness.name));
             shell_line(with_ends(result, line, ends, &dropped, &["-v", "--max-probes", "1"]))
         }
         NextStep::RepeatProbe => {
             let (witness, _) = outcome.witness.as_ref()?;
             let probes = result.probes.iter().position(|name| *name == witness.name)? + 1;
-            let dropped = [MAX_PROBES, JOBS, JOURNAL, RETRY_UNKNOWN, OUT, EXIT_ZERO, VERBOSE];
             let probes = probes.to_string();
             // With its memory, a search would take another way, or none, to that probe.
             let fresh = line.is_subcommand().then(|| format!("--{FRESH}"));
             let more = ["-v", "--max-probes", &probes].into_iter().chain(fresh.as_deref());
-            again(&dropped, &Vec::from_iter(more))
+            again(&NOT_FOR_A_REPEAT, &Vec::from_iter(more))
         }
         // A person's answers are kept for these ends, and `HEAD` may have moved by tomorrow.
         NextStep::Resume if search.is_by_hand() && search.names.is_git && !is_bounded => {

@@ -41,7 +41,7 @@ impl Args {
         subcommand: Option<Subcommand>,
         line: Vec<OsString>,
     ) -> Result<Self> {
-        let names = 1 + usize::from(subcommand.is_some_and(|it| !it.is_gits()));
+        let names = 1 + usize::from(subcommand.is_some() && !spec.is_gits());
         let mut parser = lexopt::Parser::from_args(line.iter().skip(names).cloned());
         let (given, implied, operands, command) = Default::default();
         let mut args = Self { given, implied, operands, spec, subcommand, command, line };

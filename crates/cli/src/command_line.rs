@@ -24,7 +24,7 @@ impl CommandLine {
     /// How to call the executable `name` the way that this one was: from `PATH`, or beside it.
     pub fn sibling(&self, name: &str) -> String {
         // Git calls its commands by their whole paths, which the user never typed.
-        if self.subcommand.is_some_and(|it| it.is_gits()) {
+        if self.subcommand.is_some_and(|it| it.spec.is_gits()) {
             return name.to_owned();
         }
         self.program.with_file_name(name).to_string_lossy().into_owned()

@@ -17,7 +17,7 @@ pub type Action = fn(Args) -> Result<Exit>;
 
 /// Runs one tool. After a signal that [`signals::watch`] caught, it dies of that signal.
 pub fn run(spec: &'static Spec, tool: fn(&Args) -> Result<Exit>) -> ExitCode {
-    guarded(spec.name, || {
+    guarded(spec, || {
         let args = Args::parse(spec, std::env::args_os())?;
         explain(&args, Topic::of_tool(spec), None)?.map_or_else(|| tool(&args), Ok)
     })
@@ -37,7 +37,7 @@ pub fn run_suite(spec: &'static Spec, actions: &[(Subcommand, Action)]) -> ExitC
     if let Some((subcommand, action)) = words.first().and_then(named) {
         return run_subcommand(subcommand, *action, Some(suite));
     }
-    guarded(spec.name, || {
+    guarded(spec, || {
         let names: Vec<_> = subcommands.iter().map(Subcommand::word).collect();
         let missing = format!("begin with one of {}", names.join(", "));
         match &words[..] {
@@ -60,13 +60,14 @@ pub fn run_suite(spec: &'static Spec, actions: &[(Subcommand, Action)]) -> ExitC
 }
 
 fn run_subcommand(subcommand: &Subcommand, action: Action, suite: Option<Topic>) -> ExitCode {
-    guarded(subcommand.spec.name, || {
+    guarded(subcommand.spec, || {
         let args = Args::of_subcommand(subcommand, std::env::args_os())?;
         explain(&args, Topic::of_subcommand(subcommand), suite)?.map_or_else(|| action(args), Ok)
     })
 }
 
-fn guarded(name: &'static str, work: impl FnOnce() -> Result<Exit>) -> ExitCode {
+fn guarded(spec: &Spec, work: impl FnOnce() -> Result<Exit>) -> ExitCode {
+    let name = spec.name;
     std::panic::set_hook(Box::new(move |panic| {
         console::error(format!("a fault in {name}, please report it: {panic}"));
     }));
@@ -76,7 +77,7 @@ fn guarded(name: &'static str, work: impl FnOnce() -> Result<Exit>) -> ExitCode 
             console::error(&error);
             if matches!(error, Error::Usage(_)) {
                 // Git takes `--help` for itself, and looks for a man page.
-                let help = if name.starts_with("git ") { "-h" } else { "--help" };
+                let help = if spec.is_gits() { "-h" } else { "--help" };
                 console::answer(format!("`{name} {help}` lists the flags, with examples."));
             }
             Exit::Abort

@@ -125,6 +125,11 @@ const GENERAL: Group =
     Group { title: "General", flags: &[QUIET, VERBOSE, HELP, VERSION, GENERATE] };
 
 impl Spec {
+    /// Whether git runs it, as an executable of its own.
+    pub(crate) fn is_gits(&self) -> bool {
+        self.name.starts_with("git ")
+    }
+
     /// The tool's own groups, then the flags that every tool has.
     pub fn all_groups(&self) -> impl Iterator<Item = &Group> {
         self.groups.iter().chain([&GENERAL])

@@ -21,11 +21,6 @@ impl Subcommand {
     pub fn word(&self) -> &'static str {
         self.spec.name.rsplit(' ').next().unwrap_or_default()
     }
-
-    /// Whether git runs it, as an executable of its own.
-    pub(crate) fn is_gits(&self) -> bool {
-        self.spec.name.starts_with("git ")
-    }
 }
 
 /// What a help, a man page or a shell's completions are about.

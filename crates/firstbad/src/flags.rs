@@ -9,7 +9,7 @@ use firstbad_harness::flags::INPUT;
 use firstbad_history::Builds;
 use firstbad_history::flags::{BAD, GIT, GOOD, HIST, LIST};
 use firstbad_probe::through_shell;
-use firstbad_report::flags::{BISECT_RESULT, DIR, ROW_RESULT, VERIFY_RESULT};
+use firstbad_report::flags::{DIR, RESULTS};
 use firstbad_row_bisect::flags::{CSV, FRAGMENTS, LOADER};
 
 use crate::request::Request;
@@ -95,9 +95,8 @@ pub fn verify(mut args: Args) -> Result<Request> {
 
 pub fn report(args: Args) -> Result<Request> {
     let mut results: Vec<PathBuf> = args.operands().iter().map(PathBuf::from).collect();
-    for (flag, name) in [(BISECT_RESULT, "bisect"), (ROW_RESULT, "row"), (VERIFY_RESULT, "verify")]
-    {
-        let usual = args.path(&DIR).map(|dir| dir.join(format!("{name}_result.json")));
+    for (flag, name) in RESULTS {
+        let usual = args.path(&DIR).map(|dir| dir.join(name));
         results.extend(args.path(&flag).or(usual.filter(|path| path.exists())));
     }
     if let Some(dir) = args.path(&DIR).filter(|_| results.is_empty()) {

@@ -15,18 +15,23 @@ const VARIABLES: [&str; 7] =
     ["PATH", "LD_LIBRARY_PATH", "PYTHONPATH", "NODE_PATH", "PERL5LIB", "RUBYLIB", "CLASSPATH"];
 
 /// Puts the checkout's own folder before each that leads into the work tree.
-pub fn redirect(judge: &mut JudgeOptions, repository: &Repository, events: &Events) {
-    let commands = Commands::of(judge);
+pub fn redirect(
+    judge: &mut JudgeOptions,
+    commands: &Commands,
+    repository: &Repository,
+    events: &Events,
+) {
+    let tops = repository.all_work_trees();
     for variable in VARIABLES {
         let listed = std::env::var_os(variable).unwrap_or_default();
         let mut folders: Vec<_> = std::env::split_paths(&listed).collect();
         if variable == "PYTHONPATH" {
-            folders.extend(python::imported_folders(&commands, repository));
+            folders.extend(python::imported_folders(commands, repository));
         }
         // A relative one is the checkout's already.
         folders.retain(|folder| folder.is_absolute() && !python::is_environment(folder));
         let mut places: Vec<PathBuf> = Vec::new();
-        for place in folders.iter().filter_map(|it| repository.place_in_any_work_tree(it)) {
+        for place in folders.iter().filter_map(|it| place_below(&tops, it)) {
             places.extend(Some(place).filter(|place| !places.contains(place)));
         }
         let Some(first) = places.first().map(|place| Path::new(".").join(place)) else { continue };
@@ -43,10 +48,17 @@ pub fn redirect(judge: &mut JudgeOptions, repository: &Repository, events: &Even
         }
         judge.search_paths.insert(variable, places);
     }
-    if python::repoints_environment(&commands) {
+    if python::repoints_environment(commands) {
         events.warn(
             "an editable install points your Python environment at a checkout, which is deleted \
              in the end; run that install again in your work tree afterwards",
         );
     }
+}
+
+/// Where `folder` lies below the nearest of `tops`, whether it exists yet or not.
+fn place_below(tops: &[PathBuf], folder: &Path) -> Option<PathBuf> {
+    let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    let places = tops.iter().filter_map(|top| real.strip_prefix(top).ok());
+    places.min_by_key(|place| place.components().count()).map(Into::into)
 }

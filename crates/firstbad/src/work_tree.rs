@@ -32,7 +32,8 @@ pub fn adapt(options: &mut Options, events: &Events) -> Result<bool> {
     // The setup may be what makes a program, and must not find the user's there already.
     let may_build = setup.is_some() || shell_script_in(words).is_some();
     let named = files_among(words).into_iter().chain(scripts_among(&[], setup));
-    let mut wanted = installed_packages(&Commands::of(&options.judge), &repository);
+    let commands = Commands::of(&options.judge);
+    let mut wanted = installed_packages(&commands, &repository);
     for file in named.filter(|file| file.is_relative()) {
         if !(repository.claims(&file)? || may_build && is_compiled(&file)) {
             wanted.push(file);
@@ -47,7 +48,7 @@ pub fn adapt(options: &mut Options, events: &Events) -> Result<bool> {
             git.copies.push(file);
         }
     }
-    search_paths::redirect(&mut options.judge, &repository, events);
+    search_paths::redirect(&mut options.judge, &commands, &repository, events);
     let copies: Vec<_> = git.copies.iter().filter_map(|copy| repository.place_of(copy)).collect();
     let mut changed = repository.uncommitted_files();
     changed.retain(|file| !copies.iter().any(|copy| Path::new(file).starts_with(copy)));

@@ -50,11 +50,14 @@ impl<'a> Advice<'a> {
         files_among(&self.judge.words).into_iter().chain(self.judge.scripts())
     }
 
-    /// If `folder` has a script of the same name as the caller's, but not the same.
+    /// If the clean checkout `folder` has a script of the same name as the caller's, but not the same.
     pub fn on_differing_scripts(&self, folder: &Path) {
+        if self.git.files != Files::Clean {
+            return;
+        }
         let scripts = self.named_files().filter(|file| file.is_relative());
-        let is_script =
-            |file: &PathBuf| looks_like_script(file) || self.judge.scripts().contains(file);
+        let known = self.judge.scripts();
+        let is_script = |file: &PathBuf| looks_like_script(file) || known.contains(file);
         for script in scripts.filter(is_script) {
             if let (Ok(callers), Ok(commits)) = (fs::read(&script), fs::read(folder.join(&script)))
                 && callers != commits
@@ -118,7 +121,8 @@ impl<'a> Advice<'a> {
     pub fn files_to_copy(&self) -> Vec<PathBuf> {
         let repository = &self.git.repository;
         let is_source = |file: &Path| {
-            repository.tracks(file).unwrap_or(false) || !repository.claims(file).unwrap_or(true)
+            let is_unignored = || repository.ignores(file).is_ok_and(|is_ignored| !is_ignored);
+            repository.tracks(file).is_ok_and(|is_tracked| is_tracked || is_unignored())
         };
         let mut files = Vec::from_iter(self.seen().files.iter().cloned());
         files.retain(|file| self.other_place(file).is_none() && is_source(file));

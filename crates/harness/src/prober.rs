@@ -209,7 +209,7 @@ impl<'a> Harness<'a> {
             return Ok(Some(Judged::new(Verdict::Unknown, reason)));
         }
         self.copies.iter().try_for_each(|copies| copies.lay(root))?;
-        if build == self.history.graph.bad_end() && git.files == Files::Clean {
+        if build == self.history.graph.bad_end() {
             self.advice.iter().for_each(|advice| advice.on_differing_scripts(&folder));
         }
         Ok(None)
@@ -331,8 +331,7 @@ impl Prober for Harness<'_> {
         if let Some(advice) = self.advice.as_ref().filter(|_| !passed) {
             let folder = path.join(&self.history.subdirectory);
             let output = judged.as_ref().map_or("", |judged| &judged.output);
-            let is_clean = self.history.git().is_some_and(|git| git.files == Files::Clean);
-            if is_clean && self.history.graph.good_ends().contains(&build) {
+            if self.history.graph.good_ends().contains(&build) {
                 advice.on_differing_scripts(&folder);
             }
             let is_lent = self.spare_program.is_some();

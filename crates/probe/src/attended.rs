@@ -14,11 +14,10 @@ use rustix::process::{
 use rustix::termios::{OptionalActions, Termios, tcgetattr, tcgetpgrp, tcsetattr};
 
 use crate::Ending;
+use crate::process::GRACE;
 use crate::session::Stopwatch;
 
 const GLANCE: Duration = Duration::from_millis(10);
-/// The time between TERM and KILL.
-const GRACE: Duration = Duration::from_secs(2);
 /// Our own stop comes from another thread, and takes less than this to begin.
 const UNTIL_STOPPED: Duration = Duration::from_millis(200);
 

@@ -12,7 +12,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use crate::cancel::{self, CancelGuard};
 use crate::session::Stopwatch;
 use crate::worker::Worker;
-use crate::{Finish, Judged, Ledger, Prober, Runner, Scratch};
+use crate::{Finish, Judged, Ledger, Prober, Runner, Scratch, rounded_seconds};
 
 const REDRAW: Duration = Duration::from_millis(250);
 const DESCRIPTORS_PER_JOB: u64 = 24;
@@ -184,7 +184,7 @@ impl<'a, P: Prober, S: Search<Probe = P::Probe>> Round<'_, 'a, P, S> {
 
     fn take_in(&mut self, running: &Running, result: Result<Judged>) -> Result<()> {
         let record = &mut self.ledger.records[running.place];
-        record.seconds = (running.start.elapsed().as_secs_f64() * 1e3).round() / 1e3;
+        record.seconds = rounded_seconds(running.start.elapsed());
         let mut outcome = Ok(());
         match result {
             Ok(judged) => return self.ledger.settle(self.search, running.place, judged),

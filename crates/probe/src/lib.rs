@@ -42,7 +42,7 @@ pub use memory::Memory;
 pub use options::Options;
 pub use placeholders::Placeholders;
 pub use prober::Prober;
-pub use record::Record;
+pub use record::{Record, rounded_seconds};
 pub use runner::{Runner, Ticket};
 pub use scratch::{Scratch, empty_directory, remove_tree};
 pub use shell::{

@@ -16,6 +16,8 @@ use crate::Ending;
 use crate::cancel::Cancel;
 use crate::session::{self, Stopwatch};
 
+/// The time that a probe has between TERM and KILL.
+pub(crate) const GRACE: Duration = Duration::from_secs(2);
 const ANNOUNCE_AFTER: Duration = Duration::from_secs(60);
 /// A second signal makes no descriptor newly readable, so a grace period looks up this often.
 const GLANCE: Duration = Duration::from_millis(100);
@@ -48,7 +50,7 @@ impl Default for Limits<'_> {
     fn default() -> Self {
         Self {
             timeout: &|| None,
-            grace: Duration::from_secs(2),
+            grace: GRACE,
             yields_to_insistence: true,
             cancel: None,
             announce: &|| {},

@@ -1,9 +1,16 @@
 //! The ledger's account of each probe.
 
+use std::time::Duration;
+
 use firstbad_results::RunVerdict;
 use firstbad_verdict::Verdict;
 
 use crate::Judged;
+
+/// A probe's time as a record has it: to the millisecond.
+pub fn rounded_seconds(time: Duration) -> f64 {
+    (time.as_secs_f64() * 1e3).round() / 1e3
+}
 
 #[derive(Clone, Debug)]
 pub struct Record<Probe> {

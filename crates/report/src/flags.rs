@@ -19,6 +19,12 @@ pub const ROW_RESULT: Flag =
     Flag::path("row-result", "FILE", "The result of row-bisect [default: DIR/row_result.json]");
 pub const VERIFY_RESULT: Flag =
     Flag::path("verify-result", "FILE", "The result of verify [default: DIR/verify_result.json]");
+/// Each flag that names a result, and that file's name in `--dir` where the flag is not given.
+pub const RESULTS: [(Flag, &str); 3] = [
+    (BISECT_RESULT, "bisect_result.json"),
+    (ROW_RESULT, "row_result.json"),
+    (VERIFY_RESULT, "verify_result.json"),
+];
 pub const HTML: Flag =
     Flag::switch("html", "Also write bisect_report.html: one file, with pictures");
 pub const HEADINGS: Flag =

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::consistency::Consistency;
-use crate::flags::{BISECT_RESULT, DIR, ROW_RESULT, VERIFY_RESULT};
+use crate::flags::{BISECT_RESULT, DIR, RESULTS, ROW_RESULT};
 use crate::{Options, upgrade};
 
 const MOST_MEBIBYTES: u64 = 256;
@@ -27,20 +27,20 @@ struct Source {
 }
 
 const BISECT: Source = Source {
-    flag: BISECT_RESULT,
-    name: "bisect_result.json",
+    flag: RESULTS[0].0,
+    name: RESULTS[0].1,
     tool: "bisect-run",
     keys: ["first_bad", "probe_count"],
 };
 const ROWS: Source = Source {
-    flag: ROW_RESULT,
-    name: "row_result.json",
+    flag: RESULTS[1].0,
+    name: RESULTS[1].1,
     tool: "row-bisect",
     keys: ["bad_row", "probe_count"],
 };
 const VERIFY: Source = Source {
-    flag: VERIFY_RESULT,
-    name: "verify_result.json",
+    flag: RESULTS[2].0,
+    name: RESULTS[2].1,
     tool: "verify",
     keys: ["boundary_bad", "checked"],
 };

@@ -21,7 +21,7 @@ pub fn lines(topic: Topic) -> Vec<String> {
 
 /// Git's own completions call `_git_NAME` for `git NAME`.
 fn function_name(topic: Topic) -> String {
-    let prefix = if topic.spec.name.starts_with("git ") { "" } else { "_firstbad" };
+    let prefix = if topic.spec.is_gits() { "" } else { "_firstbad" };
     format!("{prefix}_{}", topic.file_name().replace('-', "_"))
 }
 

@@ -143,13 +143,11 @@ impl Repository {
         folders.filter(|folder| folder.ends_with(name)).map(Into::into).collect()
     }
 
-    /// Where the `folder` lies in any work tree of this repository, whether it exists yet or not.
-    pub fn place_in_any_work_tree(&self, folder: &Path) -> Option<PathBuf> {
+    /// The top of each of its work trees, the linked ones too.
+    pub fn all_work_trees(&self) -> Vec<PathBuf> {
         let listed = self.git.read(["worktree", "list", "--porcelain"]).unwrap_or_default();
         let tops = listed.lines().filter_map(|line| line.strip_prefix("worktree ")).map(Path::new);
-        let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-        let places = tops.chain(self.work_tree()).filter_map(|top| real.strip_prefix(top).ok());
-        places.min_by_key(|place| place.components().count()).map(Into::into)
+        tops.chain(self.work_tree()).map(Into::into).collect()
     }
 
     pub fn tracks(&self, file: &Path) -> Result<bool> {

@@ -78,8 +78,7 @@ pub fn values(search: &SearchView) -> Option<Block> {
             _ => text!("value of each run"),
         };
         let caption = text!("The {what}, by {noun}; any × lies off the scale.");
-        let runs = search.result.runs.iter().filter(|run| !search.is_beyond_ends(run));
-        (runs.filter_map(dot).collect(), caption)
+        (search.result.runs.iter().filter_map(dot).collect(), caption)
     };
     let levels = match (search.levels(), &axis.pointer) {
         (Some([old, new]), Some((answer, _))) => {
@@ -97,13 +96,10 @@ pub fn blocks(search: &SearchView) -> Vec<Block> {
     let mut method = scope(search);
     method.add(text!(
         "The {} noisy, so no one run rules anything out. Each run shifts the probability between \
-         the candidates and “nothing changed”, and the next goes where it should teach the most.",
+         the candidates and “nothing changed”, and the next goes where it should teach the most. \
+         The ends are asked in the same way, not checked apart.",
         if has_values(search) { "measurements are" } else { "test is" }
     ));
-    method.add(match search.result.looked_back {
-        true => text!("The first runs stepped back from the newer end, to find the older one."),
-        false => text!("The ends are asked in the same way, not checked apart."),
-    });
     method.add(prior::method(search));
     let mut blocks = vec![Block::Heading("The history"), Block::Paragraph(method)];
     if !search.result.runs.is_empty() {

@@ -13,9 +13,7 @@ const MOST_CONTRADICTIONS: usize = 500;
 
 pub fn list(findings: &Findings) -> Vec<Risk> {
     let search = findings.search.as_ref();
-    let mut risks = Vec::from_iter(search.and_then(|search| history::answer(search).risk));
-    risks.extend(findings.check.as_ref().and_then(not_confirmed));
-    risks.extend(findings.related_check().into_iter().flat_map(|check| disorder(findings, check)));
+    let mut risks = about_the_boundary(findings);
     risks.extend(unknown_builds(findings));
     risks.extend(search.into_iter().flat_map(|search| assumptions(findings, search)));
     risks.extend(search.and_then(merge));
@@ -30,9 +28,7 @@ pub fn list(findings: &Findings) -> Vec<Risk> {
 /// Only those that these runs gave cause for, and none that would hold for any search.
 pub fn real(findings: &Findings) -> Vec<Risk> {
     let search = findings.search.as_ref();
-    let mut risks = Vec::from_iter(search.and_then(|search| history::answer(search).risk));
-    risks.extend(findings.check.as_ref().and_then(not_confirmed));
-    risks.extend(findings.related_check().into_iter().flat_map(|check| disorder(findings, check)));
+    let mut risks = about_the_boundary(findings);
     match search.filter(|search| search.claims_change()) {
         // The unknown builds that matter then are candidates, which are listed.
         Some(search) => {
@@ -43,6 +39,15 @@ pub fn real(findings: &Findings) -> Vec<Risk> {
     }
     risks.extend(findings.rows.and_then(|rows| firstbad_words::rows::answer(rows).risk));
     risks.extend(warnings(findings));
+    risks
+}
+
+/// What the search or `verify` says against there being one boundary, and this one.
+fn about_the_boundary(findings: &Findings) -> Vec<Risk> {
+    let search = findings.search.as_ref();
+    let mut risks = Vec::from_iter(search.and_then(|search| history::answer(search).risk));
+    risks.extend(findings.check.as_ref().and_then(not_confirmed));
+    risks.extend(findings.related_check().into_iter().flat_map(|check| disorder(findings, check)));
     risks
 }
 
