@@ -75,7 +75,7 @@ pub fn drive<'a, S: Guided>(
             harness,
             log,
             reader,
-            test_words: harness.test_words(),
+            test_words: harness.rig.test_words(),
             clues: Clues::default(),
             has_new_files: false,
             waited: Duration::ZERO,
@@ -202,7 +202,7 @@ impl<S: Guided> Search for Guide<'_, S> {
         let watched = &self.clues.watched;
         let tells_more =
             |it: &&usize| watched.is_empty() || graph.is_end(**it) && !watched.contains(it);
-        probes.iter().filter(tells_more).for_each(|&build| self.harness.watch_reads(build));
+        probes.iter().filter(tells_more).for_each(|&build| self.harness.rig.watch_reads(build));
         probes
     }
 

@@ -105,14 +105,14 @@ pub fn run_with(
 
     let mut result = result::of(&testbed, &conclusion, ledger);
     extent::narrow(history, &conclusion, options, &mut result);
-    result.origin = harness.reviewed(origin);
+    result.origin = harness.rig.reviewed(origin);
     let mut files_to_copy = Vec::new();
     if signals::received().is_none() {
         // Hours of probes must not be lost over a description.
         if let Err(error) = result::describe(&testbed, &conclusion, &mut result) {
             events.warn(format!("cannot describe the commits: {error}"));
         }
-        files_to_copy = harness.files_to_copy();
+        files_to_copy = harness.rig.files_to_copy();
     }
     result.warnings = events.warnings();
     let witness = result::witness(&conclusion, records)

@@ -7,11 +7,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use firstbad_cli::Events;
 use firstbad_cli::text::shell_line;
-use firstbad_history::History;
 use firstbad_history::git::{Files, GitHistory};
 use firstbad_probe::{files_among, looks_like_script};
 
-use crate::Judge;
+use crate::{Judge, Site};
 
 /// Setups that have taken less than this in all are not worth a word.
 const SLOW_SETUP_SECONDS: f64 = 1.0;
@@ -19,7 +18,7 @@ const SLOW_SETUP_SECONDS: f64 = 1.0;
 const COMPLAINTS: [&str; 5] = ["no such file", "not found", "cannot find", "not exist", "enoent"];
 
 pub struct Advice<'a> {
-    history: &'a History,
+    subdirectory: &'a Path,
     git: &'a GitHistory,
     judge: &'a Judge,
     events: Events,
@@ -36,10 +35,8 @@ struct Seen {
 }
 
 impl<'a> Advice<'a> {
-    /// `None` for a history that has no checkouts.
-    pub fn new(history: &'a History, judge: &'a Judge, events: &Events) -> Option<Self> {
-        let (git, events, seen) = (history.git()?, events.clone(), Mutex::default());
-        Some(Self { history, git, judge, events, seen })
+    pub fn new(Site { git, subdirectory }: Site<'a>, judge: &'a Judge, events: &Events) -> Self {
+        Self { subdirectory, git, judge, events: events.clone(), seen: Mutex::default() }
     }
 
     fn seen(&self) -> MutexGuard<'_, Seen> {
@@ -131,7 +128,7 @@ impl<'a> Advice<'a> {
 
     /// Where a copy would be laid, if the command would not find it there.
     fn other_place(&self, file: &Path) -> Option<PathBuf> {
-        let mut sought = self.history.subdirectory.clone();
+        let mut sought = self.subdirectory.to_owned();
         for part in file.components().filter(|part| *part != Component::CurDir) {
             if part != Component::ParentDir || !sought.pop() {
                 sought.push(part);

@@ -10,8 +10,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use firstbad_cli::{Error, Events, IoContext, Result};
-use firstbad_history::History;
-use firstbad_history::git::Files;
+use firstbad_history::git::{Files, GitHistory};
 use firstbad_probe::{Report, Stage, Task, script_of};
 
 use crate::Judge;
@@ -62,9 +61,9 @@ pub struct Visit {
 }
 
 /// The caller's scripts that probes run, as they were typed.
-pub fn named(history: &History, judge: &Judge) -> Vec<PathBuf> {
+pub fn named(git: Option<&GitHistory>, judge: &Judge) -> Vec<PathBuf> {
     let mut scripts = judge.scripts();
-    if let Some(git) = history.git() {
+    if let Some(git) = git {
         // In a checkout, a relative path is the commit's own file.
         let program = judge.relative_program().filter(|_| git.files == Files::None);
         scripts.retain(|script| script.is_absolute() || Some(&**script) == program);
@@ -76,7 +75,7 @@ impl Scripts {
     /// Watches `typed`, and copies them into `scratch`.
     pub fn watch(
         typed: impl Iterator<Item = PathBuf>,
-        (history, judge): (&History, &Judge),
+        (git, judge): (Option<&GitHistory>, &Judge),
         scratch: &Path,
         events: &Events,
     ) -> Result<Self> {
@@ -96,7 +95,7 @@ impl Scripts {
             let is_small = stamp.is_some_and(|(_, size, _)| size <= MOST_BYTES);
             let folder = scratch.join(format!("script-{}", scripts.len()));
             let copy = is_small.then(|| copy_below(&folder, &path).ok()).flatten();
-            let is_callers = match history.git() {
+            let is_callers = match git {
                 Some(git) => typed.is_relative() || git.repository.tracks(&path)?,
                 None => false,
             };

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use firstbad_cli::Result;
 use firstbad_probe::{Kind, Stage, Task, Ticket};
 
-use crate::Harness;
-use crate::prober::{MISSING, Slot};
+use crate::prober::MISSING;
+use crate::{Harness, Slot};
 
 /// How a build was shown.
 #[derive(Clone, Debug, Default)]
@@ -31,16 +31,17 @@ impl Harness<'_> {
         ticket: &Ticket,
     ) -> Result<Shown> {
         let lacking = |why: &str| Shown { outcome: Some(why.to_owned()), ..Shown::default() };
-        if !is_again && let Some(unavailable) = self.prepare(slot, build, ticket)? {
+        let version = self.version(build);
+        if !is_again && let Some(unavailable) = self.rig.prepare(slot, version, ticket)? {
             return Ok(lacking(&unavailable.reason));
         }
         let Some(path) = self.path(slot, build) else { return Ok(lacking(MISSING)) };
-        let task = self.task(slot, build, &path);
+        let task = self.rig.task(slot, version.name, &path);
         let place = task.directory.clone().or(Some(path).filter(|path| path.exists()));
         if task.setup.is_none() && task.command.is_empty() {
             return Ok(Shown { place, outcome: None, is_ready: true });
         }
-        let Some(report) = self.perform((slot, build), task, ticket)? else {
+        let Some(report) = self.rig.perform((slot, version), task, ticket)? else {
             return self.show(slot, build, is_again, ticket);
         };
         let is_ready = report.stage == Stage::Command || report.ending.kind() == Kind::Passed;
@@ -65,7 +66,7 @@ impl Harness<'_> {
                 .as_ref()
                 .and_then(|it| it.canonicalize().ok())
                 .filter(|it| it.is_dir()),
-            environment: self.task(slot, build, &path).environment,
+            environment: self.rig.task(slot, self.version(build).name, &path).environment,
             ..Task::default()
         };
         ticket.run_within(&task, None).map(drop)

@@ -37,7 +37,7 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
     let mut sweep = Sweep::new(&history.graph);
     let abort = workers.drive(&mut ledger, &mut sweep).err();
     let mut result = result(history, &sweep.audit(boundary), ledger.records());
-    (result.origin, result.warnings) = (harness.reviewed(origin), events.warnings());
+    (result.origin, result.warnings) = (harness.rig.reviewed(origin), events.warnings());
     if let Some(error) = &abort {
         (result.status, result.reason) = (Some(VerifyStatus::Aborted), Some(error.summary()));
     }
