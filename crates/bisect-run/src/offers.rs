@@ -4,7 +4,7 @@ use firstbad_cli::text::shell_line;
 use firstbad_cli::{CommandLine, EXIT_ZERO, Error, Flag, OUT, QUIET, VERBOSE};
 use firstbad_harness::flags::{JUDGE, NUMBERS};
 use firstbad_history::flags::{BAD, COPY, GIT, GIT_ONLY, GOOD, HISTORY};
-use firstbad_probe::flags::{JOBS, JOURNAL, LAUNCHER, LOGS, MANY_PROBES, RETRY_UNKNOWN, WORK_DIR};
+use firstbad_probe::flags::{JOBS, JOURNAL, LOCAL, MANY_PROBES, RETRY_UNKNOWN};
 use firstbad_results::{BisectResult, BisectStatus, HistoryInfo};
 use firstbad_words::{NextStep, SearchView, Stop, history};
 
@@ -132,8 +132,7 @@ fn command(
 
 /// The command for a report: anyone who has the history can run it.
 pub fn for_a_report(result: &BisectResult, line: &CommandLine) -> Vec<String> {
-    let local = [OUT, JOURNAL, RETRY_UNKNOWN, LOGS, WORK_DIR, LAUNCHER, QUIET, VERBOSE, EXIT_ZERO];
-    pinned(result, &line.anywhere(), &local, &[]).unwrap_or_default()
+    pinned(result, &line.anywhere(), &LOCAL, &[]).unwrap_or_default()
 }
 
 /// The command with both ends by their full names. `None` if no older end is known.

@@ -35,28 +35,25 @@ pub const GIT_ONLY: Group =
 
 pub fn options(args: &Args, direction: Direction) -> Result<Options> {
     args.at_most_one(&[HIST, LIST, GIT])?;
-    let builds = if let Some(repository) = args.path(&GIT) {
-        args.at_most_one(&[NO_CHECKOUT, INCREMENTAL])?;
-        let files = match (args.has(&NO_CHECKOUT), args.has(&INCREMENTAL)) {
-            (true, _) => Files::None,
-            (_, true) => Files::Incremental,
-            _ => Files::Clean,
-        };
-        let [paths, copies] = [PATH, COPY].map(|flag| args.all(&flag).map(PathBuf::from).collect());
-        let first_parent = args.has(&FIRST_PARENT);
-        Some(Builds::Git(GitOptions {
-            repository,
-            first_parent,
-            paths,
-            copies,
-            files,
-            keeps_subdirectory: false,
-        }))
-    } else {
-        args.forbid(GIT_ONLY.flags, "needs --git")?;
-        args.path(&HIST).map(Builds::Directory).or(args.path(&LIST).map(Builds::List))
-    };
+    let in_line = args.path(&HIST).map(Builds::Directory).or(args.path(&LIST).map(Builds::List));
+    let builds = git(args)?.map(Builds::Git).or(in_line);
     let [older, newer] = direction.order([GOOD, BAD]);
     let older = args.all(&older).map(|typed| typed.to_string_lossy().into_owned()).collect();
     Ok(Options { builds, older, newer: args.text(&newer)?, direction, looks_back: false })
+}
+
+/// `--git`, and the flags that need it.
+pub fn git(args: &Args) -> Result<Option<GitOptions>> {
+    let Some(repository) = args.path(&GIT) else {
+        return args.forbid(GIT_ONLY.flags, "needs --git").map(|()| None);
+    };
+    args.at_most_one(&[NO_CHECKOUT, INCREMENTAL])?;
+    let files = match (args.has(&NO_CHECKOUT), args.has(&INCREMENTAL)) {
+        (true, _) => Files::None,
+        (_, true) => Files::Incremental,
+        _ => Files::Clean,
+    };
+    let [paths, copies] = [PATH, COPY].map(|flag| args.all(&flag).map(PathBuf::from).collect());
+    let (first_parent, keeps_subdirectory) = (args.has(&FIRST_PARENT), false);
+    Ok(Some(GitOptions { repository, first_parent, paths, copies, files, keeps_subdirectory }))
 }

@@ -1,9 +1,10 @@
-//! Directories, lists and git as one graph of builds; private checkouts.
+//! Directories, lists and git as one graph of builds; private checkouts; hunks.
 
 mod compat;
 pub mod flags;
 pub mod git;
 mod line;
+mod list;
 mod options;
 mod order;
 
@@ -17,6 +18,7 @@ use firstbad_search::Graph;
 use firstbad_verdict::Direction;
 
 use crate::git::GitHistory;
+pub use list::List;
 pub use options::{Builds, GitOptions, MOST_BUILDS, Options};
 
 pub enum Source {

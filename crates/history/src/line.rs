@@ -1,18 +1,13 @@
 //! Histories without merges: a directory's entries, or a list's lines.
 
-use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs;
 use std::path::Path;
 
 use firstbad_cli::text::{count, inline};
 use firstbad_cli::{Error, Events, IoContext, Result};
 
 use crate::options::{MOST_BUILDS, Options, too_many_builds};
-use crate::order;
-
-const MOST_LIST_BYTES: u64 = 256 << 20;
-const LONGEST_NAME: usize = 4096;
+use crate::{List, order};
 
 pub fn entries(directory: &Path, events: &Events) -> Result<Vec<String>> {
     let (mut folders, mut files, mut dangling) = (Vec::new(), Vec::new(), Vec::new());
@@ -49,40 +44,9 @@ pub fn entries(directory: &Path, events: &Events) -> Result<Vec<String>> {
 
 /// The lines of `file`, or of stdin.
 pub fn lines(file: Option<&Path>, events: &Events) -> Result<Vec<String>> {
-    let shown = file.unwrap_or(Path::new("stdin"));
-    let refuse = |why: String| Error::Input(format!("the list {} {why}", shown.display()));
-    let source: Box<dyn Read> = match file {
-        Some(file) => Box::new(File::open(file).cannot("read the list", shown)?),
-        None => Box::new(io::stdin()),
-    };
-    let mut bytes = Vec::new();
-    source.take(MOST_LIST_BYTES + 1).read_to_end(&mut bytes).cannot("read the list", shown)?;
-    if bytes.len() as u64 > MOST_LIST_BYTES {
-        return Err(refuse(format!("is larger than {} MiB, the limit", MOST_LIST_BYTES >> 20)));
-    }
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if is_malformed || text.contains('\0') {
-        return Err(refuse("is not UTF-8 text; save it as that".to_owned()));
-    }
-
-    let mut names = Vec::new();
-    let mut lines_by_name = HashMap::new();
-    let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
-    for (name, line) in lines.zip(1..).filter(|(name, _)| !name.is_empty()) {
-        if names.len() == MOST_BUILDS {
-            return Err(too_many_builds(shown.display()));
-        } else if name.len() > LONGEST_NAME {
-            return Err(refuse(format!(
-                "has over {LONGEST_NAME} bytes, the limit, on line {line}"
-            )));
-        } else if let Some(first) = lines_by_name.insert(name, line) {
-            let name = inline(name);
-            return Err(refuse(format!(
-                "names `{name}` twice, on lines {first} and {line}; keep one"
-            )));
-        }
-        names.push(name.to_owned());
-    }
+    let list = List::read(file)?;
+    let shown = &list.shown;
+    let names = list.distinct(list.lines(), MOST_BUILDS, || too_many_builds(shown.display()))?;
     require_two(&names, shown, "put each build on a line of its own")?;
     if order::are_versions_newest_first(&names) {
         events.warn(format!(

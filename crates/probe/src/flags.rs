@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use firstbad_cli::{Args, Error, Flag, Group, QUIET, Result, VERBOSE};
+use firstbad_cli::{Args, EXIT_ZERO, Error, Flag, Group, OUT, QUIET, Result, VERBOSE};
 use regex::bytes::Regex;
 
 pub use crate::as_argument;
@@ -42,6 +42,10 @@ pub const MANY_PROBES: Group = Group {
     title: "Many probes",
     flags: &[JOBS, JOURNAL, RETRY_UNKNOWN, LOGS, LAUNCHER, WORK_DIR],
 };
+
+/// Those that are of no use to someone else who repeats a search.
+pub const LOCAL: [Flag; 9] =
+    [OUT, JOURNAL, RETRY_UNKNOWN, LOGS, WORK_DIR, LAUNCHER, QUIET, VERBOSE, EXIT_ZERO];
 
 /// Reads all of them but those that belong to the judge.
 pub fn options(args: &Args) -> Result<Options> {

@@ -297,12 +297,14 @@ impl<'a, P: Prober> Ledger<'a, P> {
             record.judged.output = String::new();
         }
         let subject = self.tells_subjects.then(|| self.prober.subject(&record.probe)).flatten();
+        let is_other = record.verdict == RunVerdict::Bad && search.fails_otherwise(&record.probe);
+        let how = if is_other { ", but in another way" } else { "" };
         self.events.tell(Event::Probed {
             number: place + 1,
             label: &self.prober.label(&record.probe),
             verdict: record.verdict,
             is_measurement: self.only_measures && record.judged.value.is_some(),
-            reason: &record.judged.reason,
+            reason: &format!("{}{how}", record.judged.reason),
             subject: subject.as_deref(),
             seconds: record.seconds,
             stages: self.marks.get(&place).and_then(|mark| mark.stages),

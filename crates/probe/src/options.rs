@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use firstbad_cli::{OutputFile, Result};
+use firstbad_cli::{Error, OutputFile, Result};
 
 /// The default runs one probe at a time, here, with no limit, and keeps nothing.
 #[derive(Clone, Debug, Default)]
@@ -46,6 +46,30 @@ impl Options {
     pub fn folders(&self) -> impl Iterator<Item = (&'static str, &PathBuf)> {
         let folders = [("--logs", &self.logs), ("--work-dir", &self.work_dir)];
         folders.into_iter().filter_map(|(flag, folder)| Some((flag, folder.as_ref()?)))
+    }
+
+    /// The other `files` that a tool is to write, each with its flag. None may be one of `inputs`,
+    /// or share its place with another output.
+    pub fn check_files(
+        &self,
+        files: &[(&str, &PathBuf)],
+        inputs: &[PathBuf],
+    ) -> Result<Vec<OutputFile>> {
+        let out = self.out.as_ref().map(|out| OutputFile::check("--out", out, &[])).transpose()?;
+        let mut is_stdout_taken = matches!(out, None | Some(OutputFile::Stdout));
+        let mut taken: Vec<_> = inputs.iter().chain(&self.journal).cloned().collect();
+        taken.extend(self.out_file().cloned());
+        let mut check = |&(flag, path): &(&str, &PathBuf)| {
+            let file = OutputFile::check(flag, path, &taken)?;
+            if matches!(file, OutputFile::Stdout) && std::mem::replace(&mut is_stdout_taken, true) {
+                return Err(Error::Usage(format!(
+                    "{flag} would share stdout with another output; name a file for it, or for --out"
+                )));
+            }
+            taken.push(path.clone());
+            Ok(file)
+        };
+        files.iter().map(&mut check).collect()
     }
 
     /// Refuses a folder or a journal that would change one of `inputs`.

@@ -12,6 +12,7 @@ mod prior;
 mod proof;
 mod rows;
 mod run;
+mod sets;
 mod verify;
 
 pub use bisect::{
@@ -23,4 +24,5 @@ pub use prior::{PriorBasis, PriorInfo};
 pub use proof::{Aside, Check, Checks};
 pub use rows::{Culprit, RowResult, RowRole, RowRun, RowStatus};
 pub use run::{Role, Run, RunVerdict};
+pub use sets::{Change, CulpritRole, SetCulprit, SetKind, SetResult, SetRun, SetSource};
 pub use verify::{Transition, TransitionKind, VerifyResult, VerifyStatus};

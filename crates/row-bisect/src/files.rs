@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use firstbad_cli::{Error, OutputFile, Result};
+use firstbad_cli::{OutputFile, Result};
 use firstbad_search::rows::{Blame, Findings, Stop};
 
 use crate::Options;
@@ -19,24 +19,10 @@ pub struct Files(Vec<(&'static str, PathBuf, OutputFile)>);
 impl Files {
     pub fn check(options: &Options, inputs: &[PathBuf]) -> Result<Self> {
         let Options { clean, rejects, repro, probes, .. } = options;
-        let out =
-            probes.out.as_ref().map(|out| OutputFile::check("--out", out, &[])).transpose()?;
-        let mut is_stdout_taken = matches!(out, None | Some(OutputFile::Stdout));
-        let mut taken: Vec<_> = inputs.iter().chain(&probes.journal).cloned().collect();
-        taken.extend(probes.out_file().cloned());
-        let mut files = Vec::new();
-        for (flag, path) in [(CLEAN, clean), (REJECTS, rejects), ("--repro", repro)] {
-            let Some(path) = path else { continue };
-            let file = OutputFile::check(flag, path, &taken)?;
-            if matches!(file, OutputFile::Stdout) && std::mem::replace(&mut is_stdout_taken, true) {
-                return Err(Error::Usage(format!(
-                    "{flag} would share stdout with another output; name a file for it, or for --out"
-                )));
-            }
-            taken.push(path.clone());
-            files.push((flag, path.clone(), file));
-        }
-        Ok(Self(files))
+        let named = [(CLEAN, clean), (REJECTS, rejects), ("--repro", repro)].into_iter();
+        let named = Vec::from_iter(named.filter_map(|(flag, path)| Some((flag, path.as_ref()?))));
+        let files = probes.check_files(&named, inputs)?.into_iter().zip(named);
+        Ok(Self(files.map(|(file, (flag, path))| (flag, path.clone(), file)).collect()))
     }
 
     /// Writes those that the findings can fill, and gives their paths.

@@ -27,6 +27,7 @@ pub mod noise;
 pub mod prior;
 pub mod proof;
 pub mod rows;
+pub mod sets;
 mod stretch;
 mod sums;
 
@@ -59,7 +60,7 @@ impl From<Verdict> for Observation {
 /// What it knows depends on the calls to [`record`](Self::record) and [`advance`](Self::advance),
 /// never on those to [`next`](Self::next). That is why replaying a journal restores it.
 pub trait Search {
-    /// What is asked: a build's number, or a fragment.
+    /// What is asked: a build's number, a fragment or a subset.
     type Probe: Clone + PartialEq;
 
     /// Up to `free` probes worth starting beside those `running`, the most urgent first.
@@ -78,6 +79,11 @@ pub trait Search {
     /// is given once.
     fn take_withdrawn(&mut self) -> Vec<Range<usize>> {
         Vec::new()
+    }
+
+    /// Whether the last run of `probe` is bad, but not the failure that is looked for.
+    fn fails_otherwise(&self, _probe: &Self::Probe) -> bool {
+        false
     }
 
     /// Whether a verdict for `probe` is of use now. A running probe that is not gets cancelled,

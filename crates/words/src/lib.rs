@@ -9,6 +9,7 @@ pub mod prior;
 pub mod proof;
 mod reasons;
 pub mod rows;
+pub mod sets;
 mod text;
 mod view;
 

@@ -34,7 +34,7 @@ pub fn of_rows(result: &RowResult) -> Option<String> {
     Some(line(result.checks?, claims, "--prove checks"))
 }
 
-fn line(checks: Checks, claims: [&str; 3], remedy: &str) -> String {
+pub(crate) fn line(checks: Checks, claims: [&str; 3], remedy: &str) -> String {
     let all = [checks.before, checks.same_failure, checks.good_run];
     let listed = |is_wanted: fn(Check) -> bool, word: &str| {
         let wanted = claims.into_iter().zip(all).filter(|(_, check)| is_wanted(*check));

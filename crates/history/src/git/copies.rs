@@ -21,7 +21,7 @@ impl Copies {
         fs::create_dir(&snapshot).cannot("make the scratch directory", &snapshot)?;
         for path in &history.copies {
             let real = path.canonicalize().cannot("read --copy", path)?;
-            let place = history.repository.place_of(path).unwrap_or_else(|| outsiders_place(path));
+            let place = Self::place_of(history, path);
             if place.file_name().is_none()
                 || place.starts_with(".git")
                 || snapshot.starts_with(&real)
@@ -36,6 +36,11 @@ impl Copies {
             lay_over(&real, &target)?;
         }
         Ok(Self { snapshot })
+    }
+
+    /// Where a checkout gets the caller's `path`.
+    pub fn place_of(history: &GitHistory, path: &Path) -> PathBuf {
+        history.repository.place_of(path).unwrap_or_else(|| outsiders_place(path))
     }
 
     pub fn snapshot(&self) -> &Path {

@@ -62,7 +62,14 @@ impl GitHistory {
         ))
     }
 
-    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+    /// Only the repository and how it is checked out, for versions that are no range of commits.
+    pub fn open(git: &GitOptions) -> Result<Self> {
+        let (repository, copies) = (Repository::open(&git.repository)?, git.copies.clone());
+        Ok(Self { repository, files: git.files, first_parent: false, copies, suspects: None })
+    }
+
+    /// The user's files that nothing may be written over or into.
+    pub fn inputs(&self) -> Vec<PathBuf> {
         [&self.repository.git_dir, &self.repository.common_dir]
             .into_iter()
             .chain(&self.copies)

@@ -8,6 +8,7 @@ mod diff;
 mod error;
 mod filters;
 mod history;
+pub mod hunks;
 mod listing;
 mod log;
 mod origin;

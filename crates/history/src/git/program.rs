@@ -65,12 +65,25 @@ impl Git {
             overrides: ["core.fsmonitor="].into_iter().chain(trust).collect(),
             chores: None,
         };
-        // Nothing may be fetched into a partial clone. Older gits heed only the second.
-        let git = git.with("GIT_NO_LAZY_FETCH", "1").with("GIT_ALLOW_PROTOCOL", "");
-        Ok(git.with("GIT_OPTIONAL_LOCKS", "0"))
+        Ok(git.offline().with("GIT_OPTIONAL_LOCKS", "0"))
     }
 
-    fn with(mut self, variable: &str, value: impl AsRef<OsStr>) -> Self {
+    /// Fetches nothing into a partial clone. Older gits heed only the second variable.
+    pub(super) fn offline(self) -> Self {
+        self.with("GIT_NO_LAZY_FETCH", "1").with("GIT_ALLOW_PROTOCOL", "")
+    }
+
+    /// For calls that take input. They have no time limit.
+    pub(super) fn without_chores(self) -> Self {
+        Self { chores: None, ..self }
+    }
+
+    /// The same repository, on the files of `work_tree`.
+    pub(super) fn in_work_tree(self, work_tree: &Path) -> Self {
+        Self { directory: work_tree.to_owned(), ..self.with("GIT_WORK_TREE", work_tree) }
+    }
+
+    pub(super) fn with(mut self, variable: &str, value: impl AsRef<OsStr>) -> Self {
         self.environment.push((variable.into(), Some(value.as_ref().into())));
         self
     }
@@ -147,7 +160,7 @@ impl Git {
         Ok(String::from_utf8_lossy(&self.run(args)?).into_owned())
     }
 
-    /// Stdout, of a call in the user's repository that reads all of `input` before it writes.
+    /// Stdout, of a call without chores that gets `input`.
     pub(super) fn fed<S: AsRef<OsStr>>(
         &self,
         args: impl IntoIterator<Item = S>,
@@ -230,9 +243,13 @@ impl Git {
         }
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().cannot("start", &self.program)?;
-        // If git stops reading, its exit says why.
-        let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input));
-        let output = child.wait_with_output().cannot("run", &self.program)?;
+        let stdin = child.stdin.take().filter(|_| !input.is_empty());
+        let output = std::thread::scope(|scope| {
+            // If git stops reading, its exit says why.
+            let _ = stdin.map(|mut stdin| scope.spawn(move || stdin.write_all(input)));
+            child.wait_with_output()
+        });
+        let output = output.cannot("run", &self.program)?;
         signals::check()?;
         Ok((name, output.into()))
     }

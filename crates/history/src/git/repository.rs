@@ -66,9 +66,16 @@ impl Repository {
 
     /// The tracked files that differ from `HEAD`, staged or not.
     pub fn uncommitted_files(&self) -> Vec<String> {
-        let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"];
-        let listed = self.git.read(status).unwrap_or_default();
-        listed.split_terminator('\0').filter_map(|line| line.get(3..)).map(Into::into).collect()
+        let files = self.changed_paths("--untracked-files=no").unwrap_or_default();
+        files.iter().map(|file| file.display().to_string()).collect()
+    }
+
+    /// All that `git status` lists under the flag `untracked`.
+    pub(super) fn changed_paths(&self, untracked: &str) -> Result<Vec<PathBuf>> {
+        let status = ["status", "--porcelain", "-z", "--no-renames", untracked];
+        let listed = self.git.run(status)?;
+        let paths = listed.split(|&byte| byte == 0).filter_map(|line| line.get(3..));
+        Ok(paths.map(|path| OsStr::from_bytes(path).into()).collect())
     }
 
     /// The folder from which every checkout borrows.

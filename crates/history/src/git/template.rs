@@ -78,6 +78,13 @@ impl Template {
         }
     }
 
+    /// Has every private repository see the folder `objects` too.
+    pub fn borrow_from(&mut self, objects: &Path) {
+        for (_, lenders) in self.files.iter_mut().filter(|(name, _)| *name == ALTERNATES) {
+            lenders.extend([objects.as_os_str().as_bytes(), b"\n"].concat());
+        }
+    }
+
     /// LFS and a test's own `git fetch` need a remote.
     pub fn ensure_remote(&mut self, url: &str) {
         if self.settings.get("remote.origin.url").is_none() {

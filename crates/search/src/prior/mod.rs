@@ -21,5 +21,6 @@ mod words;
 
 pub use changes::{Changes, Ranking};
 pub use focus::Focus;
+pub(crate) use ranking::weights as fits;
 pub use weights::{Guided, Prior};
 pub use words::Words;

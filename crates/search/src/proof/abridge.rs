@@ -26,7 +26,7 @@ pub fn abridge(output: &[u8]) -> String {
     let Some(line_end) = line_end.filter(|_| output.len() > KEPT_BYTES) else { return plain };
     let cut = end(rest.len()) + line_end + 1;
 
-    let earlier = statements(&text(0..cut), "");
+    let earlier = statements(&text(0..cut), "", None);
     let complaints = earlier.iter().rev().filter(|it| it.weight == Weight::Complaint);
     let mut lines = vec![GAP.to_owned()];
     let mut room = COMPLAINT_BYTES - 2 * GAP.len();

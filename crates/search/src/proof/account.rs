@@ -1,5 +1,7 @@
 //! What a proof needs to know of a run, besides its verdict.
 
+use super::Echoes;
+
 /// When a run took place, on a clock that ticks once for each verdict. A journal keeps that clock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -20,6 +22,8 @@ pub struct Timing {
 pub struct Account<'a> {
     /// The probe's name, which its output may repeat.
     pub name: &'a str,
+    /// The words of what it may have been given, which its output may repeat too.
+    pub echoes: Option<&'a Echoes>,
     /// How the command ended, in any words. Those of a crash say `crashed`.
     pub ending: &'a str,
     /// The end of what it printed.

@@ -82,7 +82,7 @@ impl Failure {
         let lower_case = run.output.to_lowercase();
         Self {
             ending: if run.ending.contains(CRASHED) { CRASHED } else { run.ending }.to_owned(),
-            statements: statements(output, run.name),
+            statements: statements(output, run.name, run.echoes),
             numbers: numbers(output).map(str::to_owned).collect(),
             is_cut,
             is_out_of_space: OUT_OF_SPACE.iter().any(|it| lower_case.contains(&it.to_lowercase())),
@@ -144,6 +144,26 @@ impl Failure {
     /// Whether it tells of a server or a network that is down, as no pass does.
     pub(crate) fn sounds_like_an_outage(&self, banners: &Banners) -> bool {
         self.news(banners).iter().any(|it| OUTAGES.iter().any(|words| it.words.contains(words)))
+    }
+
+    /// Only its complaints about `name`, if it has any.
+    pub(crate) fn about(&self, name: &str) -> Option<Self> {
+        let mut about = self.clone();
+        about.statements.retain(|it| it.weight == Weight::Complaint && it.mentions(name));
+        (!about.statements.is_empty()).then_some(about)
+    }
+
+    /// Whether it complains of an item that the test was given.
+    pub(crate) fn names_items(&self) -> bool {
+        self.statements.iter().any(|it| !it.named.is_empty())
+    }
+
+    /// The lines that say most of why it failed, and that `other` lacks.
+    pub(crate) fn lines_beyond(&self, other: &Self, banners: &Banners) -> Vec<&str> {
+        let mut news = self.news(banners);
+        news.retain(|own| !other.statements.iter().any(|it| it.says(own)));
+        let gravest = news.iter().map(|it| it.weight).max();
+        news.into_iter().filter(|it| Some(it.weight) == gravest).map(|it| &*it.line).collect()
     }
 
     /// The values with digits that it gives, and `other` does not.

@@ -1,5 +1,7 @@
 //! One line of output, less all that differs between two runs of the same failure.
 
+use std::collections::HashSet;
+
 /// A word that holds one of these is a complaint.
 const COMPLAINING: [&str; 7] = ["error", "exception", "assert", "panic", "fail", "fatal", "abort"];
 /// So is one of these words. `E` is how pytest marks its own.
@@ -30,20 +32,41 @@ pub struct Statement {
     pub line: String,
     /// Its lasting words, in lower case.
     pub words: String,
+    /// The items that a complaint names. They are not among its `words`.
+    pub named: Vec<String>,
     pub weight: Weight,
     /// A runner cut it to the width of a terminal.
     is_clipped: bool,
 }
 
 impl Statement {
+    /// A run with more items may name more of them.
     pub fn says(&self, other: &Self) -> bool {
         let begins = |a: &Self, b: &Self| a.is_clipped && b.words.starts_with(&a.words);
-        self.words == other.words || begins(self, other) || begins(other, self)
+        (self.words == other.words || begins(self, other) || begins(other, self))
+            && other.named.iter().all(|word| self.named.contains(word))
+    }
+
+    pub fn mentions(&self, name: &str) -> bool {
+        let (wanted, own) = (lasting_words(name, ""), lasting_words(&self.line, ""));
+        !wanted.is_empty() && wanted.iter().all(|word| own.contains(word))
+    }
+}
+
+/// The words of a list's items. Many tests print what they were given, and each probe gets others.
+#[derive(Clone, Debug, Default)]
+pub struct Echoes(HashSet<String>);
+
+impl Echoes {
+    /// Those of these lines.
+    pub fn of(lines: impl Iterator<Item = impl AsRef<str>>) -> Self {
+        let words = lines.flat_map(|line| lasting_words(line.as_ref(), ""));
+        Self(words.filter(|word| !among(STOCK, word) && !among(COMPLAINTS, word)).collect())
     }
 }
 
 /// What `output` says. `name` is the probe's own, and so no part of it.
-pub fn statements(output: &str, name: &str) -> Vec<Statement> {
+pub fn statements(output: &str, name: &str, echoes: Option<&Echoes>) -> Vec<Statement> {
     let (mut statements, mut is_announced) = (Vec::new(), false);
     for line in without_colour(output).split(['\n', '\r']).map(str::trim) {
         let is_clipped = line.ends_with("...");
@@ -57,19 +80,21 @@ pub fn statements(output: &str, name: &str) -> Vec<Statement> {
         };
         let is_relayed = RELAYS.iter().any(|relay| line.contains(relay));
         let is_marked = line.starts_with("not ok") || line.starts_with(['✖', '✗', '✕', '×', '●']);
-        let weight = match is_relayed || words.iter().all(|word| among(STOCK, word)) {
+        let is_stock = words.iter().all(|word| among(STOCK, word));
+        let (mut named, words): (Vec<_>, Vec<_>) =
+            words.into_iter().partition(|word| echoes.is_some_and(|it| it.0.contains(word)));
+        let weight = match is_relayed || is_stock {
             true => Weight::Stock,
             false if is_announced || is_marked || words.iter().any(complains) => Weight::Complaint,
             false => Weight::Plain,
         };
         // As in `panicked at lib.rs:3:5:`, with the message on the next line.
         is_announced = weight == Weight::Complaint && line.ends_with(':');
-        statements.push(Statement {
-            line: line.to_owned(),
-            words: words.join(" "),
-            weight,
-            is_clipped,
-        });
+        named.retain(|_| weight == Weight::Complaint);
+        if !words.is_empty() || !named.is_empty() {
+            let (line, words) = (line.to_owned(), words.join(" "));
+            statements.push(Statement { line, words, named, weight, is_clipped });
+        }
     }
     statements
 }

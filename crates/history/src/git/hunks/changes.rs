@@ -1,0 +1,208 @@
+//! The items of a diff: hunks, and the changes that cannot be split.
+
+use std::ffi::OsStr;
+use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use firstbad_cli::Result;
+use firstbad_cli::text::clipped;
+use firstbad_probe::Identity;
+use firstbad_results::{Change, SetCulprit};
+use firstbad_search::prior::Words;
+use firstbad_search::sets::{Item, Subset};
+
+use super::patch::{self, Hunk};
+use super::store::{Entry, Store};
+
+const TEXT_CHARS: usize = 4000;
+const WORD_BYTES: usize = 64 << 10;
+/// With so few lines between them, git would show two hunks as one.
+const NEAR_LINES: usize = 6;
+const LINK_MODE: &str = "160000";
+
+pub struct Changes {
+    patch: Vec<u8>,
+    files: Vec<File>,
+    /// Each item's file and kind. A file's hunks come first, in order, and then its mode.
+    items: Vec<(usize, Change)>,
+}
+
+struct File {
+    /// On the side that lacks it, its mode and its id are zeros.
+    sides: [Entry; 2],
+    hunks: Vec<Hunk>,
+    items: Range<usize>,
+    /// Of both sides, if some of its hunks can be applied without the others.
+    contents: Option<[Vec<u8>; 2]>,
+}
+
+impl File {
+    fn kinds(&self) -> Vec<Change> {
+        let [old, new] = &self.sides;
+        let is_plain = |side: &Entry| side.mode.starts_with("100");
+        let whole = match () {
+            () if !exists(old) => Change::Added,
+            () if !exists(new) => Change::Deleted,
+            () if old.path != new.path => Change::Renamed,
+            () if old.mode == LINK_MODE && new.mode == LINK_MODE => Change::Submodule,
+            () if !is_plain(old) || !is_plain(new) => Change::Replaced,
+            () => {
+                let is_binary = old.id != new.id && self.hunks.is_empty();
+                let hunks = self.hunks.iter().map(|_| Change::Hunk);
+                let mode = (old.mode != new.mode).then_some(Change::Mode);
+                return hunks.chain(is_binary.then_some(Change::Replaced)).chain(mode).collect();
+            }
+        };
+        vec![whole]
+    }
+}
+
+fn exists(side: &Entry) -> bool {
+    side.mode != "000000"
+}
+
+impl Changes {
+    pub fn read(store: &Store, tree: &str, is_wanted: &dyn Fn(&Path) -> bool) -> Result<Self> {
+        let (listed, patch) = (store.diff(&["-z"], tree)?, store.diff(&patch::FORMAT, tree)?);
+        let by_ids = patch::hunks_by_ids(&patch);
+        let (mut files, mut items) = (Vec::new(), Vec::new());
+        let mut fields = listed.split(|&byte| byte == 0);
+        for sides in std::iter::from_fn(|| next_sides(&mut fields)) {
+            if sides.iter().all(|side| is_wanted(&side.path)) {
+                let ids = format!("{}..{}", sides[0].id, sides[1].id);
+                let hunks = by_ids.get(ids.as_bytes()).cloned().unwrap_or_default();
+                let mut file = File { sides, hunks, items: items.len()..0, contents: None };
+                items.extend(file.kinds().into_iter().map(|kind| (files.len(), kind)));
+                file.items.end = items.len();
+                files.push(file);
+            }
+        }
+        let is_split = |file: &&mut File| file.items.len() > 1 && file.hunks.len() > 1;
+        let split = Vec::from_iter(files.iter_mut().filter(is_split));
+        let ids = Vec::from_iter(split.iter().flat_map(|file| &file.sides).map(|side| &*side.id));
+        let mut blobs = store.blobs(&ids)?.into_iter();
+        for file in split {
+            file.contents = blobs.next().zip(blobs.next()).map(Into::into);
+        }
+        Ok(Self { patch, files, items })
+    }
+
+    pub fn count(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Its file, and those of that file's hunks that it stands for.
+    fn parts(&self, item: usize) -> (&File, &[Hunk]) {
+        let (file, kind) = (&self.files[self.items[item].0], self.items[item].1);
+        match kind {
+            Change::Hunk => (file, &file.hunks[item - file.items.start..][..1]),
+            Change::Mode => (file, &[]),
+            _ => (file, &file.hunks),
+        }
+    }
+
+    fn text(&self, hunks: &[Hunk]) -> &[u8] {
+        let ends = hunks.first().zip(hunks.last());
+        let text =
+            ends.map_or(&[][..], |(first, last)| &self.patch[first.bytes.start..last.bytes.end]);
+        &text[..text.len().min(WORD_BYTES)]
+    }
+
+    fn name(&self, item: usize) -> String {
+        let (file, hunks) = self.parts(item);
+        let path = file.sides[1].path.display();
+        match (self.items[item].1, hunks) {
+            // Lines that are only taken out go by the line before them.
+            (Change::Hunk, [Hunk { lines: [_, new], .. }]) => {
+                format!("{path}:{}", (new.start + usize::from(!new.is_empty())).max(1))
+            }
+            _ => path.to_string(),
+        }
+    }
+
+    pub fn culprit(&self, item: usize) -> SetCulprit {
+        let ((file, hunks), mut culprit) = (self.parts(item), SetCulprit::default());
+        let [old, new] = &file.sides;
+        (culprit.name, culprit.change) = (self.name(item), self.items[item].1);
+        culprit.was = (old.path != new.path).then(|| old.path.display().to_string());
+        culprit.text = match culprit.change {
+            Change::Mode => format!("old mode {}\nnew mode {}\n", old.mode, new.mode),
+            _ => clipped(&String::from_utf8_lossy(self.text(hunks)), TEXT_CHARS),
+        };
+        culprit
+    }
+
+    pub fn items(&self) -> Vec<Item> {
+        let item = |at: usize| {
+            let ((file, hunks), mut item) = (self.parts(at), Item::default());
+            item.paths =
+                file.sides.iter().rev().map(|side| side.path.display().to_string()).collect();
+            item.paths.dedup();
+            let mut text = self.text(hunks).splitn(2, |&byte| byte == b'\n');
+            item.surroundings = Words::of(text.next().unwrap_or_default());
+            item.words = Words::of(text.next().unwrap_or_default());
+            let is_hunk = self.items[at].1 == Change::Hunk;
+            // An error may name a file that is missing, or should be.
+            let named = if is_hunk { &mut item.surroundings } else { &mut item.words };
+            item.paths.iter().for_each(|path| named.add(path.as_bytes()));
+            if is_hunk && let Some(before) = file.hunks[..at - file.items.start].last() {
+                item.follows_closely = hunks[0].lines[0].start - before.lines[0].end <= NEAR_LINES;
+            }
+            item
+        };
+        (0..self.count()).map(item).collect()
+    }
+
+    pub fn add_to(&self, identity: &mut Identity, part: &'static str) {
+        for file in &self.files {
+            for Entry { path, mode, id } in &file.sides {
+                identity.add(
+                    part,
+                    [path.as_os_str().as_bytes(), mode.as_bytes(), id.as_bytes()].concat(),
+                );
+            }
+            // Another git may cut the same change into other hunks.
+            let ends = file.hunks.iter().flat_map(|it| &it.lines).flat_map(|it| [it.start, it.end]);
+            identity.add(part, Vec::from_iter(ends.flat_map(|end| (end as u64).to_le_bytes())));
+        }
+    }
+
+    /// The files that `subset` takes away, and those that it writes, with their contents if those
+    /// are neither side's.
+    pub fn applied(&self, subset: &Subset) -> (Vec<&Entry>, Vec<(Entry, Option<Vec<u8>>)>) {
+        let (mut gone, mut written) = (Vec::new(), Vec::new());
+        for file in &self.files {
+            let ([old, new], items) = (&file.sides, file.items.clone());
+            let taken = Vec::from_iter(items.clone().filter(|&item| subset.has(item)));
+            if taken.len() == items.len() {
+                gone.extend((!exists(new) || old.path != new.path).then_some(old));
+                written.extend(exists(new).then(|| (new.clone(), None)));
+            } else if !taken.is_empty() {
+                let (modes, edits): (Vec<_>, Vec<_>) =
+                    taken.into_iter().partition(|&item| self.items[item].1 == Change::Mode);
+                let mode = if modes.is_empty() { &old.mode } else { &new.mode }.clone();
+                let id = if edits.is_empty() { &old.id } else { &new.id }.clone();
+                let hunks =
+                    edits.iter().filter_map(|&item: &usize| file.hunks.get(item - items.start));
+                let contents = file.contents.as_ref().map(|sides| patch::apply(sides, hunks));
+                written.push((Entry { path: new.path.clone(), mode, id }, contents));
+            }
+        }
+        (gone, written)
+    }
+}
+
+/// One file of `diff-tree -z`.
+fn next_sides<'a>(fields: &mut impl Iterator<Item = &'a [u8]>) -> Option<[Entry; 2]> {
+    let facts = Vec::from_iter(str::from_utf8(fields.next()?).ok()?.strip_prefix(':')?.split(' '));
+    let [old_mode, new_mode, old_id, new_id, status] = facts[..] else { return None };
+    let old_path = fields.next()?;
+    let new_path = if status.starts_with('R') { fields.next()? } else { old_path };
+    let entry = |(path, mode, id): (&[u8], &str, &str)| Entry {
+        path: OsStr::from_bytes(path).into(),
+        mode: mode.to_owned(),
+        id: id.to_owned(),
+    };
+    Some([(old_path, old_mode, old_id), (new_path, new_mode, new_id)].map(entry))
+}

@@ -1,0 +1,62 @@
+//! The user's work tree as a tree, made without a write to their repository.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use firstbad_cli::text::inline;
+use firstbad_cli::{Error, Events, Result};
+
+use super::super::{Repository, places};
+use super::store::{Entry, Store};
+
+/// What `git add --all` would stage, of the paths that are wanted.
+pub fn snapshot(
+    repository: &Repository,
+    store: &Store,
+    is_wanted: &dyn Fn(&Path) -> bool,
+    events: &Events,
+) -> Result<String> {
+    let bare = "this repository has no work tree, and so no uncommitted changes; name a commit";
+    let top = repository.work_tree().ok_or_else(|| Error::Input(bare.to_owned()))?;
+    let mut paths = BTreeSet::from_iter(repository.changed_paths("--untracked-files=all")?);
+    paths.retain(|path| is_wanted(path));
+    let is_there =
+        |path: &Path| places::is_inside(top, path) && top.join(path).symlink_metadata().is_ok();
+    for inner in paths.iter().filter(|it| is_there(it) && top.join(it).join(".git").exists()) {
+        events.warn(format!(
+            "{} is a repository of its own, so the changes in its files are no part of the search",
+            inline(&inner.to_string_lossy())
+        ));
+    }
+    let older = Vec::from_iter(files_of(&store.listing).filter(|it| paths.contains(&it.path)));
+    let (kept, gone): (Vec<_>, Vec<_>) = older.iter().partition(|file| is_there(&file.path));
+
+    // Git keeps the line ends of a file that was committed with CRLF, if it can see that one.
+    let blobs = kept.iter().filter(|file| file.mode.starts_with("100"));
+    let blobs: String = blobs.map(|file| format!("{}\n", file.id)).collect();
+    let pack = store.objects.join("pack/older");
+    let copy = ["pack-objects".as_ref(), "-q".as_ref(), "--window=0".as_ref(), pack.as_os_str()];
+    store.reader.fed::<&OsStr>(copy, blobs.as_bytes())?;
+
+    let draft = store.draft(&store.objects.with_file_name("work-tree"))?;
+    draft.remove(gone.into_iter())?;
+    let trusts_modes = repository.git.ask(["config", "--bool", "core.filemode"])?;
+    let modes = format!("core.filemode={}", trusts_modes.as_deref().map_or("true", str::trim));
+    let stage = ["-c", &modes, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+    let present = paths.iter().filter(|path| is_there(path));
+    let present =
+        Vec::from_iter(present.flat_map(|it| [it.as_os_str().as_bytes(), b"\0"].concat()));
+    draft.git.clone().in_work_tree(top).fed(stage, &present)?;
+    draft.tree()
+}
+
+fn files_of(listing: &[u8]) -> impl Iterator<Item = Entry> {
+    listing.split(|&byte| byte == 0).filter_map(|line| {
+        let (facts, path) = line.split_at(line.iter().position(|&byte| byte == b'\t')?);
+        let mut facts = str::from_utf8(facts).ok()?.split(' ').map(str::to_owned);
+        let (mode, id) = (facts.next()?, facts.nth(1)?);
+        Some(Entry { path: OsStr::from_bytes(&path[1..]).into(), mode, id })
+    })
+}

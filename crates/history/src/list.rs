@@ -1,0 +1,81 @@
+//! A text file with a name on each line, however it was saved.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use firstbad_cli::text::inline;
+use firstbad_cli::{Error, IoContext, Result};
+
+const MOST_BYTES: u64 = 256 << 20;
+const LONGEST_NAME: usize = 4096;
+
+pub struct List {
+    /// What messages call it.
+    pub shown: PathBuf,
+    text: String,
+}
+
+impl List {
+    /// Reads `file`, or else stdin.
+    pub fn read(file: Option<&Path>) -> Result<Self> {
+        let shown = file.unwrap_or(Path::new("stdin"));
+        let source: Box<dyn Read> = match file {
+            Some(file) => Box::new(File::open(file).cannot("read the list", shown)?),
+            None => Box::new(io::stdin()),
+        };
+        let (mut list, mut bytes) = (Self { shown: shown.into(), text: String::new() }, Vec::new());
+        source.take(MOST_BYTES + 1).read_to_end(&mut bytes).cannot("read the list", shown)?;
+        if bytes.len() as u64 > MOST_BYTES {
+            return Err(
+                list.refusal(&format!("is larger than {} MiB, the limit", MOST_BYTES >> 20))
+            );
+        }
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if is_malformed || text.contains('\0') {
+            return Err(list.refusal("is not UTF-8 text; save it as that"));
+        }
+        list.text = text.into_owned();
+        Ok(list)
+    }
+
+    /// `why` completes "the list …".
+    pub fn refusal(&self, why: &str) -> Error {
+        Error::Input(format!("the list {} {why}", self.shown.display()))
+    }
+
+    /// Every line as it is, with its number from 1.
+    pub fn all_lines(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.text.lines().flat_map(|line| line.split('\r')).zip(1..)
+    }
+
+    /// Those that are not blank, without the spaces around them.
+    pub fn lines(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.all_lines().map(|(name, line)| (name.trim(), line)).filter(|it| !it.0.is_empty())
+    }
+
+    /// The names of these `lines`. A repeated or an overlong one is refused.
+    pub fn distinct<'a>(
+        &self,
+        lines: impl Iterator<Item = (&'a str, usize)>,
+        most: usize,
+        too_many: impl Fn() -> Error,
+    ) -> Result<Vec<String>> {
+        let (mut names, mut lines_by_name) = (Vec::new(), HashMap::new());
+        for (name, line) in lines {
+            if names.len() == most {
+                return Err(too_many());
+            } else if name.len() > LONGEST_NAME {
+                let why = format!("has over {LONGEST_NAME} bytes, the limit, on line {line}");
+                return Err(self.refusal(&why));
+            } else if let Some(first) = lines_by_name.insert(name, line) {
+                let name = inline(name);
+                let why = format!("names `{name}` twice, on lines {first} and {line}; keep one");
+                return Err(self.refusal(&why));
+            }
+            names.push(name.to_owned());
+        }
+        Ok(names)
+    }
+}

@@ -1,0 +1,42 @@
+//! What the search of a set comes to.
+
+use firstbad_results::Checks;
+
+use super::Subset;
+
+/// The state of a search, whether it is over or not.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Finding {
+    /// Both ends are what they must be.
+    Found(Found),
+    /// An end has yet to be run.
+    Unfinished,
+    /// This end, which is none of the items or all, has the other's verdict.
+    WrongEnd(Subset),
+    /// This end gave no verdict.
+    UnknownEnd(Subset),
+    /// This subset was run again, and did not do as before.
+    Changed(Subset),
+    /// This subset had a verdict, and now gives none.
+    Lapsed(Subset),
+    /// This subset ran out of disk space, and all the items did not.
+    FullDisk(Subset),
+}
+
+/// The smallest set that was seen to fail as all the items do.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Found {
+    /// The set.
+    pub culprits: Subset,
+    /// Each was left out, and the failure went.
+    pub is_minimal: bool,
+    /// All the items but the causes, once the culprits are minimal.
+    pub rest: Option<Subset>,
+    /// `before` is that no culprit is spare.
+    pub checks: Checks,
+    /// All the items fail without a complaint about the one that ends every probe, and with
+    /// complaints about others.
+    pub is_about_others: bool,
+}

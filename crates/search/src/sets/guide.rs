@@ -1,0 +1,127 @@
+//! What is known of the items beforehand. It orders the probes, and never counts as proof.
+
+use std::collections::BTreeSet;
+
+use crate::prior::{Focus, Words, fits};
+use crate::proof::Echoes;
+
+/// The weights of an item in a file that the test did not read, and in one for docs, tests or CI.
+const UNREAD: f64 = 0.001;
+const NO_SOURCE: f64 = 0.1;
+/// The share of the weight that does not depend on words.
+const EVEN_SHARE: f64 = 0.5;
+/// A word that more items have does not point at any.
+const MOST_HOLDERS: usize = 64;
+const MOST_LEADS: usize = 24;
+
+/// A hunk or a pin.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Item {
+    /// Its file's paths, new and old. The items of one file are neighbours.
+    pub paths: Vec<String>,
+    /// Whether it lies so near the item before it that the two are probably one edit.
+    pub follows_closely: bool,
+    /// Those of the lines that it changes.
+    pub words: Words,
+    /// Those around it, such as its function's name.
+    pub surroundings: Words,
+}
+
+/// The items of a search.
+#[derive(Clone, Debug, Default)]
+pub struct Guide {
+    pub(super) count: usize,
+    /// One for each, or none at all.
+    items: Vec<Item>,
+    test_words: Words,
+    /// For each item, the first one of its file, and the first one of its edit.
+    pub(super) groups: Vec<[usize; 2]>,
+    pub(super) echoes: Option<Echoes>,
+    pub(super) last: Option<String>,
+}
+
+impl Guide {
+    /// Items of which nothing is known.
+    pub fn blind(count: usize) -> Self {
+        Self { count, ..Self::default() }
+    }
+
+    /// The lines of a list, and the one that ends every probe. All are equally likely.
+    pub fn of_lines(lines: &[String], last: Option<&str>) -> Self {
+        Self { last: last.map(str::to_owned), ..Self::blind(lines.len()) }.echoed(lines.iter())
+    }
+
+    /// The same, for a test that is given these `names`, and may print them.
+    pub fn echoed(self, names: impl Iterator<Item = impl AsRef<str>>) -> Self {
+        Self { echoes: Some(Echoes::of(names)), ..self }
+    }
+
+    /// Items that are likelier the better they fit the test and its failure.
+    pub fn of_items(items: Vec<Item>, test_words: Words) -> Self {
+        let mut groups: Vec<[usize; 2]> = Vec::new();
+        for (at, item) in items.iter().enumerate() {
+            let is_in_file = at > 0 && !item.paths.is_empty() && items[at - 1].paths == item.paths;
+            groups.push(match groups.last().filter(|_| is_in_file) {
+                Some(&[file, edit]) => [file, if item.follows_closely { edit } else { at }],
+                None => [at, at],
+            });
+        }
+        Self { count: items.len(), items, test_words, groups, ..Self::default() }
+    }
+
+    /// How likely each is to be a culprit. `read` is empty if it is not known what the test reads.
+    pub(super) fn weights(&self, failure: &Words, read: &BTreeSet<String>) -> Vec<f64> {
+        if self.items.is_empty() {
+            return vec![1.0; self.count];
+        }
+        let is_in = |item: &Item, focus: Focus| item.paths.iter().any(|path| focus.covers(path));
+        let knows_reads = self.items.iter().any(|item| is_in(item, Focus::Read(read)));
+        let by_file = |item: &Item| match knows_reads {
+            true if !is_in(item, Focus::Read(read)) => UNREAD,
+            _ if item.paths.is_empty() || is_in(item, Focus::Sources) => 1.0,
+            _ => NO_SOURCE,
+        };
+        let mut weights: Vec<f64> = self.items.iter().map(by_file).collect();
+        let likeliest = weights.iter().copied().fold(0.0, f64::max);
+        let rivals = Vec::from_iter((0..self.count).filter(|&at| weights[at] == likeliest));
+        let text = |&at: &usize| vec![&self.items[at].words, &self.items[at].surroundings];
+        let mut query = self.test_words.clone();
+        query.join(failure);
+        let fits = fits(&Vec::from_iter(rivals.iter().map(text)), &query);
+        for (at, fit) in rivals.into_iter().zip(fits) {
+            weights[at] *= EVEN_SHARE + (1.0 - EVEN_SHARE) * fit;
+        }
+        weights
+    }
+
+    /// For each name in the `lines` of a failure, the items that have it. The most telling come
+    /// first: those that are set off as code, and of these the rarest.
+    pub(super) fn leads(&self, lines: &[&str]) -> Vec<Vec<usize>> {
+        let mut names: Vec<_> = lines.iter().flat_map(|line| names_in(line)).collect();
+        names.sort_by_key(|&(is_prose, _)| is_prose);
+        let mut seen = BTreeSet::new();
+        names.retain(|(_, name)| seen.insert(*name));
+        let holders = |&(is_prose, name): &(bool, &str)| {
+            let name = Words::of(name.as_bytes());
+            let holders = (0..self.items.len()).filter(|&at| self.items[at].words.has(&name));
+            (is_prose, Vec::from_iter(holders.take(MOST_HOLDERS + 1)))
+        };
+        let mut leads: Vec<_> = names.iter().take(MOST_LEADS).map(holders).collect();
+        leads.retain(|(_, holders)| (1..=MOST_HOLDERS).contains(&holders.len()));
+        leads.sort_by_key(|(is_prose, holders)| (*is_prose, holders.len()));
+        leads.into_iter().map(|(_, holders)| holders).collect()
+    }
+}
+
+/// Each identifier, after whether it may as well be a word of the sentence.
+fn names_in(line: &str) -> impl Iterator<Item = (bool, &str)> {
+    let is_letter = |c: char| c.is_alphanumeric() || c == '_';
+    line.split_whitespace().flat_map(move |token| {
+        let bare = token.trim_end_matches([':', ',', '.']);
+        let is_prose = bare.chars().all(char::is_alphabetic);
+        bare.split(move |c| !is_letter(c))
+            .filter(|name| name.len() > 2)
+            .map(move |it| (is_prose, it))
+    })
+}

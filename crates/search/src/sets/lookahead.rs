@@ -1,0 +1,42 @@
+//! What spare workers run: the subsets that one worker would most likely come to.
+
+use super::Subset;
+use super::narrowing::{Known, Narrowing};
+use super::outcomes::Outcome;
+
+/// The chance that a set still fails when one of the kept items is left out.
+const SPARE_CHANCE: f64 = 0.05;
+
+/// One way that the search may go.
+struct Future<'a> {
+    chance: f64,
+    narrowing: Narrowing<'a>,
+    supposed: Vec<(Subset, Outcome)>,
+}
+
+/// Up to `most` subsets, the likeliest first.
+pub fn likely_probes(narrowing: &Narrowing, known: &Known, most: usize) -> Vec<Subset> {
+    let mut futures = vec![Future { chance: 1.0, narrowing: narrowing.clone(), supposed: vec![] }];
+    let mut subsets = Vec::new();
+    // Different ways may lead to one subset, or to the end.
+    for _ in 0..4 * most {
+        let likeliest = (0..futures.len())
+            .rev()
+            .max_by(|&a, &b| futures[a].chance.total_cmp(&futures[b].chance));
+        let Some(likeliest) = likeliest.filter(|_| subsets.len() < most) else { break };
+        let Future { chance, mut narrowing, supposed } = futures.remove(likeliest);
+        let outcome = |subset: &Subset| {
+            known(subset).or_else(|| Some(supposed.iter().find(|it| it.0 == *subset)?.1.clone()))
+        };
+        let Some(subset) = narrowing.advance(&outcome) else { continue };
+        let fails = if narrowing.is_checking() { SPARE_CHANCE } else { 0.5 };
+        for (share, outcome) in [(fails, Outcome::Fails), (1.0 - fails, Outcome::Passes)] {
+            let supposed = [&supposed[..], &[(subset.clone(), outcome)]].concat();
+            futures.push(Future { chance: chance * share, narrowing: narrowing.clone(), supposed });
+        }
+        if !subsets.contains(&subset) {
+            subsets.push(subset);
+        }
+    }
+    subsets
+}

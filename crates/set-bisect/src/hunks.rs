@@ -1,0 +1,118 @@
+//! The hunks of a commit, or of the work tree, as items.
+
+use std::path::{Path, PathBuf};
+
+use firstbad_cli::text::inline;
+use firstbad_cli::{Error, Events, Result};
+use firstbad_harness::{Judge, Test};
+use firstbad_history::GitOptions;
+use firstbad_history::git::hunks::Hunks;
+use firstbad_history::git::{Copies, Files, GitHistory};
+use firstbad_probe::{Identity, files_among};
+use firstbad_results::{SetCulprit, SetKind, SetSource};
+use firstbad_search::prior::Words;
+use firstbad_search::sets::{Guide, Subset};
+
+use crate::options::{MOST_ITEMS, Options};
+use crate::subject::{PART, Subject, Version, too_many};
+
+pub struct Patch {
+    hunks: Hunks,
+    source: SetSource,
+    is_incremental: bool,
+}
+
+/// The repository, and the places in it that hold the caller's test and no change.
+pub fn open(
+    options: &GitOptions,
+    is_uncommitted: bool,
+    judge: &Judge,
+) -> Result<(GitHistory, Vec<PathBuf>)> {
+    let mut git = GitHistory::open(options)?;
+    let Some(Test::Command(words)) = &judge.options.test else { return Ok((git, Vec::new())) };
+    let program = words.first().map(Path::new).filter(|program| program.is_file());
+    let mut named = Vec::from_iter(program.map(PathBuf::from));
+    named.extend(files_among(words).into_iter().chain(judge.scripts()).filter(|_| is_uncommitted));
+    let mut places = Vec::new();
+    for file in named {
+        let Some(place) = git.repository.place_of(&file) else { continue };
+        if !git.repository.claims(&file)? && !places.contains(&place) {
+            // The program is lent anyway, unless the setup makes it.
+            if file.is_relative() && Some(&*file) != program && !git.copies.contains(&file) {
+                git.copies.push(file);
+            }
+            places.push(place);
+        }
+    }
+    places.extend(git.copies.iter().map(|copy| Copies::place_of(&git, copy)));
+    Ok((git, places))
+}
+
+impl Patch {
+    pub fn read(
+        (git, mut left_out): (&mut GitHistory, Vec<PathBuf>),
+        (given, revision): (&Path, Option<&str>),
+        options: &Options,
+        (scratch, events): (&Path, &Events),
+    ) -> Result<Self> {
+        if revision.is_none() {
+            // What this search writes, also through the shell, would be a change the next time.
+            let streams = ["/dev/stdout", "/dev/stderr"].map(|it| Path::new(it).canonicalize());
+            let own = options.outputs().cloned().chain(streams.into_iter().flatten());
+            let own = own.chain([scratch.into()]).filter_map(|it| git.repository.place_of(&it));
+            left_out.extend(own.filter(|place| place.file_name().is_some()));
+        }
+        let folder = scratch.join("hunks");
+        let hunks = Hunks::read(&mut git.repository, revision, &left_out, (&folder, events))?;
+        let what = revision.map_or("the work tree".to_owned(), inline);
+        if hunks.count() == 0 {
+            let (none, advice) = match revision {
+                Some(_) => ("changes no file", "name another commit"),
+                None => ("has no uncommitted changes", "name a commit"),
+            };
+            let apart = if left_out.is_empty() { "" } else { ", apart from the test's own files" };
+            return Err(Error::Input(format!("{what} {none}{apart}; {advice}")));
+        } else if hunks.count() > MOST_ITEMS {
+            return Err(too_many(what, "hunks"));
+        }
+        let mut source = SetSource::default();
+        source.kind = if revision.is_some() { SetKind::Hunks } else { SetKind::Uncommitted };
+        source.repository = Some(given.display().to_string());
+        (source.older, source.newer) = (hunks.older.clone(), hunks.newer.clone());
+        let own = hunks.newer.as_ref().filter(|_| hunks.is_one_commit);
+        source.commit = own.and_then(|id| git.repository.details(id, scratch).ok());
+        source.commit.iter_mut().for_each(|commit| commit.diff = None);
+        Ok(Self { hunks, source, is_incremental: git.files == Files::Incremental })
+    }
+}
+
+impl Subject for Patch {
+    fn source(&self) -> SetSource {
+        self.source.clone()
+    }
+
+    fn count(&self) -> usize {
+        self.hunks.count()
+    }
+
+    fn guide(&self, test_words: Words) -> Guide {
+        Guide::of_items(self.hunks.items(), test_words)
+    }
+
+    fn culprit(&self, item: usize) -> SetCulprit {
+        self.hunks.culprit(item)
+    }
+
+    fn add_to(&self, identity: &mut Identity) {
+        self.hunks.add_to(identity, PART);
+        identity.add("--incremental", [u8::from(self.is_incremental)]);
+    }
+
+    fn contents(&self, subset: &Subset, work: &Path) -> Result<Vec<u8>> {
+        self.hunks.patch_of(subset, work)
+    }
+
+    fn version(&self, subset: &Subset, work: &Path) -> Result<Version> {
+        Ok(Version { name: self.hunks.commit_of(subset, work)?, file: None })
+    }
+}

@@ -1,0 +1,86 @@
+//! The lines of a list as items: tests, flags, plug-ins, files.
+
+use std::path::{Path, PathBuf};
+
+use firstbad_cli::Result;
+use firstbad_cli::text::inline;
+use firstbad_history::List;
+use firstbad_probe::Identity;
+use firstbad_results::{SetCulprit, SetSource};
+use firstbad_search::prior::Words;
+use firstbad_search::sets::{Guide, Subset};
+
+use crate::options::MOST_ITEMS;
+use crate::subject::{PART, Subject, Version, as_file, file_named, too_many};
+
+pub struct Lines {
+    file: PathBuf,
+    lines: Vec<String>,
+    last: Option<String>,
+}
+
+impl Lines {
+    pub fn read(file: &Path, last: Option<&str>) -> Result<Self> {
+        let (list, last) = (List::read(file_named(file))?, last.map(str::trim));
+        if let Some(last) = last.filter(|last| list.lines().all(|(line, _)| line != *last)) {
+            let like = list.lines().find(|(line, _)| line.contains(last) || last.contains(line));
+            let advice = like.map_or("give one of its lines, whole".to_owned(), |(line, _)| {
+                format!("did you mean `{}`?", inline(line))
+            });
+            return Err(
+                list.refusal(&format!("has no line `{}` for --last; {advice}", inline(last)))
+            );
+        }
+        let before = list.lines().take_while(|(line, _)| Some(*line) != last);
+        let lines =
+            list.distinct(before, MOST_ITEMS, || too_many(list.shown.display(), "items"))?;
+        match (lines.is_empty(), last) {
+            (true, None) => Err(list.refusal("has no items; put each on a line of its own")),
+            (true, Some(_)) => Err(list.refusal("has no items before the one that --last names")),
+            _ => Ok(Self { file: file.into(), lines, last: last.map(str::to_owned) }),
+        }
+    }
+
+    fn of(&self, subset: &Subset) -> Vec<&str> {
+        subset.items().map(|item| &*self.lines[item]).chain(self.last.as_deref()).collect()
+    }
+}
+
+impl Subject for Lines {
+    fn source(&self) -> SetSource {
+        let mut source = SetSource::default();
+        (source.newer, source.last) = (Some(self.file.display().to_string()), self.last.clone());
+        source
+    }
+
+    fn count(&self) -> usize {
+        self.lines.len()
+    }
+
+    fn guide(&self, _test_words: Words) -> Guide {
+        Guide::of_lines(&self.lines, self.last.as_deref())
+    }
+
+    fn culprit(&self, item: usize) -> SetCulprit {
+        let mut culprit = SetCulprit::default();
+        (culprit.name, culprit.text) = (self.lines[item].clone(), self.lines[item].clone());
+        culprit
+    }
+
+    fn add_to(&self, identity: &mut Identity) {
+        self.lines.iter().for_each(|line| identity.add(PART, line));
+        self.last.iter().for_each(|last| identity.add("--last", last));
+    }
+
+    fn contents(&self, subset: &Subset, _work: &Path) -> Result<Vec<u8>> {
+        Ok(String::from_iter(self.of(subset).into_iter().flat_map(|line| [line, "\n"])).into())
+    }
+
+    fn version(&self, subset: &Subset, work: &Path) -> Result<Version> {
+        as_file(&self.file, &self.contents(subset, work)?, work)
+    }
+
+    fn arguments(&self, subset: &Subset) -> Option<Vec<&str>> {
+        Some(self.of(subset))
+    }
+}

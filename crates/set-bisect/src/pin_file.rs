@@ -1,0 +1,137 @@
+//! One file of pins or settings: `name==version`, `name@version`, `NAME=value` and the like.
+
+use std::collections::HashMap;
+
+use firstbad_cli::Result;
+use firstbad_cli::text::inline;
+use firstbad_history::List;
+
+use crate::options::MOST_ITEMS;
+use crate::subject::too_many;
+
+pub struct PinFile {
+    pub entries: Vec<Entry>,
+    /// The place of each entry that has a name, by its key.
+    pub places: HashMap<String, usize>,
+}
+
+/// A line, with those that continue it.
+pub struct Entry {
+    pub text: String,
+    /// `None` for a comment, a blank line or a rule.
+    pub pin: Option<Pin>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Pin {
+    pub name: String,
+    /// What is the same for one name in both files.
+    pub key: String,
+    /// What counts of the rest. A kernel's `# NAME is not set` has none.
+    pub value: Option<String>,
+}
+
+impl PinFile {
+    pub fn of(list: &List) -> Result<Self> {
+        let (mut entries, mut places, mut numbers) = (Vec::new(), HashMap::new(), Vec::new());
+        let mut lines = list.all_lines();
+        while let Some((first, number)) = lines.next() {
+            let mut text = first.to_owned();
+            while text.ends_with('\\') && !first.trim_start().starts_with('#') {
+                let Some((more, _)) = lines.next() else { break };
+                text.extend(["\n", more]);
+            }
+            let pin = Pin::of(&text);
+            if let Some(Pin { name, key, .. }) = &pin {
+                if let Some(earlier) = places.insert(key.clone(), entries.len()) {
+                    let (name, earlier) = (inline(name), numbers[earlier]);
+                    let why = format!("names `{name}` twice, on lines {earlier} and {number}");
+                    return Err(list.refusal(&format!("{why}; keep one")));
+                } else if places.len() > MOST_ITEMS {
+                    return Err(too_many(list.shown.display(), "names"));
+                }
+            }
+            entries.push(Entry { text, pin });
+            numbers.push(number);
+        }
+        Ok(Self { entries, places })
+    }
+}
+
+impl Pin {
+    fn of(text: &str) -> Option<Self> {
+        let line = text.replace("\\\n", " ");
+        let line = line.trim();
+        let plain = |name: &str, value| Self { name: name.into(), key: name.into(), value };
+        if let Some(comment) = line.strip_prefix('#') {
+            let name = comment.trim_start().strip_suffix(" is not set")?;
+            return (!name.contains(' ')).then(|| plain(name, None));
+        } else if !line.contains(char::is_alphanumeric) {
+            return None;
+        } else if let Some((_, egg)) = line.split_once("#egg=") {
+            return Some(Self::of_package(egg.split(['&', '[', ' ']).next()?, line));
+        } else if line.starts_with(['-', '['])
+            || line.split('=').next()?.contains("://") && !line.contains('@')
+        {
+            // An option of pip's, a heading or an address is its own name.
+            return Some(plain(line, Some(String::new())));
+        }
+        let line = line.strip_prefix("export ").map_or(line, str::trim_start);
+        // The first `@` of `@scope/name@1.0` belongs to the name.
+        let ends_name = |&(at, c): &(usize, char)| at > 0 && "=@<>!~[;:, \t".contains(c);
+        let (name, rest) =
+            line.split_at(line.char_indices().find(ends_name).map_or(line.len(), |it| it.0));
+        let operator = rest.trim_start();
+        let is_requirement =
+            ["==", ">", "<", "~=", "!=", "[", ";", "@ "].iter().any(|it| operator.starts_with(it));
+        Some(match is_requirement || rest.is_empty() && name.contains(char::is_lowercase) {
+            true => Self::of_package(name, rest),
+            false => plain(name, Some(operator.to_owned())),
+        })
+    }
+
+    /// As pip reads it: neither letter case nor the kind of dash tells two names apart, and a marker
+    /// does.
+    fn of_package(name: &str, rest: &str) -> Self {
+        let words = rest.split_whitespace().take_while(|word| !word.starts_with('#'));
+        let value = String::from_iter(words.filter(|word| !word.starts_with("--hash")));
+        let marker = value.split_once(';').map_or("", |(_, marker)| marker).replace('"', "'");
+        let key = name.to_lowercase().replace(['_', '.'], "-") + &marker;
+        Self { name: name.into(), key, value: Some(value) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Pin;
+
+    #[test]
+    fn each_kind_of_line_has_its_name() {
+        for (line, name) in [
+            ("Flask==3.0.0", "Flask"),
+            ("  flask[async] >= 2 ; python_version < '3.9'", "flask"),
+            ("app @ git+https://example.org/app@1a2b", "app"),
+            ("-e git+https://example.org/app@1a2b#egg=app&subdirectory=x", "app"),
+            ("--index-url https://example.org", "--index-url https://example.org"),
+            ("@types/node@20.1.0", "@types/node"),
+            ("export PROXY=http://a@example.org", "PROXY"),
+            ("net.ipv4.ip_forward = 1", "net.ipv4.ip_forward"),
+            ("# CONFIG_SMP is not set", "CONFIG_SMP"),
+            ("numpy    1.26.4", "numpy"),
+        ] {
+            assert_eq!(Pin::of(line).unwrap().name, name, "{line}");
+        }
+        for line in ["", "  ", "# via flask", "# the level is not set", "------- -----"] {
+            assert_eq!(Pin::of(line), None, "{line}");
+        }
+    }
+
+    #[test]
+    fn only_a_package_may_be_spelled_in_two_ways() {
+        let facts = |line| Pin::of(line).map(|pin| (pin.key, pin.value));
+        let hashed = "typing-extensions == 4.0 \\\n  --hash=sha256:00  # via x";
+        assert_eq!(facts("Typing_Extensions==4.0"), facts(hashed));
+        assert_ne!(facts("PATH=a"), facts("path=a"));
+        assert_ne!(facts("A=x #1"), facts("A=x #2"));
+    }
+}

@@ -1,0 +1,121 @@
+//! Runs the test on one subset.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use firstbad_cli::text::count;
+use firstbad_cli::{Error, Result};
+use firstbad_harness::{Rig, Slot, Version};
+use firstbad_probe::{Ending, Identity, Judged, Prober, Ticket};
+use firstbad_results::Role;
+use firstbad_search::sets::{Probe, Subset};
+use firstbad_words::sets::Nouns;
+
+use crate::subject::Subject;
+
+/// As an argument of its own, it becomes one argument for each item.
+pub const ITEMS: &str = "{items}";
+/// The same number on Linux and the BSDs.
+const TOO_MANY_ARGUMENTS: i32 = 7;
+
+pub struct Tester<'a> {
+    pub subject: &'a dyn Subject,
+    pub rig: Rig<'a>,
+    /// The test, as it was typed.
+    pub words: &'a [OsString],
+    pub nouns: Nouns,
+}
+
+impl Tester<'_> {
+    pub fn name(&self, subset: &Subset) -> String {
+        let all = Subset::all_of(self.subject.count());
+        let name = |item| self.subject.culprit(item).name;
+        let left_out = all.beyond(subset).map(name);
+        self.nouns.subset(subset.count(), subset.items().map(name), left_out)
+    }
+
+    /// 0 for none of the items, and 1 for all.
+    fn end(&self, subset: &Subset) -> Option<usize> {
+        [0, self.subject.count()].iter().position(|&count| count == subset.count())
+    }
+
+    /// The filled `command`, with the `items` wherever the typed one asks for them.
+    fn with_items(&self, command: Vec<OsString>, items: &[&str]) -> Vec<OsString> {
+        let fill = |(filled, typed): (OsString, &OsString)| match typed == ITEMS {
+            true => items.iter().map(OsString::from).collect(),
+            false => vec![filled],
+        };
+        command.into_iter().zip(self.words).flat_map(fill).collect()
+    }
+}
+
+impl Prober for Tester<'_> {
+    type Probe = Probe;
+    type Slot = (Slot, PathBuf);
+
+    fn slot(&self, directory: &Path) -> Self::Slot {
+        (self.rig.slot(directory), directory.join("subset"))
+    }
+
+    fn run(&self, (slot, work): &mut Self::Slot, probe: &Probe, ticket: &Ticket) -> Result<Judged> {
+        let (subset, number) = (&probe.subset, self.end(&probe.subset));
+        let (label, is_newer_end) = (&self.name(subset), number.map(|end| end == 1));
+        let items = self.subject.arguments(subset).filter(|_| self.words.contains(&ITEMS.into()));
+        loop {
+            let made = self.subject.version(subset, work)?;
+            let version = Version { name: &made.name, label, is_newer_end, number };
+            if let Some(unavailable) = self.rig.prepare(slot, version, ticket)? {
+                return Ok(unavailable);
+            }
+            let path = made.file.as_deref().or(slot.root()).unwrap_or(work);
+            let mut task = self.rig.task(slot, &made.name, path);
+            if let Some(items) = &items {
+                task.command = self.with_items(task.command, items);
+            }
+            number.iter().for_each(|&end| self.rig.watch_reads(end));
+            let Some(report) = self.rig.perform((slot, version), task, ticket)? else { continue };
+            let too_long = io::Error::from_raw_os_error(TOO_MANY_ARGUMENTS).to_string();
+            return match items.filter(|_| report.ending == Ending::NotStarted(too_long)) {
+                Some(items) => Err(Error::Input(format!(
+                    "{} are more arguments than this system takes; in place of {ITEMS} use {{}}, \
+                     which is a file with one on each line",
+                    count(items.len(), "item")
+                ))),
+                None => self.rig.verdict((slot, version), &report),
+            };
+        }
+    }
+
+    fn is_lasting(&self, judged: &Judged) -> bool {
+        Rig::is_lasting(judged)
+    }
+
+    fn take_files_read(&self, probe: &Probe) -> Option<Vec<String>> {
+        self.rig.take_files_read(self.end(&probe.subset)?).filter(|files| !files.is_empty())
+    }
+
+    fn label(&self, probe: &Probe) -> String {
+        self.name(&probe.subset) + if probe.role == Role::Confirm { " (to confirm)" } else { "" }
+    }
+
+    /// Journals store it, so it may not change.
+    fn key(&self, probe: &Probe) -> String {
+        let mut key = Identity::default();
+        for stretch in probe.subset.stretches() {
+            key.add("the subset", format!("{}..{}", stretch.start, stretch.end));
+        }
+        key.digest()
+    }
+
+    /// A key is a digest, so a journal's verdict waits until the search asks for it.
+    fn probe_of(&self, _key: &str) -> Option<Probe> {
+        None
+    }
+
+    fn identity(&self) -> Result<Identity> {
+        let mut identity = self.rig.identity()?;
+        self.subject.add_to(&mut identity);
+        Ok(identity)
+    }
+}

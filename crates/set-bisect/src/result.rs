@@ -1,0 +1,126 @@
+//! The JSON result.
+
+use firstbad_probe::{Ledger, Record};
+use firstbad_results::{
+    Aside, BisectStatus, CulpritRole, Evidence, Excerpt, RunVerdict, SetCulprit, SetResult, SetRun,
+};
+use firstbad_search::Search;
+use firstbad_search::sets::{Finding, Found, Probe, SetSearch, Subset};
+
+use crate::prober::Tester;
+
+/// All that is known when a search is over.
+pub struct Runs<'a> {
+    pub tester: &'a Tester<'a>,
+    pub ledger: &'a Ledger<'a, Tester<'a>>,
+    pub search: &'a SetSearch<'a>,
+}
+
+impl Runs<'_> {
+    fn records(&self) -> &[Record<Probe>] {
+        self.ledger.records()
+    }
+
+    /// The place of its last run that was neither cut short nor, if another was not, unknown.
+    fn place_of(&self, subset: &Subset) -> Option<usize> {
+        let (records, is_known) =
+            (self.records(), |run: &Record<_>| run.verdict != RunVerdict::Unknown);
+        let is_it =
+            |run: &Record<Probe>| run.probe.subset == *subset && run.verdict.verdict().is_some();
+        records
+            .iter()
+            .rposition(|run| is_it(run) && is_known(run))
+            .or(records.iter().rposition(is_it))
+    }
+
+    /// The place of the run whose output says most about `finding`.
+    pub fn witness(&self, finding: &Finding) -> Option<usize> {
+        match finding {
+            Finding::Found(found) => self.place_of(&found.culprits),
+            Finding::Changed(subset) | Finding::Lapsed(subset) => self
+                .records()
+                .iter()
+                .rposition(|run| run.probe.subset == *subset && run.verdict != RunVerdict::Good),
+            Finding::WrongEnd(subset) | Finding::UnknownEnd(subset) | Finding::FullDisk(subset) => {
+                self.place_of(subset)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn result(&self, finding: &Finding) -> SetResult {
+        let (subject, records) = (self.tester.subject, self.records());
+        let mut result = SetResult {
+            items: subject.count(),
+            source: subject.source(),
+            probe_count: records.len(),
+            reused: records.iter().filter(|run| run.reused).count(),
+            runs: records.iter().enumerate().map(|(place, run)| self.run(place, run)).collect(),
+            ..SetResult::default()
+        };
+        result.status = Some(match finding {
+            Finding::Found(_) => BisectStatus::Found,
+            Finding::WrongEnd(_) => BisectStatus::NoBoundary,
+            Finding::Changed(_) => BisectStatus::Unstable,
+            Finding::FullDisk(_) => BisectStatus::Aborted,
+            _ => BisectStatus::Undecided,
+        });
+        if let Finding::Found(found) = finding {
+            self.add_culprits(found, &mut result);
+        }
+        let cause = result.culprits.iter().find(|it| it.role == CulpritRole::Cause);
+        let beside = cause.and_then(|cause| cause.run_without).map(|number| number - 1);
+        let beside = beside.or(self.place_of(&Subset::none_of(subject.count())));
+        let excerpt = |is_good: bool| {
+            let mut places = [self.witness(finding), beside].into_iter().flatten();
+            let place = places.find(|&it| (records[it].verdict == RunVerdict::Good) == is_good)?;
+            let (name, output) = (&result.runs[place].name, &records[place].judged.output);
+            Some(Excerpt { name: name.clone(), output: output.clone() })
+        };
+        result.evidence = Evidence { good: excerpt(true), bad: excerpt(false) };
+        result
+    }
+
+    fn add_culprits(&self, found: &Found, result: &mut SetResult) {
+        let number = |subset: &Subset| self.place_of(subset).map(|place| place + 1);
+        result.culprits = found.culprits.items().map(|item| self.culprit(found, item)).collect();
+        (result.minimal, result.proved) = (found.is_minimal, found.checks.prove());
+        (result.checks, result.culprits_run) = (Some(found.checks), number(&found.culprits));
+        result.rest_run = found.rest.as_ref().and_then(number);
+    }
+
+    fn culprit(&self, found: &Found, item: usize) -> SetCulprit {
+        let (mut culprit, records) = (self.tester.subject.culprit(item), self.records());
+        // Of a set that is still large, few can have been left out.
+        let is_small = found.culprits.count() <= records.len();
+        let without = is_small.then(|| self.place_of(&found.culprits.without([item]))).flatten();
+        let (Some(place), Some(failed)) = (without, self.place_of(&found.culprits)) else {
+            return culprit;
+        };
+        culprit.run_without = Some(place + 1);
+        if records[place].verdict == RunVerdict::Good {
+            culprit.role = CulpritRole::Cause;
+        } else {
+            let (own, all) = (&records[place].judged, records.iter().map(|run| &run.judged));
+            culprit.failure_without = Some(own.failure_beside(&records[failed].judged, all));
+        }
+        culprit
+    }
+
+    fn run(&self, place: usize, record: &Record<Probe>) -> SetRun {
+        let is_other =
+            record.verdict == RunVerdict::Bad && self.search.fails_otherwise(&record.probe);
+        let withdrawn = self.ledger.withdrawn().contains(&place).then_some(Aside::Withdrawn);
+        SetRun {
+            name: self.tester.name(&record.probe.subset),
+            items: record.probe.subset.count(),
+            verdict: record.verdict,
+            reason: record.judged.reason.clone(),
+            seconds: record.seconds,
+            left: record.left,
+            role: record.probe.role,
+            aside: withdrawn.or(is_other.then_some(Aside::OtherFailure)),
+            reused: record.reused,
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! The search of a set: what its items are called, its answer, and why there is none.
+
+mod line;
+mod nouns;
+mod reasons;
+
+pub use line::{line, particulars, proof, role, status};
+pub use nouns::Nouns;
+pub use reasons::{Passing, reason, warnings};
