@@ -84,7 +84,9 @@ impl Subject for Pins {
     fn guide(&self, test_words: Words) -> Guide {
         let item = |at: usize| {
             let mut item = Item::default();
-            item.words = Words::of(self.culprit(at).name.as_bytes());
+            let name = self.culprit(at).name;
+            // As an error may spell it.
+            item.text = format!("{name} {}", name.to_lowercase().replace('-', "_"));
             item
         };
         let names = (0..self.count()).map(|at| self.culprit(at).name);

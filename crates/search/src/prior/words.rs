@@ -38,11 +38,6 @@ impl Words {
         self.0.len()
     }
 
-    /// Whether it has the first identifier of `other`.
-    pub(crate) fn has(&self, other: &Self) -> bool {
-        other.0.first().is_some_and(|word| self.0.contains(word))
-    }
-
     fn push(&mut self, word: &[u8]) {
         // Numbers are mostly lines, times and addresses, which match by chance.
         if word.len() >= SHORTEST && !word[0].is_ascii_digit() {

@@ -22,10 +22,19 @@ pub struct Item {
     pub paths: Vec<String>,
     /// Whether it lies so near the item before it that the two are probably one edit.
     pub follows_closely: bool,
-    /// Those of the lines that it changes.
-    pub words: Words,
-    /// Those around it, such as its function's name.
-    pub surroundings: Words,
+    /// The lines that it changes, or its name.
+    pub text: String,
+    /// What is around it, such as its function's name.
+    pub surroundings: String,
+}
+
+/// A name in an error.
+#[derive(Debug)]
+pub struct Lead {
+    /// It may as well be a word of the sentence.
+    pub is_prose: bool,
+    /// The items that have it.
+    pub holders: Vec<usize>,
 }
 
 /// The items of a search.
@@ -85,43 +94,54 @@ impl Guide {
         let mut weights: Vec<f64> = self.items.iter().map(by_file).collect();
         let likeliest = weights.iter().copied().fold(0.0, f64::max);
         let rivals = Vec::from_iter((0..self.count).filter(|&at| weights[at] == likeliest));
-        let text = |&at: &usize| vec![&self.items[at].words, &self.items[at].surroundings];
+        let words = |&at: &usize| {
+            let mut words = Words::of(self.items[at].text.as_bytes());
+            words.add(self.items[at].surroundings.as_bytes());
+            words
+        };
+        let words = Vec::from_iter(rivals.iter().map(words));
         let mut query = self.test_words.clone();
         query.join(failure);
-        let fits = fits(&Vec::from_iter(rivals.iter().map(text)), &query);
+        let fits = fits(&Vec::from_iter(words.iter().map(|words| vec![words])), &query);
         for (at, fit) in rivals.into_iter().zip(fits) {
             weights[at] *= EVEN_SHARE + (1.0 - EVEN_SHARE) * fit;
         }
         weights
     }
 
-    /// For each name in the `lines` of a failure, the items that have it. The most telling come
-    /// first: those that are set off as code, and of these the rarest.
-    pub(super) fn leads(&self, lines: &[&str]) -> Vec<Vec<usize>> {
+    /// One for each name in the `lines` of a failure that some items have. The most telling come
+    /// first: those that are set off as code, in their order, and then the rarest.
+    pub(super) fn leads(&self, lines: &[&str]) -> Vec<Lead> {
         let mut names: Vec<_> = lines.iter().flat_map(|line| names_in(line)).collect();
         names.sort_by_key(|&(is_prose, _)| is_prose);
         let mut seen = BTreeSet::new();
         names.retain(|(_, name)| seen.insert(*name));
         let holders = |&(is_prose, name): &(bool, &str)| {
-            let name = Words::of(name.as_bytes());
-            let holders = (0..self.items.len()).filter(|&at| self.items[at].words.has(&name));
-            (is_prose, Vec::from_iter(holders.take(MOST_HOLDERS + 1)))
+            let holders = (0..self.items.len()).filter(|&at| holds(&self.items[at].text, name));
+            Lead { is_prose, holders: holders.take(MOST_HOLDERS + 1).collect() }
         };
         let mut leads: Vec<_> = names.iter().take(MOST_LEADS).map(holders).collect();
-        leads.retain(|(_, holders)| (1..=MOST_HOLDERS).contains(&holders.len()));
-        leads.sort_by_key(|(is_prose, holders)| (*is_prose, holders.len()));
-        leads.into_iter().map(|(_, holders)| holders).collect()
+        leads.retain(|lead| (1..=MOST_HOLDERS).contains(&lead.holders.len()));
+        leads.sort_by_key(|lead| lead.is_prose.then_some(lead.holders.len()));
+        leads
     }
+}
+
+fn is_letter(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+fn holds(text: &str, name: &str) -> bool {
+    text.match_indices(name).any(|(at, _)| {
+        !text[..at].ends_with(is_letter) && !text[at + name.len()..].starts_with(is_letter)
+    })
 }
 
 /// Each identifier, after whether it may as well be a word of the sentence.
 fn names_in(line: &str) -> impl Iterator<Item = (bool, &str)> {
-    let is_letter = |c: char| c.is_alphanumeric() || c == '_';
     line.split_whitespace().flat_map(move |token| {
         let bare = token.trim_end_matches([':', ',', '.']);
         let is_prose = bare.chars().all(char::is_alphabetic);
-        bare.split(move |c| !is_letter(c))
-            .filter(|name| name.len() > 2)
-            .map(move |it| (is_prose, it))
+        bare.split(|c| !is_letter(c)).filter(|name| name.len() > 2).map(move |it| (is_prose, it))
     })
 }

@@ -1,11 +1,8 @@
 //! What spare workers run: the subsets that one worker would most likely come to.
 
 use super::Subset;
-use super::narrowing::{Known, Narrowing};
+use super::narrowing::{Known, Narrowing, Wanted};
 use super::outcomes::Outcome;
-
-/// The chance that a set still fails when one of the kept items is left out.
-const SPARE_CHANCE: f64 = 0.05;
 
 /// One way that the search may go.
 struct Future<'a> {
@@ -28,8 +25,7 @@ pub fn likely_probes(narrowing: &Narrowing, known: &Known, most: usize) -> Vec<S
         let outcome = |subset: &Subset| {
             known(subset).or_else(|| Some(supposed.iter().find(|it| it.0 == *subset)?.1.clone()))
         };
-        let Some(subset) = narrowing.advance(&outcome) else { continue };
-        let fails = if narrowing.is_checking() { SPARE_CHANCE } else { 0.5 };
+        let Some(Wanted { subset, chance: fails }) = narrowing.advance(&outcome) else { continue };
         for (share, outcome) in [(fails, Outcome::Fails), (1.0 - fails, Outcome::Passes)] {
             let supposed = [&supposed[..], &[(subset.clone(), outcome)]].concat();
             futures.push(Future { chance: chance * share, narrowing: narrowing.clone(), supposed });

@@ -15,12 +15,15 @@
 //! ```
 
 mod finding;
+mod gaps;
 mod guide;
+mod knots;
 mod lookahead;
 mod narrowing;
 mod outcomes;
+mod prefixes;
+mod removals;
 mod search;
-mod splits;
 mod subset;
 
 pub use finding::{Finding, Found};

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
+use super::guide::Lead;
 use super::{Finding, Guide, Subset};
 use crate::Verdict;
 use crate::prior::Words;
@@ -16,15 +17,7 @@ pub enum Outcome {
     Passes,
     Fails,
     /// It is unknown, or fails in another way. Most likely, something is missing from it.
-    Breaks(Breakage),
-}
-
-#[derive(Clone, Debug)]
-pub struct Breakage {
-    /// The same for runs that broke alike.
-    pub kind: usize,
-    /// See [`Guide::leads`].
-    pub leads: Rc<[Vec<usize>]>,
+    Breaks(Rc<[Lead]>),
 }
 
 pub struct Outcomes<'a> {
@@ -40,10 +33,9 @@ pub struct Outcomes<'a> {
     pub read: BTreeSet<String>,
     pub failure_words: Words,
     known: HashMap<Subset, Outcome>,
-    /// How many of the runs are in `known`, and the places of those that failed or first broke.
+    /// How many of the runs are in `known`, and the places of those that failed.
     sorted: usize,
     failures: Vec<usize>,
-    breakages: Vec<usize>,
     /// What ends the search.
     pub trouble: Option<Finding>,
 }
@@ -61,7 +53,6 @@ impl<'a> Outcomes<'a> {
             known: HashMap::new(),
             sorted: 0,
             failures: Vec::new(),
-            breakages: Vec::new(),
             trouble: None,
         }
     }
@@ -115,7 +106,7 @@ impl<'a> Outcomes<'a> {
         self.unknown.extend(tick.filter(|_| verdict == Verdict::Unknown));
         if is_overturned || was.is_some() && is_past && *subset == self.ends[1] {
             // Something may have been mended since the journal's failure.
-            (self.sorted, self.failures, self.breakages) = Default::default();
+            (self.sorted, self.failures) = Default::default();
             self.known.clear();
             self.sort();
             return true;
@@ -157,7 +148,7 @@ impl<'a> Outcomes<'a> {
         if own.is_out_of_space(banners) && !sought.is_out_of_space(banners) {
             self.trouble = Some(Finding::FullDisk(run.key.clone()));
             self.runs.withdraw_latest();
-            return Outcome::Breaks(Breakage { kind: place, leads: Rc::default() });
+            return Outcome::Breaks(Rc::default());
         }
         let is_alike = |own: &Failure, to: &Failure| own.likeness(to, banners) == Likeness::Same;
         // The end of a long output may lack what a smaller set prints, and a set between has it.
@@ -179,13 +170,7 @@ impl<'a> Outcomes<'a> {
             self.failures.push(place);
             return Outcome::Fails;
         }
-        let leads = self.guide.leads(&own.lines_beyond(sought, banners)).into();
-        let broke_alike = |at: &&usize| {
-            all[**at].failure.as_ref().is_some_and(|it| is_alike(own, it) && is_alike(it, own))
-        };
-        let kind = self.breakages.iter().find(broke_alike).copied().unwrap_or(place);
-        self.breakages.extend((kind == place).then_some(place));
-        Outcome::Breaks(Breakage { kind, leads })
+        Outcome::Breaks(self.guide.leads(&own.lines_beyond(sought, banners)).into())
     }
 
     /// See [`Found::is_about_others`](super::Found::is_about_others).

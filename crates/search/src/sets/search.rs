@@ -155,7 +155,7 @@ impl<'a> SetSearch<'a> {
             Some(_) if self.options.prove && self.barren_runs >= self.patience => {
                 vec![probe(failing, Role::Confirm)]
             }
-            Some(next) if jobs == 1 => vec![probe(&next, Role::Search)],
+            Some(next) if jobs == 1 => vec![probe(&next.subset, Role::Search)],
             // A running probe need not be ended for one that is only a little likelier.
             Some(_) => Vec::from_iter(
                 likely_probes(&narrowing, &known, 2 * jobs)
@@ -194,7 +194,8 @@ impl<'a> SetSearch<'a> {
             Some(Outcome::Fails) if !was_repeated(culprits) => return Some(culprits.clone()),
             Some(_) => {}
         }
-        let dues = Vec::from_iter(grounds().map(|subset| (outcomes.runs.due(&subset), subset)));
+        let failures = grounds().filter(|subset| outcomes.verdict(subset) != Some(Verdict::Good));
+        let dues = Vec::from_iter(failures.map(|subset| (outcomes.runs.due(&subset), subset)));
         let repeat = dues.iter().find(|(due, _)| matches!(due, Due::Repeat | Due::Unanswered));
         let witness = dues.iter().any(|(due, _)| *due == Due::Witness).then(|| &outcomes.ends[0]);
         repeat.map(|(_, subset)| subset).or(witness).cloned()

@@ -9,7 +9,6 @@ use firstbad_cli::Result;
 use firstbad_cli::text::clipped;
 use firstbad_probe::Identity;
 use firstbad_results::{Change, SetCulprit};
-use firstbad_search::prior::Words;
 use firstbad_search::sets::{Item, Subset};
 
 use super::patch::{self, Hunk};
@@ -139,13 +138,13 @@ impl Changes {
             item.paths =
                 file.sides.iter().rev().map(|side| side.path.display().to_string()).collect();
             item.paths.dedup();
-            let mut text = self.text(hunks).splitn(2, |&byte| byte == b'\n');
-            item.surroundings = Words::of(text.next().unwrap_or_default());
-            item.words = Words::of(text.next().unwrap_or_default());
+            let text = String::from_utf8_lossy(self.text(hunks));
+            let (heading, lines) = text.split_once('\n').unwrap_or_default();
+            (item.surroundings, item.text) = (heading.to_owned(), lines.to_owned());
             let is_hunk = self.items[at].1 == Change::Hunk;
             // An error may name a file that is missing, or should be.
-            let named = if is_hunk { &mut item.surroundings } else { &mut item.words };
-            item.paths.iter().for_each(|path| named.add(path.as_bytes()));
+            let named = if is_hunk { &mut item.surroundings } else { &mut item.text };
+            item.paths.iter().for_each(|path| named.extend([" ", path]));
             if is_hunk && let Some(before) = file.hunks[..at - file.items.start].last() {
                 item.follows_closely = hunks[0].lines[0].start - before.lines[0].end <= NEAR_LINES;
             }

@@ -1,0 +1,68 @@
+//! How likely the failure is to need each item of the smallest failing set.
+//!
+//! A subset that did not fail lacks something that is needed, and if it broke, probably something
+//! that its error names. Each such *gap* raises the chances of its items, the narrowest first, so
+//! that a wide gap which a narrow one explains adds nothing.
+
+use super::Subset;
+use super::outcomes::Outcome;
+
+/// How often nothing in a gap is needed: after a pass, among the items that an error names, and
+/// after any other breakage. What broke may have been spare itself.
+const DOUBTS: [f64; 3] = [0.001, 0.1, 0.1];
+/// Before any probe, the failure is expected to need this many items beside its cause. That counts
+/// for as much as what the gaps show.
+const USUAL_NEED: f64 = 0.7;
+/// The chances and the expected need depend on each other, and settle in so many rounds.
+const ROUNDS: usize = 4;
+
+/// What one subset that did not fail lacks of the failing set.
+pub struct Gap {
+    pub items: Vec<usize>,
+    pub has_passed: bool,
+    /// The items of the failing set that have the best name in its error, if it lacks any of them.
+    pub named: Vec<usize>,
+    /// Whether that name is surely one of the code.
+    pub is_explained: bool,
+}
+
+impl Gap {
+    /// `None` if `subset` lacks nothing of `failing`.
+    pub fn of((subset, outcome): &(Subset, Outcome), failing: &Subset) -> Option<Self> {
+        let items = Vec::from_iter(failing.beyond(subset));
+        let leads = if let Outcome::Breaks(leads) = outcome { &leads[..] } else { &[] };
+        let is_lacking = |item| items.binary_search(item).is_ok();
+        let lead = leads.iter().find(|lead| lead.holders.iter().any(is_lacking));
+        let holders = lead.into_iter().flat_map(|lead| &lead.holders);
+        let named = Vec::from_iter(holders.copied().filter(|&item| failing.has(item)));
+        let is_explained = named.len() > 1 && lead.is_some_and(|lead| !lead.is_prose);
+        let has_passed = matches!(outcome, Outcome::Passes);
+        (!items.is_empty()).then_some(Self { items, has_passed, named, is_explained })
+    }
+}
+
+/// For every item of the search. Only those of `failing` have any.
+pub fn chances(failing: &Subset, weights: &[f64], gaps: &[Gap]) -> Vec<f64> {
+    let mut sets = vec![(Vec::from_iter(failing.items()), 0.0)];
+    for Gap { items, has_passed, named, .. } in gaps {
+        let named = named.iter().copied().filter(|item| items.binary_search(item).is_ok());
+        sets.push((named.collect(), DOUBTS[1]));
+        sets.push((items.clone(), DOUBTS[if *has_passed { 0 } else { 2 }]));
+    }
+    sets.retain(|(items, _)| !items.is_empty());
+    sets.sort_by(|a, b| (a.0.len(), &a.0).cmp(&(b.0.len(), &b.0)).then(a.1.total_cmp(&b.1)));
+    sets.dedup_by(|later, first| later.0 == first.0);
+
+    let (all, mut need) = (weights.iter().sum::<f64>(), USUAL_NEED);
+    let mut chances = vec![0.0; weights.len()];
+    for _ in 0..ROUNDS {
+        failing.items().for_each(|item| chances[item] = -(-need * weights[item] / all).exp_m1());
+        for (items, doubt) in &sets {
+            let none: f64 = items.iter().map(|&item| 1.0 - chances[item]).product();
+            let fit = (1.0 - none * (1.0 - doubt)).max(f64::EPSILON);
+            items.iter().for_each(|&item| chances[item] = (chances[item] / fit).min(1.0));
+        }
+        need = (USUAL_NEED + (chances.iter().sum::<f64>() - 1.0).max(0.0)) / 2.0;
+    }
+    chances
+}

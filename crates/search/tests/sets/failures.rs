@@ -1,0 +1,108 @@
+//! Tests that break down, fail by chance, or print more than their failure.
+
+use fastrand::Rng;
+use firstbad_search::Verdict::{Bad, Good, Unknown};
+use firstbad_search::sets::{Finding, Guide, Subset};
+
+use crate::world::{FAILURE, World, culprits, found, search, some_of};
+
+#[test]
+fn a_breakdown_at_any_moment_blames_nothing_innocent() {
+    let breakdowns = [(Bad, FAILURE), (Bad, "error: no licence"), (Unknown, "")];
+    for seed in 0..600 {
+        let rng = &mut Rng::with_seed(seed);
+        let cause = some_of(300, rng.usize(1..=3), rng);
+        let (world, from) = (World::plain(300, cause.clone()), rng.usize(2..35));
+        let guide = if rng.bool() { world.guide() } else { Guide::blind(300) };
+        let (verdict, words) = breakdowns[seed as usize % 3];
+        let (finding, probes) = search(&guide, |subset, number| {
+            if number < from { world.run(subset) } else { (verdict, words.to_owned()) }
+        });
+        match finding {
+            Finding::Changed(_) | Finding::Lapsed(_) => {
+                assert!(probes < from + 50, "seed {seed}: {probes}")
+            }
+            _ => assert_eq!(culprits(finding), cause, "seed {seed}"),
+        }
+    }
+}
+
+#[test]
+fn a_failure_by_chance_is_seldom_blamed_on_an_item() {
+    let is_wrong = |seed: &u64| {
+        let rng = &mut Rng::with_seed(*seed);
+        let world = World::plain(256, some_of(256, 1, rng));
+        let (finding, _) = search(&Guide::blind(256), |subset, _| match rng.f64() < 0.1 {
+            true => (Bad, FAILURE.to_owned()),
+            false => world.run(subset),
+        });
+        matches!(finding, Finding::Found(_)) && culprits(finding) != world.causes[0]
+    };
+    let wrong = (0..1000).filter(is_wrong).count();
+    println!("wrong {wrong}");
+    assert!(wrong < 40, "{wrong}");
+}
+
+#[test]
+fn an_outage_that_passes_keeps_no_item() {
+    for moment in 2..20 {
+        let world = World::plain(64, vec![5, 40]);
+        let (finding, _) = search(&Guide::blind(64), |subset, number| match number == moment {
+            true => (Unknown, "error: Connection refused".to_owned()),
+            false => world.run(subset),
+        });
+        assert_eq!(culprits(finding), [5, 40], "at {moment}");
+    }
+}
+
+#[test]
+fn a_failure_whose_words_never_last_is_unstable_and_blames_no_set() {
+    let rng = &mut Rng::with_seed(1);
+    let (finding, probes) = search(&Guide::blind(500), |subset, _| match subset.has(7) {
+        true => (Bad, format!("error: {}", String::from_iter((0..9).map(|_| rng.char('g'..='z'))))),
+        false => (Good, String::new()),
+    });
+    assert_eq!(finding, Finding::Changed(Subset::all_of(500)));
+    assert!(probes < 20, "{probes}");
+}
+
+#[test]
+fn the_second_of_two_causes_shows_in_the_rest() {
+    let world = World { count: 50, causes: vec![vec![3], vec![30]], ..World::default() };
+    let found = found(search(&Guide::blind(50), |subset, _| world.run(subset)).0);
+    assert_eq!(Vec::from_iter(found.culprits.items()), [3]);
+    assert!(world.fails(&found.rest.unwrap()));
+}
+
+fn names() -> Vec<String> {
+    let word =
+        |at: usize| String::from_iter([at / 26, at % 26].map(|it| (b'a' + it as u8) as char));
+    (0..400).map(|at| format!("tests/test_x.py::test_{}", word(at))).collect()
+}
+
+#[test]
+fn a_test_may_print_the_items_that_it_was_given() {
+    let names = names();
+    let shapes: [fn(Vec<&str>) -> String; 2] = [
+        |given| given.iter().map(|name| format!("loading {name}\n")).collect(),
+        |given| format!("error: cannot link {}\n", given.join(" ")),
+    ];
+    for shape in shapes {
+        let (finding, probes) = search(&Guide::of_lines(&names, None), |subset, _| {
+            let output = shape(subset.items().map(|item| &*names[item]).collect());
+            if subset.has(123) { (Bad, output) } else { (Good, String::new()) }
+        });
+        assert_eq!((culprits(finding), probes <= 13), (vec![123], true));
+    }
+}
+
+#[test]
+fn an_earlier_test_that_fails_by_itself_is_no_polluter() {
+    let (names, last) = (names(), "tests/test_y.py::test_victim");
+    let (finding, _) = search(&Guide::of_lines(&names, Some(last)), |subset, _| {
+        let failed = [(10, &*names[10]), (300, last)].into_iter().filter(|it| subset.has(it.0));
+        let output = String::from_iter(failed.map(|(_, name)| format!("FAILED {name} - assert\n")));
+        (if output.is_empty() { Good } else { Bad }, output)
+    });
+    assert_eq!(culprits(finding), [300]);
+}
