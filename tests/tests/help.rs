@@ -2,7 +2,7 @@
 
 use firstbad_tests::{Runs, Sandbox, optional};
 
-const PROGRAMS: [&str; 8] = [
+const PROGRAMS: [&str; 9] = [
     "bisect-run",
     "firstbad",
     "gen-history",
@@ -10,20 +10,25 @@ const PROGRAMS: [&str; 8] = [
     "judge",
     "report",
     "row-bisect",
+    "set-bisect",
     "verify",
 ];
 /// Whatever has flags of its own.
-const TOOLS: [&str; 14] = [
+const TOOLS: [&str; 18] = [
     "bisect-run",
     "gen-history",
     "judge",
     "report",
     "row-bisect",
+    "set-bisect",
     "verify",
     "git-firstbad",
     "firstbad commit",
     "firstbad build",
     "firstbad row",
+    "firstbad hunk",
+    "firstbad item",
+    "firstbad pin",
     "firstbad report",
     "firstbad verify",
     "firstbad judge",

@@ -23,6 +23,7 @@ mod extent;
 pub mod flags;
 mod guide;
 mod hand;
+pub mod hunks;
 mod noisy;
 mod offers;
 mod options;

@@ -9,7 +9,7 @@ use firstbad_results::{BisectResult, BisectStatus, HistoryInfo};
 use firstbad_words::{NextStep, SearchView, Stop, history};
 
 use crate::flags::{CONFIRM, ENDS, LOOK_BACK, MAX_PROBES};
-use crate::{Options, Outcome};
+use crate::{Options, Outcome, hunks};
 
 /// A subcommand's own flag. A search that is to go on must not forget.
 const FRESH: &str = "fresh";
@@ -51,8 +51,10 @@ pub fn offers(outcome: &Outcome, options: &Options, line: &CommandLine) -> Vec<S
     let further = (may_be_older && step != Some(NextStep::CopyFiles)).then_some(NextStep::LookBack);
     let report = (line.is_subcommand() && options.memory.is_some() && search.culprit().is_some())
         .then_some(NextStep::ReportBug);
+    let has_hunks = result.commit.as_ref().is_some_and(hunks::has_several);
+    let deeper = (has_hunks && hunks::obstacle(result).is_none()).then_some(NextStep::FindHunks);
     let offer = |step: NextStep| Some(step.offer(&command(step, outcome, options, line)?));
-    step.into_iter().chain(further).chain(report).filter_map(offer).collect()
+    step.into_iter().chain(further).chain(deeper).chain(report).filter_map(offer).collect()
 }
 
 fn command(
@@ -79,6 +81,12 @@ fn command(
         }
         NextStep::ShowCommit => {
             shell_line(["git", "-C", &result.history.as_ref()?.source, "show", search.after?])
+        }
+        NextStep::FindHunks if line.is_subcommand() && options.memory.is_some() => {
+            shell_line([&line.sibling("firstbad"), "hunk"])
+        }
+        NextStep::FindHunks => {
+            shell_line(hunks::command(line, Some(search.names.short(search.after?))))
         }
         NextStep::ReportBug => shell_line([&line.sibling("firstbad"), "report"]),
         NextStep::Verify => {

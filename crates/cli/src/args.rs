@@ -29,7 +29,8 @@ impl Args {
         Self::read_line(spec, None, Vec::from_iter(line))
     }
 
-    pub(crate) fn of_subcommand(
+    /// `line` begins with the program and, unless git runs that, the subcommand's word.
+    pub fn of_subcommand(
         subcommand: &Subcommand,
         line: impl IntoIterator<Item = OsString>,
     ) -> Result<Self> {

@@ -64,12 +64,21 @@ impl CommandLine {
 
     /// The same for another `tool`, or for the subcommand of that name.
     pub fn for_tool(&self, tool: &str, keeps: impl Fn(&Flag) -> bool, more: &[&str]) -> String {
+        shell_line(self.words_for_tool(tool, keeps, more))
+    }
+
+    pub fn words_for_tool(
+        &self,
+        tool: &str,
+        keeps: impl Fn(&Flag) -> bool,
+        more: &[&str],
+    ) -> Vec<String> {
         let mut words = match self.is_subcommand() {
             true => vec![self.sibling("firstbad"), tool.to_owned()],
             false => vec![self.sibling(tool)],
         };
         words.extend(spelled(&self.implied, &keeps));
-        shell_line(self.completed(words, keeps, more))
+        self.completed(words, keeps, more)
     }
 
     fn completed(

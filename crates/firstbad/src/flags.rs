@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use firstbad_bisect_run::flags::{ASK, FIND_FIX};
+use firstbad_bisect_run::hunks;
 use firstbad_cli::{Args, Error, IoContext, Result};
 use firstbad_harness::flags::INPUT;
 use firstbad_history::Builds;
@@ -11,9 +12,13 @@ use firstbad_history::flags::{BAD, GIT, GOOD, HIST, LIST};
 use firstbad_probe::through_shell;
 use firstbad_report::flags::{DIR, RESULTS};
 use firstbad_row_bisect::flags::{CSV, FRAGMENTS, LOADER};
+use firstbad_set_bisect::flags::{self as sets, HUNKS, ITEMS, NEW, OLD, UNCOMMITTED};
+use firstbad_set_bisect::{ITEMS_MARK, Source};
+use firstbad_words::SearchView;
 
 use crate::request::Request;
-use crate::subcommands::{FRESH, HTML};
+use crate::state::State;
+use crate::subcommands::{COMMIT, FRESH, GIT_FIRSTBAD, HTML, HUNK};
 
 /// Less than a person notices beside a search.
 const REPEAT_SECONDS: f64 = 10.0;
@@ -77,6 +82,103 @@ pub fn row(mut args: Args) -> Result<Request> {
     let is_large = options.file.metadata().is_ok_and(|file| file.len() > LARGE_FILE_BYTES);
     options.search.windows |= is_large && !args.has(&FRAGMENTS);
     Ok(Request::Rows(options.into(), line))
+}
+
+pub fn hunk(typed: Args) -> Result<Request> {
+    typed.forbid(&[ITEMS], "is for `firstbad item`")?;
+    typed.forbid(&[OLD, NEW], "is for `firstbad pin`")?;
+    let is_recalled = typed.command.is_empty();
+    let mut args = if is_recalled { with_last_test(&typed)? } else { typed };
+    let is_here = !args.has(&GIT);
+    if is_here {
+        args.imply(&sets::GIT, ".");
+    }
+    match operand(&args)? {
+        Some(revision) => {
+            args.forbid(&[HUNKS, UNCOMMITTED], "cannot go with a commit")?;
+            args.imply(&HUNKS, revision);
+        }
+        None if !args.has(&HUNKS) => args.imply(&UNCOMMITTED, ""),
+        None => {}
+    }
+    let line = take_line(&mut args);
+    let mut options = sets::options(&args)?;
+    if let Some(Source::Hunks { git, .. }) = &mut options.source {
+        git.keeps_subdirectory = is_here;
+    }
+    Ok(Request::Set(options.into(), line, is_recalled))
+}
+
+/// `typed`, after the test of the last search here and, unless it names other hunks, its culprit.
+fn with_last_test(typed: &Args) -> Result<Args> {
+    let refuse = |why: &str| {
+        Error::Usage(format!(
+            "{why}; name a test after `--`, as in `firstbad hunk HEAD -- ./test.sh`"
+        ))
+    };
+    let last = State::find().ok().and_then(|state| state.last_search());
+    let last =
+        last.ok_or_else(|| refuse("no search of commits is remembered for this directory"))?;
+    if let Some(why) = hunks::obstacle(&last) {
+        return Err(refuse(&format!("the last search here {why}")));
+    }
+    let search = SearchView::new(&last);
+    let is_named = !typed.operands().is_empty() || typed.has(&HUNKS) || typed.has(&UNCOMMITTED);
+    let culprit = search.culprit().filter(|_| !is_named).map(|id| search.names.short(id));
+    if culprit.is_none() && !is_named && !search.has_old_newer_end() {
+        return Err(refuse("the last search here found no commit"));
+    }
+    let earlier = &last.origin.command;
+    let kind = if earlier.first().is_some_and(|it| it.ends_with("git-firstbad")) {
+        GIT_FIRSTBAD
+    } else {
+        COMMIT
+    };
+    let earlier = Args::of_subcommand(&kind, earlier.iter().map(OsString::from))?;
+    let words = hunks::command(&earlier.command_line(), culprit).into_iter().map(OsString::from);
+    let mut words = Vec::from_iter(words);
+    let test = words.split_off(words.len() - earlier.command.len() - 1);
+    let (program, own) = typed.line.split_at(2);
+    Args::of_subcommand(&HUNK, [program, &words[2..], own, &test].concat())
+}
+
+pub fn item(mut args: Args) -> Result<Request> {
+    args.forbid(&[GIT, OLD, NEW], "is not for a list of items")?;
+    if let Some(file) = operand(&args)? {
+        args.forbid(&[ITEMS], "names a second list")?;
+        args.imply(&ITEMS, file);
+    } else if !args.has(&ITEMS) {
+        return Err(Error::Usage("name a file with an item on each line".to_owned()));
+    }
+    let (is_one_line, line) = (args.command.len() == 1, take_line(&mut args));
+    // In a line for the shell, the items must stay apart, and stay text.
+    if let ([_, _, script], true) = (&mut args.command[..], is_one_line)
+        && let Some(text) =
+            script.to_str().filter(|text| text.split(' ').any(|it| it == ITEMS_MARK))
+    {
+        *script = text.replace(&format!(" {ITEMS_MARK}"), r#" "$@""#).into();
+        args.command.extend(["sh", ITEMS_MARK].map(OsString::from));
+    }
+    Ok(Request::Set(sets::options(&args)?.into(), line, false))
+}
+
+pub fn pin(mut args: Args) -> Result<Request> {
+    args.forbid(&[GIT, ITEMS], "is not for pins")?;
+    match args.operands().to_vec()[..] {
+        [ref old, ref new] => {
+            args.forbid(&[OLD, NEW], "names a third file")?;
+            args.imply(&OLD, old);
+            args.imply(&NEW, new);
+        }
+        [] if args.has(&OLD) || args.has(&NEW) => {}
+        _ => {
+            let wanted = "name two files: the pins with which the test passes, and then those with \
+                          which it fails";
+            return Err(Error::Usage(wanted.to_owned()));
+        }
+    }
+    let line = take_line(&mut args);
+    Ok(Request::Set(sets::options(&args)?.into(), line, false))
 }
 
 pub fn verify(mut args: Args) -> Result<Request> {

@@ -8,6 +8,8 @@ pub enum Request {
     /// With whether to begin without the memory.
     Search(Box<firstbad_bisect_run::Options>, CommandLine, bool),
     Rows(Box<firstbad_row_bisect::Options>, CommandLine),
+    /// With whether its test is that of the last search.
+    Set(Box<firstbad_set_bisect::Options>, CommandLine, bool),
     Verify(Box<firstbad_verify::Options>, CommandLine),
     /// With no results, it is about the last search here.
     Report {

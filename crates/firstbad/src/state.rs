@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 use firstbad_cli::{Error, IoContext, Result};
 use firstbad_probe::{Identity, Memory};
-use firstbad_results::{BisectResult, VerifyResult};
+use firstbad_results::{BisectResult, SetResult, VerifyResult};
 use firstbad_words::SearchView;
 use serde::Serialize;
 
@@ -16,7 +16,9 @@ use serde::Serialize;
 const MOST_BYTES: u64 = 64 << 20;
 const LARGEST_RESULT: usize = 16 << 20;
 const KINDS: [&str; 3] = ["verdicts", "journal", "json"];
+/// What is kept beside a search, if it is about that one's culprit.
 const CHECK: &str = "check.json";
+const HUNKS: &str = "hunks.json";
 
 pub struct State {
     folder: PathBuf,
@@ -58,7 +60,7 @@ impl State {
         Ok(self.result_of(&std::env::current_dir().cannot("find", "the current directory")?))
     }
 
-    /// The result of the last search in the current directory, and of its check if there was one.
+    /// The result of the last search in the current directory, and of what has looked into its culprit.
     pub fn last_results(&self) -> Result<Vec<PathBuf>> {
         let search = self.result_here()?;
         if !search.is_file() {
@@ -67,26 +69,36 @@ impl State {
                 "no search is remembered for this directory; {advice}"
             )));
         }
-        let check = Some(search.with_extension(CHECK)).filter(|path| path.is_file());
-        Ok([search].into_iter().chain(check).collect())
+        let later = [CHECK, HUNKS].map(|kind| search.with_extension(kind));
+        Ok([search].into_iter().chain(later.into_iter().filter(|path| path.is_file())).collect())
+    }
+
+    /// The last result here, if it is that of a history.
+    pub fn last_search(&self) -> Option<BisectResult> {
+        serde_json::from_slice(&fs::read(self.result_here().ok()?).ok()?).ok()
     }
 
     /// Makes `result` the last one here. If that fails, there is none, and not an older one.
     pub fn keep(&self, result: &impl Serialize) -> Result<()> {
         let path = self.result_here()?;
-        let _ = fs::remove_file(path.with_extension(CHECK));
+        [CHECK, HUNKS].iter().for_each(|kind| drop(fs::remove_file(path.with_extension(kind))));
         self.keep_at(&path, result)
     }
 
-    /// The same, but beside the last search if it is about the build that that one blamed.
     pub fn keep_check(&self, check: &VerifyResult) -> Result<()> {
-        let path = self.result_here()?;
-        let bytes = fs::read(&path).unwrap_or_default();
-        let search = serde_json::from_slice::<BisectResult>(&bytes).ok();
-        let culprit = search.as_ref().and_then(|search| SearchView::new(search).culprit());
-        match culprit.is_some() && culprit == check.boundary.as_deref() {
-            true => self.keep_at(&path.with_extension(CHECK), check),
-            false => self.keep(check),
+        self.keep_about(check.boundary.as_deref(), CHECK, check)
+    }
+
+    pub fn keep_set(&self, set: &SetResult) -> Result<()> {
+        self.keep_about(set.source.commit.as_ref().map(|commit| &*commit.id), HUNKS, set)
+    }
+
+    /// Keeps `result` beside the last search if that blamed `build`, and else in its place.
+    fn keep_about(&self, build: Option<&str>, kind: &str, result: &impl Serialize) -> Result<()> {
+        let is_blamed = |search: BisectResult| SearchView::new(&search).culprit() == build;
+        match build.is_some() && self.last_search().is_some_and(is_blamed) {
+            true => self.keep_at(&self.result_here()?.with_extension(kind), result),
+            false => self.keep(result),
         }
     }
 

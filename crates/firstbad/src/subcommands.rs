@@ -15,6 +15,7 @@ use firstbad_probe::flags::{
     JOBS, JOURNAL, LAUNCHER, LOGS, MANY_PROBES, ON_TIMEOUT, RETRY_UNKNOWN, TIMEOUT, WORK_DIR,
 };
 use firstbad_row_bisect::flags as rows;
+use firstbad_set_bisect::flags as sets;
 use firstbad_verdict::Exit;
 use firstbad_verify::flags::BOUNDARY;
 
@@ -31,7 +32,7 @@ const NOISE: Group =
 
 pub static FIRSTBAD: Spec = Spec {
     name: "firstbad",
-    about: "find the commit, the build or the row that broke it",
+    about: "find the commit, the hunk, the build or the row that broke it",
     usage: &["COMMAND [FLAGS]", "COMMAND --help"],
     takes_command: false,
     groups: &[],
@@ -42,6 +43,7 @@ pub static FIRSTBAD: Spec = Spec {
     ],
     examples: &[
         ("Which commit broke this test?", "firstbad commit -- pytest -q tests/test_cli.py"),
+        ("Which hunks of that commit?", "firstbad hunk"),
         ("Which row breaks this loader?", "firstbad row orders.csv -- python3 load.py {}"),
         ("Report it", "firstbad report | gh issue create --title Regression --body-file -"),
     ],
@@ -225,6 +227,114 @@ static ABOUT_ROWS: Spec = Spec {
     ],
 };
 pub const ROW: Subcommand = Subcommand::new(&ABOUT_ROWS, &rows::SPEC, Takes::Path("FILE"));
+
+const SET_SEARCH: Group = Group {
+    title: "Search",
+    flags: &[JOBS, sets::MAX_PROBES, ON_TIMEOUT, NO_PROVE, sets::CONFIRM],
+};
+
+static ABOUT_HUNKS: Spec = Spec {
+    name: "firstbad hunk",
+    about: "find the hunks of a commit, or of your changes, that break a test",
+    usage: &["[REV | A..B] [FLAGS] -- COMMAND...", "[REV | A..B] [FLAGS]"],
+    takes_command: true,
+    groups: &[
+        Group {
+            title: MOST_USED,
+            flags: &[
+                sets::SETUP,
+                INCREMENTAL,
+                COPY,
+                MATCH,
+                TIMEOUT,
+                Flag { help: "Write those hunks here, as a patch", ..sets::REPRO },
+                Flag {
+                    help: "Search the work tree [default with a test, and no REV]",
+                    ..sets::UNCOMMITTED
+                },
+            ],
+        },
+        SET_SEARCH,
+        NUMBERS,
+        LONG_SEARCHES,
+        RESULT,
+    ],
+    exits: sets::SPEC.exits,
+    examples: &[
+        ("The commit that the last search here found, with its test", "firstbad hunk"),
+        ("Your uncommitted changes", "firstbad hunk -- pytest -q tests/test_cli.py"),
+        ("Any commit; keep the patch", "firstbad hunk 1a2b3c4 --repro cause.patch -- ./test.sh"),
+    ],
+};
+pub const HUNK: Subcommand = Subcommand::new(&ABOUT_HUNKS, &sets::SPEC, Takes::Text("REV"));
+
+static ABOUT_ITEMS: Spec = Spec {
+    name: "firstbad item",
+    about: "find the tests, flags or files of a list that make a test fail",
+    usage: &["FILE [--last ITEM] [FLAGS] -- COMMAND..."],
+    groups: &[
+        Group {
+            title: MOST_USED,
+            flags: &[
+                sets::LAST,
+                sets::SETUP,
+                MATCH,
+                TIMEOUT,
+                Flag { help: "Write those lines here", ..sets::REPRO },
+            ],
+        },
+        SET_SEARCH,
+        NUMBERS,
+        LONG_SEARCHES,
+        RESULT,
+    ],
+    examples: &[
+        (
+            "Which earlier test makes this one fail? {items} is one argument for each",
+            "firstbad item tests.txt --last tests/test_a.py::test_b -- pytest {items}",
+        ),
+        (
+            "Which flags? {} is a file of them",
+            "firstbad item flags.txt -- 'cc @{} app.c && ./a.out'",
+        ),
+    ],
+    ..ABOUT_HUNKS
+};
+pub const ITEM: Subcommand = Subcommand::new(&ABOUT_ITEMS, &sets::SPEC, Takes::Path("FILE"));
+
+static ABOUT_PINS: Spec = Spec {
+    name: "firstbad pin",
+    about: "find the upgrades or settings that make a test fail",
+    usage: &["OLD NEW [FLAGS] -- COMMAND..."],
+    groups: &[
+        Group {
+            title: MOST_USED,
+            flags: &[
+                sets::SETUP,
+                MATCH,
+                TIMEOUT,
+                Flag {
+                    help: "Write the old file here, with the new lines of those",
+                    ..sets::REPRO
+                },
+            ],
+        },
+        SET_SEARCH,
+        NUMBERS,
+        LONG_SEARCHES,
+        RESULT,
+    ],
+    examples: &[
+        (
+            "Two files of `pip freeze`; {} is a mix of them, and {tmp} an empty folder",
+            "firstbad pin old.txt new.txt --setup 'pip install --target {tmp} -r {}' \
+             -- env PYTHONPATH={tmp} python3 app.py",
+        ),
+        ("Two files of NAME=value", "firstbad pin good.env bad.env -- 'set -a; . {}; ./app'"),
+    ],
+    ..ABOUT_HUNKS
+};
+pub const PIN: Subcommand = Subcommand::new(&ABOUT_PINS, &sets::SPEC, Takes::Path("FILE"));
 
 static ABOUT_REPORTS: Spec = Spec {
     name: "firstbad report",

@@ -3,26 +3,33 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use firstbad_cli::text::inline;
+use firstbad_bisect_run::hunks;
+use firstbad_cli::text::{inline, shell_line};
 use firstbad_cli::{Action, CommandLine, OutputFile, Result, console, print};
 use firstbad_probe::launcher;
 use firstbad_results::{BisectStatus, RowResult, RowStatus};
+use firstbad_set_bisect::Source;
 use firstbad_verdict::Exit;
 use firstbad_words::{SearchView, rows};
 
 use crate::request::Request;
 use crate::state::State;
-use crate::subcommands::{BUILD, COMMIT, FIRSTBAD, GIT_FIRSTBAD, JUDGE, LAB, REPORT, ROW, VERIFY};
+use crate::subcommands::{
+    BUILD, COMMIT, FIRSTBAD, GIT_FIRSTBAD, HUNK, ITEM, JUDGE, LAB, PIN, REPORT, ROW, VERIFY,
+};
 use crate::{flags, uvx, work_tree};
 
 const FIND_COMMIT: Action = |words| serve(flags::commit(words)?);
 
 pub fn main() -> ExitCode {
     uvx::step_aside();
-    let actions: [(_, Action); 7] = [
+    let actions: [(_, Action); 10] = [
         (COMMIT, FIND_COMMIT),
         (BUILD, |words| serve(flags::build(words)?)),
         (ROW, |words| serve(flags::row(words)?)),
+        (HUNK, |words| serve(flags::hunk(words)?)),
+        (ITEM, |words| serve(flags::item(words)?)),
+        (PIN, |words| serve(flags::pin(words)?)),
         (REPORT, |words| serve(flags::report(words)?)),
         (VERIFY, |words| serve(flags::verify(words)?)),
         (JUDGE, |words| serve(flags::judge(words)?)),
@@ -45,8 +52,9 @@ fn serve(request: Request) -> Result<Exit> {
             print_found(&options.probes, bad_rows(&outcome.result))?;
             firstbad_row_bisect::terminal::finish(outcome, &line)
         }
+        Request::Set(options, line, is_recalled) => search_set(*options, &line, is_recalled),
         Request::Verify(mut options, line) => {
-            work_tree::adapt(&mut options.testbed, &console::events())?;
+            work_tree::adapt_history(&mut options.testbed, &console::events())?;
             let outcome = firstbad_verify::terminal::sweep(&options, &line)?;
             keep(open_state(), |state| state.keep_check(&outcome.result));
             let holds = firstbad_words::check::status(&outcome.result).exit() == Exit::Yes;
@@ -67,24 +75,48 @@ fn search(
     line: &CommandLine,
     is_fresh: bool,
 ) -> Result<Exit> {
-    let has_changes = work_tree::adapt(&mut options.testbed, &console::events())?;
+    let has_changes = work_tree::adapt_history(&mut options.testbed, &console::events())?;
     let state = open_state();
     options.memory = state.as_ref().map(|state| state.memory(is_fresh));
     let outcome = firstbad_bisect_run::terminal::search(&options, line)?;
     let (result, search) = (&outcome.result, SearchView::new(&outcome.result));
-    let newest = result.history.as_ref().map(|history| &history.newer);
     let is_head_good = options.testbed.history.newer.as_deref().is_none_or(|it| it == "HEAD")
-        && search.status == BisectStatus::NoBoundary
-        && result.runs.iter().any(|run| Some(&run.name) == newest && run.verdict == search.old);
+        && search.has_old_newer_end();
     if has_changes && is_head_good {
+        let command = match hunks::obstacle(result) {
+            None => shell_line(hunks::command(line, None)),
+            Some(_) => "git diff HEAD".to_owned(),
+        };
+        let old = search.old;
         console::note(format!(
-            "\nHEAD itself is {}, so look at your uncommitted changes:\n  git diff HEAD",
-            search.old
+            "\nHEAD itself is {old}, so look at your uncommitted changes:\n  {command}"
         ));
     }
     keep(state, |state| state.keep(result));
     print_found(&options.testbed.probes, search.culprit().map(str::to_owned))?;
     firstbad_bisect_run::terminal::finish(&outcome, line)
+}
+
+fn search_set(
+    mut options: firstbad_set_bisect::Options,
+    line: &CommandLine,
+    is_recalled: bool,
+) -> Result<Exit> {
+    if is_recalled {
+        console::note(inline(&format!(
+            "As the last search: {}",
+            line.anywhere().again(|_| true, &[])
+        )));
+    }
+    if let Some(Source::Hunks { git, .. }) = &mut options.source {
+        work_tree::adapt(git, &mut options.judge, &console::events())?;
+    }
+    let outcome = firstbad_set_bisect::terminal::search(&options, line)?;
+    keep(open_state(), |state| state.keep_set(&outcome.result));
+    let is_found = outcome.result.status == Some(BisectStatus::Found);
+    let culprits = outcome.result.culprits.iter().filter(|_| is_found);
+    print_found(&options.probes, culprits.map(|culprit| culprit.name.clone()))?;
+    firstbad_set_bisect::terminal::finish(&outcome, line)
 }
 
 /// A blank line is no row, and the number that it is counted with is an innocent row's.

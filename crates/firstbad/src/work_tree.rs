@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use firstbad_cli::text::{inline, some_of};
 use firstbad_cli::{Error, Events, Result};
-use firstbad_harness::Options;
-use firstbad_history::Builds;
+use firstbad_harness::{JudgeOptions, Options};
 use firstbad_history::git::Repository;
+use firstbad_history::{Builds, GitOptions};
 use firstbad_probe::{files_among, scripts_among, shell_script_in};
 
 use crate::spelling::{Commands, command_of};
@@ -19,20 +19,38 @@ const MOST_NAMED: usize = 3;
 const PACKAGES: &str = "node_modules";
 const JAVASCRIPT: &[&str] = &["node", "npm", "npx", "pnpm", "yarn", "bun"];
 
-/// Copies the files that the test names and no commit has, and tells what the search will not see.
-/// True if the work tree differs from `HEAD`.
-pub fn adapt(options: &mut Options, events: &Events) -> Result<bool> {
+/// [`adapt`]s a search of commits, and tells what it will not see. True if the work tree differs
+/// from `HEAD`.
+pub fn adapt_history(options: &mut Options, events: &Events) -> Result<bool> {
     let Some(Builds::Git(git)) = &mut options.history.builds else { return Ok(false) };
+    let Some(repository) = adapt(git, &mut options.judge, events)? else { return Ok(false) };
+    let copies: Vec<_> = git.copies.iter().filter_map(|copy| repository.place_of(copy)).collect();
+    let mut changed = repository.uncommitted_files();
+    changed.retain(|file| !copies.iter().any(|copy| Path::new(file).starts_with(copy)));
+    if !changed.is_empty() {
+        let files = some_of(&changed, MOST_NAMED);
+        events.note(format!("Your uncommitted changes to {files} are no part of the search."));
+    }
+    Ok(!changed.is_empty())
+}
+
+/// Copies the files that the test names and no commit has, if the repository is the one around the
+/// user.
+pub fn adapt(
+    git: &mut GitOptions,
+    judge: &mut JudgeOptions,
+    events: &Events,
+) -> Result<Option<Repository>> {
     if !git.keeps_subdirectory {
-        return Ok(false);
+        return Ok(None);
     }
     let repository = Repository::open(&git.repository).map_err(outside_a_repository)?;
-    anchors::anchor(&mut options.judge, &repository);
-    let (words, setup) = (command_of(&options.judge), options.judge.setup.as_ref());
+    anchors::anchor(judge, &repository);
+    let (words, setup) = (command_of(judge), judge.setup.as_ref());
     // The setup may be what makes a program, and must not find the user's there already.
     let may_build = setup.is_some() || shell_script_in(words).is_some();
     let named = files_among(words).into_iter().chain(scripts_among(&[], setup));
-    let commands = Commands::of(&options.judge);
+    let commands = Commands::of(judge);
     let mut wanted = installed_packages(&commands, &repository);
     for file in named.filter(|file| file.is_relative()) {
         if !(repository.claims(&file)? || may_build && is_compiled(&file)) {
@@ -48,15 +66,8 @@ pub fn adapt(options: &mut Options, events: &Events) -> Result<bool> {
             git.copies.push(file);
         }
     }
-    search_paths::redirect(&mut options.judge, &commands, &repository, events);
-    let copies: Vec<_> = git.copies.iter().filter_map(|copy| repository.place_of(copy)).collect();
-    let mut changed = repository.uncommitted_files();
-    changed.retain(|file| !copies.iter().any(|copy| Path::new(file).starts_with(copy)));
-    if !changed.is_empty() {
-        let files = some_of(&changed, MOST_NAMED);
-        events.note(format!("Your uncommitted changes to {files} are no part of the search."));
-    }
-    Ok(!changed.is_empty())
+    search_paths::redirect(judge, &commands, &repository, events);
+    Ok(Some(repository))
 }
 
 /// The packages that a JavaScript test needs, unless the search installs its own.

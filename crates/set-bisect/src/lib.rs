@@ -40,6 +40,7 @@ use crate::session::Session;
 use crate::subject::Subject;
 pub use options::{MOST_ITEMS, Options, Source};
 pub use outcome::Outcome;
+pub use prober::ITEMS_MARK;
 
 /// An error is a refusal, before the first probe. A later one, or a signal, is in the outcome.
 pub fn run(options: &Options, events: &Events) -> Result<Outcome> {

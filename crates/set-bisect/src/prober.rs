@@ -15,7 +15,7 @@ use firstbad_words::sets::Nouns;
 use crate::subject::Subject;
 
 /// As an argument of its own, it becomes one argument for each item.
-pub const ITEMS: &str = "{items}";
+pub const ITEMS_MARK: &str = "{items}";
 /// The same number on Linux and the BSDs.
 const TOO_MANY_ARGUMENTS: i32 = 7;
 
@@ -42,7 +42,7 @@ impl Tester<'_> {
 
     /// The filled `command`, with the `items` wherever the typed one asks for them.
     fn with_items(&self, command: Vec<OsString>, items: &[&str]) -> Vec<OsString> {
-        let fill = |(filled, typed): (OsString, &OsString)| match typed == ITEMS {
+        let fill = |(filled, typed): (OsString, &OsString)| match typed == ITEMS_MARK {
             true => items.iter().map(OsString::from).collect(),
             false => vec![filled],
         };
@@ -61,7 +61,8 @@ impl Prober for Tester<'_> {
     fn run(&self, (slot, work): &mut Self::Slot, probe: &Probe, ticket: &Ticket) -> Result<Judged> {
         let (subset, number) = (&probe.subset, self.end(&probe.subset));
         let (label, is_newer_end) = (&self.name(subset), number.map(|end| end == 1));
-        let items = self.subject.arguments(subset).filter(|_| self.words.contains(&ITEMS.into()));
+        let items =
+            self.subject.arguments(subset).filter(|_| self.words.contains(&ITEMS_MARK.into()));
         loop {
             let made = self.subject.version(subset, work)?;
             let version = Version { name: &made.name, label, is_newer_end, number };
@@ -78,7 +79,7 @@ impl Prober for Tester<'_> {
             let too_long = io::Error::from_raw_os_error(TOO_MANY_ARGUMENTS).to_string();
             return match items.filter(|_| report.ending == Ending::NotStarted(too_long)) {
                 Some(items) => Err(Error::Input(format!(
-                    "{} are more arguments than this system takes; in place of {ITEMS} use {{}}, \
+                    "{} are more arguments than this system takes; in place of {ITEMS_MARK} use {{}}, \
                      which is a file with one on each line",
                     count(items.len(), "item")
                 ))),

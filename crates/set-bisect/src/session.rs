@@ -14,7 +14,7 @@ use firstbad_words::sets::{Nouns, Passing, reason, warnings};
 
 use crate::options::Options;
 use crate::outcome::Outcome;
-use crate::prober::{ITEMS, Tester};
+use crate::prober::{ITEMS_MARK, Tester};
 use crate::result::Runs;
 use crate::subject::Subject;
 
@@ -54,18 +54,20 @@ impl<'a> Session<'a> {
     /// How the test gets the items.
     fn passing(&self, kind: SetKind) -> Result<Passing> {
         let (words, setup) = (self.words(), self.judge.options.setup.as_slice());
-        let has_inside = |word: &OsString| word.to_string_lossy().contains(ITEMS);
+        let has_inside = |word: &OsString| word.to_string_lossy().contains(ITEMS_MARK);
         let has_file = Placeholders::has_path(words) || Placeholders::has_path(setup);
-        Ok(match (words.iter().position(|word| word == ITEMS), kind) {
-            (Some(0), _) => return Err(Error::Usage(format!("{ITEMS} cannot be the program"))),
+        Ok(match (words.iter().position(|word| word == ITEMS_MARK), kind) {
+            (Some(0), _) => {
+                return Err(Error::Usage(format!("{ITEMS_MARK} cannot be the program")));
+            }
             (Some(_), SetKind::Items) => Passing::Arguments,
             (Some(_), _) => {
-                return Err(Error::Usage(format!("{ITEMS} is for a list of items; use {{}}")));
+                return Err(Error::Usage(format!("{ITEMS_MARK} is for a list of items; use {{}}")));
             }
             (None, SetKind::Items) if !has_file && words.iter().chain(setup).any(has_inside) => {
                 return Err(Error::Usage(format!(
-                    "{ITEMS} must be an argument of its own, as in `sh -c 'pytest \"$@\"' sh \
-                     {ITEMS}`; elsewhere use {{}}, which is a file with an item on each line"
+                    "{ITEMS_MARK} must be an argument of its own, as in `sh -c 'pytest \"$@\"' sh \
+                     {ITEMS_MARK}`; elsewhere use {{}}, which is a file with an item on each line"
                 )));
             }
             (None, SetKind::Items | SetKind::Pins) if !has_file => Passing::Unseen,

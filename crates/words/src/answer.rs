@@ -21,6 +21,7 @@ pub struct Answer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NextStep {
     ShowCommit,
+    FindHunks,
     Verify,
     Resume,
     Mend,
@@ -43,6 +44,7 @@ impl NextStep {
     pub fn offer(self, command: &str) -> String {
         let purpose = match self {
             Self::ShowCommit => "See the change",
+            Self::FindHunks => "Find the hunks at fault",
             Self::Verify => "Check it against every build",
             Self::Resume => "Go on where it stopped",
             Self::Mend => "Once that is mended",

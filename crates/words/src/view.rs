@@ -84,6 +84,13 @@ impl<'a> SearchView<'a> {
         })
     }
 
+    /// Whether there is no boundary because the newer end is still in the old state.
+    pub fn has_old_newer_end(&self) -> bool {
+        let newer = self.result.history.as_ref().map(|history| &history.newer);
+        let is_it = |run: &Run| Some(&run.name) == newer && run.verdict == self.old;
+        self.status == BisectStatus::NoBoundary && self.result.runs.iter().any(is_it)
+    }
+
     pub fn is_noisy(&self) -> bool {
         let BisectResult { confidence, posterior, metric, rates, .. } = self.result;
         confidence.is_some() || posterior.is_some() || metric.is_some() || rates.is_some()

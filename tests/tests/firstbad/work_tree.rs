@@ -36,7 +36,8 @@ fn when_head_is_good_the_uncommitted_changes_are_the_answer() {
     let sandbox = line(16);
     sandbox.write("repo/n", "99\n");
     let outcome = sandbox.sh("cd repo; firstbad commit -- '[ $(cat n) -lt 50 ]'").exits(1);
-    let outcome = outcome.says("uncommitted changes to n").says("HEAD itself is good");
+    let outcome =
+        outcome.says("uncommitted changes to n").says("HEAD itself is good").says("firstbad hunk");
     assert_eq!((outcome.stdout, sandbox.read("repo/n")), (String::new(), "99\n".to_owned()));
 }
 

@@ -2,8 +2,16 @@
 
 use crate::subcommand::Topic;
 
-const TOOLS: [&str; 7] =
-    ["firstbad", "bisect-run", "row-bisect", "verify", "judge", "report", "gen-history"];
+const TOOLS: [&str; 8] = [
+    "firstbad",
+    "bisect-run",
+    "row-bisect",
+    "set-bisect",
+    "verify",
+    "judge",
+    "report",
+    "gen-history",
+];
 
 pub fn lines(topic: Topic) -> Vec<String> {
     let (spec, page) = (topic.spec, topic.file_name());

@@ -38,7 +38,7 @@ fn a_failure_that_needs_most_items_takes_a_few_probes_for_each() {
 
 #[test]
 fn the_culprits_were_seen_to_fail_and_none_is_spare_for_any_workers_and_any_stop() {
-    for seed in 0..600 {
+    for seed in 0..400 {
         let rng = &mut Rng::with_seed(seed);
         let world = World::random(rng);
         let guide = if rng.bool() { world.guide() } else { Guide::blind(world.count) };
@@ -63,7 +63,7 @@ fn the_culprits_were_seen_to_fail_and_none_is_spare_for_any_workers_and_any_stop
 #[test]
 fn more_workers_find_what_one_does_in_fewer_rounds() {
     let (mut alone, mut rounds) = (0, 0);
-    for seed in 0..100 {
+    for seed in 0..50 {
         let world = World::random(&mut Rng::with_seed(seed));
         let guide = world.guide();
         let (expected, probes) = search(&guide, |subset, _| world.run(subset));

@@ -41,6 +41,8 @@ impl Nouns {
             Vec::from_iter(names.map(|name| clipped(&name, NAME_CHARS))).join(" and ")
         };
         match (some, self.all - some) {
+            (0, _) if self.one == "pin" => "the old pins".to_owned(),
+            (_, 0) if self.one == "pin" => "the new pins".to_owned(),
             (0, _) => format!("no {}", self.one),
             (_, 0) if some > 1 => format!("all {}", count(self.all, self.one)),
             (..=MOST_NAMED, _) => both(&mut { names }),

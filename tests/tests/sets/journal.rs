@@ -1,0 +1,73 @@
+use rustix::process::Signal;
+
+use crate::*;
+
+const LINE: &str = "set-bisect --items list --journal journal";
+/// 40 breaks without 9.
+const TEST: &str = "cksum <$1 >>runs
+    if grep -qx 40 $1 && ! grep -qx 9 $1; then exit 125; fi
+    ! { grep -qx 40 $1 && grep -qx 55 $1; }";
+const CULPRITS: [&str; 3] = ["9 needed", "40 cause", "55 cause"];
+
+fn with_test(test: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.ok("seq 64 >list");
+    sandbox.script("test", test);
+    sandbox
+}
+
+#[test]
+fn a_kill_at_any_moment_loses_only_the_probes_that_ran() {
+    let kill = "[ ! -e fuse ] || [ $(wc -l <runs) -lt $(cat fuse) ] || { rm fuse; kill -9 $PPID; }";
+    let sandbox = with_test(&format!("touch runs; {kill}\n{TEST}"));
+    let whole = sandbox.sh(&format!("{LINE} -- ./test {{}}")).exits(0).json();
+    let probes = whole["probe_count"].as_u64().unwrap();
+    for (moment, jobs) in (0..probes).step_by(3).zip([1, 3].into_iter().cycle()) {
+        sandbox.ok(&format!("rm -f journal runs; echo {moment} >fuse"));
+        sandbox.sh(&format!("exec {LINE} -j {jobs} -- ./test {{}}")).dies_of(Signal::KILL);
+        sandbox.ok("rm -f fuse");
+        let result = sandbox.sh(&format!("{LINE} -- ./test {{}}")).exits(0).json();
+        assert_eq!(culprits(&result), CULPRITS, "at {moment}");
+        assert_has(&result, json!({"minimal": true, "proved": true}));
+        // A failure that no pass followed is run again.
+        assert!(jobs > 1 || result["reused"] == moment, "at {moment}: {result:#}");
+    }
+}
+
+#[test]
+fn workers_and_a_launcher_give_the_same_answer_and_a_finished_search_runs_nothing() {
+    let sandbox = with_test(TEST);
+    for flags in ["", "-j 4", "-j 2 --launcher env"] {
+        sandbox.ok("rm -f journal");
+        let line = format!("{LINE} {flags} -- ./test {{}}");
+        assert_eq!(culprits(&sandbox.sh(&line).exits(0).json()), CULPRITS);
+    }
+    sandbox.ok(&format!("rm journal; {LINE} -- ./test {{}}; : >runs; {LINE} -- ./test {{}}"));
+    assert_eq!(sandbox.read("runs"), "");
+    sandbox.sh(&format!("seq 65 >list; {LINE} -- ./test {{}}")).aborts("what differs: the items");
+}
+
+#[test]
+fn after_a_breakdown_is_mended_the_same_command_finds_the_answer() {
+    for (from, code) in [(0, 1), (4, 1), (4, 125), (15, 1)] {
+        let down =
+            format!("touch runs; [ -e mended ] || [ $(wc -l <runs) -lt {from} ] || exit {code}");
+        let sandbox = with_test(&format!("{down}\n{TEST}"));
+        let line = format!("{LINE} -- ./test {{}}");
+        assert_eq!(sandbox.sh(&line).json()["culprits"], json!([]), "from {from}");
+        sandbox.write("mended", "");
+        assert_eq!(culprits(&sandbox.sh(&line).exits(0).json()), CULPRITS, "from {from}");
+    }
+}
+
+#[test]
+fn an_interrupted_search_writes_what_it_has() {
+    let sandbox =
+        with_test("[ $(wc -l <$1) != 16 ] || { touch waiting; sleep 60; }; ! grep -qx 3 $1");
+    let running = sandbox.start(&format!("{LINE} --out out.json -- ./test {{}}"));
+    eventually("the fourth probe", || sandbox.path("waiting").exists());
+    running.signal(Signal::INT);
+    running.finish().dies_of(Signal::INT).says("32 of 64 items").says("Go on where it stopped");
+    assert_has(&sandbox.json("out.json"), json!({"status": "aborted", "minimal": false}));
+    sandbox.assert_no_scratch();
+}

@@ -1,0 +1,74 @@
+use crate::*;
+
+const FILES: &str = "--old old --new new";
+
+fn files(old: &str, new: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("old", old);
+    sandbox.write("new", new);
+    sandbox
+}
+
+#[test]
+fn only_the_names_that_differ_are_items() {
+    let sandbox = files(
+        "# frozen\nFlask==2.0\nsame_name==1\ngone==1\n\nlast==1\n",
+        "first==1\r\nflask==3.0  # via app\r\nlast==2\r\nSame-Name == 1\r\n# other words\r\n",
+    );
+    for (test, name, mixed) in [
+        (
+            "! grep -q 3.0 $1",
+            "flask",
+            "# frozen\nflask==3.0  # via app\nsame_name==1\ngone==1\n\nlast==1\n",
+        ),
+        ("grep -q gone $1", "gone", "# frozen\nFlask==2.0\nsame_name==1\n\nlast==1\n"),
+        (
+            "! grep -q first $1",
+            "first",
+            "first==1\n# frozen\nFlask==2.0\nsame_name==1\ngone==1\n\nlast==1\n",
+        ),
+    ] {
+        let result = search(&sandbox, FILES, test).exits(0).json();
+        assert_eq!(
+            (culprits(&result), &result["items"]),
+            (vec![format!("{name} cause")], &json!(4))
+        );
+        assert_eq!(sandbox.read("repro"), mixed);
+    }
+}
+
+#[test]
+fn a_kernels_setting_that_is_off_stays_so_in_the_mixed_file() {
+    let sandbox = files(
+        "CONFIG_A=y\n# CONFIG_B is not set\n",
+        "# CONFIG_A is not set\nCONFIG_B=m\n# CONFIG_C is not set\n",
+    );
+    let result = search(&sandbox, FILES, "grep -q A=y $1").exits(0).json();
+    assert_eq!((culprits(&result), &result["items"]), (vec!["CONFIG_A cause".into()], &json!(2)));
+    assert_eq!(sandbox.read("repro"), "# CONFIG_A is not set\n# CONFIG_B is not set\n");
+}
+
+#[test]
+fn two_packages_that_must_move_together_are_found_together() {
+    let pins = |version: u8| {
+        let names =
+            ('a'..='t').map(|it| format!("pkg-{it}")).chain(["web".into(), "@its/kit".into()]);
+        String::from_iter(names.map(|name| format!("{name}@{version}\n")))
+    };
+    let sandbox = files(&pins(1), &pins(2));
+    sandbox.script("install", "[ $(grep -c -e web@2 -e kit@2 $1) != 1 ] && cp $1 $2/pins");
+    let line = "firstbad pin old new --setup './install {} {tmp}' -- '! grep -q web@2 {tmp}/pins'";
+    let outcome = sandbox.sh(line).exits(0).says("web@2 (was web@1)").says("needed by the others");
+    assert_eq!(outcome.stdout, "web\n@its/kit\n");
+}
+
+#[test]
+fn wrong_files_are_refused() {
+    search(&files("A=1\n", "# the same\nexport A=1 \n"), FILES, "false").aborts("nothing to search");
+    search(&files("", ""), FILES, "false").aborts("nothing to search");
+    search(&files("a==1\nb==1\nA==2\n", ""), FILES, "false")
+        .aborts("names `A` twice, on lines 1 and 3");
+    search(&files("A=1", "A=2"), "--old old", "false").aborts("--new FILE is missing");
+    files("A=1", "A=2").sh("firstbad pin old new -- false {items}").aborts("for a list of items");
+    files("A=1", "A=2").sh("firstbad pin old -- false {}").aborts("name two files");
+}
