@@ -58,13 +58,14 @@ fn two_packages_that_must_move_together_are_found_together() {
     let sandbox = files(&pins(1), &pins(2));
     sandbox.script("install", "[ $(grep -c -e web@2 -e kit@2 $1) != 1 ] && cp $1 $2/pins");
     let line = "firstbad pin old new --setup './install {} {tmp}' -- '! grep -q web@2 {tmp}/pins'";
-    let outcome = sandbox.sh(line).exits(0).says("web@2 (was web@1)").says("needed by the others");
+    let outcome = sandbox.sh(line).exits(0).says("web@2 (was web@1)").says("needed by the other");
     assert_eq!(outcome.stdout, "web\n@its/kit\n");
 }
 
 #[test]
 fn wrong_files_are_refused() {
-    search(&files("A=1\n", "# the same\nexport A=1 \n"), FILES, "false").aborts("nothing to search");
+    search(&files("A=1\n", "# the same\nexport A=1 \n"), FILES, "false")
+        .aborts("nothing to search");
     search(&files("", ""), FILES, "false").aborts("nothing to search");
     search(&files("a==1\nb==1\nA==2\n", ""), FILES, "false")
         .aborts("names `A` twice, on lines 1 and 3");

@@ -8,6 +8,8 @@ use super::nouns::Nouns;
 const MOST_LISTED: usize = 20;
 /// The text of the causes is shown up to so many lines in all.
 const MOST_LINES: usize = 16;
+/// Why a culprit is needed is told of so many.
+const MOST_EXPLAINED: usize = 3;
 const LINE_CHARS: usize = 160;
 /// The names are padded to the longest that has at most so many characters.
 const WIDEST_NAME: usize = 56;
@@ -44,11 +46,13 @@ pub fn role(culprit: &SetCulprit, result: &SetResult) -> &'static str {
         (CulpritRole::Cause, _) => "the cause",
         (_, Some(false)) => "needed by it",
         (_, Some(true)) => "needed by them",
+        (_, None) if result.culprits.len() == 2 => "needed by the other",
         (_, None) => "needed by the others",
     }
 }
 
-/// The culprits with their roles, the causes first, and then the text of the causes.
+/// The culprits with their roles, the causes first, then the text of the causes, and what
+/// happens without the others.
 pub fn particulars(result: &SetResult) -> Vec<String> {
     let mut culprits = Vec::from_iter(&result.culprits);
     culprits.retain(|_| status(result) == BisectStatus::Found);
@@ -71,6 +75,9 @@ pub fn particulars(result: &SetResult) -> Vec<String> {
         lines.extend(text.iter().take(most).map(|it| format!("    | {}", clipped(it, LINE_CHARS))));
         lines.extend((text.len() > most).then(|| "    | …".to_owned()));
     }
+    let without =
+        |it: &&SetCulprit| Some(format!("Without {}: {}", it.name, it.failure_without.as_ref()?));
+    lines.extend(culprits.iter().filter_map(without).take(MOST_EXPLAINED).map(|it| inline(&it)));
     lines
 }
 
@@ -103,6 +110,6 @@ pub fn proof(result: &SetResult) -> Vec<String> {
     let rest = result.run(result.rest_run).filter(|run| run.verdict == RunVerdict::Good);
     let rest = rest
         .filter(|run| run.items > 0)
-        .map(|run| inline(&format!("There is no other cause: the test passes with {}.", run.name)));
+        .map(|run| inline(&format!("The test passes with {}.", run.name)));
     [crate::proof::line(checks, claims, "--prove checks")].into_iter().chain(rest).collect()
 }
