@@ -79,15 +79,8 @@ def pollution(folder: Path, python: str) -> None:
         runs.write_text("")
         result = search(folder, "--items", "tests", "--last", tests[-1], "--", *pytest, "{items}")
         ours = len(runs.read_text())
-        peer = [
-            "-m",
-            "detect_test_pollution",
-            "--failing-test",
-            tests[-1],
-            "--testids-file",
-            "tests",
-        ]
-        said = subprocess.check_output([python, "-B", *peer], cwd=folder, text=True)
+        peer = [str(Path(python).with_name("detect-test-pollution")), "--testids-file", "tests"]
+        said = subprocess.check_output([*peer, "--failing-test", tests[-1]], cwd=folder, text=True)
         assert names(result) == [tests[polluter]] == said.split()[-1:]
         print(f"| {polluter + 1} | {ours} | {len(runs.read_text()) - ours} |")
 
@@ -129,6 +122,8 @@ def scale(folder: Path) -> None:
 
 
 def main() -> None:
+    # The suite is written anew within the second by which Python tells a stale cache.
+    os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         venv.create(folder / "venv", with_pip=True)
