@@ -15,8 +15,8 @@ pub struct BugReport {
     document: Document,
 }
 
-/// Reads the results of a search, of a search of rows and of `verify`: at least one, at most one
-/// of each kind, and in any order.
+/// Reads the results of a search of a history, of rows or of a set, and of `verify`: at least one,
+/// at most one of each kind, and in any order.
 ///
 /// ```no_run
 /// let report = firstbad_report::about_the_bug(&["bisect_result.json".into()])?;

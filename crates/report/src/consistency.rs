@@ -1,7 +1,7 @@
 //! Results that contradict themselves, as one that was edited or made by another program may.
 
 use firstbad_results::{
-    BisectResult, BisectStatus, RowResult, RowStatus, VerifyResult, VerifyStatus,
+    BisectResult, BisectStatus, RowResult, RowStatus, SetResult, VerifyResult, VerifyStatus,
 };
 
 pub trait Consistency {
@@ -81,6 +81,30 @@ impl Consistency for BisectResult {
             (
                 miscounts(&self.probes, self.probe_count),
                 "`probe_count` is not the number of `probes`",
+            ),
+        ]
+    }
+}
+
+impl Consistency for SetResult {
+    fn faults(&self) -> Vec<(bool, &'static str)> {
+        use BisectStatus::{Found, NoBoundary, Range, Unstable};
+        let is_blamed = !self.culprits.is_empty();
+        let without = self.culprits.iter().map(|culprit| culprit.run_without);
+        let mut numbers = without.chain([self.culprits_run, self.rest_run]).flatten();
+        vec![
+            (self.status == Some(Found) && !is_blamed, "it is `found`, with no `culprits`"),
+            (self.status == Some(Range), "it is a `range`, which no search of a set gives"),
+            (
+                is_blamed && matches!(self.status, Some(NoBoundary | Unstable)),
+                "it has `culprits`, and a `status` that blames none",
+            ),
+            (self.culprits.len() > self.items, "it has more `culprits` than `items`"),
+            (is_blamed && self.probe_count == 0, "it has `culprits` without a probe"),
+            (miscounts(&self.runs, self.probe_count), "`probe_count` is not the number of `runs`"),
+            (
+                numbers.any(|number| !(1..=self.probe_count).contains(&number)),
+                "`culprits_run`, `rest_run` or a `run_without` is not the number of a run",
             ),
         ]
     }

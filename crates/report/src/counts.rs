@@ -2,11 +2,14 @@
 
 use firstbad_results::FORMAT;
 use firstbad_search::halvings;
+use firstbad_words::{clipped, sets};
 use serde_json::json;
 
 use crate::findings::Findings;
 
 pub const MILLION: usize = 1_000_000;
+const MOST_CULPRITS: usize = 1000;
+const NAME_CHARS: usize = 4096;
 
 pub fn probe_counts(findings: &Findings) -> String {
     let worst = |candidates: Option<usize>| {
@@ -47,6 +50,14 @@ pub fn summary(findings: &Findings) -> String {
     });
     if let Some(keys) = summary.as_object_mut().filter(|_| result.is_none_or(|it| !it.find_fix)) {
         keys.retain(|key, _| key != "first_good" && key != "last_bad");
+    }
+    if let Some(set) = findings.set {
+        let first = sets::causes_first(set).into_iter().take(MOST_CULPRITS);
+        summary["set_status"] = json!(sets::status(set));
+        summary["items"] = json!(set.items);
+        summary["culprits"] = first.map(|culprit| clipped(&culprit.name, NAME_CHARS)).collect();
+        summary["culprit_count"] = json!(set.culprits.len());
+        summary["set_probes"] = json!(set.probe_count);
     }
     format!("{summary:#}\n")
 }

@@ -16,6 +16,8 @@ pub struct Document {
     /// Without one, the answer opens the report.
     pub title: Option<&'static str>,
     pub sections: Vec<Section>,
+    /// In an issue too, a quote is indented if one of its lines looks like a heading.
+    pub indents_headings: bool,
 }
 
 pub struct Section {

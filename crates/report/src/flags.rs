@@ -19,11 +19,14 @@ pub const ROW_RESULT: Flag =
     Flag::path("row-result", "FILE", "The result of row-bisect [default: DIR/row_result.json]");
 pub const VERIFY_RESULT: Flag =
     Flag::path("verify-result", "FILE", "The result of verify [default: DIR/verify_result.json]");
+pub const SET_RESULT: Flag =
+    Flag::path("set-result", "FILE", "The result of set-bisect [default: DIR/set_result.json]");
 /// Each flag that names a result, and that file's name in `--dir` where the flag is not given.
-pub const RESULTS: [(Flag, &str); 3] = [
+pub const RESULTS: [(Flag, &str); 4] = [
     (BISECT_RESULT, "bisect_result.json"),
     (ROW_RESULT, "row_result.json"),
     (VERIFY_RESULT, "verify_result.json"),
+    (SET_RESULT, "set_result.json"),
 ];
 pub const HTML: Flag =
     Flag::switch("html", "Also write bisect_report.html: one file, with pictures");
@@ -36,7 +39,10 @@ pub static SPEC: Spec = Spec {
     usage: &["[--dir DIR] [--html] [OPTIONS]"],
     takes_command: false,
     groups: &[
-        Group { title: "Results", flags: &[DIR, BISECT_RESULT, ROW_RESULT, VERIFY_RESULT] },
+        Group {
+            title: "Results",
+            flags: &[DIR, BISECT_RESULT, ROW_RESULT, VERIFY_RESULT, SET_RESULT],
+        },
         Group { title: "The report", flags: &[HTML, HEADINGS] },
     ],
     exits: &[(Exit::Yes, "bisect_report.md, summary.json and probe_count.json are written")],
@@ -55,6 +61,7 @@ pub fn options(args: &Args) -> Result<Options> {
         bisect_result: args.path(&BISECT_RESULT),
         row_result: args.path(&ROW_RESULT),
         verify_result: args.path(&VERIFY_RESULT),
+        set_result: args.path(&SET_RESULT),
         html: args.has(&HTML),
         english_headings: args.choice(&HEADINGS)? == Some("en"),
     })

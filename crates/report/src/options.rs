@@ -10,6 +10,7 @@ pub struct Options {
     pub bisect_result: Option<PathBuf>,
     pub row_result: Option<PathBuf>,
     pub verify_result: Option<PathBuf>,
+    pub set_result: Option<PathBuf>,
     pub html: bool,
     pub english_headings: bool,
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use firstbad_results::{BisectResult, HistoryInfo, Origin, VerifyResult};
+use firstbad_results::{BisectResult, HistoryInfo, Origin, SetResult, VerifyResult};
 
 /// They name places that a run writes to.
 const PLACES: [&str; 4] = ["--out", "--journal", "--logs", "--work-dir"];
@@ -26,6 +26,13 @@ pub fn check(result: &VerifyResult) -> Vec<String> {
 
 pub fn rows(origin: &Origin) -> Vec<String> {
     with(origin, &[])
+}
+
+pub fn set(result: &SetResult) -> Vec<String> {
+    match result.pinned_command.is_empty() {
+        true => with(&result.origin, &[]),
+        false => result.pinned_command.clone(),
+    }
 }
 
 fn ends<'a>(

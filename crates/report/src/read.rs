@@ -6,14 +6,14 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use firstbad_cli::{Error, Flag, IoContext, Result};
-use firstbad_results::{BisectResult, FORMAT, RowResult, VerifyResult};
+use firstbad_results::{BisectResult, FORMAT, RowResult, SetResult, VerifyResult};
 use firstbad_words::clipped;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::consistency::Consistency;
-use crate::flags::{BISECT_RESULT, DIR, RESULTS, ROW_RESULT};
-use crate::{Options, upgrade};
+use crate::flags::{BISECT_RESULT, DIR, RESULTS, ROW_RESULT, SET_RESULT};
+use crate::{Options, secrets, upgrade};
 
 const MOST_MEBIBYTES: u64 = 256;
 const MOST_BYTES: u64 = MOST_MEBIBYTES << 20;
@@ -44,12 +44,20 @@ const VERIFY: Source = Source {
     tool: "verify",
     keys: ["boundary_bad", "checked"],
 };
+const SET: Source = Source {
+    flag: RESULTS[3].0,
+    name: RESULTS[3].1,
+    tool: "set-bisect",
+    keys: ["culprits", "minimal"],
+};
 
 #[derive(Default)]
 pub struct Results {
     pub bisect: Option<BisectResult>,
     pub rows: Option<RowResult>,
     pub verify: Option<VerifyResult>,
+    /// Its credentials are masked.
+    pub set: Option<SetResult>,
     /// The files that were read.
     pub paths: Vec<PathBuf>,
 }
@@ -60,18 +68,21 @@ impl Results {
         let bisect = BISECT.read(options.bisect_result.as_ref(), dir, &mut paths)?;
         let rows = ROWS.read(options.row_result.as_ref(), dir, &mut paths)?;
         let verify = VERIFY.read(options.verify_result.as_ref(), dir, &mut paths)?;
+        let set = SET.read(options.set_result.as_ref(), dir, &mut paths)?;
         if paths.is_empty() {
             let place = if dir.as_os_str().is_empty() { Path::new(".") } else { dir };
             return Err(Error::Input(format!(
-                "there is no {}, {} or {} in {}; run a search with --out first, \
-                 or say where its result is with {DIR}, {BISECT_RESULT} or {ROW_RESULT}",
+                "there is no {}, {}, {} or {} in {}; run a search with --out first, \
+                 or say where its result is with {DIR}, {BISECT_RESULT}, {ROW_RESULT} or \
+                 {SET_RESULT}",
                 BISECT.name,
                 ROWS.name,
+                SET.name,
                 VERIFY.name,
                 place.display()
             )));
         }
-        Ok(Self { bisect, rows, verify, paths }.upgraded())
+        Ok(Self { bisect, rows, verify, set, paths }.prepared())
     }
 
     /// Reads files whose keys tell what they are.
@@ -91,19 +102,21 @@ impl Results {
             match source.tool {
                 tool if tool == BISECT.tool => results.bisect = Some(source.take(&text, path, "")?),
                 tool if tool == ROWS.tool => results.rows = Some(source.take(&text, path, "")?),
+                tool if tool == SET.tool => results.set = Some(source.take(&text, path, "")?),
                 _ => results.verify = Some(source.take(&text, path, "")?),
             }
         }
-        Ok(Self { paths: paths.to_vec(), ..results }.upgraded())
+        Ok(Self { paths: paths.to_vec(), ..results }.prepared())
     }
 
-    fn upgraded(mut self) -> Self {
+    fn prepared(mut self) -> Self {
         let origins = [
             self.bisect.as_mut().map(|result| &mut result.origin),
             self.rows.as_mut().map(|result| &mut result.origin),
             self.verify.as_mut().map(|result| &mut result.origin),
         ];
         origins.into_iter().flatten().for_each(upgrade::add_settings);
+        self.set.iter_mut().for_each(secrets::mask_set);
         self
     }
 }
@@ -153,9 +166,9 @@ impl Source {
             format!("{fault} ({}); name a file that --out wrote", clipped(&error.to_string(), 200))
         })?;
         let fits = |source: &&Self| source.keys.iter().all(|key| keys.contains_key(*key));
-        [&BISECT, &ROWS, &VERIFY].into_iter().find(fits).ok_or_else(|| {
-            "is no result of a search of commits, builds or rows, or of verify; \
-             name a file that one of them wrote with --out"
+        [&BISECT, &ROWS, &VERIFY, &SET].into_iter().find(fits).ok_or_else(|| {
+            "is no result of a search of commits, builds, rows, hunks, items or pins, or of \
+             verify; name a file that one of them wrote with --out"
                 .to_owned()
         })
     }

@@ -7,6 +7,7 @@ mod files;
 mod hostile;
 mod page;
 mod samples;
+mod sets;
 mod settings;
 mod stories;
 mod units;

@@ -5,7 +5,7 @@ mod check;
 use std::collections::HashSet;
 use std::path::Path;
 
-use firstbad_results::RowResult;
+use firstbad_results::{RowResult, SetKind, SetResult};
 use firstbad_words::{Names, SearchView};
 
 use crate::read::Results;
@@ -15,6 +15,7 @@ pub struct Findings<'a> {
     pub search: Option<SearchView<'a>>,
     pub rows: Option<&'a RowResult>,
     pub check: Option<Check<'a>>,
+    pub set: Option<&'a SetResult>,
     pub names: Names<'a>,
 }
 
@@ -30,7 +31,18 @@ impl<'a> Findings<'a> {
         }
         let checked = results.verify.as_ref().and_then(|result| result.history.as_ref());
         let names = search.as_ref().map_or(Names::new(checked, None), |search| search.names);
-        Self { search, rows: results.rows.as_ref(), check, names }
+        Self { search, rows: results.rows.as_ref(), check, set: results.set.as_ref(), names }
+    }
+
+    /// The search of a set, if its items are the hunks of the commit that is blamed.
+    pub fn hunks_of_culprit(&self) -> Option<&'a SetResult> {
+        let (search, set) = (self.search.as_ref()?, self.set?);
+        let (source, culprit) = (&set.source, search.culprit()?);
+        // `A..B` also ends at B, and may hold the hunks of many commits.
+        let parent = search.result.commit.as_ref().and_then(|commit| commit.parents.first());
+        let is_one_commit = source.commit.is_some() || source.older.as_ref() == parent;
+        let ends_there = source.kind == SetKind::Hunks && source.newer.as_deref() == Some(culprit);
+        (ends_there && is_one_commit).then_some(set)
     }
 
     /// The check, unless it says nothing about the builds that were searched.

@@ -10,14 +10,14 @@ use crate::document::{Block, Column, Document, Quote, QuoteKind, Table};
 const ISSUE_BYTES: usize = 60_000;
 
 pub fn markdown(document: &Document) -> String {
-    Writer { is_issue: false, room: usize::MAX }.document(document)
+    Writer { is_issue: false, indents_headings: true, room: usize::MAX }.document(document)
 }
 
 /// As the body of an issue. Where that would be too long, the longest blocks are cut.
 pub fn issue(document: &Document) -> String {
-    let mut room = ISSUE_BYTES;
+    let (mut room, indents_headings) = (ISSUE_BYTES, document.indents_headings);
     loop {
-        let body = Writer { is_issue: true, room }.document(document);
+        let body = Writer { is_issue: true, indents_headings, room }.document(document);
         // A document has a bounded number of blocks, so without any room it is short.
         if body.len() <= ISSUE_BYTES || room == 0 {
             return body;
@@ -29,6 +29,7 @@ pub fn issue(document: &Document) -> String {
 #[derive(Clone, Copy)]
 struct Writer {
     is_issue: bool,
+    indents_headings: bool,
     /// About how many bytes one block may take.
     room: usize,
 }
@@ -124,7 +125,10 @@ impl Writer {
             QuoteKind::Output | QuoteKind::Text => "text",
         };
         let fence = "`".repeat(longest.max(2) + 1);
-        format!("{caption}:\n\n{fence}{language}\n{}\n{fence}", lines.join("\n"))
+        let fenced = format!("\n{fence}{language}\n{}\n{fence}", lines.join("\n"));
+        // A parser takes the indentation of a fence off every line inside it.
+        let is_indented = self.indents_headings && fenced.contains("\n## ");
+        format!("{caption}:\n{}", if is_indented { fenced.replace('\n', "\n ") } else { fenced })
     }
 
     fn table(self, table: &Table) -> Vec<String> {

@@ -32,7 +32,8 @@ pub fn checked(mut answer: Answer, findings: &Findings, search: &SearchView) -> 
     answer
 }
 
-pub fn evidence(search: &SearchView) -> Vec<Block> {
+/// The builds that are blamed.
+pub fn description(search: &SearchView) -> Vec<Block> {
     let picture = if search.is_noisy() { noise::values(search) } else { strip(search) };
     let mut blocks = Vec::from_iter(picture);
     blocks.extend(commit::in_full(search));
@@ -44,8 +45,6 @@ pub fn evidence(search: &SearchView) -> Vec<Block> {
         blocks.push(Block::Paragraph(text!("{} candidates, oldest first: {}.", lead, listed)));
     }
     blocks.extend(prior::likeliest(search).map(Block::Paragraph));
-    blocks.extend(outputs(search));
-    blocks.extend(commit::diff(search));
     blocks
 }
 

@@ -3,7 +3,7 @@
 use firstbad_cli::text::count;
 use firstbad_words::{history, proof};
 
-use super::{boundary, commit, narrowing, noise, repeat, risks, rows};
+use super::{boundary, change, commit, narrowing, noise, repeat, risks, rows, sets};
 use crate::document::{Block, Document, Section};
 use crate::findings::Findings;
 
@@ -19,11 +19,11 @@ pub fn tell(findings: &Findings) -> Document {
             true => noise::values(search),
             false => boundary::strip(search).filter(|_| search.culprit().is_none()),
         });
-        opening.extend(boundary::outputs(search));
-        opening.extend(commit::diff(search));
     } else if let Some(check) = &findings.check {
         opening.push(Block::Answers(vec![firstbad_words::check::answer(check.result)]));
     }
+    let set_answer = sets::answer(findings).map(|answer| Block::Answers(vec![answer]));
+    opening.extend(change::blocks(findings, set_answer));
     if let Some(result) = findings.rows {
         opening.push(Block::Answers(vec![firstbad_words::rows::answer(result)]));
         opening.extend(rows::evidence(result));
@@ -33,6 +33,7 @@ pub fn tell(findings: &Findings) -> Document {
     let doubts = Vec::from_iter((!doubts.is_empty()).then_some(Block::Points(doubts)));
     let checked = findings.related_check().map_or(0, |check| check.result.checked);
     let probes = findings.bisect_total().unwrap_or(0).saturating_add(checked);
+    let probes = probes.saturating_add(findings.set.map_or(0, |set| set.probe_count));
     let summary = format!("How it was narrowed: {}", count(probes, "probe"));
     let proved = search.and_then(proof::of_build).map(|line| Block::Paragraph(line.into()));
     let account = proved.into_iter().chain(narrowing::blocks(findings));
@@ -45,5 +46,5 @@ pub fn tell(findings: &Findings) -> Document {
     ];
     let sections = sections.into_iter().filter(|(_, blocks)| !blocks.is_empty());
     let sections = sections.map(|(english, blocks)| Section { korean: None, english, blocks });
-    Document { title: None, sections: sections.collect() }
+    Document { title: None, sections: sections.collect(), indents_headings: findings.set.is_some() }
 }

@@ -7,7 +7,7 @@ use crate::document::{Block, Quote};
 
 const MOST_FILES: usize = 20;
 /// The answer shows a subject of this length in full.
-const SUBJECT_CHARS: usize = 200;
+pub const SUBJECT_CHARS: usize = 200;
 
 fn blamed<'a>(search: &SearchView<'a>) -> Option<&'a Commit> {
     search.result.commit.as_ref().filter(|_| search.culprit().is_some())
@@ -17,15 +17,20 @@ fn blamed<'a>(search: &SearchView<'a>) -> Option<&'a Commit> {
 pub fn in_full(search: &SearchView) -> Vec<Block> {
     let Some(commit) = blamed(search) else { return Vec::new() };
     let parents = if commit.parents.len() > 1 { "Merge of" } else { "Parent" };
-    let more = vec![(parents, search.names.list(&commit.parents)), files(commit)];
-    described(search, commit, &commit.author, more)
+    let more = [(parents, search.names.list(&commit.parents)), files(commit)];
+    described(commit, &commit.author, more.into_iter().chain(landed_by(search)))
 }
 
 /// The same for the public: without the author's address, or what the diff and the answer show.
 pub fn in_brief(search: &SearchView) -> Vec<Block> {
     let Some(commit) = blamed(search) else { return Vec::new() };
-    let name = commit.author.rsplit_once(" <").map_or(&*commit.author, |(name, _)| name);
-    described(search, commit, name, Vec::from_iter(commit.diff.is_none().then(|| files(commit))))
+    let more = commit.diff.is_none().then(|| files(commit)).into_iter().chain(landed_by(search));
+    described(commit, author_name(commit), more)
+}
+
+/// The same for the commit whose hunks were searched.
+pub fn of_hunks(commit: &Commit) -> Vec<Block> {
+    described(commit, author_name(commit), [files(commit)])
 }
 
 pub fn diff(search: &SearchView) -> Option<Block> {
@@ -35,18 +40,24 @@ pub fn diff(search: &SearchView) -> Option<Block> {
 }
 
 fn described(
-    search: &SearchView,
     commit: &Commit,
     author: &str,
-    more: Vec<(&'static str, Text)>,
+    more: impl IntoIterator<Item = (&'static str, Text)>,
 ) -> Vec<Block> {
     let mut facts = Vec::from_iter(commit.tag.as_deref().map(|tag| ("First tag", code(tag))));
     facts.push(("Author", text!("{}, {}", clipped(author, 200), commit.date.as_str())));
     facts.extend(more);
-    let landed_by = search.result.landed_by.as_deref();
-    facts.extend(landed_by.map(|it| ("Landed by", text!("the merge {}", search.names.titled(it)))));
     let link = commit.link().map(str::to_owned);
     message(commit).into_iter().chain([Block::Facts { link, facts }]).collect()
+}
+
+fn author_name(commit: &Commit) -> &str {
+    commit.author.rsplit_once(" <").map_or(&*commit.author, |(name, _)| name)
+}
+
+fn landed_by(search: &SearchView) -> Option<(&'static str, Text)> {
+    let merge = search.result.landed_by.as_deref()?;
+    Some(("Landed by", text!("the merge {}", search.names.titled(merge))))
 }
 
 /// Unless it is only the subject, which the answer gives.

@@ -2,6 +2,7 @@
 
 mod boundary;
 pub mod bug;
+mod change;
 mod check;
 mod commit;
 mod narrowing;
@@ -11,6 +12,9 @@ mod repeat;
 mod risks;
 mod row_steps;
 mod rows;
+mod set_risks;
+mod set_steps;
+mod sets;
 mod steps;
 mod tries;
 
@@ -24,6 +28,7 @@ pub fn tell(findings: &Findings, korean: bool) -> Document {
         |heading, english, blocks| Section { korean: korean.then_some(heading), english, blocks };
     Document {
         title: Some("Bisection report"),
+        indents_headings: true,
         sections: vec![
             section("무엇이 깨졌나", "What broke", what_broke(findings)),
             section("어떻게 좁혔나", "How it was narrowed", how_narrowed(findings)),
@@ -39,15 +44,21 @@ fn what_broke(findings: &Findings) -> Vec<Block> {
     let answers = [
         search.map(|search| boundary::checked(history::answer(search), findings, search)),
         alone.map(|alone| firstbad_words::check::answer(alone.result)),
+        sets::answer(findings),
         findings.rows.map(firstbad_words::rows::answer),
     ];
     let mut blocks = vec![Block::Answers(answers.into_iter().flatten().collect())];
-    blocks.extend(search.into_iter().flat_map(boundary::evidence));
+    blocks.extend(search.into_iter().flat_map(boundary::description));
+    blocks.extend(change::blocks(findings, None));
     blocks.extend(findings.rows.into_iter().flat_map(rows::evidence));
     let missing = match (search, findings.rows) {
         (Some(_), Some(_)) => return blocks,
         (Some(_), None) => "There is no result of row-bisect, so nothing is said about rows.",
         (None, Some(_)) => "There is no result of bisect-run, so no history was searched.",
+        (None, None) if findings.set.is_some() => {
+            "There is no result of bisect-run or of row-bisect, so nothing is said about a history \
+             or about rows."
+        }
         (None, None) => "There is no result of bisect-run or of row-bisect, only one of verify.",
     };
     blocks.push(Block::Paragraph(missing.into()));

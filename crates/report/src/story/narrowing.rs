@@ -1,6 +1,6 @@
 //! The probes of every result.
 
-use super::{check, noise, row_steps, steps};
+use super::{check, noise, row_steps, set_steps, steps};
 use crate::document::Block;
 use crate::findings::Findings;
 
@@ -11,6 +11,7 @@ pub fn blocks(findings: &Findings) -> Vec<Block> {
         blocks.extend(tell(search));
     }
     blocks.extend(findings.check.iter().flat_map(|check| check::blocks(findings, check)));
+    blocks.extend(findings.set.into_iter().flat_map(set_steps::blocks));
     blocks.extend(findings.rows.into_iter().flat_map(row_steps::blocks));
     blocks
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use firstbad_cli::text::count;
-use firstbad_results::{Aside, HistoryKind};
+use firstbad_results::{Aside, HistoryKind, SetKind, SetResult};
 use firstbad_words::{SearchView, Text, code, text};
 
 use crate::document::{Block, Column, Table};
@@ -45,10 +45,7 @@ pub fn scope(search: &SearchView) -> Text {
         HistoryKind::Git => "the repository",
     };
     let (older, newer) = (search.names.list(&history.older), search.names.code(&history.newer));
-    // Where it lies on one machine is of no use to a reader, and the command shows that.
-    let path = Path::new(&history.source);
-    let name = path.file_name().filter(|_| path.is_absolute()).and_then(|name| name.to_str());
-    let source = match name.unwrap_or(&history.source) {
+    let source = match portable(&history.source) {
         "." => Text::default(),
         name => text!(" {}", code(name)),
     };
@@ -56,6 +53,29 @@ pub fn scope(search: &SearchView) -> Text {
         return text!("The search looked back from {newer} in {place}{source}.");
     }
     text!("The search covered {size} in {place}{source}, from {older} to {newer}.")
+}
+
+/// Where it lies on one machine is of no use to a reader, and the command shows that.
+pub fn portable(source: &str) -> &str {
+    let path = Path::new(source);
+    let name = path.file_name().filter(|_| path.is_absolute()).and_then(|name| name.to_str());
+    name.unwrap_or(source)
+}
+
+/// What the items of a set are called in headings and captions.
+pub struct SetTitles {
+    pub heading: &'static str,
+    pub column: &'static str,
+    pub search: &'static str,
+}
+
+pub fn set_titles(result: &SetResult) -> SetTitles {
+    let [heading, column, search] = match result.source.kind {
+        SetKind::Hunks | SetKind::Uncommitted => ["The hunks", "Hunk", "The search of the hunks"],
+        SetKind::Pins => ["The pins", "Pin", "The search of the pins"],
+        _ => ["The items", "Item", "The search of the items"],
+    };
+    SetTitles { heading, column, search }
 }
 
 pub fn build_column(search: &SearchView) -> Column {

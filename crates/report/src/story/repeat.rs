@@ -6,6 +6,7 @@ use firstbad_cli::text::shell_line;
 use firstbad_results::Origin;
 use firstbad_words::{Text, code, text};
 
+use super::parts::set_titles;
 use crate::document::{Block, Quote};
 use crate::findings::Findings;
 use crate::pinned;
@@ -20,6 +21,7 @@ pub fn blocks(findings: &Findings) -> Vec<Block> {
         ("The search of the rows", findings.rows.map(|rows| &rows.origin)),
     ];
     let told = origins.into_iter().filter_map(|(what, origin)| Some(command(what, origin?)));
+    let told = told.chain(findings.set.map(|set| command(set_titles(set).search, &set.origin)));
     [Block::Heading("To repeat it")].into_iter().chain(told).collect()
 }
 
@@ -46,6 +48,7 @@ pub fn elsewhere(findings: &Findings) -> Vec<Block> {
     let commands = [
         search.map(|it| ("The search", &it.origin, pinned::search(it))),
         check.map(|it| ("The check of every build", &it.origin, pinned::check(it))),
+        findings.set.map(|it| (set_titles(it).search, &it.origin, pinned::set(it))),
         findings.rows.map(|it| ("The search of the rows", &it.origin, pinned::rows(&it.origin))),
     ];
     let commands: Vec<_> = commands.into_iter().flatten().collect();

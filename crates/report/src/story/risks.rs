@@ -6,6 +6,7 @@ use firstbad_words::numbers::chance_against;
 use firstbad_words::rows::{blamed, ends_with_blank, has_pattern, only_blanks, status_of};
 use firstbad_words::{MOST_NAMES, Risk, SearchView, Text, history, proof, text};
 
+use super::set_risks;
 use crate::findings::{Check, Findings, Relation};
 
 /// Contradictions and transitions are what `verify` is run for, so more of them are listed.
@@ -17,10 +18,17 @@ pub fn list(findings: &Findings) -> Vec<Risk> {
     risks.extend(unknown_builds(findings));
     risks.extend(search.into_iter().flat_map(|search| assumptions(findings, search)));
     risks.extend(search.and_then(merge));
+    risks.extend(set_risks::real(findings));
+    risks.extend(findings.set.and_then(set_risks::asked_once));
     risks.extend(findings.rows.into_iter().flat_map(rows));
     risks.extend(warnings(findings));
-    let cause = "A search finds only where this judge or loader changes its verdict. The cause is \
-                 still to be explained, and another test may put the boundary elsewhere.";
+    let cause = if search.is_none() && findings.rows.is_none() && findings.set.is_some() {
+        "A search finds only which changes make this test fail. Why they do is still to be \
+         explained, and the fault may lie in what they bring to light."
+    } else {
+        "A search finds only where this judge or loader changes its verdict. The cause is still to \
+         be explained, and another test may put the boundary elsewhere."
+    };
     risks.push(("The cause", cause.into()));
     risks
 }
@@ -37,6 +45,7 @@ pub fn real(findings: &Findings) -> Vec<Risk> {
         }
         None => risks.extend(unknown_builds(findings)),
     }
+    risks.extend(set_risks::real(findings));
     risks.extend(findings.rows.and_then(|rows| firstbad_words::rows::answer(rows).risk));
     risks.extend(warnings(findings));
     risks
@@ -64,6 +73,7 @@ fn warnings(findings: &Findings) -> Vec<Risk> {
     let warnings = [
         search.map(|search| &search.result.warnings),
         findings.related_check().map(|check| &check.result.warnings),
+        findings.set.map(|set| &set.warnings),
         findings.rows.map(|rows| &rows.warnings),
     ];
     let warnings = warnings.into_iter().flatten().flatten().take(MOST_NAMES);

@@ -1,16 +1,31 @@
 //! What the searches cost, beside trying one candidate after another.
 
 use firstbad_cli::text::{count, seconds};
-use firstbad_results::{Role, RowResult, RowRole, RunVerdict};
+use firstbad_results::{Role, RowResult, RowRole, RunVerdict, SetResult};
 use firstbad_search::halvings;
+use firstbad_words::sets::Nouns;
 use firstbad_words::{SearchView, Text, text};
 
+use super::parts::set_titles;
 use crate::counts::MILLION;
 use crate::document::Column::{Number, Short};
 use crate::document::{Block, Table};
 use crate::findings::Findings;
 
 pub fn blocks(findings: &Findings) -> Vec<Block> {
+    let Some(set) = findings.set else { return halving(findings) };
+    let is_alone = findings.bisect_total().is_none() && findings.check.is_none();
+    let mut said = text!("{} took {}", set_titles(set).search, subsets(set));
+    if findings.bisect_total().is_some() {
+        said.add(text!("The totals above do not count this search."));
+    }
+    let mut blocks = if is_alone { Vec::new() } else { halving(findings) };
+    blocks.push(Block::Paragraph(said));
+    blocks
+}
+
+/// The searches whose candidates have an order.
+fn halving(findings: &Findings) -> Vec<Block> {
     let probes = findings.bisect_total().map(|probes| count(probes, "probe"));
     let totals = match (probes, findings.sequential_total()) {
         (Some(probes), Some(worst)) => text!(
@@ -20,6 +35,7 @@ pub fn blocks(findings: &Findings) -> Vec<Block> {
         (Some(probes), None) => {
             text!("It took {probes} in all. No result gives the number of builds.")
         }
+        (None, _) if findings.set.is_some() => text!("No history and no rows were searched."),
         (None, _) => text!("No search was run."),
     };
 
@@ -93,6 +109,17 @@ fn loads(result: &RowResult) -> Text {
     if result.bad_rows.as_ref().is_some_and(|rows| rows.len() > 1) {
         said.add(text!("The worst case of halving is for one bad row; each has its own search."));
     }
+    said
+}
+
+fn subsets(result: &SetResult) -> Text {
+    let with = |role| result.runs.iter().filter(|run| run.role == role).count();
+    let extras =
+        [(with(Role::End), "to check the ends"), (with(Role::Confirm), "to check the answer")];
+    let time = result.runs.iter().map(|run| run.seconds).reduce(|a, b| a + b);
+    let mut said = sum(result.probe_count, &extras, time, result.reused);
+    let (one, items) = (Nouns::of(&result.source, result.items).one, result.items);
+    said.add(text!("Leaving out each {one} in turn takes {items}, besides the ends."));
     said
 }
 

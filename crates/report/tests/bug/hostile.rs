@@ -130,3 +130,47 @@ fn the_largest_results_fit_an_issue() {
         lacks(&prose, &["@"]);
     }
 }
+
+/// A search of a set, with `text` in every place that holds the user's.
+fn set_holding(kind: &str, text: &str, times: usize) -> BugReport {
+    let culprit = json!({"name": text, "text": text, "was": text, "change": "renamed",
+                         "run_without": 1, "failure_without": text});
+    let probe = json!({"name": text, "items": 1, "verdict": "unknown", "reason": text});
+    let side = json!({"name": text, "output": text});
+    let changes = json!({
+        "culprits": vec![culprit; times], "runs": vec![probe; times], "probe_count": times,
+        "items": times, "culprits_run": 1, "rest_run": 1, "warnings": vec![text; times],
+        "pinned_command": [text], "evidence": {"good": side, "bad": side},
+        "settings": {"judge": {"test": [text]}, "scripts": {text: text}},
+        "source": {"kind": kind, "older": text, "newer": text, "last": text,
+                   "commit": {"id": text, "subject": text, "message": format!("{text}\n\nbody")}},
+    });
+    report(&[changed(sets::hunks(), changes)])
+}
+
+#[test]
+fn the_items_of_a_set_stay_text() {
+    for kind in ["hunks", "uncommitted", "items", "pins"] {
+        let plain = set_holding(kind, "plain", 2);
+        for text in [HOSTILE, "## heading", "`", "@a|@b", "#1", "a\n\n    b", "==="] {
+            let report = set_holding(kind, text, 2);
+            let (markdown, page) = (report.markdown(), report.html());
+            let Parsed { markup, prose, .. } = parsed(&markdown);
+            assert_eq!(markup, parsed(&plain.markdown()).markup, "{markdown}");
+            lacks(&prose, &["@", "#", "GH-3", "://", "www."]);
+            assert_eq!(tags(&page), tags(&plain.html()), "{text:?}");
+            lacks(&markdown, &["\n## heading"]);
+            lacks(&(markdown + &page), &["\u{1b}", "\u{202e}", "\0", "\r"]);
+        }
+    }
+    let Parsed { code, .. } = parsed(&set_holding("hunks", HOSTILE, 2).markdown());
+    in_order(&code, &["\n```\n## heading\n~~~\n</details>"]);
+}
+
+#[test]
+fn the_largest_sets_fit_an_issue() {
+    let wide = format!("{}\n", "<\u{1b}@|`".repeat(150)).repeat(3);
+    let markdown = set_holding("hunks", &wide, 300).markdown();
+    assert!((5_000..65_536).contains(&markdown.len()), "{}", markdown.len());
+    in_order(&markdown, &["**Culprit hunks", "the other 250", "290 more hunks"]);
+}

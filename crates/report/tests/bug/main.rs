@@ -2,6 +2,7 @@
 
 mod files;
 mod hostile;
+mod sets;
 mod stories;
 
 use std::path::PathBuf;
