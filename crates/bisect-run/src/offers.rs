@@ -4,15 +4,13 @@ use firstbad_cli::text::shell_line;
 use firstbad_cli::{CommandLine, EXIT_ZERO, Error, Flag, OUT, QUIET, VERBOSE};
 use firstbad_harness::flags::{JUDGE, NUMBERS};
 use firstbad_history::flags::{BAD, COPY, GIT, GIT_ONLY, GOOD, HISTORY};
-use firstbad_probe::flags::{JOBS, JOURNAL, LOCAL, MANY_PROBES, RETRY_UNKNOWN};
+use firstbad_probe::flags::{FRESH, JOBS, JOURNAL, LOCAL, MANY_PROBES, RETRY_UNKNOWN};
 use firstbad_results::{BisectResult, BisectStatus, HistoryInfo};
 use firstbad_words::{NextStep, SearchView, Stop, history};
 
 use crate::flags::{CONFIRM, ENDS, LOOK_BACK, MAX_PROBES};
 use crate::{Options, Outcome, hunks};
 
-/// A subcommand's own flag. A search that is to go on must not forget.
-const FRESH: &str = "fresh";
 /// What a command that only repeats a probe leaves out.
 const NOT_FOR_A_REPEAT: [Flag; 7] =
     [MAX_PROBES, JOBS, JOURNAL, RETRY_UNKNOWN, OUT, EXIT_ZERO, VERBOSE];
@@ -72,7 +70,8 @@ fn command(
     let again = |dropped: &[Flag], more: &[&str]| {
         // A journal is refused once the test has other files.
         let is_stale = |flag: &Flag| !mends.is_empty() && [JOURNAL, RETRY_UNKNOWN].contains(flag);
-        let keeps = |flag: &Flag| !dropped.contains(flag) && !is_stale(flag) && flag.long != FRESH;
+        // A search that is to go on must not forget.
+        let keeps = |flag: &Flag| !dropped.contains(flag) && !is_stale(flag) && *flag != FRESH;
         line.again(keeps, &[more, &mends].concat())
     };
     Some(match step {
@@ -122,7 +121,7 @@ fn command(
             let probes = result.probes.iter().position(|name| *name == witness.name)? + 1;
             let probes = probes.to_string();
             // With its memory, a search would take another way, or none, to that probe.
-            let fresh = line.is_subcommand().then(|| format!("--{FRESH}"));
+            let fresh = line.is_subcommand().then(|| FRESH.to_string());
             let more = ["-v", "--max-probes", &probes].into_iter().chain(fresh.as_deref());
             again(&NOT_FOR_A_REPEAT, &Vec::from_iter(more))
         }
@@ -161,9 +160,8 @@ fn with_ends(
     dropped: &[Flag],
     more: &[&str],
 ) -> Vec<String> {
-    let keeps = |flag: &Flag| {
-        !dropped.contains(flag) && ![GOOD, BAD, LOOK_BACK].contains(flag) && flag.long != FRESH
-    };
+    let keeps =
+        |flag: &Flag| !dropped.contains(flag) && ![GOOD, BAD, LOOK_BACK, FRESH].contains(flag);
     let [older_flag, newer_flag] = result.direction().order(["--good", "--bad"]);
     let mut ends: Vec<_> = older.iter().flat_map(|end| [older_flag, end]).collect();
     if !line.implies(&GIT) {

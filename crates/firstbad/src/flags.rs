@@ -9,6 +9,7 @@ use firstbad_cli::{Args, Error, IoContext, Result};
 use firstbad_harness::flags::INPUT;
 use firstbad_history::Builds;
 use firstbad_history::flags::{BAD, GIT, GOOD, HIST, LIST};
+use firstbad_probe::flags::FRESH;
 use firstbad_probe::through_shell;
 use firstbad_report::flags::{DIR, RESULTS};
 use firstbad_row_bisect::flags::{CSV, FRAGMENTS, LOADER};
@@ -18,7 +19,7 @@ use firstbad_words::SearchView;
 
 use crate::request::Request;
 use crate::state::State;
-use crate::subcommands::{COMMIT, FRESH, GIT_FIRSTBAD, HTML, HUNK};
+use crate::subcommands::{COMMIT, GIT_FIRSTBAD, HTML, HUNK};
 
 /// Less than a person notices beside a search.
 const REPEAT_SECONDS: f64 = 10.0;
@@ -106,7 +107,7 @@ pub fn hunk(typed: Args) -> Result<Request> {
     if let Some(Source::Hunks { git, .. }) = &mut options.source {
         git.keeps_subdirectory = is_here;
     }
-    Ok(Request::Set(options.into(), line, is_recalled))
+    Ok(Request::Set { options: options.into(), line, is_fresh: args.has(&FRESH), is_recalled })
 }
 
 /// `typed`, after the test of the last search here and, unless it names other hunks, its culprit.
@@ -159,7 +160,7 @@ pub fn item(mut args: Args) -> Result<Request> {
         *script = text.replace(&format!(" {ITEMS_MARK}"), r#" "$@""#).into();
         args.command.extend(["sh", ITEMS_MARK].map(OsString::from));
     }
-    Ok(Request::Set(sets::options(&args)?.into(), line, false))
+    set(&args, line)
 }
 
 pub fn pin(mut args: Args) -> Result<Request> {
@@ -178,7 +179,12 @@ pub fn pin(mut args: Args) -> Result<Request> {
         }
     }
     let line = take_line(&mut args);
-    Ok(Request::Set(sets::options(&args)?.into(), line, false))
+    set(&args, line)
+}
+
+fn set(args: &Args, line: firstbad_cli::CommandLine) -> Result<Request> {
+    let (options, is_fresh) = (sets::options(args)?.into(), args.has(&FRESH));
+    Ok(Request::Set { options, line, is_fresh, is_recalled: false })
 }
 
 pub fn verify(mut args: Args) -> Result<Request> {

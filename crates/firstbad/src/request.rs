@@ -8,8 +8,13 @@ pub enum Request {
     /// With whether to begin without the memory.
     Search(Box<firstbad_bisect_run::Options>, CommandLine, bool),
     Rows(Box<firstbad_row_bisect::Options>, CommandLine),
-    /// With whether its test is that of the last search.
-    Set(Box<firstbad_set_bisect::Options>, CommandLine, bool),
+    Set {
+        options: Box<firstbad_set_bisect::Options>,
+        line: CommandLine,
+        is_fresh: bool,
+        /// Whether its test is that of the last search.
+        is_recalled: bool,
+    },
     Verify(Box<firstbad_verify::Options>, CommandLine),
     /// With no results, it is about the last search here.
     Report {

@@ -12,14 +12,13 @@ use firstbad_history::flags::{
     BAD, COPY, FIRST_PARENT, GIT_ONLY, GOOD, HIST, INCREMENTAL, LIST, NO_CHECKOUT, PATH,
 };
 use firstbad_probe::flags::{
-    JOBS, JOURNAL, LAUNCHER, LOGS, MANY_PROBES, ON_TIMEOUT, RETRY_UNKNOWN, TIMEOUT, WORK_DIR,
+    FRESH, JOBS, JOURNAL, LAUNCHER, LOGS, MANY_PROBES, ON_TIMEOUT, RETRY_UNKNOWN, TIMEOUT, WORK_DIR,
 };
 use firstbad_row_bisect::flags as rows;
 use firstbad_set_bisect::flags as sets;
 use firstbad_verdict::Exit;
 use firstbad_verify::flags::BOUNDARY;
 
-pub const FRESH: Flag = Flag::switch("fresh", "Begin without what earlier searches have seen");
 pub const HTML: Flag =
     Flag::path("html", "FILE", "Write a page here, and no Markdown; - is stdout");
 const OUT: Flag = Flag { help: "Write the JSON result here; - is stdout", ..firstbad_cli::OUT };
@@ -230,7 +229,7 @@ pub const ROW: Subcommand = Subcommand::new(&ABOUT_ROWS, &rows::SPEC, Takes::Pat
 
 const SET_SEARCH: Group = Group {
     title: "Search",
-    flags: &[JOBS, sets::MAX_PROBES, ON_TIMEOUT, NO_PROVE, sets::CONFIRM],
+    flags: &[JOBS, FRESH, sets::MAX_PROBES, ON_TIMEOUT, NO_PROVE, sets::CONFIRM],
 };
 
 static ABOUT_HUNKS: Spec = Spec {

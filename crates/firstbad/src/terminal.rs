@@ -52,7 +52,15 @@ fn serve(request: Request) -> Result<Exit> {
             print_found(&options.probes, bad_rows(&outcome.result))?;
             firstbad_row_bisect::terminal::finish(outcome, &line)
         }
-        Request::Set(options, line, is_recalled) => search_set(*options, &line, is_recalled),
+        Request::Set { options, line, is_fresh, is_recalled } => {
+            if is_recalled {
+                console::note(inline(&format!(
+                    "As the last search: {}",
+                    line.anywhere().again(|_| true, &[])
+                )));
+            }
+            search_set(*options, &line, is_fresh)
+        }
         Request::Verify(mut options, line) => {
             work_tree::adapt_history(&mut options.testbed, &console::events())?;
             let outcome = firstbad_verify::terminal::sweep(&options, &line)?;
@@ -100,19 +108,15 @@ fn search(
 fn search_set(
     mut options: firstbad_set_bisect::Options,
     line: &CommandLine,
-    is_recalled: bool,
+    is_fresh: bool,
 ) -> Result<Exit> {
-    if is_recalled {
-        console::note(inline(&format!(
-            "As the last search: {}",
-            line.anywhere().again(|_| true, &[])
-        )));
-    }
     if let Some(Source::Hunks { git, .. }) = &mut options.source {
         work_tree::adapt(git, &mut options.judge, &console::events())?;
     }
+    let state = open_state();
+    options.memory = state.as_ref().map(|state| state.memory(is_fresh));
     let outcome = firstbad_set_bisect::terminal::search(&options, line)?;
-    keep(open_state(), |state| state.keep_set(&outcome.result));
+    keep(state, |state| state.keep_set(&outcome.result));
     let is_found = outcome.result.status == Some(BisectStatus::Found);
     let culprits = outcome.result.culprits.iter().filter(|_| is_found);
     print_found(&options.probes, culprits.map(|culprit| culprit.name.clone()))?;

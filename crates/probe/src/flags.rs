@@ -37,6 +37,9 @@ pub const WORK_DIR: Flag = Flag::path(
     "Put checkouts and scratch files here, where all nodes see them [default: $TMPDIR]",
 );
 
+/// Only a subcommand has it.
+pub const FRESH: Flag = Flag::switch("fresh", "Begin without what earlier searches have seen");
+
 /// The flags that every searcher has.
 pub const MANY_PROBES: Group = Group {
     title: "Many probes",
@@ -44,8 +47,8 @@ pub const MANY_PROBES: Group = Group {
 };
 
 /// Those that are of no use to someone else who repeats a search.
-pub const LOCAL: [Flag; 9] =
-    [OUT, JOURNAL, RETRY_UNKNOWN, LOGS, WORK_DIR, LAUNCHER, QUIET, VERBOSE, EXIT_ZERO];
+pub const LOCAL: [Flag; 10] =
+    [OUT, JOURNAL, RETRY_UNKNOWN, LOGS, WORK_DIR, LAUNCHER, QUIET, VERBOSE, EXIT_ZERO, FRESH];
 
 /// Reads all of them but those that belong to the judge.
 pub fn options(args: &Args) -> Result<Options> {

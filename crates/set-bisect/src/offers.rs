@@ -1,19 +1,21 @@
 //! The commands that are worth pasting after a search, spelled as this one was typed.
 
 use firstbad_cli::text::shell_line;
-use firstbad_cli::{CommandLine, Flag};
-use firstbad_probe::flags::LOCAL;
+use firstbad_cli::{CommandLine, Error, Flag};
+use firstbad_probe::flags::{FRESH, LOCAL};
 use firstbad_results::{BisectStatus, SetKind, SetResult};
 use firstbad_words::NextStep;
 
 use crate::flags::{HUNKS, MAX_PROBES, REPRO};
+use crate::options::Options;
 use crate::outcome::Outcome;
 
 /// With its purpose.
-pub fn offer(outcome: &Outcome, line: &CommandLine) -> Option<String> {
+pub fn offer(outcome: &Outcome, options: &Options, line: &CommandLine) -> Option<String> {
     let result = &outcome.result;
     let settings = result.origin.settings.as_ref()?;
-    let again = || line.again(|_| true, &[]);
+    let is_remembered = options.memory.is_some() && matches!(outcome.abort, Some(Error::Cancelled));
+    let again = || line.again(|flag| *flag != FRESH, &[]);
     let (step, command) = match result.status? {
         BisectStatus::Found if !outcome.ran_out_of_probes && line.is_subcommand() => {
             (NextStep::ReportBug, shell_line([&line.sibling("firstbad"), "report"]))
@@ -22,9 +24,9 @@ pub fn offer(outcome: &Outcome, line: &CommandLine) -> Option<String> {
         _ if settings.stdin => return None,
         _ if outcome.ran_out_of_probes => {
             let more = ["--max-probes", &(result.probe_count * 2).to_string()];
-            (NextStep::MoreProbes, line.again(|flag| *flag != MAX_PROBES, &more))
+            (NextStep::MoreProbes, line.again(|flag| ![MAX_PROBES, FRESH].contains(flag), &more))
         }
-        BisectStatus::Aborted if settings.journal => (NextStep::Resume, again()),
+        BisectStatus::Aborted if settings.journal || is_remembered => (NextStep::Resume, again()),
         _ => return None,
     };
     Some(step.offer(&command))

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use firstbad_harness::JudgeOptions;
 use firstbad_history::GitOptions;
+use firstbad_probe::Memory;
 
 /// The most hunks, lines or names that one search takes.
 pub const MOST_ITEMS: usize = 1_000_000;
@@ -32,6 +33,8 @@ pub struct Options {
     pub confirm: bool,
     /// Where to write the culprits: as a patch, a list, or the mixed file.
     pub repro: Option<PathBuf>,
+    /// Where an unfinished search is kept for the next one, unless there is a journal.
+    pub memory: Option<Memory>,
 }
 
 impl Options {

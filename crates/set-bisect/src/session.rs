@@ -8,10 +8,11 @@ use firstbad_cli::{Error, Events, OutputFile, Result};
 use firstbad_harness::{Judge, Rig, Site, Test, out_of_space};
 use firstbad_probe::{Finish, Placeholders, Workspace};
 use firstbad_results::{BisectStatus, SetKind};
-use firstbad_search::sets::{self, Finding, SetSearch};
+use firstbad_search::sets::Finding;
 use firstbad_words::Reasons;
 use firstbad_words::sets::{Nouns, Passing, reason, warnings};
 
+use crate::course;
 use crate::options::Options;
 use crate::outcome::Outcome;
 use crate::prober::{ITEMS_MARK, Tester};
@@ -82,20 +83,13 @@ impl<'a> Session<'a> {
         let origin = rig.origin(workspace, self.has_stdin);
         let guide = subject.guide(rig.test_words());
         let tester = Tester { subject, rig, words: self.words(), nouns };
-        let (mut ledger, mut workers) = workspace.start(&tester)?;
-        ledger.max_probes = options.max_probes.unwrap_or(usize::MAX);
+        let engine = &mut workspace.start(&tester)?;
         events.note(format!("Searching {}.", count(subject.count(), nouns.one)));
-
-        let mut wanted = sets::Options::default();
-        (wanted.jobs, wanted.confirm) = (options.probes.jobs(), options.confirm);
-        wanted.prove = judge.options.proves(options.prove);
-        wanted.compares_failures = wanted.prove && judge.options.takes_any_failure();
-        let mut search = SetSearch::new(&guide, wanted);
-        let finish = workers.drive(&mut ledger, &mut search);
+        let (search, finish) = course::drive((&tester, &guide), engine, options, events)?;
+        let ledger = &engine.0;
         let ran_out_of_probes = matches!(finish, Ok(Finish::OutOfProbes));
 
-        let (finding, runs) =
-            (search.finding(), Runs { tester: &tester, ledger: &ledger, search: &search });
+        let (finding, runs) = (search.finding(), Runs { tester: &tester, ledger, search: &search });
         let mut result = runs.result(&finding);
         let witness =
             runs.witness(&finding).map(|at| (at, ledger.records()[at].judged.output.clone()));

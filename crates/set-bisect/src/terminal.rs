@@ -31,7 +31,7 @@ pub fn search(options: &Options, line: &CommandLine) -> Result<Outcome> {
     if let Some(path) = &outcome.repro {
         console::note(inline(&format!("Wrote {} (--repro).", path.display())));
     }
-    offers::offer(&outcome, line).inspect(|offer| console::note(format!("\n{offer}")));
+    offers::offer(&outcome, options, line).inspect(|offer| console::note(format!("\n{offer}")));
     Ok(outcome)
 }
 

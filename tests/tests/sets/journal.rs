@@ -71,3 +71,25 @@ fn an_interrupted_search_writes_what_it_has() {
     assert_has(&sandbox.json("out.json"), json!({"status": "aborted", "minimal": false}));
     sandbox.assert_no_scratch();
 }
+
+#[test]
+fn firstbad_goes_on_where_it_stopped_and_runs_the_answer_afresh() {
+    let sandbox = with_test("cksum <$1 >>runs; ! grep -qxf culprit $1");
+    let search = |flags: &str, culprit: usize| {
+        sandbox.ok(&format!(": >runs; echo {culprit} >culprit"));
+        let outcome = sandbox.sh(&format!("firstbad item list {flags} -- ./test {{}}")).exits(0);
+        (sandbox.read("runs").lines().count(), outcome)
+    };
+    search("--max-probes 9", 40);
+    let (runs, outcome) = search("", 40);
+    assert_eq!((runs, &*outcome.stdout), (3, "40\n"));
+    assert_eq!(search("", 40).0, 10, "a finished search is forgotten");
+    search("--max-probes 9", 40);
+    assert_eq!(search("--fresh", 40).0, 10);
+    for stop in [4, 7, 9] {
+        search(&format!("--max-probes {stop}"), 40);
+        let (_, outcome) = search("", 7);
+        assert_eq!(outcome.stdout, "7\n");
+        assert!(stop < 9 || outcome.stderr.contains("starts over"), "{}", outcome.stderr);
+    }
+}

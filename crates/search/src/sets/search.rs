@@ -29,6 +29,9 @@ pub struct Options {
     pub prove: bool,
     /// Whether to repeat each run that the answer rests on.
     pub confirm: bool,
+    /// Whether the runs of earlier sittings only steer. Those that the answer rests on are repeated,
+    /// and the first that comes out otherwise ends the search.
+    pub doubts_the_past: bool,
 }
 
 /// One run of the test.
@@ -132,9 +135,9 @@ impl<'a> SetSearch<'a> {
         } else if !self.outcomes.has_both_ends() {
             // All the items come first, so that the run with none vouches for their failure.
             let is_new = |subset: &Subset| runs.of(subset).next().is_none();
-            let known = |subset: &Subset| match ends.iter().position(|end| end == subset) {
-                Some(end) => Some([Outcome::Passes, Outcome::Fails][end].clone()),
-                None => None,
+            let known = |subset: &Subset| {
+                let end = ends.iter().position(|end| end == subset)?;
+                Some([Outcome::Passes, Outcome::Fails][end].clone())
             };
             let likely = (jobs > 1).then(|| likely_probes(&self.start(), &known, jobs));
             let likely = likely.into_iter().flatten().map(|it| probe(&it, Role::Search));
@@ -182,7 +185,10 @@ impl<'a> SetSearch<'a> {
             [culprits.clone()].into_iter().chain(culprits.items().map(|it| culprits.without([it])))
         };
         let was_repeated = |subset: &Subset| outcomes.counted(subset).nth(1).is_some();
-        if let Some(subset) = grounds().find(|it| confirm && !was_repeated(it)) {
+        let is_stale = |subset: &Subset| {
+            self.options.doubts_the_past && outcomes.counted(subset).all(|run| run.timing.is_past)
+        };
+        if let Some(subset) = grounds().find(|it| confirm && !was_repeated(it) || is_stale(it)) {
             return Some(subset);
         } else if !prove {
             return None;
@@ -216,7 +222,12 @@ impl Search for SetSearch<'_> {
     fn hear(&mut self, probe: &Probe, observation: Observation, account: &Account) {
         let was_awaited = self.wanted.first() == Some(probe);
         let is_repeat = self.outcomes.of(&probe.subset).is_some();
+        let was_past = self.outcomes.counted(&probe.subset).any(|run| run.timing.is_past);
         if self.outcomes.hear(&probe.subset, observation.verdict, account) {
+            let is_refuted = was_past && self.options.doubts_the_past;
+            self.outcomes.trouble = is_refuted
+                .then(|| Finding::Changed(probe.subset.clone()))
+                .or(self.outcomes.trouble.take());
             (self.narrowing, self.is_minimal) = (None, false);
         }
         let is_verdict = observation.verdict != Verdict::Unknown;

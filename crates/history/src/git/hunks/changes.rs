@@ -12,7 +12,7 @@ use firstbad_results::{Change, SetCulprit};
 use firstbad_search::sets::{Item, Subset};
 
 use super::patch::{self, Hunk};
-use super::store::{Entry, Store};
+use super::store::{Entry, Store, Written};
 
 const TEXT_CHARS: usize = 4000;
 const WORD_BYTES: usize = 64 << 10;
@@ -167,9 +167,8 @@ impl Changes {
         }
     }
 
-    /// The files that `subset` takes away, and those that it writes, with their contents if those
-    /// are neither side's.
-    pub fn applied(&self, subset: &Subset) -> (Vec<&Entry>, Vec<(Entry, Option<Vec<u8>>)>) {
+    /// The files that `subset` takes away, and those that it writes.
+    pub fn applied(&self, subset: &Subset) -> (Vec<&Entry>, Vec<Written>) {
         let (mut gone, mut written) = (Vec::new(), Vec::new());
         for file in &self.files {
             let ([old, new], items) = (&file.sides, file.items.clone());

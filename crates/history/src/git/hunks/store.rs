@@ -25,6 +25,9 @@ pub struct Entry {
     pub id: String,
 }
 
+/// A file with its contents, unless its id names them.
+pub type Written = (Entry, Option<Vec<u8>>);
+
 pub struct Store {
     /// It sees all objects, and may fetch those that a partial clone lacks.
     pub reader: Git,
@@ -114,8 +117,8 @@ impl Draft {
         if lines.is_empty() { Ok(()) } else { self.update(&lines) }
     }
 
-    /// Each file with its contents, unless its id names them. It replaces whatever is in its way.
-    pub fn add(&self, mut files: Vec<(Entry, Option<Vec<u8>>)>) -> Result<()> {
+    /// Each file replaces whatever is in its way.
+    pub fn add(&self, mut files: Vec<Written>) -> Result<()> {
         let (mut names, mut ids) = (String::new(), Vec::new());
         for (at, (file, contents)) in files.iter_mut().enumerate() {
             let Some(contents) = contents else { continue };
