@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use firstbad_tests::{Sandbox, Value, project};
 
-const TOOLS: [&str; 6] = ["bisect-run", "verify", "row-bisect", "judge", "report", "gen-history"];
-const SUBCOMMANDS: [&str; 7] = ["commit", "build", "row", "report", "verify", "judge", "lab"];
+const TOOLS: [&str; 7] =
+    ["bisect-run", "verify", "row-bisect", "set-bisect", "judge", "report", "gen-history"];
+const SUBCOMMANDS: [&str; 10] =
+    ["commit", "build", "row", "hunk", "item", "pin", "report", "verify", "judge", "lab"];
 /// The pages whose reader starts in an empty directory. The others assume a project.
 const TUTORIALS: [&str; 4] = ["first-search.md", "lab.md", "prior.md", "proof.md"];
 /// Blocks with these words need an install, a server or a library. `scripts/check-package` runs
@@ -67,13 +69,25 @@ fn example_project() -> Sandbox {
         chmod +x nightlies/*/app"#);
 
     // Stand-ins for programs that need the network, a cluster or an install.
-    sandbox.script("../bin/pytest", r#"exec python3 "$2""#);
+    sandbox.script(
+        "../bin/pytest",
+        r#"case $* in
+        --collect-only*) printf 'tests/test_a.py::test_%s\n' a config c b; printf '\n4 tests\n' ;;
+        *test_config*test_b) exit 1 ;;
+        *::*) ;;
+        *) exec python3 "$2" ;;
+        esac"#,
+    );
+    sandbox.ok("cd repo; pytest --collect-only >tests.txt
+        printf 'attrs==23.1.0\nclick==8.1.7\n' >old.txt; printf 'attrs==24.2.0\nclick==8.2.0\n' >new.txt
+        echo 'from click.testing import CliRunner' >app.py");
     sandbox.script("../bin/gh", "grep -q 'First bad commit'");
     sandbox.script("../bin/jq", "grep -q candidates");
     sandbox.script("../bin/srun", r#"shift 4; exec "$@""#);
     sandbox.script(
         "../bin/pip",
         r#"mkdir "$3/click"; touch "$3/click/__init__.py" "$3/click/testing.py"
+        [ "$4" != -r ] || set -- "$1" "$2" "$3" "$(cat "$5")"
         case $4 in *==8.2.*) ;; *) echo 'CliRunner = dict' >"$3/click/testing.py" ;; esac"#,
     );
     sandbox
@@ -205,6 +219,10 @@ fn the_reference_has_every_key_of_every_result() {
         bisect-run $git --flaky --out flaky.json -- $test
         bisect-run $git --metric '(.+)' --out metric.json -- cat size
         row-bisect --csv rows.csv --all --minimize --out row_result.json -- sh -c '! grep y'
+        set-bisect --git repo --hunks c20 --out set_result.json -- $test
+        echo A=1 >old; echo A=2 >new; echo B=2 >>new; printf '1\n2\n' >list
+        set-bisect --old old --new new --out pins.json -- sh -c 'exit $((125 * $(grep -c 2 {}) % 249))'
+        set-bisect --items list --last 2 --out items.json -- sh -c '! grep 1 {}'
         report
         cd repo/in
         firstbad commit --out ../../looked_back.json -- ./test.sh
