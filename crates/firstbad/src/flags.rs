@@ -90,8 +90,7 @@ pub fn hunk(typed: Args) -> Result<Request> {
     typed.forbid(&[OLD, NEW], "is for `firstbad pin`")?;
     let is_recalled = typed.command.is_empty();
     let mut args = if is_recalled { with_last_test(&typed)? } else { typed };
-    let is_here = !args.has(&GIT);
-    if is_here {
+    if !args.has(&GIT) {
         args.imply(&sets::GIT, ".");
     }
     match operand(&args)? {
@@ -103,11 +102,7 @@ pub fn hunk(typed: Args) -> Result<Request> {
         None => {}
     }
     let line = take_line(&mut args);
-    let mut options = sets::options(&args)?;
-    if let Some(Source::Hunks { git, .. }) = &mut options.source {
-        git.keeps_subdirectory = is_here;
-    }
-    Ok(Request::Set { options: options.into(), line, is_fresh: args.has(&FRESH), is_recalled })
+    set(&args, line, is_recalled)
 }
 
 /// `typed`, after the test of the last search here and, unless it names other hunks, its culprit.
@@ -160,7 +155,7 @@ pub fn item(mut args: Args) -> Result<Request> {
         *script = text.replace(&format!(" {ITEMS_MARK}"), r#" "$@""#).into();
         args.command.extend(["sh", ITEMS_MARK].map(OsString::from));
     }
-    set(&args, line)
+    set(&args, line, false)
 }
 
 pub fn pin(mut args: Args) -> Result<Request> {
@@ -179,12 +174,16 @@ pub fn pin(mut args: Args) -> Result<Request> {
         }
     }
     let line = take_line(&mut args);
-    set(&args, line)
+    set(&args, line, false)
 }
 
-fn set(args: &Args, line: firstbad_cli::CommandLine) -> Result<Request> {
-    let (options, is_fresh) = (sets::options(args)?.into(), args.has(&FRESH));
-    Ok(Request::Set { options, line, is_fresh, is_recalled: false })
+fn set(args: &Args, line: firstbad_cli::CommandLine, is_recalled: bool) -> Result<Request> {
+    let mut options = sets::options(args)?;
+    options.repeat_seconds = REPEAT_SECONDS;
+    if let Some(Source::Hunks { git, .. }) = &mut options.source {
+        git.keeps_subdirectory = line.implies(&sets::GIT);
+    }
+    Ok(Request::Set { options: options.into(), line, is_fresh: args.has(&FRESH), is_recalled })
 }
 
 pub fn verify(mut args: Args) -> Result<Request> {

@@ -34,7 +34,7 @@ pub fn imported_folders(commands: &Commands, repository: &Repository) -> Vec<Pat
     let is_project = |folder: &PathBuf| PROJECT_FILES.iter().any(|it| folder.join(it).exists());
     // What is installed from a checkout may be built, and the bare sources would hide it.
     let installs_checkout = commands.has(&[&["install"], &[".", "setup.py"]]);
-    if !around.iter().any(is_project)
+    if !(around.iter().any(is_project) || repository.tracks_any_named(&PROJECT_FILES))
         || installs_checkout && !commands.has(&[&["install"], EDITABLE])
     {
         return Vec::new();

@@ -294,7 +294,7 @@ static ABOUT_ITEMS: Spec = Spec {
         ),
         (
             "Which flags? {} is a file of them",
-            "firstbad item flags.txt -- 'cc @{} app.c && ./a.out'",
+            "firstbad item flags.txt -- 'cc @{} app.c -o {tmp}/app && {tmp}/app'",
         ),
     ],
     ..ABOUT_HUNKS

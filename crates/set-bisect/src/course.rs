@@ -20,7 +20,7 @@ pub fn drive<'a, 'g>(
     (wanted.jobs, wanted.confirm) = (options.probes.jobs(), options.confirm);
     wanted.prove = options.judge.proves(options.prove);
     wanted.compares_failures = wanted.prove && options.judge.takes_any_failure();
-    wanted.doubts_the_past = memory.is_some();
+    (wanted.repeat_seconds, wanted.doubts_the_past) = (options.repeat_seconds, memory.is_some());
     loop {
         let kept = memory.as_ref().and_then(|memory| ledger.resume(memory));
         ledger.max_probes = options.max_probes.unwrap_or(usize::MAX);

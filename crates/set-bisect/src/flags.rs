@@ -87,7 +87,7 @@ pub fn options(args: &Args) -> Result<Options> {
         prove: firstbad_harness::flags::prove(args),
         confirm: args.has(&CONFIRM),
         repro: args.path(&REPRO),
-        memory: None,
+        ..Options::default()
     })
 }
 

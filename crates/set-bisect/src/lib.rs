@@ -57,7 +57,11 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
         Source::Pins { old, new } => in_files(&Pins::read(old, new)?, &[old, new]),
         Source::Hunks { git: wanted, revision } => {
             let (mut git, left_out) = hunks::open(wanted, revision.is_none(), judge)?;
-            let session = Session::open(options, judge, git.inputs(), events)?;
+            let mut inputs = git.inputs();
+            for output in options.outputs().filter(|output| output.is_file()) {
+                inputs.extend(git.repository.tracks(output)?.then(|| output.clone()));
+            }
+            let session = Session::open(options, judge, inputs, events)?;
             let (given, place) =
                 ((&*wanted.repository, revision.as_deref()), (session.scratch(), events));
             let patch = Patch::read((&mut git, left_out), given, options, place)?;

@@ -31,6 +31,8 @@ pub struct Options {
     pub prove: Option<bool>,
     /// Whether to repeat each run that the answer rests on.
     pub confirm: bool,
+    /// The time that repeats may take anyway, if there are several causes.
+    pub repeat_seconds: f64,
     /// Where to write the culprits: as a patch, a list, or the mixed file.
     pub repro: Option<PathBuf>,
     /// Where an unfinished search is kept for the next one, unless there is a journal.

@@ -37,9 +37,16 @@ impl PinFile {
         let mut lines = list.all_lines();
         while let Some((first, number)) = lines.next() {
             let mut text = first.to_owned();
-            while text.ends_with('\\') && !first.trim_start().starts_with('#') {
+            let (is_comment, mut open) = (first.trim_start().starts_with('#'), open_quote(first));
+            while !is_comment && (text.ends_with('\\') || open.is_some()) {
                 let Some((more, _)) = lines.next() else { break };
                 text.extend(["\n", more]);
+                open.take_if(|quote| closes(more, *quote));
+            }
+            if open.is_some() && !is_comment {
+                return Err(
+                    list.refusal(&format!("has a quote on line {number} that never closes"))
+                );
             }
             let pin = Pin::of(&text);
             if let Some(Pin { name, key, .. }) = &pin {
@@ -56,6 +63,17 @@ impl PinFile {
         }
         Ok(Self { entries, places })
     }
+}
+
+/// The quote that starts the value of `line`, if that goes on in the next.
+fn open_quote(line: &str) -> Option<char> {
+    let mut value = line.split_once('=')?.1.chars();
+    value.next().filter(|&quote| "\"'".contains(quote) && !closes(value.as_str(), quote))
+}
+
+fn closes(text: &str, quote: char) -> bool {
+    text.match_indices(quote)
+        .any(|(at, _)| quote == '\'' || !text[..at].replace("\\\\", "").ends_with('\\'))
 }
 
 impl Pin {

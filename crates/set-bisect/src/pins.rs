@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::text::clipped;
+use firstbad_cli::text::{clipped, inline};
 use firstbad_cli::{Error, Result};
 use firstbad_history::List;
 use firstbad_probe::Identity;
@@ -119,6 +119,14 @@ impl Subject for Pins {
         let entry = |line: usize| self.sides(line)[usize::from(chosen.next_if_eq(&line).is_some())];
         let entries = (0..self.lines.len()).filter_map(entry);
         Ok(String::from_iter(entries.flat_map(|entry| [&*entry.text, "\n"])).into())
+    }
+
+    fn what_is_lost(&self) -> Option<String> {
+        let is_in_order = self.lines.iter().filter_map(|[_, new]| *new).is_sorted();
+        let [old, new] = self.paths.each_ref().map(|path| inline(&path.to_string_lossy()));
+        (!is_in_order).then(|| {
+            format!("{new} has its lines in another order, and every probe has that of {old}")
+        })
     }
 
     fn version(&self, subset: &Subset, work: &Path) -> Result<Version> {

@@ -85,6 +85,13 @@ impl<'a> Session<'a> {
         let tester = Tester { subject, rig, words: self.words(), nouns };
         let engine = &mut workspace.start(&tester)?;
         events.note(format!("Searching {}.", count(subject.count(), nouns.one)));
+        let mut typed = self.words().iter().chain(&judge.options.setup);
+        let has_tmp = typed.any(|word| word.to_string_lossy().contains("{tmp}"));
+        if options.probes.jobs() > 1 && site.is_none() && !has_tmp {
+            events.note(
+                "The probes run at once in this directory, so each may write only in its {tmp}.",
+            );
+        }
         let (search, finish) = course::drive((&tester, &guide), engine, options, events)?;
         let ledger = &engine.0;
         let ran_out_of_probes = matches!(finish, Ok(Finish::OutOfProbes));
@@ -97,6 +104,9 @@ impl<'a> Session<'a> {
         if let (Finding::FullDisk(subset), Some((_, output))) = (&finding, &witness) {
             let who = format!("with {}, the test", tester.name(subset));
             abort.get_or_insert(out_of_space(&who, nouns.one, output));
+        }
+        if matches!(&finding, Finding::WrongEnd(end) if end.count() > 0) {
+            subject.what_is_lost().into_iter().for_each(|lost| events.warn(lost));
         }
         let mut repro = None;
         match (&finding, &self.repro) {

@@ -34,6 +34,11 @@ pub trait Subject: Sync {
     fn contents(&self, subset: &Subset, work: &Path) -> Result<Vec<u8>>;
     fn version(&self, subset: &Subset, work: &Path) -> Result<Version>;
 
+    /// How all the items differ from what the user has, if they do.
+    fn what_is_lost(&self) -> Option<String> {
+        None
+    }
+
     /// What `{items}` stands for, if anything.
     fn arguments(&self, _subset: &Subset) -> Option<Vec<&str>> {
         None

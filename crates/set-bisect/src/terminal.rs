@@ -29,7 +29,17 @@ pub fn search(options: &Options, line: &CommandLine) -> Result<Outcome> {
     }
     sets::proof(result).iter().for_each(console::note);
     if let Some(path) = &outcome.repro {
-        console::note(inline(&format!("Wrote {} (--repro).", path.display())));
+        // Elsewhere, git would pass over the files outside the current folder without a word.
+        let usage = result
+            .source
+            .repository
+            .as_ref()
+            .map(|_| ", for `git apply` at the top of the work tree");
+        console::note(inline(&format!(
+            "Wrote {} (--repro){}.",
+            path.display(),
+            usage.unwrap_or_default()
+        )));
     }
     offers::offer(&outcome, options, line).inspect(|offer| console::note(format!("\n{offer}")));
     Ok(outcome)

@@ -69,3 +69,16 @@ fn node_modules_are_in_every_checkout_unless_the_setup_installs_them() {
         .exits(1)
         .says("is good");
 }
+
+#[test]
+fn a_python_project_in_a_subfolder_is_each_probes_own_too() {
+    let sandbox = Sandbox::new();
+    sandbox.line_of_commits(|number| {
+        vec![("api/app.py", format!("N = {number}\n")), ("api/pyproject.toml", String::new())]
+    });
+    sandbox.ok(r#"cd repo; python3 -m venv --without-pip .venv; echo '*' >.venv/.gitignore
+        echo "$PWD/api" >"$(echo .venv/lib/*/site-packages)/app.pth""#);
+    let search = "cd repo; firstbad commit -- .venv/bin/python -c 'import app; assert app.N < 21'";
+    assert_finds(&sandbox, sandbox.sh(search), 21);
+    assert_eq!(sandbox.ok("cd repo; firstbad hunk"), "api/app.py:1");
+}

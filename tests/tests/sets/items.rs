@@ -141,3 +141,12 @@ fn a_wrong_list_is_refused_before_any_probe() {
         assert!(!outcome.stderr.contains("[1]"));
     }
 }
+
+#[test]
+fn a_failure_that_is_not_about_the_last_item_proves_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("list", "t.py::test_broken\nt.py::test_fine\nt.py::test_victim\n");
+    let test = "! grep broken $1 | sed 's/.*/FAILED & - assert/' | grep .";
+    let outcome = search(&sandbox, "--items list --last t.py::test_victim", test).exits(0);
+    assert_eq!(outcome.says("about other items than --last").json()["proved"], false);
+}

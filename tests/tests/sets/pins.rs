@@ -73,3 +73,18 @@ fn wrong_files_are_refused() {
     files("A=1", "A=2").sh("firstbad pin old new -- false {items}").aborts("for a list of items");
     files("A=1", "A=2").sh("firstbad pin old -- false {}").aborts("name two files");
 }
+
+#[test]
+fn a_quoted_value_may_span_lines() {
+    let sandbox = files("KEY=\"a\nb\\\"\nc\"\nZ='1\n'\n", "KEY=\"a\nx\\\"\ny\"\nZ='2\n'\n");
+    let result = search(&sandbox, FILES, "! grep -q x $1").exits(0).json();
+    assert_eq!((culprits(&result), &result["items"]), (vec!["KEY cause".into()], &json!(2)));
+    assert_eq!(sandbox.read("repro"), "KEY=\"a\nx\\\"\ny\"\nZ='1\n'\n");
+    search(&files("A=1\nB=\"x\nC=1\n", "A=2\n"), FILES, "false").aborts("quote on line 2");
+}
+
+#[test]
+fn another_order_is_named_when_the_new_pins_pass() {
+    let sandbox = files("A=1\nB=2\nC=3\n", "B=2\nA=1\nC=4\n");
+    search(&sandbox, FILES, "head -1 $1 | grep -q A").exits(1).says("in another order");
+}

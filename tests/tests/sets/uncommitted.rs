@@ -78,3 +78,22 @@ fn when_head_is_good_the_offered_command_finds_the_change() {
     assert_eq!(sandbox.ok("cd repo; firstbad hunk"), "f:8");
     assert_eq!(sandbox.ok(&format!("cd repo; {offer}")), "f:8");
 }
+
+#[test]
+fn no_output_replaces_a_tracked_file() {
+    let sandbox = two_commits("seq 9 >f", "seq 3 >g");
+    sandbox.write("repo/f", "my work");
+    for flag in ["--repro", "--out"] {
+        sandbox.sh(&format!("cd repo; firstbad hunk {flag} f -- false")).aborts("would change f");
+    }
+    assert_eq!(sandbox.read("repo/f"), "my work");
+}
+
+#[test]
+fn an_unfinished_merge_is_mentioned() {
+    let sandbox = two_commits("seq 9 >f", "seq 8 >f");
+    sandbox.ok(
+        "cd repo; git checkout -qb side HEAD^; echo x >>f; git commit -qam side; ! git merge main",
+    );
+    search(&sandbox, UNCOMMITTED, "! grep -q === f").exits(0).says("some files are unmerged");
+}

@@ -150,6 +150,13 @@ impl Repository {
         folders.filter(|folder| folder.ends_with(name)).map(Into::into).collect()
     }
 
+    /// Whether it tracks a file with one of these names, in any folder.
+    pub fn tracks_any_named(&self, names: &[&str]) -> bool {
+        let patterns = names.iter().map(|name| format!(":(top,glob)**/{name}"));
+        let question = ["ls-files", "--"].map(String::from).into_iter().chain(patterns);
+        self.git.run(question).is_ok_and(|listed| !listed.is_empty())
+    }
+
     /// The top of each of its work trees, the linked ones too.
     pub fn all_work_trees(&self) -> Vec<PathBuf> {
         let listed = self.git.read(["worktree", "list", "--porcelain"]).unwrap_or_default();

@@ -94,11 +94,7 @@ impl Failure {
     pub fn likeness(&self, sought: &Self, banners: &Banners) -> Likeness {
         let ends_alike = self.ending == sought.ending;
         let (said, wanted) = (self.news(banners), sought.news(banners));
-        let complaints: Vec<_> = said.iter().filter(|it| it.weight == Weight::Complaint).collect();
-        let gist = match said.len() <= FEW_LINES || complaints.is_empty() {
-            true => said.iter().collect(),
-            false => complaints,
-        };
+        let gist = gist(&said);
         let is_shared = |own: &Statement| wanted.iter().any(|it| it.says(own));
         // Long output has lost its start, which may have held up to half of that.
         let lost = gist.iter().take_while(|own| sought.is_cut && !is_shared(own)).count();
@@ -112,6 +108,15 @@ impl Failure {
             (false, _) if is_silent => Likeness::OtherEnding,
             (false, _) => Likeness::Other,
         }
+    }
+
+    /// Whether it gives the same numbers as `sought`, wherever it says the same.
+    pub(crate) fn has_the_values_of(&self, sought: &Self, banners: &Banners) -> bool {
+        let wanted = sought.news(banners);
+        gist(&self.news(banners)).into_iter().filter(|it| it.weight != Weight::Stock).all(|own| {
+            let mut alike = wanted.iter().filter(|it| it.says(own)).peekable();
+            alike.peek().is_none() || alike.any(|it| it.values() == own.values())
+        })
     }
 
     /// What no pass has said. Headings and tallies count only where there is nothing else.
@@ -174,4 +179,11 @@ impl Failure {
     pub(crate) fn gives(&self, number: &String) -> bool {
         self.numbers.contains(number)
     }
+}
+
+/// Those of the lines that count for how it failed.
+fn gist<'s>(said: &[&'s Statement]) -> Vec<&'s Statement> {
+    let complaints =
+        Vec::from_iter(said.iter().copied().filter(|it| it.weight == Weight::Complaint));
+    if said.len() <= FEW_LINES || complaints.is_empty() { said.to_vec() } else { complaints }
 }

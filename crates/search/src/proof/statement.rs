@@ -47,6 +47,12 @@ impl Statement {
             && other.named.iter().all(|word| self.named.contains(word))
     }
 
+    /// Its plain numbers, but those of lines.
+    pub fn values(&self) -> Vec<&str> {
+        let is_plain = |value: &&str| value.parse::<f64>().is_ok();
+        numbers(self.line.split(" line ").next().unwrap_or_default()).filter(is_plain).collect()
+    }
+
     pub fn mentions(&self, name: &str) -> bool {
         let (wanted, own) = (lasting_words(name, ""), lasting_words(&self.line, ""));
         !wanted.is_empty() && wanted.iter().all(|word| own.contains(word))

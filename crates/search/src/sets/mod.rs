@@ -14,12 +14,14 @@
 //! assert_eq!(Vec::from_iter(found.culprits.items()), [17, 600]);
 //! ```
 
+mod answer;
 mod finding;
 mod gaps;
 mod guide;
 mod knots;
 mod lookahead;
 mod narrowing;
+mod options;
 mod outcomes;
 mod prefixes;
 mod removals;
@@ -28,5 +30,6 @@ mod subset;
 
 pub use finding::{Finding, Found};
 pub use guide::{Guide, Item};
-pub use search::{Options, Probe, SetSearch};
+pub use options::Options;
+pub use search::{Probe, SetSearch};
 pub use subset::Subset;

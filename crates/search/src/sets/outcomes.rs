@@ -23,6 +23,8 @@ pub enum Outcome {
 pub struct Outcomes<'a> {
     guide: &'a Guide,
     compares_failures: bool,
+    /// Whether a failure must have the same numbers too.
+    is_exact: bool,
     pub ends: [Subset; 2],
     /// An unknown counts as a failure here, since an answer that rests on it needs a good run after
     /// it just as much. Only that of a subset which has passed or failed before does not.
@@ -45,6 +47,7 @@ impl<'a> Outcomes<'a> {
         Self {
             guide,
             compares_failures,
+            is_exact: false,
             ends: [Subset::none_of(guide.count), Subset::all_of(guide.count)],
             runs: Runs::default(),
             unknown: HashSet::new(),
@@ -106,9 +109,7 @@ impl<'a> Outcomes<'a> {
         self.unknown.extend(tick.filter(|_| verdict == Verdict::Unknown));
         if is_overturned || was.is_some() && is_past && *subset == self.ends[1] {
             // Something may have been mended since the journal's failure.
-            (self.sorted, self.failures) = Default::default();
-            self.known.clear();
-            self.sort();
+            self.sort_anew(self.is_exact);
             return true;
         }
         self.sort();
@@ -122,6 +123,23 @@ impl<'a> Outcomes<'a> {
             return false;
         }
         has_changed
+    }
+
+    pub fn sort_anew(&mut self, is_exact: bool) {
+        (self.is_exact, self.sorted, self.failures) = (is_exact, 0, Vec::new());
+        self.known.clear();
+        self.sort();
+    }
+
+    /// Whether `subset` fails with other numbers than all the items do, and with the same each time.
+    pub fn has_own_values(&self, subset: &Subset) -> bool {
+        let failures = |subset| self.counted(subset).filter_map(|run| run.failure.as_ref());
+        let (banners, sought) = (&self.runs.banners, failures(&self.ends[1]).next_back());
+        let both = failures(subset).next().zip(sought).filter(|_| self.compares_failures);
+        both.is_some_and(|(own, sought)| {
+            !own.has_the_values_of(sought, banners)
+                && failures(subset).all(|again| again.has_the_values_of(own, banners))
+        })
     }
 
     fn sort(&mut self) {
@@ -150,7 +168,10 @@ impl<'a> Outcomes<'a> {
             self.runs.withdraw_latest();
             return Outcome::Breaks(Rc::default());
         }
-        let is_alike = |own: &Failure, to: &Failure| own.likeness(to, banners) == Likeness::Same;
+        let is_alike = |own: &Failure, to: &Failure| {
+            own.likeness(to, banners) == Likeness::Same
+                && (!self.is_exact || own.has_the_values_of(to, banners))
+        };
         // The end of a long output may lack what a smaller set prints, and a set between has it.
         let wider =
             self.failures.iter().map(|&at| &all[at]).filter(|it| run.key.is_within(&it.key));

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use firstbad_results::{Check, Checks, Role};
 
+use super::answer::Answer;
 use super::lookahead::likely_probes;
 use super::narrowing::Narrowing;
 use super::outcomes::{Outcome, Outcomes};
-use super::{Finding, Found, Guide, Subset};
+use super::{Finding, Found, Guide, Options, Subset};
 use crate::proof::{Account, Due};
 use crate::{Observation, Search, Verdict, halvings};
 
@@ -16,23 +17,6 @@ use crate::{Observation, Search, Verdict, halvings};
 const BARREN_RUNS: usize = 12;
 /// More workers would only guess further than is of use.
 const MOST_JOBS: usize = 64;
-
-/// The default asks one probe at a time, takes any failure, and trusts each verdict.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// How many probes may run at once.
-    pub jobs: usize,
-    /// Whether a subset must fail as all the items do.
-    pub compares_failures: bool,
-    /// Whether to check that the test still works, and what the items do without the causes.
-    pub prove: bool,
-    /// Whether to repeat each run that the answer rests on.
-    pub confirm: bool,
-    /// Whether the runs of earlier sittings only steer. Those that the answer rests on are repeated,
-    /// and the first that comes out otherwise ends the search.
-    pub doubts_the_past: bool,
-}
 
 /// One run of the test.
 #[derive(Clone, Debug)]
@@ -50,6 +34,14 @@ impl PartialEq for Probe {
     }
 }
 
+/// How far the search for a failure with the same numbers has got.
+#[derive(Clone, Copy, PartialEq)]
+enum Exactness {
+    Untried,
+    Trying,
+    GivenUp,
+}
+
 /// Finds a set of items that fails, and of which none is spare.
 pub struct SetSearch<'a> {
     guide: &'a Guide,
@@ -58,6 +50,7 @@ pub struct SetSearch<'a> {
     /// `None` until both ends have been run.
     narrowing: Option<Narrowing<'a>>,
     is_minimal: bool,
+    exactness: Exactness,
     /// The runs that the narrowing has waited for since a set last failed, and how many are borne.
     barren_runs: usize,
     patience: usize,
@@ -74,6 +67,7 @@ impl<'a> SetSearch<'a> {
             outcomes: Outcomes::new(guide, options.compares_failures),
             narrowing: None,
             is_minimal: false,
+            exactness: Exactness::Untried,
             barren_runs: 0,
             patience: BARREN_RUNS,
             wanted: Vec::new(),
@@ -91,18 +85,25 @@ impl<'a> SetSearch<'a> {
             return Finding::Unfinished;
         };
         let (is_done, mut checks) = (self.wanted.is_empty(), Checks::default());
+        let answer = Answer { outcomes: &self.outcomes, culprits };
+        let is_about_others = self.outcomes.is_about_others();
+        let has_other_values = self.is_minimal && answer.is_in_doubt();
         checks.before = if self.is_minimal { Check::Held } else { Check::Open };
         if self.options.prove {
             checks.good_run = if is_done { Check::Held } else { Check::Open };
-            checks.same_failure =
-                if self.options.compares_failures { Check::Held } else { Check::Needless };
+            checks.same_failure = match self.options.compares_failures {
+                true if is_about_others || has_other_values => Check::Open,
+                true => Check::Held,
+                false => Check::Needless,
+            };
         }
         Finding::Found(Found {
             culprits: culprits.clone(),
             is_minimal: self.is_minimal,
-            rest: self.is_minimal.then(|| self.rest(culprits)),
+            rest: self.is_minimal.then(|| answer.rest()),
             checks,
-            is_about_others: self.outcomes.is_about_others(),
+            is_about_others,
+            has_other_values,
         })
     }
 
@@ -154,7 +155,10 @@ impl<'a> SetSearch<'a> {
         self.is_minimal = next.is_none();
         let failing = &narrowing.failing;
         let wanted = match next {
-            None => Vec::from_iter(self.next_check(failing).map(|it| probe(&it, Role::Confirm))),
+            None => {
+                let answer = Answer { outcomes: &self.outcomes, culprits: failing };
+                Vec::from_iter(answer.next_check(self.options).map(|it| probe(&it, Role::Confirm)))
+            }
             Some(_) if self.options.prove && self.barren_runs >= self.patience => {
                 vec![probe(failing, Role::Confirm)]
             }
@@ -170,41 +174,26 @@ impl<'a> SetSearch<'a> {
         wanted
     }
 
-    /// All the items but the causes, or but all the culprits if none is a cause.
-    fn rest(&self, culprits: &Subset) -> Subset {
-        let is_cause =
-            |item: &usize| self.outcomes.verdict(&culprits.without([*item])) == Some(Verdict::Good);
-        let causes = Vec::from_iter(culprits.items().filter(is_cause));
-        let all = &self.outcomes.ends[1];
-        if causes.is_empty() { all.without(culprits.items()) } else { all.without(causes) }
-    }
-
-    fn next_check(&self, culprits: &Subset) -> Option<Subset> {
-        let (outcomes, Options { prove, confirm, .. }) = (&self.outcomes, self.options);
-        let grounds = || {
-            [culprits.clone()].into_iter().chain(culprits.items().map(|it| culprits.without([it])))
+    /// Half of an edit may fail in the same words as the bug, with another number. So where the rest
+    /// does not pass either, the search is made again for the very numbers. It goes back to its first
+    /// answer unless that leads to a cause. Says whether it starts anew.
+    fn reconsiders(&mut self, is_barren: bool) -> bool {
+        let Some(narrowing) = &self.narrowing else { return false };
+        let answer = Answer { outcomes: &self.outcomes, culprits: &narrowing.failing };
+        self.exactness = match self.exactness {
+            Exactness::Untried
+                if self.is_minimal && self.wanted.is_empty() && answer.is_in_doubt() =>
+            {
+                Exactness::Trying
+            }
+            Exactness::Trying if is_barren || self.is_minimal && answer.causes().is_empty() => {
+                Exactness::GivenUp
+            }
+            _ => return false,
         };
-        let was_repeated = |subset: &Subset| outcomes.counted(subset).nth(1).is_some();
-        let is_stale = |subset: &Subset| {
-            self.options.doubts_the_past && outcomes.counted(subset).all(|run| run.timing.is_past)
-        };
-        if let Some(subset) = grounds().find(|it| confirm && !was_repeated(it) || is_stale(it)) {
-            return Some(subset);
-        } else if !prove {
-            return None;
-        }
-        let rest = self.rest(culprits);
-        match outcomes.of(&rest) {
-            None => return Some(rest),
-            // There is a second cause, or the culprits failed by chance.
-            Some(Outcome::Fails) if !was_repeated(culprits) => return Some(culprits.clone()),
-            Some(_) => {}
-        }
-        let failures = grounds().filter(|subset| outcomes.verdict(subset) != Some(Verdict::Good));
-        let dues = Vec::from_iter(failures.map(|subset| (outcomes.runs.due(&subset), subset)));
-        let repeat = dues.iter().find(|(due, _)| matches!(due, Due::Repeat | Due::Unanswered));
-        let witness = dues.iter().any(|(due, _)| *due == Due::Witness).then(|| &outcomes.ends[0]);
-        repeat.map(|(_, subset)| subset).or(witness).cloned()
+        self.outcomes.sort_anew(self.exactness == Exactness::Trying);
+        (self.narrowing, self.is_minimal, self.barren_runs) = (None, false, 0);
+        true
     }
 }
 
@@ -242,6 +231,10 @@ impl Search for SetSearch<'_> {
             _ => {}
         }
         self.wanted = self.plan();
+        while self.outcomes.trouble.is_none() && self.reconsiders(self.barren_runs >= self.patience)
+        {
+            self.wanted = self.plan();
+        }
     }
 
     fn take_withdrawn(&mut self) -> Vec<Range<usize>> {

@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 use firstbad_search::Verdict::{Bad, Good, Unknown};
-use firstbad_search::sets::{Finding, Guide, Subset};
+use firstbad_search::sets::{Finding, Guide, SetSearch, Subset};
 
-use crate::world::{FAILURE, World, culprits, found, search, some_of};
+use crate::world::{FAILURE, World, culprits, drive, found, proving, search, some_of};
 
 #[test]
 fn a_breakdown_at_any_moment_blames_nothing_innocent() {
@@ -105,4 +105,58 @@ fn an_earlier_test_that_fails_by_itself_is_no_polluter() {
         (if output.is_empty() { Good } else { Bad }, output)
     });
     assert_eq!(culprits(finding), [300]);
+}
+
+#[test]
+fn half_of_a_harmless_edit_is_not_taken_for_the_bug() {
+    for seed in 0..200 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut items = some_of(40, 3, rng);
+        rng.shuffle(&mut items);
+        let guide = if rng.bool() { World::plain(40, vec![]).guide() } else { Guide::blind(40) };
+        let (finding, _) = search(&guide, |subset, _| {
+            let [rate, unit, fee] = [0, 1, 2].map(|at| i32::from(subset.has(items[at])));
+            match 125 + 20 * (rate - unit) + fee {
+                125 => (Good, String::new()),
+                total => (Bad, format!("E assert {total} == 125")),
+            }
+        });
+        let found = found(finding);
+        let is_right = found.culprits.items().eq([items[2]]);
+        assert!(is_right && found.checks.prove(), "seed {seed}: {found:?}");
+    }
+}
+
+#[test]
+fn numbers_that_vary_keep_no_item() {
+    let world = World { count: 300, causes: vec![vec![30], vec![200]], ..World::default() };
+    let values: [fn(&Subset, usize) -> usize; 2] = [|subset, _| subset.count(), |_, number| number];
+    for value in values {
+        let (finding, probes) =
+            search(&Guide::blind(300), |subset, number| match world.fails(subset) {
+                true => (Bad, format!("error: {} left", value(subset, number))),
+                false => (Good, String::new()),
+            });
+        assert_eq!((culprits(finding), probes < 30), (vec![30], true), "{probes}");
+    }
+}
+
+#[test]
+fn cheap_repeats_keep_a_failure_that_comes_and_goes_from_adding_causes() {
+    let is_wrong = |seed: &u64| {
+        let (rng, guide, mut options) = (&mut Rng::with_seed(*seed), Guide::blind(20), proving(1));
+        options.repeat_seconds = 10.0;
+        let mut search = SetSearch::new(&guide, options);
+        drive(&mut search, (1, 5000), &mut Rng::with_seed(0), |subset, _| {
+            if subset.has(13) && rng.f64() < 0.6 {
+                (Bad, FAILURE.into())
+            } else {
+                (Good, "".into())
+            }
+        });
+        matches!(search.finding(), Finding::Found(found) if !found.culprits.items().eq([13]))
+    };
+    let wrong = (0..1000).filter(is_wrong).count();
+    println!("flaky wrong {wrong}");
+    assert!(wrong < 20, "{wrong}");
 }

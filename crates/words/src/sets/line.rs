@@ -102,7 +102,7 @@ pub fn proof(result: &SetResult) -> Vec<String> {
     let Some(checks) = result.checks else { return Vec::new() };
     let nouns = Nouns::of(&result.source, result.items);
     let [spare, alike] = match result.culprits.len() {
-        1 => ["the test passes without it".to_owned(), "it fails".to_owned()],
+        1 => [format!("the test passes with {}", nouns.none()), "it fails".to_owned()],
         _ => ["none of them is spare".to_owned(), "they fail".to_owned()],
     };
     let alike = format!("{alike} as all the {}s do", nouns.one);

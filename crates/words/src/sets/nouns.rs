@@ -30,6 +30,11 @@ impl Nouns {
         format!("{some} of {}", count(self.all, self.one))
     }
 
+    /// The older end.
+    pub fn none(self) -> String {
+        if self.one == "pin" { "the old pins".to_owned() } else { format!("no {}", self.one) }
+    }
+
     /// A subset of `some` items, in a few words.
     pub fn subset(
         self,
@@ -41,9 +46,8 @@ impl Nouns {
             Vec::from_iter(names.map(|name| clipped(&name, NAME_CHARS))).join(" and ")
         };
         match (some, self.all - some) {
-            (0, _) if self.one == "pin" => "the old pins".to_owned(),
             (_, 0) if self.one == "pin" => "the new pins".to_owned(),
-            (0, _) => format!("no {}", self.one),
+            (0, _) => self.none(),
             (_, 0) if some > 1 => format!("all {}", count(self.all, self.one)),
             (..=MOST_NAMED, _) => both(&mut { names }),
             (_, ..=MOST_NAMED) => format!("all but {}", both(&mut { left_out })),

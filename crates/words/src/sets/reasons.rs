@@ -41,13 +41,21 @@ pub fn reason(
                     "It then had no arguments in place of {items}; name the item that fails with \
                      --last, which stays in every probe.",
                 ),
-                (0, _, source) if source.last.is_some() => {
-                    ("fails", "So the last item fails by itself.")
-                }
+                (0, _, source) if source.last.is_some() => (
+                    "fails",
+                    "So the last item fails by itself, or the first probe has left something \
+                     behind, which --setup can reset.",
+                ),
+                (0, _, source) if source.repository.is_none() => (
+                    "fails",
+                    "So the cause lies elsewhere, or the first probe has left something behind; \
+                     keep what it writes in {tmp}, or reset it in --setup.",
+                ),
                 (0, ..) => ("fails", "So the cause lies elsewhere, or the test cannot run there."),
-                (.., source) if source.kind == SetKind::Uncommitted => {
-                    ("passes", "So the cause is none of them; files that git ignores are left out.")
-                }
+                (.., source) if source.kind == SetKind::Uncommitted => (
+                    "passes",
+                    "So the cause is none of them. What `git status` does not show is left out.",
+                ),
                 _ => ("passes", "So the cause lies elsewhere, or the test does not show it."),
             };
             format!("The test {does} with {}. {advice}", with(end))
@@ -64,7 +72,9 @@ pub fn reason(
                     true =>
                         "failed in two ways: something around it changed, or its words vary. \
                              Say with --match what the failure is",
-                    false => "passed only once: something around it changed, or it fails by chance",
+                    false =>
+                        "passed only once: something around it changed, or it fails by chance. \
+                              Mend that, or have the command repeat the test until it fails",
                 }
             )
         }
@@ -88,10 +98,16 @@ pub fn warnings(found: &Found, result: &SetResult, ran_out_of_probes: bool) -> V
     }
     if found.is_about_others {
         warnings.push(
-            "the failure is about other items than --last, so the answer may be too; say with \
-             --match what the failure is"
+            "the failure is about other items than --last, so the answer may be too; let the test \
+             go on after a failure, or say with --match what the failure is"
                 .to_owned(),
         );
+    }
+    if found.has_other_values {
+        warnings.push(format!(
+            "the culprits fail with other numbers than all the {one}s do, so that may be another \
+             failure; --match can name the numbers"
+        ));
     }
     let rest = result.run(result.rest_run).filter(|run| run.verdict == RunVerdict::Bad);
     if let Some(rest) = rest.filter(|run| run.aside != Some(Aside::OtherFailure)) {

@@ -30,6 +30,9 @@ pub fn snapshot(
             inline(&inner.to_string_lossy())
         ));
     }
+    if !repository.git.run(["ls-files", "--unmerged", ":/"])?.is_empty() {
+        events.warn("some files are unmerged, and any conflict markers in them count as changes");
+    }
     let older = Vec::from_iter(files_of(&store.listing).filter(|it| paths.contains(&it.path)));
     let (kept, gone): (Vec<_>, Vec<_>) = older.iter().partition(|file| is_there(&file.path));
 
