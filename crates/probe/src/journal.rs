@@ -29,7 +29,7 @@ struct Header {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
-    /// The build's name, or the fragment's rows.
+    /// The build's name, the fragment's rows, or a subset's digest.
     pub probe: String,
     pub seconds: f64,
     /// The limit in force, which matters if the probe ran into it.

@@ -1,4 +1,4 @@
-//! What a search is made on: builds, or fragments of a file.
+//! What a search is made on: builds, fragments of a file, or subsets.
 
 use std::path::Path;
 
