@@ -35,7 +35,7 @@ def by_picire(checkout: Path, commit: str, python: str, test: str) -> Any:
 def by_us(checkout: Path, commit: str, patch: Path, python: str, test: str) -> Any:
     flags = ["-q", "--git", str(checkout), "--hunks", commit, "--repro", str(patch)]
     command = [f"{sys.argv[1]}/set-bisect", *flags, "--", python, test]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+    return json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
 
 
 def faults(ours: Any, theirs: Any, fresh: Path, patch: Path, *command: str) -> Iterator[str]:

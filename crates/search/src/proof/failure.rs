@@ -110,7 +110,7 @@ impl Failure {
         }
     }
 
-    /// Whether it gives the same numbers as `sought`, wherever it says the same.
+    /// Whether it gives the same values as `sought`, wherever it says the same.
     pub(crate) fn has_the_values_of(&self, sought: &Self, banners: &Banners) -> bool {
         let wanted = sought.news(banners);
         gist(&self.news(banners)).into_iter().filter(|it| it.weight != Weight::Stock).all(|own| {

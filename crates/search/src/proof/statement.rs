@@ -47,10 +47,17 @@ impl Statement {
             && other.named.iter().all(|word| self.named.contains(word))
     }
 
-    /// Its plain numbers, but those of lines.
-    pub fn values(&self) -> Vec<&str> {
-        let is_plain = |value: &&str| value.parse::<f64>().is_ok();
-        numbers(self.line.split(" line ").next().unwrap_or_default()).filter(is_plain).collect()
+    /// What its words leave out and a bug may change: its plain numbers, and its punctuation. Paths,
+    /// the numbers of lines and lists of items do not count.
+    pub fn values(&self) -> (Vec<&str>, String) {
+        let line = self.line.split(" line ").next().unwrap_or_default();
+        let numbers = numbers(line).filter(|value| value.parse::<f64>().is_ok());
+        let is_whole = self.named.is_empty() && !self.is_clipped;
+        let tokens = line.split_whitespace().filter(|token| is_whole && !token.contains('/'));
+        (
+            numbers.collect(),
+            tokens.flat_map(str::chars).filter(char::is_ascii_punctuation).collect(),
+        )
     }
 
     pub fn mentions(&self, name: &str) -> bool {

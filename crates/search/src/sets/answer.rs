@@ -34,11 +34,18 @@ impl Answer<'_> {
         if causes.is_empty() { all.without(self.culprits.items()) } else { all.without(causes) }
     }
 
-    /// The rest does not pass, and the culprits fail with other numbers than all the items do.
+    /// The rest does not pass, and the culprits fail with other values than all the items do.
     pub fn is_in_doubt(&self) -> bool {
         let rest = self.outcomes.of(&self.rest());
         rest.is_some_and(|it| !matches!(it, Outcome::Passes))
             && self.outcomes.has_own_values(self.culprits)
+    }
+
+    /// Half of an edit may fail in the bug's words with other values. What a list's items print
+    /// often depends on how many they are, so there that alone says nothing.
+    pub fn may_be_inexact(&self) -> bool {
+        let is_list = self.outcomes.guide.groups.is_empty();
+        if is_list { self.is_in_doubt() } else { self.outcomes.has_own_values(self.culprits) }
     }
 
     pub fn next_check(&self, options: Options) -> Option<Subset> {
@@ -57,7 +64,8 @@ impl Answer<'_> {
         let rest = self.rest();
         let Some(outcome) = outcomes.of(&rest) else { return Some(rest) };
         // There is a second cause, or the culprits failed by chance.
-        if (matches!(outcome, Outcome::Fails) || self.is_in_doubt()) && !was_repeated(self.culprits)
+        if (matches!(outcome, Outcome::Fails) || self.may_be_inexact())
+            && !was_repeated(self.culprits)
         {
             return Some(self.culprits.clone());
         }

@@ -39,6 +39,6 @@ pub struct Found {
     /// All the items fail without a complaint about the one that ends every probe, and with
     /// complaints about others.
     pub is_about_others: bool,
-    /// The rest does not pass, and the culprits fail with other numbers than all the items do.
+    /// The rest does not pass, and the culprits fail with other values than all the items do.
     pub has_other_values: bool,
 }

@@ -21,9 +21,9 @@ pub enum Outcome {
 }
 
 pub struct Outcomes<'a> {
-    guide: &'a Guide,
+    pub guide: &'a Guide,
     compares_failures: bool,
-    /// Whether a failure must have the same numbers too.
+    /// Whether a failure must have the same values too.
     is_exact: bool,
     pub ends: [Subset; 2],
     /// An unknown counts as a failure here, since an answer that rests on it needs a good run after
@@ -131,7 +131,7 @@ impl<'a> Outcomes<'a> {
         self.sort();
     }
 
-    /// Whether `subset` fails with other numbers than all the items do, and with the same each time.
+    /// Whether `subset` fails with other values than all the items do, and with the same each time.
     pub fn has_own_values(&self, subset: &Subset) -> bool {
         let failures = |subset| self.counted(subset).filter_map(|run| run.failure.as_ref());
         let (banners, sought) = (&self.runs.banners, failures(&self.ends[1]).next_back());

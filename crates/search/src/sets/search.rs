@@ -34,11 +34,14 @@ impl PartialEq for Probe {
     }
 }
 
-/// How far the search for a failure with the same numbers has got.
+/// How far the search for a failure with the same values has got.
 #[derive(Clone, Copy, PartialEq)]
 enum Exactness {
     Untried,
-    Trying,
+    /// Where the rest fails too, the value may be a count, to which every cause adds.
+    Trying {
+        may_add_up: bool,
+    },
     GivenUp,
 }
 
@@ -174,24 +177,26 @@ impl<'a> SetSearch<'a> {
         wanted
     }
 
-    /// Half of an edit may fail in the same words as the bug, with another number. So where the rest
-    /// does not pass either, the search is made again for the very numbers. It goes back to its first
-    /// answer unless that leads to a cause. Says whether it starts anew.
+    /// An answer that may be inexact is sought again, with the very values. The first one stands if
+    /// that leads nowhere. Says whether the narrowing starts anew.
     fn reconsiders(&mut self, is_barren: bool) -> bool {
-        let Some(narrowing) = &self.narrowing else { return false };
-        let answer = Answer { outcomes: &self.outcomes, culprits: &narrowing.failing };
+        let Some(Narrowing { failing: culprits, .. }) = &self.narrowing else { return false };
+        let answer = Answer { outcomes: &self.outcomes, culprits };
+        let is_over = self.is_minimal && self.wanted.is_empty();
+        let is_stuck = is_barren || self.is_minimal && answer.causes().is_empty();
         self.exactness = match self.exactness {
-            Exactness::Untried
-                if self.is_minimal && self.wanted.is_empty() && answer.is_in_doubt() =>
-            {
-                Exactness::Trying
+            Exactness::Untried if is_over && answer.may_be_inexact() => {
+                let rest = self.outcomes.of(&answer.rest());
+                Exactness::Trying { may_add_up: matches!(rest, Some(Outcome::Fails)) }
             }
-            Exactness::Trying if is_barren || self.is_minimal && answer.causes().is_empty() => {
+            Exactness::Trying { may_add_up }
+                if is_stuck && (may_add_up || *culprits == self.outcomes.ends[1]) =>
+            {
                 Exactness::GivenUp
             }
             _ => return false,
         };
-        self.outcomes.sort_anew(self.exactness == Exactness::Trying);
+        self.outcomes.sort_anew(self.exactness != Exactness::GivenUp);
         (self.narrowing, self.is_minimal, self.barren_runs) = (None, false, 0);
         true
     }

@@ -160,3 +160,15 @@ fn cheap_repeats_keep_a_failure_that_comes_and_goes_from_adding_causes() {
     println!("flaky wrong {wrong}");
     assert!(wrong < 20, "{wrong}");
 }
+
+#[test]
+fn hunks_that_fail_with_other_punctuation_are_completed() {
+    let (finding, _) = search(&World::plain(40, vec![]).guide(), |subset, _| {
+        match (subset.has(7), subset.has(31)) {
+            (false, _) => (Good, String::new()),
+            (_, true) => (Bad, "AssertionError: 'x = 1 y = 2'".to_owned()),
+            _ => (Bad, "AssertionError: 'x = 1,, y = 2'".to_owned()),
+        }
+    });
+    assert_eq!(culprits(finding), [7, 31]);
+}

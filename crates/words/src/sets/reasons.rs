@@ -105,8 +105,8 @@ pub fn warnings(found: &Found, result: &SetResult, ran_out_of_probes: bool) -> V
     }
     if found.has_other_values {
         warnings.push(format!(
-            "the culprits fail with other numbers than all the {one}s do, so that may be another \
-             failure; --match can name the numbers"
+            "the culprits fail with other values than all the {one}s do, so that may be another \
+             failure; --match can name the values"
         ));
     }
     let rest = result.run(result.rest_run).filter(|run| run.verdict == RunVerdict::Bad);
