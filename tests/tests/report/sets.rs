@@ -61,7 +61,7 @@ fn hunks_come_with_their_roles_their_diff_and_every_probe() {
             "    +floor() { echo 747; }",
             "    error: got 747",
             "Proved: none of them is spare",
-            "There is no other cause",
+            "The test passes with all but",
             "no result of bisect-run or of row-bisect",
         ],
     );
@@ -179,7 +179,7 @@ fn the_risks_follow_from_the_runs() {
         &report.risks,
         &["need not be the only one", "the test fails too", "there is another cause"],
     );
-    lacks(&report.broke, "There is no other cause");
+    lacks(&report.broke, "The test passes with all but");
 
     let (_, report) = of_items(8, "--no-prove", "! grep -qx t2 $1");
     has(&report.broke, &["**Culprit item: `t2`.**", "Not proved"]);

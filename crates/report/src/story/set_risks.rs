@@ -50,6 +50,8 @@ fn other_sets(result: &SetResult) -> Option<Risk> {
         None => text!("The other {one}s were not seen to pass without what is blamed."),
         Some(run) => {
             let does = match (run.verdict, run.aside) {
+                // One of several causes may fail with some other item too.
+                (RunVerdict::Good, _) if run.items + 1 < result.items => "passes",
                 (RunVerdict::Good, _) => return None,
                 (RunVerdict::Bad, None) => "fails too",
                 (RunVerdict::Bad, Some(_)) => "fails in another way, which may hide a second cause",
