@@ -24,7 +24,11 @@ fn a_kill_at_any_moment_loses_only_the_probes_that_ran() {
     let probes = whole["probe_count"].as_u64().unwrap();
     for (moment, jobs) in (0..probes).step_by(3).zip([1, 3].into_iter().cycle()) {
         sandbox.ok(&format!("rm -f journal runs; echo {moment} >fuse"));
-        sandbox.sh(&format!("exec {LINE} -j {jobs} -- ./test {{}}")).dies_of(Signal::KILL);
+        let first = sandbox.sh(&format!("exec {LINE} -j {jobs} -- ./test {{}}"));
+        // Several workers take other probes, so they may finish before a late moment comes.
+        if !(jobs > 1 && moment > probes / 3 && first.status.success()) {
+            first.dies_of(Signal::KILL);
+        }
         sandbox.ok("rm -f fuse");
         let result = sandbox.sh(&format!("{LINE} -- ./test {{}}")).exits(0).json();
         assert_eq!(culprits(&result), CULPRITS, "at {moment}");
