@@ -27,6 +27,11 @@ impl Sandbox {
             fs::create_dir(root.path().join(folder)).unwrap();
         }
         std::os::unix::fs::symlink(python(), root.path().join("bin/python3")).unwrap();
+        // An empty virtual environment: the machine's packages can slow every start of Python.
+        let real = fs::canonicalize(python()).unwrap();
+        let home = real.parent().unwrap().display();
+        let venv = format!("home = {home}\ninclude-system-site-packages = false\n");
+        fs::write(root.path().join("pyvenv.cfg"), venv).unwrap();
         let config = "[user]\nname = firstbad\nemail = firstbad@example.invalid\n\
                       [init]\ndefaultBranch = main\n[maintenance]\nauto = false\n";
         fs::write(root.path().join("home/.gitconfig"), config).unwrap();
