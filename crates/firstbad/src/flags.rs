@@ -12,7 +12,7 @@ use firstbad_history::flags::{BAD, GIT, GOOD, HIST, LIST};
 use firstbad_probe::flags::FRESH;
 use firstbad_probe::through_shell;
 use firstbad_report::flags::{DIR, RESULTS};
-use firstbad_row_bisect::flags::{CSV, FRAGMENTS, LOADER};
+use firstbad_row_bisect::flags::{CSV, FIELD, FRAGMENTS, LOADER, NO_FIELD};
 use firstbad_set_bisect::flags::{self as sets, HUNKS, ITEMS, NEW, OLD, UNCOMMITTED};
 use firstbad_set_bisect::{ITEMS_MARK, Source};
 use firstbad_words::SearchView;
@@ -80,8 +80,11 @@ pub fn row(mut args: Args) -> Result<Request> {
     }
     let line = take_line(&mut args);
     let mut options = firstbad_row_bisect::flags::options(&args)?;
-    let is_large = options.file.metadata().is_ok_and(|file| file.len() > LARGE_FILE_BYTES);
-    options.search.windows |= is_large && !args.has(&FRAGMENTS);
+    options.windows_above = (!args.has(&FRAGMENTS)).then_some(LARGE_FILE_BYTES);
+    if args.last_of(&[FIELD, NO_FIELD]).is_none() {
+        (options.search.fields, options.search.trusts_named_cell) = (true, true);
+    }
+    options.reading.opens_lone_object = true;
     Ok(Request::Rows(options.into(), line))
 }
 

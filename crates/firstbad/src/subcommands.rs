@@ -182,6 +182,7 @@ static ABOUT_ROWS: Spec = Spec {
             flags: &[
                 rows::SETUP,
                 rows::MATCH,
+                rows::COUNT,
                 TIMEOUT,
                 rows::ALL,
                 rows::CLEAN,
@@ -200,6 +201,7 @@ static ABOUT_ROWS: Spec = Spec {
                            [default: window above 64 MiB]",
                     ..rows::FRAGMENTS
                 },
+                rows::NO_FIELD,
                 rows::MAX_BAD,
                 ON_TIMEOUT,
                 NO_PROVE,

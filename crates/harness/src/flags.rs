@@ -79,20 +79,23 @@ pub fn prove(args: &Args) -> Option<bool> {
     args.last_of(&[PROVE, NO_PROVE]).map(|flag| *flag == PROVE)
 }
 
+/// A pattern whose first group is a number.
+pub fn number_pattern(args: &Args, flag: &Flag, example: &str) -> Result<Option<String>> {
+    match pattern(args, flag)? {
+        Some((_, 0)) => {
+            Err(Error::Usage(format!("{flag} needs a group around the number, as in {example}")))
+        }
+        found => Ok(found.map(|(pattern, _)| pattern)),
+    }
+}
+
 fn measure(args: &Args) -> Result<Option<Measure>> {
     args.at_most_one(&[METRIC, WALL_TIME, MATCH])?;
     if !args.has(&METRIC) && !args.has(&WALL_TIME) {
         args.forbid(&[BAD_ABOVE, BAD_BELOW], "needs --metric or --wall-time")?;
         return Ok(None);
     }
-    let pattern = match pattern(args, &METRIC)? {
-        Some((_, 0)) => {
-            let example = r"'took ([0-9.]+) ms'";
-            let why = format!("--metric needs a group around the number, as in {example}");
-            return Err(Error::Usage(why));
-        }
-        found => found.map(|(pattern, _)| pattern),
-    };
+    let pattern = number_pattern(args, &METRIC, r"'took ([0-9.]+) ms'")?;
     let bad_above = args.read(&BAD_ABOVE, "a number", finite)?;
     let bad_below = args.read(&BAD_BELOW, "a number", finite)?;
     if bad_below.zip(bad_above).is_some_and(|(below, above)| below > above) {

@@ -69,6 +69,7 @@ impl Judge {
         options.setup.iter().for_each(|setup| identity.add("--setup", setup.as_encoded_bytes()));
         self.words.iter().for_each(|word| identity.add(COMMAND, word.as_encoded_bytes()));
         options.pattern.iter().for_each(|pattern| identity.add("--match", pattern));
+        options.count.iter().for_each(|pattern| identity.add("--count", pattern));
         for (variable, folders) in &options.search_paths {
             folders.iter().for_each(|it| identity.add(variable, it.as_os_str().as_encoded_bytes()));
         }

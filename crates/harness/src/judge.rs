@@ -98,14 +98,14 @@ impl Judge {
     }
 
     pub fn task(&self, values: &Placeholders) -> Task {
-        let JudgeOptions { test, setup, pattern, measure, .. } = &self.options;
+        let JudgeOptions { test, setup, pattern, measure, count, .. } = &self.options;
         let path = Path::new(values.path.unwrap_or_default());
         let command = match (&self.pipeline, test) {
             (Some(pipeline), _) => pipeline.command(path),
             (_, Some(Test::LoaderScript(_))) => [&self.words[..], &[path.into()]].concat(),
             _ => values.in_command(&self.words),
         };
-        let metric = measure.as_ref().and_then(|measure| measure.pattern.clone());
+        let metric = measure.as_ref().and_then(|measure| measure.pattern.clone()).or(count.clone());
         Task {
             setup: setup.as_ref().map(|setup| values.in_shell(setup)),
             command,

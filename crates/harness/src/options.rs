@@ -41,6 +41,8 @@ pub struct JudgeOptions {
     /// The failure that counts is a line that matches. Like the next, not for a pipeline.
     pub pattern: Option<String>,
     pub measure: Option<Measure>,
+    /// For a loader: the first group of the last match must be the number of the fragment's rows.
+    pub count: Option<String>,
     /// A person gives the verdicts, after the test, if there is one, has run.
     pub by_hand: bool,
     /// For variables such as `PATH`: the folders of a checkout that come first in each.

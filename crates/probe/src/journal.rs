@@ -66,6 +66,14 @@ pub struct Journal {
 }
 
 impl Journal {
+    /// Whether there is one at `path` that was made for `identity`.
+    pub fn fits(path: &Path, identity: Identity) -> bool {
+        let first_line =
+            || BufReader::new(File::open(path).ok()?.take(LONGEST_LINE)).lines().next()?.ok();
+        let header = first_line().and_then(|line| serde_json::from_str::<Header>(&line).ok());
+        header.is_some_and(|header| header.about == identity.digests())
+    }
+
     /// Opens or creates the journal, locks it, and gives its entries. A refused one is not changed.
     pub fn open(path: &Path, identity: Identity) -> Result<(Self, Vec<Entry>)> {
         let refuse = |why: &str| Error::Input(format!("the journal {} {why}", path.display()));

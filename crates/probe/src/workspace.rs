@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use firstbad_cli::{Events, IoContext, Result, ResultFile, signals};
 use firstbad_results::{JudgeInfo, Origin, Settings};
 
+use crate::journal::Journal;
 use crate::{Ledger, Options, Prober, Runner, Scratch, Ticket, Workers};
 
 pub type Engine<'a, P> = (Ledger<'a, P>, Workers<'a, P>);
@@ -39,6 +40,12 @@ impl Workspace {
         let ledger = Ledger::open(prober, &self.options, &self.runner.events)?;
         self.new_folders.0.take();
         Ok((ledger, Workers::new(prober, &self.runner, &self.scratch)))
+    }
+
+    /// Whether the journal exists, and was made for `prober`.
+    pub fn has_journal_of(&self, prober: &impl Prober) -> bool {
+        let path = self.options.journal.as_ref().filter(|path| path.is_file());
+        path.is_some_and(|path| prober.identity().is_ok_and(|it| Journal::fits(path, it)))
     }
 
     /// For a probe that the caller runs itself, with no workers.

@@ -22,7 +22,7 @@ pub use link::commit_page;
 pub use origin::{FORMAT, HistoryInfo, HistoryKind, JudgeInfo, Origin, Settings};
 pub use prior::{PriorBasis, PriorInfo};
 pub use proof::{Aside, Check, Checks};
-pub use rows::{Culprit, RowResult, RowRole, RowRun, RowStatus};
+pub use rows::{Culprit, FailureKind, Field, RowResult, RowRole, RowRun, RowStatus};
 pub use run::{Role, Run, RunVerdict};
 pub use sets::{Change, CulpritRole, SetCulprit, SetKind, SetResult, SetRun, SetSource};
 pub use verify::{Transition, TransitionKind, VerifyResult, VerifyStatus};

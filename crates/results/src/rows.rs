@@ -51,6 +51,9 @@ pub struct RowResult {
     #[serde(deserialize_with = "Option::deserialize")]
     pub bad_row: Option<usize>,
     /// As for a [`Culprit`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<String>,
+    /// As for a [`Culprit`].
     pub line: Option<u64>,
     /// As for a [`Culprit`].
     pub offset: Option<u64>,
@@ -58,6 +61,12 @@ pub struct RowResult {
     pub text: Option<String>,
     /// The end of the loader's output for that row, or for the failure that `reason` is about.
     pub error: Option<String>,
+    /// With `--field`: the cells at fault in that row, as far as that could be told.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fields: Option<Vec<Field>>,
+    /// With `--field`, if they differ: how many fields the row has, and how many a sound row has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field_counts: Option<[usize; 2]>,
     /// Whether every check of the culprit was made and held. Missing in an older result.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proved: Option<bool>,
@@ -80,6 +89,9 @@ pub struct RowResult {
     /// With `--all`: where each of `bad_rows` is, and what the loader said.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub culprits: Vec<Culprit>,
+    /// With `--all`: the culprits by their failure, in the order of each kind's first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kinds: Option<Vec<FailureKind>>,
     /// With `--minimize`: the earlier rows that the culprit needs in order to fail.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub together_with: Option<Vec<usize>>,
@@ -96,6 +108,9 @@ pub struct RowResult {
 pub struct Culprit {
     /// The row's number.
     pub row: usize,
+    /// In a folder, the file that holds it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<String>,
     /// Its first physical line, from 1.
     pub line: u64,
     /// Its byte offset, after decompression.
@@ -104,6 +119,28 @@ pub struct Culprit {
     pub text: String,
     /// The end of the loader's output for it.
     pub error: String,
+}
+
+/// A cell at fault.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Field {
+    /// From 1.
+    pub column: usize,
+    /// The header's name for it, or its key. Empty if there is none.
+    pub name: String,
+    /// Cut to a sane length. `None` for a key that the row lacks.
+    pub value: Option<String>,
+}
+
+/// The culprits that fail in one way.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FailureKind {
+    /// What the loader said of the first.
+    pub error: String,
+    /// Ascending.
+    pub rows: Vec<usize>,
 }
 
 /// Why a fragment was loaded.
@@ -121,7 +158,7 @@ pub enum RowRole {
     Confirm,
     /// The file without the culprits found so far.
     Rest,
-    /// A step towards the smallest failing file.
+    /// A step towards the smallest failing file, or towards the cells at fault.
     Minimize,
 }
 
@@ -147,6 +184,12 @@ pub struct RowRun {
     /// Which rows it held, in words, such as `rows 1-2048 without row 17`.
     #[serde(default)]
     pub fragment: String,
+    /// The row from which some of the culprit's cells were taken.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cells_from: Option<usize>,
+    /// With `--count`: the number that the loader printed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counted: Option<u64>,
     /// The first and the last row still in doubt after it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub span: Option<[usize; 2]>,

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use firstbad_cli::{OutputFile, Result};
+use firstbad_cli::{Error, OutputFile, Result};
+use firstbad_search::rows::pieces::rows_before;
 use firstbad_search::rows::{Blame, Findings, Stop};
 
 use crate::Options;
@@ -21,6 +22,11 @@ impl Files {
         let Options { clean, rejects, repro, probes, .. } = options;
         let named = [(CLEAN, clean), (REJECTS, rejects), ("--repro", repro)].into_iter();
         let named = Vec::from_iter(named.filter_map(|(flag, path)| Some((flag, path.as_ref()?))));
+        let taken = |(_, path): &&(_, &PathBuf)| path.exists() || path.as_os_str() == "-";
+        if let Some((flag, path)) = named.iter().find(taken).filter(|_| options.file.is_dir()) {
+            let why = "must name a folder that does not exist yet, since the input is a folder";
+            return Err(Error::Input(format!("{flag} {} {why}", path.display())));
+        }
         let files = probes.check_files(&named, inputs)?.into_iter().zip(named);
         Ok(Self(files.map(|(file, (flag, path))| (flag, path.clone(), file)).collect()))
     }
@@ -30,9 +36,10 @@ impl Files {
         let rest = match &findings.stop {
             None => findings.rest.as_ref().map(|(rest, _)| rest),
             Some(Stop::NoBadRow(whole)) => Some(whole),
-            Some(_) => None,
+            Some(_) => findings.cleared.as_ref(),
         };
-        let mut written = Vec::new();
+        let (mut written, is_partial) =
+            (Vec::new(), !matches!(findings.stop, None | Some(Stop::NoBadRow(_))));
         for (flag, path, file) in &self.0 {
             let pieces = match *flag {
                 CLEAN => rest.map(|rest| loader.sets.pieces(rest)),
@@ -42,6 +49,18 @@ impl Files {
             if let Some(pieces) = pieces {
                 loader.table.save(&pieces, file)?;
                 written.push((*flag, path.clone()));
+                if let Some(rest) = rest.filter(|_| is_partial && *flag == CLEAN) {
+                    loader.events.warn(format!(
+                        "the search was stopped, so {CLEAN} holds only the rows that are known to \
+                         load, and none after row {}",
+                        rows_before(rest.run.end)
+                    ));
+                }
+                loader
+                    .table
+                    .about
+                    .caveat
+                    .inspect(|it| loader.events.warn(format!("in what was written, {it}")));
             } else {
                 loader.events.warn(format!("{flag} {} was not written", path.display()));
             }

@@ -4,14 +4,15 @@ use firstbad_cli::{Args, EXIT_ZERO, Error, Flag, Group, OUT, Result, Spec};
 use firstbad_harness::Test;
 use firstbad_harness::flags::{NO_PROVE, PROVE};
 use firstbad_probe::flags::{MANY_PROBES, ON_TIMEOUT, PYTHON, TIMEOUT};
-use firstbad_table::Overrides;
+use firstbad_table::{Kind, Overrides, Reading};
 use firstbad_verdict::Exit;
 
 use crate::Options;
 
 const HIGHEST_MAX_BAD: usize = 10_000;
 
-pub const CSV: Flag = Flag::path("csv", "FILE", "The file that fails to load; - reads a pipe");
+pub const CSV: Flag =
+    Flag::path("csv", "FILE", "The file or folder that fails to load; - reads a pipe");
 pub const LOADER: Flag =
     Flag::path("loader", "SCRIPT", "Run `python3 SCRIPT FRAGMENT`; any exit but 0 is a failure");
 pub const SETUP: Flag =
@@ -19,6 +20,19 @@ pub const SETUP: Flag =
 pub const MATCH: Flag =
     Flag::text("match", "REGEX", "A fragment fails exactly when the loader's output matches this");
 
+pub const COUNT: Flag = Flag::text(
+    "count",
+    "REGEX",
+    "A fragment also fails unless the last match's first group is the number of its rows",
+);
+
+pub const RECORDS: Flag = Flag::choice(
+    "records",
+    &["csv", "json", "xml", "sql"],
+    "The kind of file [default: by its name and first bytes, under --prove]",
+);
+pub const TABLE: Flag =
+    Flag::text("table", "NAME", "The JSON array, XML element, sheet or SQL table to search");
 pub const DELIMITER: Flag = Flag::text(
     "delimiter",
     "C",
@@ -41,6 +55,9 @@ pub const FRAGMENTS: Flag = Flag::choice(
     &["prefix", "window"],
     "Feed all rows up to the one in question, or only those in doubt [default: prefix]",
 );
+pub const FIELD: Flag =
+    Flag::switch("field", "Name the cells at fault, by swapping in those of a row that loads");
+pub const NO_FIELD: Flag = Flag::switch("no-field", "Stop at the row, and save those runs");
 pub const ALL: Flag = Flag::switch("all", "Go on with each culprit left out, until the rest loads");
 pub const CLEAN: Flag = Flag::path("clean", "FILE", "Write the other rows here; implies --all");
 pub const REJECTS: Flag = Flag::path("rejects", "FILE", "Write the culprits here; implies --all");
@@ -54,8 +71,9 @@ pub const MAX_BAD: Flag = Flag::text(
     "Stop --all or --minimize at N rows, 10000 at the most [default: 100]",
 );
 
-pub const LOADING: &[Flag] = &[LOADER, PYTHON, SETUP, MATCH, TIMEOUT, ON_TIMEOUT];
-pub const OVERRIDES: &[Flag] = &[DELIMITER, ESCAPE, LINES, HEADER_ROWS, FOOTER_ROWS];
+pub const LOADING: &[Flag] = &[LOADER, PYTHON, SETUP, MATCH, COUNT, TIMEOUT, ON_TIMEOUT];
+pub const OVERRIDES: &[Flag] =
+    &[RECORDS, TABLE, DELIMITER, ESCAPE, LINES, HEADER_ROWS, FOOTER_ROWS];
 
 pub static SPEC: Spec = Spec {
     name: "row-bisect",
@@ -72,7 +90,8 @@ pub static SPEC: Spec = Spec {
         Group {
             title: "The search",
             flags: &[
-                PROVE, NO_PROVE, CONFIRM, FRAGMENTS, ALL, CLEAN, REJECTS, MINIMIZE, REPRO, MAX_BAD,
+                PROVE, NO_PROVE, CONFIRM, FRAGMENTS, FIELD, NO_FIELD, ALL, CLEAN, REJECTS,
+                MINIMIZE, REPRO, MAX_BAD,
             ],
         },
         MANY_PROBES,
@@ -91,6 +110,10 @@ pub static SPEC: Spec = Spec {
         (
             "Split off every bad row",
             "row-bisect --csv rows.csv --loader loader.py --all --clean ok.csv --rejects bad.csv",
+        ),
+        (
+            "The cell at fault in a JSON array",
+            "row-bisect --csv orders.json --field -- python3 load.py {}",
         ),
         (
             "The two rows that share a key",
@@ -112,21 +135,35 @@ pub fn options(args: &Args) -> Result<Options> {
             return Err(Error::Usage(choice.to_owned()));
         }
     };
-    let loader = firstbad_harness::flags::judge(args, Some(loader))?;
+    let mut loader = firstbad_harness::flags::judge(args, Some(loader))?;
+    loader.count = firstbad_harness::flags::number_pattern(args, &COUNT, r"'loaded (\d+)'")?;
     let mut options = Options { file, loader, ..Options::default() };
-    (options.overrides, options.says_footer) = (overrides(args)?, args.has(&FOOTER_ROWS));
+    (options.reading, options.says_footer) = (reading(args)?, args.has(&FOOTER_ROWS));
     options.probes = firstbad_probe::flags::options(args)?;
     [options.clean, options.rejects, options.repro] =
         [CLEAN, REJECTS, REPRO].map(|f| args.path(&f));
     options.prove = firstbad_harness::flags::prove(args);
     let search = &mut options.search;
     [search.confirm, search.all, search.minimize] = [CONFIRM, ALL, MINIMIZE].map(|f| args.has(&f));
+    search.fields = args.last_of(&[FIELD, NO_FIELD]) == Some(&FIELD);
     search.windows = args.choice(&FRAGMENTS)? == Some("window");
     search.max_bad = args.count(&MAX_BAD, 1..=HIGHEST_MAX_BAD)?.unwrap_or(search.max_bad);
     if !options.implied_search().all && !options.implied_search().minimize {
         args.forbid(&[MAX_BAD], "needs --all or --minimize")?;
     }
     Ok(options)
+}
+
+fn reading(args: &Args) -> Result<Reading> {
+    let (mut reading, word) = (Reading::default(), args.choice(&RECORDS)?);
+    let kinds = [Kind::Csv, Kind::Json, Kind::Xml, Kind::Sql];
+    reading.kind = kinds.into_iter().find(|kind| Some(kind.word()) == word);
+    if let Some(kind) = reading.kind.filter(|kind| *kind != Kind::Csv) {
+        let why = format!("is for lines, and cannot go with {RECORDS} {}", kind.word());
+        args.forbid(&[DELIMITER, ESCAPE, LINES], &why)?;
+    }
+    (reading.table, reading.overrides) = (args.text(&TABLE)?, overrides(args)?);
+    Ok(reading)
 }
 
 fn overrides(args: &Args) -> Result<Overrides> {

@@ -4,14 +4,15 @@ use std::path::PathBuf;
 
 use firstbad_harness::JudgeOptions;
 use firstbad_search::rows;
-use firstbad_table::Overrides;
+use firstbad_table::Reading;
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
     /// `-` is stdin.
     pub file: PathBuf,
-    pub overrides: Overrides,
+    /// Whether JSON, XML and SQL are recognised follows from the proof.
+    pub reading: Reading,
     /// The caller has said how long the footer is, even if it is none, so no warning guesses one.
     pub says_footer: bool,
     pub loader: JudgeOptions,
@@ -19,6 +20,8 @@ pub struct Options {
     pub prove: Option<bool>,
     /// What it says of the file and of the proof is filled in.
     pub search: rows::Options,
+    /// Use windows if the input has more bytes than this, after decompression.
+    pub windows_above: Option<u64>,
     pub probes: firstbad_probe::Options,
     /// Where to write the rows that load. It implies `search.all`, and so does the next.
     pub clean: Option<PathBuf>,
@@ -38,5 +41,11 @@ impl Options {
         search.prove = self.loader.proves(self.prove);
         search.compares_failures = self.loader.takes_any_failure();
         search
+    }
+
+    pub(crate) fn implied_reading(&self) -> Reading {
+        let mut reading = self.reading.clone();
+        reading.recognises |= self.loader.proves(self.prove);
+        reading
     }
 }

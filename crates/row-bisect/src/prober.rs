@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use firstbad_cli::text::count;
 use firstbad_cli::{Events, Result};
 use firstbad_harness::{Judge, out_of_space};
 use firstbad_probe::{Identity, Judged, Placeholders, Prober, Ticket, empty_directory};
 use firstbad_results::RowRole;
 use firstbad_search::proof::OUT_OF_SPACE;
-use firstbad_search::rows::{Fragment, Probe, Sets};
-use firstbad_table::{Data, Dialect, Table};
+use firstbad_search::rows::pieces::rows_in;
+use firstbad_search::rows::{Fragment, Probe, Sets, Swap};
+use firstbad_table::Dataset;
 use firstbad_verdict::Verdict;
 
 use crate::Options;
@@ -17,7 +19,7 @@ use crate::Options;
 pub struct Loader<'a> {
     pub options: &'a Options,
     pub events: &'a Events,
-    pub table: Table<Data>,
+    pub table: Dataset,
     pub judge: Judge,
     /// The caller's files that make up the loader.
     pub scripts: Vec<PathBuf>,
@@ -26,9 +28,11 @@ pub struct Loader<'a> {
 
 impl Loader<'_> {
     pub fn words(&self, fragment: &Fragment) -> String {
-        firstbad_words::rows::fragment(&self.sets.pieces(fragment), |row| {
+        let rows = firstbad_words::rows::fragment(&self.sets.pieces(fragment), |row| {
             self.table.has_blank_before(row).unwrap_or(false)
-        })
+        });
+        let Some(Swap { row, donor, columns, .. }) = self.sets.swap(fragment) else { return rows };
+        format!("{rows}, with {} of row {donor} in row {row}", count(columns.len(), "cell"))
     }
 
     pub fn has_pattern(&self) -> bool {
@@ -39,12 +43,27 @@ impl Loader<'_> {
     fn check_for_full_disk(&self, output: &str) -> Result<()> {
         for words in OUT_OF_SPACE.iter().filter(|words| output.contains(**words)) {
             // The loader may only be quoting a row.
-            if !self.table.source.holds(words)? {
+            if !self.table.holds(words)? {
                 return Err(out_of_space("the loader", "row", output));
             }
         }
         Ok(())
     }
+}
+
+/// The verdict on a load that passed, given the number that `--count` found. The reason has no
+/// numbers, since failures are compared by it.
+fn counted(passed: Judged, number: Option<&str>, rows: usize) -> Judged {
+    // As in `1,234`, `1.234` or `1 234`.
+    let groups = number.map(|it| Vec::from_iter(it.trim().split([',', '.', '_', '\'', ' '])));
+    let groups = groups.filter(|groups| groups[1..].iter().all(|group| group.len() == 3));
+    let loaded = groups.and_then(|groups| groups.concat().parse::<usize>().ok());
+    let (verdict, more) = match loaded {
+        Some(loaded) if loaded == rows => (Verdict::Good, ""),
+        Some(_) => (Verdict::Bad, ", but its count is not that of the rows"),
+        None => (Verdict::Unknown, ", but --count finds no whole number in its output"),
+    };
+    Judged { verdict, reason: passed.reason + more, value: loaded.map(|it| it as f64), ..passed }
 }
 
 impl Prober for Loader<'_> {
@@ -59,20 +78,27 @@ impl Prober for Loader<'_> {
         let (folder, tmp) = (directory.join("fragment"), directory.join("tmp"));
         empty_directory(&folder)?;
         empty_directory(&tmp)?;
-        let (pieces, path) =
-            (self.sets.pieces(&probe.fragment), folder.join(&self.table.source.name));
-        self.table.write_fragment(&pieces, &path)?;
+        let (pieces, path) = (self.sets.pieces(&probe.fragment), folder.join(&self.table.name));
+        let swap = self.sets.swap(&probe.fragment);
+        let (bytes, rows) =
+            (self.table.write_fragment(&pieces, swap.as_ref(), &path)?, rows_in(&pieces));
         let mut task = self.judge.task(&Placeholders {
             path: Some(path.as_os_str()),
             name: path.file_name(),
             tmp: Some(tmp.as_os_str()),
         });
         task.needs.extend(self.scripts.iter().flat_map(std::path::absolute).chain([path]));
-        let judged = self.judge.verdict(&ticket.run(&task)?, true)?;
+        task.environment.push(("FIRSTBAD_ROWS".into(), Some(rows.to_string().into())));
+        let report = ticket.run(&task)?;
+        let mut judged = self.judge.verdict(&report, true)?;
         if judged.failed_otherwise || judged.verdict == Verdict::Bad && !self.has_pattern() {
             self.check_for_full_disk(&judged.output)?;
         }
-        Ok(Judged { bytes: Some(self.table.size_of(&pieces)?), ..judged })
+        let has_loaded = judged.verdict == Verdict::Good && !judged.failed_otherwise;
+        if has_loaded && self.judge.options.count.is_some() {
+            judged = counted(judged, report.seen.number.as_deref(), rows);
+        }
+        Ok(Judged { bytes: Some(bytes), ..judged })
     }
 
     fn label(&self, probe: &Probe) -> String {
@@ -93,15 +119,13 @@ impl Prober for Loader<'_> {
     }
 
     fn identity(&self) -> Result<Identity> {
-        let Table { source, layout, rows, .. } = &self.table;
         let mut identity = self.judge.identity(&self.scripts)?;
-        identity.add_contents("the file", &source.path)?;
-        identity.add("the file", [u8::from(source.is_gzip)]);
-        // Stored journals hold the digest of exactly this text.
-        let Dialect { delimiter, escape, quotes, .. } = layout.dialect;
-        let (escape, quotes, header) =
-            (escape.unwrap_or(0), u8::from(quotes), layout.header_records);
-        identity.add("what a row is", format!("[{delimiter}, {escape}, {quotes}] {header} {rows}"));
+        // Stored journals hold the digests of exactly these.
+        for (file, packing, rows) in self.table.identity() {
+            identity.add_contents("the file", file)?;
+            identity.add("the file", [packing]);
+            identity.add("what a row is", rows);
+        }
         Ok(identity)
     }
 }

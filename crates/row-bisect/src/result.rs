@@ -7,7 +7,8 @@ use firstbad_results::{
 };
 use firstbad_search::rows::pieces::rows_in;
 use firstbad_search::rows::{Blame, Findings, Options, Probe, Stop};
-use firstbad_words::rows::{Cause, reason};
+use firstbad_table::Place;
+use firstbad_words::rows::{Around, Cause, reason};
 
 use crate::prober::Loader;
 use crate::runs::Runs;
@@ -15,9 +16,10 @@ use crate::runs::Runs;
 pub fn culprits(runs: &Runs, findings: &Findings) -> Result<Vec<Culprit>> {
     let culprit = |blame: &Blame| {
         let (piece, table) = (blame.pieces().end - 1, &runs.loader.table);
-        let (place, text) = table.checked(|table| Ok((table.place(piece)?, table.text(piece)?)))?;
+        let ((Place { line, offset }, part), text) = (table.place(piece)?, table.text(piece)?);
+        let part = part.map(|part| part.display().to_string());
         let error = runs.error_of(&blame.failing).to_owned();
-        Ok(Culprit { row: blame.row, line: place.line, offset: place.offset, text, error })
+        Ok(Culprit { row: blame.row, part, line, offset, text, error })
     };
     findings.culprits.iter().map(culprit).collect()
 }
@@ -40,6 +42,9 @@ pub fn fill(result: &mut RowResult, runs: &Runs, findings: &Findings, culprits: 
     if let Some(checks) = checks.as_mut().filter(|_| !compares_failures) {
         checks.same_failure = Check::Needless;
     }
+    if let Some(checks) = checks.as_mut().filter(|_| prove && findings.only_in_windows > 0) {
+        checks.before = checks.before.max(Check::Open);
+    }
     let mut listed: Vec<_> = runs.records.iter().map(|record| run(runs.loader, record)).collect();
     for (run, place) in listed.iter_mut().zip(0..) {
         run.aside = runs.withdrawn.contains(&place).then_some(Aside::Withdrawn);
@@ -52,13 +57,14 @@ pub fn fill(result: &mut RowResult, runs: &Runs, findings: &Findings, culprits: 
         status: Some(status),
         reason: cause.zip(result.origin.settings.as_ref()).map(|(cause, it)| reason(cause, it)),
         bad_row: first.as_ref().map(|first| first.row),
+        part: first.as_ref().and_then(|first| first.part.clone()),
         line: first.as_ref().map(|first| first.line),
         offset: first.as_ref().map(|first| first.offset),
         text: first.map(|first| first.text),
         error,
         proved: Some(status == RowStatus::Found && checks.is_some_and(Checks::prove)),
         checks,
-        rows: runs.loader.table.rows,
+        rows: runs.loader.table.rows(),
         probe_count: runs.records.len(),
         reused: runs.records.iter().filter(|record| record.reused).count(),
         bad_rows: all.then_some(bad_rows),
@@ -95,6 +101,8 @@ fn run(loader: &Loader, record: &Record<Probe>) -> RowRun {
         reason: record.judged.reason.clone(),
         role: record.probe.role,
         fragment: loader.words(&record.probe.fragment),
+        cells_from: loader.sets.swap(&record.probe.fragment).map(|swap| swap.donor),
+        counted: record.judged.value.map(|count| count as u64),
         span: record.span,
         aside: None,
         reused: record.reused,
@@ -102,14 +110,18 @@ fn run(loader: &Loader, record: &Record<Probe>) -> RowRun {
 }
 
 fn why<'a>(stop: &Stop, runs: &'a Runs) -> (RowStatus, Option<Cause<'a>>) {
-    let (loader, rows) = (runs.loader, runs.loader.table.rows);
+    let (loader, rows) = (runs.loader, runs.loader.table.rows());
     let (status, cause) = match stop {
         Stop::NoBadRow(_) => (RowStatus::NoBadRow, Cause::Loads { rows }),
         Stop::NotARow(_) => {
             let failed = runs.records.iter().filter(|run| run.verdict == RunVerdict::Bad);
             let timeouts = failed.clone().filter(|run| run.judged.timed_out).count();
-            let (title_lines, failures) = (loader.table.layout.title_records, failed.count());
-            (RowStatus::NotARow, Cause::NothingLoads { rows, title_lines, failures, timeouts })
+            let (about, failures) = (&loader.table.about, failed.count());
+            let around = match about.title_lines {
+                Some(lines) if about.other_tables.is_empty() => Around::Header(lines),
+                _ => Around::Document(&about.other_tables),
+            };
+            (RowStatus::NotARow, Cause::NothingLoads { rows, around, failures, timeouts })
         }
         Stop::Unstable { passed, failed } => {
             let [passed, failed] = [passed, failed].map(|fragment| loader.words(fragment));

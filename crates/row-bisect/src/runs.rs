@@ -2,12 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use firstbad_cli::Result;
 use firstbad_probe::{Ledger, Record};
 use firstbad_results::RunVerdict;
 use firstbad_search::proof::{Banners, Failure, Likeness};
-use firstbad_search::rows::pieces::piece_of;
-use firstbad_search::rows::{Fragment, Probe, Question};
+use firstbad_search::rows::{Fragment, Probe};
 
 use crate::prober::Loader;
 
@@ -27,8 +25,9 @@ impl<'a> Runs<'a> {
     pub fn run_of(&self, fragment: &Fragment, verdict: RunVerdict) -> Option<&Record<Probe>> {
         let runs = || self.records.iter().rev().filter(|run| run.verdict == verdict);
         runs().find(|run| run.probe.fragment == *fragment).or_else(|| {
-            let pieces = self.loader.sets.pieces(fragment);
-            runs().find(|run| self.loader.sets.pieces(&run.probe.fragment) == pieces)
+            let contents = |it| (self.loader.sets.pieces(it), self.loader.sets.swap(it));
+            let wanted = contents(fragment);
+            runs().find(|run| contents(&run.probe.fragment) == wanted)
         })
     }
 
@@ -51,33 +50,5 @@ impl<'a> Runs<'a> {
         let [one, other] = fragments.map(|it| Some(&self.run_of(it, RunVerdict::Bad)?.judged));
         let runs = || self.records.iter().map(|run| &run.judged);
         Some([one?.failure_beside(other?, runs()), other?.failure_beside(one?, runs())])
-    }
-
-    pub fn answer(&self, question: Question) -> Result<bool> {
-        match question {
-            Question::HasBlankBefore(row) => {
-                self.loader.table.checked(|it| it.has_blank_before(row))
-            }
-            Question::Quotes(failed, row) => self.quotes_row(&failed, row),
-            Question::HasCell(row, values) => {
-                let text = self.loader.table.checked(|table| table.text(piece_of(row)))?;
-                let delimiter = char::from(self.loader.table.layout.dialect.delimiter);
-                let mut cells = text.split(|c: char| c == delimiter || "\" {}[]".contains(c));
-                Ok(cells
-                    .any(|cell| values.iter().any(|value| value == cell.trim_start_matches(':'))))
-            }
-        }
-    }
-
-    fn quotes_row(&self, failed: &Fragment, row: usize) -> Result<bool> {
-        let said = self.error_of(failed).lines().last().unwrap_or_default();
-        let text = self.loader.table.checked(|table| table.text(piece_of(row)))?;
-        let delimiter = char::from(self.loader.table.layout.dialect.delimiter);
-        // Something short, such as a number, may be in the error by chance.
-        let is_telling = |text: &str| text.len() >= 3 && text.contains(char::is_alphabetic);
-        let is_quoted =
-            |cell: &str| ['\'', '"'].iter().any(|q| said.contains(&format!("{q}{cell}{q}")));
-        Ok(is_telling(&text) && text.contains(delimiter) && said.contains(&text)
-            || text.split(delimiter).any(|cell| is_telling(cell) && is_quoted(cell)))
     }
 }

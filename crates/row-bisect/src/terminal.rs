@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use firstbad_cli::text::{excerpt, inline};
+use firstbad_cli::text::{clipped, excerpt, inline};
 use firstbad_cli::{CommandLine, Result, console};
 use firstbad_harness::flags::{NO_PROVE, PROVE};
 use firstbad_probe::flags::{JOBS, JOURNAL, LAUNCHER, WORK_DIR};
@@ -12,7 +12,7 @@ use firstbad_words::{NextStep, proof, rows};
 use crate::flags::{CSV, FRAGMENTS, LOADING, OVERRIDES};
 use crate::{Options, Outcome};
 
-const OUTPUT_LINES: usize = 6;
+const LINE_SHOWN: usize = 500;
 
 pub fn run(options: &Options, line: &CommandLine) -> Result<Exit> {
     finish(search(options, line)?, line)
@@ -26,7 +26,7 @@ pub fn search(options: &Options, line: &CommandLine) -> Result<Outcome> {
         tell(&outcome);
         // A pipe cannot be read a second time.
         next_step(&outcome, line)
-            .filter(|_| options.file.is_file())
+            .filter(|_| options.file.is_file() || options.file.is_dir())
             .inspect(|it| console::note(it));
     }
     Ok(outcome)
@@ -42,12 +42,16 @@ pub fn finish(outcome: Outcome, line: &CommandLine) -> Result<Exit> {
     written.map(|()| line.exit(rows::status_of(&outcome.result).exit()))
 }
 
-fn tell(Outcome { result, witness, written, .. }: &Outcome) {
+fn tell(Outcome { result, witness, moved_line, written, .. }: &Outcome) {
     console::answer(rows::line(result));
     rows::particulars(result).iter().for_each(console::note);
     if let Some((run, rows)) = witness {
-        let output = excerpt(&run.judged.output, OUTPUT_LINES);
-        console::note(format!("On {rows}, {}:\n{output}", run.judged.reason));
+        let error = rows::complaint(&run.judged.output).map(|line| clipped(line, LINE_SHOWN));
+        let error = excerpt(&Vec::from_iter(error).join("\n"), usize::MAX);
+        console::note(format!("On {rows}, {}:\n{error}", run.judged.reason));
+    }
+    if let Some([named, real]) = moved_line {
+        console::note(format!("Line {named} of that fragment is line {real} of the file."));
     }
     proof::of_rows(result).inspect(|line| console::note(line));
     for (flag, path) in written {
@@ -57,7 +61,7 @@ fn tell(Outcome { result, witness, written, .. }: &Outcome) {
 
 /// This run's command, with other things to find.
 fn next_step(outcome: &Outcome, line: &CommandLine) -> Option<String> {
-    let [clean, rejects] = ["clean", "rejects"].map(|name| format!("{name}.{}", outcome.extension));
+    let [clean, rejects] = ["clean", "rejects"].map(|name| format!("{name}{}", outcome.extension));
     // A name that is taken would be overwritten by whoever pastes the command.
     let may_write = !Path::new(&clean).exists() && !Path::new(&rejects).exists();
     let timed_out = outcome.witness.as_ref().is_some_and(|(run, _)| run.judged.timed_out);

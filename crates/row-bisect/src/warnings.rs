@@ -4,6 +4,7 @@ use firstbad_cli::text::{count, seconds};
 use firstbad_harness::Test;
 use firstbad_results::{Check, RowRole, RunVerdict};
 use firstbad_search::rows::{Blame, Doubt, Findings, Fragment, Stop};
+use firstbad_words::rows::headline;
 
 use crate::prober::Loader;
 use crate::runs::Runs;
@@ -13,7 +14,7 @@ const CASCADE: usize = 5;
 
 pub fn before(loader: &Loader) {
     let Loader { options, events, .. } = loader;
-    loader.table.layout.warnings.iter().for_each(|warning| events.warn(warning));
+    loader.table.about.warnings.iter().for_each(|warning| events.warn(warning));
     let file = &options.file;
     let names_file =
         matches!(&options.loader.test, Some(Test::Loader(it)) if it.iter().any(|w| w == file));
@@ -36,7 +37,16 @@ pub fn after(runs: &Runs, findings: &Findings) {
         }
     }
     let Some(first) = findings.culprits.first() else { return };
-    cut_in_doubt(runs.loader, findings);
+    let last = findings.culprits.last().unwrap_or(first).pieces().end - 1;
+    let doubts = runs.loader.table.doubts(last, runs.loader.options.says_footer);
+    doubts.iter().for_each(|it| events.warn(it));
+    if findings.only_in_windows > 0 {
+        events.warn(format!(
+            "{} failed in windows, in the same way as others that prefixes confirmed. If a row can \
+             need an earlier one, check them with --fragments prefix",
+            count(findings.only_in_windows, "culprit")
+        ));
+    }
     findings.doubts.iter().flat_map(|it| doubt(runs, it)).for_each(|it| events.warn(it));
     if findings.checks.is_some_and(|it| it.good_run == Check::Open) {
         events.warn("no later run passed, so nothing shows that the loader still worked");
@@ -108,6 +118,11 @@ fn doubt(runs: &Runs, doubt: &Doubt) -> Option<String> {
              few more. Row {row} starts a group that did not load, but the fault may be in a later \
              row; pin the error down with --match"
         ),
+        Doubt::LeftOut { row, loads: false } => format!(
+            "the rows before row {row} do not load without later ones. It is blamed because the \
+             load fails as the file does once it is in; without it, the file still fails. --table \
+             searches one table, and keeps the others whole"
+        ),
         Doubt::NothingToCompare(whole) => format!(
             "the loader gave no verdict on {}, so the culprit's error may not be the one that you \
              are after; --match pins that down",
@@ -125,46 +140,18 @@ fn doubt(runs: &Runs, doubt: &Doubt) -> Option<String> {
             format!(
                 "row {row} fails in another way ({own}) than the file, which fails so from row \
                  {later_row} on ({wanted}). Row {row} may only need a later row; pin the error \
-                 down with --match"
+                 down with --match{}",
+                if runs.loader.table.about.checks_keys_last { ", or pick one --table" } else { "" }
             )
         }
         _ => return None,
     })
 }
 
-/// The loader may see other rows in a fragment than those that it was cut into.
-fn cut_in_doubt(loader: &Loader, findings: &Findings) {
-    // A file that can no longer be read is reported with the culprits.
-    let Loader { table, options, events, .. } = loader;
-    if !options.says_footer
-        && let Ok(footer @ 1..) = table.likely_footer()
-    {
-        let which = match footer {
-            1 => "the last row looks".to_owned(),
-            _ => format!("the last {footer} rows look"),
-        };
-        events.warn(format!(
-            "{which} like a footer. A loader that skips or checks a footer does so to the end of \
-             each fragment too, and then the wrong row is blamed; if yours does, use \
-             --footer-rows {footer}"
-        ));
-    }
-    if let (Some(line), Some(last)) = (table.first_padded_quote, findings.culprits.last())
-        && table.place(last.pieces().end - 1).is_ok_and(|culprit| line <= culprit.line)
-    {
-        events.warn(format!(
-            "in the row at line {line}, a quote opens after a space and does not close on its \
-             line. It is taken as plain text, so each line is a row. If the loader skips such \
-             spaces, the culprit may be half a row, or its number too high; go by its line, or \
-             search a copy without the spaces"
-        ));
-    }
-}
-
 fn failed_otherwise(runs: &Runs, fragment: &Fragment, name: &str) {
     let run = runs.run_of(fragment, RunVerdict::Good);
     if let Some(run) = run.filter(|run| run.judged.failed_otherwise) {
-        let last_line = run.judged.output.trim_end().lines().last().unwrap_or(&run.judged.reason);
+        let last_line = headline(&run.judged.output).unwrap_or(&run.judged.reason);
         runs.loader
             .events
             .warn(format!("{name} failed in another way than --match asks for: {last_line}"));

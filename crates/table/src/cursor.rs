@@ -1,6 +1,7 @@
 //! Finds ASCII marks in bytes or UTF-16, through one small window on a source of any size.
 
 use std::io::{self, ErrorKind};
+use std::ops::Range;
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
@@ -55,6 +56,19 @@ impl Encoding {
         }
     }
 
+    /// The bytes in one code unit.
+    pub(crate) fn width(self) -> u64 {
+        if self == Self::Bytes { 1 } else { 2 }
+    }
+
+    pub(crate) fn encode(self, text: &str) -> Vec<u8> {
+        match self {
+            Self::Bytes => text.into(),
+            Self::Utf16Le => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Self::Utf16Be => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
+
     pub fn decode(self, bytes: &[u8]) -> String {
         let encoding = match self {
             Self::Bytes => UTF_8,
@@ -78,8 +92,7 @@ pub(crate) struct Cursor<'a, S> {
 
 impl<'a, S: Source> Cursor<'a, S> {
     pub fn new(source: &'a S, encoding: Encoding) -> Self {
-        let width = if encoding == Encoding::Bytes { 1 } else { 2 };
-        let size = source.size();
+        let (width, size) = (encoding.width(), source.size());
         let window = vec![0; size.min(WINDOW) as usize];
         Self { source, encoding, width, size, window, window_start: 0, filled: 0 }
     }
@@ -114,6 +127,29 @@ impl<'a, S: Source> Cursor<'a, S> {
             Encoding::Utf16Be => [self.ahead(offset + 1)?[0], first],
         };
         Ok((high == 0).then_some(low))
+    }
+
+    /// The first offset from `from` on whose byte `is_wanted`, or the end. Not for UTF-16.
+    #[inline]
+    pub fn until(&mut self, mut from: u64, is_wanted: impl Fn(u8) -> bool) -> io::Result<u64> {
+        while from < self.size {
+            let bytes = self.ahead(from)?;
+            match bytes.iter().position(|byte| is_wanted(*byte)) {
+                Some(found) => return Ok(from + found as u64),
+                None => from += bytes.len() as u64,
+            }
+        }
+        Ok(self.size)
+    }
+
+    /// A short stretch.
+    pub fn bytes(&mut self, Range { start, end }: Range<u64>) -> io::Result<Vec<u8>> {
+        let (mut bytes, length) = (Vec::new(), end.min(self.size).saturating_sub(start) as usize);
+        while bytes.len() < length {
+            let ahead = self.ahead(start + bytes.len() as u64)?;
+            bytes.extend(&ahead[..ahead.len().min(length - bytes.len())]);
+        }
+        Ok(bytes)
     }
 
     /// The first of `marks` at or after `from`, and its offset.

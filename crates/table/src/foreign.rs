@@ -1,7 +1,10 @@
 //! Files that cannot be cut into rows, known by their first bytes.
 
 const EXPORT: &str = "export the table as CSV";
-const UNPACK: &str = "unpack it first; only one layer of gzip is read directly";
+const UNPACK: &str =
+    "unpack it first; only one layer of gzip, zstd, xz, bzip2 or zip is read directly";
+const PARQUET: &str = "turn it into JSON Lines with `duckdb -c \"COPY 'in.parquet' TO \
+    'rows.jsonl'\"`, and search that with a loader that first turns each fragment back";
 const CONVERT: &str = "convert it to UTF-8, or to UTF-16 with a BOM, as iconv does";
 
 /// The offset, the bytes there, what they mean and what to try.
@@ -14,7 +17,7 @@ const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
     ),
     (0, b"PK\x05\x06", "an empty zip archive", EXPORT),
     (0, b"\xd0\xcf\x11\xe0", "an Excel spreadsheet (.xls) or another Office file", EXPORT),
-    (0, b"PAR1\x15", "a Parquet file", EXPORT),
+    (0, b"PAR1\x15", "a Parquet file", PARQUET),
     (0, b"ARROW1\0", "an Arrow file", EXPORT),
     (0, b"Obj\x01", "an Avro file", EXPORT),
     (0, b"SQLite format 3\0", "an SQLite database", EXPORT),

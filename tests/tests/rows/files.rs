@@ -58,8 +58,9 @@ fn what_is_no_table_is_refused_by_name_before_any_probe() {
     let packed = gzip(table(500, &[]));
     let bare_utf16: Vec<_> = table(3, &[]).encode_utf16().flat_map(u16::to_le_bytes).collect();
     for (bytes, cause) in [
-        (&b"PK\x03\x04\x14\0"[..], ".xlsx"),
+        (&b"PK\x03\x04\x14\0"[..], "damaged zip"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", ".xls"),
+        (b"PAR1\x15\x04", "duckdb -c"),
         (b"BZh91AY&SY..", "bzip2"),
         (&gzip(b"\xfd7zXZ\0"), "xz"),
         (&packed[..packed.len() / 2], "cut-off"),
@@ -71,7 +72,6 @@ fn what_is_no_table_is_refused_by_name_before_any_probe() {
         sandbox.write("data.csv", bytes);
         sandbox.sh("row-bisect --csv data.csv -- ./load {}").aborts(cause).says("data.csv");
     }
-    sandbox.sh("row-bisect --csv . -- ./load {}").aborts("not a directory");
     sandbox.sh("row-bisect --csv gone.csv -- ./load {}").aborts("gone.csv");
     sandbox.write("data.csv", table(3, &[]));
     sandbox.sh("row-bisect --csv data.csv --header-rows 5 -- ./load {}").aborts("--header-rows");
@@ -89,7 +89,7 @@ fn what_shifts_the_row_number_is_named() {
         (table(9, &[5]).replace("\n2,", "\n,,\n \n2,"), "2 lines of only spaces or delimiters"),
         (table(9, &[5]).replace("qty\n", "qty\nno.,name,pieces\n"), "--header-rows 2"),
         (table(9, &[5]).replace("qty\n", "qty\n,,%\n"), "--header-rows 2"),
-        ("[\n  {\"a\": 1},\n  {\"a\": \"BAD\"}\n]\n".to_owned(), "one JSON document"),
+        (table(9, &[2]).replace("part 3", "\"x").replace("part 8", "y\""), "spans 6 lines"),
     ] {
         sandbox.write("data.csv", text);
         sandbox.sh("row-bisect --csv data.csv -- ./load {}").says(cause);

@@ -3,7 +3,7 @@
 use firstbad_tests::{Sandbox, eventually, is_running, json};
 use rustix::process::Signal;
 
-use crate::{assert_blames_nobody, assert_warns, marked, search};
+use crate::{assert_blames_nobody, assert_warns, marked, search, table};
 
 #[test]
 fn the_lab_takes_twelve_probes() {
@@ -148,6 +148,8 @@ fn ctrl_c_keeps_the_rows_found_so_far_and_leaves_nothing_behind() {
         json!([result["status"], result["bad_rows"], result["complete"]]),
         json!(["aborted", [7], false])
     );
-    assert!(!is_running(&sandbox.read("pid")) && !sandbox.path("clean.csv").exists());
+    assert!(!is_running(&sandbox.read("pid")));
+    assert_eq!(sandbox.read("clean.csv"), table(6, &[]));
+    assert_warns(&result, "none after row 6");
     sandbox.assert_no_scratch();
 }

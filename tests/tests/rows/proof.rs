@@ -93,9 +93,8 @@ fn postgresql_gets_no_row_blamed_for_a_key_that_is_still_to_come() {
     // The server runs as another user, who cannot enter the sandbox.
     sandbox.ok("env -u TMPDIR pg_virtualenv -t ./searches");
     assert_has(&sandbox.json("healthy.json"), json!({"status": "no_bad_row", "probe_count": 1}));
-    for (name, other_error) in [("late.json", "foreign key"), ("dangling.json", "(551)")] {
-        assert_has(&sandbox.json(name), json!({"bad_row": 900, "proved": true}));
-        assert_warns(&sandbox.json(name), other_error);
+    for name in ["late.json", "dangling.json"] {
+        assert_has(&sandbox.json(name), json!({"bad_row": 900, "proved": true, "probe_count": 4}));
     }
     let hidden = sandbox.json("hidden.json");
     assert_has(&hidden, json!({"bad_row": 451, "proved": false}));

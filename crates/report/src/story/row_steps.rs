@@ -63,6 +63,12 @@ fn meaning(run: &RowRun, has_pattern: bool) -> Text {
         }
         (RowRole::Rest, true) => text!("without the culprits, the file loads"),
         (RowRole::Rest, false) => text!("without the culprits, the file still fails"),
+        (RowRole::Minimize, true) if run.cells_from.is_some() => {
+            text!("the failure needs a cell that was replaced")
+        }
+        (RowRole::Minimize, false) if run.cells_from.is_some() => {
+            text!("it fails without the cells that were replaced")
+        }
         (RowRole::Minimize, true) => text!("the failure needs a row that was left out"),
         (RowRole::Minimize, false) => text!("the failure needs none of the rows left out"),
     }

@@ -1,7 +1,7 @@
 //! The rows that are blamed, and what the loader said.
 
-use firstbad_results::{Culprit, RowResult};
-use firstbad_words::rows::{FEW, blamed, blanks, is_blank_line, numbers};
+use firstbad_results::{Culprit, FailureKind, RowResult};
+use firstbad_words::rows::{FEW, blamed, blanks, complaint, headline, is_blank_line, numbers};
 use firstbad_words::{Text, code, text};
 
 use super::parts::table;
@@ -18,6 +18,12 @@ pub fn evidence(result: &RowResult) -> Vec<Block> {
         let all = numbers(&rows, usize::MAX);
         blocks.push(Block::Paragraph(text!("The bad rows{} are {all}.", some)));
     }
+    if let Some(kinds @ [_, _, ..]) = result.kinds.as_deref() {
+        let columns = [Prose("Kind of failure"), Number("Count"), Prose("Rows")];
+        let line =
+            |it: &FailureKind| vec![code(&it.error), it.rows.len().into(), numbers(&it.rows, FEW)];
+        blocks.extend(table(&columns, kinds.iter().map(line).collect(), MOST_CULPRITS, "kinds"));
+    }
     if result.culprits.len() > 1 {
         let columns = [Number("Row"), Number("Line"), Prose("Text"), Prose("The loader said")];
         let culprits = result.culprits.iter().map(culprit_row).collect();
@@ -30,8 +36,8 @@ pub fn evidence(result: &RowResult) -> Vec<Block> {
         let text = if text.trim().is_empty() { "(only white space)" } else { text };
         Quote::output(text!("Row {}{}", row, offset), text)
     });
-    let error = result.error.as_deref();
-    let error = error.map(|error| Quote::output(text!("Output of the loader"), error));
+    let error = result.error.as_deref().map(|it| Vec::from_iter(complaint(it)).join("\n"));
+    let error = error.map(|error| Quote::output(text!("Output of the loader"), &error));
     let quotes: Vec<_> = row.into_iter().chain(error).collect();
     blocks.extend((!quotes.is_empty()).then_some(Block::Quotes(quotes)));
     blocks
@@ -39,7 +45,8 @@ pub fn evidence(result: &RowResult) -> Vec<Block> {
 
 fn culprit_row(culprit: &Culprit) -> Vec<Text> {
     let quoted = |text: &str| if text.trim().is_empty() { text!("(blank)") } else { code(text) };
-    let error = culprit.error.trim_end().lines().last().unwrap_or_default();
+    let error = headline(&culprit.error).unwrap_or_default();
     let row = if is_blank_line(&culprit.text) { text!("none") } else { culprit.row.into() };
-    vec![row, culprit.line.to_string().into(), quoted(&culprit.text), quoted(error)]
+    let part = culprit.part.as_deref().map(|part| text!(" of {}", code(part)));
+    vec![row, text!("{}{}", culprit.line.to_string(), part), quoted(&culprit.text), quoted(error)]
 }

@@ -97,12 +97,14 @@ fn history(search: &SearchView) -> Text {
 
 fn loads(result: &RowResult) -> Text {
     let with = |role| result.runs.iter().filter(|run| run.role == role).count();
+    let for_cells = result.runs.iter().filter(|run| run.cells_from.is_some()).count();
     let extras = [
         (with(RowRole::Premise), "to check that a row is the cause"),
         (with(RowRole::Blank), "for blank lines"),
         (with(RowRole::Confirm), "to confirm the answer"),
         (with(RowRole::Rest), "to try the rest of the file"),
-        (with(RowRole::Minimize), "to find the smallest failing file"),
+        (with(RowRole::Minimize).saturating_sub(for_cells), "to find the smallest failing file"),
+        (for_cells, "to find the cells at fault"),
     ];
     let time = result.runs.iter().map(|run| run.seconds).reduce(|a, b| a + b);
     let mut said = sum(result.probe_count, &extras, time, result.reused);

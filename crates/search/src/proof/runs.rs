@@ -185,6 +185,11 @@ impl<K: PartialEq> Runs<K> {
         std::mem::take(&mut self.withdrawn)
     }
 
+    /// Drops all but the last `runs`.
+    pub fn keep_latest(&mut self, runs: usize) {
+        self.all.drain(..self.all.len().saturating_sub(runs));
+    }
+
     /// Drops all that an answer has settled, but the last pass and the last match.
     pub fn turn_the_page(&mut self) {
         let last = |verdict| self.all.iter().rposition(|it| it.verdict == verdict && !it.is_late);

@@ -37,6 +37,16 @@ pub struct Minimized {
     pub is_minimal: bool,
 }
 
+/// The cells at fault in the first culprit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cells {
+    /// From 1, ascending.
+    pub columns: Vec<usize>,
+    /// The row whose cells were put in their place.
+    pub donor: usize,
+}
+
 /// What a search of rows has found.
 #[derive(Debug, Default)]
 #[non_exhaustive]
@@ -47,6 +57,12 @@ pub struct Findings {
     pub no_prefix_loaded: bool,
     /// What the first culprit needs, if that was asked for.
     pub minimized: Option<Minimized>,
+    /// Which of its cells are at fault, if that was asked for and could be told.
+    pub cells: Option<Cells>,
+    /// The rows that are known to load: those before some culprit, without the earlier ones.
+    pub cleared: Option<Fragment>,
+    /// How many culprits were seen to fail only in a window, and not after all earlier rows.
+    pub only_in_windows: usize,
     /// The file without the culprits, and whether it loads.
     pub rest: Option<(Fragment, bool)>,
     /// Why the search ended without the answer that was asked for.
@@ -72,6 +88,14 @@ pub enum Doubt {
         first: usize,
         /// The row that is blamed.
         row: usize,
+    },
+    /// The rows before this one do not load without later ones. It is blamed because the failure
+    /// goes when it is left out.
+    LeftOut {
+        /// The row that is blamed.
+        row: usize,
+        /// Whether the file then loads.
+        loads: bool,
     },
     /// This fragment should have shown what the failure is, but gave no verdict.
     NothingToCompare(Fragment),

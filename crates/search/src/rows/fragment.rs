@@ -57,13 +57,46 @@ impl Probe {
     }
 }
 
-/// Every set so far, each as an earlier set and one run.
+/// A row with some cells of another in the place of its own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Swap {
+    /// The row that is changed.
+    pub row: usize,
+    /// The row that gives the cells.
+    pub donor: usize,
+    /// Their columns, from 1 and ascending.
+    pub columns: Vec<usize>,
+}
+
+/// Every set so far, each as an earlier set and one run or one swap.
 #[derive(Default)]
-pub struct Sets(Mutex<HashMap<SetId, (SetId, Pieces)>>);
+pub struct Sets {
+    links: Mutex<HashMap<SetId, (SetId, Pieces)>>,
+    swaps: Mutex<HashMap<SetId, Swap>>,
+}
+
+fn mix(digest: u64, number: usize) -> u64 {
+    (digest ^ (number as u64 + 1)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 impl Sets {
-    fn links(&self) -> MutexGuard<'_, HashMap<SetId, (SetId, Pieces)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    /// The same fragment, with one row changed.
+    pub(super) fn swapped(&self, fragment: &Fragment, swap: Swap) -> Fragment {
+        let numbers = [swap.row, swap.donor, 0].into_iter().chain(swap.columns.iter().copied());
+        let fixed = SetId(numbers.fold(!fragment.fixed.0, mix));
+        locked(&self.links).insert(fixed, (fragment.fixed, 0..0));
+        locked(&self.swaps).insert(fixed, swap);
+        Fragment { fixed, ..fragment.clone() }
+    }
+
+    /// How a row of the fragment is changed, if one is.
+    pub fn swap(&self, fragment: &Fragment) -> Option<Swap> {
+        locked(&self.swaps).get(&fragment.fixed).cloned()
     }
 
     /// The set that holds `set` and `run`.
@@ -71,17 +104,14 @@ impl Sets {
         if run.is_empty() {
             return set;
         }
-        let mix = |digest: u64, number: usize| {
-            (digest ^ (number as u64 + 1)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
-        };
         let id = SetId(mix(mix(set.0, run.start), run.end));
-        self.links().insert(id, (set, run));
+        locked(&self.links).insert(id, (set, run));
         id
     }
 
     /// The fragment's runs in file order, none empty and none touching the next.
     pub fn pieces(&self, fragment: &Fragment) -> Vec<Pieces> {
-        let links = self.links();
+        let links = locked(&self.links);
         let chain = std::iter::successors(links.get(&fragment.fixed), |(set, _)| links.get(set));
         let left_out = fragment.without.map(pieces_of);
         let fixed = chain.map(|(_, run)| run).filter(|run| Some(*run) != left_out.as_ref());

@@ -1,7 +1,11 @@
 //! Which fragments of a file to feed a loader, and what their verdicts mean.
 
+mod cells;
+mod dump;
 mod findings;
 mod fragment;
+mod leads;
+mod many;
 mod minimize;
 mod neighbours;
 pub mod pieces;
@@ -11,8 +15,8 @@ mod script;
 mod search;
 mod stages;
 
-pub use findings::{Blame, Doubt, Findings, Minimized, Stop};
-pub use fragment::{Fragment, Probe, SetId, Sets};
+pub use findings::{Blame, Cells, Doubt, Findings, Minimized, Stop};
+pub use fragment::{Fragment, Probe, SetId, Sets, Swap};
 pub use procedure::Options;
-pub use script::Question;
+pub use script::{Answer, Question};
 pub use search::RowSearch;

@@ -28,13 +28,17 @@ impl Procedure<'_> {
             if verdict == Verdict::Good {
                 self.doubts(Doubt::LastTwo(row));
             }
+            self.stand_in = (verdict == Verdict::Bad).then_some(row - 1);
             return Ok((blame, if verdict == Verdict::Bad { Check::Held } else { Check::Open }));
         }
 
         for follower in self.followers(row) {
             match self.tries(RowRole::Confirm, &self.with(&blame, row - 1, follower)).await? {
                 Verdict::Bad => {}
-                Verdict::Good => return Ok((blame, Check::Held)),
+                Verdict::Good => {
+                    self.stand_in = Some(follower);
+                    return Ok((blame, Check::Held));
+                }
                 Verdict::Unknown => return Ok((blame, Check::Open)),
             }
         }
@@ -60,7 +64,7 @@ impl Procedure<'_> {
 
     /// The next row, and one from further on, which is less likely to share a fault with `row` or
     /// to need it.
-    fn followers(&self, row: usize) -> Vec<usize> {
+    pub(super) fn followers(&self, row: usize) -> Vec<usize> {
         let mut followers = vec![row + 1, (row + 1 + self.options.rows).div_ceil(2)];
         followers.dedup();
         followers
@@ -150,7 +154,7 @@ impl Procedure<'_> {
     }
 }
 
-fn first_row(blame: &Blame) -> usize {
+pub(super) fn first_row(blame: &Blame) -> usize {
     rows_before(blame.before.run.start) + 1
 }
 

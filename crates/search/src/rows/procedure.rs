@@ -6,7 +6,7 @@ use std::rc::Rc;
 use firstbad_results::RowRole;
 
 use super::fragment::{Fragment, Probe, Sets};
-use super::pieces::{end_of, piece_of, pieces_of, rows_before, rows_in};
+use super::pieces::{end_of, piece_of, pieces_of, rows_in};
 use super::script::{Question, Script};
 use super::stages::{Halving, Once};
 use super::{Blame, Findings, Stop};
@@ -28,8 +28,6 @@ impl From<Stop> for Halt {
 }
 
 const MOST_SINGLE_ROWS: usize = 3;
-/// After so many culprits with no pass among their probes, the loader may have broken down.
-const MOST_WITHOUT_PASS: usize = 4;
 
 /// The file, and what to find in it.
 #[derive(Clone, Copy, Debug)]
@@ -53,11 +51,18 @@ pub struct Options {
     pub prove: bool,
     /// For that: whether a culprit must fail as the file does. A pattern makes that needless.
     pub compares_failures: bool,
+    /// Find the cells at fault in the first culprit.
+    pub fields: bool,
+    /// For that: a cell that the loader names is the only one, if the row loads without it.
+    pub trusts_named_cell: bool,
+    /// The file adds its keys after its rows, as a dump does, so a prefix may well fail.
+    pub checks_keys_last: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let (windows, confirm, all, minimize, prove) = Default::default();
+        let (fields, trusts_named_cell, checks_keys_last) = Default::default();
         let (rows, first_after_blank, max_bad, compares_failures) = (0, None, 100, true);
         Self {
             rows,
@@ -69,8 +74,22 @@ impl Default for Options {
             max_bad,
             prove,
             compares_failures,
+            fields,
+            trusts_named_cell,
+            checks_keys_last,
         }
     }
+}
+
+/// What the loader's own word has been worth.
+#[derive(Default)]
+pub(super) struct Leads {
+    /// The latest, the likeliest first.
+    pub rows: Vec<usize>,
+    pub hits: usize,
+    pub misses: usize,
+    /// How far the last hit was from the likeliest row.
+    pub shift: isize,
 }
 
 pub(super) struct Procedure<'a> {
@@ -78,20 +97,34 @@ pub(super) struct Procedure<'a> {
     pub sets: &'a Sets,
     pub options: Options,
     /// The piece after the file's last.
-    end: usize,
+    pub end: usize,
     /// The first and the last row in doubt.
     pub doubt: Option<[usize; 2]>,
     pub last_pass: Option<Fragment>,
     /// How many searches have begun since then.
-    without_pass: usize,
+    pub without_pass: usize,
     /// The search for this culprit has started over, and need not repeat what still holds.
-    is_retry: bool,
+    pub is_retry: bool,
+    /// A row that loaded in the first culprit's place.
+    pub stand_in: Option<usize>,
+    pub leads: Leads,
 }
 
 impl<'a> Procedure<'a> {
     pub fn new(script: Rc<Script>, sets: &'a Sets, options: Options) -> Self {
-        let (doubt, last_pass) = (None, None);
-        Self { script, sets, options, end: 0, doubt, last_pass, without_pass: 0, is_retry: false }
+        let (end, doubt, last_pass, without_pass, is_retry, stand_in, leads) = Default::default();
+        Self {
+            script,
+            sets,
+            options,
+            end,
+            doubt,
+            last_pass,
+            without_pass,
+            is_retry,
+            stand_in,
+            leads,
+        }
     }
 
     pub async fn run(mut self) {
@@ -120,7 +153,13 @@ impl<'a> Procedure<'a> {
         self.end =
             end_of(rows) + usize::from(self.script.ask(Question::HasBlankBefore(rows + 1)).await);
         let whole = Fragment::only(0..self.end);
+        self.script.probes_later.set(usize::from(self.options.prove));
         let first = self.until_sound(async |it| it.first_culprit(&whole).await).await?;
+        if self.options.fields && !first.is_blank {
+            // The row stands, whatever goes wrong here.
+            let cells = self.cells_at_fault(&first).await.ok().flatten();
+            self.findings().cells = cells;
+        }
         if self.options.minimize {
             let minimized = self.minimize(&first).await?;
             self.findings().minimized = Some(minimized);
@@ -129,7 +168,7 @@ impl<'a> Procedure<'a> {
     }
 
     /// Takes `step` again for as long as it proves to rest on false failures.
-    async fn until_sound<T>(&mut self, step: impl AsyncFn(&mut Self) -> Step<T>) -> Step<T> {
+    pub async fn until_sound<T>(&mut self, step: impl AsyncFn(&mut Self) -> Step<T>) -> Step<T> {
         self.is_retry = false;
         loop {
             let doubts = self.findings().doubts.len();
@@ -150,13 +189,18 @@ impl<'a> Procedure<'a> {
                 return Err(Stop::NoBadRow(whole.clone()).into());
             }
         }
-        let search = self.narrow(whole).await?;
+        let mut search = self.prefixes(whole);
+        self.follow_leads(&mut search, whole).await?;
+        if let Some(blame) = self.lead_in_dump(&search, whole).await? {
+            return Ok(blame);
+        }
+        let search = self.narrow(search, whole).await?;
         self.check_premise(&search, whole).await?;
         self.convict(&search, whole).await
     }
 
     /// The verdict from before the search started over, or else a new one.
-    async fn recalls(&mut self, role: RowRole, fragment: &Fragment) -> Step<Verdict> {
+    pub async fn recalls(&mut self, role: RowRole, fragment: &Fragment) -> Step<Verdict> {
         let known = self.runs().verdict(fragment).filter(|_| self.is_retry);
         match known {
             Some(verdict) => Ok(verdict),
@@ -177,23 +221,30 @@ impl<'a> Procedure<'a> {
         }
     }
 
+    /// A search among the pieces of `whole`. One that starts over knows what still holds.
+    pub fn prefixes(&self, whole: &Fragment) -> Halving {
+        let mut search =
+            Halving::prefixes(RowRole::Search, whole.fixed, whole.run.start, self.options.rows);
+        if self.is_retry {
+            self.recall(&mut search);
+        }
+        search
+    }
+
     /// Finds the first row at which the pieces of `whole` fail, if any do.
-    async fn narrow(&mut self, whole: &Fragment) -> Step<Halving> {
+    pub async fn narrow(&mut self, mut prefixes: Halving, whole: &Fragment) -> Step<Halving> {
         let (start, rows) = (whole.run.start, self.options.rows);
         let fresh = || Halving::prefixes(RowRole::Search, whole.fixed, start, rows);
-        let mut prefixes = fresh();
-        if self.is_retry {
-            self.recall(&mut prefixes);
-        } else if self.options.windows {
-            let mut windows = Halving::windows(start, self.options.rows);
+        if self.options.windows && !self.is_retry && prefixes.guess.is_none() {
+            let mut windows = Halving::windows(start, prefixes.bad);
+            (windows.good, windows.tree) = (prefixes.good, prefixes.tree);
+            self.step(&mut windows, true).await?;
             self.drive(&mut windows).await?;
             prefixes.guess = Some(windows.bad.max(1));
             // The first windows are prefixes too. The others prove nothing.
-            for (fragment, verdict) in windows.verdicts {
-                if prefixes.owns(&fragment) {
-                    prefixes.record(&Probe { role: RowRole::Search, fragment }, verdict.into());
-                }
-            }
+            prefixes.learn_from(&windows);
+        } else if prefixes.guess.is_none() {
+            self.step(&mut prefixes, true).await?;
         }
         loop {
             let searched = self.bisect(&mut prefixes).await;
@@ -215,7 +266,7 @@ impl<'a> Procedure<'a> {
         if self.script.is_outdated.take() { Err(Halt::Outdated) } else { Ok(stage) }
     }
 
-    async fn drive(&mut self, search: &mut Halving) -> Step<()> {
+    pub async fn drive(&mut self, search: &mut Halving) -> Step<()> {
         *search = self.stage(search.clone()).await?;
         if let Some(fragment) = search.seen(Verdict::Good).next_back() {
             self.note_pass(fragment);
@@ -303,7 +354,8 @@ impl<'a> Procedure<'a> {
     }
 
     /// Names the culprit of a finished search among the pieces of `whole`, and checks it.
-    async fn convict(&mut self, search: &Halving, whole: &Fragment) -> Step<Blame> {
+    pub async fn convict(&mut self, search: &Halving, whole: &Fragment) -> Step<Blame> {
+        self.score_leads(search.bad);
         let mut blame = self.blame(search, whole.clone()).await?;
         if self.options.prove {
             blame = self.prove(blame, whole).await?;
@@ -314,9 +366,15 @@ impl<'a> Procedure<'a> {
                 self.repeat(RowRole::Confirm, &blame.before, true).await?;
             }
         }
+        Ok(self.name(blame))
+    }
+
+    /// Adds a culprit that has been checked.
+    pub fn name(&self, blame: Blame) -> Blame {
         self.findings().culprits.push(blame.clone());
+        self.findings().cleared = Some(blame.before.clone());
         self.script.runs.borrow_mut().turn_the_page();
-        Ok(blame)
+        blame
     }
 
     /// Tells the row at which `search` ended from the blank lines around it.
@@ -361,48 +419,9 @@ impl<'a> Procedure<'a> {
     pub fn has_rows(&self, fragment: &Fragment) -> bool {
         rows_in(&self.sets.pieces(fragment)) > 0
     }
-
-    async fn find_the_rest(&mut self, mut last: Blame) -> Step<()> {
-        while let Some(next) = self.until_sound(async |it| it.next_culprit(&last).await).await? {
-            last = next;
-        }
-        Ok(())
-    }
-
-    async fn next_culprit(&mut self, last: &Blame) -> Step<Option<Blame>> {
-        let kept = self.sets.with(last.before.fixed, last.before.run.clone());
-        let start = last.pieces().end;
-        let rest = Fragment::new(kept, start..self.end);
-        let rows = self.options.rows;
-        self.doubt = (rows_before(start) < rows).then_some([rows_before(start) + 1, rows]);
-        let loads = has_loaded(self.recalls(RowRole::Rest, &rest).await?, &rest)?;
-        self.findings().rest = Some((rest.clone(), loads));
-        if loads || !self.has_rows(&rest) {
-            // Under a pattern, the rest may be good only because the loader has broken down.
-            self.vouch_for(&rest, loads.then_some((&last.failing, false))).await?;
-            return Ok(None);
-        } else if start == self.end {
-            self.vouch_for(&rest, None).await?;
-            return Err(Stop::Unstable { passed: last.before.clone(), failed: rest }.into());
-        } else if self.findings().culprits.len() >= self.options.max_bad {
-            // A loader that has broken down blames each next row, and passes nothing more.
-            if last.before.run.is_empty() && self.has_rows(&last.before) {
-                self.repeat(RowRole::Premise, &last.before, true).await?;
-            }
-            return Ok(None);
-        }
-        if self.without_pass >= MOST_WITHOUT_PASS
-            && let Some(passed) = self.last_pass.clone()
-        {
-            self.repeat(RowRole::Premise, &passed, true).await?;
-        }
-        self.without_pass += 1;
-        let search = self.narrow(&rest).await?;
-        self.convict(&search, &rest).await.map(Some)
-    }
 }
 
-fn has_loaded(verdict: Verdict, fragment: &Fragment) -> Step<bool> {
+pub(super) fn has_loaded(verdict: Verdict, fragment: &Fragment) -> Step<bool> {
     match verdict {
         Verdict::Unknown => Err(Stop::Undecided(fragment.clone()).into()),
         verdict => Ok(verdict == Verdict::Good),

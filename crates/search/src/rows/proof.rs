@@ -11,6 +11,15 @@ use super::{Blame, Doubt, Stop};
 use crate::proof::{Due, Likeness};
 use crate::{Search, Verdict};
 
+/// What became of the row at which the load first fails as the whole file does.
+enum Further {
+    /// The rows before it load.
+    Loads(Blame),
+    /// In a dump they need not.
+    LeftOut(Blame, Checks),
+    Nothing,
+}
+
 impl Procedure<'_> {
     /// Checks the first answer among the pieces of `whole`, and gives the one that stands.
     pub(super) async fn prove(&mut self, first: Blame, whole: &Fragment) -> Step<Blame> {
@@ -27,19 +36,27 @@ impl Procedure<'_> {
             // Most prefixes then fail for being cut short, so halving cannot find the file's error.
             Some(_) if is_grouped => Check::Failed,
             Some(sought) => match self.look_further(&blame, sought).await? {
-                Some(later) => {
+                Further::Loads(later) => {
                     (blame, checks) = self.stand(later, whole).await?;
                     Check::Held
                 }
-                None => Check::Failed,
+                Further::LeftOut(later, own) => {
+                    (blame, checks) = (later, own);
+                    Check::Held
+                }
+                Further::Nothing => Check::Failed,
             },
         };
+        self.add_checks(checks);
+        Ok(blame)
+    }
+
+    pub(super) fn add_checks(&self, checks: Checks) {
         let mut findings = self.findings();
         let worst = findings.checks.get_or_insert(checks);
         worst.before = worst.before.max(checks.before);
         worst.same_failure = worst.same_failure.max(checks.same_failure);
         worst.good_run = worst.good_run.max(checks.good_run);
-        Ok(blame)
     }
 
     /// Makes sure that it is this row and no other, and that the loader still works.
@@ -140,7 +157,7 @@ impl Procedure<'_> {
 
     /// Finds the first row at which the load fails as is `sought`. It is the culprit if the rows
     /// before it load.
-    async fn look_further(&mut self, first: &Blame, sought: Sought) -> Step<Option<Blame>> {
+    async fn look_further(&mut self, first: &Blame, sought: Sought) -> Step<Further> {
         let whole = sought.whole.clone();
         let mut search =
             Halving::prefixes(RowRole::Search, whole.fixed, whole.run.start, self.options.rows);
@@ -158,13 +175,17 @@ impl Procedure<'_> {
             if search.bad > row {
                 self.doubts(Doubt::OtherFailure { row, failing, later });
             }
-            return self.blame(&search, whole).await.map(Some);
+            return self.blame(&search, whole).await.map(Further::Loads);
+        } else if is_settled
+            && let Some((blame, checks)) = self.leave_out(search.bad, &whole).await?
+        {
+            return Ok(Further::LeftOut(blame, checks));
         }
         let passed = self.last_pass.clone();
         self.vouch_for(&before, passed.as_ref().map(|it| (it, true))).await?;
         let later = Some(later).filter(|it| self.runs().failure(it).is_some()).unwrap_or(whole);
         self.doubts(Doubt::FailsOtherwise { row, failing, later_row: search.bad, later });
-        Ok(None)
+        Ok(Further::Nothing)
     }
 
     /// Keeps the first doubt of each kind.

@@ -20,6 +20,35 @@ pub enum Question {
     Quotes(Fragment, usize),
     /// Whether one of these values is a cell of this row.
     HasCell(usize, Vec<String>),
+    /// The rows of this fragment's run that the loader's complaint points to, the likeliest first.
+    Leads(Fragment),
+    /// The words of its complaint about this fragment, apart from what it quotes of these rows.
+    Kind(Fragment, Vec<usize>),
+    /// The columns in which these two rows differ; no, unless their cells can be swapped.
+    Differences([usize; 2]),
+    /// Those of them that the complaint about this fragment names, or quotes of the first row.
+    NamedCells(Fragment, [usize; 2]),
+}
+
+/// What a [`Question`] is answered with. No will do for any.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Answer {
+    /// It is not so, or there is none.
+    #[default]
+    No,
+    /// It is so.
+    Yes,
+    /// Rows or columns.
+    Numbers(Vec<usize>),
+    /// A kind of failure.
+    Words(String),
+}
+
+impl From<bool> for Answer {
+    fn from(is_so: bool) -> Self {
+        if is_so { Self::Yes } else { Self::No }
+    }
 }
 
 /// The one failure that counts.
@@ -45,7 +74,9 @@ pub enum Request {
 #[derive(Default)]
 pub struct Script {
     pub request: RefCell<Request>,
-    pub answer: Cell<bool>,
+    pub answer: Cell<Answer>,
+    /// A guess at the probes that follow the present stage.
+    pub probes_later: Cell<usize>,
     pub findings: RefCell<Findings>,
     /// Kept only for a proof.
     pub runs: RefCell<Runs<Fragment>>,
@@ -78,8 +109,25 @@ impl Script {
     }
 
     pub async fn ask(&self, question: Question) -> bool {
+        self.answer_to(question).await == Answer::Yes
+    }
+
+    pub async fn numbers(&self, question: Question) -> Vec<usize> {
+        if let Answer::Numbers(numbers) = self.answer_to(question).await {
+            numbers
+        } else {
+            Vec::new()
+        }
+    }
+
+    pub async fn kind(&self, failed: &Fragment, rows: &[usize]) -> String {
+        let answer = self.answer_to(Question::Kind(failed.clone(), rows.to_vec())).await;
+        if let Answer::Words(words) = answer { words } else { String::new() }
+    }
+
+    async fn answer_to(&self, question: Question) -> Answer {
         self.wait_for(Request::Answer(question)).await;
-        self.answer.get()
+        self.answer.take()
     }
 
     async fn wait_for(&self, request: Request) {

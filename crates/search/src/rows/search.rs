@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::task::{Context, Waker};
 
 use super::procedure::{Options, Procedure};
-use super::script::{Question, Request, Script, Stage};
+use super::script::{Answer, Question, Request, Script, Stage};
 use super::{Findings, Probe, Sets, Stop};
 use crate::proof::Account;
 use crate::{Observation, Search};
@@ -39,9 +39,9 @@ impl<'a> RowSearch<'a> {
     }
 
     /// Answers the question, if there is one.
-    pub fn answer(&mut self, is_so: bool) {
+    pub fn answer(&mut self, answer: impl Into<Answer>) {
         if self.question().is_some() {
-            self.script.answer.set(is_so);
+            self.script.answer.set(answer.into());
             self.resume();
         }
     }
@@ -107,5 +107,10 @@ impl Search for RowSearch<'_> {
 
     fn span(&self) -> Option<[usize; 2]> {
         self.stage().and_then(|stage| stage.borrow().span())
+    }
+
+    fn probes_to_go(&self) -> usize {
+        let now = self.stage().map_or(0, |stage| stage.borrow().probes_to_go());
+        now + self.script.probes_later.get()
     }
 }

@@ -1,10 +1,26 @@
 //! The two kinds of stage: a bisection over rows, and a single probe.
 
+use std::collections::HashSet;
+
 use firstbad_results::RowRole;
 
 use super::fragment::{Fragment, Probe, SetId};
 use super::pieces::{end_of, is_row, rows_before};
-use crate::{Observation, Search, Verdict};
+use crate::{Observation, Search, Verdict, halvings};
+
+/// A lead that is wrong costs so many probes at the most.
+const MOST_FOR_LEADS: usize = 3;
+
+/// Where a [`Halving`] asks. With any plan but the first, its stage may end before the answer.
+#[derive(Clone, Debug, Default)]
+pub enum Plan {
+    #[default]
+    Halves,
+    /// On both sides of the first of these rows that is still in doubt.
+    Leads(Vec<usize>),
+    /// At these rows, which ascend, until one fails.
+    Steps(Vec<usize>),
+}
 
 /// Finds the first row at which a growing fragment fails. Neither end is ever asked.
 #[derive(Clone, Debug)]
@@ -14,12 +30,15 @@ pub struct Halving {
     /// The piece at which every prefix starts.
     start: usize,
     /// Each fragment starts at the rows still in doubt, and is no prefix.
-    is_windowed: bool,
+    pub is_windowed: bool,
     /// The last row taken to pass, and the first taken to fail.
     pub good: usize,
     pub bad: usize,
     /// A row to test from both sides before any other.
     pub guess: Option<usize>,
+    pub plan: Plan,
+    /// Halving keeps to the cuts of these rows, so that leads can only add their own probes.
+    pub tree: Option<[usize; 2]>,
     pub verdicts: Vec<(Fragment, Verdict)>,
     /// A fragment that passed, and one within it that failed.
     pub contradiction: Option<[Fragment; 2]>,
@@ -35,6 +54,8 @@ impl Halving {
             good: rows_before(start),
             bad: last_row,
             guess: None,
+            plan: Plan::Halves,
+            tree: None,
             verdicts: Vec::new(),
             contradiction: None,
         }
@@ -65,12 +86,34 @@ impl Halving {
         self.seen(Verdict::Unknown).find(|fragment| self.is_open(rows_before(fragment.run.end)))
     }
 
+    /// Takes over those verdicts of `other` that are about its own fragments.
+    pub fn learn_from(&mut self, other: &Self) {
+        for (fragment, verdict) in other.verdicts.iter().cloned() {
+            if self.owns(&fragment) {
+                self.record(&Probe { role: self.role, fragment }, verdict.into());
+            }
+        }
+    }
+
+    /// The fragment that failed and ends with the row `bad`, if that is the answer.
+    pub fn failing(&self) -> Option<&Fragment> {
+        let is_over = self.left() == 1 && self.contradiction.is_none();
+        self.seen(Verdict::Bad).find(|it| is_over && it.run.end == end_of(self.bad))
+    }
+
     fn is_open(&self, row: usize) -> bool {
         self.good < row && row < self.bad
     }
 
     /// The rows that cut the gaps between those `running` into the most equal parts.
     fn cuts(&self, running: &[Probe], free: usize) -> Vec<usize> {
+        if let (Some([mut low, mut high]), [], 1, 2..) = (self.tree, running, free, self.left()) {
+            while !self.is_open(low.midpoint(high)) {
+                let middle = low.midpoint(high);
+                if middle <= self.good { low = middle } else { high = middle }
+            }
+            return vec![low.midpoint(high)];
+        }
         let mut edges: Vec<_> =
             running.iter().map(|probe| rows_before(probe.fragment.run.end)).collect();
         edges.extend([self.good, self.bad]);
@@ -98,9 +141,22 @@ impl Search for Halving {
         }
         let sides = self.guess.into_iter().flat_map(|row| [row - 1, row]);
         let sides: Vec<_> = sides.filter(|&row| self.is_open(row)).collect();
-        let (role, rows) = match sides[..] {
-            [] => (self.role, self.cuts(running, free)),
-            _ => (RowRole::Confirm, sides),
+        let (role, mut rows) = match (&self.plan, &sides[..]) {
+            (Plan::Halves, []) => (self.role, self.cuts(running, free)),
+            (Plan::Halves, _) => (RowRole::Confirm, sides),
+            (Plan::Steps(rows), _) => (self.role, rows.clone()),
+            (Plan::Leads(rows), _) => {
+                let leads = rows.iter().filter(|&&row| self.good < row && row <= self.bad);
+                (self.role, leads.flat_map(|&row| [row, row - 1]).collect())
+            }
+        };
+        let mut asked = HashSet::new();
+        rows.retain(|&row| self.is_open(row) && asked.insert(row));
+        let free = match self.plan {
+            Plan::Leads(_) => {
+                free.min(MOST_FOR_LEADS.saturating_sub(self.verdicts.len() + running.len()))
+            }
+            _ => free,
         };
         let probes = rows.into_iter().map(|row| Probe { role, fragment: self.up_to(row) });
         probes.filter(|probe| !running.contains(probe)).take(free).collect()
@@ -133,6 +189,16 @@ impl Search for Halving {
 
     fn span(&self) -> Option<[usize; 2]> {
         Some([self.good + 1, self.bad])
+    }
+
+    fn probes_to_go(&self) -> usize {
+        match &self.plan {
+            Plan::Halves => halvings(self.left()),
+            Plan::Leads(_) => 2,
+            Plan::Steps(rows) => {
+                1 + rows.first().map_or(0, |row| halvings(row - rows_before(self.start)))
+            }
+        }
     }
 }
 

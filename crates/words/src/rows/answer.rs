@@ -3,7 +3,7 @@
 use firstbad_cli::text::count;
 use firstbad_results::{RowResult, RowStatus};
 
-use super::{blamed, blanks, has_pattern, is_blank_line, status_of};
+use super::{blamed, blanks, fields, has_pattern, is_blank_line, status_of};
 use crate::{Answer, MOST_NAMES, Text, code, proof, quoted_reason, text};
 
 /// How many rows the answer itself names.
@@ -50,6 +50,7 @@ pub fn answer(result: &RowResult) -> Answer {
         }
         RowStatus::Found => {
             let line = result.line.map(|line| format!(", on line {line}"));
+            let part = result.part.as_deref().map(|part| text!(" of {}", code(part)));
             let place = match has_blanks {
                 _ if result.bad_row > Some(result.rows) => "the blank line after the last row",
                 true => "the blank line before this row",
@@ -57,7 +58,11 @@ pub fn answer(result: &RowResult) -> Answer {
             };
             (
                 numbers(&rows, 1),
-                text!("The load of {file} ({size}) first fails at {place}{}.", line),
+                text!(
+                    "The load of {file} ({size}) first fails at {place}{}{}.",
+                    line,
+                    Text::from(part)
+                ),
             )
         }
         RowStatus::NoBadRow if has_pattern(result) => {
@@ -104,6 +109,7 @@ pub fn answer(result: &RowResult) -> Answer {
         Some(rows) => text!("It fails together with rows {}.", numbers(rows, MOST_NAMES)),
         None => Text::default(),
     });
+    detail.add(fields(result).into());
     detail.add(proof::of_rows(result).map(Text::from).into());
     detail.add(quoted_reason(result.reason.as_deref()));
     let (label, is_found) = (label.to_owned(), status == RowStatus::Found);

@@ -1,9 +1,9 @@
 //! The same answer for a terminal, and what follows it there.
 
-use firstbad_cli::text::{count, excerpt, inline, some_of};
+use firstbad_cli::text::{count, inline, some_of};
 use firstbad_results::{Check, RowResult, RowStatus};
 
-use super::{blanks, has_pattern, status_of};
+use super::{blanks, fields, has_pattern, status_of};
 use crate::{NextStep, clipped};
 
 const ROWS_SHOWN: usize = 10;
@@ -23,19 +23,20 @@ pub fn line(result: &RowResult) -> String {
 
 fn what_was_found(row: usize, result: &RowResult) -> String {
     let (line, is_blank) = (result.line.unwrap_or_default(), blanks(result).first() == Some(&true));
+    let line = place(line, result.part.as_deref());
     let mut words = match result.culprits[..] {
         [_, _, ..] => format!("{} break the load", every_culprit(result)),
         _ if row > result.rows => {
-            format!("The blank line at the end (line {line}) breaks the load")
+            format!("The blank line at the end ({line}) breaks the load")
         }
         _ if is_blank => {
-            format!("The blank line before row {row} (line {line}) breaks the load")
+            format!("The blank line before row {row} ({line}) breaks the load")
         }
-        _ => format!("Row {row} of {} (line {line}) breaks the load", result.rows),
+        _ => format!("Row {row} of {} ({line}) breaks the load", result.rows),
     };
     let subject = match result.culprits.len() {
         0 | 1 => "it".to_owned(),
-        _ if is_blank => format!("line {line}"),
+        _ if is_blank => line,
         _ => format!("row {row}"),
     };
     match result.together_with.as_deref() {
@@ -49,6 +50,10 @@ fn what_was_found(row: usize, result: &RowResult) -> String {
             Some(true) => "; the rest loads",
             _ => "",
         }
+}
+
+fn place(line: u64, part: Option<&str>) -> String {
+    format!("line {line}{}", part.map(|part| format!(" of {}", inline(part))).unwrap_or_default())
 }
 
 fn every_culprit(result: &RowResult) -> String {
@@ -70,23 +75,33 @@ fn listed(noun: &str, rows: &[impl ToString]) -> String {
     format!("{noun}{} {}", if rows.len() == 1 { "" } else { "s" }, some_of(&names, ROWS_SHOWN))
 }
 
-/// The culprits' text and, where there are several, their errors.
+/// The culprit's text and cells or, where there are several, some rows of each kind of failure.
 pub fn particulars(result: &RowResult) -> Vec<String> {
     let shortened = |text: &str| inline(&clipped(text, TEXT_SHOWN));
+    let mut lines = Vec::new();
     if result.culprits.len() < 2 {
         let text = result.text.as_deref().filter(|text| !text.is_empty());
-        return Vec::from_iter(text.map(|text| format!("    | {}", shortened(text))));
+        lines.extend(text.map(|text| format!("    | {}", shortened(text))));
     }
-    let mut lines = Vec::new();
-    for culprit in result.culprits.iter().take(ROWS_SHOWN) {
-        let (row, line) = (culprit.row, culprit.line);
-        lines.push(match culprit.text.as_str() {
-            "" => format!("  line {line} is blank"),
-            text => format!("  row {row}, line {line}: {}", shortened(text)),
-        });
-        let telling = culprit.error.lines().rfind(|line| line.to_lowercase().contains("error"));
-        lines.push(excerpt(telling.unwrap_or(&culprit.error), 1));
+    let kinds = result.kinds.as_deref().filter(|_| result.culprits.len() > 1).unwrap_or_default();
+    for kind in kinds.iter().take(ROWS_SHOWN) {
+        lines.push(format!("{}: {}", count(kind.rows.len(), "row"), shortened(&kind.error)));
+        let own = result.culprits.iter().filter(|it| kind.rows.binary_search(&it.row).is_ok());
+        for culprit in own.take((ROWS_SHOWN / kinds.len()).max(1)) {
+            let (row, line) = (culprit.row, place(culprit.line, culprit.part.as_deref()));
+            lines.push(match culprit.text.as_str() {
+                "" => format!("  {line} is blank"),
+                text => format!("  row {row}, {line}: {}", shortened(text)),
+            });
+        }
     }
+    if kinds.len() > ROWS_SHOWN {
+        lines.push(format!(
+            "And {} more; --out has them all.",
+            count(kinds.len() - ROWS_SHOWN, "kind")
+        ));
+    }
+    lines.extend(fields(result).map(|it| it.plain()));
     if blanks(result).iter().filter(|is_blank| !**is_blank).count() > 1 {
         lines.push(
             "A later row may fail only because it needs an earlier one that is left out.".into(),

@@ -1,15 +1,19 @@
 //! What the search of a file came to.
 
 mod answer;
+mod complaint;
 mod culprits;
+mod fields;
 mod fragment;
 mod line;
 mod reasons;
 
 pub use answer::{FEW, answer, numbers};
+pub use complaint::{complaint, headline};
 pub use culprits::{
     blamed, blanks, ends_with_blank, has_pattern, is_blank_line, only_blanks, status_of,
 };
+pub use fields::fields;
 pub use fragment::fragment;
 pub use line::{line, next_step, particulars};
-pub use reasons::{Cause, reason};
+pub use reasons::{Around, Cause, reason};

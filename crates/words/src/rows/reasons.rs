@@ -1,13 +1,22 @@
 //! Why no row, or no further row, is blamed.
 
-use firstbad_cli::text::count;
+use firstbad_cli::text::{count, some_of};
 use firstbad_results::Settings;
+
+/// What every fragment holds.
+#[derive(Clone, Copy, Debug)]
+pub enum Around<'a> {
+    /// A header, below a title of so many lines.
+    Header(usize),
+    /// The rest of a document, which has these other tables.
+    Document(&'a [String]),
+}
 
 /// Fragments go by their [words](super::fragment).
 #[derive(Clone, Debug)]
 pub enum Cause<'a> {
     Loads { rows: usize },
-    NothingLoads { rows: usize, title_lines: usize, failures: usize, timeouts: usize },
+    NothingLoads { rows: usize, around: Around<'a>, failures: usize, timeouts: usize },
     Unstable { passed: String, failed: String },
     Changed { fragment: String },
     NoVerdict { fragment: String, reason: &'a str, timed_out: bool },
@@ -24,9 +33,9 @@ pub fn reason(cause: Cause, settings: &Settings) -> String {
              or see whether the loader hangs whatever it is given"
                 .to_owned()
         }
-        Cause::NothingLoads { rows, title_lines, timeouts: 0, .. } => no_row(rows, title_lines),
-        Cause::NothingLoads { rows, title_lines, timeouts, .. } => {
-            let (why, probes) = (no_row(rows, title_lines), count(timeouts, "probe"));
+        Cause::NothingLoads { rows, around, timeouts: 0, .. } => no_row(rows, around),
+        Cause::NothingLoads { rows, around, timeouts, .. } => {
+            let (why, probes) = (no_row(rows, around), count(timeouts, "probe"));
             format!("{why}; {probes} timed out, so a higher --timeout may help")
         }
         Cause::Unstable { passed, failed } => {
@@ -65,14 +74,25 @@ fn unstable(what: &str, settings: &Settings) -> String {
     )
 }
 
-fn no_row(rows: usize, title_lines: usize) -> String {
-    match (rows, title_lines) {
+fn no_row(rows: usize, around: Around) -> String {
+    match (rows, around) {
         (0, _) => "the file has no rows, and fails all the same".to_owned(),
-        (_, 0) => "every fragment fails, even single rows from the middle, so the header, the \
+        (_, Around::Document(others)) => format!(
+            "every fragment fails, even single rows from the middle, so the loader is at fault, or \
+             something around the rows, which every fragment keeps (if rows need each other, pin \
+             the error down with --match{})",
+            match others {
+                [] => String::new(),
+                others => format!("; --table picks other rows: {}", some_of(others, 5)),
+            }
+        ),
+        (_, Around::Header(0)) => {
+            "every fragment fails, even single rows from the middle, so the header, the \
             encoding or the loader is at fault (if it needs a closing row, use --footer-rows; if \
             it needs other rows, pin the error down with --match)"
-            .to_owned(),
-        (_, title) => format!(
+                .to_owned()
+        }
+        (_, Around::Header(title)) => format!(
             "every fragment fails, even single rows from the middle, and each starts with what was \
              taken for a title ({}) and the header (line {}). If some of those lines are rows, say \
              how many come before row 1, as with --header-rows 1; otherwise the title, the header, \

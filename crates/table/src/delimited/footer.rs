@@ -4,8 +4,9 @@ use std::io;
 
 use firstbad_search::rows::pieces::{end_of, piece_of};
 
-use crate::sample::{Cell, Sample, Shape};
-use crate::{Dialect, Encoding, Source, Table};
+use super::sample::{Cell, Sample, Shape};
+use super::{Dialect, Table};
+use crate::{Encoding, Source};
 
 const LONGEST_FOOTER: usize = 5;
 const SAMPLE_BYTES: u64 = 1 << 20;

@@ -8,21 +8,17 @@ use std::sync::{Mutex, PoisonError};
 use firstbad_cli::text::count;
 use firstbad_search::rows::pieces::{Pieces, end_of, is_row, piece_of, pieces_of, rows_before};
 
-use crate::scanner::{Record, Scanner};
-use crate::{Dialect, Layout, Overrides, Source};
+use super::scanner::{Record, Scanner};
+use super::{Dialect, Layout, Overrides};
+use crate::Source;
+use crate::records::{Place, text_of};
 
 /// The bytes of scanning between two landmarks.
 const STRIDE: u64 = 128 << 10;
-const LONGEST_TEXT: usize = 1000;
 /// How far apart a backslash and a stray quote may be to look like one field.
 const LONGEST_FIELD_LINES: u64 = 50;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
-    pub offset: u64,
-    /// The physical line, from 1.
-    pub line: u64,
-}
+/// A row of so many lines stands out where hardly any other takes two.
+const MANY_LINES: u64 = 4;
 
 impl Place {
     fn pass(&mut self, record: &Record) {
@@ -101,7 +97,7 @@ impl<S: Source> Table<S> {
         } else if rows < footer_rows {
             return unfit(format!("has only {}; lower --footer-rows", count(rows, "row")));
         }
-        layout.warnings.extend(flaws.warnings(layout.dialect));
+        layout.warnings.extend(flaws.warnings(layout.dialect, rows));
         let (rows, footer_start) = (rows - footer_rows, source.size());
         let mut table = Self {
             source,
@@ -164,14 +160,7 @@ impl<S: Source> Table<S> {
 
     /// A piece's text without its line end, cut to a sane length.
     pub fn text(&self, piece: usize) -> io::Result<String> {
-        let Range { start, end } = self.bytes_of(&(piece..piece + 1))?;
-        let most = (end - start).min(4 * (LONGEST_TEXT as u64 + 1));
-        let text = self.layout.dialect.encoding.decode(&self.source.bytes_at(start, most)?);
-        let text = text.trim_end_matches(['\r', '\n']);
-        Ok(match text.char_indices().nth(LONGEST_TEXT) {
-            Some((cut, _)) => format!("{}…", &text[..cut]),
-            None => text.to_owned(),
-        })
+        text_of(&self.source, self.layout.dialect.encoding, self.bytes_of(&(piece..piece + 1))?)
     }
 }
 
@@ -184,10 +173,19 @@ struct Flaws {
     last_backslash: Option<u64>,
     /// The first that put the quotes after it in disorder.
     first_backslash: Option<u64>,
+    /// How many records span lines, and the line ends and the first line of the longest.
+    spanning: usize,
+    longest: (u64, u64),
 }
 
 impl Flaws {
     fn note(&mut self, record: &Record, line: u64) {
+        if record.line_breaks > 1 {
+            self.spanning += 1;
+            if record.line_breaks > self.longest.0 {
+                self.longest = (record.line_breaks, line);
+            }
+        }
         if record.is_unclosed {
             self.unclosed += 1;
             self.first_unclosed.get_or_insert(line);
@@ -205,7 +203,7 @@ impl Flaws {
         }
     }
 
-    fn warnings(&self, dialect: Dialect) -> impl Iterator<Item = String> {
+    fn warnings(&self, dialect: Dialect, rows: usize) -> impl Iterator<Item = String> {
         let backslash = self.first_backslash.filter(|_| dialect.escape.is_none()).map(|line| {
             format!(
                 "line {line} has a backslash before a quote; if that is how the file escapes \
@@ -223,6 +221,15 @@ impl Flaws {
                  quotes mean nothing in this file, use --lines"
             )
         });
-        backslash.into_iter().chain(unclosed)
+        let (lines, line) = self.longest;
+        let stands_out = lines >= MANY_LINES && rows > 3 && self.spanning <= 1 + rows / 100;
+        let long = stands_out.then(|| {
+            format!(
+                "the row at line {line} spans {lines} lines, where nearly every other takes one. A \
+                 stray quote may have joined several rows; if quotes mean nothing in this file, use \
+                 --lines"
+            )
+        });
+        backslash.into_iter().chain(unclosed).chain(long)
     }
 }

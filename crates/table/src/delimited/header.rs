@@ -2,7 +2,7 @@
 
 use firstbad_cli::text::count;
 
-use crate::sample::{LONGEST_TITLE, Sample, Shape};
+use super::sample::{LONGEST_TITLE, Sample, Shape};
 
 /// How far down a blank line may end the title of a single column.
 const LONGEST_PLAIN_TITLE: usize = 4;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use crate::scanner::{Dialect, QUOTE, Scanner};
+use super::scanner::{Dialect, QUOTE, Scanner};
 
 const MOST_RECORDS: usize = 500;
 /// A longer run of lines with one cell is no title.

@@ -2,13 +2,13 @@
 
 use std::io;
 
-use firstbad_cli::text::shell_line;
+use firstbad_cli::text::{count, shell_line};
 use serde_json::{Map, Value};
 
+use super::header;
+use super::sample::Sample;
+use super::scanner::{Dialect, Scanner};
 use crate::cursor::{Encoding, Source};
-use crate::header;
-use crate::sample::Sample;
-use crate::scanner::{Dialect, Scanner};
 
 const HEAD_BYTES: u64 = 1 << 20;
 /// Of two that suit a file equally, the later wins: it is the rarer one in text.
@@ -82,13 +82,6 @@ impl Layout {
             layout.header_records = layout.title_records + 1;
             layout.warnings.extend(header::doubt(&head, &sample, layout.title_records));
         }
-        if !is_json_lines && is_json_document(&head) {
-            layout.warnings.push(
-                "the file looks like one JSON document, of which no part is valid \
-                 alone; turn it into JSON Lines, as `jq -c '.[]'` does"
-                    .to_owned(),
-            );
-        }
         if overrides.delimiter.is_none() && !sample.has_columns() && sample.stray_quotes() > 0 {
             let rare = best_of(RARE_DELIMITERS)?;
             if rare.has_columns() && rare.stray_quotes() < sample.stray_quotes() {
@@ -101,22 +94,31 @@ impl Layout {
         }
         Ok(layout)
     }
+
+    pub(crate) fn title_note(&self) -> Option<String> {
+        (self.title_records > 0).then(|| {
+            format!(
+                "The header has a title of {} above it, which stays in every fragment \
+                 (--header-rows overrides this).",
+                count(self.title_records, "line")
+            )
+        })
+    }
 }
 
-fn is_json_lines(name: &str, head: &str) -> bool {
+pub(crate) fn has_json_lines_name(name: &str) -> bool {
     let name = name.to_lowercase();
+    JSON_LINES.iter().any(|extension| name.trim_end_matches(".gz").ends_with(extension))
+}
+
+pub(crate) fn is_json_lines(name: &str, head: &str) -> bool {
     let is_object = |line: &str| serde_json::from_str::<Map<String, Value>>(line).is_ok();
     let mut lines = head.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
     let (first, second) = (lines.next().unwrap_or_default(), lines.next());
-    JSON_LINES.iter().any(|extension| name.trim_end_matches(".gz").ends_with(extension))
+    has_json_lines_name(name)
         || is_object(first)
         // The first line may be the broken one, or longer than the head.
         || first.starts_with('{') && second.map_or(first.starts_with("{\""), is_object)
-}
-
-fn is_json_document(head: &str) -> bool {
-    let mut marks = head.chars().filter(|c| !c.is_whitespace());
-    matches!([marks.next(), marks.next()], [Some('['), Some('{')] | [Some('{'), Some('"')])
 }
 
 fn starts_with_lone_cr(head: &[u8], dialect: Dialect) -> io::Result<bool> {

@@ -1,0 +1,149 @@
+//! The lines, rows and values that a loader's error names, and which rows of the file they may be.
+
+use std::sync::LazyLock;
+
+use firstbad_cli::Result;
+use firstbad_probe::Record;
+use firstbad_search::rows::pieces::{piece_of, pieces_of, rows_before};
+use firstbad_search::rows::{Fragment, Probe};
+use firstbad_table::View;
+use firstbad_words::rows::{complaint, headline};
+use regex::Regex;
+
+use crate::prober::Loader;
+
+const MOST_NUMBERS: usize = 3;
+const MOST_VALUES: usize = 4;
+/// A value in more rows than this is too common to go before a number.
+const FEW_ROWS: usize = 2;
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is ours")
+}
+
+static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"(?x)(?:
+          (?<script>\.(?:py|sh|pl|rb|js|php|R|awk)["']?[:,]?\ (?:on\ )?line\ )
+        | (?<file>[^\ :]+):
+        | (?-u:\b)(?i-u:(?<word>line|row|record|element|index|item|entry|tuple|cell\ [a-z]{1,3})
+            [\ _]?(?:number|num|no)?)[\ .:=\#"'(]*
+        | \[
+        )(?<number>[0-9]{1,3}(?:,[0-9]{3})+(?-u:\b)|[0-9]+)"#,
+    )
+});
+static VALUE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?-u:\B)'([^']*)'|"([^"]*)"|`([^`]*)`|=\(([^()]*)\)|‘([^’]*)’|“([^”]*)”"#)
+});
+
+#[derive(Clone, Copy, PartialEq)]
+enum Counts {
+    /// As in `dump.sql:12`.
+    LineOfFile,
+    Line,
+    Row,
+}
+
+/// The lines that make up the error. Where it has no start, those before the last may be progress.
+pub fn error_lines(output: &str) -> Vec<&str> {
+    let (mut lines, last) = (Vec::from_iter(complaint(output)), headline(output));
+    let letters = |line: &str| String::from_iter(line.chars().filter(|c| c.is_alphabetic()));
+    if lines.first().map(|line| line.trim()) != last {
+        lines.retain(|line| Some(letters(line)) == last.map(letters));
+    }
+    lines
+}
+
+/// What stands in quotes in `line`.
+pub fn quoted(line: &str) -> impl Iterator<Item = regex::Match<'_>> {
+    VALUE.captures_iter(line).filter_map(|groups| groups.iter().skip(1).flatten().next())
+}
+
+fn numbers(lines: &[&str], view: &View) -> Vec<(Counts, usize)> {
+    let (name, mut numbers) = (view.file_name(), Vec::new());
+    for groups in lines.iter().flat_map(|line| NUMBER.captures_iter(line)) {
+        let text = |group| groups.name(group).map(|it| it.as_str());
+        let is_ours = |file: &str| file.ends_with(&name) || file.contains("stdin");
+        let counts = match (text("script"), text("file"), text("word").map(str::to_lowercase)) {
+            (Some(_), ..) => continue,
+            (_, Some(file), _) if is_ours(file) => Counts::LineOfFile,
+            (_, Some(file), _) if file.eq_ignore_ascii_case("line") => Counts::Line,
+            (_, Some(file), _) if file.eq_ignore_ascii_case("row") => Counts::Row,
+            (_, Some(_), _) => continue,
+            (.., Some(word)) if word == "line" || word.starts_with("cell") => Counts::Line,
+            _ => Counts::Row,
+        };
+        // No file has so many rows that this would overflow.
+        let number = groups["number"].replace(',', "").parse::<usize>().ok();
+        numbers.extend(number.filter(|it| *it < usize::MAX / 4).map(|number| (counts, number)));
+    }
+    numbers.dedup();
+    numbers.truncate(MOST_NUMBERS);
+    numbers
+}
+
+/// Loaders count from 0 or from 1, with or without the header, and by lines or by records.
+fn by_numbers(lines: &[&str], view: &View, is_dump: bool) -> Result<Vec<usize>> {
+    let (mut numbers, mut rows) = (numbers(lines, view), Vec::new());
+    // In a dump, the first line is that of the statement, and other numbers count within it.
+    let statement = match numbers.first().filter(|_| is_dump) {
+        Some(&(Counts::LineOfFile, last)) => view.row_on(last as u64)?.map(|(row, _)| row),
+        Some(&(Counts::Line, first @ 1..)) => {
+            Some(view.row_on(first as u64 - 1)?.map_or(1, |(row, _)| row + 1))
+        }
+        _ => None,
+    };
+    for (counts, number) in numbers.drain(usize::from(statement.is_some())..) {
+        if counts != Counts::Row && statement.is_none() {
+            rows.extend(view.row_on(number as u64)?.filter(|it| it.1).map(|(row, _)| row));
+        }
+        for number in number.saturating_sub(1)..=number + 1 {
+            rows.extend(view.nth(number, statement)?);
+        }
+    }
+    Ok(rows.into_iter().chain(statement).collect())
+}
+
+/// The rows in the run of `failed` that `output` points to, the likeliest first.
+pub fn leads(loader: &Loader, failed: &Fragment, output: &str) -> Result<Vec<usize>> {
+    let (pieces, lines, run) = (loader.sets.pieces(failed), error_lines(output), &failed.run);
+    let view = loader.table.view(&pieces, &lines.join("\n"));
+    let mut numbered = by_numbers(&lines, &view, loader.table.about.checks_keys_last)?;
+    numbered.retain(|&row| run.contains(&piece_of(row)));
+
+    let holds =
+        |value: &str, row| view.rows_with(value, &pieces_of(row), 1).map(|it| !it.is_empty());
+    let (first, last) = (rows_before(run.start) + 1, rows_before(run.end));
+    let mut values = Vec::new();
+    for value in lines.iter().flat_map(|line| quoted(line)).map(|it| it.as_str()) {
+        // A key or a tag is in every row.
+        let is_new = !value.trim().is_empty() && !values.contains(&value) && first < last;
+        if is_new && values.len() < MOST_VALUES && !(holds(value, first)? && holds(value, last)?) {
+            values.push(value);
+        }
+    }
+    // The rows that the error points to in both ways, then by a rare value, a number, or any value.
+    let mut ranked = [Vec::new(), Vec::new(), numbered.clone(), Vec::new()];
+    for value in &values {
+        for &row in &numbered {
+            ranked[0].extend(holds(value, row)?.then_some(row));
+        }
+    }
+    values.retain(|_| ranked[0].is_empty());
+    for value in values {
+        match view.rows_with(value, run, FEW_ROWS + 1)? {
+            rows if rows.len() <= FEW_ROWS => ranked[1].extend(rows),
+            rows => ranked[3].push(rows[0]),
+        }
+    }
+    Ok(ranked.concat())
+}
+
+/// The first line that the loader names in this run, and the file's, if that is another.
+pub fn moved_line(loader: &Loader, run: &Record<Probe>) -> Option<[u64; 2]> {
+    let (pieces, lines) =
+        (loader.sets.pieces(&run.probe.fragment), error_lines(&run.judged.output));
+    let view = loader.table.view(&pieces, &lines.join("\n"));
+    let line = numbers(&lines, &view).into_iter().find(|it| it.0 != Counts::Row)?.1 as u64;
+    view.line_in_file(line).ok()?.filter(|real| *real != line).map(|real| [line, real])
+}

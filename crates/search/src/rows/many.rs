@@ -1,0 +1,260 @@
+//! Every culprit after the first.
+//!
+//! The careful way loads all the rest, and checks each culprit as the first was. Once a few have
+//! shown what the failures are, a *sweep* steps from one to the next, and the passes that it needs
+//! anyway are the good runs. Whatever is unusual goes back to the careful way.
+
+use std::collections::HashSet;
+
+use firstbad_results::{Check, Checks, RowRole};
+
+use super::dump::tells_of_a_reference;
+use super::pieces::rows_before;
+use super::procedure::{Halt, Procedure, Step, has_loaded};
+use super::stages::Halving;
+use super::{Blame, Fragment, Stop};
+use crate::Verdict;
+
+/// After so many culprits with no pass among their probes, the loader may have broken down.
+const MOST_WITHOUT_PASS: usize = 4;
+/// With fewer culprits, the next probe of all the rest is too likely to be the last.
+const CAREFUL_CULPRITS: usize = 6;
+/// The prefixes that confirm windows add up to so many times the rows that have been searched.
+const PREFIX_ALLOWANCE: usize = 24;
+/// More than the searches of all the culprits that can wait for a pass.
+const RUNS_KEPT: usize = 256;
+
+/// A culprit to go on from, with what was found up to it.
+#[derive(Clone)]
+struct Foothold {
+    last: Blame,
+    found: usize,
+    only_in_windows: usize,
+}
+
+#[derive(Default)]
+struct Sweep {
+    /// The kinds of failure that the careful way has seen, and that a row can have by itself.
+    kinds: HashSet<String>,
+    /// A sweep has gone wrong.
+    is_over: bool,
+    /// The rows in the prefixes that have confirmed windows.
+    spent: usize,
+    /// The search that the last sweep left to the careful way.
+    ahead: Option<Halving>,
+}
+
+impl Procedure<'_> {
+    pub(super) async fn find_the_rest(&mut self, mut last: Blame) -> Step<()> {
+        let mut sweep = Sweep::default();
+        loop {
+            let kind = self.script.kind(&last.failing, &[last.row]).await;
+            sweep.kinds.extend(Some(kind).filter(|it| !tells_of_a_reference(it)));
+            let start = self.foothold(last.clone());
+            if self.may_sweep(&sweep) {
+                last = self.sweep(&mut sweep, start.clone()).await?;
+            }
+            let ahead = sweep.ahead.take();
+            match self.until_sound(async |it| it.next_culprit(&last, ahead.as_ref()).await).await? {
+                Some(next) => last = next,
+                None if last.row == start.last.row || self.is_needed(&last).await? => return Ok(()),
+                None => (last, sweep.is_over) = (self.go_back(start), true),
+            }
+        }
+    }
+
+    fn rest_after(&self, last: &Blame) -> Fragment {
+        let kept = self.sets.with(last.before.fixed, last.before.run.clone());
+        Fragment::new(kept, last.pieces().end..self.end)
+    }
+
+    async fn next_culprit(&mut self, last: &Blame, ahead: Option<&Halving>) -> Step<Option<Blame>> {
+        let (rest, rows) = (self.rest_after(last), self.options.rows);
+        let start = rest.run.start;
+        self.doubt = (rows_before(start) < rows).then_some([rows_before(start) + 1, rows]);
+        let loads = has_loaded(self.recalls(RowRole::Rest, &rest).await?, &rest)?;
+        self.findings().rest = Some((rest.clone(), loads));
+        if loads || !self.has_rows(&rest) {
+            // Under a pattern, the rest may be good only because the loader has broken down.
+            self.vouch_for(&rest, loads.then_some((&last.failing, false))).await?;
+            return Ok(None);
+        } else if start == self.end {
+            self.vouch_for(&rest, None).await?;
+            return Err(Stop::Unstable { passed: last.before.clone(), failed: rest }.into());
+        } else if self.findings().culprits.len() >= self.options.max_bad {
+            // A loader that has broken down blames each next row, and passes nothing more.
+            if last.before.run.is_empty() && self.has_rows(&last.before) {
+                self.repeat(RowRole::Premise, &last.before, true).await?;
+            }
+            return Ok(None);
+        }
+        if self.without_pass >= MOST_WITHOUT_PASS
+            && let Some(passed) = self.last_pass.clone()
+        {
+            self.repeat(RowRole::Premise, &passed, true).await?;
+        }
+        self.without_pass += 1;
+        let mut search = self.prefixes(&rest);
+        if let Some(ahead) = ahead.filter(|it| !self.is_retry && it.contradiction.is_none()) {
+            search.learn_from(ahead);
+            search.guess = ahead.failing().map(|_| ahead.bad);
+        }
+        if search.guess.is_none() {
+            self.follow_leads(&mut search, &rest).await?;
+        }
+        if let Some(blame) = self.lead_in_dump(&search, &rest).await? {
+            return Ok(Some(blame));
+        }
+        let search = self.narrow(search, &rest).await?;
+        self.convict(&search, &rest).await.map(Some)
+    }
+
+    /// A sweep never saw the rest fail, so its last culprit may only have needed a later row.
+    async fn is_needed(&mut self, last: &Blame) -> Step<bool> {
+        let loads = self.findings().rest.as_ref().is_some_and(|(_, loads)| *loads);
+        let with_it = Fragment::new(last.before.fixed, last.before.run.start..self.end);
+        Ok(!loads || !self.loads(RowRole::Confirm, &with_it).await?)
+    }
+
+    fn foothold(&self, last: Blame) -> Foothold {
+        let findings = self.findings();
+        Foothold { last, found: findings.culprits.len(), only_in_windows: findings.only_in_windows }
+    }
+
+    fn go_back(&self, to: Foothold) -> Blame {
+        let mut findings = self.findings();
+        findings.culprits.truncate(to.found);
+        (findings.rest, findings.only_in_windows) = (None, to.only_in_windows);
+        findings.cleared = Some(to.last.before.clone());
+        to.last
+    }
+
+    fn may_sweep(&self, sweep: &Sweep) -> bool {
+        let findings = self.findings();
+        // In a run of bad rows, no pass is near.
+        let is_in_run = matches!(&findings.culprits[..], [.., a, b] if a.row + 1 >= b.row);
+        (CAREFUL_CULPRITS..self.options.max_bad.saturating_sub(1))
+            .contains(&findings.culprits.len())
+            && findings.doubts.is_empty()
+            && !(is_in_run || sweep.is_over || sweep.kinds.is_empty())
+    }
+
+    /// Gives the last culprit that stands. `sure` is the last that prefixes have confirmed.
+    async fn sweep(&mut self, sweep: &mut Sweep, mut sure: Foothold) -> Step<Blame> {
+        let mut last = sure.last.clone();
+        let holds = match self.go_on(sweep, &mut last, &mut sure).await {
+            Ok(true) if last.row > sure.last.row => self.confirm_window(sweep, &last).await,
+            outcome => outcome,
+        };
+        match holds {
+            Ok(true) => return Ok(last),
+            // Rows depend on earlier ones, so windows mislead.
+            Ok(false) => self.options.windows = false,
+            Err(Halt::Outdated) => {}
+            Err(stop) => return Err(stop),
+        }
+        sweep.ahead = None;
+        Ok(self.go_back(sure))
+    }
+
+    /// Adds culprits for as long as they are of the usual kind. Says whether windows were right.
+    async fn go_on(
+        &mut self,
+        sweep: &mut Sweep,
+        last: &mut Blame,
+        sure: &mut Foothold,
+    ) -> Step<bool> {
+        // Those that no pass has followed yet, each with its search.
+        let mut waiting: Vec<(Blame, Halving)> = Vec::new();
+        loop {
+            let rest = self.rest_after(waiting.last().map_or(last, |(blame, _)| blame));
+            let search = self.search_ahead(&rest).await?;
+            let has_passed = search.seen(Verdict::Good).next().is_some();
+            for (blame, _) in waiting.drain(..if has_passed { waiting.len() } else { 0 }) {
+                self.accept(&blame, search.is_windowed).await?;
+                *last = blame;
+                let is_due = sweep.spent + 2 * last.row <= PREFIX_ALLOWANCE * last.row;
+                if search.is_windowed && !is_due {
+                    continue;
+                } else if search.is_windowed && !self.confirm_window(sweep, last).await? {
+                    return Ok(false);
+                }
+                self.findings().cleared = Some(last.before.clone());
+                *sure = self.foothold(last.clone());
+            }
+            let has_room = waiting.len() < MOST_WITHOUT_PASS
+                && self.findings().culprits.len() + waiting.len() + 1 < self.options.max_bad;
+            match self.usual_culprit(sweep, &search, rest).await?.filter(|_| has_room) {
+                Some(blame) => waiting.push((blame, search)),
+                None => {
+                    sweep.ahead = Some(waiting.into_iter().next().map_or(search, |(_, it)| it));
+                    return Ok(true);
+                }
+            }
+        }
+    }
+
+    /// Steps into `rest`. If a step fails, finds the row.
+    async fn search_ahead(&mut self, rest: &Fragment) -> Step<Halving> {
+        let (start, rows) = (rest.run.start, self.options.rows);
+        let mut search = match self.options.windows {
+            true => Halving::windows(start, rows),
+            false => Halving::prefixes(RowRole::Search, rest.fixed, start, rows),
+        };
+        self.step(&mut search, false).await?;
+        let failed = search.seen(Verdict::Bad).next_back().cloned();
+        if let Some(failed) = failed {
+            self.follow_leads(&mut search, &failed).await?;
+            self.drive(&mut search).await?;
+            self.score_leads(search.bad);
+        }
+        Ok(search)
+    }
+
+    async fn usual_culprit(
+        &mut self,
+        sweep: &Sweep,
+        search: &Halving,
+        rest: Fragment,
+    ) -> Step<Option<Blame>> {
+        let Some(failing) = search.failing().cloned() else { return Ok(None) };
+        if !sweep.kinds.contains(&self.script.kind(&failing, &[search.bad]).await) {
+            return Ok(None);
+        }
+        let blame = self.blame(search, rest).await?;
+        Ok((!blame.is_blank).then_some(Blame { failing, ..blame }))
+    }
+
+    /// Adds a culprit after which some rows have loaded.
+    async fn accept(&mut self, blame: &Blame, is_windowed: bool) -> Step<()> {
+        if self.options.prove {
+            let (passed, mut checks) = (self.last_pass.clone(), Checks::default());
+            let is_sound =
+                self.vouch_for(&blame.failing, passed.as_ref().map(|it| (it, true))).await?;
+            checks.good_run = if is_sound { Check::Held } else { Check::Open };
+            (checks.before, checks.same_failure) = (Check::Held, Check::Held);
+            self.add_checks(checks);
+            self.script.runs.borrow_mut().keep_latest(RUNS_KEPT);
+        }
+        if self.options.confirm {
+            self.repeat(RowRole::Confirm, &blame.failing, false).await?;
+            if !is_windowed {
+                self.repeat(RowRole::Confirm, &blame.before, true).await?;
+            }
+        }
+        let mut findings = self.findings();
+        findings.culprits.push(blame.clone());
+        findings.only_in_windows += usize::from(is_windowed);
+        Ok(())
+    }
+
+    /// Whether all the rows that were kept before the last culprit load, and fail with it.
+    async fn confirm_window(&mut self, sweep: &mut Sweep, last: &Blame) -> Step<bool> {
+        sweep.spent += 2 * last.row;
+        let prefix = Fragment::new(last.before.fixed, last.before.run.start..last.failing.run.end);
+        let holds = !self.loads(RowRole::Confirm, &prefix).await?
+            && self.loads(RowRole::Confirm, &last.before).await?;
+        self.findings().only_in_windows -= usize::from(holds);
+        Ok(holds)
+    }
+}

@@ -1,0 +1,133 @@
+//! A zip archive, of which we replace entries. Their names are never used as paths.
+
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+use firstbad_cli::text::{count, some_of};
+use firstbad_cli::{Error, IoContext, Result};
+use zip::result::ZipError;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+use crate::data::{Data, Store, check_size};
+use crate::packing::{Effort, check_ratio, damaged};
+
+/// An entry of this size may outgrow the 32 bits of a plain zip.
+const LARGE: u64 = 3 << 30;
+
+#[derive(Clone)]
+pub(crate) struct Archive {
+    pub packed: Data,
+    /// What the user calls it.
+    pub name: PathBuf,
+    pub entries: Vec<String>,
+}
+
+impl Archive {
+    pub fn is_one(start: &[u8]) -> bool {
+        start.starts_with(b"PK\x03\x04")
+    }
+
+    pub fn open(packed: Data, name: &Path) -> Result<Self> {
+        let mut archive = Self { packed, name: name.to_owned(), entries: Vec::new() };
+        let zip = archive.zip().map_err(|error| archive.unreadable(error))?;
+        let names = zip.file_names().map(|name| name.unwrap_or_default().into_owned());
+        archive.entries = names.collect();
+        Ok(archive)
+    }
+
+    fn zip(&self) -> Result<ZipArchive<BufReader<File>>, ZipError> {
+        ZipArchive::new(BufReader::new(File::open(&self.packed.path)?))
+    }
+
+    fn unreadable(&self, error: ZipError) -> Error {
+        match error {
+            ZipError::Io(_) | ZipError::InvalidArchive(_) => damaged(&self.name, "zip", error),
+            _ => Error::Input(format!(
+                "{} is a zip archive that cannot be read ({error}); unpack it first",
+                self.name.display()
+            )),
+        }
+    }
+
+    pub fn find(&self, entry: &str) -> Option<usize> {
+        self.entries.iter().position(|name| name.eq_ignore_ascii_case(entry))
+    }
+
+    /// The one file in it, apart from what macOS adds.
+    pub fn only_file(&self) -> Result<usize> {
+        let is_file = |name: &str| {
+            !name.ends_with('/') && !name.starts_with("__MACOSX/") && !name.ends_with(".DS_Store")
+        };
+        let files = Vec::from_iter((0..self.entries.len()).filter(|&n| is_file(&self.entries[n])));
+        let name = self.name.display();
+        match files[..] {
+            [only] => Ok(only),
+            _ if self.find("mimetype").or(self.find("xl/workbook.bin")).is_some() => {
+                let advice = "save it as .xlsx or CSV";
+                Err(Error::Input(format!(
+                    "{name} is a spreadsheet such as .ods or .xlsb; {advice}"
+                )))
+            }
+            _ => Err(Error::Input(format!(
+                "{name} is a zip archive of {} ({}), and only one of a single file is read; unpack \
+                 it, and search one file or the folder",
+                count(files.len(), "file"),
+                some_of(&Vec::from_iter(files.iter().map(|&n| &self.entries[n])), 3)
+            ))),
+        }
+    }
+
+    pub fn unpack(&self, entry: usize, store: &Store) -> Result<Data> {
+        let mut zip = self.zip().map_err(|error| self.unreadable(error))?;
+        let file = zip.by_index(entry).map_err(|error| self.unreadable(error))?;
+        let (plain, packed) = (file.size(), file.compressed_size());
+        check_size(plain).and_then(|()| check_ratio(&self.name, plain, packed))?;
+        let unreadable = |error| damaged(&self.name, "zip", error);
+        let lie = || Err(damaged(&self.name, "zip", "an entry is larger than it says"));
+        store.spool(file, unreadable, |size| if size > plain { lie() } else { Ok(()) })
+    }
+
+    /// A small entry, if there is one by this name. One above `most` bytes is cut there.
+    pub fn read(&self, entry: &str, most: u64) -> Result<Option<Vec<u8>>> {
+        let Some(entry) = self.find(entry) else { return Ok(None) };
+        let mut zip = self.zip().map_err(|error| self.unreadable(error))?;
+        let file = zip.by_index(entry).map_err(|error| self.unreadable(error))?;
+        let mut bytes = Vec::new();
+        file.take(most).read_to_end(&mut bytes).cannot("read", &self.name)?;
+        Ok(Some(bytes))
+    }
+
+    /// Writes the archive with `entry` from `fill`, and with `companions` in the place of others.
+    pub fn pack(
+        &self,
+        (entry, companions): (usize, &[(usize, Vec<u8>)]),
+        effort: Effort,
+        to: &mut dyn Write,
+        fill: impl Fn(&mut dyn Write) -> io::Result<u64>,
+    ) -> io::Result<u64> {
+        let (mut old, mut new, mut size) =
+            (self.zip()?, ZipWriter::new_stream(BufWriter::new(to)), 0);
+        for number in 0..old.len() {
+            let file = old.by_index_raw(number)?;
+            let companion = companions.iter().find(|it| it.0 == number);
+            if number != entry && companion.is_none() {
+                new.raw_copy_file(file)?;
+                continue;
+            }
+            let options = SimpleFileOptions::default()
+                .compression_method(CompressionMethod::Deflated)
+                .compression_level(Some(effort.level().into()))
+                .last_modified_time(file.last_modified().unwrap_or_default())
+                .large_file(file.size() > LARGE);
+            new.start_file(&self.entries[number], options)?;
+            match companion {
+                Some((_, bytes)) => new.write_all(bytes)?,
+                None => size = fill(&mut new)?,
+            }
+        }
+        new.finish()?.flush()?;
+        Ok(size)
+    }
+}

@@ -1,0 +1,131 @@
+//! A file's plain bytes on a disk: the user's own, or a copy of what was piped or packed.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::SystemTime;
+
+use firstbad_cli::{Error, IoContext, Result, signals};
+
+use crate::Source;
+
+const MOST_GIB: u64 = 128;
+const CHUNK: usize = 256 << 10;
+
+/// It holds no descriptor, since a folder may have more parts than a process may have open.
+#[derive(Clone)]
+pub(crate) struct Data {
+    pub path: PathBuf,
+    stamp: (u64, Option<SystemTime>),
+    is_finishing: Arc<AtomicBool>,
+}
+
+impl Source for Data {
+    fn size(&self) -> u64 {
+        self.stamp.0
+    }
+
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        self.stop_at_signal()?;
+        File::open(&self.path)?.read_at(buffer, offset)
+    }
+}
+
+impl Data {
+    /// The offsets of rows mean nothing in a file that has changed.
+    pub fn check_unchanged(&self) -> Result<()> {
+        if self.path.metadata().is_ok_and(|now| stamp(&now) == self.stamp) {
+            return Ok(());
+        }
+        Err(Error::Input(format!(
+            "{} was changed or removed during the search; search a copy of it",
+            self.path.display()
+        )))
+    }
+
+    pub fn stop_at_signal(&self) -> io::Result<()> {
+        let may_go_on = self.is_finishing.load(Ordering::Relaxed) && !signals::insisted();
+        if may_go_on { Ok(()) } else { stop_at_signal() }
+    }
+}
+
+fn stamp(file: &Metadata) -> (u64, Option<SystemTime>) {
+    (file.len(), file.modified().ok())
+}
+
+/// Makes the [`Data`] of one input.
+#[derive(Clone, Default)]
+pub(crate) struct Store {
+    scratch: PathBuf,
+    copies: Arc<AtomicUsize>,
+    is_finishing: Arc<AtomicBool>,
+}
+
+impl Store {
+    pub fn new(scratch: &Path) -> Self {
+        Self { scratch: scratch.to_owned(), ..Self::default() }
+    }
+
+    /// From now on, only a second signal stops a read or a write.
+    pub fn finish(&self) {
+        self.is_finishing.store(true, Ordering::Relaxed);
+    }
+
+    pub fn open(&self, path: PathBuf) -> Result<Data> {
+        let stamp = stamp(&path.metadata().cannot("read", &path)?);
+        check_size(stamp.0)?;
+        Ok(Data { path, stamp, is_finishing: Arc::clone(&self.is_finishing) })
+    }
+
+    /// Keeps all of `from`, as long as `check` accepts the size so far.
+    pub fn spool(
+        &self,
+        mut from: impl Read,
+        unreadable: impl Fn(io::Error) -> Error,
+        check: impl Fn(u64) -> Result<()>,
+    ) -> Result<Data> {
+        const ACTION: &str =
+            "keep a copy of the input in the scratch directory (see --work-dir) at";
+        let number = self.copies.fetch_add(1, Ordering::Relaxed);
+        let path = self.scratch.join(format!("input-{number}"));
+        let mut file = File::create(&path).cannot(ACTION, &path)?;
+        let (mut buffer, mut size) = (vec![0; CHUNK], 0);
+        loop {
+            let read = from.read(&mut buffer);
+            signals::check()?;
+            match read.map_err(&unreadable)? {
+                0 => return self.open(path),
+                length => {
+                    size += length as u64;
+                    check_size(size).and_then(|()| check(size))?;
+                    file.write_all(&buffer[..length]).cannot(ACTION, &path)?;
+                }
+            }
+        }
+    }
+}
+
+pub(crate) fn check_size(bytes: u64) -> Result<()> {
+    if bytes <= MOST_GIB << 30 {
+        return Ok(());
+    }
+    Err(Error::Input(format!("the file is over the limit of {MOST_GIB} GiB; search a part of it")))
+}
+
+pub(crate) fn stop_at_signal() -> io::Result<()> {
+    signals::check().map_err(io::Error::other)
+}
+
+/// [`IoContext`] for work that a signal stops.
+pub(crate) trait OrSignal<T> {
+    fn or_signal(self, action: &str, path: &Path) -> Result<T>;
+}
+
+impl<T> OrSignal<T> for io::Result<T> {
+    fn or_signal(self, action: &str, path: &Path) -> Result<T> {
+        self.or_else(|error| signals::check().and(Err(error).cannot(action, path)))
+    }
+}

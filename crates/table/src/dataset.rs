@@ -1,0 +1,250 @@
+//! All the rows of an input, which is one file or the parts in a folder, and its fragments.
+
+use std::ffi::OsString;
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use firstbad_cli::{OutputFile, Result, signals};
+use firstbad_search::rows::Swap;
+use firstbad_search::rows::pieces::{Pieces, end_of, is_row, rows_before};
+
+use crate::ascii::Ascii;
+use crate::cells::Cells;
+use crate::data::{OrSignal, Store};
+use crate::packing::{Codec, Effort};
+use crate::part::{Packing, Part};
+use crate::{About, Cell, Comparison, Place, Reading, Source};
+
+pub struct Dataset {
+    /// What fragments are called.
+    pub name: OsString,
+    pub about: About,
+    pub(crate) path: PathBuf,
+    /// At least one.
+    pub(crate) members: Vec<Member>,
+    /// The files of a folder that are copied as they are.
+    pub(crate) bystanders: Vec<PathBuf>,
+    pub(crate) store: Store,
+}
+
+pub(crate) struct Member {
+    pub part: Part,
+    /// Within the folder.
+    pub path: Option<PathBuf>,
+    pub rows_before: usize,
+}
+
+impl Member {
+    /// Its share of these pieces. Blank lines between two parts are in both shares.
+    pub fn share(&self, pieces: &[Pieces]) -> Vec<Pieces> {
+        let (first, rows) = (end_of(self.rows_before), self.part.records.rows());
+        let own = |piece: usize| piece.saturating_sub(first).min(end_of(rows) + 1);
+        let from = pieces.partition_point(|run| run.end <= first);
+        let runs = pieces[from..].iter().map(|run| own(run.start)..own(run.end));
+        let mut share = Vec::from_iter(runs.take_while(|run| run.start <= end_of(rows)));
+        share.retain(|run| !run.is_empty());
+        share
+    }
+}
+
+impl Dataset {
+    pub(crate) fn of_file(name: OsString, path: PathBuf, part: Part, store: Store) -> Self {
+        let (about, bystanders) = (part.about.clone(), Vec::new());
+        let members = vec![Member { part, path: None, rows_before: 0 }];
+        Self { name, about, path, members, bystanders, store }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.members.last().map_or(0, |last| last.rows_before + last.part.records.rows())
+    }
+
+    /// After decompression.
+    pub fn size(&self) -> u64 {
+        self.members.iter().map(|member| member.part.data.size()).sum()
+    }
+
+    pub fn is_folder(&self) -> bool {
+        self.members[0].path.is_some()
+    }
+
+    /// What the name of another file of this kind would end in, with its dot.
+    pub fn extension(&self) -> String {
+        let name = self.name.to_string_lossy();
+        let plain = Codec::EXTENSIONS.iter().find_map(|end| name.strip_suffix(end));
+        let dot = plain.unwrap_or(&name).rfind('.').or(plain.map(str::len));
+        dot.filter(|_| !self.is_folder()).map_or("", |dot| &name[dot..]).to_owned()
+    }
+
+    /// For each part: the file that holds it, its packing, and what its rows are.
+    pub fn identity(&self) -> impl Iterator<Item = (&Path, u8, String)> {
+        self.members.iter().map(|Member { part, path, .. }| {
+            let (file, packing) = match &part.packing {
+                Packing::None => (&part.data, 0),
+                Packing::Stream(codec) => (&part.data, 1 + *codec as u8),
+                Packing::Zip(archive, _) => (&archive.packed, b'z'),
+            };
+            let name = path.as_ref().map(|path| format!(" {}", path.display()));
+            (&*file.path, packing, part.about.identity.clone() + &name.unwrap_or_default())
+        })
+    }
+
+    /// The same file read as lines, if it was only recognised as something else.
+    pub fn as_lines(&self, reading: &Reading) -> Option<Self> {
+        let [Member { part, path: None, .. }] = &self.members[..] else { return None };
+        let part = part.as_lines(&self.path, reading)?;
+        Some(Self::of_file(self.name.clone(), self.path.clone(), part, self.store.clone()))
+    }
+
+    /// From now on, only a second signal stops a read or a write.
+    pub fn finish(&self) {
+        self.store.finish();
+    }
+
+    /// The parts that hold some of the blank lines before `row`; the last holds the row.
+    fn around(&self, row: usize) -> &[Member] {
+        let end = self.members.partition_point(|it| it.rows_before < row).max(1);
+        let ends_before = |it: &Member| it.rows_before + it.part.records.rows() < row - 1;
+        &self.members[self.members[..end - 1].partition_point(ends_before)..end]
+    }
+
+    pub(crate) fn holder(&self, row: usize) -> &Member {
+        &self.members[self.members.partition_point(|it| it.rows_before < row).max(1) - 1]
+    }
+
+    fn first_blank_before(&self, row: usize) -> Result<Option<&Member>> {
+        for member in self.around(row) {
+            if member.part.checked(|it| it.has_blank_before(row - member.rows_before))? {
+                return Ok(Some(member));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn has_blank_before(&self, row: usize) -> Result<bool> {
+        Ok(self.first_blank_before(row)?.is_some())
+    }
+
+    /// The part that holds a piece, and which of its own that is.
+    fn locate(&self, piece: usize) -> Result<(&Member, usize)> {
+        let row = rows_before(piece) + 1;
+        let blank = if is_row(piece) { None } else { self.first_blank_before(row)? };
+        let member = blank.unwrap_or(self.holder(row));
+        Ok((member, piece - end_of(member.rows_before)))
+    }
+
+    /// Where a piece begins, and in a folder, in which part.
+    pub fn place(&self, piece: usize) -> Result<(Place, Option<&Path>)> {
+        let (member, piece) = self.locate(piece)?;
+        Ok((member.part.checked(|it| it.place(piece))?, member.path.as_deref()))
+    }
+
+    pub fn text(&self, piece: usize) -> Result<String> {
+        self.locate(piece).and_then(|(member, piece)| member.part.checked(|it| it.text(piece)))
+    }
+
+    /// Why the loader may see other rows than we do, up to this piece.
+    pub fn doubts(&self, piece: usize, knows_footer: bool) -> Vec<String> {
+        let found = self.locate(piece).ok();
+        found.map_or(Vec::new(), |(it, piece)| it.part.records.doubts(piece, knows_footer))
+    }
+
+    /// Whether these words occur anywhere.
+    pub fn holds(&self, words: &str) -> Result<bool> {
+        for Member { part, .. } in &self.members {
+            let text = || Ascii::new(part.data.clone());
+            let find = |spelled: &str| text().and_then(|it| it.find(spelled, 0..it.size()));
+            if part.checked(|it| Ok(find(words)?.or(find(&it.spelling(words)?)?)))?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn cells_of(&self, row: usize) -> Result<Option<Cells>> {
+        let member = self.holder(row);
+        member.part.checked(|it| it.cells(row - member.rows_before))
+    }
+
+    /// A row's cells, if it has any that can be told apart.
+    pub fn cells(&self, row: usize) -> Result<Option<Vec<Cell>>> {
+        Ok(self.cells_of(row)?.map(|cells| cells.all.into_iter().map(|it| it.0).collect()))
+    }
+
+    pub fn compare(&self, row: usize, other: usize) -> Result<Comparison> {
+        let both = self.cells_of(row)?.zip(self.cells_of(other)?);
+        Ok(both.map_or(Comparison::Unlike, |(own, other)| own.compare(&other)))
+    }
+
+    /// The size of a fragment, before compression.
+    pub fn size_of(&self, pieces: &[Pieces]) -> Result<u64> {
+        let mut size = 0;
+        for member in &self.members {
+            member.part.checked(|it| it.select(&member.share(pieces), &mut size))?;
+        }
+        Ok(size)
+    }
+
+    /// Writes one for a probe, and gives that size.
+    pub fn write_fragment(&self, pieces: &[Pieces], swap: Option<&Swap>, to: &Path) -> Result<u64> {
+        let mut patch = None;
+        if let Some(swap) = swap
+            && let Some((own, other)) = self.cells_of(swap.row)?.zip(self.cells_of(swap.donor)?)
+        {
+            let new = own.with(&other, &swap.columns);
+            patch = Some((self.holder(swap.row), (own, new)));
+        }
+        let written = self.write_at(pieces, patch.as_ref(), Effort::ForProbe, to);
+        self.check_unchanged()?;
+        written.or_signal("write a fragment in the scratch directory (see --work-dir) at", to)
+    }
+
+    /// Writes one for the user. A folder is written only where there is nothing yet.
+    pub fn save(&self, pieces: &[Pieces], to: &OutputFile) -> Result<()> {
+        let written = match (to, &self.members[0]) {
+            (OutputFile::Regular(path), _) if self.is_folder() => {
+                self.save_folder(pieces, path).or_signal("write", path)
+            }
+            (_, Member { part, .. }) => {
+                to.write(|out| part.write((pieces, None), Effort::ForUser, out).map(drop))
+            }
+        };
+        self.check_unchanged().and(written.or_else(|error| signals::check().and(Err(error))))
+    }
+
+    fn save_folder(&self, pieces: &[Pieces], path: &Path) -> io::Result<()> {
+        let mut draft = tempfile::Builder::new();
+        draft.prefix(".firstbad-").permissions(Permissions::from_mode(0o777));
+        let draft = draft.tempdir_in(path.parent().unwrap_or(path))?;
+        self.write_at(pieces, None, Effort::ForUser, draft.path())?;
+        fs::rename(draft.path(), path)
+    }
+
+    fn write_at(
+        &self,
+        pieces: &[Pieces],
+        patch: Option<&(&Member, (Cells, Vec<u8>))>,
+        effort: Effort,
+        to: &Path,
+    ) -> io::Result<u64> {
+        let create = |within: Option<&PathBuf>| {
+            let path = within.map_or(to.to_owned(), |within| to.join(within));
+            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(path))
+        };
+        let mut size = 0;
+        for member in &self.members {
+            let patch = patch.filter(|it| std::ptr::eq(it.0, member)).map(|it| &it.1);
+            let file = create(member.path.as_ref())?;
+            size += member.part.write((&member.share(pieces), patch), effort, file)?;
+        }
+        for within in &self.bystanders {
+            io::copy(&mut File::open(self.path.join(within))?, &mut create(Some(within))?)?;
+        }
+        Ok(size)
+    }
+
+    fn check_unchanged(&self) -> Result<()> {
+        self.members.iter().try_for_each(|member| member.part.check_unchanged())
+    }
+}

@@ -1,0 +1,14 @@
+//! Files with a record on each line, unless it is quoted: CSV and its kin, and JSON Lines.
+
+mod footer;
+mod header;
+mod layout;
+mod records;
+mod sample;
+mod scanner;
+mod table;
+
+pub use layout::{Layout, Overrides};
+pub(crate) use layout::{has_json_lines_name, is_json_lines};
+pub use scanner::Dialect;
+pub use table::{Table, Unfit};

@@ -1,0 +1,144 @@
+//! A [`Table`] as one kind of file among the others.
+
+use std::io;
+use std::ops::Range;
+
+use firstbad_cli::text::count;
+use firstbad_search::rows::pieces::{Pieces, end_of, piece_of};
+
+use super::scanner::{QUOTE, Scanner};
+use super::{Dialect, Table};
+use crate::ascii::Ascii;
+use crate::cells::{Cells, RowText};
+use crate::data::Data;
+use crate::records::{About, Place, Records};
+use crate::sink::Sink;
+use crate::{Source, json};
+
+impl Records for Table<Data> {
+    fn rows(&self) -> usize {
+        self.rows
+    }
+
+    fn about(&self) -> About {
+        let (layout, mut notes) = (&self.layout, Vec::new());
+        if self.hollow_rows > 0 {
+            let lines = count(self.hollow_rows, "line");
+            notes.push(format!("That includes {lines} of only spaces or delimiters."));
+        }
+        notes.extend(layout.title_note());
+        let Dialect { delimiter, escape, quotes, .. } = layout.dialect;
+        let (escape, quotes, header) =
+            (escape.unwrap_or(0), u8::from(quotes), layout.header_records);
+        About {
+            rows_are: if layout.is_json_lines { " of JSON Lines" } else { "" }.to_owned(),
+            notes,
+            warnings: layout.warnings.clone(),
+            title_lines: Some(layout.title_records),
+            first_after_blank: self.first_after_blank,
+            identity: format!("[{delimiter}, {escape}, {quotes}] {header} {}", self.rows),
+            ..About::default()
+        }
+    }
+
+    fn place(&self, piece: usize) -> io::Result<Place> {
+        self.place(piece)
+    }
+
+    fn text(&self, piece: usize) -> io::Result<String> {
+        self.text(piece)
+    }
+
+    fn select(&self, pieces: &[Pieces], to: &mut dyn Sink) -> io::Result<()> {
+        self.file_of(pieces)?.into_iter().try_for_each(|bytes| to.copy(bytes))
+    }
+
+    fn has_blank_before(&self, row: usize) -> io::Result<bool> {
+        self.has_blank_before(row)
+    }
+
+    fn cells(&self, row: usize) -> io::Result<Option<Cells>> {
+        let bytes = self.bytes_of(&(piece_of(row)..end_of(row)))?;
+        if self.layout.is_json_lines {
+            return json::cells(&self.source, self.layout.dialect.encoding, bytes);
+        }
+        let (mut scanner, mut header) = (Scanner::new(&self.source, self.layout.dialect), 0..0);
+        let mut start = self.layout.bom;
+        for _ in 0..self.layout.header_records {
+            let Some(record) = scanner.record(start)? else { break };
+            header = if record.is_blank { header } else { start..record.end };
+            start = record.end;
+        }
+        let names = self.split(header, Vec::new())?.map(|it| it.all).unwrap_or_default();
+        self.split(bytes, names.into_iter().flat_map(|(cell, _)| cell.value).collect())
+    }
+
+    fn doubts(&self, piece: usize, knows_footer: bool) -> Vec<String> {
+        // A file that can no longer be read is reported with the culprits.
+        let mut doubts = Vec::new();
+        if !knows_footer && let Ok(footer @ 1..) = self.likely_footer() {
+            let which = match footer {
+                1 => "the last row looks".to_owned(),
+                _ => format!("the last {footer} rows look"),
+            };
+            doubts.push(format!(
+                "{which} like a footer. A loader that skips or checks a footer does so to the end \
+                 of each fragment too, and then the wrong row is blamed; if yours does, use \
+                 --footer-rows {footer}"
+            ));
+        }
+        if let Some(line) = self.first_padded_quote
+            && self.place(piece).is_ok_and(|culprit| line <= culprit.line)
+        {
+            doubts.push(format!(
+                "in the row at line {line}, a quote opens after a space and does not close on its \
+                 line. It is taken as plain text, so each line is a row. If the loader skips such \
+                 spaces, the culprit may be half a row, or its number too high; go by its line, or \
+                 search a copy without the spaces"
+            ));
+        }
+        doubts
+    }
+}
+
+impl Table<Data> {
+    fn split(&self, bytes: Range<u64>, names: Vec<String>) -> io::Result<Option<Cells>> {
+        let dialect = self.layout.dialect;
+        let Some(row) = RowText::read(&self.source, dialect.encoding, bytes)? else {
+            return Ok(None);
+        };
+        let mut units = Ascii::within(&row.bytes[..], dialect.encoding).bytes_at(0, u64::MAX)?;
+        units.truncate(units.iter().rposition(|it| !b"\r\n".contains(it)).map_or(0, |it| it + 1));
+        let (mut cells, mut names) = (row.cells(0, dialect.delimiter, false), names.into_iter());
+        let mut start = 0;
+        while start <= units.len() {
+            let (length, is_quoted) = cell_at(&units[start..], dialect);
+            let own = start as u64..(start + length) as u64;
+            let value = match is_quoted {
+                true => row.text(own.start + 1..own.end - 1).replace("\"\"", "\""),
+                false => row.text(own.clone()),
+            };
+            cells.push(&row, own, names.next().unwrap_or_default(), value);
+            start += length + 1;
+        }
+        Ok(Some(cells))
+    }
+}
+
+/// The length of the first cell, and whether all of it is in quotes. One that never closes is text.
+fn cell_at(units: &[u8], dialect: Dialect) -> (usize, bool) {
+    let find = |mut at: usize, mark: u8| {
+        while let Some(&unit) = units.get(at) {
+            let is_doubled = unit == QUOTE && mark == QUOTE && units.get(at + 1) == Some(&QUOTE);
+            if unit == mark && !is_doubled {
+                return Some(at);
+            }
+            at += 1 + usize::from(is_doubled || Some(unit) == dialect.escape);
+        }
+        None
+    };
+    let is_quoted = dialect.quotes && units.first() == Some(&QUOTE);
+    let closed = is_quoted.then(|| find(1, QUOTE)).flatten().map(|quote| quote + 1);
+    let length = find(closed.unwrap_or(0), dialect.delimiter).unwrap_or(units.len());
+    (length, closed == Some(length))
+}

@@ -1,0 +1,120 @@
+//! The records of a syntax. One pass leaves sparse marks; a record is found again from the last.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use crate::ascii::Ascii;
+use crate::data::Data;
+use crate::records::Misread;
+
+/// The units of scanning between two marks.
+const STRIDE: u64 = 64 << 10;
+
+pub(crate) type Text = Ascii<Data>;
+pub(crate) type Walk<'a> = Box<dyn FnMut() -> Result<Option<Record>, Misread> + 'a>;
+
+pub(crate) trait Syntax: Send + Sync {
+    /// Gives the records one by one: from the first, or those that follow `after`.
+    fn walk<'a>(&'a self, text: &'a Text, after: Option<Record>) -> Walk<'a>;
+}
+
+/// A record, and what lies around it. Records come in *groups*, such as the tuples of an `INSERT`,
+/// whose head and tail are kept as long as one of them is.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Record {
+    /// All between the last record and here is in every fragment.
+    pub lead: u64,
+    /// From `lead` to here is its group's head if it `opens` one, and otherwise a separator.
+    pub start: u64,
+    pub end: u64,
+    /// From `end` to here is its group's tail, if it is the last there.
+    pub close: u64,
+    pub opens: bool,
+    /// What else its syntax must know in order to go on.
+    pub state: u64,
+}
+
+impl Record {
+    /// One that is a group by itself, with the blank space from `lead` for a head.
+    pub fn alone(lead: u64, Range { start, end }: Range<u64>) -> Self {
+        Self { lead, start, end, close: end, opens: true, state: 0 }
+    }
+}
+
+/// The state of a walk after some records.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Mark {
+    pub count: usize,
+    pub last: Record,
+    /// The head of the last record's group, and the number of its first record.
+    pub head: Range<u64>,
+    pub first: usize,
+    /// How much so far is in every fragment.
+    pub fixed: u64,
+}
+
+impl Mark {
+    pub fn pass(&mut self, record: Record) {
+        self.count += 1;
+        self.fixed += record.lead - self.last.close;
+        if record.opens {
+            (self.head, self.first) = (record.lead..record.start, self.count);
+        }
+        self.last = record;
+    }
+}
+
+pub(crate) struct Index {
+    pub text: Text,
+    syntax: Box<dyn Syntax>,
+    /// From before the first record to after the last.
+    pub marks: Vec<Mark>,
+    known: Mutex<BTreeMap<usize, Mark>>,
+}
+
+impl Index {
+    pub fn new(text: Text, syntax: impl Syntax + 'static) -> Result<Self, Misread> {
+        let (mut marks, mut mark, mut due) = (vec![Mark::default()], Mark::default(), 0);
+        let mut walk = syntax.walk(&text, None);
+        while let Some(record) = walk()? {
+            mark.pass(record);
+            if record.close >= due {
+                marks.push(mark.clone());
+                due = record.close + STRIDE;
+            }
+        }
+        drop(walk);
+        marks.push(mark);
+        marks.dedup_by_key(|mark| mark.count);
+        Ok(Self { text, syntax: Box::new(syntax), marks, known: Mutex::default() })
+    }
+
+    pub fn count(&self) -> usize {
+        self.marks.last().map_or(0, |mark| mark.count)
+    }
+
+    /// Gives the records after `mark`. There must be one for each call.
+    pub fn walk(&self, mark: &Mark) -> impl FnMut() -> io::Result<Record> + use<'_> {
+        let mut walk = self.syntax.walk(&self.text, (mark.count > 0).then_some(mark.last));
+        move || walk()?.ok_or(io::ErrorKind::UnexpectedEof.into())
+    }
+
+    /// The state after `count` records, or after all of them.
+    pub fn after(&self, count: usize) -> io::Result<Mark> {
+        let count = count.min(self.count());
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let sparse = &self.marks[self.marks.partition_point(|mark| mark.count <= count) - 1];
+        let nearer = known.range(sparse.count..=count).next_back().map(|(_, mark)| mark);
+        let mut mark = nearer.unwrap_or(sparse).clone();
+        if mark.count < count {
+            let mut next = self.walk(&mark);
+            while mark.count < count {
+                mark.pass(next()?);
+            }
+            known.insert(count, mark.clone());
+        }
+        Ok(mark)
+    }
+}

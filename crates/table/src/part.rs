@@ -1,0 +1,223 @@
+//! One file: its packing, and the records of what is inside.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use firstbad_cli::{Error, Result};
+use firstbad_search::rows::pieces::Pieces;
+
+use crate::archive::Archive;
+use crate::ascii::Ascii;
+use crate::cells::Cells;
+use crate::data::{Data, OrSignal, Store};
+use crate::packing::{Codec, Effort};
+use crate::records::{About, DEEPEST, Misread, Records};
+use crate::sink::{Copier, Patched, Sink};
+use crate::{Kind, Reading, Source, Table, Unfit, foreign_format, sheet};
+
+const SIGNATURE_BYTES: u64 = 4096;
+
+/// Why an input has no rows to search.
+#[derive(Debug)]
+pub enum Unread {
+    Refused(Error),
+    /// It is not of the kind that was asked for. That is an answer, in these words.
+    Malformed(String),
+}
+
+impl From<Error> for Unread {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) enum Packing {
+    None,
+    Stream(Codec),
+    /// As this entry.
+    Zip(Archive, usize),
+}
+
+pub(crate) struct Part {
+    /// After decompression.
+    pub data: Data,
+    pub packing: Packing,
+    pub records: Box<dyn Records>,
+    pub about: About,
+    /// The name by which its kind was recognised, if that is JSON, XML or SQL.
+    recognised_as: Option<String>,
+}
+
+impl Part {
+    /// `path` is the user's name for `data`. Gives `None` for a file that holds nothing.
+    pub fn read(
+        data: Data,
+        path: &Path,
+        store: &Store,
+        reading: &Reading,
+    ) -> Result<Option<Self>, Unread> {
+        let start_of = |data: &Data| data.bytes_at(0, SIGNATURE_BYTES).or_signal("read", path);
+        let start = start_of(&data)?;
+        let mut name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let (data, packing) = if let Some(codec) = Codec::of(&start) {
+            let plain = Codec::EXTENSIONS.iter().find_map(|end| name.strip_suffix(end));
+            name = plain.unwrap_or(&name).to_owned();
+            (codec.unpack(&data, path, store)?, Packing::Stream(codec))
+        } else if Archive::is_one(&start) {
+            let archive = Archive::open(data, path)?;
+            if sheet::is_workbook(&archive) {
+                let (sheet, data, entry) =
+                    sheet::read(&archive, store, reading.table.as_deref(), reading.overrides)?;
+                return Ok(Some(Self::new(data, Packing::Zip(archive, entry), sheet)));
+            }
+            let entry = archive.only_file()?;
+            name.clone_from(&archive.entries[entry]);
+            (archive.unpack(entry, store)?, Packing::Zip(archive, entry))
+        } else {
+            (data, Packing::None)
+        };
+        if let Some((what, advice)) = foreign_format(&start_of(&data)?) {
+            return Err(refusal(
+                path,
+                format!("is {what}, which cannot be cut into rows; {advice}"),
+            ));
+        } else if data.size() == 0 {
+            return Ok(None);
+        }
+        let part = Self::of_text(data, path, name, reading)?;
+        Ok(Some(Self { packing, ..part }))
+    }
+
+    fn new(data: Data, packing: Packing, records: impl Records + 'static) -> Self {
+        let (about, records) = (records.about(), Box::new(records));
+        Self { data, packing, records, about, recognised_as: None }
+    }
+
+    fn of_text(data: Data, path: &Path, name: String, reading: &Reading) -> Result<Self, Unread> {
+        let text = Ascii::new(data.clone()).or_signal("read", path)?;
+        let (seems, is_json_lines) = Kind::of(&name, &text).or_signal("read", path)?;
+        let (overrides, table) = (reading.overrides, reading.table.as_deref());
+        // Whoever says how to read its lines wants lines.
+        let wants_lines = overrides.lines
+            || overrides.delimiter.or(overrides.escape).is_some()
+            || overrides.header_rows.is_some()
+            || overrides.footer_rows > 0;
+        let is_recognised = reading.recognises && (!is_json_lines || reading.opens_lone_object);
+        let kind = match reading.kind {
+            Some(kind) => kind,
+            None if wants_lines && table.is_none() => Kind::Csv,
+            None if seems == Kind::Csv || is_recognised || table.is_some() => seems,
+            None => {
+                let (kind, word) = (seems.name(), seems.word());
+                let how = if is_json_lines { "as one row of JSON Lines" } else { "as lines" };
+                let warning = format!(
+                    "the file looks like {kind}, but is read {how}; --records {word} cuts it into \
+                     its records"
+                );
+                return Self::delimited(data, path, &name, reading, Some(warning));
+            }
+        };
+        if kind == Kind::Csv && table.is_some() {
+            return Err(refusal(path, "is read as lines, which have no --table to pick".into()));
+        } else if kind == Kind::Csv {
+            return Self::delimited(data, path, &name, reading, None);
+        }
+        let why = match kind.read(text.clone(), table) {
+            Ok(mut outline) => {
+                outline.margins = [overrides.header_rows.unwrap_or(0), overrides.footer_rows];
+                if outline.margins[0].saturating_add(outline.margins[1]) > outline.index.count() {
+                    let why = "has too few records; lower --header-rows or --footer-rows";
+                    return Err(refusal(path, why.into()));
+                }
+                let recognised_as = reading.kind.is_none().then_some(name);
+                return Ok(Self { recognised_as, ..Self::new(data, Packing::None, outline) });
+            }
+            Err(Misread::Io(error)) => return Ok(Err(error).or_signal("read", path)?),
+            Err(Misread::TooDeep) => {
+                let why = format!("is nested more than {DEEPEST} deep, which is the limit");
+                return Err(refusal(path, format!("{why}; --lines reads it as lines")));
+            }
+            Err(Misread::NoRecords(others)) if table.is_some() => {
+                return Err(refusal(path, kind.without_records(table, &others)));
+            }
+            Err(Misread::NoRecords(_)) => kind.without_records(None, &[]),
+            Err(Misread::Malformed(unit, why)) => {
+                kind.malformed(&text, unit, &why).or_signal("read", path)?
+            }
+        };
+        if reading.kind.is_some() {
+            return Err(Unread::Malformed(format!("{} {why}", path.display())));
+        }
+        let warning = format!("the file {why}, so it is read as lines");
+        Self::delimited(data, path, &name, reading, Some(warning).filter(|_| !is_json_lines))
+    }
+
+    fn delimited(
+        data: Data,
+        path: &Path,
+        name: &str,
+        reading: &Reading,
+        warning: Option<String>,
+    ) -> Result<Self, Unread> {
+        let table =
+            Table::read(data.clone(), name, reading.overrides).or_else(|unfit| match unfit {
+                Unfit::Io(error) => Ok(Err(error).or_signal("read", path)?),
+                Unfit::Because(why) => Err(refusal(path, why)),
+            })?;
+        let mut part = Self::new(data, Packing::None, table);
+        // What a header or a quote looks like in such a file says nothing.
+        part.about.warnings = warning.map_or(part.about.warnings, |it| vec![it]);
+        Ok(part)
+    }
+
+    /// The same read as lines, if it was only recognised as something else.
+    pub fn as_lines(&self, path: &Path, reading: &Reading) -> Option<Self> {
+        let name = self.recognised_as.as_ref()?;
+        let lines = Self::delimited(self.data.clone(), path, name, reading, None).ok()?;
+        Some(Self { packing: self.packing.clone(), ..lines })
+    }
+
+    /// Reads from the file, which must not have changed since it was indexed.
+    pub fn checked<T>(&self, read: impl FnOnce(&dyn Records) -> io::Result<T>) -> Result<T> {
+        let value = read(&*self.records);
+        self.check_unchanged()?;
+        value.or_signal("read", &self.data.path)
+    }
+
+    pub fn check_unchanged(&self) -> Result<()> {
+        match &self.packing {
+            Packing::Zip(archive, _) => archive.packed.check_unchanged(),
+            _ => self.data.check_unchanged(),
+        }
+    }
+
+    /// Writes these pieces, packed as the file is, and gives their size before that. `patch` is the
+    /// cells of one of the rows, and what takes their place.
+    pub fn write<W: Write>(
+        &self,
+        (pieces, patch): (&[Pieces], Option<&(Cells, Vec<u8>)>),
+        effort: Effort,
+        mut to: W,
+    ) -> io::Result<u64> {
+        let select = |to: &mut dyn Sink| match patch {
+            Some((cells, new)) => {
+                self.records.select(pieces, &mut Patched { old: cells.span.clone(), new, to })
+            }
+            None => self.records.select(pieces, to),
+        };
+        let fill = |to: &mut dyn Write| Copier::write(&self.data, to, select);
+        match &self.packing {
+            Packing::None => Copier::write(&self.data, to, select),
+            Packing::Stream(codec) => codec.pack(effort, &mut to, fill),
+            Packing::Zip(archive, entry) => {
+                let companions = self.records.companions(pieces)?;
+                archive.pack((*entry, &companions), effort, &mut to, fill)
+            }
+        }
+    }
+}
+
+pub(crate) fn refusal(path: &Path, why: String) -> Unread {
+    Error::Input(format!("{} {why}", path.display())).into()
+}

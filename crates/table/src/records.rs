@@ -1,0 +1,164 @@
+//! What every kind of file provides: where its records lie, and how to write a selection of them.
+
+use std::io;
+use std::ops::Range;
+
+use firstbad_cli::text::clipped;
+use firstbad_search::rows::pieces::Pieces;
+
+use crate::cells::Cells;
+use crate::sink::Sink;
+use crate::{Encoding, Source};
+
+pub(crate) const LONGEST_TEXT: usize = 1000;
+/// How deep arrays, objects and elements may be nested.
+pub(crate) const DEEPEST: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub offset: u64,
+    /// The physical line, from 1.
+    pub line: u64,
+}
+
+/// How a file was read.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct About {
+    /// What follows `has 12 rows`.
+    pub rows_are: String,
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+    /// What else `--table` could pick.
+    pub other_tables: Vec<String>,
+    /// If it has a header, how many lines above that were taken for a title.
+    pub title_lines: Option<usize>,
+    /// The first row that has blank lines before it.
+    pub first_after_blank: Option<usize>,
+    /// Keys are added after the data, so a row may well need a later one.
+    pub checks_keys_last: bool,
+    /// What to know of a file that is written with rows left out.
+    pub caveat: Option<&'static str>,
+    /// All that decides what a row is. Journals hold its digest, so it can never change.
+    pub(crate) identity: String,
+}
+
+/// The rows of one file, as [pieces](firstbad_search::rows::pieces).
+pub(crate) trait Records: Send + Sync {
+    fn rows(&self) -> usize;
+
+    fn about(&self) -> About;
+
+    /// Where a piece begins.
+    fn place(&self, piece: usize) -> io::Result<Place>;
+
+    /// A piece's text, cut to a sane length.
+    fn text(&self, piece: usize) -> io::Result<String>;
+
+    /// Writes a file that holds these pieces, and all that every fragment keeps.
+    fn select(&self, pieces: &[Pieces], to: &mut dyn Sink) -> io::Result<()>;
+
+    /// The other entries of an archive that must change with it, by their numbers.
+    fn companions(&self, _pieces: &[Pieces]) -> io::Result<Vec<(usize, Vec<u8>)>> {
+        Ok(Vec::new())
+    }
+
+    fn has_blank_before(&self, _row: usize) -> io::Result<bool> {
+        Ok(false)
+    }
+
+    /// Which line of the file a `line` of such a selection is.
+    fn line_in_file(&self, pieces: &[Pieces], line: u64) -> io::Result<Option<u64>> {
+        let mut next = self.place(0)?.line;
+        if line < next {
+            return Ok(Some(line));
+        }
+        for run in pieces {
+            let [start, end] = [self.place(run.start)?.line, self.place(run.end)?.line];
+            // The file's last line may have no end.
+            let end = end + u64::from(run.end >= 2 * self.rows());
+            if line - next < end - start {
+                return Ok(Some(start + line - next));
+            }
+            next += end - start;
+        }
+        Ok(None)
+    }
+
+    /// The row from which a loader counts, when it complains of the statement that holds `row`.
+    fn counts_from(&self, _row: usize) -> io::Result<usize> {
+        Ok(1)
+    }
+
+    /// How the file spells a cell that a loader quotes as `value`.
+    fn spelling(&self, value: &str) -> io::Result<String> {
+        Ok(value.to_owned())
+    }
+
+    /// A row's cells, if they can be swapped with another row's.
+    fn cells(&self, _row: usize) -> io::Result<Option<Cells>> {
+        Ok(None)
+    }
+
+    /// Why the loader may see other rows than we do, up to this piece.
+    fn doubts(&self, _piece: usize, _knows_footer: bool) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// The text of `bytes` without its line end, cut to a sane length.
+pub(crate) fn text_of(
+    source: &impl Source,
+    encoding: Encoding,
+    bytes: Range<u64>,
+) -> io::Result<String> {
+    let most = (bytes.end - bytes.start).min(4 * (LONGEST_TEXT as u64 + 1));
+    let text = encoding.decode(&source.bytes_at(bytes.start, most)?);
+    Ok(clipped(text.trim_end_matches(['\r', '\n']), LONGEST_TEXT))
+}
+
+/// The least number up to `most` that is not `too_low`.
+pub(crate) fn least(
+    most: usize,
+    mut too_low: impl FnMut(usize) -> io::Result<bool>,
+) -> io::Result<usize> {
+    let (mut low, mut high) = (0, most);
+    while low < high {
+        let middle = low.midpoint(high);
+        if too_low(middle)? { low = middle + 1 } else { high = middle }
+    }
+    Ok(low)
+}
+
+/// Why a file cannot be read as JSON, XML or SQL.
+#[derive(Debug)]
+pub(crate) enum Misread {
+    Io(io::Error),
+    /// At this unit of its text, and why.
+    Malformed(u64, String),
+    TooDeep,
+    /// It has no records, or none by the name that was asked for; with the names that it has.
+    NoRecords(Vec<String>),
+}
+
+impl Misread {
+    pub fn at<T>(unit: u64, why: &str) -> Result<T, Self> {
+        Err(Self::Malformed(unit, why.to_owned()))
+    }
+}
+
+impl From<io::Error> for Misread {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+/// A file that was read once fails a second reading only if it has changed.
+impl From<Misread> for io::Error {
+    fn from(misread: Misread) -> Self {
+        match misread {
+            Misread::Io(error) => error,
+            _ => io::ErrorKind::InvalidData.into(),
+        }
+    }
+}

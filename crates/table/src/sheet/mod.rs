@@ -1,0 +1,226 @@
+//! A sheet of an xlsx workbook. A row's line is its number there, and empty rows are blank lines.
+
+mod renumber;
+mod rows;
+mod workbook;
+
+use std::io;
+use std::ops::Range;
+
+use firstbad_cli::text::{clipped, inline};
+use firstbad_cli::{Error, Result};
+use firstbad_search::rows::pieces::{Pieces, end_of, is_row, piece_of, rows_before};
+
+use self::renumber::{Gatherer, Numbering};
+use self::rows::Rows;
+pub(crate) use self::workbook::is_workbook;
+use crate::archive::Archive;
+use crate::ascii::Ascii;
+use crate::data::{Data, OrSignal, Store};
+use crate::index::{Index, Record};
+use crate::packing::damaged;
+use crate::records::{About, LONGEST_TEXT, Misread, Place, Records, least};
+use crate::sink::Sink;
+use crate::{Layout, Overrides, Source, xml};
+
+/// The rows and the columns in which the header is looked for.
+const SAMPLE: [usize; 2] = [60, 30];
+const FORMULAS: &str = "rows have moved up, and the formulas that refer to them are as they were; \
+    use the values that the sheet holds, and do not have them computed again";
+
+pub(crate) struct Sheet {
+    index: Index,
+    strings: Option<Index>,
+    companions: Vec<(usize, Vec<u8>)>,
+    about: About,
+    /// How many of the records are no rows: at the start, and at the end.
+    margins: [usize; 2],
+    /// The unit and the line at which the header ends, and those at which the footer starts.
+    body: [(u64, u64); 2],
+}
+
+/// The sheet, its XML, and which entry that is.
+pub(crate) fn read(
+    archive: &Archive,
+    store: &Store,
+    table: Option<&str>,
+    overrides: Overrides,
+) -> Result<(Sheet, Data, usize)> {
+    let entries = workbook::entries(archive, table)?;
+    let data = archive.unpack(entries.sheet, store)?;
+    let strings = entries.strings.map(|entry| archive.unpack(entry, store)).transpose()?;
+    let rows_are = format!(" in the sheet \"{}\"", inline(&entries.name));
+    let about = About { rows_are, other_tables: entries.other_sheets, ..About::default() };
+    match Sheet::new(data.clone(), strings, about, overrides) {
+        Ok(sheet) => Ok((Sheet { companions: entries.companions, ..sheet }, data, entries.sheet)),
+        Err(Misread::Io(error)) => Err(error).or_signal("read", &archive.name),
+        Err(Misread::Malformed(_, why)) => Err(damaged(&archive.name, "xlsx", inline(&why))),
+        Err(Misread::TooDeep) => Err(damaged(&archive.name, "xlsx", "it is nested too deep")),
+        Err(Misread::NoRecords(others)) => Err(Error::Input(format!(
+            "the sheet \"{}\" of {} has too few rows; {}",
+            inline(&entries.name),
+            archive.name.display(),
+            match others.first() {
+                Some(other) => format!("--table picks another, such as {}", inline(other)),
+                None => "check the file, and any --header-rows or --footer-rows".to_owned(),
+            }
+        ))),
+    }
+}
+
+impl Sheet {
+    fn new(
+        data: Data,
+        strings: Option<Data>,
+        about: About,
+        overrides: Overrides,
+    ) -> Result<Self, Misread> {
+        let text = Ascii::new(data)?;
+        let rows = Rows::find(&text)?;
+        let strings = match strings.map(|it| xml::index(Ascii::new(it)?, Some("si"))) {
+            None | Some(Err(Misread::NoRecords(_))) => None,
+            Some(strings) => Some(strings?.0),
+        };
+        let (index, companions, body) = (Index::new(text, rows)?, Vec::new(), [(0, 0); 2]);
+        let mut sheet = Self { index, strings, companions, about, margins: [0, 0], body };
+
+        let header = overrides.header_rows.map_or_else(|| sheet.find_header(), Ok)? as u64;
+        let Self { index, about, .. } = &mut sheet;
+        let count = index.count();
+        let above = least(count, |count| Ok(index.after(count + 1)?.last.state <= header))?;
+        if count == 0 || above + overrides.footer_rows > count {
+            return Err(Misread::NoRecords(sheet.about.other_tables));
+        }
+        let start = index.after(above)?.last.end.max(rows.first);
+        let mut last = index.after(count - overrides.footer_rows)?.last;
+        let mut next = rows.elements(&index.text, Some(last));
+        while let Some((empty, _)) = next()?.filter(|_| overrides.footer_rows == 0) {
+            last = empty;
+        }
+        drop(next);
+        let has_formulas = index.text.find("<f", 0..index.text.size())?.is_some();
+        about.caveat = has_formulas.then_some(FORMULAS);
+        sheet.margins = [above, overrides.footer_rows];
+        sheet.body = [(start, header + 1), (last.end.max(start), last.state.max(header) + 1)];
+        // Up to the first gap, a row's line follows from its number.
+        let is_gapless = |rows| Ok(sheet.record(rows + 1)?.state == header + 1 + rows as u64);
+        let gapless = least(sheet.rows(), is_gapless)?;
+        sheet.about.first_after_blank = (gapless < sheet.rows()).then_some(gapless + 1);
+        Ok(sheet)
+    }
+
+    /// How many lines the title and the header take, by the rules for a delimited file.
+    fn find_header(&mut self) -> io::Result<usize> {
+        let (mut sketch, mut lines) = (String::new(), 0);
+        for row in 1..=self.rows().min(SAMPLE[0]) {
+            let record = self.record(row)?;
+            let gap = (record.state - lines - 1).min(2 * SAMPLE[0] as u64);
+            sketch += &format!("{}{}\n", "\n".repeat(gap as usize), self.line(record, SAMPLE[1])?);
+            lines = record.state;
+        }
+        let overrides = Overrides { delimiter: Some(b','), ..Overrides::default() };
+        let layout = Layout::detect(&sketch.as_bytes(), "", overrides)?;
+        self.about.notes.extend(layout.title_note());
+        (self.about.title_lines, self.about.warnings) =
+            (Some(layout.title_records), layout.warnings);
+        Ok(layout.header_records.max(self.record(1)?.state as usize))
+    }
+
+    fn record(&self, row: usize) -> io::Result<Record> {
+        Ok(self.index.after(self.margins[0] + row)?.last)
+    }
+
+    /// The first `most` cells of a row, as CSV.
+    fn line(&self, record: Record, most: usize) -> io::Result<String> {
+        let units = record.start..record.end;
+        let mut cells = rows::cells(&self.index.text, units, self.strings.as_ref(), most)?;
+        for cell in cells.iter_mut().filter(|cell| cell.contains([',', '"', '\n', '\r'])) {
+            *cell = format!("\"{}\"", cell.replace('"', "\"\""));
+        }
+        Ok(cells.join(","))
+    }
+
+    /// The unit and the line at which a piece begins.
+    fn start(&self, piece: usize) -> io::Result<(u64, u64)> {
+        let before = rows_before(piece);
+        Ok(match is_row(piece) {
+            true if before >= self.rows() => self.body[1],
+            true => self.record(before + 1).map(|it| (it.start, it.state))?,
+            false if before == 0 => self.body[0],
+            false => self.record(before).map(|it| (it.end, it.state + 1))?,
+        })
+    }
+
+    /// The units and the lines of the header, the pieces and the footer.
+    fn stretches(&self, pieces: &[Pieces]) -> io::Result<(Vec<(Range<u64>, u64)>, Numbering)> {
+        let body = pieces.iter().map(|run| Ok([self.start(run.start)?, self.start(run.end)?]));
+        let footer = [self.body[1], (self.index.text.size(), u64::from(u32::MAX) + 2)];
+        let all = [Ok([(0, 1), self.body[0]])].into_iter().chain(body).chain([Ok(footer)]);
+        let all = all.collect::<io::Result<Vec<_>>>()?;
+        let numbering = Numbering::new(all.iter().map(|[start, end]| start.1..end.1));
+        Ok((all.iter().map(|[start, end]| (start.0..end.0, start.1)).collect(), numbering))
+    }
+}
+
+impl Records for Sheet {
+    fn rows(&self) -> usize {
+        self.index.count() - self.margins[0] - self.margins[1]
+    }
+
+    fn about(&self) -> About {
+        let identity = format!("{} {} {}", self.about.rows_are, self.body[0].1, self.rows());
+        About { identity, ..self.about.clone() }
+    }
+
+    fn place(&self, piece: usize) -> io::Result<Place> {
+        self.start(piece).map(|(unit, line)| Place { offset: self.index.text.offset(unit), line })
+    }
+
+    fn text(&self, piece: usize) -> io::Result<String> {
+        if !is_row(piece) {
+            return Ok(String::new());
+        }
+        let line = self.line(self.record(rows_before(piece) + 1)?, LONGEST_TEXT)?;
+        // No text would make it a blank line.
+        Ok(if line.is_empty() { "\"\"".to_owned() } else { clipped(&line, LONGEST_TEXT) })
+    }
+
+    fn select(&self, pieces: &[Pieces], to: &mut dyn Sink) -> io::Result<()> {
+        let (text, (stretches, numbering)) = (&self.index.text, self.stretches(pieces)?);
+        to.copy(0..text.offset(0))?;
+        for (place, (units, line)) in stretches.into_iter().enumerate() {
+            if (1..=pieces.len()).contains(&place) && !numbering.moves(line) {
+                to.copy(text.bytes(units))?;
+            } else {
+                numbering.copy(text, units, to)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn companions(&self, pieces: &[Pieces]) -> io::Result<Vec<(usize, Vec<u8>)>> {
+        let (_, numbering) = self.stretches(pieces)?;
+        let renumbered = |(entry, bytes): &(usize, Vec<u8>)| {
+            let (text, mut to) = (Ascii::new(&bytes[..]).ok()?, Gatherer(bytes, Vec::new()));
+            to.copy(0..text.offset(0)).ok()?;
+            // One that is no XML stays as it is.
+            numbering.copy(&text, 0..text.size(), &mut to).ok()?;
+            Some((*entry, to.1))
+        };
+        Ok(self.companions.iter().filter_map(renumbered).collect())
+    }
+
+    fn has_blank_before(&self, row: usize) -> io::Result<bool> {
+        Ok(self.start(end_of(row - 1))?.1 < self.start(piece_of(row))?.1)
+    }
+
+    fn spelling(&self, value: &str) -> io::Result<String> {
+        let inline = format!(">{}<", quick_xml::escape::partial_escape(value));
+        let Some(strings) = &self.strings else { return Ok(inline) };
+        let Some(at) = strings.text.find(&inline, 0..strings.text.size())? else {
+            return Ok(inline);
+        };
+        let number = least(strings.count(), |count| Ok(strings.after(count + 1)?.last.end <= at))?;
+        Ok(format!("t=\"s\"><v>{number}<"))
+    }
+}

@@ -1,0 +1,124 @@
+//! The `<row>` elements of a sheet, and the text of their cells.
+
+use std::io;
+use std::ops::Range;
+
+use quick_xml::events::Event;
+
+use crate::Source;
+use crate::data::Data;
+use crate::index::{Index, Record, Syntax, Text, Walk};
+use crate::records::Misread;
+use crate::tags::{Tag, Tags};
+
+const MOST_COLUMNS: usize = 16_384;
+
+/// Gives the rows that hold a value. A record's `state` is its number in the sheet.
+#[derive(Clone, Copy)]
+pub struct Rows {
+    /// The unit after `<sheetData>`.
+    pub first: u64,
+}
+
+impl Rows {
+    pub fn find(text: &Text) -> Result<Self, Misread> {
+        let mut tags = Tags::new(text, 0..text.size());
+        loop {
+            let tag = tags.next()?;
+            if tag.name() == "sheetData" || tag.event == Event::Eof {
+                return Ok(Self { first: tag.units.end });
+            }
+        }
+    }
+
+    /// Gives every row after that one, and whether it holds a value.
+    pub fn elements(
+        self,
+        text: &Text,
+        after: Option<Record>,
+    ) -> impl FnMut() -> Result<Option<(Record, bool)>, Misread> {
+        let mut last = after.unwrap_or(Record { end: self.first, ..Record::default() });
+        let mut tags = Tags::<Data>::new(text, last.end..text.size()).leniently();
+        move || {
+            let mut tag = tags.next()?;
+            while matches!(tag.event, Event::Comment(_) | Event::PI(_)) {
+                tag = tags.next()?;
+            }
+            let Some((_, goes_on)) = tag.element().filter(|_| tag.name() == "row") else {
+                return Ok(None);
+            };
+            let number = tag.attribute("r").and_then(|(number, _)| number.parse::<u32>().ok());
+            let (start, state) = (tag.units.start, number.map_or(last.state + 1, u64::from));
+            if state <= last.state {
+                return Misread::at(start, "its rows are out of order");
+            }
+            let is_value = |tag: &Tag| {
+                matches!(tag.event, Event::Start(_)) && ["v", "is", "f"].contains(&tag.name())
+            };
+            let is_filled = goes_on && tags.pass_element(is_value)?;
+            last = Record { state, ..Record::alone(start, start..tags.position()) };
+            Ok(Some((last, is_filled)))
+        }
+    }
+}
+
+impl Syntax for Rows {
+    fn walk<'a>(&'a self, text: &'a Text, after: Option<Record>) -> Walk<'a> {
+        let mut next = self.elements(text, after);
+        Box::new(move || {
+            loop {
+                match next()? {
+                    Some((_, false)) => {}
+                    found => return Ok(found.map(|(record, _)| record)),
+                }
+            }
+        })
+    }
+}
+
+/// The first `most` cells in `units`, each in its column. A shared string is read as one cell.
+pub fn cells(
+    text: &Text,
+    units: Range<u64>,
+    strings: Option<&Index>,
+    most: usize,
+) -> io::Result<Vec<String>> {
+    let (mut tags, mut cells) = (Tags::new(text, units), Vec::<String>::new());
+    let (mut is_shared, mut value_start) = (false, None);
+    loop {
+        let tag = tags.next()?;
+        match (&tag.event, tag.name()) {
+            (Event::Eof, _) => return Ok(cells),
+            (_, "c" | "si") => {
+                let column = tag.attribute("r").map_or(0, |(reference, _)| column_of(&reference));
+                if column.max(cells.len() + 1) > most {
+                    return Ok(cells);
+                }
+                cells.resize(column.max(cells.len() + 1), String::new());
+                is_shared = tag.attribute("t").is_some_and(|(sort, _)| sort == "s");
+            }
+            (Event::Start(_), "v" | "t") => value_start = Some(tag.units.end),
+            // How to pronounce it.
+            (Event::Start(_), "rPh") => drop(tags.pass_element(|_| false)?),
+            _ => {
+                let (Some(start), Some(cell)) = (value_start.take(), cells.last_mut()) else {
+                    continue;
+                };
+                let value = text.unescaped(start..tag.units.start)?;
+                match (value.parse::<usize>(), strings) {
+                    (Ok(number), Some(strings)) if is_shared && number < strings.count() => {
+                        let Record { start, end, .. } = strings.after(number + 1)?.last;
+                        *cell = self::cells(&strings.text, start..end, None, 1)?.concat();
+                    }
+                    _ => cell.push_str(&value),
+                }
+            }
+        }
+    }
+}
+
+/// 28 for `AB7`.
+fn column_of(reference: &str) -> usize {
+    let letters = reference.bytes().take_while(u8::is_ascii_uppercase).take(3);
+    letters.fold(0, |column, letter| 26 * column + usize::from(letter - b'A') + 1).min(MOST_COLUMNS)
+}

@@ -1,0 +1,124 @@
+//! Which entries of an xlsx archive make up one sheet.
+
+use firstbad_cli::text::{inline, some_of};
+use firstbad_cli::{Error, Result};
+use quick_xml::events::Event;
+
+use crate::Source;
+use crate::archive::Archive;
+use crate::ascii::Ascii;
+use crate::packing::damaged;
+use crate::records::Misread;
+use crate::tags::Tags;
+
+const WORKBOOK: &str = "xl/workbook.xml";
+/// The most that is read of a list of sheets, of links or of comments.
+const LONGEST_LIST: u64 = 16 << 20;
+
+pub struct Entries {
+    pub name: String,
+    pub other_sheets: Vec<String>,
+    pub sheet: usize,
+    pub strings: Option<usize>,
+    /// Its comments and tables, which refer to its rows by their numbers.
+    pub companions: Vec<(usize, Vec<u8>)>,
+}
+
+pub fn is_workbook(archive: &Archive) -> bool {
+    archive.find(WORKBOOK).is_some()
+}
+
+pub fn entries(archive: &Archive, wanted: Option<&str>) -> Result<Entries> {
+    let links = links_of(archive, WORKBOOK)?;
+    let sheet_of = |[name, id]: [String; 2]| {
+        let link = links.iter().find(|link| link.id == id && link.sort.ends_with("/worksheet"))?;
+        Some((name, link.entry))
+    };
+    let sheets = listed(archive, WORKBOOK, "sheet", ["name", "id"])?.into_iter();
+    let (mut names, entries): (Vec<_>, Vec<_>) = sheets.filter_map(sheet_of).unzip();
+    let is_wanted =
+        |name: &String| wanted.is_none_or(|it| it.to_lowercase() == name.to_lowercase());
+    let Some(place) = names.iter().position(is_wanted) else {
+        return Err(match wanted.filter(|_| !names.is_empty()) {
+            None => damaged(&archive.name, "xlsx", "it has no sheet"),
+            Some(wanted) => Error::Input(format!(
+                "{} has no sheet called {}; --table takes one of {}",
+                archive.name.display(),
+                inline(wanted),
+                some_of(&names, 20)
+            )),
+        });
+    };
+    let mut companions = Vec::new();
+    for link in links_of(archive, &archive.entries[entries[place]])? {
+        if link.sort.ends_with("/comments") || link.sort.ends_with("/table") {
+            let bytes = archive.read(&archive.entries[link.entry], LONGEST_LIST)?;
+            let room = LONGEST_LIST as usize - companions.iter().map(size).sum::<usize>();
+            companions.extend(bytes.filter(|it| it.len() < room).map(|it| (link.entry, it)));
+        }
+    }
+    let strings = links.iter().find(|it| it.sort.ends_with("/sharedStrings")).map(|it| it.entry);
+    let (name, sheet) = (names.remove(place), entries[place]);
+    Ok(Entries { name, other_sheets: names, sheet, strings, companions })
+}
+
+fn size((_, bytes): &(usize, Vec<u8>)) -> usize {
+    bytes.len()
+}
+
+struct Link {
+    id: String,
+    sort: String,
+    entry: usize,
+}
+
+/// The entries that the entry `from` refers to.
+fn links_of(archive: &Archive, from: &str) -> Result<Vec<Link>> {
+    let (folder, file) = from.rsplit_once('/').unwrap_or(("", from));
+    let list = format!("{folder}/_rels/{file}.rels");
+    let link = |[id, sort, target]: [String; 3]| {
+        let mut steps = Vec::from_iter(folder.split('/').filter(|_| !target.starts_with('/')));
+        for step in target.split('/').filter(|step| !matches!(*step, "" | ".")) {
+            if step == ".." {
+                steps.truncate(steps.len().saturating_sub(1))
+            } else {
+                steps.push(step)
+            }
+        }
+        let is_ours = ["/worksheet", "/sharedStrings", "/comments", "/table"];
+        is_ours.iter().find(|end| sort.ends_with(**end))?;
+        Some(Link { id, sort, entry: archive.find(&steps.join("/"))? })
+    };
+    let links = listed(archive, &list, "Relationship", ["Id", "Type", "Target"])?;
+    Ok(links.into_iter().filter_map(link).collect())
+}
+
+/// These attributes of each element of this name in an entry.
+fn listed<const N: usize>(
+    archive: &Archive,
+    entry: &str,
+    element: &str,
+    attributes: [&str; N],
+) -> Result<Vec<[String; N]>> {
+    let bytes = archive.read(entry, LONGEST_LIST)?.unwrap_or_default();
+    let mut all = Vec::new();
+    let mut read = || -> Result<(), Misread> {
+        let text = Ascii::new(&bytes[..])?;
+        let mut tags = Tags::new(&text, 0..text.size());
+        loop {
+            let tag = tags.next()?;
+            if tag.event == Event::Eof {
+                return Ok(());
+            } else if tag.name() == element {
+                let value = |name| text.unescaped(tag.attribute(name)?.1).ok();
+                all.push(attributes.map(|name| value(name).unwrap_or_default()));
+            }
+        }
+    };
+    match read() {
+        Err(_) if (bytes.len() as u64) < LONGEST_LIST => {
+            Err(damaged(&archive.name, "xlsx", format!("{} is no XML", inline(entry))))
+        }
+        _ => Ok(all),
+    }
+}

@@ -1,0 +1,202 @@
+//! Finds the statements that hold data, and their records.
+
+use super::lexer::{Lexer, Sort, Token};
+use crate::index::Record;
+use crate::records::Misread;
+
+/// What follows a record, as its `state`.
+const STATEMENT: u64 = 0;
+const TUPLE: u64 = 1;
+const COPY_LINE: u64 = 2;
+const COPY_CSV_LINE: u64 = 3;
+
+type Found = Result<Option<Record>, Misread>;
+
+pub struct Statements<'a> {
+    pub lexer: Lexer<'a>,
+    pub wanted: Option<&'a [u8]>,
+}
+
+impl Statements<'_> {
+    pub fn record_after(&mut self, last: Option<Record>) -> Found {
+        let mut found = match last.map_or(STATEMENT, |last| last.state) {
+            STATEMENT => None,
+            TUPLE => {
+                let lead = self.lexer.at;
+                self.lexer.next()?;
+                let first = self.lexer.next()?;
+                Some(self.tuple(lead, first, false)?)
+            }
+            state => self.copy_line(state, false)?,
+        };
+        while found.is_none() {
+            let first = self.lexer.next()?;
+            found = match (first.sort, &self.lexer.keyword(first)?[..]) {
+                (Sort::End, _) => return Ok(None),
+                // A command of `psql` or of `sqlite3`.
+                (Sort::Mark(b'\\' | b'.'), _) => self.lexer.pass_line().map(|_| None)?,
+                (_, b"DELIMITER") => self.pass_routines().map(|()| None)?,
+                (_, b"INSERT" | b"REPLACE") => self.insert(first)?,
+                (_, b"COPY") => self.copy()?,
+                (_, b"CREATE") => self.pass_definition().map(|()| None)?,
+                _ => self.pass_statement(first).map(|()| None)?,
+            };
+        }
+        Ok(found)
+    }
+
+    /// Goes on from `token` to after the statement's semicolon.
+    fn pass_statement(&mut self, mut token: Token) -> Result<(), Misread> {
+        while !matches!(token.sort, Sort::End | Sort::Mark(b';')) {
+            token = self.next_outside()?;
+        }
+        Ok(())
+    }
+
+    /// The next token, where a pair of brackets with all that it holds is one.
+    fn next_outside(&mut self) -> Result<Token, Misread> {
+        let token = self.lexer.next()?;
+        if token.sort == Sort::Mark(b'(') {
+            self.pass_brackets(token.start)?;
+        }
+        Ok(token)
+    }
+
+    /// Says whether there was a semicolon in them.
+    fn pass_brackets(&mut self, start: u64) -> Result<bool, Misread> {
+        let (mut depth, mut has_semicolon) = (1_u64, false);
+        while depth > 0 {
+            match self.lexer.next()?.sort {
+                Sort::Mark(b'(') => depth += 1,
+                Sort::Mark(b')') => depth -= 1,
+                Sort::Mark(b';') => has_semicolon = true,
+                Sort::End => return Misread::at(start, "a bracket never closes"),
+                _ => {}
+            }
+        }
+        Ok(has_semicolon)
+    }
+
+    /// The statements in the body of a trigger or a function insert nothing now.
+    fn pass_definition(&mut self) -> Result<(), Misread> {
+        let (mut is_routine, mut is_in_body, mut starts_statement) = (false, false, false);
+        loop {
+            let token = self.next_outside()?;
+            let word = self.lexer.keyword(token)?;
+            match (token.sort, &word[..]) {
+                (Sort::End, _) => return Ok(()),
+                (Sort::Mark(b';'), _) if !is_in_body => return Ok(()),
+                (_, b"TRIGGER" | b"FUNCTION" | b"PROCEDURE") => is_routine = true,
+                (_, b"BEGIN") => is_in_body |= is_routine,
+                (_, b"END") if starts_statement => is_in_body = false,
+                _ => {}
+            }
+            starts_statement = token.sort == Sort::Mark(b';') || word == b"ATOMIC";
+        }
+    }
+
+    /// MySQL's triggers and procedures lie between two lines that change the delimiter.
+    fn pass_routines(&mut self) -> Result<(), Misread> {
+        let mut is_over = self.lexer.pass_line()?.trim_ascii() == b";";
+        while !is_over && self.lexer.at < self.lexer.cursor.size {
+            is_over = self.lexer.pass_line()?.eq_ignore_ascii_case(b"delimiter ;");
+        }
+        Ok(())
+    }
+
+    /// Reads a statement's head, up to one of `ends` or to its own end. Gives that last token, and
+    /// says whether the table is the one that is wanted.
+    fn head(&mut self, ends: &[&[u8]]) -> Result<(Token, bool), Misread> {
+        let (mut is_wanted, mut is_name) = (self.wanted.is_none(), false);
+        loop {
+            let token = self.next_outside()?;
+            let word = self.lexer.keyword(token)?;
+            if matches!(token.sort, Sort::End | Sort::Mark(b';'))
+                || !is_name && ends.contains(&&word[..])
+            {
+                return Ok((token, is_wanted));
+            } else if !is_wanted && matches!(token.sort, Sort::Word | Sort::Quoted) {
+                let table = self.wanted.and_then(|name| name.rsplit(|byte| *byte == b'.').next());
+                is_wanted = table == Some(&self.lexer.word(token)?[..]);
+            }
+            // A table may be called `value`.
+            is_name = word == b"INTO" || token.sort == Sort::Mark(b'.');
+        }
+    }
+
+    fn insert(&mut self, first: Token) -> Found {
+        let ends: [&[u8]; 6] = [b"VALUES", b"VALUE", b"SELECT", b"SET", b"DEFAULT", b"WITH"];
+        let (mut token, is_wanted) = self.head(&ends)?;
+        // `OVERRIDING SYSTEM VALUE VALUES` has both.
+        while is_wanted && self.lexer.keyword(token)?.starts_with(b"VALUE") {
+            token = self.lexer.next()?;
+            if token.sort == Sort::Mark(b'(') || self.lexer.keyword(token)? == b"ROW" {
+                return self.tuple(first.lead, token, true).map(Some);
+            }
+        }
+        self.pass_statement(token).map(|()| None)
+    }
+
+    fn tuple(&mut self, lead: u64, first: Token, opens: bool) -> Result<Record, Misread> {
+        let has_keyword = self.lexer.keyword(first)? == b"ROW";
+        let (start, bracket) = (first.start, if has_keyword { self.lexer.next()? } else { first });
+        if bracket.sort != Sort::Mark(b'(') {
+            return Misread::at(start, "no tuple follows a comma");
+        } else if self.pass_brackets(start)? {
+            return Misread::at(start, "a bracket never closes");
+        }
+        let (end, next) = (self.lexer.at, self.lexer.next()?);
+        let mut state = STATEMENT;
+        match (next.sort, &self.lexer.keyword(next)?[..]) {
+            (Sort::Mark(b','), _) => (self.lexer.at, state) = (end, TUPLE),
+            (Sort::End, _) => self.lexer.at = end,
+            (Sort::Mark(b';'), _) | (_, b"ON" | b"RETURNING" | b"AS") => {
+                self.pass_statement(next)?
+            }
+            _ => return Misread::at(next.start, "no comma or semicolon follows a tuple"),
+        }
+        Ok(Record { lead, start, end, close: self.lexer.at, opens, state })
+    }
+
+    fn copy(&mut self) -> Found {
+        let (mut token, is_wanted) = self.head(&[b"FROM", b"TO"])?;
+        let mut words = Vec::new();
+        while !matches!(token.sort, Sort::End | Sort::Mark(b';')) {
+            words.extend(self.lexer.word(token).ok().filter(|_| words.len() < 64));
+            token = self.lexer.next()?;
+        }
+        let says = |word: &[u8]| words.iter().position(|it| it == word);
+        if (says(b"FROM"), says(b"STDIN")) != (Some(0), Some(1)) {
+            return Ok(None);
+        }
+        let state = if says(b"CSV").is_some() { COPY_CSV_LINE } else { COPY_LINE };
+        self.lexer.pass_line()?;
+        let is_off = |at: usize| words.get(at + 1).is_some_and(|it| it == b"FALSE" || it == b"OFF");
+        if says(b"HEADER").is_some_and(|at| !is_off(at)) && self.copy_line(state, true)?.is_none() {
+            return Ok(None);
+        }
+        while !is_wanted && self.copy_line(state, false)?.is_some() {}
+        if is_wanted { self.copy_line(state, true) } else { Ok(None) }
+    }
+
+    /// The next line of data. Without one, goes to after the line that ends the data.
+    fn copy_line(&mut self, state: u64, opens: bool) -> Found {
+        let start = self.lexer.at;
+        if self.lexer.pass_line()? == b"\\." || self.lexer.at == start {
+            return Ok(None);
+        } else if state == COPY_CSV_LINE {
+            let (cursor, mut at, mut is_quoted) = (&mut self.lexer.cursor, start, false);
+            self.lexer.at = loop {
+                match cursor.find(at, b"\"\n")? {
+                    Some((found, b'\n')) if !is_quoted => break found + 1,
+                    Some((found, mark)) => {
+                        (at, is_quoted) = (found + 1, is_quoted ^ (mark == b'"'))
+                    }
+                    None if is_quoted => return Misread::at(start, "a quote never closes"),
+                    None => break cursor.size,
+                }
+            };
+        }
+        Ok(Some(Record { opens, state, ..Record::alone(start, start..self.lexer.at) }))
+    }
+}

@@ -1,0 +1,103 @@
+//! A fragment as its loader counts it, and the way back to the rows of the file.
+
+use std::path::Path;
+
+use firstbad_cli::Result;
+use firstbad_search::rows::pieces::{Pieces, end_of, piece_of, rows_before};
+
+use crate::ascii::Ascii;
+use crate::dataset::{Dataset, Member};
+use crate::records::least;
+
+pub struct View<'a> {
+    dataset: &'a Dataset,
+    pieces: &'a [Pieces],
+    /// The file whose lines the loader speaks of.
+    member: Option<&'a Member>,
+}
+
+impl Dataset {
+    /// The fragment of these pieces, as seen by a loader that `said` this of it.
+    pub fn view<'a>(&'a self, pieces: &'a [Pieces], said: &str) -> View<'a> {
+        // Of `1.csv` and `11.csv`, the longer name is meant. Of two names, the last is.
+        let mention = |path: &Path| {
+            let names = [path.as_os_str(), path.file_name()?].map(|it| it.to_string_lossy());
+            names.iter().filter_map(|it| Some((said.rfind(&**it)? + it.len(), it.len()))).max()
+        };
+        let named = self.members.iter().filter_map(|it| Some((mention(it.path.as_ref()?)?, it)));
+        let member = match &self.members[..] {
+            [only] => Some(only),
+            _ => named.max_by_key(|(mention, _)| *mention).map(|(_, member)| member),
+        };
+        View { dataset: self, pieces, member }
+    }
+}
+
+impl View<'_> {
+    /// What the loader may call the file whose lines it counts.
+    pub fn file_name(&self) -> String {
+        let part = self.member.and_then(|member| member.path.as_ref()?.file_name());
+        part.unwrap_or(&self.dataset.name).to_string_lossy().into_owned()
+    }
+
+    pub fn line_in_file(&self, line: u64) -> Result<Option<u64>> {
+        let Some(member) = self.member else { return Ok(None) };
+        member.part.checked(|it| it.line_in_file(&member.share(self.pieces), line))
+    }
+
+    /// The last row that starts on a line of the fragment or before it, and whether no other row
+    /// starts where that does. Blank lines go with the row after them.
+    pub fn row_on(&self, line: u64) -> Result<Option<(usize, bool)>> {
+        let (Some(member), Some(line)) = (self.member, self.line_in_file(line)?) else {
+            return Ok(None);
+        };
+        member.part.checked(|it| {
+            let line_of = |row: usize| it.place(end_of(row - 1)).map(|place| place.line);
+            let row = least(it.rows(), |rows| Ok(line_of(rows + 1)? <= line))?;
+            let is_alone = row > 0 && (row == 1 || line_of(row - 1)? < line_of(row)?);
+            Ok((row > 0).then_some((member.rows_before + row, is_alone)))
+        })
+    }
+
+    /// The fragment's row of this number, from 1: in the file, or in the statement that holds
+    /// the row `near`.
+    pub fn nth(&self, mut number: usize, near: Option<usize>) -> Result<Option<usize>> {
+        if number == 0 {
+            return Ok(None);
+        }
+        let mut skipped = self.member.map_or(0, |member| member.rows_before);
+        if let (Some(member), Some(row)) = (self.member, near) {
+            skipped += member.part.checked(|it| it.counts_from(row - member.rows_before))? - 1;
+        }
+        for run in self.pieces {
+            let [before, last] = [run.start, run.end].map(|it| rows_before(it).max(skipped));
+            if number <= last - before {
+                return Ok(Some(before + number));
+            }
+            number -= last - before;
+        }
+        Ok(None)
+    }
+
+    /// The first `most` rows of `run` that hold this value.
+    pub fn rows_with(&self, value: &str, run: &Pieces, most: usize) -> Result<Vec<usize>> {
+        let mut rows = Vec::new();
+        for member in &self.dataset.members {
+            let Some(own) = member.share(std::slice::from_ref(run)).pop() else { continue };
+            member.part.checked(|it| {
+                let (text, spelled) = (Ascii::new(member.part.data.clone())?, it.spelling(value)?);
+                let unit_of = |piece| it.place(piece).map(|place| text.unit(place.offset));
+                let (mut from, end) = (unit_of(own.start)?, unit_of(own.end)?);
+                while rows.len() < most
+                    && let Some(at) = text.find(&spelled, from..end)?
+                {
+                    let row = least(it.rows(), |rows| Ok(unit_of(piece_of(rows + 1))? <= at))?;
+                    rows.extend((row > 0).then_some(member.rows_before + row));
+                    from = unit_of(end_of(row))?.max(at + 1);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(rows)
+    }
+}
