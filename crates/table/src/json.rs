@@ -43,7 +43,7 @@ pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, Misread> 
     }
     let index = Index::new(text, Array { first })?;
     let mut outline = Outline::new(index, about);
-    outline.is_json = true;
+    outline.split = cells;
     Ok(outline)
 }
 

@@ -3,27 +3,31 @@
 use std::io;
 use std::ops::Range;
 
-use firstbad_search::rows::pieces::{Pieces, is_row, rows_before};
+use firstbad_search::rows::pieces::{Pieces, is_row, joined, rows_before};
 
 use crate::cells::Cells;
+use crate::data::Data;
 use crate::index::{Index, Mark};
 use crate::lines::Lines;
 use crate::records::{About, Place, Records};
 use crate::sink::Sink;
-use crate::{Source, json};
+use crate::{Encoding, Source};
+
+/// Gives the cells of the record in these bytes.
+type Split = fn(&Data, Encoding, Range<u64>) -> io::Result<Option<Cells>>;
 
 pub(crate) struct Outline {
     pub index: Index,
     pub about: About,
     /// How many records at the start, and at the end, are no rows.
     pub margins: [usize; 2],
-    pub is_json: bool,
+    pub split: Split,
     lines: Lines,
 }
 
 impl Outline {
     pub fn new(index: Index, about: About) -> Self {
-        Self { index, about, margins: [0, 0], is_json: false, lines: Lines::default() }
+        Self { index, about, margins: [0, 0], split: |_, _, _| Ok(None), lines: Lines::default() }
     }
 
     fn after(&self, row: usize) -> io::Result<Mark> {
@@ -45,14 +49,7 @@ impl Outline {
         let (header, count) = (self.margins[0], self.index.count());
         let rows =
             pieces.iter().map(|it| header + rows_before(it.start)..header + rows_before(it.end));
-        let all = [0..header].into_iter().chain(rows).chain([header + self.rows()..count]);
-        let mut runs: Vec<_> = all.filter(|run| !run.is_empty()).collect();
-        runs.dedup_by(|next, run| {
-            let touches = run.end == next.start;
-            run.end = if touches { next.end } else { run.end };
-            touches
-        });
-        runs
+        joined(rows.chain([0..header, header + self.rows()..count]).collect())
     }
 
     /// Tells `keep` the units of the file that has only these records, in order.
@@ -156,7 +153,6 @@ impl Records for Outline {
 
     fn cells(&self, row: usize) -> io::Result<Option<Cells>> {
         let (text, record) = (&self.index.text, self.after(row)?.last);
-        let bytes = text.bytes(record.start..record.end);
-        if self.is_json { json::cells(&text.source, text.encoding, bytes) } else { Ok(None) }
+        (self.split)(&text.source, text.encoding, text.bytes(record.start..record.end))
     }
 }

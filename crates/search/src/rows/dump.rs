@@ -63,7 +63,7 @@ impl Procedure<'_> {
             && self.runs().likeness(&prefix, whole) == Some(Likeness::Same);
         let differs = |it| self.runs().likeness(it, whole).is_some_and(|it| it != Likeness::Same);
         let loads = verdict == Verdict::Good;
-        if !loads && !(is_own && differs(&before)) {
+        if !(loads || is_own && differs(&before)) {
             return Ok(None);
         }
         let mut checks = Checks::default();

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use firstbad_results::RowRole;
 
-use super::pieces::{Pieces, pieces_of};
+use super::pieces::{Pieces, joined, pieces_of};
 
 /// A set of pieces in [`Sets`], named by a digest that is the same in every run. 0 is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -115,14 +115,6 @@ impl Sets {
         let chain = std::iter::successors(links.get(&fragment.fixed), |(set, _)| links.get(set));
         let left_out = fragment.without.map(pieces_of);
         let fixed = chain.map(|(_, run)| run).filter(|run| Some(*run) != left_out.as_ref());
-        let mut runs: Vec<_> = fixed.chain([&fragment.run]).cloned().collect();
-        runs.retain(|run| !run.is_empty());
-        runs.sort_by_key(|run| run.start);
-        runs.dedup_by(|next, run| {
-            let touches = run.end == next.start;
-            run.end = if touches { next.end } else { run.end };
-            touches
-        });
-        runs
+        joined(fixed.chain([&fragment.run]).cloned().collect())
     }
 }

@@ -37,3 +37,15 @@ pub fn is_row(piece: usize) -> bool {
 pub fn rows_in(pieces: &[Pieces]) -> usize {
     pieces.iter().map(|run| rows_before(run.end) - rows_before(run.start)).sum()
 }
+
+/// The same runs in order, none empty and none touching the next.
+pub fn joined(mut runs: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    runs.retain(|run| !run.is_empty());
+    runs.sort_by_key(|run| run.start);
+    runs.dedup_by(|next, run| {
+        let touches = run.end == next.start;
+        run.end = if touches { next.end } else { run.end };
+        touches
+    });
+    runs
+}

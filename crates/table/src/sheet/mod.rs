@@ -28,6 +28,9 @@ const SAMPLE: [usize; 2] = [60, 30];
 const FORMULAS: &str = "rows have moved up, and the formulas that refer to them are as they were; \
     use the values that the sheet holds, and do not have them computed again";
 
+/// Some units of the sheet, and their first line.
+type Stretch = (Range<u64>, u64);
+
 pub(crate) struct Sheet {
     index: Index,
     strings: Option<Index>,
@@ -152,7 +155,7 @@ impl Sheet {
     }
 
     /// The units and the lines of the header, the pieces and the footer.
-    fn stretches(&self, pieces: &[Pieces]) -> io::Result<(Vec<(Range<u64>, u64)>, Numbering)> {
+    fn stretches(&self, pieces: &[Pieces]) -> io::Result<(Vec<Stretch>, Numbering)> {
         let body = pieces.iter().map(|run| Ok([self.start(run.start)?, self.start(run.end)?]));
         let footer = [self.body[1], (self.index.text.size(), u64::from(u32::MAX) + 2)];
         let all = [Ok([(0, 1), self.body[0]])].into_iter().chain(body).chain([Ok(footer)]);
