@@ -119,6 +119,7 @@ fn why<'a>(stop: &Stop, runs: &'a Runs) -> (RowStatus, Option<Cause<'a>>) {
             let (about, failures) = (&loader.table.about, failed.count());
             let around = match about.title_lines {
                 Some(lines) if about.other_tables.is_empty() => Around::Header(lines),
+                _ if about.checks_keys_last => Around::Dump,
                 _ => Around::Document(&about.other_tables),
             };
             (RowStatus::NotARow, Cause::NothingLoads { rows, around, failures, timeouts })

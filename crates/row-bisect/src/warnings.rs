@@ -51,7 +51,8 @@ pub fn after(runs: &Runs, findings: &Findings) {
     if findings.checks.is_some_and(|it| it.good_run == Check::Open) {
         events.warn("no later run passed, so nothing shows that the loader still worked");
     }
-    if !runs.records.iter().any(|run| run.verdict == RunVerdict::Good) {
+    if findings.no_prefix_loaded && !runs.records.iter().any(|run| run.verdict == RunVerdict::Good)
+    {
         events.warn(
             "no run of the loader passed, and the file has too few rows to try others: the loader \
              itself, or the header, may be at fault and not row 1. Read its error, try it on a \
@@ -118,10 +119,14 @@ fn doubt(runs: &Runs, doubt: &Doubt) -> Option<String> {
              few more. Row {row} starts a group that did not load, but the fault may be in a later \
              row; pin the error down with --match"
         ),
-        Doubt::LeftOut { row, loads: false } => format!(
+        Doubt::LeftOut(row) => format!(
             "the rows before row {row} do not load without later ones. It is blamed because the \
              load fails as the file does once it is in; without it, the file still fails. --table \
              searches one table, and keeps the others whole"
+        ),
+        Doubt::MayNeedLater(row) => format!(
+            "row {row} may only need a row that comes later in the dump. --table searches one \
+             table, and keeps the others whole"
         ),
         Doubt::NothingToCompare(whole) => format!(
             "the loader gave no verdict on {}, so the culprit's error may not be the one that you \
@@ -140,8 +145,7 @@ fn doubt(runs: &Runs, doubt: &Doubt) -> Option<String> {
             format!(
                 "row {row} fails in another way ({own}) than the file, which fails so from row \
                  {later_row} on ({wanted}). Row {row} may only need a later row; pin the error \
-                 down with --match{}",
-                if runs.loader.table.about.checks_keys_last { ", or pick one --table" } else { "" }
+                 down with --match"
             )
         }
         _ => return None,

@@ -1,10 +1,12 @@
 //! A dump adds its foreign keys after all its rows, so a prefix may fail for want of a later table.
 //! There a row is tried by leaving it out of the whole file.
 
-use firstbad_results::{Check, Checks, RowRole};
+use firstbad_results::{Check, RowRole};
 
 use super::pieces::{end_of, pieces_of};
 use super::procedure::{Procedure, Step};
+use super::proof::held;
+use super::script::Sought;
 use super::stages::Halving;
 use super::{Blame, Doubt, Fragment};
 use crate::proof::Likeness;
@@ -30,47 +32,87 @@ impl Procedure<'_> {
         let Some(shortest) = search.seen(Verdict::Bad).next_back().filter(|_| is_open) else {
             return Ok(None);
         };
-        if !tells_of_a_reference(&self.script.kind(shortest, &[]).await) {
+        if !self.lacks_a_row(shortest).await {
             return Ok(None);
         }
         let leads = self.leads.rows.clone().into_iter().filter(|row| *row > search.good);
         for row in leads.take(MOST_LEFT_OUT) {
-            if let Some((blame, checks)) = self.leave_out(row, whole).await? {
-                self.score_leads(row);
-                self.add_checks(checks);
-                return Ok(Some(self.name(blame)));
+            if let Some(blame) = self.leave_out(row, whole).await? {
+                return Ok(Some(blame));
             }
         }
         Ok(None)
     }
 
-    /// Blames `row` if `whole` loads without it, or at least no longer fails as it did.
-    pub(super) async fn leave_out(
+    /// The answer, if `search` has ended at a row that lacks another. That is seldom the culprit.
+    pub(super) async fn past_references(
         &mut self,
-        row: usize,
+        search: &Halving,
         whole: &Fragment,
-    ) -> Step<Option<(Blame, Checks)>> {
-        if !self.options.checks_keys_last {
+    ) -> Step<Option<Blame>> {
+        let is_due = self.options.checks_keys_last && self.options.compares_failures;
+        let Some(failing) = search.failing().filter(|_| is_due && self.options.prove) else {
+            return Ok(None);
+        };
+        if !self.lacks_a_row(failing).await || self.runs().failure(whole).is_none() {
             return Ok(None);
         }
+        let mut row = search.bad;
+        if !self.lacks_a_row(whole).await {
+            let sought = Sought { whole: whole.clone(), values: Vec::new() };
+            let further = self.seek(sought, row).await?;
+            if further.left() > 1 {
+                return Ok(None);
+            }
+            row = further.bad;
+        }
+        let blame = self.leave_out(row, whole).await?;
+        if blame.is_none() {
+            self.doubts(Doubt::MayNeedLater(search.bad));
+        }
+        Ok(blame)
+    }
+
+    async fn lacks_a_row(&self, failed: &Fragment) -> bool {
+        tells_of_a_reference(&self.script.kind(failed, &[]).await)
+    }
+
+    /// Names `row` if `whole` loads without it, or if it plainly brings the failure of `whole`.
+    async fn leave_out(&mut self, row: usize, whole: &Fragment) -> Step<Option<Blame>> {
         let up_to = |end| Fragment::new(whole.fixed, whole.run.start..end);
         let (before, prefix) = (up_to(pieces_of(row).start), up_to(end_of(row)));
         let earlier = self.sets.with(before.fixed, before.run.clone());
         let without = Fragment::new(earlier, end_of(row)..whole.run.end);
-        let verdict = self.tries(RowRole::Confirm, &without).await?;
+        let loads = self.tries(RowRole::Confirm, &without).await? == Verdict::Good;
 
-        let is_own = !tells_of_a_reference(&self.script.kind(whole, &[]).await)
+        let is_own = !self.lacks_a_row(whole).await
             && self.runs().likeness(&prefix, whole) == Some(Likeness::Same);
         let differs = |it| self.runs().likeness(it, whole).is_some_and(|it| it != Likeness::Same);
-        let loads = verdict == Verdict::Good;
-        if !(loads || is_own && differs(&before)) {
+        if !loads && is_own && differs(&before) {
+            self.doubts(Doubt::LeftOut(row));
+        } else if !loads {
             return Ok(None);
         }
-        let mut checks = Checks::default();
-        let good_run = if loads { Check::Held } else { Check::Open };
-        (checks.before, checks.same_failure, checks.good_run) = (good_run, Check::Held, good_run);
-        self.doubts(Doubt::LeftOut { row, loads });
+        self.score_leads(row);
+        self.add_checks(held());
         let failing = if is_own { prefix } else { whole.clone() };
-        Ok(Some((Blame { row, is_blank: false, before, failing }, checks)))
+        Ok(Some(self.name(Blame { row, is_blank: false, before, failing })))
+    }
+
+    /// Leaves the checks open that such doubts touch. A rest that loads settles those left out.
+    pub(super) fn weigh_dump_doubts(&self) {
+        let findings = &mut *self.findings();
+        let loads = findings.rest.as_ref().is_some_and(|(_, loads)| *loads);
+        findings.doubts.retain(|doubt| !(loads && matches!(doubt, Doubt::LeftOut(_))));
+        let Some(checks) = &mut findings.checks else { return };
+        for doubt in &findings.doubts {
+            match doubt {
+                Doubt::LeftOut(_) => (checks.before, checks.good_run) = (Check::Open, Check::Open),
+                Doubt::MayNeedLater(_) => {
+                    checks.same_failure = checks.same_failure.max(Check::Open)
+                }
+                _ => {}
+            }
+        }
     }
 }

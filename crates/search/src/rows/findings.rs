@@ -89,14 +89,11 @@ pub enum Doubt {
         /// The row that is blamed.
         row: usize,
     },
-    /// The rows before this one do not load without later ones. It is blamed because the failure
-    /// goes when it is left out.
-    LeftOut {
-        /// The row that is blamed.
-        row: usize,
-        /// Whether the file then loads.
-        loads: bool,
-    },
+    /// In a dump, the rows before this one do not load without later ones. It is blamed because it
+    /// brings the file's failure, although the file does not load without it either.
+    LeftOut(usize),
+    /// In a dump, this row fails for want of another, which may only come later.
+    MayNeedLater(usize),
     /// This fragment should have shown what the failure is, but gave no verdict.
     NothingToCompare(Fragment),
     /// The first answer fails in another way than the file, and a later row is blamed.

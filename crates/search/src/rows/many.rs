@@ -6,11 +6,12 @@
 
 use std::collections::HashSet;
 
-use firstbad_results::{Check, Checks, RowRole};
+use firstbad_results::{Check, RowRole};
 
 use super::dump::tells_of_a_reference;
 use super::pieces::rows_before;
 use super::procedure::{Halt, Procedure, Step, has_loaded};
+use super::proof::held;
 use super::stages::Halving;
 use super::{Blame, Fragment, Stop};
 use crate::Verdict;
@@ -106,7 +107,10 @@ impl Procedure<'_> {
             return Ok(Some(blame));
         }
         let search = self.narrow(search, &rest).await?;
-        self.convict(&search, &rest).await.map(Some)
+        match self.past_references(&search, &rest).await? {
+            None => self.convict(&search, &rest).await.map(Some),
+            blame => Ok(blame),
+        }
     }
 
     /// A sweep never saw the rest fail, so its last culprit may only have needed a later row.
@@ -228,11 +232,10 @@ impl Procedure<'_> {
     /// Adds a culprit after which some rows have loaded.
     async fn accept(&mut self, blame: &Blame, is_windowed: bool) -> Step<()> {
         if self.options.prove {
-            let (passed, mut checks) = (self.last_pass.clone(), Checks::default());
+            let (passed, mut checks) = (self.last_pass.clone(), held());
             let is_sound =
                 self.vouch_for(&blame.failing, passed.as_ref().map(|it| (it, true))).await?;
             checks.good_run = if is_sound { Check::Held } else { Check::Open };
-            (checks.before, checks.same_failure) = (Check::Held, Check::Held);
             self.add_checks(checks);
             self.script.runs.borrow_mut().keep_latest(RUNS_KEPT);
         }

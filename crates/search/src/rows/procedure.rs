@@ -137,6 +137,7 @@ impl<'a> Procedure<'a> {
             self.script.findings.take();
             self.script.runs.borrow_mut().withdraw_latest();
         }
+        self.weigh_dump_doubts();
         self.findings().stop = stop;
     }
 
@@ -195,6 +196,9 @@ impl<'a> Procedure<'a> {
             return Ok(blame);
         }
         let search = self.narrow(search, whole).await?;
+        if let Some(blame) = self.past_references(&search, whole).await? {
+            return Ok(blame);
+        }
         self.check_premise(&search, whole).await?;
         self.convict(&search, whole).await
     }

@@ -11,13 +11,11 @@ use super::{Blame, Doubt, Stop};
 use crate::proof::{Due, Likeness};
 use crate::{Search, Verdict};
 
-/// What became of the row at which the load first fails as the whole file does.
-enum Further {
-    /// The rows before it load.
-    Loads(Blame),
-    /// In a dump they need not.
-    LeftOut(Blame, Checks),
-    Nothing,
+/// All three checks, made and held.
+pub(super) fn held() -> Checks {
+    let mut checks = Checks::default();
+    (checks.before, checks.same_failure, checks.good_run) = (Check::Held, Check::Held, Check::Held);
+    checks
 }
 
 impl Procedure<'_> {
@@ -36,15 +34,11 @@ impl Procedure<'_> {
             // Most prefixes then fail for being cut short, so halving cannot find the file's error.
             Some(_) if is_grouped => Check::Failed,
             Some(sought) => match self.look_further(&blame, sought).await? {
-                Further::Loads(later) => {
+                Some(later) => {
                     (blame, checks) = self.stand(later, whole).await?;
                     Check::Held
                 }
-                Further::LeftOut(later, own) => {
-                    (blame, checks) = (later, own);
-                    Check::Held
-                }
-                Further::Nothing => Check::Failed,
+                None => Check::Failed,
             },
         };
         self.add_checks(checks);
@@ -157,17 +151,9 @@ impl Procedure<'_> {
 
     /// Finds the first row at which the load fails as is `sought`. It is the culprit if the rows
     /// before it load.
-    async fn look_further(&mut self, first: &Blame, sought: Sought) -> Step<Further> {
+    async fn look_further(&mut self, first: &Blame, sought: Sought) -> Step<Option<Blame>> {
         let whole = sought.whole.clone();
-        let mut search =
-            Halving::prefixes(RowRole::Search, whole.fixed, whole.run.start, self.options.rows);
-        search.good = rows_before(first.failing.run.end).min(search.bad - 1);
-        self.script.sought.replace(Some(sought));
-        self.recall(&mut search);
-        let search = self.stage(search).await;
-        self.script.sought.take();
-        let search = search?;
-
+        let search = self.seek(sought, rows_before(first.failing.run.end)).await?;
         let (before, later) = (search.up_to(search.bad - 1), search.up_to(search.bad));
         let (row, failing) = (first.row, first.failing.clone());
         let is_settled = search.left() == 1;
@@ -175,17 +161,25 @@ impl Procedure<'_> {
             if search.bad > row {
                 self.doubts(Doubt::OtherFailure { row, failing, later });
             }
-            return self.blame(&search, whole).await.map(Further::Loads);
-        } else if is_settled
-            && let Some((blame, checks)) = self.leave_out(search.bad, &whole).await?
-        {
-            return Ok(Further::LeftOut(blame, checks));
+            return self.blame(&search, whole).await.map(Some);
         }
         let passed = self.last_pass.clone();
         self.vouch_for(&before, passed.as_ref().map(|it| (it, true))).await?;
         let later = Some(later).filter(|it| self.runs().failure(it).is_some()).unwrap_or(whole);
         self.doubts(Doubt::FailsOtherwise { row, failing, later_row: search.bad, later });
-        Ok(Further::Nothing)
+        Ok(None)
+    }
+
+    /// Halves the rows after `good`, with every other failure than the one `sought` for a pass.
+    pub(super) async fn seek(&self, sought: Sought, good: usize) -> Step<Halving> {
+        let (fixed, start) = (sought.whole.fixed, sought.whole.run.start);
+        let mut search = Halving::prefixes(RowRole::Search, fixed, start, self.options.rows);
+        search.good = good.min(search.bad - 1);
+        self.script.sought.replace(Some(sought));
+        self.recall(&mut search);
+        let search = self.stage(search).await;
+        self.script.sought.take();
+        search
     }
 
     /// Keeps the first doubt of each kind.

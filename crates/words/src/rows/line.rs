@@ -1,6 +1,6 @@
 //! The same answer for a terminal, and what follows it there.
 
-use firstbad_cli::text::{count, inline, some_of};
+use firstbad_cli::text::{count, excerpt, inline, some_of};
 use firstbad_results::{Check, RowResult, RowStatus};
 
 use super::{blanks, fields, has_pattern, status_of};
@@ -85,7 +85,12 @@ pub fn particulars(result: &RowResult) -> Vec<String> {
     }
     let kinds = result.kinds.as_deref().filter(|_| result.culprits.len() > 1).unwrap_or_default();
     for kind in kinds.iter().take(ROWS_SHOWN) {
-        lines.push(format!("{}: {}", count(kind.rows.len(), "row"), shortened(&kind.error)));
+        let error = Vec::from_iter(kind.error.lines().map(shortened)).join("\n");
+        lines.push(format!(
+            "{} like this:\n{}",
+            count(kind.rows.len(), "row"),
+            excerpt(&error, ROWS_SHOWN)
+        ));
         let own = result.culprits.iter().filter(|it| kind.rows.binary_search(&it.row).is_ok());
         for culprit in own.take((ROWS_SHOWN / kinds.len()).max(1)) {
             let (row, line) = (culprit.row, place(culprit.line, culprit.part.as_deref()));

@@ -10,6 +10,8 @@ pub enum Around<'a> {
     Header(usize),
     /// The rest of a document, which has these other tables.
     Document(&'a [String]),
+    /// The other statements of a dump.
+    Dump,
 }
 
 /// Fragments go by their [words](super::fragment).
@@ -86,6 +88,12 @@ fn no_row(rows: usize, around: Around) -> String {
                 others => format!("; --table picks other rows: {}", some_of(others, 5)),
             }
         ),
+        (_, Around::Dump) => {
+            "every fragment fails, even single rows from the middle, so the loader \
+            is at fault, or a statement that every fragment keeps (if rows need those of other \
+            tables, --table searches one and keeps the others whole)"
+                .to_owned()
+        }
         (_, Around::Header(0)) => {
             "every fragment fails, even single rows from the middle, so the header, the \
             encoding or the loader is at fault (if it needs a closing row, use --footer-rows; if \
