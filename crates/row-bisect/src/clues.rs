@@ -101,7 +101,8 @@ fn by_numbers(lines: &[&str], view: &View, is_dump: bool) -> Result<Vec<usize>> 
             rows.extend(view.nth(number, statement)?);
         }
     }
-    Ok(rows.into_iter().chain(statement).collect())
+    let first = statement.map_or(Ok(None), |row| view.nth(1, Some(row)))?;
+    Ok(rows.into_iter().chain(statement).chain(first).collect())
 }
 
 /// The rows in the run of `failed` that `output` points to, the likeliest first.

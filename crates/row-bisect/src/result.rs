@@ -42,9 +42,6 @@ pub fn fill(result: &mut RowResult, runs: &Runs, findings: &Findings, culprits: 
     if let Some(checks) = checks.as_mut().filter(|_| !compares_failures) {
         checks.same_failure = Check::Needless;
     }
-    if let Some(checks) = checks.as_mut().filter(|_| prove && findings.only_in_windows > 0) {
-        checks.before = checks.before.max(Check::Open);
-    }
     let mut listed: Vec<_> = runs.records.iter().map(|record| run(runs.loader, record)).collect();
     for (run, place) in listed.iter_mut().zip(0..) {
         run.aside = runs.withdrawn.contains(&place).then_some(Aside::Withdrawn);

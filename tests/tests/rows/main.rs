@@ -1,6 +1,9 @@
 //! `row-bisect`, end to end.
 
+mod clues;
+mod documents;
 mod doubts;
+mod exports;
 mod files;
 mod kinds;
 mod loaders;

@@ -1,7 +1,7 @@
 //! A dump adds its foreign keys after all its rows, so a prefix may fail for want of a later table.
 //! There a row is tried by leaving it out of the whole file.
 
-use firstbad_results::{Check, RowRole};
+use firstbad_results::RowRole;
 
 use super::pieces::{end_of, pieces_of};
 use super::procedure::{Procedure, Step};
@@ -97,22 +97,5 @@ impl Procedure<'_> {
         self.add_checks(held());
         let failing = if is_own { prefix } else { whole.clone() };
         Ok(Some(self.name(Blame { row, is_blank: false, before, failing })))
-    }
-
-    /// Leaves the checks open that such doubts touch. A rest that loads settles those left out.
-    pub(super) fn weigh_dump_doubts(&self) {
-        let findings = &mut *self.findings();
-        let loads = findings.rest.as_ref().is_some_and(|(_, loads)| *loads);
-        findings.doubts.retain(|doubt| !(loads && matches!(doubt, Doubt::LeftOut(_))));
-        let Some(checks) = &mut findings.checks else { return };
-        for doubt in &findings.doubts {
-            match doubt {
-                Doubt::LeftOut(_) => (checks.before, checks.good_run) = (Check::Open, Check::Open),
-                Doubt::MayNeedLater(_) => {
-                    checks.same_failure = checks.same_failure.max(Check::Open)
-                }
-                _ => {}
-            }
-        }
     }
 }

@@ -137,7 +137,7 @@ impl<'a> Procedure<'a> {
             self.script.findings.take();
             self.script.runs.borrow_mut().withdraw_latest();
         }
-        self.weigh_dump_doubts();
+        self.weigh_doubts();
         self.findings().stop = stop;
     }
 
@@ -239,9 +239,10 @@ impl<'a> Procedure<'a> {
     pub async fn narrow(&mut self, mut prefixes: Halving, whole: &Fragment) -> Step<Halving> {
         let (start, rows) = (whole.run.start, self.options.rows);
         let fresh = || Halving::prefixes(RowRole::Search, whole.fixed, start, rows);
-        if self.options.windows && !self.is_retry && prefixes.guess.is_none() {
+        if self.options.windows && !self.is_retry && prefixes.guess.is_none() && prefixes.left() > 1
+        {
             let mut windows = Halving::windows(start, prefixes.bad);
-            (windows.good, windows.tree) = (prefixes.good, prefixes.tree);
+            windows.tree = prefixes.tree;
             self.step(&mut windows, true).await?;
             self.drive(&mut windows).await?;
             prefixes.guess = Some(windows.bad.max(1));

@@ -182,6 +182,26 @@ impl Procedure<'_> {
         search
     }
 
+    /// Leaves the checks open that a doubt touches. A rest that loads settles the rows left out.
+    pub(super) fn weigh_doubts(&self) {
+        let findings = &mut *self.findings();
+        let loads = findings.rest.as_ref().is_some_and(|(_, loads)| *loads);
+        findings.doubts.retain(|doubt| !(loads && matches!(doubt, Doubt::LeftOut(_))));
+        let Some(checks) = &mut findings.checks else { return };
+        if findings.only_in_windows > 0 {
+            checks.before = checks.before.max(Check::Open);
+        }
+        for doubt in &findings.doubts {
+            match doubt {
+                Doubt::LeftOut(_) => (checks.before, checks.good_run) = (Check::Open, Check::Open),
+                Doubt::MayNeedLater(_) => {
+                    checks.same_failure = checks.same_failure.max(Check::Open)
+                }
+                _ => {}
+            }
+        }
+    }
+
     /// Keeps the first doubt of each kind.
     pub(super) fn doubts(&self, doubt: Doubt) {
         let (doubts, kind) = (&mut self.findings().doubts, std::mem::discriminant(&doubt));

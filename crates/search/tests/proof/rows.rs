@@ -1,38 +1,10 @@
 use fastrand::Rng;
 use firstbad_results::Check;
 use firstbad_search::Verdict;
-use firstbad_search::rows::{Doubt, Findings, Options, Question, RowSearch, Sets, Stop};
+use firstbad_search::rows::{Doubt, Stop};
 
-use crate::workers::{Said, drive, fail, outages, pass};
-
-fn proving(rows: usize) -> Options {
-    let mut options = Options::default();
-    (options.rows, options.prove) = (rows, true);
-    options
-}
-
-/// `loader` gets the fragment's rows, and how many runs came before. Each row holds its number, and
-/// that number plus 40.
-fn search(
-    options: Options,
-    workers: usize,
-    mut loader: impl FnMut(&[usize], usize) -> Said,
-) -> (Findings, usize) {
-    let (sets, rng, counts) = (Sets::default(), &mut Rng::with_seed(workers as u64), &mut (0, 0));
-    let mut search = RowSearch::new(&sets, options);
-    loop {
-        let judge = |probe: &firstbad_search::rows::Probe, run| {
-            let pieces = sets.pieces(&probe.fragment).into_iter();
-            loader(&Vec::from_iter(pieces.flat_map(|it| it.start / 2 + 1..=it.end / 2)), run)
-        };
-        drive(&mut search, workers, rng, judge, counts);
-        match search.question() {
-            Some(Question::HasCell(row, it)) => search.answer(it.contains(&(row + 40).to_string())),
-            Some(_) => search.answer(false),
-            None => return (search.into_findings(), counts.0),
-        }
-    }
-}
+use crate::row_loader::{blamed, is_proved, proving, search};
+use crate::workers::{Said, fail, outages, pass};
 
 fn marked(rows: &[usize], bad: &[usize]) -> Said {
     let first = rows.iter().position(|row| bad.contains(row));
@@ -53,14 +25,6 @@ fn keys(rows: &[usize], dangling: usize) -> Said {
         Some(row) => fail("exited 3", &format!("Key (parent)=({}) is not present", row + 40)),
         None => pass(),
     }
-}
-
-fn blamed(findings: &Findings) -> Vec<usize> {
-    findings.culprits.iter().map(|blame| blame.row).collect()
-}
-
-fn is_proved(findings: &Findings) -> bool {
-    findings.stop.is_none() && findings.checks.is_some_and(|checks| checks.prove())
 }
 
 #[test]

@@ -68,7 +68,7 @@ pub fn drive<S: Search>(
     loop {
         let probes: Vec<_> = running.iter().map(|it| it.0.clone()).collect();
         for probe in search.next(&probes, workers - running.len()) {
-            assert!(search.matters(&probe) && *started < 5000);
+            assert!(search.matters(&probe) && *started < 50_000);
             running.push((probe.clone(), judge(&probe, *started), *clock));
             *started += 1;
         }

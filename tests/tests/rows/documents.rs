@@ -1,0 +1,202 @@
+//! JSON, XML, SQL dumps, archives and folders, with loaders that really parse them.
+
+use firstbad_tests::{Sandbox, Value, assert_has, json};
+
+use crate::{assert_blames_nobody, assert_warns, marked, table};
+
+const ROWS: usize = 40;
+
+fn each(bad: &[usize], row: impl Fn(usize, &str) -> String) -> Vec<String> {
+    (1..=ROWS).map(|n| row(n, if bad.contains(&n) { "BAD" } else { "3" })).collect()
+}
+
+fn json_rows(bad: &[usize]) -> String {
+    each(bad, |n, qty| format!("{{\"id\": {n},\n \"qty\": \"{qty}\"}}")).join(",\n")
+}
+
+fn search(sandbox: &Sandbox, arguments: &str, code: i32) -> Value {
+    let result = sandbox.sh(&format!("row-bisect --csv {arguments}")).exits(code).json();
+    sandbox.assert_no_scratch();
+    result
+}
+
+/// The loader's `values` are those of a quantity in each row. It says nothing that is a lead.
+fn loader(sandbox: &Sandbox, values: &str) {
+    let imports = "import json, sqlite3, sys, xml.etree.ElementTree as xml";
+    sandbox
+        .write("load.py", format!("{imports}\nf = sys.argv[1]\n{values}\nsys.exit('BAD' in v)\n"));
+}
+
+/// `file` makes the text, in which row n starts on the line `line(n)`.
+fn finds_every_place(
+    name: &str,
+    values: &str,
+    file: fn(&[usize]) -> String,
+    line: fn(usize) -> usize,
+) {
+    let sandbox = Sandbox::new();
+    loader(&sandbox, values);
+    for row in [1, 17, ROWS] {
+        sandbox.write(name, file(&[row]));
+        let result = search(&sandbox, &format!("{name} --loader load.py --prove"), 0);
+        assert_has(
+            &result,
+            json!({"bad_row": row, "line": line(row), "rows": ROWS, "proved": true}),
+        );
+    }
+    sandbox.write(name, file(&[1, 17, ROWS]));
+    let result =
+        search(&sandbox, &format!("{name} --clean ok --rejects bad -- python3 load.py {{}}"), 0);
+    assert_has(&result, json!({"bad_rows": [1, 17, ROWS], "complete": true}));
+    sandbox.write("load.py", sandbox.read("load.py").replace("sys.exit(", "print(len(v), "));
+    assert_eq!(sandbox.ok("python3 load.py ok; python3 load.py bad"), "37 False\n3 True");
+}
+
+#[test]
+fn a_row_of_json_is_an_element_of_its_longest_array() {
+    let values = "v = [row['qty'] for row in json.load(open(f))]";
+    finds_every_place("a.json", values, |bad| format!("[{}]", json_rows(bad)), |n| 2 * n - 1);
+    let wrapped =
+        |bad: &[usize]| format!("{{\"tags\": [1, 2],\n\"data\": [{}], \"n\": 1}}", json_rows(bad));
+    finds_every_place("export", &values.replace("(f))", "(f))['data']"), wrapped, |n| 2 * n);
+}
+
+#[test]
+fn a_row_of_xml_is_an_element_of_the_largest_group() {
+    let file = |bad: &[usize]| {
+        let rows = each(bad, |n, qty| format!("<part id='{n}'>\n<qty>{qty}</qty></part>\n"));
+        format!("<?xml version='1.0'?>\n<shop><name/><parts>{}</parts></shop>", rows.concat())
+    };
+    let values = "v = [qty.text for qty in xml.parse(f).iter('qty')]";
+    finds_every_place("a.xml", values, file, |n| 2 * n);
+}
+
+#[test]
+fn a_row_of_a_dump_is_a_tuple() {
+    let file = |bad: &[usize]| {
+        let rows = each(bad, |n, qty| format!("({n},'it''s);','{qty}')"));
+        let inserts =
+            rows.chunks(8).map(|it| format!("INSERT INTO t VALUES {};\n", it.join(",\n")));
+        format!("CREATE TABLE t (id, note, qty);\n{}", String::from_iter(inserts))
+    };
+    let values = "db = sqlite3.connect(':memory:'); db.executescript(open(f).read())\n\
+                  v = [qty for qty, in db.execute('SELECT qty FROM t')]";
+    finds_every_place("a.sql", values, file, |n| n + 1);
+}
+
+#[test]
+fn without_the_proof_a_document_is_read_as_lines_and_a_warning_names_records() {
+    let sandbox = marked(0, &[]);
+    sandbox.write("a.json", format!("[{}]", json_rows(&[17])));
+    let result = search(&sandbox, "a.json --no-prove -- ./load {}", 0);
+    assert_eq!(result["rows"], 2 * ROWS - 1);
+    assert_warns(&result, "--records json");
+    assert_eq!(search(&sandbox, "a.json --no-prove --records json -- ./load {}", 0)["bad_row"], 17);
+    for flags in ["--lines", "--records csv", "--header-rows 1"] {
+        assert_eq!(search(&sandbox, &format!("a.json {flags} -- ./load {{}}"), 0)["rows"], 79);
+    }
+}
+
+#[test]
+fn one_object_on_one_line_stays_json_lines_for_a_script_and_is_opened_for_a_person() {
+    let sandbox = marked(0, &[]);
+    sandbox.write("a.json", format!("{{\"data\": [{}]}}", json_rows(&[17]).replace('\n', "")));
+    let result = search(&sandbox, "a.json -- ./load {}", 0);
+    assert_eq!(result["rows"], 1);
+    assert_warns(&result, "--records json");
+    assert_eq!(sandbox.ok("firstbad row a.json -- ./load {}"), "17");
+}
+
+#[test]
+fn a_journal_of_a_document_that_was_read_as_lines_still_opens() {
+    let sandbox = marked(0, &[]);
+    sandbox.write("a.json", format!("[{}]", json_rows(&[17])));
+    let old = search(&sandbox, "a.json --no-prove --journal j -- ./load {}", 0);
+    let new = search(&sandbox, "a.json --journal j -- ./load {}", 0);
+    assert_has(&new, json!({"bad_row": old["bad_row"], "reused": old["probe_count"]}));
+    assert_warns(&new, "as it was for this journal");
+}
+
+#[test]
+fn a_document_that_does_not_parse_is_named_with_its_line_and_column() {
+    let sandbox = marked(0, &[]);
+    for (kind, text, place) in [
+        ("json", "[1,\n 2,\n \"é\" BAD]", "line 3, column 6"),
+        ("xml", "<a>\n<b>1</b>\n<b>BAD</c></a>", "line 3, column 7"),
+        ("sql", "INSERT INTO t VALUES\n(1),\n('BAD'B');", "line 3, column 6"),
+    ] {
+        sandbox.write(&format!("a.{kind}"), text);
+        assert_warns(&search(&sandbox, &format!("a.{kind} -- ./load {{}}"), 0), place);
+        let result = search(&sandbox, &format!("a.{kind} --records {kind} -- ./load {{}}"), 1);
+        assert_blames_nobody(&result, "not_a_row", place);
+        assert_eq!(result["probe_count"], 0);
+    }
+}
+
+#[test]
+fn table_picks_other_rows_and_is_named_when_the_fault_lies_among_them() {
+    let sandbox = marked(0, &[]);
+    sandbox.write(
+        "a.json",
+        format!("{{\n\"tags\": [\"a\", \"BAD\"], \"data\": [{}]}}", json_rows(&[])),
+    );
+    assert_blames_nobody(&search(&sandbox, "a.json -- ./load {}", 1), "not_a_row", "rows: tags");
+    assert_has(
+        &search(&sandbox, "a.json --table tags -- ./load {}", 0),
+        json!({"bad_row": 2, "rows": 2}),
+    );
+    sandbox.sh("row-bisect --csv a.json --table tag -- ./load {}").aborts("it has data, tags");
+    sandbox.sh("row-bisect --csv data.csv --table tag -- ./load {}").aborts("no --table");
+}
+
+#[test]
+fn fragments_and_written_files_are_packed_as_the_file_is() {
+    let sandbox = marked(ROWS, &[17]);
+    sandbox.write(
+        "codec.py",
+        "import bz2, lzma, sys, zipfile
+name, action = sys.argv[1:]
+if name.endswith('zip'):
+    packed = zipfile.ZipFile(name, action).open('in/data.csv', action)
+else:
+    packed = (bz2 if name.endswith('bz2') else lzma).open(name, action + 'b')
+with packed:
+    packed.write(sys.stdin.buffer.read()) if action == 'w' else print(packed.read().decode())",
+    );
+    sandbox.script(
+        "unpack",
+        "text=$(python3 codec.py \"$1\" r) || exit 127; ! echo \"$text\" | grep BAD",
+    );
+    for end in ["xz", "bz2", "zip"] {
+        sandbox.ok(&format!("python3 codec.py a.{end} w <data.csv"));
+        let result = search(&sandbox, &format!("a.{end} --rejects bad.{end} -- ./unpack {{}}"), 0);
+        assert_has(&result, json!({"bad_row": 17, "line": 18}));
+        assert_eq!(
+            sandbox.ok(&format!("python3 codec.py bad.{end} r")),
+            "id,item,qty\n17,part 17,BAD"
+        );
+    }
+}
+
+#[test]
+fn rows_count_through_the_parts_of_a_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.script(
+        "load",
+        "[ \"${1##*/}\" = parts ] && [ -e \"$1/p10.csv\" ] || exit 127; ! grep -rq BAD \"$1\"",
+    );
+    for (name, bad) in
+        [("p1.csv", 0), ("p2.csv", 0), ("p10.csv", 4), (".p1.csv.crc", 1), ("_SUCCESS", 1)]
+    {
+        sandbox.write(&format!("parts/{name}"), table(10, &[bad]));
+    }
+    let before = sandbox.snapshot("parts");
+    let result = search(&sandbox, "parts --clean ok --rejects bad -- ./load {}", 0);
+    assert_has(&result, json!({"bad_row": 24, "rows": 30, "part": "p10.csv", "line": 5}));
+    assert_eq!(sandbox.ok("cat bad/*"), "id,item,qty\nid,item,qty\n4,part 4,BAD\nid,item,qty");
+    assert_eq!(sandbox.read("ok/p2.csv"), table(10, &[]));
+    sandbox.sh("row-bisect --csv parts --clean ok -- ./load {}").aborts("does not exist yet");
+    sandbox.sh("row-bisect --csv parts --clean parts/ok -- ./load {}").aborts("would change");
+    sandbox.sh("row-bisect --csv parts -- cat").aborts("write {}");
+    assert_eq!(sandbox.snapshot("parts"), before);
+}
