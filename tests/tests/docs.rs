@@ -59,10 +59,18 @@ fn example_project() -> Sandbox {
     sandbox.script("repo/test.sh", "./app");
     sandbox.script("repo/bench.sh", "./app && echo p50=10 || { sleep 0.2; echo p50=20; }");
     sandbox.write("repo/tests/test_cli.py", "import os, sys\nsys.exit(os.system('sh app.sh') > 0)");
-    sandbox.write("repo/load.py", "import sys\nsys.exit('five' in open(sys.argv[1]).read())");
+    sandbox.write(
+        "repo/load.py",
+        "import csv, json, sys
+file = open(sys.argv[1])
+rows = json.load(file)['data'] if sys.argv[1].endswith('json') else csv.DictReader(file)
+print('loaded', len([int(row['qty']) for row in rows]))",
+    );
     sandbox.script("repo/import", r#"test -e "$1" && ! grep five "$2""#);
     sandbox.ok(r#"cd repo; git tag v1.2 c0; touch shop.db
         { echo id,item,qty; seq 1000 | sed 's/.*/&,part &,5/; 700s/5$/five/'; } >orders.csv
+        python3 -c 'import csv, json; rows = list(csv.DictReader(open("orders.csv")))
+print(json.dumps({"tags": ["new", "eu"], "data": rows}))' >orders.json
         for n in $(seq 16 23); do
             mkdir -p nightlies/r$n; git show c$n:app.sh >nightlies/r$n/app
         done
@@ -218,7 +226,9 @@ fn the_reference_has_every_key_of_every_result() {
         verify $git --journal journal --out verify_result.json -- $test
         bisect-run $git --flaky --out flaky.json -- $test
         bisect-run $git --metric '(.+)' --out metric.json -- cat size
-        row-bisect --csv rows.csv --all --minimize --out row_result.json -- sh -c '! grep y'
+        row-bisect --csv rows.csv --all --minimize --field --out row_result.json -- sh -c '! grep y'
+        mkdir parts; sed s/y/y,y/ rows.csv >parts/1.csv
+        row-bisect --csv parts --field --count '(.+)' --out parts.json -- sh -c 'grep -c x$ {}/1.csv; :'
         set-bisect --git repo --hunks c20 --out set_result.json -- $test
         echo A=1 >old; echo A=2 >new; echo B=2 >>new; printf '1\n2\n' >list
         set-bisect --old old --new new --out pins.json -- sh -c 'exit $((125 * $(grep -c 2 {}) % 249))'

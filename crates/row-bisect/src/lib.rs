@@ -134,6 +134,7 @@ fn search(
     let (mut ledger, mut workers) = workspace.start(loader)?;
     let (table, mut wanted) = (&loader.table, loader.options.implied_search());
     (wanted.rows, wanted.first_after_blank) = (table.rows(), table.about.first_after_blank);
+    wanted.has_frame = table.about.title_lines.is_none() || !table.about.other_tables.is_empty();
     wanted.checks_keys_last = table.about.checks_keys_last;
     wanted.windows |= loader.options.windows_above.is_some_and(|most| table.size() > most);
     introduce(loader);

@@ -145,6 +145,8 @@ fn table_picks_other_rows_and_is_named_when_the_fault_lies_among_them() {
         &search(&sandbox, "a.json --table tags -- ./load {}", 0),
         json!({"bad_row": 2, "rows": 2}),
     );
+    sandbox.write("few.json", "{\n\"note\": \"BAD\", \"data\": [1, 2]}");
+    assert_blames_nobody(&search(&sandbox, "few.json -- ./load {}", 1), "not_a_row", "around");
     sandbox.sh("row-bisect --csv a.json --table tag -- ./load {}").aborts("it has data, tags");
     sandbox.sh("row-bisect --csv data.csv --table tag -- ./load {}").aborts("no --table");
 }

@@ -78,3 +78,52 @@ fn jq_and_duckdb_take_back_the_json_that_duckdb_wrote() {
         assert!(sandbox.ok(&format!("{loader} ok.{end}")).contains("897"));
     }
 }
+
+/// `.ci/run` makes this Python, which has both.
+fn has_polars_and_openpyxl() -> bool {
+    optional("python-with-loaders", "polars and openpyxl").is_some()
+}
+
+#[test]
+fn polars_gets_its_error_shown_and_not_its_advice() {
+    if !has_polars_and_openpyxl() {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("data.csv", table(3000, &[1717]));
+    sandbox.script(
+        "load",
+        "python-with-loaders -c 'import polars, sys; polars.read_csv(sys.argv[1])' $1",
+    );
+    let outcome = sandbox.sh("row-bisect --csv data.csv --clean ok.csv -- ./load {}").exits(0);
+    let outcome = outcome.says("ComputeError: could not parse `BAD`");
+    assert!(!outcome.stderr.contains("infer_schema"), "{}", outcome.stderr);
+    assert_has(&outcome.json(), json!({"bad_rows": [1717], "probe_count": 5}));
+    sandbox.ok("./load ok.csv");
+}
+
+/// LibreOffice saved this workbook. Each row has a link and a formula, and row 249 has a comment.
+#[test]
+fn openpyxl_sees_no_gap_where_rows_of_a_workbook_are_left_out() {
+    if !has_polars_and_openpyxl() {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("a.xlsx", include_bytes!("exports/libreoffice.xlsx"));
+    sandbox.write(
+        "load.py",
+        "import openpyxl, sys
+rows = list(openpyxl.load_workbook(sys.argv[1], data_only=True).active.rows)[1:]
+assert all(row[2].hyperlink.target == 'mailto:' + row[2].value for row in rows)
+print(len(rows), [row[0].value for row in rows if row[1].comment], flush=True)
+sum(int(row[3].value) for row in rows)",
+    );
+    let load = "python-with-loaders load.py";
+    let search =
+        format!("row-bisect --csv a.xlsx --clean ok.xlsx --rejects bad.xlsx -- {load} {{}}");
+    let result = sandbox.sh(&search).exits(0).says("formulas").json();
+    let text = "19,part 19,u19@example.org,n/a,38";
+    assert_has(&result, json!({"bad_rows": [19, 171], "line": 20, "text": text, "proved": true}));
+    assert_eq!(sandbox.ok(&format!("{load} ok.xlsx")), "297 [249]");
+    assert_eq!(sandbox.sh(&format!("{load} bad.xlsx")).exits(1).stdout, "2 []\n");
+}

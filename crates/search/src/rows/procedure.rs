@@ -57,12 +57,14 @@ pub struct Options {
     pub trusts_named_cell: bool,
     /// The file adds its keys after its rows, as a dump does, so a prefix may well fail.
     pub checks_keys_last: bool,
+    /// Every fragment holds other data too, such as a workbook's other sheets.
+    pub has_frame: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let (windows, confirm, all, minimize, prove) = Default::default();
-        let (fields, trusts_named_cell, checks_keys_last) = Default::default();
+        let (fields, trusts_named_cell, checks_keys_last, has_frame) = Default::default();
         let (rows, first_after_blank, max_bad, compares_failures) = (0, None, 100, true);
         Self {
             rows,
@@ -77,6 +79,7 @@ impl Default for Options {
             fields,
             trusts_named_cell,
             checks_keys_last,
+            has_frame,
         }
     }
 }
@@ -331,13 +334,18 @@ impl<'a> Procedure<'a> {
             ([], rows) => {
                 self.findings().no_prefix_loaded = true;
                 let alone = |row| Fragment::only(piece_of(row)..end_of(row));
-                let singles: Vec<_> = middle_rows(rows).into_iter().map(alone).collect();
+                let mut singles: Vec<_> = middle_rows(rows).into_iter().map(alone).collect();
+                if singles.is_empty() && self.options.has_frame {
+                    // Unless something loads, the fault is as likely to be in that other data.
+                    singles.extend((rows == 2).then(|| alone(2)));
+                    singles.push(Fragment::only(0..0));
+                }
                 for alone in &singles {
                     if self.loads(RowRole::Premise, alone).await? {
                         return self.repeat(RowRole::Premise, alone, true).await;
                     }
                 }
-                if rows <= 2 { Ok(()) } else { self.give_up(&singles, whole).await }
+                if singles.is_empty() { Ok(()) } else { self.give_up(&singles, whole).await }
             }
             // The good run of a proof holds these rows again.
             ([only], _) if !self.options.prove => self.repeat(RowRole::Premise, only, true).await,
