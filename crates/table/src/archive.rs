@@ -1,11 +1,12 @@
 //! A zip archive, of which we replace entries. Their names are never used as paths.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use firstbad_cli::text::{count, some_of};
-use firstbad_cli::{Error, IoContext, Result};
+use firstbad_cli::{Error, Result};
 use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
@@ -22,6 +23,8 @@ pub(crate) struct Archive {
     /// What the user calls it.
     pub name: PathBuf,
     pub entries: Vec<String>,
+    /// The first entry of each name, in lower case.
+    numbers: HashMap<String, usize>,
 }
 
 impl Archive {
@@ -30,10 +33,13 @@ impl Archive {
     }
 
     pub fn open(packed: Data, name: &Path) -> Result<Self> {
-        let mut archive = Self { packed, name: name.to_owned(), entries: Vec::new() };
+        let (entries, numbers) = Default::default();
+        let mut archive = Self { packed, name: name.to_owned(), entries, numbers };
         let zip = archive.zip().map_err(|error| archive.unreadable(error))?;
         let names = zip.file_names().map(|name| name.unwrap_or_default().into_owned());
         archive.entries = names.collect();
+        let numbered = archive.entries.iter().enumerate().rev();
+        archive.numbers = numbered.map(|(n, name)| (name.to_ascii_lowercase(), n)).collect();
         Ok(archive)
     }
 
@@ -52,7 +58,7 @@ impl Archive {
     }
 
     pub fn find(&self, entry: &str) -> Option<usize> {
-        self.entries.iter().position(|name| name.eq_ignore_ascii_case(entry))
+        self.numbers.get(&entry.to_ascii_lowercase()).copied()
     }
 
     /// The one file in it, apart from what macOS adds.
@@ -95,7 +101,9 @@ impl Archive {
         let mut zip = self.zip().map_err(|error| self.unreadable(error))?;
         let file = zip.by_index(entry).map_err(|error| self.unreadable(error))?;
         let mut bytes = Vec::new();
-        file.take(most).read_to_end(&mut bytes).cannot("read", &self.name)?;
+        file.take(most)
+            .read_to_end(&mut bytes)
+            .map_err(|error| damaged(&self.name, "zip", error))?;
         Ok(Some(bytes))
     }
 

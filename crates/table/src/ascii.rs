@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, Read};
 use std::ops::Range;
 
-use crate::records::text_of;
+use crate::cursor::{Cursor, text_of};
 use crate::{Encoding, Source};
 
 const BUFFER: u64 = 128 << 10;
@@ -53,29 +53,68 @@ impl<S: Source> Ascii<S> {
         }
     }
 
-    /// The first place in `units` where `text` stands, and is no part of a longer word.
-    pub fn find(&self, text: &str, units: Range<u64>) -> io::Result<Option<u64>> {
-        let needle = self.spell(text);
-        let (finder, length) = (memchr::memmem::Finder::new(&needle), needle.len());
-        let joins = |pair: &[u8]| pair.iter().all(u8::is_ascii_alphanumeric);
-        for start in units.clone().step_by(BUFFER as usize).filter(|_| length > 0) {
-            let from = start.saturating_sub(1);
-            let bytes = self.bytes_at(from, BUFFER.min(units.end - start) + length as u64 + 2)?;
-            let stands_alone = |&at: &usize| {
-                (start..units.end.min(start + BUFFER)).contains(&(from + at as u64))
-                    && (at == 0 || !joins(&bytes[at - 1..=at]))
-                    && !bytes.get(at + length - 1..=at + length).is_some_and(joins)
-            };
-            if let Some(at) = finder.find_iter(&bytes).find(stands_alone) {
-                return Ok(Some(from + at as u64));
-            }
-        }
-        Ok(None)
+    pub fn finder(&self, text: &str) -> Finder<'_, S> {
+        let needle = memchr::memmem::Finder::new(&self.spell(text)).into_owned();
+        let real = Cursor::new(&self.source, self.encoding);
+        let bytes = self.encoding.encode(text);
+        Finder { text: self, needle, real, bytes, window: Vec::new(), window_start: 0 }
+    }
+
+    pub fn holds(&self, text: &str) -> io::Result<bool> {
+        Ok(self.finder(text).find(0..self.size())?.is_some())
     }
 
     pub fn reader(&self, units: Range<u64>) -> BufReader<Stretch<'_, Self>> {
         let size = (units.end - units.start).clamp(1, BUFFER);
         BufReader::with_capacity(size as usize, Stretch(self, units))
+    }
+}
+
+/// Looks for some words. It reads the text once as long as the searches move forward.
+pub(crate) struct Finder<'a, S> {
+    text: &'a Ascii<S>,
+    needle: memchr::memmem::Finder<'static>,
+    /// Many characters stand as the same letters, so a match is held against the file's bytes.
+    real: Cursor<'a, S>,
+    bytes: Vec<u8>,
+    window: Vec<u8>,
+    window_start: u64,
+}
+
+impl<S: Source> Finder<'_, S> {
+    /// The first place in `units` where they start, and are no part of a longer word.
+    pub fn find(&mut self, Range { mut start, end }: Range<u64>) -> io::Result<Option<u64>> {
+        let length = self.needle.needle().len();
+        let joins = |pair: &[u8]| pair.iter().all(u8::is_ascii_alphanumeric);
+        while length > 0 && start < end.min(self.text.size()) {
+            // The window holds a unit before a match, and one after it.
+            let (before, margin) = (start.saturating_sub(1), length as u64 + 1);
+            if before < self.window_start || start + margin > self.window_end() {
+                self.window = self.text.bytes_at(before, BUFFER.min(end - before) + margin)?;
+                self.window_start = before;
+            }
+            let is_last = self.window_end() == self.text.size();
+            let usable = &self.window[..self.window.len() - usize::from(!is_last)];
+            let from = (start - self.window_start) as usize;
+            let Some(at) = self.needle.find(&usable[from..]).map(|at| from + at) else {
+                start = if is_last { end } else { self.window_end() - length as u64 };
+                continue;
+            };
+            let unit = self.window_start + at as u64;
+            if unit < end
+                && (at == 0 || !joins(&self.window[at - 1..=at]))
+                && !self.window.get(at + length - 1..=at + length).is_some_and(joins)
+                && self.real.has(self.text.offset(unit), &self.bytes)?
+            {
+                return Ok(Some(unit));
+            }
+            start = unit + 1;
+        }
+        Ok(None)
+    }
+
+    fn window_end(&self) -> u64 {
+        self.window_start + self.window.len() as u64
     }
 }
 

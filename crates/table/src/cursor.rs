@@ -4,7 +4,9 @@ use std::io::{self, ErrorKind};
 use std::ops::Range;
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+use firstbad_cli::text::clipped;
 
+pub(crate) const LONGEST_TEXT: usize = 1000;
 const WINDOW: u64 = 128 << 10;
 
 /// Bytes that can be read at any offset.
@@ -79,6 +81,17 @@ impl Encoding {
     }
 }
 
+/// The text of `bytes` without its line end, cut to a sane length.
+pub(crate) fn text_of(
+    source: &impl Source,
+    encoding: Encoding,
+    bytes: Range<u64>,
+) -> io::Result<String> {
+    let most = (bytes.end - bytes.start).min(4 * (LONGEST_TEXT as u64 + 1));
+    let text = encoding.decode(&source.bytes_at(bytes.start, most)?);
+    Ok(clipped(text.trim_end_matches(['\r', '\n']), LONGEST_TEXT))
+}
+
 pub(crate) struct Cursor<'a, S> {
     source: &'a S,
     encoding: Encoding,
@@ -150,6 +163,19 @@ impl<'a, S: Source> Cursor<'a, S> {
             bytes.extend(&ahead[..ahead.len().min(length - bytes.len())]);
         }
         Ok(bytes)
+    }
+
+    /// Whether these bytes stand at `offset`.
+    pub fn has(&mut self, mut offset: u64, mut bytes: &[u8]) -> io::Result<bool> {
+        while !bytes.is_empty() && offset < self.size {
+            let ahead = self.ahead(offset)?;
+            let (first, rest) = bytes.split_at(bytes.len().min(ahead.len()));
+            if !ahead.starts_with(first) {
+                return Ok(false);
+            }
+            (offset, bytes) = (offset + first.len() as u64, rest);
+        }
+        Ok(bytes.is_empty())
     }
 
     /// The first of `marks` at or after `from`, and its offset.

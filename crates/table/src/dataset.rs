@@ -153,9 +153,8 @@ impl Dataset {
     /// Whether these words occur anywhere.
     pub fn holds(&self, words: &str) -> Result<bool> {
         for Member { part, .. } in &self.members {
-            let text = || Ascii::new(part.data.clone());
-            let find = |spelled: &str| text().and_then(|it| it.find(spelled, 0..it.size()));
-            if part.checked(|it| Ok(find(words)?.or(find(&it.spelling(words)?)?)))?.is_some() {
+            let holds = |spelled: &str| Ascii::new(part.data.clone())?.holds(spelled);
+            if part.checked(|it| Ok(holds(words)? || holds(&it.spelling(words)?)?))? {
                 return Ok(true);
             }
         }

@@ -20,6 +20,15 @@ pub(crate) trait Syntax: Send + Sync {
     fn walk<'a>(&'a self, text: &'a Text, after: Option<Record>) -> Walk<'a>;
 }
 
+/// That of a file which has no records.
+pub(crate) struct Hollow;
+
+impl Syntax for Hollow {
+    fn walk<'a>(&'a self, _: &'a Text, _: Option<Record>) -> Walk<'a> {
+        Box::new(|| Ok(None))
+    }
+}
+
 /// A record, and what lies around it. Records come in *groups*, such as the tuples of an `INSERT`,
 /// whose head and tail are kept as long as one of them is.
 #[derive(Clone, Copy, Debug, Default)]

@@ -44,7 +44,9 @@ impl Input {
     pub fn read(self, scratch: &Path, reading: &Reading) -> Result<Dataset, Unread> {
         let (Self { file, path, is_pipe, is_folder }, store) = (self, Store::new(scratch));
         if is_folder {
-            return folder(path, store, reading);
+            let read = |has_others| folder(path.clone(), store.clone(), reading, has_others);
+            // If no part has records, each fares as it would alone.
+            return read(true).and_then(|it| if it.rows() > 0 { Ok(it) } else { read(false) });
         }
         let name = path.file_name().filter(|_| !is_pipe).unwrap_or(PIPE_NAME.as_ref()).to_owned();
         let data = if is_pipe {
@@ -55,19 +57,25 @@ impl Input {
         } else {
             store.open(path.clone())?
         };
-        let part = Part::read(data, &path, &store, reading)?;
+        let part = Part::read(data, &path, &store, reading, false)?;
         let part = part.ok_or_else(|| refusal(&path, EMPTY.into()))?;
         Ok(Dataset::of_file(name, path, part, store))
     }
 }
 
-fn folder(path: PathBuf, store: Store, reading: &Reading) -> Result<Dataset, Unread> {
+fn folder(
+    path: PathBuf,
+    store: Store,
+    reading: &Reading,
+    has_others: bool,
+) -> Result<Dataset, Unread> {
     let Listing { parts, markers: mut bystanders, aside } = Listing::of(&path)?;
     let (mut members, mut rows_before) = (Vec::new(), 0);
     let mut about = crate::About::default();
     for within in parts {
         let file = path.join(&within);
-        let Some(part) = Part::read(store.open(file.clone())?, &file, &store, reading)? else {
+        let data = store.open(file.clone())?;
+        let Some(part) = Part::read(data, &file, &store, reading, has_others)? else {
             bystanders.push(within);
             continue;
         };

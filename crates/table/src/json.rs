@@ -36,7 +36,7 @@ pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, Misread> 
     let mut first = top + 1;
     if table.is_some() || scanner.cursor.at(top)? != Some(b'[') {
         let mut survey = Survey::new(&text, table);
-        let (_, best) = scanner.survey(top, (0..0, &[]), &mut survey)?;
+        let best = scanner.survey(top, &mut survey)?;
         let (array, name, others) = survey.conclude(best)?;
         about.rows_are = format!(": the elements of the array \"{}\"", inline(&name));
         (first, about.other_tables) = (array.span.start, others);
@@ -177,33 +177,52 @@ impl<'a, S: Source> Scanner<'a, S> {
         }
     }
 
-    /// The end of the value `at`, and the best array in it. `key` is the nearest above it.
-    fn survey(
-        &mut self,
-        start: u64,
-        key: (Range<u64>, &[u8]),
-        survey: &mut Survey,
-    ) -> Result<(u64, Option<Group>), Misread> {
-        let Some(bracket @ (b'[' | b'{')) = self.cursor.at(start)? else {
-            return Ok((self.pass_value(start)?, None));
-        };
-        let (mut at, mut count, mut best) = (start + 1, 0, None);
-        while let Some(item) = self.next_item(at)? {
-            let (own, value) = self.member(item, bracket)?;
-            let inside;
-            (at, inside) = if own.is_empty() || !matches!(self.cursor.at(value)?, Some(b'[' | b'{'))
-            {
-                self.survey(value, key.clone(), survey)?
+    /// The best array in the value `at`. It does not recurse, since a thread's stack may be small.
+    fn survey(&mut self, mut at: u64, survey: &mut Survey) -> Result<Option<Group>, Misread> {
+        let (mut open, mut key) = (Vec::<Open>::new(), 0..0);
+        loop {
+            if let Some(bracket @ (b'[' | b'{')) = self.cursor.at(at)? {
+                let (key, name) = match open.last() {
+                    Some(outer) if key.is_empty() => (outer.group.name.clone(), outer.name.clone()),
+                    _ if key.is_empty() => (0..0, Vec::new()),
+                    _ => {
+                        let Range { start, end } = key.start + 1..key.end - 1;
+                        (start..end, self.cursor.bytes(start..end.min(start + LONGEST_KEY))?)
+                    }
+                };
+                at += 1;
+                let group = Group { name: key, span: at..at, count: 0 };
+                open.push(Open { bracket, name, group, inside: None });
             } else {
-                let own = own.start + 1..own.end - 1;
-                let name = self.cursor.bytes(own.start..own.end.min(own.start + LONGEST_KEY))?;
-                self.survey(value, (own, &name), survey)?
-            };
-            (count, best) = (count + 1, larger(best, inside));
+                at = self.pass_value(at)?;
+            }
+            loop {
+                let Some(last) = open.last_mut() else { return Ok(None) };
+                if let Some(item) = self.next_item(at)? {
+                    last.group.count += 1;
+                    (key, at) = self.member(item, last.bracket)?;
+                    break;
+                }
+                let (mut best, group) = (last.inside.take(), &mut last.group);
+                group.span.end = at;
+                if last.bracket == b'[' {
+                    best = survey.weigh(&last.name, group.clone(), best);
+                }
+                open.pop();
+                let Some(outer) = open.last_mut() else { return Ok(best) };
+                outer.inside = larger(outer.inside.take(), best);
+                at = self.pass_blanks(at)? + 1;
+            }
         }
-        if bracket == b'[' {
-            best = survey.weigh(key.1, Group { name: key.0, span: start + 1..at, count }, best);
-        }
-        Ok((self.pass_blanks(at)? + 1, best))
     }
+}
+
+/// An array or an object whose end is still to come.
+struct Open {
+    bracket: u8,
+    /// The nearest key above it.
+    name: Vec<u8>,
+    group: Group,
+    /// The best array in its items so far.
+    inside: Option<Group>,
 }

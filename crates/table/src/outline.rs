@@ -7,7 +7,7 @@ use firstbad_search::rows::pieces::{Pieces, is_row, joined, rows_before};
 
 use crate::cells::Cells;
 use crate::data::Data;
-use crate::index::{Index, Mark};
+use crate::index::{Index, Mark, Text};
 use crate::lines::Lines;
 use crate::records::{About, Place, Records};
 use crate::sink::Sink;
@@ -52,11 +52,12 @@ impl Outline {
         joined(rows.chain([0..header, header + self.rows()..count]).collect())
     }
 
-    /// Tells `keep` the units of the file that has only these records, in order.
+    /// Tells `keep` the units of the file that has only these records, in order, and whether they
+    /// hold one.
     fn cut(
         &self,
         kept: &[Range<usize>],
-        keep: &mut dyn FnMut(Range<u64>) -> io::Result<()>,
+        keep: &mut dyn FnMut(Range<u64>, bool) -> io::Result<()>,
     ) -> io::Result<()> {
         // The first record from `count` on that is kept, and the first after it that is not.
         let run_from = |count| {
@@ -69,7 +70,7 @@ impl Outline {
             let (from, to, run) = (&stride[0], &stride[1], run_from(stride[0].count));
             let is_one_group = from.first == to.first && to.last.end == to.last.close;
             if run.start < from.count && to.count <= run.end {
-                keep(from.last.close..to.last.close)?;
+                keep(from.last.close..to.last.close, true)?;
                 continue;
             } else if to.count <= run.start && from.fixed == to.fixed && (!is_open || is_one_group)
             {
@@ -78,20 +79,23 @@ impl Outline {
             let (mut mark, mut next) = (from.clone(), self.index.walk(from));
             while mark.count < to.count {
                 let (record, is_kept) = (next()?, run_from(mark.count).start <= mark.count);
-                keep(mark.last.close..record.lead)?;
+                keep(mark.last.close..record.lead, false)?;
                 mark.pass(record);
                 is_open &= !record.opens;
                 if is_kept {
-                    keep(if is_open { record.lead..record.start } else { mark.head.clone() })?;
-                    keep(record.start..record.end)?;
+                    keep(
+                        if is_open { record.lead..record.start } else { mark.head.clone() },
+                        false,
+                    )?;
+                    keep(record.start..record.end, true)?;
                     is_open = true;
                 }
                 if is_open {
-                    keep(record.end..record.close)?;
+                    keep(record.end..record.close, false)?;
                 }
             }
         }
-        keep(self.index.after(usize::MAX)?.last.close..self.index.text.size())
+        keep(self.index.after(usize::MAX)?.last.close..self.index.text.size(), false)
     }
 }
 
@@ -117,33 +121,59 @@ impl Records for Outline {
     fn select(&self, pieces: &[Pieces], to: &mut dyn Sink) -> io::Result<()> {
         let text = &self.index.text;
         to.copy(0..text.offset(0))?;
-        self.cut(&self.kept(pieces), &mut |units| to.copy(text.bytes(units)))?;
+        self.cut(&self.kept(pieces), &mut |units, _| to.copy(text.bytes(units)))?;
         to.copy(text.offset(text.size())..text.source.size())
     }
 
     fn line_in_file(&self, pieces: &[Pieces], line: u64) -> io::Result<Option<u64>> {
-        let (mut pending, mut next, mut found) = (0..0, 1, None);
-        let mut pass = |units: Range<u64>| -> io::Result<()> {
-            if found.is_none() {
-                let at = |unit| self.lines.at(&self.index.text, unit);
-                let (first, last) = (at(units.start)?, at(units.end)?);
-                // A line that two stretches share is the later one's.
-                let is_last = units.end == self.index.text.size();
-                found =
-                    (line < next + last - first + u64::from(is_last)).then(|| first + line - next);
-                next += last - first;
-            }
-            Ok(())
-        };
-        self.cut(&self.kept(pieces), &mut |units| {
-            if units.start == pending.end {
-                pending.end = units.end;
-            } else if !units.is_empty() {
-                pass(std::mem::replace(&mut pending, units))?;
+        let (text, mut next, mut found) = (&self.index.text, 1, None);
+        self.cut(&self.kept(pieces), &mut |units, has_record| {
+            if next <= line && !units.is_empty() {
+                let at = |unit| self.lines.at(text, unit);
+                let (first, last) = (at(units.start)?, at(units.end - 1)?);
+                // A comma or a bracket from elsewhere may share a record's line.
+                if line - next <= last - first && (has_record || found.is_none()) {
+                    found = Some(first + line - next);
+                }
+                next += at(units.end)? - first;
             }
             Ok(())
         })?;
-        pass(pending).map(|()| found)
+        match found {
+            None if next == line => self.lines.at(text, text.size()).map(Some),
+            _ => Ok(found),
+        }
+    }
+
+    /// A table's name may stand between any two rows, so this walks where the default would seek.
+    fn rows_with(
+        &self,
+        text: &Text,
+        words: &str,
+        rows: Range<usize>,
+        most: usize,
+    ) -> io::Result<Vec<usize>> {
+        let (marks, end) = (&self.index.marks, self.after(rows.end)?.last.end);
+        let (mut finder, mut found) = (text.finder(words), Vec::new());
+        let mut mark = self.after(rows.start)?;
+        let (mut next, mut from) = (self.index.walk(&mark), mark.last.end);
+        while found.len() < most
+            && let Some(at) = finder.find(from..end)?
+        {
+            let nearer = &marks[marks.partition_point(|it| it.last.end <= at) - 1];
+            if nearer.count > mark.count {
+                (mark, next) = (nearer.clone(), self.index.walk(nearer));
+            }
+            while mark.last.end <= at {
+                mark.pass(next()?);
+            }
+            from = mark.last.start;
+            if from <= at {
+                found.push(mark.count - self.margins[0]);
+                from = mark.last.end;
+            }
+        }
+        Ok(found)
     }
 
     fn counts_from(&self, row: usize) -> io::Result<usize> {

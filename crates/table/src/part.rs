@@ -9,11 +9,14 @@ use firstbad_search::rows::pieces::Pieces;
 use crate::archive::Archive;
 use crate::ascii::Ascii;
 use crate::cells::Cells;
+use crate::cursor::Cursor;
 use crate::data::{Data, OrSignal, Store};
+use crate::index::{Hollow, Index};
+use crate::outline::Outline;
 use crate::packing::{Codec, Effort};
 use crate::records::{About, DEEPEST, Misread, Records};
 use crate::sink::{Copier, Patched, Sink};
-use crate::{Kind, Reading, Source, Table, Unfit, foreign_format, sheet};
+use crate::{Encoding, Kind, Reading, Source, Table, Unfit, foreign_format, sheet};
 
 const SIGNATURE_BYTES: u64 = 4096;
 
@@ -51,11 +54,13 @@ pub(crate) struct Part {
 
 impl Part {
     /// `path` is the user's name for `data`. Gives `None` for a file that holds nothing.
+    /// If it `has_others` beside it, JSON, XML or SQL without records is kept whole.
     pub fn read(
         data: Data,
         path: &Path,
         store: &Store,
         reading: &Reading,
+        has_others: bool,
     ) -> Result<Option<Self>, Unread> {
         let start_of = |data: &Data| data.bytes_at(0, SIGNATURE_BYTES).or_signal("read", path);
         let start = start_of(&data)?;
@@ -82,10 +87,10 @@ impl Part {
                 path,
                 format!("is {what}, which cannot be cut into rows; {advice}"),
             ));
-        } else if data.size() == 0 {
+        } else if is_blank(&data).or_signal("read", path)? {
             return Ok(None);
         }
-        let part = Self::of_text(data, path, name, reading)?;
+        let part = Self::of_text(data, path, name, reading, has_others)?;
         Ok(Some(Self { packing, ..part }))
     }
 
@@ -94,7 +99,13 @@ impl Part {
         Self { data, packing, records, about, recognised_as: None }
     }
 
-    fn of_text(data: Data, path: &Path, name: String, reading: &Reading) -> Result<Self, Unread> {
+    fn of_text(
+        data: Data,
+        path: &Path,
+        name: String,
+        reading: &Reading,
+        has_others: bool,
+    ) -> Result<Self, Unread> {
         let text = Ascii::new(data.clone()).or_signal("read", path)?;
         let (seems, is_json_lines) = Kind::of(&name, &text).or_signal("read", path)?;
         let (overrides, table) = (reading.overrides, reading.table.as_deref());
@@ -137,6 +148,11 @@ impl Part {
             Err(Misread::TooDeep) => {
                 let why = format!("is nested more than {DEEPEST} deep, which is the limit");
                 return Err(refusal(path, format!("{why}; --lines reads it as lines")));
+            }
+            Err(Misread::NoRecords(_)) if has_others && !is_json_lines => {
+                let index = Index::new(text, Hollow).map_err(io::Error::from);
+                let outline = Outline::new(index.or_signal("read", path)?, About::default());
+                return Ok(Self::new(data, Packing::None, outline));
             }
             Err(Misread::NoRecords(others)) if table.is_some() => {
                 return Err(refusal(path, kind.without_records(table, &others)));
@@ -216,6 +232,13 @@ impl Part {
             }
         }
     }
+}
+
+/// Whether it has nothing but line ends after its BOM.
+fn is_blank(data: &Data) -> io::Result<bool> {
+    let text = Ascii::new(data.clone())?;
+    let end = Cursor::new(&text, Encoding::Bytes).until(0, |unit| !b"\r\n".contains(&unit))?;
+    Ok(text.offset(end) == data.size())
 }
 
 pub(crate) fn refusal(path: &Path, why: String) -> Unread {

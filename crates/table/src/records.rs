@@ -3,14 +3,13 @@
 use std::io;
 use std::ops::Range;
 
-use firstbad_cli::text::clipped;
-use firstbad_search::rows::pieces::Pieces;
+use firstbad_search::rows::pieces::{Pieces, end_of, piece_of};
 
+use crate::ascii::Ascii;
 use crate::cells::Cells;
+use crate::data::Data;
 use crate::sink::Sink;
-use crate::{Encoding, Source};
 
-pub(crate) const LONGEST_TEXT: usize = 1000;
 /// How deep arrays, objects and elements may be nested.
 pub(crate) const DEEPEST: usize = 1000;
 
@@ -95,6 +94,29 @@ pub(crate) trait Records: Send + Sync {
         Ok(value.to_owned())
     }
 
+    /// The first `most` of these rows, which are counted from 0, in whose `text` the `words` stand.
+    fn rows_with(
+        &self,
+        text: &Ascii<Data>,
+        words: &str,
+        rows: Range<usize>,
+        most: usize,
+    ) -> io::Result<Vec<usize>> {
+        let unit_of = |piece| self.place(piece).map(|place| text.unit(place.offset));
+        let (mut finder, mut found) = (text.finder(words), Vec::new());
+        let (mut from, end) = (unit_of(piece_of(rows.start + 1))?, unit_of(end_of(rows.end))?);
+        while found.len() < most
+            && let Some(at) = finder.find(from..end)?
+        {
+            let row = least(rows.end, |rows| Ok(unit_of(piece_of(rows + 1))? <= at))?;
+            if at < unit_of(end_of(row))? {
+                found.push(row);
+            }
+            from = unit_of(piece_of(row + 1))?.max(at + 1);
+        }
+        Ok(found)
+    }
+
     /// A row's cells, if they can be swapped with another row's.
     fn cells(&self, _row: usize) -> io::Result<Option<Cells>> {
         Ok(None)
@@ -104,17 +126,6 @@ pub(crate) trait Records: Send + Sync {
     fn doubts(&self, _piece: usize, _knows_footer: bool) -> Vec<String> {
         Vec::new()
     }
-}
-
-/// The text of `bytes` without its line end, cut to a sane length.
-pub(crate) fn text_of(
-    source: &impl Source,
-    encoding: Encoding,
-    bytes: Range<u64>,
-) -> io::Result<String> {
-    let most = (bytes.end - bytes.start).min(4 * (LONGEST_TEXT as u64 + 1));
-    let text = encoding.decode(&source.bytes_at(bytes.start, most)?);
-    Ok(clipped(text.trim_end_matches(['\r', '\n']), LONGEST_TEXT))
 }
 
 /// The least number up to `most` that is not `too_low`.

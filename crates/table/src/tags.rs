@@ -61,7 +61,7 @@ impl<'a, S: Source> Tags<'a, S> {
     }
 
     /// Goes to the end of the element that has just been opened. Says whether a tag in it `counts`.
-    pub fn pass_element(&mut self, counts: impl Fn(&Tag) -> bool) -> Result<bool, Misread> {
+    pub fn pass_element(&mut self, mut counts: impl FnMut(&Tag) -> bool) -> Result<bool, Misread> {
         let (mut depth, mut has_counted) = (1, false);
         while depth > 0 {
             let tag = self.next()?;
@@ -96,9 +96,10 @@ impl Tag<'_> {
     pub fn attribute(&self, name: &str) -> Option<(String, Range<u64>)> {
         let (element, _) = self.element()?;
         let mut all = element.attributes();
-        let value =
-            all.with_checks(false).flatten().find(|it| it.key.local_name().as_ref() == name);
-        let value = value?.value;
+        // `xmlns:r` is no `r`.
+        let mut all =
+            all.with_checks(false).flatten().filter(|it| it.key.as_namespace_binding().is_none());
+        let value = all.find(|it| it.key.local_name().as_ref() == name)?.value;
         // The value is a slice of the tag, which starts after the `<`.
         let within = (value.as_ptr() as usize).checked_sub(element.as_ptr() as usize)?;
         let start = self.units.start + 1 + within as u64;

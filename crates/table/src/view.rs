@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use firstbad_cli::Result;
-use firstbad_search::rows::pieces::{Pieces, end_of, piece_of, rows_before};
+use firstbad_search::rows::pieces::{Pieces, end_of, rows_before};
 
 use crate::ascii::Ascii;
 use crate::dataset::{Dataset, Member};
@@ -67,7 +67,9 @@ impl View<'_> {
         }
         let mut skipped = self.member.map_or(0, |member| member.rows_before);
         if let (Some(member), Some(row)) = (self.member, near) {
-            skipped += member.part.checked(|it| it.counts_from(row - member.rows_before))? - 1;
+            skipped +=
+                member.part.checked(|it| it.counts_from(row.saturating_sub(member.rows_before)))?
+                    - 1;
         }
         for run in self.pieces {
             let [before, last] = [run.start, run.end].map(|it| rows_before(it).max(skipped));
@@ -84,19 +86,12 @@ impl View<'_> {
         let mut rows = Vec::new();
         for member in &self.dataset.members {
             let Some(own) = member.share(std::slice::from_ref(run)).pop() else { continue };
-            member.part.checked(|it| {
-                let (text, spelled) = (Ascii::new(member.part.data.clone())?, it.spelling(value)?);
-                let unit_of = |piece| it.place(piece).map(|place| text.unit(place.offset));
-                let (mut from, end) = (unit_of(own.start)?, unit_of(own.end)?);
-                while rows.len() < most
-                    && let Some(at) = text.find(&spelled, from..end)?
-                {
-                    let row = least(it.rows(), |rows| Ok(unit_of(piece_of(rows + 1))? <= at))?;
-                    rows.extend((row > 0).then_some(member.rows_before + row));
-                    from = unit_of(end_of(row))?.max(at + 1);
-                }
-                Ok(())
+            let found = member.part.checked(|it| {
+                let text = Ascii::new(member.part.data.clone())?;
+                let own = rows_before(own.start)..rows_before(own.end);
+                it.rows_with(&text, &it.spelling(value)?, own, most - rows.len())
             })?;
+            rows.extend(found.into_iter().map(|row| member.rows_before + row));
         }
         Ok(rows)
     }

@@ -1,11 +1,14 @@
 //! XML: a row is an element of the largest group of siblings that share a name.
 
+use std::io;
 use std::ops::Range;
 
 use firstbad_cli::text::inline;
 use quick_xml::events::Event;
 
 use crate::Source;
+use crate::cursor::Cursor;
+use crate::data::Data;
 use crate::groups::{Group, Survey, larger};
 use crate::index::{Index, Record, Syntax, Text, Walk};
 use crate::outline::Outline;
@@ -29,13 +32,32 @@ pub(crate) fn index(
     let mut survey = Survey::new(&text, table);
     let best = best_group(&text, &mut survey)?;
     let (group, name, others) = survey.conclude(best)?;
-    let spelled = text.bytes_at(group.name.start, group.name.end - group.name.start)?;
-    Ok((Index::new(text, Siblings { name: spelled, span: group.span })?, name, others))
+    let siblings = Siblings { name: Name::at(&text, group.name)?, span: group.span };
+    Ok((Index::new(text, siblings)?, name, others))
+}
+
+/// An element's name as the parser sees it, and as the file has it.
+struct Name {
+    spelled: Vec<u8>,
+    bytes: Vec<u8>,
+}
+
+impl Name {
+    fn at(text: &Text, units: Range<u64>) -> io::Result<Self> {
+        let (spelled, bytes) =
+            (text.bytes_at(units.start, units.end - units.start)?, text.bytes(units));
+        Ok(Self { spelled, bytes: text.source.bytes_at(bytes.start, bytes.end - bytes.start)? })
+    }
+
+    /// `é` and `ù` are spelled alike, so the bytes at `offset` decide.
+    fn is(&self, spelled: &str, file: &mut Cursor<Data>, offset: u64) -> io::Result<bool> {
+        Ok(self.spelled == spelled.as_bytes() && file.has(offset, &self.bytes)?)
+    }
 }
 
 /// The children of one element that share a name.
 struct Children {
-    name: String,
+    name: Name,
     group: Group,
     /// The best group inside them.
     inside: Option<Group>,
@@ -51,14 +73,27 @@ struct Open {
 }
 
 impl Open {
-    fn start_child(&mut self, name: &str, lead: u64, start: u64) {
-        self.child = self.children.iter().rposition(|it| it.name == name);
-        if self.child.is_none() && self.children.len() < MOST_NAMES {
-            let spelled = start + 1..start + 1 + name.len() as u64;
-            let group = Group { name: spelled, span: lead..lead, count: 0 };
-            self.child = Some(self.children.len());
-            self.children.push(Children { name: name.to_owned(), group, inside: None });
+    fn start_child(
+        &mut self,
+        (text, file): (&Text, &mut Cursor<Data>),
+        name: &str,
+        lead: u64,
+        start: u64,
+    ) -> io::Result<()> {
+        let units = start + 1..start + 1 + name.len() as u64;
+        for (child, known) in self.children.iter().enumerate().rev() {
+            if known.name.is(name, file, text.offset(units.start))? {
+                self.child = Some(child);
+                return Ok(());
+            }
         }
+        self.child = Some(self.children.len()).filter(|count| *count < MOST_NAMES);
+        if self.child.is_some() {
+            let name = Name { spelled: name.into(), bytes: file.bytes(text.bytes(units.clone()))? };
+            let group = Group { name: units, span: lead..lead, count: 0 };
+            self.children.push(Children { name, group, inside: None });
+        }
+        Ok(())
     }
 
     fn end_child(&mut self, end: u64, best: Option<Group>) {
@@ -71,6 +106,7 @@ impl Open {
 
 fn best_group(text: &Text, survey: &mut Survey) -> Result<Option<Group>, Misread> {
     let (mut tags, mut open) = (Tags::new(text, 0..text.size()), Vec::<Open>::new());
+    let mut file = Cursor::new(&text.source, text.encoding);
     // What the root holds, once it has ended.
     let mut found = None;
     loop {
@@ -86,7 +122,7 @@ fn best_group(text: &Text, survey: &mut Survey) -> Result<Option<Group>, Misread
             } else if open.len() == DEEPEST {
                 return Err(Misread::TooDeep);
             } else if let Some(parent) = open.last_mut() {
-                parent.start_child(name, tag.lead.unwrap_or(start), start);
+                parent.start_child((text, &mut file), name, tag.lead.unwrap_or(start), start)?;
             }
             open.push(Open { start, ..Open::default() });
         }
@@ -94,7 +130,7 @@ fn best_group(text: &Text, survey: &mut Survey) -> Result<Option<Group>, Misread
             (Event::End(_) | Event::Empty(_), _) => {
                 let children = open.pop().unwrap_or_default().children.into_iter();
                 let weighed =
-                    children.map(|it| survey.weigh(it.name.as_bytes(), it.group, it.inside));
+                    children.map(|it| survey.weigh(&it.name.spelled, it.group, it.inside));
                 let best = weighed.fold(None, larger);
                 match open.last_mut() {
                     Some(parent) => parent.end_child(end, best),
@@ -109,19 +145,24 @@ fn best_group(text: &Text, survey: &mut Survey) -> Result<Option<Group>, Misread
 }
 
 struct Siblings {
-    name: Vec<u8>,
+    name: Name,
     span: Range<u64>,
 }
 
 impl Syntax for Siblings {
     fn walk<'a>(&'a self, text: &'a Text, after: Option<Record>) -> Walk<'a> {
         let mut tags = Tags::new(text, after.map_or(self.span.start, |it| it.end)..self.span.end);
+        let mut file = Cursor::new(&text.source, text.encoding);
         Box::new(move || {
             loop {
                 let tag = tags.next()?;
                 let (start, lead) = (tag.units.start, tag.lead);
                 let is_row = match (tag.element(), &tag.event) {
-                    (Some((element, _)), _) => element.name().as_ref().as_bytes() == self.name,
+                    (Some((element, _)), _) => self.name.is(
+                        element.name().into_inner(),
+                        &mut file,
+                        text.offset(start + 1),
+                    )?,
                     (_, Event::Eof) => return Ok(None),
                     _ => false,
                 };

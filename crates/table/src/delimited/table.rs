@@ -11,7 +11,8 @@ use firstbad_search::rows::pieces::{Pieces, end_of, is_row, piece_of, pieces_of,
 use super::scanner::{Record, Scanner};
 use super::{Dialect, Layout, Overrides};
 use crate::Source;
-use crate::records::{Place, text_of};
+use crate::cursor::text_of;
+use crate::records::Place;
 
 /// The bytes of scanning between two landmarks.
 const STRIDE: u64 = 128 << 10;

@@ -16,10 +16,11 @@ use self::rows::Rows;
 pub(crate) use self::workbook::is_workbook;
 use crate::archive::Archive;
 use crate::ascii::Ascii;
+use crate::cursor::LONGEST_TEXT;
 use crate::data::{Data, OrSignal, Store};
 use crate::index::{Index, Record};
 use crate::packing::damaged;
-use crate::records::{About, LONGEST_TEXT, Misread, Place, Records, least};
+use crate::records::{About, Misread, Place, Records, least};
 use crate::sink::Sink;
 use crate::{Layout, Overrides, Source, xml};
 
@@ -88,10 +89,11 @@ impl Sheet {
         let mut sheet = Self { index, strings, companions, about, margins: [0, 0], body };
 
         let header = overrides.header_rows.map_or_else(|| sheet.find_header(), Ok)? as u64;
+        let header = header.min(u32::MAX.into());
         let Self { index, about, .. } = &mut sheet;
         let count = index.count();
         let above = least(count, |count| Ok(index.after(count + 1)?.last.state <= header))?;
-        if count == 0 || above + overrides.footer_rows > count {
+        if count == 0 || overrides.footer_rows > count - above {
             return Err(Misread::NoRecords(sheet.about.other_tables));
         }
         let start = index.after(above)?.last.end.max(rows.first);
@@ -101,10 +103,14 @@ impl Sheet {
             last = empty;
         }
         drop(next);
-        let has_formulas = index.text.find("<f", 0..index.text.size())?.is_some();
-        about.caveat = has_formulas.then_some(FORMULAS);
+        about.caveat = index.text.holds("<f")?.then_some(FORMULAS);
         sheet.margins = [above, overrides.footer_rows];
         sheet.body = [(start, header + 1), (last.end.max(start), last.state.max(header) + 1)];
+        // A flaw around the rows would otherwise show only when a fragment is written.
+        let (text, nothing) = (&sheet.index.text, Numbering::new(std::iter::empty()));
+        for units in [0..start, sheet.body[1].0..text.size()] {
+            nothing.copy(text, units, &mut 0)?;
+        }
         // Up to the first gap, a row's line follows from its number.
         let is_gapless = |rows| Ok(sheet.record(rows + 1)?.state == header + 1 + rows as u64);
         let gapless = least(sheet.rows(), is_gapless)?;
@@ -220,7 +226,7 @@ impl Records for Sheet {
     fn spelling(&self, value: &str) -> io::Result<String> {
         let inline = format!(">{}<", quick_xml::escape::partial_escape(value));
         let Some(strings) = &self.strings else { return Ok(inline) };
-        let Some(at) = strings.text.find(&inline, 0..strings.text.size())? else {
+        let Some(at) = strings.text.finder(&inline).find(0..strings.text.size())? else {
             return Ok(inline);
         };
         let number = least(strings.count(), |count| Ok(strings.after(count + 1)?.last.end <= at))?;

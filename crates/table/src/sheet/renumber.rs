@@ -7,8 +7,9 @@ use quick_xml::events::Event;
 
 use crate::Source;
 use crate::ascii::Ascii;
+use crate::records::Misread;
 use crate::sink::Sink;
-use crate::tags::Tags;
+use crate::tags::{Tag, Tags};
 
 /// These elements go when their rows do, and their lists when they are empty.
 const ATTACHED: [&str; 3] = ["hyperlink", "mergeCell", "comment"];
@@ -54,47 +55,62 @@ impl Numbering {
         Some(ends[..1 + usize::from(old.contains(':'))].join(":"))
     }
 
+    /// The new reference of a tag that has one, and the place of the old.
+    fn renewed(&self, tag: &Tag) -> Option<(Option<String>, Range<u64>)> {
+        let (old, place) = match tag.name() {
+            "row" | "c" => tag.attribute("r"),
+            name if ATTACHED.contains(&name) || RANGES.contains(&name) => tag.attribute("ref"),
+            _ => None,
+        }?;
+        Some((self.reference(&old), place))
+    }
+
+    /// How many items stay of the list whose start tag ends where `units` start.
+    fn staying<S: Source>(&self, text: &Ascii<S>, units: Range<u64>) -> Result<usize, Misread> {
+        let mut count = 0;
+        Tags::new(text, units).leniently().pass_element(|tag| {
+            let is_item = ATTACHED.contains(&tag.name());
+            count += usize::from(is_item && self.renewed(tag).is_none_or(|it| it.0.is_some()));
+            false
+        })?;
+        Ok(count)
+    }
+
     /// Copies `units`, with the new numbers.
     pub fn copy<S: Source>(
         &self,
         text: &Ascii<S>,
         units: Range<u64>,
         to: &mut dyn Sink,
-    ) -> io::Result<()> {
+    ) -> Result<(), Misread> {
         let (mut tags, mut done) = (Tags::new(text, units.clone()).leniently(), units.start);
-        // Where a list starts that has kept nothing so far.
-        let mut list = None::<Range<u64>>;
+        // A sheet has one of each, which bounds the looking ahead.
+        let mut lists = LISTS.to_vec();
         loop {
             let tag = tags.next()?;
-            let (name, Range { start, end }) = (tag.name(), tag.units.clone());
-            let is_attached = ATTACHED.contains(&name);
-            let old = match name {
-                "row" | "c" => tag.attribute("r"),
-                _ if is_attached || RANGES.contains(&name) => tag.attribute("ref"),
-                _ => None,
+            let (name, goes_on) = (tag.name(), matches!(tag.event, Event::Start(_)));
+            let (goes, new) = if tag.event == Event::Eof {
+                return Ok(to.copy(text.bytes(done..units.end))?);
+            } else if goes_on && lists.contains(&name) {
+                lists.retain(|list| *list != name);
+                let count = self.staying(text, tag.units.end..units.end)?;
+                (count == 0, tag.attribute("count").map(|(_, place)| (count.to_string(), place)))
+            } else {
+                match self.renewed(&tag) {
+                    Some((None, _)) => (ATTACHED.contains(&name), None),
+                    new => (false, new.and_then(|(new, place)| Some((new?, place)))),
+                }
             };
-            match (&tag.event, old.map(|(old, place)| (self.reference(&old), place))) {
-                (Event::Eof, _) => return to.copy(text.bytes(done..units.end)),
-                (Event::Start(_), _) if LISTS.contains(&name) => {
-                    to.copy(text.bytes(done..start))?;
-                    (list, done) = (Some(start..end), end);
+            if goes {
+                to.copy(text.bytes(done..tag.units.start))?;
+                if goes_on {
+                    tags.pass_element(|_| false)?;
                 }
-                (Event::End(_), _) if list.take().is_some() => done = end,
-                (_, Some((None, _))) if is_attached => {
-                    if matches!(tag.event, Event::Start(_)) {
-                        tags.pass_element(|_| false)?;
-                    }
-                    to.copy(text.bytes(done..if list.is_some() { done } else { start }))?;
-                    done = tags.position();
-                }
-                (_, new) => {
-                    list.take().map_or(Ok(()), |start| to.copy(text.bytes(start)))?;
-                    if let Some((Some(new), place)) = new {
-                        to.copy(text.bytes(done..place.start))?;
-                        to.put(&text.encoding.encode(&new))?;
-                        done = place.end;
-                    }
-                }
+                done = tags.position();
+            } else if let Some((new, place)) = new {
+                to.copy(text.bytes(done..place.start))?;
+                to.put(&text.encoding.encode(&new))?;
+                done = place.end;
             }
         }
     }

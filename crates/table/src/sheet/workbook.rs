@@ -1,5 +1,7 @@
 //! Which entries of an xlsx archive make up one sheet.
 
+use std::collections::{BTreeSet, HashMap};
+
 use firstbad_cli::text::{inline, some_of};
 use firstbad_cli::{Error, Result};
 use quick_xml::events::Event;
@@ -14,6 +16,8 @@ use crate::tags::Tags;
 const WORKBOOK: &str = "xl/workbook.xml";
 /// The most that is read of a list of sheets, of links or of comments.
 const LONGEST_LIST: u64 = 16 << 20;
+/// The archive's list of entries is read again for each.
+const MOST_COMPANIONS: usize = 256;
 
 pub struct Entries {
     pub name: String,
@@ -30,10 +34,9 @@ pub fn is_workbook(archive: &Archive) -> bool {
 
 pub fn entries(archive: &Archive, wanted: Option<&str>) -> Result<Entries> {
     let links = links_of(archive, WORKBOOK)?;
-    let sheet_of = |[name, id]: [String; 2]| {
-        let link = links.iter().find(|link| link.id == id && link.sort.ends_with("/worksheet"))?;
-        Some((name, link.entry))
-    };
+    let of_sheets = links.iter().rev().filter(|link| link.sort.ends_with("/worksheet"));
+    let by_id = HashMap::<_, _>::from_iter(of_sheets.map(|link| (&link.id, link.entry)));
+    let sheet_of = |[name, id]: [String; 2]| Some((name, *by_id.get(&id)?));
     let sheets = listed(archive, WORKBOOK, "sheet", ["name", "id"])?.into_iter();
     let (mut names, entries): (Vec<_>, Vec<_>) = sheets.filter_map(sheet_of).unzip();
     let is_wanted =
@@ -49,21 +52,22 @@ pub fn entries(archive: &Archive, wanted: Option<&str>) -> Result<Entries> {
             )),
         });
     };
-    let mut companions = Vec::new();
-    for link in links_of(archive, &archive.entries[entries[place]])? {
-        if link.sort.ends_with("/comments") || link.sort.ends_with("/table") {
-            let bytes = archive.read(&archive.entries[link.entry], LONGEST_LIST)?;
-            let room = LONGEST_LIST as usize - companions.iter().map(size).sum::<usize>();
-            companions.extend(bytes.filter(|it| it.len() < room).map(|it| (link.entry, it)));
+    let (mut companions, mut room) = (Vec::new(), LONGEST_LIST);
+    let own = links_of(archive, &archive.entries[entries[place]])?.into_iter();
+    let own = own.filter(|it| it.sort.ends_with("/comments") || it.sort.ends_with("/table"));
+    let own = BTreeSet::from_iter(own.map(|link| link.entry).filter(|it| *it != entries[place]));
+    for entry in own.into_iter().take(MOST_COMPANIONS) {
+        let bytes = archive.read(&archive.entries[entry], room)?.unwrap_or_default();
+        room -= bytes.len() as u64;
+        // One that is cut off stays as it is, and so do the rest.
+        if room == 0 {
+            break;
         }
+        companions.push((entry, bytes));
     }
     let strings = links.iter().find(|it| it.sort.ends_with("/sharedStrings")).map(|it| it.entry);
     let (name, sheet) = (names.remove(place), entries[place]);
     Ok(Entries { name, other_sheets: names, sheet, strings, companions })
-}
-
-fn size((_, bytes): &(usize, Vec<u8>)) -> usize {
-    bytes.len()
 }
 
 struct Link {

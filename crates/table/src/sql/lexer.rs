@@ -11,6 +11,16 @@ use crate::records::Misread;
 const LONGEST_WORD: u64 = 130;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// Comments nest.
+    Postgres,
+    /// A backslash escapes in every string, and `#` starts a comment.
+    Mysql,
+    /// A name may stand in square brackets.
+    Sqlite,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sort {
     Word,
     /// A string, or a name in quotes.
@@ -31,8 +41,7 @@ pub struct Token {
 pub struct Lexer<'a> {
     pub cursor: Cursor<'a, Text>,
     pub at: u64,
-    /// A backslash escapes in every string, and `#` starts a comment.
-    is_mysql: bool,
+    dialect: Dialect,
 }
 
 fn is_in_word(byte: u8) -> bool {
@@ -40,8 +49,12 @@ fn is_in_word(byte: u8) -> bool {
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(text: &'a Text, at: u64, is_mysql: bool) -> Self {
-        Self { cursor: Cursor::new(text, Encoding::Bytes), at, is_mysql }
+    pub fn new(text: &'a Text, at: u64, dialect: Dialect) -> Self {
+        Self { cursor: Cursor::new(text, Encoding::Bytes), at, dialect }
+    }
+
+    fn is_mysql(&self) -> bool {
+        self.dialect == Dialect::Mysql
     }
 
     /// A word in upper case, or a name without its quotes.
@@ -77,22 +90,26 @@ impl<'a> Lexer<'a> {
                     self.pass_line()?;
                     continue;
                 }
-                (Some(b'#'), _) if self.is_mysql => {
+                (Some(b'#'), _) if self.is_mysql() => {
                     self.pass_line()?;
                     continue;
                 }
                 (Some(b'/'), Some(b'*')) => {
-                    self.pass(start + 2, b"*/", "a comment never closes")?;
+                    self.pass_comment()?;
                     continue;
                 }
+                (Some(b'['), _) if self.dialect == Dialect::Sqlite => {
+                    self.pass(start + 1, b"]", "a bracket never closes")?;
+                    Sort::Quoted
+                }
                 (Some(quote @ (b'\'' | b'"' | b'`')), _) => {
-                    self.pass_quoted(quote, self.is_mysql && quote != b'`')?
+                    self.pass_quoted(quote, self.is_mysql() && quote != b'`')?
                 }
                 (Some(b'E' | b'e'), Some(b'\'')) => {
                     self.at += 1;
                     self.pass_quoted(b'\'', true)?
                 }
-                (Some(b'$'), _) if !self.is_mysql => self.pass_dollars()?,
+                (Some(b'$'), _) if !self.is_mysql() => self.pass_dollars()?,
                 (Some(byte), _) if is_in_word(byte) => {
                     self.at = self.cursor.until(start, |byte| !is_in_word(byte))?;
                     Sort::Word
@@ -108,19 +125,41 @@ impl<'a> Lexer<'a> {
 
     /// For MySQL, `5--3` is a sum.
     fn is_comment(&mut self, start: u64) -> io::Result<bool> {
-        Ok(!self.is_mysql || self.cursor.at(start + 2)?.is_none_or(|it| !is_in_word(it)))
+        Ok(!self.is_mysql() || self.cursor.at(start + 2)?.is_none_or(|it| !is_in_word(it)))
     }
 
     /// Goes to after the next `end`.
     fn pass(&mut self, mut from: u64, end: &[u8], why: &str) -> Result<(), Misread> {
         while let Some((found, _)) = self.cursor.find(from, &end[..1])? {
-            if self.cursor.bytes(found..found + end.len() as u64)? == end {
+            if self.cursor.has(found, end)? {
                 self.at = found + end.len() as u64;
                 return Ok(());
             }
             from = found + 1;
         }
         Misread::at(self.at, why)
+    }
+
+    fn pass_comment(&mut self) -> Result<(), Misread> {
+        let (mut from, mut depth) = (self.at + 2, 1_u64);
+        while depth > 0 {
+            let Some((found, mark)) = self.cursor.find(from, b"*/")? else {
+                return Misread::at(self.at, "a comment never closes");
+            };
+            (from, depth) = match (mark, self.cursor.at(found + 1)?) {
+                (b'*', Some(b'/')) => (found + 2, depth - 1),
+                (b'/', Some(b'*')) if self.dialect == Dialect::Postgres => (found + 2, depth + 1),
+                _ => (found + 1, depth),
+            };
+        }
+        self.at = from;
+        Ok(())
+    }
+
+    /// Passes the blank space before the next word of this line.
+    pub fn pass_spaces(&mut self) -> io::Result<()> {
+        self.at = self.cursor.until(self.at, |byte| !b" \t".contains(&byte))?;
+        Ok(())
     }
 
     fn pass_quoted(&mut self, quote: u8, has_escapes: bool) -> Result<Sort, Misread> {

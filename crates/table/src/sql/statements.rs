@@ -79,15 +79,19 @@ impl Statements<'_> {
 
     /// The statements in the body of a trigger or a function insert nothing now.
     fn pass_definition(&mut self) -> Result<(), Misread> {
-        let (mut is_routine, mut is_in_body, mut starts_statement) = (false, false, false);
+        // The first word that names a sort of thing decides, since a column may be `function`.
+        let (mut is_routine, mut is_in_body, mut starts_statement) = (None, false, false);
         loop {
             let token = self.next_outside()?;
             let word = self.lexer.keyword(token)?;
             match (token.sort, &word[..]) {
                 (Sort::End, _) => return Ok(()),
                 (Sort::Mark(b';'), _) if !is_in_body => return Ok(()),
-                (_, b"TRIGGER" | b"FUNCTION" | b"PROCEDURE") => is_routine = true,
-                (_, b"BEGIN") => is_in_body |= is_routine,
+                (_, b"TRIGGER" | b"FUNCTION" | b"PROCEDURE") => {
+                    is_routine = is_routine.or(Some(true))
+                }
+                (_, b"TABLE" | b"VIEW" | b"INDEX") => is_routine = is_routine.or(Some(false)),
+                (_, b"BEGIN") => is_in_body |= is_routine == Some(true),
                 (_, b"END") if starts_statement => is_in_body = false,
                 _ => {}
             }
@@ -97,9 +101,16 @@ impl Statements<'_> {
 
     /// MySQL's triggers and procedures lie between two lines that change the delimiter.
     fn pass_routines(&mut self) -> Result<(), Misread> {
-        let mut is_over = self.lexer.pass_line()?.trim_ascii() == b";";
-        while !is_over && self.lexer.at < self.lexer.cursor.size {
-            is_over = self.lexer.pass_line()?.eq_ignore_ascii_case(b"delimiter ;");
+        let lexer = &mut self.lexer;
+        let mut follows_keyword = true;
+        while lexer.at < lexer.cursor.size {
+            lexer.pass_spaces()?;
+            let word = lexer.cursor.bytes(lexer.at..lexer.at + 9)?;
+            if !follows_keyword && word.eq_ignore_ascii_case(b"delimiter") {
+                (lexer.at, follows_keyword) = (lexer.at + 9, true);
+            } else if (lexer.pass_line()? == b";") & std::mem::take(&mut follows_keyword) {
+                break;
+            }
         }
         Ok(())
     }
@@ -107,20 +118,30 @@ impl Statements<'_> {
     /// Reads a statement's head, up to one of `ends` or to its own end. Gives that last token, and
     /// says whether the table is the one that is wanted.
     fn head(&mut self, ends: &[&[u8]]) -> Result<(Token, bool), Misread> {
-        let (mut is_wanted, mut is_name) = (self.wanted.is_none(), false);
+        // The table's name so far, with its schema.
+        let (mut table, mut is_named) = (Vec::new(), self.wanted.is_none());
+        let (mut is_name, mut follows_dot) = (false, false);
         loop {
             let token = self.next_outside()?;
             let word = self.lexer.keyword(token)?;
             if matches!(token.sort, Sort::End | Sort::Mark(b';'))
                 || !is_name && ends.contains(&&word[..])
             {
-                return Ok((token, is_wanted));
-            } else if !is_wanted && matches!(token.sort, Sort::Word | Sort::Quoted) {
-                let table = self.wanted.and_then(|name| name.rsplit(|byte| *byte == b'.').next());
-                is_wanted = table == Some(&self.lexer.word(token)?[..]);
+                return Ok((token, self.wanted.is_none_or(|it| is_same_table(it, &table))));
             }
+            is_named |= token.sort == Sort::Mark(b'(')
+                || !is_name && matches!(&word[..], b"AS" | b"OVERRIDING" | b"PARTITION");
+            if !is_named && matches!(token.sort, Sort::Word | Sort::Quoted) {
+                if follows_dot {
+                    table.push(b'.')
+                } else {
+                    table.clear()
+                }
+                table.extend(self.lexer.word(token)?);
+            }
+            follows_dot = token.sort == Sort::Mark(b'.');
             // A table may be called `value`.
-            is_name = word == b"INTO" || token.sort == Sort::Mark(b'.');
+            is_name = word == b"INTO" || follows_dot;
         }
     }
 
@@ -199,4 +220,10 @@ impl Statements<'_> {
         }
         Ok(Some(Record { opens, state, ..Record::alone(start, start..self.lexer.at) }))
     }
+}
+
+/// Either name may lack the schema.
+fn is_same_table(one: &[u8], other: &[u8]) -> bool {
+    let steps = |name| <[u8]>::rsplit(name, |byte| *byte == b'.');
+    steps(one).zip(steps(other)).all(|(one, other)| one == other)
 }
