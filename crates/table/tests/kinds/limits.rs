@@ -1,0 +1,110 @@
+use std::fs;
+use std::time::{Duration, Instant};
+
+use firstbad_table::Kind;
+
+use crate::common::*;
+use crate::sheet::{links, workbook};
+
+#[test]
+fn a_nest_may_be_1000_deep_and_no_more() {
+    for (name, open, close) in
+        [("a.json", "{\"a\":", "}"), ("a.json", "[", "]"), ("a.xml", "<a>", "</a>")]
+    {
+        let inner = if name == "a.xml" { "<r/><r/>" } else { "[1,2]" };
+        let nest =
+            |depth: usize| format!("{}{inner}{}", open.repeat(depth - 1), close.repeat(depth - 1));
+        let reading = reading_as(if name == "a.xml" { Kind::Xml } else { Kind::Json }, None);
+        assert!(Opened::new(name, nest(1000).as_bytes(), &reading).is_ok());
+        for text in [nest(1001), open.repeat(100_000)] {
+            assert!(refusal(name, text.as_bytes(), &reading).contains("more than 1000 deep"));
+        }
+    }
+}
+
+#[test]
+fn brackets_in_sql_take_no_stack() {
+    let text = format!("INSERT INTO t VALUES {}1{};", "(".repeat(50_000), ")".repeat(50_000));
+    assert_eq!(Opened::new("a.sql", text.as_bytes(), &recognising()).unwrap().rows(), 1);
+}
+
+#[test]
+fn no_entity_is_expanded() {
+    let entity = |n: usize| format!("<!ENTITY e{} '{}'>", n + 1, format!("&e{n};").repeat(10));
+    let entities = String::from_iter((0..12).map(entity));
+    let declared = format!("<!DOCTYPE a [<!ENTITY e0 'x'>{entities}<!ENTITY f SYSTEM 'other'>]>");
+    let text = format!("{declared}<a><r>&e12;</r><r>&f;</r></a>");
+    let files = [("a.xml", text.as_bytes()), ("other", b"<r/>")];
+    let file = Opened::among("a.xml", &files, &recognising()).unwrap();
+    assert_eq!([1, 3].map(|it| file.text(it).unwrap()), ["<r>&e12;</r>", "<r>&f;</r>"]);
+    assert_eq!(file.fragment(&[file.whole()]), text.as_bytes());
+
+    let sheet = format!(
+        "{declared}<a><sheetData>{}</sheetData></a>",
+        "<row><c><v>&e12;</v></c></row>".repeat(2)
+    );
+    let book = Opened::new("a.xlsx", &zipped(&workbook(&sheet, "", "")), &recognising()).unwrap();
+    assert_eq!(book.text(1).unwrap(), "&e12;");
+}
+
+#[test]
+fn a_zip_of_several_files_is_refused() {
+    let why = refusal("a.zip", &zipped(&[("a.csv", "a\n1\n"), ("b.csv", "")]), &recognising());
+    assert!(why.contains("2 files (a.csv"), "{why}");
+}
+
+#[test]
+fn the_name_of_an_entry_is_never_a_path() {
+    let outside = tempfile::tempdir().unwrap();
+    for name in ["../x.csv", "a/../../x.csv", &format!("{}/x.csv", outside.path().display())] {
+        let file = Opened::new("a.zip", &zipped(&[(name, "a\n1\n")]), &recognising()).unwrap();
+        assert_eq!(unzipped(&file.fragment(&[])), [(name.into(), "a\n".into())]);
+        let files_in = |path: &std::path::Path| fs::read_dir(path).unwrap().count();
+        let home = file.home.path();
+        assert_eq!([home, &home.join("scratch"), outside.path()].map(files_in), [2, 1, 0]);
+    }
+}
+
+#[test]
+fn a_zip_is_held_to_the_size_that_it_states() {
+    for (size, words) in [(2_u32 << 30, "over 1 GiB"), (5, "damaged")] {
+        let mut bytes = zipped(&[("a.csv", "a\n1\n".repeat(99))]);
+        let listed = memchr::memmem::rfind(&bytes, b"PK\x01\x02").unwrap();
+        for at in [22, listed + 24] {
+            bytes[at..at + 4].copy_from_slice(&size.to_le_bytes());
+        }
+        let why = refusal("a.zip", &bytes, &recognising());
+        assert!(why.contains(words), "{why}");
+    }
+}
+
+#[test]
+#[ignore = "writes 1 GiB"]
+fn a_stream_is_stopped_at_the_limit() {
+    let frame = zstd::encode_all(&vec![b'a'; 16 << 20][..], 1).unwrap();
+    assert!(refusal("a.zst", &frame.repeat(200), &recognising()).contains("over 1 GiB"));
+}
+
+/// Each of these would take a minute or more if its work grew with the square of the file.
+fn is_quick(work: impl FnOnce()) {
+    let start = Instant::now();
+    work();
+    assert!(start.elapsed() < Duration::from_secs(20), "{:?}", start.elapsed());
+}
+
+#[test]
+fn a_workbook_may_have_many_links() {
+    let rows = "<row><c><v>1</v></c></row>".repeat(2);
+    let mut entries =
+        workbook(&format!("<a><sheetData>{rows}</sheetData></a>"), "", &" ".repeat(1 << 20));
+    entries[4].1 = links(&[("a", "comments", "../comments1.xml"); 5000]);
+    let bytes = zipped(&entries);
+    is_quick(|| drop(Opened::new("a.xlsx", &bytes, &recognising()).unwrap().fragment(&[])));
+}
+
+#[test]
+fn lines_are_counted_once_however_many_stretches_are_kept() {
+    let text = format!("<a>{}</a>", "<r/>\n<!---->".repeat(30_000));
+    let file = Opened::new("a.xml", &Code::Little.encode(&text), &recognising()).unwrap();
+    is_quick(|| assert_eq!(file.view(&[], "").line_in_file(30_000).unwrap(), Some(30_000)));
+}

@@ -1,0 +1,11 @@
+//! Every kind of file, through the public API: seeded files, and other parsers as judges.
+
+mod common;
+mod folder;
+mod json;
+mod limits;
+mod mutations;
+mod packing;
+mod sheet;
+mod sql;
+mod xml;
