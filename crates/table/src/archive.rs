@@ -11,6 +11,7 @@ use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
+use crate::Source;
 use crate::data::{Data, Store, check_size};
 use crate::packing::{Effort, check_ratio, damaged};
 
@@ -35,7 +36,14 @@ impl Archive {
     pub fn open(packed: Data, name: &Path) -> Result<Self> {
         let (entries, numbers) = Default::default();
         let mut archive = Self { packed, name: name.to_owned(), entries, numbers };
-        let zip = archive.zip().map_err(|error| archive.unreadable(error))?;
+        let mut zip = archive.zip().map_err(|error| archive.unreadable(error))?;
+        // Every fragment copies every entry, so each must be there, and only once.
+        let mut room = archive.packed.size();
+        for entry in 0..zip.len() {
+            let file = zip.by_index_raw(entry).map_err(|error| archive.unreadable(error))?;
+            let left = room.checked_sub(file.compressed_size());
+            room = left.ok_or_else(|| damaged(name, "zip", "its entries do not fit in it"))?;
+        }
         let names = zip.file_names().map(|name| name.unwrap_or_default().into_owned());
         archive.entries = names.collect();
         let numbered = archive.entries.iter().enumerate().rev();

@@ -1,6 +1,7 @@
 //! The `<row>` elements of a sheet, and the text of their cells.
 
 use std::io;
+use std::mem::take;
 use std::ops::Range;
 
 use quick_xml::events::Event;
@@ -12,6 +13,8 @@ use crate::records::Misread;
 use crate::tags::{Tag, Tags};
 
 const MOST_COLUMNS: usize = 16_384;
+/// So many are read for each cell, since any number of cells may show one long shared string.
+const MOST_TAGS: usize = 400;
 
 /// Gives the rows that hold a value. A record's `state` is its number in the sheet.
 #[derive(Clone, Copy)]
@@ -85,10 +88,10 @@ pub fn cells(
 ) -> io::Result<Vec<String>> {
     let (mut tags, mut cells) = (Tags::new(text, units), Vec::<String>::new());
     let (mut is_shared, mut value_start) = (false, None);
-    loop {
+    for _ in 0..most.saturating_mul(MOST_TAGS) {
         let tag = tags.next()?;
         match (&tag.event, tag.name()) {
-            (Event::Eof, _) => return Ok(cells),
+            (Event::Eof, _) => break,
             (_, "c" | "si") => {
                 let column = tag.attribute("r").map_or(0, |(reference, _)| column_of(&reference));
                 if column.max(cells.len() + 1) > most {
@@ -98,7 +101,8 @@ pub fn cells(
                 is_shared = tag.attribute("t").is_some_and(|(sort, _)| sort == "s");
             }
             (Event::Start(_), "v" | "t") => value_start = Some(tag.units.end),
-            // How to pronounce it.
+            // How to pronounce it, which follows the text.
+            (Event::Start(_), "rPh") if most == 1 => break,
             (Event::Start(_), "rPh") => drop(tags.pass_element(|_| false)?),
             _ => {
                 let (Some(start), Some(cell)) = (value_start.take(), cells.last_mut()) else {
@@ -106,7 +110,9 @@ pub fn cells(
                 };
                 let value = text.unescaped(start..tag.units.start)?;
                 match (value.parse::<usize>(), strings) {
-                    (Ok(number), Some(strings)) if is_shared && number < strings.count() => {
+                    (Ok(number), Some(strings))
+                        if take(&mut is_shared) && number < strings.count() =>
+                    {
                         let Record { start, end, .. } = strings.after(number + 1)?.last;
                         *cell = self::cells(&strings.text, start..end, None, 1)?.concat();
                     }
@@ -115,6 +121,7 @@ pub fn cells(
             }
         }
     }
+    Ok(cells)
 }
 
 /// 28 for `AB7`.

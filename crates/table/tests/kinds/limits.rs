@@ -108,3 +108,23 @@ fn lines_are_counted_once_however_many_stretches_are_kept() {
     let file = Opened::new("a.xml", &Code::Little.encode(&text), &recognising()).unwrap();
     is_quick(|| assert_eq!(file.view(&[], "").line_in_file(30_000).unwrap(), Some(30_000)));
 }
+
+#[test]
+fn many_cells_may_show_one_long_string() {
+    let row = format!("<row><c t='s'>{}</c></row>", "<v>0</v>".repeat(500));
+    let sheet = format!("<a><sheetData>{}</sheetData></a>", row.repeat(9));
+    let string = format!("<si>{}</si>", "<r><t>ab</t></r>".repeat(20_000));
+    let bytes = zipped(&workbook(&sheet, &string, ""));
+    is_quick(|| assert_eq!(Opened::new("a.xlsx", &bytes, &recognising()).unwrap().rows(), 8));
+}
+
+#[test]
+fn a_flaw_in_an_entry_that_is_only_copied_shows_at_once() {
+    // Its size, and its offset.
+    for field in [20, 42] {
+        let mut bytes = zipped(&[("a.csv", "a\n1\n"), ("__MACOSX/._a", "x")]);
+        let listed = memchr::memmem::rfind(&bytes, b"PK\x01\x02").unwrap();
+        bytes[listed + field + 1] = 9;
+        assert!(refusal("a.zip", &bytes, &recognising()).contains("damaged zip"));
+    }
+}

@@ -62,7 +62,8 @@ pub fn book(rng: &mut Rng, rows: usize) -> Book {
         let (line, label, text) = (pieces.len() + 1, label(row), escaped(&awkward(rng)));
         strings += &format!("<si><t>{label}</t><rPh><t>no</t></rPh></si>");
         data += &format!(
-            "{gap}<row xmlns:r='r' r=\"{line}\" id='{label}'><c r=\"A{line}\" t=\"s\"><v>{row}</v></c>\
+            "{gap}<row xmlns:r='r' r=\"{line}\" id='{label}'>\
+             <c r=\"A{line}\" t=\"s\"><v>{row}</v></c>\
              <c r='C{line}' t='inlineStr'><is><t>{text}</t></is></c></row>"
         );
         if rng.usize(..rarity + 1) == 0 {
