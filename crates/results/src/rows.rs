@@ -139,6 +139,9 @@ pub struct Field {
 pub struct FailureKind {
     /// What the loader said of the first.
     pub error: String,
+    /// A line that the error names, and which line of the file that is, if another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub moved_line: Option<[u64; 2]>,
     /// Ascending.
     pub rows: Vec<usize>,
 }

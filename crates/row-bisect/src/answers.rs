@@ -17,6 +17,8 @@ pub fn to(question: Question, runs: &Runs) -> Result<Answer> {
             let mut words = cells.iter().flat_map(|cell| cell.split(|c| "\" {}[],:".contains(c)));
             words.any(|word| values.iter().any(|value| value == word)).into()
         }
+        Question::IsMisshapen(row) => cells::is_misshapen(loader, row)?.into(),
+        Question::EndOfPart(row) => Answer::Numbers(Vec::from_iter(loader.table.end_of_part(row))),
         Question::Leads(failed) => {
             Answer::Numbers(clues::leads(loader, &failed, runs.error_of(&failed))?)
         }

@@ -22,6 +22,22 @@ pub fn values(loader: &Loader, row: usize) -> Result<Vec<String>> {
     Ok(stretches.filter(|it| !it.is_empty()).map(str::to_owned).collect())
 }
 
+/// Whether `row` has a stray quote or a wrong width, and the next has neither.
+pub fn is_misshapen(Loader { table, .. }: &Loader, row: usize) -> Result<bool> {
+    let has_stray_quote = |row| {
+        let is_stray = |cell: &Cell| {
+            cell.value
+                .as_ref()
+                .is_some_and(|it| it.starts_with('"') && it.matches('"').count() == 1)
+        };
+        table.cells(row).map(|cells| cells.unwrap_or_default().iter().any(is_stray))
+    };
+    let differ =
+        |row, other| table.compare(row, other).map(|it| matches!(it, Comparison::Widths(_)));
+    Ok(has_stray_quote(row)? && !has_stray_quote(row + 1)?
+        || row > 1 && differ(row, row + 1)? && !differ(row - 1, row + 1)?)
+}
+
 pub fn differing(loader: &Loader, [row, other]: [usize; 2]) -> Result<Vec<Cell>> {
     let Comparison::Cells(cells) = loader.table.compare(row, other)? else { return Ok(Vec::new()) };
     Ok(cells)
@@ -43,7 +59,8 @@ pub fn named(loader: &Loader, rows: [usize; 2], output: &str) -> Result<Vec<usiz
 
 /// Sets `fields` and `field_counts`, if they were asked for.
 pub fn fill(result: &mut RowResult, loader: &Loader, findings: &Findings) -> Result<()> {
-    let search = loader.options.search;
+    let mut search = loader.options.search;
+    search.fields &= loader.table.about.flaw.is_none();
     let culprit = findings.culprits.first().filter(|it| search.fields && !it.is_blank);
     let Some(row) = culprit.map(|culprit| culprit.row) else { return Ok(()) };
     // Nobody asked, where it is only the default.

@@ -8,11 +8,11 @@ use firstbad_search::rows::pieces::piece_of;
 use firstbad_search::rows::{Findings, Fragment};
 
 use crate::cells;
-use crate::clues::{error_lines, quoted};
+use crate::clues::{error_lines, moved_line, quoted};
 use crate::runs::Runs;
 
 /// After an error's first line, only those with one of these say what kind it is.
-const DETAILS: [&str; 4] = ["error", "context", "expected", "column"];
+const DETAILS: [&str; 6] = ["error", "context", "expected", "column", "invalid", "type="];
 /// A shorter value may be a word of the error by chance.
 const SHORTEST_BARE_VALUE: usize = 3;
 
@@ -32,12 +32,19 @@ pub fn of(runs: &Runs, failed: &Fragment, rows: &[usize]) -> Result<String> {
     }
     let lines = telling_lines(&run.judged.output);
     let words = Vec::from_iter(lines.iter().flat_map(|line| lasting_words(line, &values)));
-    Ok(if words.is_empty() { run.judged.reason.clone() } else { words.join(" ") })
+    // What a loader prints beside a wrong count may come in any order.
+    Ok(if words.is_empty() || run.judged.value.is_some() {
+        run.judged.reason.clone()
+    } else {
+        words.join(" ")
+    })
 }
 
 /// `values` ends with the whole of a row.
 fn lasting_words(line: &str, values: &[String]) -> Vec<String> {
     let (whole, cells) = values.split_last().map_or(("", values), |(row, cells)| (&**row, cells));
+    // Pydantic ends its line with what it was given.
+    let line = line.split("input_value=").next().unwrap_or_default();
     let mut line = if cells.len() > 1 { line.replace(whole, " ") } else { line.to_owned() };
     let is_the_rows = |text: &str| {
         let (start, lower) = (text.strip_suffix("..."), text.trim().to_lowercase());
@@ -74,9 +81,10 @@ pub fn group(runs: &Runs, findings: &Findings) -> Result<Vec<FailureKind>> {
         if place == kinds.len() {
             let mut kind = FailureKind::default();
             kind.error = telling_lines(runs.error_of(&blame.failing)).join("\n");
-            let run =
-                runs.run_of(&blame.failing, RunVerdict::Bad).filter(|_| kind.error.is_empty());
-            kind.error.extend(run.map(|run| &*run.judged.reason));
+            if let Some(run) = runs.run_of(&blame.failing, RunVerdict::Bad) {
+                kind.error.extend(kind.error.is_empty().then_some(&*run.judged.reason));
+                kind.moved_line = moved_line(runs.loader, run);
+            }
             kinds.push(kind);
         }
         if kinds[place].rows.last() != Some(&blame.row) {

@@ -135,6 +135,8 @@ fn search(
     let (table, mut wanted) = (&loader.table, loader.options.implied_search());
     (wanted.rows, wanted.first_after_blank) = (table.rows(), table.about.first_after_blank);
     wanted.has_frame = table.about.title_lines.is_none() || !table.about.other_tables.is_empty();
+    wanted.is_malformed = table.about.flaw.is_some();
+    wanted.fields &= !wanted.is_malformed;
     wanted.checks_keys_last = table.about.checks_keys_last;
     wanted.windows |= loader.options.windows_above.is_some_and(|most| table.size() > most);
     introduce(loader);

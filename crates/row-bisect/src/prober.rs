@@ -58,6 +58,17 @@ fn counted(passed: Judged, number: Option<&str>, rows: usize) -> Judged {
     let groups = number.map(|it| Vec::from_iter(it.trim().split([',', '.', '_', '\'', ' '])));
     let groups = groups.filter(|groups| groups[1..].iter().all(|group| group.len() == 3));
     let loaded = groups.and_then(|groups| groups.concat().parse::<usize>().ok());
+    // A pattern without the comma takes only the `000` of `1,000`, or the `1`.
+    let is_cut = |digits: &str| {
+        let mut numbers = passed.output.split(|c: char| !c.is_ascii_digit() && !",.".contains(c));
+        numbers.any(|number| {
+            let groups = Vec::from_iter(number.trim_matches([',', '.']).split([',', '.']));
+            groups[1..].iter().all(|it| it.len() == 3)
+                && groups.len() > 1
+                && groups.contains(&digits)
+        })
+    };
+    let loaded = loaded.filter(|it| *it == rows || rows < 1000 || !number.is_some_and(is_cut));
     let (verdict, more) = match loaded {
         Some(loaded) if loaded == rows => (Verdict::Good, ""),
         Some(_) => (Verdict::Bad, ", but its count is not that of the rows"),

@@ -5,7 +5,7 @@ use firstbad_probe::Record;
 use firstbad_results::{
     Aside, Check, Checks, Culprit, RowResult, RowRole, RowRun, RowStatus, RunVerdict,
 };
-use firstbad_search::rows::pieces::rows_in;
+use firstbad_search::rows::pieces::{piece_of, rows_in};
 use firstbad_search::rows::{Blame, Findings, Options, Probe, Stop};
 use firstbad_table::Place;
 use firstbad_words::rows::{Around, Cause, reason};
@@ -32,9 +32,12 @@ pub fn fill(result: &mut RowResult, runs: &Runs, findings: &Findings, culprits: 
     let (status, cause) =
         findings.stop.as_ref().map_or((RowStatus::Found, None), |stop| why(stop, runs));
     let error = match &findings.stop {
-        Some(Stop::NotARow(failed) | Stop::Unstable { failed, .. } | Stop::Changed(failed)) => {
-            Some(runs.error_of(failed).to_owned())
-        }
+        Some(
+            Stop::NotARow(failed)
+            | Stop::NotARowOfPart { failed, .. }
+            | Stop::Unstable { failed, .. }
+            | Stop::Changed(failed),
+        ) => Some(runs.error_of(failed).to_owned()),
         _ => first.as_ref().map(|first| first.error.clone()),
     };
     let rest_loads = findings.rest.as_ref().is_some_and(|(_, loads)| *loads);
@@ -78,7 +81,12 @@ pub fn witness<'a>(runs: &'a Runs, findings: &Findings) -> Option<&'a Record<Pro
     match (&findings.stop, &findings.culprits[..]) {
         (Some(Stop::Undecided(fragment)), _) => runs.run_of(fragment, RunVerdict::Unknown),
         (
-            Some(Stop::NotARow(failed) | Stop::Unstable { failed, .. } | Stop::Changed(failed)),
+            Some(
+                Stop::NotARow(failed)
+                | Stop::NotARowOfPart { failed, .. }
+                | Stop::Unstable { failed, .. }
+                | Stop::Changed(failed),
+            ),
             _,
         ) => runs.run_of(failed, RunVerdict::Bad),
         (_, [only]) => runs.run_of(&only.failing, RunVerdict::Bad),
@@ -110,6 +118,17 @@ fn why<'a>(stop: &Stop, runs: &'a Runs) -> (RowStatus, Option<Cause<'a>>) {
     let (loader, rows) = (runs.loader, runs.loader.table.rows());
     let (status, cause) = match stop {
         Stop::NoBadRow(_) => (RowStatus::NoBadRow, Cause::Loads { rows }),
+        Stop::NotARow(_) if loader.table.about.flaw.is_some() => (
+            RowStatus::NotARow,
+            Cause::Malformed(loader.table.about.flaw.as_deref().unwrap_or_default()),
+        ),
+        Stop::NotARowOfPart { row, .. } => {
+            let part = loader.table.place(piece_of(*row)).ok().and_then(|(_, part)| part);
+            (
+                RowStatus::NotARow,
+                Cause::PartFails(part.map(|it| it.display().to_string()).unwrap_or_default()),
+            )
+        }
         Stop::NotARow(_) => {
             let failed = runs.records.iter().filter(|run| run.verdict == RunVerdict::Bad);
             let timeouts = failed.clone().filter(|run| run.judged.timed_out).count();
@@ -132,8 +151,8 @@ fn why<'a>(stop: &Stop, runs: &'a Runs) -> (RowStatus, Option<Cause<'a>>) {
             let judged = runs.run_of(fragment, RunVerdict::Unknown).map(|run| &run.judged);
             let reason = judged.map_or("the loader gave no verdict", |judged| &judged.reason);
             let timed_out = judged.is_some_and(|judged| judged.timed_out);
-            let fragment = loader.words(fragment);
-            (RowStatus::Undecided, Cause::NoVerdict { fragment, reason, timed_out })
+            let (fragment, is_uncounted) = (loader.words(fragment), reason.contains("--count"));
+            (RowStatus::Undecided, Cause::NoVerdict { fragment, reason, timed_out, is_uncounted })
         }
         _ => return (RowStatus::Aborted, None),
     };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use firstbad_cli::text::{clipped, excerpt, inline};
+use firstbad_cli::text::{clipped, count, excerpt, inline};
 use firstbad_cli::{CommandLine, Result, console};
 use firstbad_harness::flags::{NO_PROVE, PROVE};
 use firstbad_probe::flags::{JOBS, JOURNAL, LAUNCHER, WORK_DIR};
@@ -50,9 +50,15 @@ fn tell(Outcome { result, witness, moved_line, written, .. }: &Outcome) {
         let error = excerpt(&Vec::from_iter(error).join("\n"), usize::MAX);
         console::note(format!("On {rows}, {}:\n{error}", run.judged.reason));
     }
-    if let Some([named, real]) = moved_line {
-        console::note(format!("Line {named} of that fragment is line {real} of the file."));
+    let counted =
+        witness.as_ref().and_then(|(_, rows)| result.runs.iter().rfind(|it| it.fragment == *rows));
+    if let Some((number, rows)) = counted.and_then(|run| Some((run.counted?, run.rows))) {
+        console::note(format!(
+            "--count found {number}, and that fragment has {}.",
+            count(rows, "row")
+        ));
     }
+    moved_line.inspect(|lines| console::note(rows::moved_line(*lines)));
     proof::of_rows(result).inspect(|line| console::note(line));
     for (flag, path) in written {
         console::note(inline(&format!("Wrote {} ({flag}).", path.display())));

@@ -84,9 +84,14 @@ pub fn after(runs: &Runs, findings: &Findings) {
         failed_otherwise(runs, rest, "the file without the culprits");
         if !loads && findings.culprits.len() >= search.max_bad {
             events.warn(format!(
-                "stopped at --max-bad {}: the rest still fails to load",
-                search.max_bad
+                "stopped at --max-bad {}: the rest still fails to load{}",
+                search.max_bad,
+                if runs.loader.options.clean.is_some() { ", and is all in --clean" } else { "" }
             ));
+        } else if !loads && findings.doubts.iter().any(|it| matches!(it, Doubt::LeftOut(_))) {
+            events.warn(
+                "the rest still fails, but rows may need a culprit; mend it, and search again",
+            );
         } else if !loads {
             events.warn("no row is left without the culprits, and the loader rejects that too");
         }

@@ -65,8 +65,7 @@ impl<S: Source> Ascii<S> {
     }
 
     pub fn reader(&self, units: Range<u64>) -> BufReader<Stretch<'_, Self>> {
-        let size = (units.end - units.start).clamp(1, BUFFER);
-        BufReader::with_capacity(size as usize, Stretch(self, units))
+        Stretch::reader(self, units)
     }
 }
 
@@ -149,6 +148,13 @@ impl<S: Source> Source for Ascii<S> {
 
 /// Reads a part of a source.
 pub(crate) struct Stretch<'a, S>(&'a S, Range<u64>);
+
+impl<'a, S: Source> Stretch<'a, S> {
+    pub fn reader(source: &'a S, units: Range<u64>) -> BufReader<Self> {
+        let size = (units.end - units.start).clamp(1, BUFFER);
+        BufReader::with_capacity(size as usize, Self(source, units))
+    }
+}
 
 impl<S: Source> Read for Stretch<'_, S> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

@@ -147,7 +147,27 @@ impl Dataset {
     /// Why the loader may see other rows than we do, up to this piece.
     pub fn doubts(&self, piece: usize, knows_footer: bool) -> Vec<String> {
         let found = self.locate(piece).ok();
-        found.map_or(Vec::new(), |(it, piece)| it.part.records.doubts(piece, knows_footer))
+        let mut doubts =
+            found.map_or(Vec::new(), |(it, piece)| it.part.records.doubts(piece, knows_footer));
+        let row = rows_before(piece) + 1;
+        if row > 1
+            && self.end_of_part(row).is_some()
+            && self.compare(row, row - 1).is_ok_and(|it| it == Comparison::Unlike)
+            && self.cells_of(row).is_ok_and(|cells| cells.is_some())
+        {
+            doubts.push(format!(
+                "row {row} is the first of a file whose header is not that of the file before; the \
+                 fault may be in the header"
+            ));
+        }
+        doubts
+    }
+
+    /// If `row` is the first in a part of a folder, the last one there.
+    pub fn end_of_part(&self, row: usize) -> Option<usize> {
+        let Member { part, rows_before, .. } = self.holder(row);
+        (self.members.len() > 1 && rows_before + 1 == row)
+            .then(|| rows_before + part.records.rows())
     }
 
     /// Whether these words occur anywhere.

@@ -88,6 +88,7 @@ fn folder(
         about.first_after_blank = about.first_after_blank.or(after_blank);
         about.title_lines = about.title_lines.max(own.title_lines);
         about.checks_keys_last |= own.checks_keys_last;
+        about.flaw = about.flaw.or(own.flaw.clone());
         about.caveat = about.caveat.or(own.caveat);
         let rows = part.records.rows();
         members.push(Member { part, path: Some(within), rows_before });

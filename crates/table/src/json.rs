@@ -6,7 +6,7 @@ use std::ops::Range;
 use firstbad_cli::text::inline;
 use serde::de::IgnoredAny;
 
-use crate::ascii::Ascii;
+use crate::ascii::{Ascii, Stretch};
 use crate::cells::{Cells, RowText};
 use crate::cursor::Cursor;
 use crate::groups::{Group, Survey, larger};
@@ -26,7 +26,8 @@ pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, Misread> 
         Err(Misread::Io(error)) => return Err(error.into()),
         _ => text.size(),
     };
-    match serde_json::from_reader(text.reader(0..end)) {
+    let parsed = serde_json::from_reader(text.reader(0..end));
+    match parsed.or_else(|_| serde_json::from_reader(Stretch::reader(&Finite(&text), 0..end))) {
         Ok(IgnoredAny) => {}
         Err(error) if error.is_eof() && end < text.size() => return Err(Misread::TooDeep),
         Err(error) if error.is_io() => return Err(Misread::Io(error.into())),
@@ -45,6 +46,24 @@ pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, Misread> 
     let mut outline = Outline::new(index, about);
     outline.split = cells;
     Ok(outline)
+}
+
+/// A text with digits for `NaN` and `Infinity`. Python writes those, and a row with one may well be
+/// the culprit.
+struct Finite<'a>(&'a Text);
+
+impl Source for Finite<'_> {
+    fn size(&self) -> u64 {
+        self.0.size()
+    }
+
+    fn read_at(&self, buffer: &mut [u8], unit: u64) -> io::Result<usize> {
+        let before = unit.min("Infinity".len() as u64) as usize;
+        let around = self.0.bytes_at(unit - before as u64, buffer.len() as u64 + 16)?;
+        let around = String::from_utf8_lossy(&around);
+        let digits = around.replace("NaN", "111").replace("Infinity", "11111111");
+        io::Read::read(&mut digits.as_bytes().get(before..).unwrap_or_default(), buffer)
+    }
 }
 
 fn malformed(text: &Text, error: &serde_json::Error) -> io::Result<Misread> {

@@ -134,6 +134,7 @@ impl Part {
         } else if kind == Kind::Csv {
             return Self::delimited(data, path, &name, reading, None);
         }
+        let mut flaw = None;
         let why = match kind.read(text.clone(), table) {
             Ok(mut outline) => {
                 outline.margins = [overrides.header_rows.unwrap_or(0), overrides.footer_rows];
@@ -159,14 +160,19 @@ impl Part {
             }
             Err(Misread::NoRecords(_)) => kind.without_records(None, &[]),
             Err(Misread::Malformed(unit, why)) => {
-                kind.malformed(&text, unit, &why).or_signal("read", path)?
+                let why = kind.malformed(&text, unit, &why).or_signal("read", path)?;
+                flaw = (!is_json_lines).then(|| format!("{} {why}", path.display()));
+                why
             }
         };
         if reading.kind.is_some() {
             return Err(Unread::Malformed(format!("{} {why}", path.display())));
         }
         let warning = format!("the file {why}, so it is read as lines");
-        Self::delimited(data, path, &name, reading, Some(warning).filter(|_| !is_json_lines))
+        let warning = Some(warning).filter(|_| !is_json_lines);
+        let mut part = Self::delimited(data, path, &name, reading, warning)?;
+        part.about.flaw = flaw;
+        Ok(part)
     }
 
     fn delimited(

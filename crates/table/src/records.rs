@@ -36,6 +36,8 @@ pub struct About {
     pub first_after_blank: Option<usize>,
     /// Keys are added after the data, so a row may well need a later one.
     pub checks_keys_last: bool,
+    /// Why it is read as lines, if it is a document that does not parse.
+    pub flaw: Option<String>,
     /// What to know of a file that is written with rows left out.
     pub caveat: Option<&'static str>,
     /// All that decides what a row is. Journals hold its digest, so it can never change.

@@ -70,6 +70,10 @@ fn count_finds_a_row_that_is_lost_in_silence() {
     assert_has(&result["runs"][0], json!({"rows": 1500, "counted": 1499}));
     let result = search(&sandbox, "--count 'read (\\d+)' -- ./drop {}", 125);
     assert_blames_nobody(&result, "undecided", "--count finds no whole number");
+    for part in ["loaded (\\d+)", "(\\d+) of"] {
+        let result = search(&sandbox, &format!("--count '{part}' -- ./drop {{}}"), 125);
+        assert_blames_nobody(&result, "undecided", "1,000");
+    }
     sandbox.sh("row-bisect --csv data.csv --count loaded -- ./drop {}").aborts("needs a group");
 }
 
@@ -115,8 +119,9 @@ fn field_names_a_duplicate_key_a_missing_key_and_a_wrong_width() {
 fn many_culprits_come_in_kinds_whatever_values_their_errors_quote() {
     let sandbox = Sandbox::new();
     let faults = ["part,five", "part,3,x", ",3", "part,n/a", "part,3,y,z", "part,"];
-    let row =
-        |n: usize| format!("{n},{}\n", if n % 23 == 0 { faults[n / 23 % 6] } else { "part,3" });
+    let row = |n: usize| {
+        format!("{n},{}\n", if n.is_multiple_of(23) { faults[n / 23 % 6] } else { "part,3" })
+    };
     sandbox.write("data.csv", "id,item,qty\n".to_owned() + &String::from_iter((1..=700).map(row)));
     sandbox.write(
         "load.awk",
@@ -153,4 +158,16 @@ fn a_slow_search_tells_the_time_left_and_names_windows() {
     );
     let outcome = sandbox.sh("row-bisect --csv data.csv --journal j -- ./load {}");
     outcome.says("About 12 probes to go, which may take ").says("--fragments window feeds");
+}
+
+#[test]
+fn a_stray_quote_in_the_last_row_but_one_is_blamed_and_so_is_its_cell_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("load.py", "import csv, sys\nprint(len(list(csv.DictReader(sys.stdin))))");
+    for row in [1, 29] {
+        sandbox.write("data.csv", table(30, &[]).replacen(&format!(",part {row},"), ",\"part,", 1));
+        let result = search(&sandbox, "--field --count '(.+)' -- python3 load.py", 0);
+        assert_eq!(result["bad_row"], row);
+        assert_eq!(result["fields"], json!([{"column": 2, "name": "item", "value": "\"part"}]));
+    }
 }

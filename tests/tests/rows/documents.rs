@@ -202,3 +202,31 @@ fn rows_count_through_the_parts_of_a_folder() {
     sandbox.sh("row-bisect --csv parts -- cat").aborts("write {}");
     assert_eq!(sandbox.snapshot("parts"), before);
 }
+
+#[test]
+fn a_wrong_header_in_one_part_gets_none_of_its_rows_blamed() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .script("load", "! awk 'FNR == 1 { odd = /pieces/ } FNR > 1 && odd' \"$1\"/* | grep -q .");
+    for (odd, rows) in [(1, 5), (2, 5), (3, 2)] {
+        (1..=3).for_each(|part| sandbox.write(&format!("parts/{part}.csv"), table(5, &[])));
+        sandbox.write(&format!("parts/{odd}.csv"), table(rows, &[]).replace("qty", "pieces"));
+        let result = search(&sandbox, "parts --all -- ./load {}", 1);
+        assert_blames_nobody(&result, "not_a_row", &format!("of {odd}.csv all fail"));
+    }
+    sandbox.write("parts/3.csv", table(1, &[]).replace("qty", "pieces"));
+    assert_warns(&search(&sandbox, "parts -- ./load {}", 0), "the fault may be in the header");
+}
+
+#[test]
+fn the_root_of_broken_xml_is_not_blamed_for_being_cut_off_and_nan_is_a_rows_fault() {
+    let sandbox = Sandbox::new();
+    let rows = each(&[17], |_, qty| format!("<qty>{}</qty>\n", qty.replace("BAD", "A < B")));
+    sandbox.write("a.xml", format!("<?xml version='1.0'?>\n<shop>\n{}</shop>\n", rows.concat()));
+    loader(&sandbox, "v = xml.parse(f).getroot()");
+    let result = search(&sandbox, "a.xml -- python3 load.py {}", 1);
+    assert_blames_nobody(&result, "not_a_row", "line 19, column 8");
+
+    sandbox.write("a.json", "[1,\n-Infinity, {\"a\": NaN}, 4]");
+    assert_eq!(search(&sandbox, "a.json -- sh -c '! grep -q NaN'", 0)["bad_row"], 3);
+}

@@ -160,6 +160,8 @@ fn lasting_words(line: &str, name: &str) -> Vec<String> {
     let cases = line.split(' ').filter(|token| token.contains("::"));
     let cases = cases.filter_map(|test| Some(test.strip_suffix(']')?.rsplit_once('[')?.1));
     let words = words.chain(cases.filter(|case| has_digit(case) && case.len() < LONG_ID));
+    // How many errors there are is a count too.
+    let words = words.map(|word| if word == "errors" { "error" } else { word });
     words.map(str::to_lowercase).filter(|word| !among(INCIDENTAL, word)).collect()
 }
 

@@ -136,15 +136,24 @@ impl Procedure<'_> {
             causes.push((cause, kind));
             outcome = self.keeping(pair, &open).await?;
         }
-        let (all, mut columns) = (apart_from(&pair.columns, &open), Vec::new());
-        let Some(control) = control.filter(|_| causes.len() > 1) else { return Ok(all) };
-        for (cause, kind) in causes {
-            if !self.is_tied(pair, control, &cause, &kind).await? {
-                columns.extend(cause);
+        if let [(only, _)] = &causes[..] {
+            return Ok(only.clone());
+        }
+        // Some may only clash with the donor's cells. Then another is all that needs replacing.
+        for (cause, _) in &causes {
+            if self.keeping(pair, &apart_from(&pair.columns, cause)).await?.is_none() {
+                return Ok(cause.clone());
+            }
+        }
+        let mut columns = Vec::new();
+        for (cause, kind) in &causes {
+            match control.filter(|_| *kind != causes[0].1) {
+                Some(control) if self.is_tied(pair, control, cause, kind).await? => {}
+                _ => columns.extend(cause),
             }
         }
         columns.sort_unstable();
-        Ok(if columns.is_empty() { all } else { columns })
+        Ok(columns)
     }
 
     /// Some of `pool` that fail in this way, none of them spare. Nothing if they are too many.

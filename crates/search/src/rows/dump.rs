@@ -73,7 +73,7 @@ impl Procedure<'_> {
         Ok(blame)
     }
 
-    async fn lacks_a_row(&self, failed: &Fragment) -> bool {
+    pub(super) async fn lacks_a_row(&self, failed: &Fragment) -> bool {
         tells_of_a_reference(&self.script.kind(failed, &[]).await)
     }
 

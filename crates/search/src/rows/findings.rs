@@ -126,6 +126,13 @@ pub enum Stop {
     NoBadRow(Fragment),
     /// The whole file fails, and so does every smaller one.
     NotARow(Fragment),
+    /// In a folder, every row that was tried of one part fails.
+    NotARowOfPart {
+        /// The first row of that part.
+        row: usize,
+        /// The prefix up to it.
+        failed: Fragment,
+    },
     /// `failed` holds nothing that `passed` does not.
     Unstable {
         /// What loaded.

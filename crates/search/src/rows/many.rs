@@ -12,8 +12,9 @@ use super::dump::tells_of_a_reference;
 use super::pieces::rows_before;
 use super::procedure::{Halt, Procedure, Step, has_loaded};
 use super::proof::held;
+use super::script::Question;
 use super::stages::Halving;
-use super::{Blame, Fragment, Stop};
+use super::{Blame, Doubt, Fragment, Stop};
 use crate::Verdict;
 
 /// After so many culprits with no pass among their probes, the loader may have broken down.
@@ -89,6 +90,11 @@ impl Procedure<'_> {
             }
             return Ok(None);
         }
+        // The rows that referred to a culprit now fail too, and so may all that was kept.
+        let is_unsound = self.findings().doubts.iter().any(|it| matches!(it, Doubt::LeftOut(_)));
+        if is_unsound && self.lacks_a_row(&rest).await {
+            return Ok(None);
+        }
         if self.without_pass >= MOST_WITHOUT_PASS
             && let Some(passed) = self.last_pass.clone()
         {
@@ -108,6 +114,7 @@ impl Procedure<'_> {
         }
         let search = self.narrow(search, &rest).await?;
         match self.past_references(&search, &rest).await? {
+            None if is_unsound && search.seen(Verdict::Good).next().is_none() => Ok(None),
             None => self.convict(&search, &rest).await.map(Some),
             blame => Ok(blame),
         }
@@ -222,7 +229,8 @@ impl Procedure<'_> {
         rest: Fragment,
     ) -> Step<Option<Blame>> {
         let Some(failing) = search.failing().cloned() else { return Ok(None) };
-        if !sweep.kinds.contains(&self.script.kind(&failing, &[search.bad]).await) {
+        let starts_part = !self.script.numbers(Question::EndOfPart(search.bad)).await.is_empty();
+        if starts_part || !sweep.kinds.contains(&self.script.kind(&failing, &[search.bad]).await) {
             return Ok(None);
         }
         let blame = self.blame(search, rest).await?;

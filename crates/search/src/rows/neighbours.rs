@@ -8,8 +8,9 @@ use firstbad_results::{Check, RowRole};
 use super::fragment::Fragment;
 use super::pieces::{end_of, piece_of, rows_before};
 use super::procedure::{Procedure, Step};
+use super::script::Question;
 use super::stages::Halving;
-use super::{Blame, Doubt};
+use super::{Blame, Doubt, Stop};
 use crate::Verdict;
 
 /// The most rows that are looked at as one group, such as the entries of a transaction.
@@ -25,7 +26,11 @@ impl Procedure<'_> {
             return Ok((blame, Check::Held));
         } else if row == rows {
             let verdict = self.tries(RowRole::Confirm, &self.with(&blame, row - 2, row)).await?;
-            if verdict == Verdict::Good {
+            if verdict == Verdict::Good && self.script.ask(Question::IsMisshapen(row - 1)).await {
+                self.doubts(Doubt::Forgiven(row - 1));
+                let failing = blame.failing.clone();
+                return Ok((Blame { failing, ..at(&blame, row - 1) }, Check::Open));
+            } else if verdict == Verdict::Good {
                 self.doubts(Doubt::LastTwo(row));
             }
             self.stand_in = (verdict == Verdict::Bad).then_some(row - 1);
@@ -34,6 +39,7 @@ impl Procedure<'_> {
 
         for follower in self.followers(row) {
             match self.tries(RowRole::Confirm, &self.with(&blame, row - 1, follower)).await? {
+                Verdict::Bad if follower == row + 1 => self.rule_out_its_header(&blame).await?,
                 Verdict::Bad => {}
                 Verdict::Good => {
                     self.stand_in = Some(follower);
@@ -60,6 +66,19 @@ impl Procedure<'_> {
         };
         self.doubts(Doubt::Grouped { first: row, row: start });
         Ok((at(&blame, start), Check::Open))
+    }
+
+    /// Where the first two rows of a part fail, and its last does too, its header is at fault.
+    async fn rule_out_its_header(&mut self, blame: &Blame) -> Step<()> {
+        let row = blame.row;
+        let [last] = self.script.numbers(Question::EndOfPart(row)).await[..] else { return Ok(()) };
+        let in_its_place = self.with(blame, row - 1, last);
+        if last == row || last > row + 1 && self.loads(RowRole::Confirm, &in_its_place).await? {
+            return Ok(());
+        } else if self.has_rows(&blame.before) {
+            self.repeat(RowRole::Confirm, &blame.before, true).await?;
+        }
+        Err(Stop::NotARowOfPart { row, failed: blame.failing.clone() }.into())
     }
 
     /// The next row, and one from further on, which is less likely to share a fault with `row` or

@@ -59,12 +59,15 @@ pub struct Options {
     pub checks_keys_last: bool,
     /// Every fragment holds other data too, such as a workbook's other sheets.
     pub has_frame: bool,
+    /// It is a document that does not parse, so a prefix of its lines may fail for being one.
+    pub is_malformed: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let (windows, confirm, all, minimize, prove) = Default::default();
-        let (fields, trusts_named_cell, checks_keys_last, has_frame) = Default::default();
+        let (fields, trusts_named_cell, checks_keys_last, has_frame, is_malformed) =
+            Default::default();
         let (rows, first_after_blank, max_bad, compares_failures) = (0, None, 100, true);
         Self {
             rows,
@@ -80,6 +83,7 @@ impl Default for Options {
             trusts_named_cell,
             checks_keys_last,
             has_frame,
+            is_malformed,
         }
     }
 }

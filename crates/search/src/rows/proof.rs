@@ -41,6 +41,9 @@ impl Procedure<'_> {
                 None => Check::Failed,
             },
         };
+        if self.options.is_malformed && checks.same_failure == Check::Failed {
+            return Err(Stop::NotARow(whole.clone()).into());
+        }
         self.add_checks(checks);
         Ok(blame)
     }

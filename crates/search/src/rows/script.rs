@@ -20,6 +20,10 @@ pub enum Question {
     Quotes(Fragment, usize),
     /// Whether one of these values is a cell of this row.
     HasCell(usize, Vec<String>),
+    /// Whether this row has a stray quote or a wrong width, and the next has neither.
+    IsMisshapen(usize),
+    /// If this row is the first in a folder's part, the last one there.
+    EndOfPart(usize),
     /// The rows of this fragment's run that the loader's complaint points to, the likeliest first.
     Leads(Fragment),
     /// The words of its complaint about this fragment, apart from what it quotes of these rows.

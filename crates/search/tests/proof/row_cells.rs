@@ -93,3 +93,13 @@ fn cells_that_only_clash_with_the_donors_are_not_named() {
         assert_eq!(cells(proving(ROWS), loader).0, [90], "row {row}, {words:?}");
     }
 }
+
+#[test]
+fn of_two_cells_that_must_be_in_order_the_wrong_one_is_never_left_out() {
+    // A row's start and end lie before those of the next, but row 20 starts far too late.
+    let start = |row: usize| if row == 20 { 9999 } else { 3 * row };
+    let loader = |fed: &Fed| {
+        failing_if(origins(fed).any(|from| start(from(2)) > 3 * from(3) + 2), "it ends too early")
+    };
+    assert_eq!(cells(proving(ROWS), loader).0, [2, 3]);
+}

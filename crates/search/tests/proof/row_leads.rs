@@ -65,6 +65,8 @@ fn in_a_dump_no_row_is_blamed_for_a_table_that_comes_later() {
     }
     options.all = true;
     let it = searched(options, 1, |fed| dump(fed, &[20, 50, 90], false));
+    let parent = searched(options, 1, |fed| dump(fed, &[150], true)).findings;
+    assert!(blamed(&parent) == [150] && parent.stop.is_none(), "{parent:?}");
     assert!(blamed(&it.findings) == [20, 50, 90] && is_proved(&it.findings), "{it:?}");
 }
 

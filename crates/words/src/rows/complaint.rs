@@ -2,8 +2,14 @@
 
 const MOST_LINES: usize = 6;
 /// How advice starts, in lower case.
-const ADVICE: [&str; 5] =
-    ["you might want", "possible fix", "possible solution", "hint:", "usage:"];
+const ADVICE: [&str; 6] = [
+    "you might want",
+    "possible fix",
+    "possible solution",
+    "hint:",
+    "for further information",
+    "usage:",
+];
 
 /// The lines that say why the load failed. Without any that sounds like it, the last ones.
 pub fn complaint(output: &str) -> impl Iterator<Item = &str> {

@@ -91,6 +91,7 @@ pub fn particulars(result: &RowResult) -> Vec<String> {
             count(kind.rows.len(), "row"),
             excerpt(&error, ROWS_SHOWN)
         ));
+        lines.extend(kind.moved_line.map(|lines| format!("  {}", moved_line(lines))));
         let own = result.culprits.iter().filter(|it| kind.rows.binary_search(&it.row).is_ok());
         for culprit in own.take((ROWS_SHOWN / kinds.len()).max(1)) {
             let (row, line) = (culprit.row, place(culprit.line, culprit.part.as_deref()));
@@ -113,6 +114,10 @@ pub fn particulars(result: &RowResult) -> Vec<String> {
         );
     }
     lines
+}
+
+pub fn moved_line([named, real]: [u64; 2]) -> String {
+    format!("Line {named} of that fragment is line {real} of the file.")
 }
 
 /// `may_write` says that the usual names for the two parts of the file are free.

@@ -15,5 +15,5 @@ pub use culprits::{
 };
 pub use fields::fields;
 pub use fragment::fragment;
-pub use line::{line, next_step, particulars};
+pub use line::{line, moved_line, next_step, particulars};
 pub use reasons::{Around, Cause, reason};

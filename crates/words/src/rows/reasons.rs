@@ -1,6 +1,6 @@
 //! Why no row, or no further row, is blamed.
 
-use firstbad_cli::text::{count, some_of};
+use firstbad_cli::text::{count, inline, some_of};
 use firstbad_results::Settings;
 
 /// What every fragment holds.
@@ -17,11 +17,32 @@ pub enum Around<'a> {
 /// Fragments go by their [words](super::fragment).
 #[derive(Clone, Debug)]
 pub enum Cause<'a> {
-    Loads { rows: usize },
-    NothingLoads { rows: usize, around: Around<'a>, failures: usize, timeouts: usize },
-    Unstable { passed: String, failed: String },
-    Changed { fragment: String },
-    NoVerdict { fragment: String, reason: &'a str, timed_out: bool },
+    Loads {
+        rows: usize,
+    },
+    NothingLoads {
+        rows: usize,
+        around: Around<'a>,
+        failures: usize,
+        timeouts: usize,
+    },
+    Unstable {
+        passed: String,
+        failed: String,
+    },
+    Changed {
+        fragment: String,
+    },
+    NoVerdict {
+        fragment: String,
+        reason: &'a str,
+        timed_out: bool,
+        is_uncounted: bool,
+    },
+    /// A document does not parse, in these words.
+    Malformed(&'a str),
+    /// Every row that was tried of this part of a folder fails.
+    PartFails(String),
 }
 
 pub fn reason(cause: Cause, settings: &Settings) -> String {
@@ -50,8 +71,16 @@ pub fn reason(cause: Cause, settings: &Settings) -> String {
         Cause::Changed { fragment } => {
             unstable(&format!("failed {fragment} in one way, and then in another"), settings)
         }
-        Cause::NoVerdict { fragment, reason, timed_out } => {
-            let advice = if timed_out {
+        Cause::Malformed(flaw) => format!("{flaw}; mend that first"),
+        Cause::PartFails(part) => format!(
+            "the first, the second and the last row of {} all fail, so its header, or all of that \
+             file, is at fault",
+            inline(&part)
+        ),
+        Cause::NoVerdict { fragment, reason, timed_out, is_uncounted } => {
+            let advice = if is_uncounted {
+                r"see that the pattern fits all that the loader prints, as ([\d,]+) does for 1,000"
+            } else if timed_out {
                 "raise --timeout, or use --on-timeout bad to find the row that makes it hang"
             } else {
                 "if it ran out of memory, try --fragments window; if a watchdog ended it for \
