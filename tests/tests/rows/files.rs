@@ -90,6 +90,10 @@ fn what_shifts_the_row_number_is_named() {
         (table(9, &[5]).replace("qty\n", "qty\nno.,name,pieces\n"), "--header-rows 2"),
         (table(9, &[5]).replace("qty\n", "qty\n,,%\n"), "--header-rows 2"),
         (table(9, &[2]).replace("part 3", "\"x").replace("part 8", "y\""), "spans 6 lines"),
+        (
+            String::from_iter((1..=20).map(|n| format!("{n:06}part {n:<7}0003\n"))),
+            "--header-rows 0",
+        ),
     ] {
         sandbox.write("data.csv", text);
         sandbox.sh("row-bisect --csv data.csv -- ./load {}").says(cause);

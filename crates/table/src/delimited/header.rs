@@ -111,7 +111,7 @@ fn doubt_about_header(sample: &Sample, at: usize) -> Option<String> {
             try_at(below)
         ));
     }
-    sample.is_like_the_rows(at).then(|| {
+    (sample.is_like_the_rows(at) || sample.has_the_numbers_of_a_row(at)).then(|| {
         format!("the header looks like a row; if the file has none, use --header-rows {at}")
     })
 }

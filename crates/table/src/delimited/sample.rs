@@ -34,6 +34,9 @@ pub(crate) struct Shape {
     pub has_capital: bool,
     /// A digit, or a sign of an address or a path, which column names seldom have.
     pub has_data_mark: bool,
+    /// Its bytes, and how many runs of digits are among them.
+    pub length: usize,
+    pub numbers: usize,
     /// It starts with a word such as `Total`.
     pub has_footer_label: bool,
 }
@@ -42,6 +45,8 @@ impl Shape {
     fn of(record: &[u8], dialect: Dialect, is_blank: bool) -> Self {
         let mut shape = Self {
             is_blank,
+            length: record.len(),
+            numbers: record.split(|it| !it.is_ascii_digit()).filter(|it| !it.is_empty()).count(),
             has_capital: record.iter().any(u8::is_ascii_uppercase),
             has_data_mark: record.iter().any(|byte| byte.is_ascii_digit() || b"@./".contains(byte)),
             has_footer_label: has_footer_label(record, dialect.delimiter),
@@ -145,6 +150,16 @@ impl Sample {
     pub fn is_like_the_rows(&self, at: usize) -> bool {
         self.shapes.get(at).is_some_and(|shape| {
             shape.has_figure() && self.most_from(at + 1, |row| row.cells == shape.cells)
+        })
+    }
+
+    /// The same for one whose numbers lie among words, as in a record of fixed width or a log.
+    pub fn has_the_numbers_of_a_row(&self, at: usize) -> bool {
+        self.shapes.get(at).filter(|shape| shape.numbers > 0).is_some_and(|shape| {
+            let is_alike = |row: &Shape| row.numbers == shape.numbers || row.length == shape.length;
+            self.most_from(at + 1, |row| {
+                row.numbers > 0 && row.cells == shape.cells && is_alike(row)
+            })
         })
     }
 
