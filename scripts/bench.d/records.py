@@ -35,7 +35,9 @@ DOCUMENTS = {
 }
 FAULTS = (b"no number", b"too many fields", b"no date")
 SILENT = '! LC_ALL=C grep -qF SPOILED "$1"'
-TELLING = r'! LC_ALL=C grep -nF -m1 SPOILED "$1" | sed "s/\([0-9]*\).*SPOILED/error: line \1:/" | grep .'
+TELLING = (
+    r'! LC_ALL=C grep -nF -m1 SPOILED "$1" | sed "s/\([0-9]*\).*SPOILED/error: line \1:/" | grep .'
+)
 
 
 def documents(folder: Path, scratch: Path) -> None:

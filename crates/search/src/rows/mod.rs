@@ -1,5 +1,6 @@
 //! Which fragments of a file to feed a loader, and what their verdicts mean.
 
+mod blanks;
 mod cells;
 mod dump;
 mod findings;
@@ -8,6 +9,7 @@ mod leads;
 mod many;
 mod minimize;
 mod neighbours;
+mod options;
 pub mod pieces;
 mod procedure;
 mod proof;
@@ -17,6 +19,6 @@ mod stages;
 
 pub use findings::{Blame, Cells, Doubt, Findings, Minimized, Stop};
 pub use fragment::{Fragment, Probe, SetId, Sets, Swap};
-pub use procedure::Options;
+pub use options::Options;
 pub use script::{Answer, Question};
 pub use search::RowSearch;

@@ -6,10 +6,10 @@ use std::rc::Rc;
 use firstbad_results::RowRole;
 
 use super::fragment::{Fragment, Probe, Sets};
-use super::pieces::{end_of, piece_of, pieces_of, rows_in};
+use super::pieces::{end_of, piece_of, rows_in};
 use super::script::{Question, Script};
 use super::stages::{Halving, Once};
-use super::{Blame, Findings, Stop};
+use super::{Blame, Findings, Options, Stop};
 use crate::proof::{Likeness, Runs};
 use crate::{Search, Verdict};
 
@@ -28,65 +28,6 @@ impl From<Stop> for Halt {
 }
 
 const MOST_SINGLE_ROWS: usize = 3;
-
-/// The file, and what to find in it.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// How many rows the file has.
-    pub rows: usize,
-    /// The first of them that has blank lines before it.
-    pub first_after_blank: Option<usize>,
-    /// Feed only the rows in doubt, and confirm with prefixes.
-    pub windows: bool,
-    /// Repeat the probes on both sides of each culprit.
-    pub confirm: bool,
-    /// Go on with each culprit left out.
-    pub all: bool,
-    /// Find the earlier rows that the first culprit needs.
-    pub minimize: bool,
-    /// The most rows that `all` or `minimize` finds.
-    pub max_bad: usize,
-    /// Load the whole file first, and check each culprit.
-    pub prove: bool,
-    /// For that: whether a culprit must fail as the file does. A pattern makes that needless.
-    pub compares_failures: bool,
-    /// Find the cells at fault in the first culprit.
-    pub fields: bool,
-    /// For that: a cell that the loader names is the only one, if the row loads without it.
-    pub trusts_named_cell: bool,
-    /// The file adds its keys after its rows, as a dump does, so a prefix may well fail.
-    pub checks_keys_last: bool,
-    /// Every fragment holds other data too, such as a workbook's other sheets.
-    pub has_frame: bool,
-    /// It is a document that does not parse, so a prefix of its lines may fail for being one.
-    pub is_malformed: bool,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        let (windows, confirm, all, minimize, prove) = Default::default();
-        let (fields, trusts_named_cell, checks_keys_last, has_frame, is_malformed) =
-            Default::default();
-        let (rows, first_after_blank, max_bad, compares_failures) = (0, None, 100, true);
-        Self {
-            rows,
-            first_after_blank,
-            windows,
-            confirm,
-            all,
-            minimize,
-            max_bad,
-            prove,
-            compares_failures,
-            fields,
-            trusts_named_cell,
-            checks_keys_last,
-            has_frame,
-            is_malformed,
-        }
-    }
-}
 
 /// What the loader's own word has been worth.
 #[derive(Default)]
@@ -392,45 +333,6 @@ impl<'a> Procedure<'a> {
         self.findings().cleared = Some(blame.before.clone());
         self.script.runs.borrow_mut().turn_the_page();
         blame
-    }
-
-    /// Tells the row at which `search` ended from the blank lines around it.
-    ///
-    /// One probe loads the prefix that ends with the blank lines. If that passes and does not clear
-    /// them, a second tries the row without them.
-    pub async fn blame(&mut self, search: &Halving, whole: Fragment) -> Step<Blame> {
-        let Fragment { fixed, run, .. } = whole.clone();
-        let up_to = |end: usize| Fragment::new(fixed, run.start..end.max(run.start));
-        let row = search.bad;
-        let own = pieces_of(row);
-        let mut blame =
-            Blame { row, is_blank: false, before: up_to(own.start), failing: up_to(own.end) };
-        let ends_blank = row == self.options.rows && run.end > own.end;
-        if ends_blank
-            && (own.end <= run.start || self.loads(RowRole::Blank, &blame.failing).await?)
-        {
-            blame = Blame { row: row + 1, is_blank: true, before: blame.failing, failing: whole };
-        } else if own.start >= run.start && self.script.ask(Question::HasBlankBefore(row)).await {
-            let (with_blank, has_rows) = (up_to(own.start + 1), self.has_rows(&blame.before));
-            if has_rows && !self.loads(RowRole::Blank, &with_blank).await? {
-                blame = Blame { is_blank: true, failing: with_blank, ..blame };
-            } else if !has_rows || !self.is_blank_cleared(&blame).await {
-                let earlier = self.sets.with(fixed, run.start..own.start);
-                let bare = Fragment::new(earlier, own.start + 1..own.end);
-                blame.is_blank = self.loads(RowRole::Blank, &bare).await?;
-            }
-        }
-        Ok(blame)
-    }
-
-    /// Some loaders forgive a blank line only at the very end, so a prefix that ends with it does
-    /// not clear it. One that loaded between rows does, and so does an error that quotes the row.
-    async fn is_blank_cleared(&self, blame: &Blame) -> bool {
-        let loaded = self.sets.pieces(&blame.before);
-        let has_loaded_one = self.options.first_after_blank.map(pieces_of).is_some_and(|both| {
-            loaded.iter().any(|run| run.start <= both.start && both.end <= run.end)
-        });
-        has_loaded_one || self.script.ask(Question::Quotes(blame.failing.clone(), blame.row)).await
     }
 
     pub fn has_rows(&self, fragment: &Fragment) -> bool {

@@ -5,9 +5,9 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Waker};
 
-use super::procedure::{Options, Procedure};
+use super::procedure::Procedure;
 use super::script::{Answer, Question, Request, Script, Stage};
-use super::{Findings, Probe, Sets, Stop};
+use super::{Findings, Options, Probe, Sets, Stop};
 use crate::proof::Account;
 use crate::{Observation, Search};
 
