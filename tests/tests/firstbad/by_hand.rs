@@ -49,7 +49,9 @@ fn a_person_answers_undoes_opens_a_shell_quits_and_goes_on() {
 fn ctrl_c_ends_a_full_screen_program_and_not_the_search() {
     let sandbox = line(16);
     // It leaves the terminal without echo and without lines, as a program that crashes does.
-    sandbox.script("app", "stty -echo -icanon -icrnl; echo \"showing $(cat n)\" >/dev/tty; cat");
+    // The process that shows also waits, since dash loses a Ctrl-C while it starts a command.
+    let show = r#"echo showing >"$0.txt"; exec cat "$0.txt" - >/dev/tty"#;
+    sandbox.script("app", &format!("stty -echo -icanon -icrnl; {show}"));
     let mut terminal = sandbox.on_terminal(100, "cd repo; firstbad commit c9..c12 --ask -- ../app");
     for _ in 0..2 {
         terminal.shows("showing");
