@@ -66,6 +66,15 @@ impl<'a> Survey<'a> {
         inside.filter(|it| it.count > group.count && !is_detail(it)).or(Some(group))
     }
 
+    /// The name of a group beside `table` with just as many records, as the columns of one have.
+    pub fn as_long_as(&self, table: &Group) -> io::Result<Option<String>> {
+        let is_apart =
+            |it: &Group| it.span.end <= table.span.start || table.span.end <= it.span.start;
+        let is_as_long = |it: &Group| it.count == table.count && it.count >= FEWEST_ROWS;
+        let other = self.names.values().find(|it| is_as_long(it) && is_apart(it));
+        other.map(|it| self.text.text(it.name.clone())).transpose()
+    }
+
     /// The `best` group, its name, and the names of the largest others.
     pub fn conclude(self, best: Option<Group>) -> Result<(Group, String, Vec<String>), Misread> {
         let best = best.filter(|best| best.count > 0);

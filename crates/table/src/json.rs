@@ -38,6 +38,16 @@ pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, Misread> 
     if table.is_some() || scanner.cursor.at(top)? != Some(b'[') {
         let mut survey = Survey::new(&text, table);
         let best = scanner.survey(top, &mut survey)?;
+        if let Some(best) = &best
+            && let Some(other) = survey.as_long_as(best)?
+        {
+            about.warnings.push(format!(
+                "the array \"{}\" has one element for each row, and stays whole in every fragment. \
+                 If the loader pairs them, every fragment fails for that, and the answer is wrong: \
+                 save the file as one array of records (in pandas, orient=\"records\")",
+                inline(&other)
+            ));
+        }
         let (array, name, others) = survey.conclude(best)?;
         about.rows_are = format!(": the elements of the array \"{}\"", inline(&name));
         (first, about.other_tables) = (array.span.start, others);

@@ -62,6 +62,22 @@ fn a_row_of_json_is_an_element_of_its_longest_array() {
 }
 
 #[test]
+fn json_that_is_stored_by_columns_gets_a_warning_that_names_the_other_array() {
+    let sandbox = Sandbox::new();
+    loader(&sandbox, "v = [q for _, q in zip(*json.load(open(f)).values(), strict=True)]");
+    let column = |cell: fn(usize, &str) -> String| each(&[17], cell).join(",");
+    let (ids, quantities) = (column(|n, _| n.to_string()), column(|_, qty| format!("\"{qty}\"")));
+    sandbox.write("a.json", format!("{{\n\"id\": [{ids}], \"qty\": [{quantities}]}}"));
+    let result = search(&sandbox, "a.json -- python3 load.py {}", 1);
+    assert_warns(&result, r#"the array \"id\" has one element for each row"#);
+
+    loader(&sandbox, "v = json.load(open(f))['qty']");
+    sandbox.write("a.json", format!("{{\n\"id\": [1, 2], \"qty\": [{quantities}]}}"));
+    let result = search(&sandbox, "a.json -- python3 load.py {}", 0);
+    assert_has(&result, json!({"bad_row": 17, "warnings": []}));
+}
+
+#[test]
 fn a_row_of_xml_is_an_element_of_the_largest_group() {
     let file = |bad: &[usize]| {
         let rows = each(bad, |n, qty| format!("<part id='{n}'>\n<qty>{qty}</qty></part>\n"));
