@@ -174,7 +174,8 @@ impl Dataset {
     pub fn holds(&self, words: &str) -> Result<bool> {
         for Member { part, .. } in &self.members {
             let holds = |spelled: &str| Ascii::new(part.data.clone())?.holds(spelled);
-            if part.checked(|it| Ok(holds(words)? || holds(&it.spelling(words)?)?))? {
+            let spelled = part.checked(|it| it.spelling(words))?;
+            if part.checked(|_| Ok(holds(words)? || spelled != words && holds(&spelled)?))? {
                 return Ok(true);
             }
         }

@@ -92,6 +92,9 @@ impl View<'_> {
                 it.rows_with(&text, &it.spelling(value)?, own, most - rows.len())
             })?;
             rows.extend(found.into_iter().map(|row| member.rows_before + row));
+            if rows.len() == most {
+                break;
+            }
         }
         Ok(rows)
     }
