@@ -3,8 +3,8 @@
 use firstbad_cli::Result;
 use firstbad_cli::text::clipped;
 use firstbad_results::{Field, RowResult};
-use firstbad_search::rows::Findings;
 use firstbad_search::rows::pieces::piece_of;
+use firstbad_search::rows::{Findings, Options};
 use firstbad_table::{Cell, Comparison};
 
 use crate::clues::{error_lines, quoted};
@@ -58,9 +58,12 @@ pub fn named(loader: &Loader, rows: [usize; 2], output: &str) -> Result<Vec<usiz
 }
 
 /// Sets `fields` and `field_counts`, if they were asked for.
-pub fn fill(result: &mut RowResult, loader: &Loader, findings: &Findings) -> Result<()> {
-    let mut search = loader.options.search;
-    search.fields &= loader.table.about.flaw.is_none();
+pub fn fill(
+    result: &mut RowResult,
+    loader: &Loader,
+    search: Options,
+    findings: &Findings,
+) -> Result<()> {
     let culprit = findings.culprits.first().filter(|it| search.fields && !it.is_blank);
     let Some(row) = culprit.map(|culprit| culprit.row) else { return Ok(()) };
     // Nobody asked, where it is only the default.

@@ -158,7 +158,7 @@ fn search(
     let written = files.write(loader, &findings);
     let culprits = result::culprits(&runs, &findings).and_then(|culprits| {
         outcome.result.kinds = wanted.all.then(|| kinds::group(&runs, &findings)).transpose()?;
-        cells::fill(&mut outcome.result, loader, &findings).map(|()| culprits)
+        cells::fill(&mut outcome.result, loader, wanted, &findings).map(|()| culprits)
     });
     let mut abort = |error| (outcome.abort, findings.stop) = (Some(error), Some(Stop::Unfinished));
     outcome.written = written.map_err(&mut abort).unwrap_or_default();

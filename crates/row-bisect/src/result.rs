@@ -6,7 +6,7 @@ use firstbad_results::{
     Aside, Check, Checks, Culprit, RowResult, RowRole, RowRun, RowStatus, RunVerdict,
 };
 use firstbad_search::rows::pieces::{piece_of, rows_in};
-use firstbad_search::rows::{Blame, Findings, Options, Probe, Stop};
+use firstbad_search::rows::{Blame, Findings, Fragment, Options, Probe, Stop};
 use firstbad_table::Place;
 use firstbad_words::rows::{Around, Cause, reason};
 
@@ -31,14 +31,9 @@ pub fn fill(result: &mut RowResult, runs: &Runs, findings: &Findings, culprits: 
     bad_rows.dedup();
     let (status, cause) =
         findings.stop.as_ref().map_or((RowStatus::Found, None), |stop| why(stop, runs));
-    let error = match &findings.stop {
-        Some(
-            Stop::NotARow(failed)
-            | Stop::NotARowOfPart { failed, .. }
-            | Stop::Unstable { failed, .. }
-            | Stop::Changed(failed),
-        ) => Some(runs.error_of(failed).to_owned()),
-        _ => first.as_ref().map(|first| first.error.clone()),
+    let error = match failure_behind_stop(findings) {
+        Some(failed) => Some(runs.error_of(failed).to_owned()),
+        None => first.as_ref().map(|first| first.error.clone()),
     };
     let rest_loads = findings.rest.as_ref().is_some_and(|(_, loads)| *loads);
     let mut checks = first.as_ref().map(|_| findings.checks.unwrap_or_default());
@@ -78,18 +73,22 @@ pub fn fill(result: &mut RowResult, runs: &Runs, findings: &Findings, culprits: 
 
 /// The run whose output says most about the findings.
 pub fn witness<'a>(runs: &'a Runs, findings: &Findings) -> Option<&'a Record<Probe>> {
+    if let Some(failed) = failure_behind_stop(findings) {
+        return runs.run_of(failed, RunVerdict::Bad);
+    }
     match (&findings.stop, &findings.culprits[..]) {
         (Some(Stop::Undecided(fragment)), _) => runs.run_of(fragment, RunVerdict::Unknown),
-        (
-            Some(
-                Stop::NotARow(failed)
-                | Stop::NotARowOfPart { failed, .. }
-                | Stop::Unstable { failed, .. }
-                | Stop::Changed(failed),
-            ),
-            _,
-        ) => runs.run_of(failed, RunVerdict::Bad),
         (_, [only]) => runs.run_of(&only.failing, RunVerdict::Bad),
+        _ => None,
+    }
+}
+
+fn failure_behind_stop(findings: &Findings) -> Option<&Fragment> {
+    match findings.stop.as_ref()? {
+        Stop::NotARow(failed)
+        | Stop::NotARowOfPart { failed, .. }
+        | Stop::Unstable { failed, .. }
+        | Stop::Changed(failed) => Some(failed),
         _ => None,
     }
 }

@@ -72,7 +72,7 @@ impl Dataset {
     /// What the name of another file of this kind would end in, with its dot.
     pub fn extension(&self) -> String {
         let name = self.name.to_string_lossy();
-        let plain = Codec::EXTENSIONS.iter().find_map(|end| name.strip_suffix(end));
+        let plain = Codec::plain_name(&name);
         let dot = plain.unwrap_or(&name).rfind('.').or(plain.map(str::len));
         dot.filter(|_| !self.is_folder()).map_or("", |dot| &name[dot..]).to_owned()
     }
@@ -104,13 +104,17 @@ impl Dataset {
 
     /// The parts that hold some of the blank lines before `row`; the last holds the row.
     fn around(&self, row: usize) -> &[Member] {
-        let end = self.members.partition_point(|it| it.rows_before < row).max(1);
+        let last = self.part_of(row);
         let ends_before = |it: &Member| it.rows_before + it.part.records.rows() < row - 1;
-        &self.members[self.members[..end - 1].partition_point(ends_before)..end]
+        &self.members[self.members[..last].partition_point(ends_before)..=last]
     }
 
-    pub(crate) fn holder(&self, row: usize) -> &Member {
-        &self.members[self.members.partition_point(|it| it.rows_before < row).max(1) - 1]
+    fn part_of(&self, row: usize) -> usize {
+        self.members.partition_point(|it| it.rows_before < row).saturating_sub(1)
+    }
+
+    fn holder(&self, row: usize) -> &Member {
+        &self.members[self.part_of(row)]
     }
 
     fn first_blank_before(&self, row: usize) -> Result<Option<&Member>> {

@@ -13,10 +13,10 @@ use crate::data::{Store, stop_at_signal};
 use crate::dataset::{Dataset, Member};
 use crate::folder::Listing;
 use crate::part::{Part, refusal};
+use crate::records::EMPTY;
 use crate::{Reading, Unread};
 
 const PIPE_NAME: &str = "stdin.csv";
-const EMPTY: &str = "is empty; check the path, and the program that wrote it";
 
 /// Open, and not yet read.
 pub struct Input {

@@ -43,7 +43,12 @@ impl Effort {
 }
 
 impl Codec {
-    pub const EXTENSIONS: [&str; 6] = [".gz", ".zst", ".zstd", ".xz", ".bz2", ".zip"];
+    /// A file's name without the extension of its packing, if it has one.
+    pub fn plain_name(name: &str) -> Option<&str> {
+        [".gz", ".zst", ".zstd", ".xz", ".bz2", ".zip"]
+            .iter()
+            .find_map(|end| name.strip_suffix(end))
+    }
 
     pub fn of(start: &[u8]) -> Option<Self> {
         match start {

@@ -66,8 +66,7 @@ impl Part {
         let start = start_of(&data)?;
         let mut name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let (data, packing) = if let Some(codec) = Codec::of(&start) {
-            let plain = Codec::EXTENSIONS.iter().find_map(|end| name.strip_suffix(end));
-            name = plain.unwrap_or(&name).to_owned();
+            name = Codec::plain_name(&name).unwrap_or(&name).to_owned();
             (codec.unpack(&data, path, store)?, Packing::Stream(codec))
         } else if Archive::is_one(&start) {
             let archive = Archive::open(data, path)?;

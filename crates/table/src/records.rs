@@ -12,6 +12,8 @@ use crate::sink::Sink;
 
 /// How deep arrays, objects and elements may be nested.
 pub(crate) const DEEPEST: usize = 1000;
+/// Follows the name of a file that holds nothing.
+pub(crate) const EMPTY: &str = "is empty; check the path, and the program that wrote it";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {

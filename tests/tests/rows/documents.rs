@@ -1,8 +1,8 @@
 //! JSON, XML, SQL dumps, archives and folders, with loaders that really parse them.
 
-use firstbad_tests::{Sandbox, Value, assert_has, json};
+use firstbad_tests::{Sandbox, assert_has, json};
 
-use crate::{assert_blames_nobody, assert_warns, marked, table};
+use crate::{assert_blames_nobody, assert_warns, marked, search_file as search, table};
 
 const ROWS: usize = 40;
 
@@ -12,12 +12,6 @@ fn each(bad: &[usize], row: impl Fn(usize, &str) -> String) -> Vec<String> {
 
 fn json_rows(bad: &[usize]) -> String {
     each(bad, |n, qty| format!("{{\"id\": {n},\n \"qty\": \"{qty}\"}}")).join(",\n")
-}
-
-fn search(sandbox: &Sandbox, arguments: &str, code: i32) -> Value {
-    let result = sandbox.sh(&format!("row-bisect --csv {arguments}")).exits(code).json();
-    sandbox.assert_no_scratch();
-    result
 }
 
 /// The loader's `values` are those of a quantity in each row. It says nothing that is a lead.

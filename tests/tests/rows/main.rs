@@ -33,7 +33,13 @@ fn marked(rows: usize, bad: &[usize]) -> Sandbox {
 /// The result of a search of `data.csv` that exits with `code`.
 #[track_caller]
 fn search(sandbox: &Sandbox, arguments: &str, code: i32) -> Value {
-    let result = sandbox.sh(&format!("row-bisect --csv data.csv {arguments}")).exits(code).json();
+    search_file(sandbox, &format!("data.csv {arguments}"), code)
+}
+
+/// The same for the file that `arguments` start with.
+#[track_caller]
+fn search_file(sandbox: &Sandbox, arguments: &str, code: i32) -> Value {
+    let result = sandbox.sh(&format!("row-bisect --csv {arguments}")).exits(code).json();
     sandbox.assert_no_scratch();
     result
 }

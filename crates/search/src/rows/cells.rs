@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use firstbad_results::RowRole;
 
 use super::neighbours::first_row;
-use super::pieces::{end_of, piece_of, pieces_of, rows_before};
-use super::procedure::{Procedure, Step, has_loaded};
+use super::pieces::{end_of, piece_of, rows_before};
+use super::procedure::{Procedure, Step};
 use super::script::Question;
 use super::{Blame, Cells, Fragment, Swap};
 
@@ -57,7 +57,7 @@ impl Procedure<'_> {
             return Ok(None);
         }
         // A donor that stayed in would clash with its own key.
-        let failing = self.without(&culprit.failing, donor);
+        let failing = self.sets.without(&culprit.failing, donor);
         let mut pair = Pair { failing, rows, columns, outcomes: HashMap::new() };
         let is_last = rows_before(culprit.failing.run.end) == culprit.row;
         if self.stand_in == Some(donor) || donor + 1 == culprit.row && is_last {
@@ -69,17 +69,8 @@ impl Procedure<'_> {
         Ok((still_fails && self.keeping(&mut pair, &[]).await?.is_none()).then_some(pair))
     }
 
-    fn without(&self, fragment: &Fragment, row: usize) -> Fragment {
-        let Fragment { fixed, run, .. } = fragment;
-        if !run.contains(&piece_of(row)) {
-            return fragment.clone();
-        }
-        let earlier = self.sets.with(*fixed, run.start..pieces_of(row).start);
-        Fragment::new(earlier, end_of(row)..run.end)
-    }
-
     async fn outcome(&mut self, fragment: &Fragment, rows: &[usize]) -> Step<Outcome> {
-        let loads = has_loaded(self.tries(RowRole::Minimize, fragment).await?, fragment)?;
+        let loads = self.loads(RowRole::Minimize, fragment).await?;
         Ok(if loads { None } else { Some(self.script.kind(fragment, rows).await) })
     }
 
@@ -195,7 +186,7 @@ impl Procedure<'_> {
     ) -> Step<bool> {
         let [row, donor] = pair.rows;
         let differing = self.script.numbers(Question::Differences([control, donor])).await;
-        let mut fragment = self.without(&pair.failing, row);
+        let mut fragment = self.sets.without(&pair.failing, row);
         if !self.sets.pieces(&fragment).iter().any(|run| run.contains(&piece_of(control))) {
             let others = self.sets.with(fragment.fixed, fragment.run);
             fragment = Fragment::new(others, piece_of(control)..end_of(control));

@@ -81,8 +81,7 @@ impl Procedure<'_> {
     async fn leave_out(&mut self, row: usize, whole: &Fragment) -> Step<Option<Blame>> {
         let up_to = |end| Fragment::new(whole.fixed, whole.run.start..end);
         let (before, prefix) = (up_to(pieces_of(row).start), up_to(end_of(row)));
-        let earlier = self.sets.with(before.fixed, before.run.clone());
-        let without = Fragment::new(earlier, end_of(row)..whole.run.end);
+        let without = self.sets.without(whole, row);
         let loads = self.tries(RowRole::Confirm, &without).await? == Verdict::Good;
 
         let is_own = !self.lacks_a_row(whole).await

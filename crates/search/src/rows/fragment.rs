@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use firstbad_results::RowRole;
 
-use super::pieces::{Pieces, joined, pieces_of};
+use super::pieces::{Pieces, end_of, joined, piece_of, pieces_of};
 
 /// A set of pieces in [`Sets`], named by a digest that is the same in every run. 0 is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -107,6 +107,16 @@ impl Sets {
         let id = SetId(mix(mix(set.0, run.start), run.end));
         locked(&self.links).insert(id, (set, run));
         id
+    }
+
+    /// The same fragment without `row`, if that is in its run.
+    pub(super) fn without(&self, fragment: &Fragment, row: usize) -> Fragment {
+        let Fragment { fixed, run, .. } = fragment;
+        if !run.contains(&piece_of(row)) {
+            return fragment.clone();
+        }
+        let earlier = self.with(*fixed, run.start..pieces_of(row).start);
+        Fragment::new(earlier, end_of(row)..run.end)
     }
 
     /// The fragment's runs in file order, none empty and none touching the next.

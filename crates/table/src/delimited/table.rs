@@ -12,7 +12,7 @@ use super::scanner::{Record, Scanner};
 use super::{Dialect, Layout, Overrides};
 use crate::Source;
 use crate::cursor::text_of;
-use crate::records::Place;
+use crate::records::{EMPTY, Place};
 
 /// The bytes of scanning between two landmarks.
 const STRIDE: u64 = 128 << 10;
@@ -92,7 +92,7 @@ impl<S: Source> Table<S> {
         }
         let unfit = |why: String| Err(Unfit::Because(why));
         if is_empty {
-            return unfit("is empty; check the path, and the program that wrote it".to_owned());
+            return unfit(EMPTY.to_owned());
         } else if records < layout.header_records {
             return unfit(format!("has only {}; lower --header-rows", count(records, "record")));
         } else if rows < footer_rows {
