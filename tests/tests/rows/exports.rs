@@ -69,13 +69,16 @@ fn jq_and_duckdb_take_back_the_json_that_duckdb_wrote() {
     sandbox.script("sum", "duckdb -c \"SELECT sum(qty::int) FROM '$1'\"");
     sandbox.script("add", "jq 'map(.qty | tonumber) | add' \"$1\"");
     for (end, loader) in [("json", "./add"), ("json", "./sum"), ("jsonl.zst", "./sum")] {
-        let search = format!("row-bisect --csv a.{end} --field --clean ok.{end} -- {loader} {{}}");
+        let files = format!("--clean ok.{end} --rejects bad.{end}");
+        let search = format!("row-bisect --csv a.{end} --field {files} -- {loader} {{}}");
         let fields = json!([{"column": 3, "name": "qty", "value": "BAD"}]);
         assert_has(
             &sandbox.sh(&search).exits(0).json(),
             json!({"bad_rows": [171], "fields": fields}),
         );
         assert!(sandbox.ok(&format!("{loader} ok.{end}")).contains("897"));
+        // Only the cell is refused, so the file itself was read.
+        sandbox.sh(&format!("! {loader} bad.{end}")).exits(0).says("BAD");
     }
 }
 
@@ -95,11 +98,11 @@ fn polars_gets_its_error_shown_and_not_its_advice() {
         "load",
         "python-with-loaders -c 'import polars, sys; polars.read_csv(sys.argv[1])' $1",
     );
-    let outcome = sandbox.sh("row-bisect --csv data.csv --clean ok.csv -- ./load {}").exits(0);
-    let outcome = outcome.says("ComputeError: could not parse `BAD`");
+    let search = "row-bisect --csv data.csv --clean ok.csv --rejects bad.csv -- ./load {}";
+    let outcome = sandbox.sh(search).exits(0).says("ComputeError: could not parse `BAD`");
     assert!(!outcome.stderr.contains("infer_schema"), "{}", outcome.stderr);
     assert_has(&outcome.json(), json!({"bad_rows": [1717], "probe_count": 5}));
-    sandbox.ok("./load ok.csv");
+    sandbox.ok("./load ok.csv && ./load bad.csv");
 }
 
 /// LibreOffice saved this workbook. Each row has a link and a formula, and row 249 has a comment.
