@@ -1,11 +1,14 @@
-"""Real regressions in C, built for each probe. Usage: builds.py INSTALLED CLONES"""
+"""Real regressions, built for each probe. Usage: builds.py INSTALLED CLONES CASES
+
+Each line of CASES is a JSON object with the fields of `Case`; docs/performance.md describes them.
+"""
 
 import json
 import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from clones import borrow, git, place_of
@@ -13,42 +16,23 @@ from clones import borrow, git, place_of
 
 @dataclass
 class Case:
-    repository: str
+    repo: str
     good: str
     bad: str
     build: str
     test: str
+    unused_submodules: list[str] = field(default_factory=list)
 
 
-# Each test checks what the project's own later fix is about.
-CASES = [
-    Case(
-        "lua/lua",
-        "v5.3.6",
-        "v5.4.0",
-        "cc -O0 -DLUA_USE_POSIX -o lua $(ls l*.c | grep -v ltests) -lm",
-        r"""./lua -e 'assert(not pcall(function() for _ in utf8.codes("a\x80") do end end))'""",
-    ),
-    Case(
-        "jqlang/jq",
-        "jq-1.7.1",
-        "jq-1.8.0",
-        "autoreconf -i && ./configure --without-oniguruma --disable-docs --disable-shared "
-        "CFLAGS=-O0 && make -j2",
-        "timeout 3 ./jq -n 'reduce range(100000) as $n ([]; . + [$n]) | length'",
-    ),
-    Case(
-        "redis/redis",
-        "7.0.0",
-        "d7b4c9175e89c68aadd8e4a0e1cfb8530e473533~",
-        "make -j2 -C src MALLOC=libc OPTIMIZATION=-O0 redis-server redis-cli",
-        """src/redis-server --port 0 --unixsocket socket --save '' >/dev/null &
-trap "kill $!" EXIT
-until src/redis-cli -s socket ping >/dev/null 2>&1; do sleep 0.1; done
-src/redis-cli -s socket geoadd points -122.407107 37.7943 near
-src/redis-cli -s socket georadius points -122.407107 37.7943 1 mi withdist | grep -ax 0.0001""",
-    ),
-]
+def read_cases(path: Path) -> list[Case]:
+    cases = []
+    for number, line in enumerate(path.read_text().split("\n"), 1):
+        try:
+            if line.strip():
+                cases.append(Case(**json.loads(line)))
+        except (ValueError, TypeError) as why:
+            sys.exit(f"line {number} of {path} is no case: {why}")
+    return cases
 
 
 def timed(command: list[str], place: Path) -> tuple[str, float]:
@@ -58,8 +42,8 @@ def timed(command: list[str], place: Path) -> tuple[str, float]:
 
 
 def compare(case: Case, folder: Path) -> str:
-    repository, test = borrow(case.repository, folder), folder / "test.sh"
-    for name in ("modules/oniguruma", "vendor/oniguruma"):
+    repository, test = borrow(case.repo, folder), folder / "test.sh"
+    for name in case.unused_submodules:
         git(repository, "config", f"submodule.{name}.update", "none")
     test.write_text(f"#!/bin/sh\n{case.test}\n")
     test.chmod(0o755)
@@ -75,21 +59,22 @@ def compare(case: Case, folder: Path) -> str:
     _, start = timed(["git", "bisect", "start", case.bad, case.good], repository)
     _, gits = timed(["git", "bisect", "run", "sh", "-c", probe], repository)
     if git(repository, "rev-parse", "refs/bisect/bad").strip() != result["first_bad"]:
-        sys.exit(f"in {case.repository}, the two tools name different commits")
+        sys.exit(f"in {case.repo}, the two tools name different commits")
     asked, gits = len((folder / "asked").read_text()), gits + start
     return (
-        f"| {case.repository} | `{result['first_bad'][:8]}` | {result['prior']['commits']} "
+        f"| {case.repo} | `{result['first_bad'][:8]}` | {result['prior']['commits']} "
         f"| {searching} | {result['probe_count']} | {asked} "
         f"| {ours:.0f} s | {gits:.0f} s | {ours / gits:.2f} |"
     )
 
 
 def main() -> None:
+    cases = read_cases(Path(sys.argv[3]))
     print("| | Culprit | Commits | Search probes | All probes | git's | Time | git's | Ratio |")
     print("|" + " --- |" * 9)
-    for case in CASES:
-        if not place_of(case.repository).exists():
-            print(f"| {case.repository} | There is no clone of it. |")
+    for case in cases:
+        if not place_of(case.repo).exists():
+            print(f"| {case.repo} | There is no clone of it. |")
             continue
         with tempfile.TemporaryDirectory() as folder:
             print(compare(case, Path(folder)))
