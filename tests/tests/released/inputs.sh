@@ -37,3 +37,38 @@ tr , ';' <rows.csv >semicolons.csv
 cat >load.sh <<'END'
 ! grep oops "$1"
 END
+
+# A commit of three hunks, of which the second is at fault.
+git init -q shop
+seq 9 >shop/app
+for n in 1 2 3 4 5 6 7 8; do
+    echo "$n" >shop/n
+    [ "$n" != 6 ] || seq 9 | sed '2s/$/ fine/; 7s/$/ oops/' >shop/app
+    git -C shop add app n
+    git -C shop commit -qm "Step $n"
+done
+cat >check.sh <<'END'
+! grep oops app
+END
+
+seq 8 | sed 's/.*/lib&==1.0/' >old.txt
+sed '2,7s/1.0$/2.0/' old.txt >new.txt
+cat >pair.sh <<'END'
+! { grep -qx "$2" "$1" && grep -qx "$3" "$1" && echo 'error: they clash'; }
+END
+
+words() { seq 12 | sed "s|.*|$1|; 7s/WORD/oops/; s/WORD/fine/"; }
+{ echo '{"data": ['; words '{"id": &, "word": "WORD"},' | sed '$s/,$//'; echo ']}'; } >table.json
+{ echo '<rows>'; words '<row id="&"><word>WORD</word></row>'; echo '</rows>'; } >table.xml
+{ echo 'CREATE TABLE t (id, word);'; words "INSERT INTO t VALUES (&, 'WORD');"; } >table.sql
+mkdir parts
+{ echo id,word; words '&,WORD' | sed -n 1,4p; } >parts/part-2.csv
+{ echo id,word; words '&,WORD' | sed -n 5,12p; } >parts/part-10.csv
+# Stored, since no two versions of a packer need write the same bytes.
+cp "$(dirname "$0")/rows.xlsx" "$(dirname "$0")/rows.zip" .
+cat >unzip.sh <<'END'
+python3 -m zipfile -e "$1" "$2" && ! grep -rho oops "$2"
+END
+cat >folder.sh <<'END'
+! grep -rh oops "$1"
+END
