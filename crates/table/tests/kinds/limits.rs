@@ -1,5 +1,4 @@
 use std::fs;
-use std::time::{Duration, Instant};
 
 use firstbad_table::Kind;
 
@@ -85,37 +84,72 @@ fn a_stream_is_stopped_at_the_limit() {
     assert!(refusal("a.zst", &frame.repeat(200), &recognising()).contains("over 1 GiB"));
 }
 
-/// Each of these would take a minute or more if its work grew with the square of the file.
-fn is_quick(work: impl FnOnce()) {
-    let start = Instant::now();
+/// The bytes that this thread reads for `work`. Files are not held in memory, so whatever goes over
+/// one again shows here.
+fn bytes_read(work: impl FnOnce()) -> u64 {
+    let so_far = || -> u64 {
+        let counts = fs::read_to_string("/proc/thread-self/io").unwrap();
+        counts.lines().find_map(|line| line.strip_prefix("rchar: ")).unwrap().parse().unwrap()
+    };
+    let before = so_far();
     work();
-    assert!(start.elapsed() < Duration::from_secs(20), "{:?}", start.elapsed());
+    so_far() - before
+}
+
+/// Four times the input may cost five times as much. Quadratic work would cost sixteen times.
+#[track_caller]
+fn assert_linear(cost: impl Fn(usize) -> u64) {
+    let (small, large) = (cost(1), cost(4));
+    assert!(small > 10_000, "the work was not measured: {small} bytes");
+    assert!(large <= 5 * small, "{small} bytes, and then {large}");
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn a_workbook_may_have_many_links() {
-    let rows = "<row><c><v>1</v></c></row>".repeat(2);
-    let mut entries =
-        workbook(&format!("<a><sheetData>{rows}</sheetData></a>"), "", &" ".repeat(1 << 20));
-    entries[4].1 = links(&[("a", "comments", "../comments1.xml"); 5000]);
-    let bytes = zipped(&entries);
-    is_quick(|| drop(Opened::new("a.xlsx", &bytes, &recognising()).unwrap().fragment(&[])));
+    assert_linear(|scale| {
+        let sheet =
+            format!("<a><sheetData>{}</sheetData></a>", "<row><c><v>1</v></c></row>".repeat(2));
+        // Random, so that they take room in the archive.
+        let mut rng = fastrand::Rng::with_seed(1);
+        let comments = String::from_iter((0..scale * 20_000).map(|_| rng.alphanumeric()));
+        let mut entries = workbook(&sheet, "", &comments);
+        entries[4].1 = links(&vec![("a", "comments", "../comments1.xml"); scale * 50]);
+        let bytes = zipped(&entries);
+        bytes_read(|| drop(Opened::new("a.xlsx", &bytes, &recognising()).unwrap().fragment(&[])))
+    });
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn lines_are_counted_once_however_many_stretches_are_kept() {
-    let text = format!("<a>{}</a>", "<r/>\n<!---->".repeat(30_000));
-    let file = Opened::new("a.xml", &Code::Little.encode(&text), &recognising()).unwrap();
-    is_quick(|| assert_eq!(file.view(&[], "").line_in_file(30_000).unwrap(), Some(30_000)));
+    assert_linear(|scale| {
+        let rows = scale * 7_500;
+        let text = format!("<a>{}</a>", "<r/>\n<!---->".repeat(rows));
+        let file = Opened::new("a.xml", &Code::Little.encode(&text), &recognising()).unwrap();
+        let line = rows as u64;
+        let read =
+            bytes_read(|| assert_eq!(file.view(&[], "").line_in_file(line).unwrap(), Some(line)));
+        // Nor is a block read again for each.
+        assert!(read < 20 * text.len() as u64, "{read} bytes");
+        read
+    });
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn many_cells_may_show_one_long_string() {
-    let row = format!("<row><c t='s'>{}</c></row>", "<v>0</v>".repeat(500));
-    let sheet = format!("<a><sheetData>{}</sheetData></a>", row.repeat(9));
-    let string = format!("<si>{}</si>", "<r><t>ab</t></r>".repeat(20_000));
-    let bytes = zipped(&workbook(&sheet, &string, ""));
-    is_quick(|| assert_eq!(Opened::new("a.xlsx", &bytes, &recognising()).unwrap().rows(), 8));
+    let cost = |row: String, runs: usize| {
+        let sheet =
+            format!("<a><sheetData>{}</sheetData></a>", format!("<row>{row}</row>").repeat(9));
+        let string = format!("<si>{}</si>", "<r><t>ab</t></r>".repeat(runs));
+        let bytes = zipped(&workbook(&sheet, &string, ""));
+        bytes_read(|| assert_eq!(Opened::new("a.xlsx", &bytes, &recognising()).unwrap().rows(), 8))
+    };
+    // Even the shorter string is longer than a buffer.
+    assert_linear(|n| cost("<c t='s'><v>0</v></c>".repeat(n * 2), n * 10_000));
+    let cell = |values| cost(format!("<c t='s'>{}</c>", "<v>0</v>".repeat(values)), 20_000);
+    assert!(cell(500) < 2 * cell(1), "the string is read again for each value of a cell");
 }
 
 #[test]
