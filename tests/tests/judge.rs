@@ -62,9 +62,11 @@ fn a_missing_build_is_unknown_and_a_broken_question_aborts() {
 
 #[test]
 fn a_closed_stdout_leaves_the_exit_code() {
-    let sandbox = with_pipeline("time.sleep(0.2); print('total=1')");
+    let sandbox = with_pipeline("print('total=1')");
     sandbox.sh(&format!("{JUDGE} >&- 2>&-")).exits(1);
-    assert_eq!(sandbox.ok(&format!("({JUDGE} || echo $? >code) | true; cat code")), "1");
+    // `yes` ends only once the pipe has no reader.
+    sandbox.ok(&format!("(yes || true; {JUDGE} || echo $? >code) | true"));
+    assert_eq!(sandbox.read("code"), "1\n");
 }
 
 #[test]

@@ -8,9 +8,20 @@ fn statuses(received: &str) -> Vec<&str> {
     drawn.filter(|piece| piece.starts_with("running")).map(str::trim_end).collect()
 }
 
+/// All that a terminal receives of a search in which the probe of `build` lasts until `text` shows.
+fn held(sandbox: &Sandbox, columns: u16, build: &str, text: &str) -> String {
+    let test = format!("hist/{build}/test");
+    let wait = "until [ -e $WORK/seen ]; do sleep 0.05; done";
+    sandbox.write(&test, format!("{wait}\n{}", sandbox.read(&test)));
+    let mut terminal = sandbox.on_terminal(columns, SLOW_SEARCH);
+    terminal.shows(text);
+    sandbox.write("seen", "");
+    terminal.exits(0)
+}
+
 #[test]
 fn a_terminal_shows_what_runs_what_is_left_and_no_json() {
-    let received = builds("ggbbb").on_terminal(100, SLOW_SEARCH).exits(0);
+    let received = held(&builds("ggbbb"), 100, "r2", "running r2 for");
     let is_full =
         |s: &&str| s.starts_with("running r2 for") && s.contains("4 left | about 2 probes, ");
     assert!(statuses(&received).iter().any(is_full), "{received:?}");
@@ -20,7 +31,7 @@ fn a_terminal_shows_what_runs_what_is_left_and_no_json() {
 
 #[test]
 fn on_a_narrow_terminal_the_status_keeps_to_one_line() {
-    let received = builds("gb").on_terminal(20, SLOW_SEARCH).exits(0);
+    let received = held(&builds("gb"), 20, "r0", "running");
     let statuses = statuses(&received);
     assert!(
         !statuses.is_empty() && statuses.iter().all(|s| s.chars().count() <= 20),
