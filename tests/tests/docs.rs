@@ -159,12 +159,10 @@ fn the_commands_of_the_readme_run() {
     let commands: Vec<_> = cells.map(|(_, command)| command).collect();
     assert!(commands.len() > 5, "{commands:?}");
     for command in commands {
-        let outcome = sandbox.sh(&format!("cd repo; {command}"));
-        // No one answers, and a busy machine may leave a timed search with a range.
-        let may_be_open = command.contains("--ask") || command.contains("--wall-time");
-        if !(may_be_open && outcome.status.code() == Some(125)) {
-            outcome.exits(0);
-        }
+        // No one answers, and a timed search is stopped before the machine's load can decide it.
+        let is_left_open = command.contains("--ask") || command.contains("--wall-time");
+        let command = command.replace("--wall-time", "--wall-time --max-probes 2");
+        sandbox.sh(&format!("cd repo; {command}")).exits(if is_left_open { 125 } else { 0 });
     }
 }
 

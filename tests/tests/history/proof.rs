@@ -100,12 +100,21 @@ fn a_test_that_breaks_down_blames_nobody_and_the_journal_serves_once_it_is_mende
     for (from, complaint) in (1..=8).flat_map(|it| [(it, "refused"), (it, "assertion failed")]) {
         // Whoever sees the test break down may stop the search before it notices.
         for flags in ["", "-j 3", "--ends lazy", &format!("--max-probes {}", from + 1)] {
+            // However few runs the workers need, it breaks down by the culprit's at the latest.
+            let hurry = if flags == "-j 3" { "[ $1 != 27 ] || seq 8 >>runs" } else { "" };
             let sandbox = lab(&format!(
-                "[ -e mended -o $run -lt {from} ] || {{ echo {complaint}; exit 1; }}"
+                "{hurry}\n[ -e mended -o $run -lt {from} ] || {{ echo {complaint}; exit 1; }}"
             ));
             let result = search(&sandbox, &format!("--journal journal {flags}")).json();
-            let is_right = result["status"] != "found" || result["first_bad"] == "27";
-            assert!(is_right || flags.contains("--max") && result["proved"] == false, "{result:#}");
+            let blamed = (result["status"] == "found").then(|| &result["first_bad"]);
+            let expected = match (flags, from) {
+                // It is over before the eighth run.
+                ("--ends lazy", 8) => json!(["27", true]),
+                // It is stopped between a wrong answer and the check that would show it.
+                ("--max-probes 7", _) => json!(["25", false]),
+                _ => json!([null, false]),
+            };
+            assert_eq!(json!([blamed, result["proved"]]), expected, "{result:#}");
 
             sandbox.write("mended", "");
             let again = if flags.contains("--max") { "" } else { flags };
@@ -131,7 +140,13 @@ fn a_fix_is_not_named_on_the_word_of_a_test_that_broke_down() {
     for from in 1..=8 {
         let sandbox = lab(&format!("[ -e mended -o $run -lt {from} ] && [ $1 -ge 11 ]; exit"));
         let result = search(&sandbox, "--find-fix --journal journal").json();
-        assert!(result["status"] != "found" || result["first_good"] == "11", "{result:#}");
+        let expected = match from {
+            1..=2 => json!({"status": "no_boundary"}),
+            3..=7 => json!({"status": "unstable"}),
+            // It is over before the eighth run.
+            _ => json!({"status": "found", "first_good": "11"}),
+        };
+        assert_has(&result, expected);
         sandbox.write("mended", "");
         let result = search(&sandbox, "--find-fix --journal journal").exits(0).json();
         assert_has(&result, json!({"first_good": "11", "proved": true}));

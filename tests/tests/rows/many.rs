@@ -22,14 +22,13 @@ fn workers_find_what_one_finds_each_in_a_directory_of_its_own() {
 
 #[test]
 fn workers_that_fail_each_other_get_no_innocent_row_blamed() {
-    let sandbox = marked(64, &[64]);
-    // The lock goes with a run that is cancelled, as a database's does.
-    let locking = "import fcntl, sys, time\nlock = open('lock', 'w')\n\
-                   fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)\ntime.sleep(0.2)\n\
-                   sys.exit('BAD' in open(sys.argv[1]).read())";
-    sandbox.write("locking.py", locking);
-    let result = search(&sandbox, "-j 4 --exit-zero --loader locking.py", 0);
-    if result["bad_row"] != 64 {
+    // Each prefix of 20 rows or more loses a lock to another worker, and loads when it is repeated.
+    for complaint in ["", "database is locked"] {
+        let sandbox = marked(64, &[64]);
+        let loses = "rows=$(($(wc -l <$1) - 1)); [ $rows -ge 20 ] && mkdir lost-$rows 2>/dev/null";
+        let complains = format!("printf '{complaint}'; exit 1");
+        sandbox.script("locking", &format!("./load $1 || exit; if {loses}; then {complains}; fi"));
+        let result = search(&sandbox, "-j 4 --exit-zero -- ./locking {}", 0);
         assert_blames_nobody(&result, "unstable", "-j");
     }
 }

@@ -35,8 +35,14 @@ fn without_a_verdict_on_the_whole_file_the_search_goes_on_unproved() {
 
 #[test]
 fn a_loader_that_breaks_down_blames_nobody_and_the_journal_serves_once_it_is_mended() {
-    let ways = [("", "refused"), ("", "1,part 1,BAD"), ("--all", ""), ("--match BAD", "refused")];
-    for (from, (flags, complaint)) in (1..=16).flat_map(|from| ways.map(|way| (from, way))) {
+    // Each with the number of runs that prove row 13.
+    let ways = [
+        ("", "refused", 7),
+        ("", "1,part 1,BAD", 7),
+        ("--all", "", 7),
+        ("--match BAD", "refused", 6),
+    ];
+    for (from, (flags, complaint, runs)) in (1..=16).flat_map(|from| ways.map(|way| (from, way))) {
         // Whoever sees the loader break down may stop the search before it notices.
         for last in [99, from + 1] {
             let sandbox = marked(40, &[13, 29]);
@@ -48,7 +54,10 @@ fn a_loader_that_breaks_down_blames_nobody_and_the_journal_serves_once_it_is_men
             let line =
                 format!("row-bisect --csv data.csv --journal journal {flags} -- ./tire {{}}");
             let result = sandbox.sh(&line).json();
-            assert!([json!(null), json!(13)].contains(&result["bad_row"]), "{result:#}");
+            // A sweep that lasts until it sees the breakdown takes its first row back.
+            let is_withdrawn = flags == "--all" && last == 99 && from < 16;
+            let expected = (from > runs && !is_withdrawn).then_some(13);
+            assert_eq!(result["bad_row"], json!(expected), "{flags} from {from}: {result:#}");
 
             sandbox.write("mended", "");
             let result = sandbox.sh(&line).exits(0).json();

@@ -18,23 +18,29 @@ fn with_test(test: &str) -> Sandbox {
 
 #[test]
 fn a_kill_at_any_moment_loses_only_the_probes_that_ran() {
-    let kill = "[ ! -e fuse ] || [ $(wc -l <runs) -lt $(cat fuse) ] || { rm fuse; kill -9 $PPID; }";
+    // The fuse stays, since a probe may be cancelled before it gets to the kill.
+    let kill = "[ -z \"$DOOMED\" ] || ! . ./fuse || kill -9 $DOOMED";
     let sandbox = with_test(&format!("touch runs; {kill}\n{TEST}"));
     let whole = sandbox.sh(&format!("{LINE} -- ./test {{}}")).exits(0).json();
     let probes = whole["probe_count"].as_u64().unwrap();
-    for (moment, jobs) in (0..probes).step_by(3).zip([1, 3].into_iter().cycle()) {
-        sandbox.ok(&format!("rm -f journal runs; echo {moment} >fuse"));
-        let first = sandbox.sh(&format!("exec {LINE} -j {jobs} -- ./test {{}}"));
-        // Several workers take other probes, so they may finish before a late moment comes.
-        if !(jobs > 1 && moment > probes / 3 && first.status.success()) {
-            first.dies_of(Signal::KILL);
-        }
-        sandbox.ok("rm -f fuse");
+    let resumed_after = |fuse: &str, jobs: usize| {
+        sandbox.ok("rm -f journal runs");
+        sandbox.write("fuse", fuse);
+        let doomed = format!("export DOOMED=$$; exec {LINE} -j {jobs} -- ./test {{}}");
+        sandbox.sh(&doomed).dies_of(Signal::KILL);
         let result = sandbox.sh(&format!("{LINE} -- ./test {{}}")).exits(0).json();
-        assert_eq!(culprits(&result), CULPRITS, "at {moment}");
+        assert_eq!(culprits(&result), CULPRITS, "at {fuse}");
         assert_has(&result, json!({"minimal": true, "proved": true}));
-        // A failure that no pass followed is run again.
-        assert!(jobs > 1 || result["reused"] == moment, "at {moment}: {result:#}");
+        result
+    };
+    let at = |moment: u64| format!("[ $(wc -l <runs) -ge {moment} ]");
+    for moment in (0..probes).step_by(6) {
+        assert_eq!(resumed_after(&at(moment), 1)["reused"], moment);
+    }
+    // Several workers take other probes, so their late moments go by subsets that must be run.
+    let late = ["9 40 55", "40 55"].map(|items| format!("[ \"$(xargs <$1)\" = '{items}' ]"));
+    for fuse in (3..=probes / 3).step_by(6).map(at).chain(late) {
+        resumed_after(&fuse, 3);
     }
 }
 
