@@ -1,23 +1,25 @@
 //! Warnings about what an answer leaves unproved, or passed over.
 
-use firstbad_harness::Testbed;
-use firstbad_probe::{Judged, Record};
+use firstbad_engine::{HistorySubject, Ledger, Record};
+use firstbad_history::History;
 use firstbad_results::BisectStatus::{Found, Range};
-use firstbad_results::{Aside, Check, RunVerdict};
+use firstbad_results::{Aside, Check};
+use firstbad_verdict::{Events, RunVerdict};
 
 use crate::result::Conclusion;
 
 pub struct Caveats<'a> {
-    pub testbed: &'a Testbed,
+    pub history: &'a History,
+    pub events: &'a Events,
     pub conclusion: &'a Conclusion,
-    pub records: &'a [Record<usize>],
+    pub ledger: &'a Ledger<'a, HistorySubject<'a>>,
     /// `--max-probes` stopped the search, and a warning has said so.
     pub is_cut_short: bool,
 }
 
 impl Caveats<'_> {
     pub fn warn(&self) {
-        let Testbed { history, events, .. } = self.testbed;
+        let Self { history, events, .. } = self;
         let (graph, result) = (&history.graph, &self.conclusion.result);
         let [old, new] = history.direction.states();
         let is_unknown = |build: &usize| self.last(*build, RunVerdict::Unknown).is_some();
@@ -68,14 +70,12 @@ impl Caveats<'_> {
 
     fn other_failures(&self) {
         let Conclusion { result, after, aside, hidden_from, .. } = self.conclusion;
-        let events = &self.testbed.events;
-        let Some(end) = self.last(self.testbed.history.graph.bad_end(), RunVerdict::Bad) else {
+        let events = self.events;
+        let Some(end) = self.last(self.history.graph.bad_end(), RunVerdict::Bad) else {
             return;
         };
         let both = |build: usize| {
-            let own = self.last(build, RunVerdict::Bad)?;
-            let runs = || self.records.iter().map(|run| &run.judged);
-            let [own, end] = [own.failure_beside(end, runs()), end.failure_beside(own, runs())];
+            let [own, end] = self.ledger.contrast([self.last(build, RunVerdict::Bad)?, end]);
             Some(format!(
                 "{} fails in another way ({own}) than the bad end ({end})",
                 self.name(build)
@@ -99,11 +99,10 @@ impl Caveats<'_> {
     }
 
     fn name(&self, build: usize) -> &str {
-        self.testbed.history.short_name(build)
+        self.history.short_name(build)
     }
 
-    fn last(&self, build: usize, verdict: RunVerdict) -> Option<&Judged> {
-        let run = self.records.iter().rfind(|run| run.probe == build && run.verdict == verdict);
-        run.map(|run| &run.judged)
+    fn last(&self, build: usize, verdict: RunVerdict) -> Option<&Record<usize>> {
+        self.ledger.records.iter().rfind(|run| run.probe == build && run.verdict == verdict)
     }
 }

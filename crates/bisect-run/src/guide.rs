@@ -1,17 +1,16 @@
-//! Makes a prior of what the first probes read and print, and hands it to the search.
+//! What orders the probes: earlier searches, and a prior made of what the first probes read and print.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use firstbad_cli::{Result, signals};
-use firstbad_harness::{Harness, Testbed};
+use firstbad_engine::{Engine, Finish, HistorySubject, Ledger, Record};
 use firstbad_history::git::Log;
-use firstbad_probe::{Finish, Ledger, Workers};
+use firstbad_process::signals;
 use firstbad_results::{PriorBasis, PriorInfo};
 use firstbad_search::prior::{Focus, Guided, Prior, Words};
-use firstbad_search::proof::Account;
-use firstbad_search::{Observation, Search, Stretch, Verdict};
+use firstbad_search::{Observation, Stretch, Verdict, Watched, Watcher};
+use firstbad_verdict::Result;
+use firstbad_verdict::text::count;
 use firstbad_words::prior::line;
 
 use crate::reader::Reader;
@@ -41,11 +40,9 @@ struct Clues {
     are_new: bool,
 }
 
-/// A search, with the prior following the clues.
-struct Guide<'a, S> {
-    search: &'a mut S,
-    testbed: &'a Testbed,
-    harness: &'a Harness<'a>,
+/// Has the prior of a search follow the clues.
+struct Guide<'a> {
+    subject: &'a HistorySubject<'a>,
     log: &'a Log<'a>,
     reader: Reader<'a>,
     test_words: Words,
@@ -59,42 +56,56 @@ struct Guide<'a, S> {
     stretch: Option<Stretch>,
 }
 
-/// Drives `search` as `workers` do, with a prior if there is a `log` to make one of.
-pub fn drive<'a, S: Guided>(
-    (testbed, harness, log): (&Testbed, &Harness, Option<&Log>),
-    (ledger, workers): (&mut Ledger<'a, Harness<'a>>, &mut Workers<'a, Harness<'a>>),
-    search: &mut S,
+/// The runs of earlier searches with this judge, if there is a memory.
+pub fn recall(subject: &HistorySubject, ledger: &mut Ledger<HistorySubject>) -> Vec<Record<usize>> {
+    let recalled = ledger.recall(|| subject.identity_for_memory());
+    if !recalled.is_empty() {
+        let runs = count(recalled.len(), "run");
+        subject.workspace.events.note(format!(
+            "Going by {runs} of earlier searches. The answer will rest on new runs alone."
+        ));
+    }
+    recalled
+}
+
+/// Runs `search`, with a prior if it `has_prior` and one can be made.
+pub fn run(
+    subject: &HistorySubject,
+    engine: &mut Engine<HistorySubject>,
+    search: &mut impl Guided,
+    has_prior: bool,
 ) -> (Result<Finish>, Option<Guess>) {
+    let log = has_prior.then(|| Log::new(subject.history)).flatten();
     std::thread::scope(|scope| {
-        let Some((log, reader)) = log.and_then(|log| Some((log, Reader::new(log, scope)?))) else {
-            return (workers.drive(ledger, search), None);
+        let Some((log, reader)) =
+            log.as_ref().and_then(|log| Some((log, Reader::new(log, scope)?)))
+        else {
+            return (engine.run(search), None);
         };
         let mut guide = Guide {
-            search,
-            testbed,
-            harness,
+            subject,
             log,
             reader,
-            test_words: harness.rig.test_words(),
+            test_words: subject.tester.test_words(),
             clues: Clues::default(),
             has_new_files: false,
             waited: Duration::ZERO,
             guess: None,
             stretch: None,
         };
-        let finish = workers.drive(ledger, &mut guide);
+        let finish = engine.run(&mut Watched(search, &mut guide));
         // The journal may have answered all, and the result is to be the same.
         if finish.is_ok() && guide.waited.is_zero() {
-            guide.weigh();
+            guide.weigh(search);
         }
         (finish, guide.guess)
     })
 }
 
-impl<S: Guided> Guide<'_, S> {
+impl Guide<'_> {
     /// How many commits there are to weigh; `None` if a look-back has yet to say, or leaves few.
     fn commits(&self) -> Option<usize> {
-        let graph = &self.testbed.history.graph;
+        let graph = &self.subject.history.graph;
         let left = self.stretch.as_ref().map(|stretch| stretch.graph().candidates().len());
         if graph.looks_back() {
             left.filter(|&left| left > FEW_COMMITS)
@@ -114,16 +125,16 @@ impl<S: Guided> Guide<'_, S> {
     }
 
     /// Gives the search the best prior that can be had in time. False if it keeps the one it has.
-    fn weigh(&mut self) -> bool {
+    fn weigh(&mut self, search: &mut impl Guided) -> bool {
         let Some(commits) = self.commits() else { return false };
         if self.clues.watched.is_empty() || !std::mem::take(&mut self.clues.are_new) {
             return false;
         }
         // Once the culprit is known, a new prior would be reported and not used.
-        if self.search.left() <= usize::from(!self.waited.is_zero()) {
+        if search.left() <= usize::from(!self.waited.is_zero()) {
             return false;
         }
-        let (start, events) = (Instant::now(), &self.testbed.events);
+        let (start, events) = (Instant::now(), &self.subject.workspace.events);
         let patience = self.clues.longest_probe.max(LEAST_PATIENCE).saturating_sub(self.waited);
         let weighing = WEIGHING_A_COMMIT * commits as u32;
         if weighing > patience + GRACE / 2 {
@@ -141,13 +152,13 @@ impl<S: Guided> Guide<'_, S> {
         if self.guess.as_ref().is_none_or(|(_, old)| line(old) != line(&info)) {
             events.note(line(&info));
         }
-        self.search.follow(prior.clone());
+        search.follow(prior.clone());
         self.guess = Some((prior, info));
         true
     }
 
     fn guess(&self, goes_on: impl Fn() -> bool) -> Option<Guess> {
-        let (graph, changes) = (&self.testbed.history.graph, self.log.changes());
+        let (graph, changes) = (&self.subject.history.graph, self.log.changes());
         let mut query = self.test_words.clone();
         self.clues.failure.iter().for_each(|(words, _)| query.join(words));
         let focus = changes.focus(&self.clues.read);
@@ -157,26 +168,26 @@ impl<S: Guided> Guide<'_, S> {
             None => Prior::as_long_as(graph, &ranking.weights, goes_on),
         };
         let prior = Some(prior).filter(|it| it.even_share() < 1.0)?;
-        let mut info = PriorInfo::default();
-        info.basis = if focus == Focus::Sources { PriorBasis::Paths } else { PriorBasis::Reads };
-        (info.commits, info.suspects) = (self.commits()?, ranking.suspects);
-        info.even_share = prior.even_share();
-        Some((prior, info))
+        let basis = if focus == Focus::Sources { PriorBasis::Paths } else { PriorBasis::Reads };
+        let (commits, suspects, even_share) =
+            (self.commits()?, ranking.suspects, prior.even_share());
+        Some((prior, PriorInfo { basis, commits, suspects, even_share, likeliest: Vec::new() }))
     }
 }
 
 impl Clues {
     /// True if there are new files among those that were read.
-    fn take(&mut self, build: usize, is_end: bool, verdict: Verdict, account: &Account) -> bool {
-        let took = Duration::try_from_secs_f64(account.seconds).unwrap_or_default();
+    fn take(&mut self, build: usize, is_end: bool, run: Observation) -> bool {
+        let verdict = run.verdict;
+        let took = Duration::try_from_secs_f64(run.seconds).unwrap_or_default();
         self.longest_probe = self.longest_probe.max(took);
         // A build between the ends may fail for another reason.
         let is_better = self.failure.as_ref().is_none_or(|&(_, was_end)| is_end && !was_end);
         if verdict == Verdict::Bad && is_better {
-            self.failure = Some((Words::of(account.output.as_bytes()), is_end));
+            self.failure = run.failure.map(|failure| (failure.words(), is_end));
             self.are_new = true;
         }
-        let Some(files) = account.files_read else { return false };
+        let Some(files) = run.files_read else { return false };
         let (known, is_first) = (self.read.len(), self.watched.is_empty());
         self.read.extend(files.iter().cloned());
         self.watched.extend((verdict != Verdict::Unknown).then_some(build));
@@ -186,37 +197,30 @@ impl Clues {
     }
 }
 
-impl<S: Guided> Search for Guide<'_, S> {
-    type Probe = usize;
-
-    fn next(&mut self, running: &[usize], free: usize) -> Vec<usize> {
-        let graph = &self.testbed.history.graph;
-        let mut probes = self.search.next(running, free);
-        if !probes.iter().all(|&build| graph.is_end(build)) && self.weigh() {
-            probes = self.search.next(running, free);
+impl<S: Guided> Watcher<S> for Guide<'_> {
+    fn next(&mut self, search: &mut S, running: &[usize], free: usize) -> Vec<usize> {
+        let graph = &self.subject.history.graph;
+        let mut probes = search.next(running, free);
+        if !probes.iter().all(|&build| graph.is_end(build)) && self.weigh(search) {
+            probes = search.next(running, free);
         }
         // Work beside a probe that measures would change its number.
-        if !probes.is_empty() && self.testbed.judge.options.measure.is_none() {
+        if !probes.is_empty() && self.subject.tester.judge.options.measure.is_none() {
             self.start_reading();
         }
         let watched = &self.clues.watched;
         let tells_more =
             |it: &&usize| watched.is_empty() || graph.is_end(**it) && !watched.contains(it);
-        probes.iter().filter(tells_more).for_each(|&build| self.harness.rig.watch_reads(build));
+        probes.iter().filter(tells_more).for_each(|&build| self.subject.tester.watch_reads(build));
         probes
     }
 
-    fn record(&mut self, build: &usize, observation: Observation) {
-        self.search.record(build, observation);
-    }
-
-    fn hear(&mut self, &build: &usize, observation: Observation, account: &Account) {
-        let history = &self.testbed.history;
+    fn heard(&mut self, search: &S, &build: &usize, observation: Observation) {
+        let history = &self.subject.history;
         let is_end = history.graph.is_end(build);
-        self.has_new_files |= self.clues.take(build, is_end, observation.verdict, account);
-        self.search.hear(&build, observation, account);
+        self.has_new_files |= self.clues.take(build, is_end, observation);
         let is_old = observation.verdict == history.direction.states()[0];
-        if let Some([_, newest]) = self.search.span()
+        if let Some([_, newest]) = search.span()
             && history.graph.looks_back()
             && is_old
             && self.stretch.is_none()
@@ -224,33 +228,5 @@ impl<S: Guided> Search for Guide<'_, S> {
             let stretch = self.stretch.insert(Stretch::new(&history.graph, build, newest));
             self.log.confine(stretch.builds()[1..].iter().copied());
         }
-    }
-
-    fn take_withdrawn(&mut self) -> Vec<Range<usize>> {
-        self.search.take_withdrawn()
-    }
-
-    fn matters(&self, build: &usize) -> bool {
-        self.search.matters(build)
-    }
-
-    fn advance(&mut self) -> bool {
-        self.search.advance()
-    }
-
-    fn trusts_each_verdict(&self) -> bool {
-        self.search.trusts_each_verdict()
-    }
-
-    fn left(&self) -> usize {
-        self.search.left()
-    }
-
-    fn span(&self) -> Option<[usize; 2]> {
-        self.search.span()
-    }
-
-    fn probes_to_go(&self) -> usize {
-        self.search.probes_to_go()
     }
 }

@@ -2,15 +2,16 @@
 
 use std::time::Instant;
 
-use firstbad_cli::{IoContext, Result};
-use firstbad_harness::{Harness, Shown, Testbed};
-use firstbad_probe::{Finish, Judged, Ledger, Prober, Step, rounded_seconds};
+use firstbad_engine::{Finish, HistorySubject, Judged, Ledger, Shown, Step, Subject};
 use firstbad_search::Search;
 use firstbad_search::bisect::Proof;
-use firstbad_verdict::Verdict;
+use firstbad_verdict::{IoContext, Result, Verdict};
+use firstbad_words::Reasons;
+
+use crate::result::{Conclusion, with_reasons};
+use crate::{Options, plain};
 
 /// One build, as it is put before the person.
-#[non_exhaustive]
 pub struct Question {
     pub name: String,
     pub subject: Option<String>,
@@ -21,7 +22,6 @@ pub struct Question {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Reply {
     Verdict(Verdict),
     RunAgain,
@@ -38,51 +38,67 @@ pub trait Person {
     fn answer(&mut self, question: &Question) -> Result<Reply>;
 }
 
-/// Asks until `search` is over. `None` if the person stops before that.
-pub fn drive<'a>(
-    (testbed, harness): (&Testbed, &Harness),
-    ledger: &mut Ledger<'a, Harness<'a>>,
+pub fn search<'a>(
+    subject: &HistorySubject<'a>,
+    ledger: &mut Ledger<'a, HistorySubject<'a>>,
+    options: &Options,
+    person: &mut dyn Person,
+) -> (Conclusion, Result<Finish>) {
+    let (history, afresh) = (subject.history, || plain::start(subject.history, options));
+    let mut search = afresh();
+    ledger.resume();
+    let finish = ask(subject, ledger, (&mut search, afresh), person);
+    if matches!(finish, Ok(Finish::Done)) {
+        ledger.end_resumed();
+    }
+    let conclude = |reasons: &Reasons| plain::conclude(history, options, search.proven(), reasons);
+    (with_reasons(ledger, history, &finish, conclude), finish)
+}
+
+fn ask<'a>(
+    subject: &HistorySubject,
+    ledger: &mut Ledger<'a, HistorySubject<'a>>,
     (search, afresh): (&mut Proof<'a>, impl Fn() -> Proof<'a>),
     person: &mut dyn Person,
-) -> Result<Option<Finish>> {
-    let directory = testbed.workspace.scratch.path().join("by-hand");
+) -> Result<Finish> {
+    let (workspace, events) = (subject.workspace, &subject.workspace.events);
+    let directory = workspace.scratch.path().join("by-hand");
     std::fs::create_dir(&directory).cannot("make the scratch directory", &directory)?;
-    let mut slot = harness.slot(&directory);
+    let mut slot = subject.slot(&directory);
     loop {
         let build = match ledger.next(search) {
             Step::Ask(build) => build,
-            Step::Over(finish) => return Ok(Some(finish)),
+            Step::Over(finish) => return Ok(finish),
         };
-        let (name, start) = (harness.label(&build), Instant::now());
-        let ticket = testbed.workspace.ticket(ledger.records().len() + 1, &name);
+        let (name, start) = (subject.label(&build), Instant::now());
+        let ticket = workspace.ticket(ledger.records.len() + 1, &name);
         let mut question = Question {
             name: name.clone(),
-            subject: harness.subject(&build),
+            subject: subject.title(&build),
             shown: Shown::default(),
             answers_left: (!search.is_looking_back()).then(|| search.probes_to_go().max(1)),
         };
         person.expect(&question);
-        question.shown = harness.show(&mut slot, build, false, &ticket)?;
+        question.shown = subject.show(&mut slot, build, false, &ticket)?;
         loop {
             let is_there = question.shown.place.is_some();
             match person.answer(&question)? {
                 Reply::Verdict(verdict) => {
-                    let seconds = rounded_seconds(start.elapsed());
                     let judged = Judged::new(verdict, "answered by hand");
-                    break ledger.record(search, build, judged, seconds)?;
+                    break ledger.record(search, build, judged, start.elapsed())?;
                 }
                 Reply::RunAgain => {
-                    question.shown = harness.show(&mut slot, build, is_there, &ticket)?
+                    question.shown = subject.show(&mut slot, build, is_there, &ticket)?
                 }
-                Reply::Shell => harness.open_shell(&slot, build, &question.shown, &ticket)?,
+                Reply::Shell => subject.open_shell(&slot, build, &question.shown, &ticket)?,
                 Reply::Undo => match ledger.undo(search, afresh())? {
                     Some(undone) => {
-                        let name = harness.label(&undone);
-                        break testbed.events.note(format!("The answer for {name} is taken back."));
+                        let name = subject.label(&undone);
+                        break events.note(format!("The answer for {name} is taken back."));
                     }
-                    None => testbed.events.note("There is no answer to take back."),
+                    None => events.note("There is no answer to take back."),
                 },
-                Reply::Quit => return Ok(None),
+                Reply::Quit => return Ok(Finish::Quit),
             }
         }
     }

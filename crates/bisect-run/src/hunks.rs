@@ -1,9 +1,11 @@
 //! The way on from a commit to its hunks.
 
-use firstbad_cli::{CommandLine, Flag};
-use firstbad_harness::flags::{MATCH, NO_PROVE, NUMBERS, PROVE, SETUP};
-use firstbad_history::flags::{COPY, GIT, INCREMENTAL};
-use firstbad_probe::flags::{JOBS, LAUNCHER, ON_TIMEOUT, TIMEOUT, WORK_DIR};
+use firstbad_cli::flags::sets::{HUNKS, UNCOMMITTED};
+use firstbad_cli::flags::{
+    COPY, GIT, INCREMENTAL, JOBS, LAUNCHER, MATCH, NO_PROVE, NUMBERS, ON_TIMEOUT, PROVE, SETUP,
+    TIMEOUT, WORK_DIR,
+};
+use firstbad_cli::{Flag, Request};
 use firstbad_results::{BisectResult, Commit};
 use firstbad_words::SearchView;
 
@@ -52,14 +54,14 @@ pub(crate) fn has_several(commit: &Commit) -> bool {
         || marks.windows(2).filter(|pair| pair[1] && !pair[0]).count() > 1
 }
 
-/// The search of the hunks of `commit`, or of the work tree, with the test of `line`.
-pub fn command(line: &CommandLine, commit: Option<&str>) -> Vec<String> {
-    let keeps = |flag: &Flag| {
-        SHARED.contains(flag) || NUMBERS.flags.contains(flag) || *flag == GIT && !line.implies(&GIT)
-    };
-    match (line.is_subcommand(), commit) {
-        (true, _) => line.words_for_tool("hunk", keeps, commit.as_slice()),
-        (_, Some(commit)) => line.words_for_tool("set-bisect", keeps, &["--hunks", commit]),
-        (_, None) => line.words_for_tool("set-bisect", keeps, &["--uncommitted"]),
+/// The search of the hunks of `commit`, or of the work tree, with the test of `request`.
+pub fn request(request: &Request, commit: Option<&str>) -> Request {
+    let repository = (!request.implies(&GIT)).then_some(GIT);
+    let shared = [&SHARED, NUMBERS.flags, repository.as_slice()].concat();
+    match (request.for_tool("set-bisect", "hunk").only(&shared), commit) {
+        (hunks, Some(commit)) if hunks.is_subcommand() => hunks.with_operand(commit),
+        (hunks, None) if hunks.is_subcommand() => hunks,
+        (hunks, Some(commit)) => hunks.and(HUNKS, commit),
+        (hunks, None) => hunks.and(UNCOMMITTED, ""),
     }
 }

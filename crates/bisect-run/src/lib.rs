@@ -3,8 +3,7 @@
 //! A program needs no command line for it, and nothing is printed:
 //!
 //! ```
-//! use firstbad_harness::Test;
-//! use firstbad_history::Builds;
+//! use firstbad_bisect_run::{Builds, Events, Test};
 //!
 //! let list = tempfile::NamedTempFile::new()?;
 //! std::fs::write(&list, "10\n20\n30\n40\n50\n")?;
@@ -12,13 +11,12 @@
 //! options.testbed.history.builds = Some(Builds::List(list.path().into()));
 //! let test = ["test", "{}", "-lt", "40"].map(Into::into);
 //! options.testbed.judge.test = Some(Test::Command(test.into()));
-//! let outcome = firstbad_bisect_run::run(&options, &firstbad_cli::Events::default())?;
+//! let outcome = firstbad_bisect_run::run(&options, &Events::default())?;
 //! assert_eq!(outcome.result.first_bad.as_deref(), Some("40"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod caveats;
-mod course;
 mod extent;
 pub mod flags;
 mod guide;
@@ -33,18 +31,19 @@ mod reader;
 mod result;
 pub mod terminal;
 
-use firstbad_cli::text::count;
-use firstbad_cli::{Error, Events, Result, signals};
-use firstbad_harness::{Testbed, out_of_space};
-use firstbad_history::Builds;
-use firstbad_results::BisectStatus;
-use firstbad_words::{Reasons, Stop};
+pub use firstbad_engine::Test;
+use firstbad_engine::{Engine, Finish, HistorySubject, out_of_space};
+pub use firstbad_history::Builds;
+use firstbad_process::signals;
+use firstbad_results::{BisectStatus, Settings};
+pub use firstbad_verdict::Events;
+use firstbad_verdict::text::count;
+use firstbad_verdict::{Error, Result};
+use firstbad_words::Reasons;
 
-use crate::caveats::Caveats;
-use crate::course::{Course, Ending};
 pub use hand::{Person, Question, Reply};
 pub use options::Options;
-pub use outcome::Outcome;
+pub use outcome::{Hints, Outcome};
 
 /// An error is a refusal, before the first probe. A later one, or a signal, is in the outcome.
 pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
@@ -59,11 +58,9 @@ pub fn run_with(
 ) -> Result<Outcome> {
     let (events, noise) = (&events.afresh(), options.noise());
     check(options, person.is_some(), events)?;
-    let testbed = Testbed::open(&options.testbed, events)?;
-    let history = &testbed.history;
-    let (harness, mut origin) = testbed.harness(noise.is_some())?;
-    origin.settings.iter_mut().for_each(|settings| settings.lazy_ends = options.lazy_ends);
-    let engine = &mut testbed.workspace.start(&harness)?;
+    let testbed @ (history, _, workspace) = &options.testbed.open(events)?;
+    let subject = &HistorySubject::new(testbed, noise.is_some())?;
+    let engine = &mut Engine::start(workspace, subject)?;
     events.note(match (history.graph.looks_back(), history.direction.states()[0]) {
         (true, old) if !options.tries_oldest_first => {
             let newest = history.short_name(history.graph.bad_end());
@@ -76,50 +73,45 @@ pub fn run_with(
         }
     });
 
-    let most = options.max_probes.or(noise.map(|_| noisy::MOST_PROBES));
-    engine.0.only_measures = testbed.judge.only_measures();
-    engine.0.max_probes = most.unwrap_or(usize::MAX);
-    let mut course = Course { testbed: &testbed, harness: &harness, options, engine };
-    let Ending { mut conclusion, stop, abort, guess } = match (noise, person) {
-        (_, Some(person)) if options.is_by_hand() => course.by_hand(person),
-        (Some(model), _) => course.noisy(model),
-        _ => course.plain(),
+    let (mut conclusion, mut finish) = match (noise, person) {
+        (_, Some(person)) if options.is_by_hand() => {
+            hand::search(subject, &mut engine.ledger, options, person)
+        }
+        (Some(model), _) => noisy::search(subject, engine, options, model),
+        _ => plain::search(subject, engine, options),
     };
-    conclusion.result.prior = guess.map(|guess| result::prior(history, &conclusion, guess));
-    let (ledger, records) = (&engine.0, engine.0.records());
-    let full_disk = records.iter().rfind(|record| Some(record.probe) == conclusion.full_disk);
-    let abort = abort.or(full_disk.map(|run| {
+    let (ledger, records) = (&engine.ledger, &engine.ledger.records);
+    let is_cut_short = matches!(finish, Ok(Finish::OutOfProbes | Finish::Quit));
+    if let Some(run) = records.iter().rfind(|record| Some(record.probe) == conclusion.full_disk) {
         let who = format!("at {}, the test", history.short_name(run.probe));
-        out_of_space(&who, "build", &run.judged.output)
-    }));
-    let ran_out_of_probes = matches!(stop, Some(Stop::MaxProbes(_)));
-    if let Some(error) = &abort {
+        finish = finish.and(Err(out_of_space(&who, "build", &run.judged.output)));
+    }
+    if let Err(error) = &finish {
         // What is known so far is kept.
-        conclusion.result.checks = None;
+        (conclusion.result.checks, conclusion.result.proved) = (None, Some(false));
         conclusion.result.status = Some(BisectStatus::Aborted);
         conclusion.result.reason = Some(Reasons::aborted(error));
-    } else if ran_out_of_probes && noise.is_none() && conclusion.result.reason.is_none() {
+    } else if matches!(finish, Ok(Finish::OutOfProbes))
+        && noise.is_none()
+        && conclusion.result.reason.is_none()
+    {
         events.warn("--max-probes was reached before every check of the answer had run");
     }
-    let is_cut_short = stop.is_some();
-    Caveats { testbed: &testbed, conclusion: &conclusion, records, is_cut_short }.warn();
+    caveats::Caveats { history, events, conclusion: &conclusion, ledger, is_cut_short }.warn();
 
-    let mut result = result::of(&testbed, &conclusion, ledger);
+    let mut result = result::of(subject, &conclusion, ledger);
     extent::narrow(history, &conclusion, options, &mut result);
-    result.origin = harness.rig.reviewed(origin);
-    let mut files_to_copy = Vec::new();
+    let mut hints = Hints { has_broken_down: conclusion.has_broken_down, ..Hints::default() };
     if signals::received().is_none() {
         // Hours of probes must not be lost over a description.
-        if let Err(error) = result::describe(&testbed, &conclusion, &mut result) {
+        if let Err(error) = result::describe(subject, &conclusion, &mut result) {
             events.warn(format!("cannot describe the commits: {error}"));
         }
-        files_to_copy = harness.rig.files_to_copy();
+        hints.files_to_copy = subject.tester.files_to_copy();
     }
-    result.warnings = events.warnings();
-    let witness = result::witness(&conclusion, records)
-        .map(|place| (result.runs[place].clone(), records[place].judged.output.clone()));
-    let (out, has_broken_down) = (testbed.workspace.out.clone(), conclusion.has_broken_down);
-    Ok(Outcome { result, out, abort, stop, has_broken_down, witness, files_to_copy })
+    let settings = Settings { lazy_ends: options.lazy_ends, ..subject.settings() };
+    let witness = result::witness(&conclusion, records).map(|at| (at, records[at].failure.clone()));
+    Ok(Outcome { witness, hints, ..workspace.finish(result, settings, finish) })
 }
 
 fn check(options: &Options, has_person: bool, events: &Events) -> Result<()> {

@@ -1,34 +1,63 @@
 //! The search for a flaky test or a noisy number.
 
+use firstbad_engine::{Engine, Finish, HistorySubject};
 use firstbad_history::History;
 use firstbad_results::{BisectResult, BisectStatus, Check, Checks, Metric, PosteriorBin, Rates};
-use firstbad_search::bisect::Veil;
+use firstbad_search::Search;
+use firstbad_search::bisect::HiddenBy;
 use firstbad_search::noise::{Model, NoisyFinding, NoisySearch};
-use firstbad_verdict::Direction;
+use firstbad_search::prior::{Guided, Prior};
+use firstbad_verdict::{Direction, Result};
 use firstbad_words::Reasons;
 
-use crate::Options;
-use crate::result::Conclusion;
+use crate::result::{Conclusion, with_prior, with_reasons};
+use crate::{Options, guide};
 
-pub const MOST_PROBES: usize = 1000;
+const MOST_PROBES: usize = 1000;
+/// Fewer runs than this say less of a noisy test than its files and words do.
+const FEWEST_RECALLED: usize = 10;
 const POSTERIOR_BINS: usize = 128;
 /// A build as likely as this gets a bin of its own.
 const NOTABLE: f64 = 0.01;
 
-pub fn start<'a>(history: &'a History, model: Model, confidence: f64) -> NoisySearch<'a> {
-    match history.direction {
-        Direction::Break => NoisySearch::new(&history.graph, model, confidence),
-        Direction::Fix => NoisySearch::for_fix(&history.graph, model, confidence),
+pub fn search<'a>(
+    subject: &HistorySubject,
+    engine: &mut Engine<'a, HistorySubject<'a>>,
+    options: &Options,
+    model: Model,
+) -> (Conclusion, Result<Finish>) {
+    let history = subject.history;
+    let start = || match history.direction {
+        Direction::Break => NoisySearch::new(&history.graph, model, options.confidence()),
+        Direction::Fix => NoisySearch::for_fix(&history.graph, model, options.confidence()),
+    };
+    engine.ledger.only_measures = model == Model::Metric;
+    engine.ledger.max_probes = options.testbed.probes.max_probes.unwrap_or(MOST_PROBES);
+    let (mut search, recalled) = (start(), guide::recall(subject, &mut engine.ledger));
+    let is_steered = recalled.len() >= FEWEST_RECALLED;
+    if is_steered {
+        // As a prior, old runs order the new ones and are no part of the confidence.
+        let mut earlier = start();
+        for run in recalled.iter().rev().take(MOST_PROBES).rev() {
+            earlier.record(&run.probe, run.observation());
+        }
+        search.follow(Prior::new(&history.graph, &earlier.estimate().posterior));
     }
+    let (finish, guess) =
+        guide::run(subject, engine, &mut search, options.has_prior() && !is_steered);
+    let conclusion = with_reasons(&engine.ledger, history, &finish, |it| {
+        conclude(history, &search, options, it)
+    });
+    (with_prior(history, conclusion, guess), finish)
 }
 
-pub fn conclude(
+fn conclude(
     history: &History,
     search: &NoisySearch,
     options: &Options,
     reasons: &Reasons,
 ) -> Conclusion {
-    let outcome = &search.outcome();
+    let outcome = &search.estimate();
     let (graph, is_metric) = (&history.graph, options.noise() == Some(Model::Metric));
     let (status, candidates) = match &outcome.finding {
         NoisyFinding::Found { culprit } => (BisectStatus::Found, vec![*culprit]),
@@ -39,17 +68,16 @@ pub fn conclude(
     // To name the two sides is to claim a change.
     let sides = if outcome.finding.claims_change() { &candidates[..] } else { &[] };
 
-    let veil = search.carrier_before(&candidates).map(Veil::OlderChange);
-    let mut checks = Checks::default();
+    let hidden_by = search.carrier_before(&candidates).map(HiddenBy::OlderChange);
+
     let mut parents = candidates.iter().flat_map(|&build| graph.parents(build));
-    checks.before =
-        if parents.all(|&it| search.has_answered(it)) { Check::Held } else { Check::Open };
+    let before = if parents.all(|&it| search.has_answered(it)) { Check::Held } else { Check::Open };
 
     let levels = outcome.levels.map(|levels| history.direction.order(levels.into()));
     let result = BisectResult {
         status: Some(status),
-        reason: reasons.noisy(outcome, veil, is_metric, options.confidence()),
-        checks: (status == BisectStatus::Found).then_some(checks),
+        reason: reasons.noisy(outcome, hidden_by, is_metric, options.confidence()),
+        checks: (status == BisectStatus::Found).then(|| Checks { before, ..Checks::default() }),
         confidence: Some(outcome.confidence),
         posterior: Some(thinned(history, &outcome.posterior)),
         rates: levels.filter(|_| !is_metric).map(|[good, bad]| Rates { good, bad }),

@@ -1,24 +1,20 @@
 //! The history, the judge, and how to search.
 
-use firstbad_harness::Test;
+use firstbad_engine::Test;
 use firstbad_history::Builds;
 use firstbad_history::git::Files;
-use firstbad_probe::Memory;
 use firstbad_search::bisect::Detour;
 use firstbad_search::noise::Model;
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
-    pub testbed: firstbad_harness::Options,
-    /// By default there is no limit, or one of 1000 under noise.
-    pub max_probes: Option<usize>,
-    /// Like the next three, only for a plain search.
+    pub testbed: firstbad_engine::Testbed,
+
+    /// Like the next two, only for a plain search.
     pub detour: Detour,
     pub lazy_ends: bool,
     pub confirm: bool,
-    /// Whether to check the answer; by default for a command, and not for a pipeline.
-    pub prove: Option<bool>,
+
     /// Take all commits to be equally likely, whatever the test reads and prints.
     pub no_prior: bool,
     /// The test fails by chance.
@@ -31,8 +27,6 @@ pub struct Options {
     pub tries_oldest_first: bool,
     /// The time that a search which proves its answer may spend on repeats of both its sides.
     pub repeat_seconds: f64,
-    /// Where verdicts are kept for later searches, unless there is a journal.
-    pub memory: Option<Memory>,
 }
 
 impl Options {

@@ -1,27 +1,52 @@
 //! The search that believes each verdict.
 
-use firstbad_harness::Testbed;
+use firstbad_engine::{Engine, Finish, HistorySubject};
 use firstbad_history::History;
 use firstbad_results::{BisectStatus, Check};
 use firstbad_search::bisect::Premise::{BadEndIsGood, BaseIsBad, GoodEndIsBad};
 use firstbad_search::bisect::{
-    self, Detour, Finding, Proof, Proven, Rigour, Sides, Unstable, Veil,
+    self, Detour, Finding, HiddenBy, Proof, Proven, Rigour, Sides, Unstable,
 };
-use firstbad_verdict::Direction;
+use firstbad_verdict::{Direction, Result};
 use firstbad_words::{Reasons, Stop};
 
-use crate::Options;
-use crate::result::Conclusion;
+use crate::result::{Conclusion, with_prior, with_reasons};
+use crate::{Options, guide};
 
-pub fn start<'a>(testbed: &'a Testbed, options: &Options) -> Proof<'a> {
-    let (history, &Options { detour, lazy_ends, confirm, prove, .. }) = (&testbed.history, options);
-    let Options { repeat_seconds, tries_oldest_first, .. } = *options;
+pub fn search<'a>(
+    subject: &HistorySubject,
+    engine: &mut Engine<'a, HistorySubject<'a>>,
+    options: &Options,
+) -> (Conclusion, Result<Finish>) {
+    let (history, mut search) = (subject.history, start(subject.history, options));
+    for run in guide::recall(subject, &mut engine.ledger) {
+        search.recall(run.probe, run.observation());
+    }
+    let (finish, guess) = guide::run(subject, engine, &mut search, options.has_prior());
+    let proven = search.proven();
+    if let Some(build) = proven.refuted_at {
+        subject.workspace.events.note(format!(
+            "The verdict on {} has changed since an earlier search, so that one is forgotten.",
+            history.short_name(build)
+        ));
+    }
+    let is_unstable = matches!(proven.finding, Finding::Unstable(_));
+    if is_unstable || proven.refuted_at.is_some() {
+        engine.ledger.forget(!is_unstable);
+    }
+    let conclusion =
+        with_reasons(&engine.ledger, history, &finish, |it| conclude(history, options, proven, it));
+    (with_prior(history, conclusion, guess), finish)
+}
+
+pub fn start<'a>(history: &'a History, options: &Options) -> Proof<'a> {
+    let Options { detour, lazy_ends, confirm, repeat_seconds, tries_oldest_first, .. } = *options;
     let is_graph = history.git().is_some();
     let detour = if detour == Detour::Neighbours && is_graph { Detour::NextBest } else { detour };
     let find_fix = history.direction == Direction::Fix;
     let suspects = history.git().and_then(|git| git.suspects.clone());
-    let rigour = match testbed.judge.options.proves(prove) {
-        true if compares_failures(testbed) => Rigour::SameFailure,
+    let rigour = match options.testbed.judge.proves() {
+        true if compares_failures(options) => Rigour::SameFailure,
         true => Rigour::AnyFailure,
         false => Rigour::Trusting,
     };
@@ -34,8 +59,8 @@ pub fn start<'a>(testbed: &'a Testbed, options: &Options) -> Proof<'a> {
     search
 }
 
-fn compares_failures(testbed: &Testbed) -> bool {
-    testbed.judge.options.takes_any_failure() && testbed.history.direction == Direction::Break
+fn compares_failures(Options { testbed, .. }: &Options) -> bool {
+    testbed.judge.takes_any_failure() && testbed.history.direction == Direction::Break
 }
 
 /// The finding, less what a shallow clone only seems to show, and as a person who stops takes it.
@@ -62,19 +87,25 @@ fn qualified(history: &History, finding: Finding, was_quit: bool) -> Finding {
     }
 }
 
-pub fn conclude(testbed: &Testbed, mut proven: Proven, reasons: &Reasons) -> Conclusion {
+pub fn conclude(
+    history: &History,
+    options: &Options,
+    mut proven: Proven,
+    reasons: &Reasons,
+) -> Conclusion {
     let mut it = Conclusion { found_end: proven.found_end, ..Conclusion::default() };
     let was_quit = reasons.stop == Some(Stop::ByHand);
-    proven.finding = qualified(&testbed.history, proven.finding, was_quit);
+    proven.finding = qualified(history, proven.finding, was_quit);
     it.result.reason = reasons.plain(&proven);
-    let Proven { finding, mut checks, veil, .. } = proven;
+    let Proven { finding, ruling, hidden_by, .. } = proven;
+    let mut checks = ruling.checks();
     (it.check_runs, it.aside) = (proven.check_runs, proven.aside);
     (it.failure_changed_at, it.full_disk) = (proven.failure_changed_at, proven.full_disk);
     it.has_broken_down = proven.has_broken_down;
-    if let Some(Veil::OtherFailure(first)) = veil {
+    if let Some(HiddenBy::OtherFailure(first)) = hidden_by {
         it.hidden_from = Some(first);
     }
-    if !compares_failures(testbed) {
+    if !compares_failures(options) {
         checks.same_failure = Check::Needless;
     }
     it.result.status = Some(match finding {
@@ -87,7 +118,7 @@ pub fn conclude(testbed: &Testbed, mut proven: Proven, reasons: &Reasons) -> Con
     match finding {
         Finding::Found { culprit, last_good } => {
             (it.before, it.after, it.candidates) = (last_good, Some(culprit), vec![culprit]);
-            it.result.checks = Some(checks);
+            (it.result.checks, it.result.proved) = (Some(checks), Some(ruling.is_convicted()));
         }
         Finding::Range(sides) | Finding::Undecided(sides) => {
             Sides { last_good: it.before, first_bad: it.after, candidates: it.candidates } = sides;

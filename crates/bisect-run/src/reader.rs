@@ -5,8 +5,9 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::Scope;
 use std::time::{Duration, Instant};
 
-use firstbad_cli::{Events, signals};
 use firstbad_history::git::Log;
+use firstbad_process::signals;
+use firstbad_verdict::Events;
 
 const GLANCE: Duration = Duration::from_millis(20);
 const ANNOUNCE_AFTER: Duration = Duration::from_secs(2);

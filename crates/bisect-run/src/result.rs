@@ -2,15 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use firstbad_cli::Result;
-use firstbad_harness::{Harness, Testbed, run_of};
+use firstbad_engine::{Finish, HistorySubject, Ledger, Record};
 use firstbad_history::History;
-use firstbad_probe::{Ledger, Record};
 use firstbad_results::{
-    Aside, BisectResult, BisectStatus, Checks, Evidence, Excerpt, PriorInfo, Role, Run, RunVerdict,
+    Aside, BisectResult, BisectStatus, Evidence, Excerpt, PriorInfo, Role, Run,
 };
 use firstbad_search::prior::Prior;
-use firstbad_verdict::{Direction, Verdict};
+use firstbad_verdict::{Direction, Result, RunVerdict, Verdict};
+use firstbad_words::{Reasons, Stop};
 
 const MOST_CANDIDATE_SUBJECTS: usize = 200;
 const MOST_LIKELIEST: usize = 5;
@@ -43,14 +42,18 @@ pub struct Conclusion {
     pub found_end: Option<usize>,
 }
 
-pub fn of(testbed: &Testbed, conclusion: &Conclusion, ledger: &Ledger<Harness>) -> BisectResult {
-    let (history, records) = (&testbed.history, ledger.records());
+pub fn of(
+    subject: &HistorySubject,
+    conclusion: &Conclusion,
+    ledger: &Ledger<HistorySubject>,
+) -> BisectResult {
+    let (history, records) = (subject.history, &ledger.records);
     let name = |build: Option<usize>| build.map(|build| history.name(build).to_owned());
     let find_fix = history.direction == Direction::Fix;
     let mut listed = HashSet::new();
     let unknown = records.iter().filter(|record| record.verdict == RunVerdict::Unknown);
     let undecided = unknown.map(|record| record.probe).filter(|&build| listed.insert(build));
-    let runs = runs(history, conclusion, ledger);
+    let runs = runs(subject, conclusion, records);
 
     BisectResult {
         first_bad: name(conclusion.after.filter(|_| !find_fix)),
@@ -59,25 +62,51 @@ pub fn of(testbed: &Testbed, conclusion: &Conclusion, ledger: &Ledger<Harness>) 
         first_good: name(conclusion.after.filter(|_| find_fix)),
         last_bad: name(conclusion.before.filter(|_| find_fix)),
         candidates: history.names(conclusion.candidates.iter().copied()),
-        proved: Some(conclusion.result.checks.is_some_and(Checks::prove)),
+        proved: Some(conclusion.result.proved == Some(true)),
         failure_changed_at: name(conclusion.failure_changed_at),
         probes: history.names(records.iter().map(|record| record.probe)),
         probe_count: records.len(),
         end_checks: Some(runs.iter().filter(|run| run.role == Some(Role::End)).count()),
-        reused: records.iter().filter(|record| record.reused).count(),
+        reused: ledger.reused(),
         undecided: history.names(undecided),
         revisions: Some(history.graph.builds().len()),
         history: Some(history.description()),
 
-        evidence: evidence(testbed, conclusion, records),
+        evidence: evidence(subject, conclusion, records),
         runs,
         ..conclusion.result.clone()
     }
 }
 
-/// What the prior did, with the candidates of a range that it puts above their mean.
-pub fn prior(history: &History, conclusion: &Conclusion, guess: (Prior, PriorInfo)) -> PriorInfo {
-    let ((prior, mut info), candidates) = (guess, &conclusion.candidates);
+/// Lends `conclude` the wording of why a search that has ended so names no culprit.
+pub fn with_reasons(
+    ledger: &Ledger<HistorySubject>,
+    history: &History,
+    finish: &Result<Finish>,
+    conclude: impl FnOnce(&Reasons) -> Conclusion,
+) -> Conclusion {
+    conclude(&Reasons {
+        graph: &history.graph,
+        name: &|build| history.short_name(build),
+        direction: history.direction,
+        first_parent: history.git().is_some_and(|git| git.first_parent),
+        is_cut_off: &|build| history.is_cut_off(build),
+        stop: match finish {
+            Ok(Finish::OutOfProbes) => Some(Stop::MaxProbes(ledger.max_probes)),
+            Ok(Finish::Quit) => Some(Stop::ByHand),
+            _ => None,
+        },
+    })
+}
+
+/// Adds what the prior did, with the candidates of a range that it puts above their mean.
+pub fn with_prior(
+    history: &History,
+    mut conclusion: Conclusion,
+    guess: Option<(Prior, PriorInfo)>,
+) -> Conclusion {
+    let Some((prior, mut info)) = guess else { return conclusion };
+    let candidates = &conclusion.candidates;
     let odds = |build: &usize| prior.odds(*build);
     let differ = candidates.windows(2).any(|pair| odds(&pair[0]) != odds(&pair[1]));
     if differ && conclusion.result.status == Some(BisectStatus::Range) {
@@ -87,12 +116,13 @@ pub fn prior(history: &History, conclusion: &Conclusion, guess: (Prior, PriorInf
         likely.sort_by(|a, b| chance(b).total_cmp(&chance(a)));
         info.likeliest = history.names(likely.into_iter().copied().take(MOST_LIKELIEST));
     }
-    info
+    conclusion.result.prior = Some(info);
+    conclusion
 }
 
-fn runs(history: &History, conclusion: &Conclusion, ledger: &Ledger<Harness>) -> Vec<Run> {
-    let (graph, mut verdicts) = (&history.graph, HashMap::<usize, usize>::new());
-    let mut run = |(place, record): (usize, &Record<usize>)| {
+fn runs(subject: &HistorySubject, conclusion: &Conclusion, records: &[Record<usize>]) -> Vec<Run> {
+    let (graph, mut verdicts) = (&subject.history.graph, HashMap::<usize, usize>::new());
+    let run = |record: &Record<usize>| {
         let (build, has_verdict) = (record.probe, record.verdict.verdict().is_some());
         let earlier = verdicts.entry(build).or_default();
         let role = match graph.is_end(build) {
@@ -102,7 +132,7 @@ fn runs(history: &History, conclusion: &Conclusion, ledger: &Ledger<Harness>) ->
         };
         *earlier += usize::from(has_verdict);
         let aside = conclusion.aside.iter().find(|(it, _)| *it == build && has_verdict);
-        let withdrawn = ledger.withdrawn().contains(&place).then_some(Aside::Withdrawn);
+        let withdrawn = record.is_withdrawn.then_some(Aside::Withdrawn);
         let is_abort = withdrawn.is_some() && conclusion.full_disk == Some(build);
         Run {
             verdict: if is_abort { RunVerdict::Aborted } else { record.verdict },
@@ -110,15 +140,19 @@ fn runs(history: &History, conclusion: &Conclusion, ledger: &Ledger<Harness>) ->
             span: record.span.map(|span| span.map(|build| graph.position(build))),
             role: Some(role),
             aside: withdrawn.or(aside.map(|(_, why)| *why)),
-            ..run_of(history, record)
+            ..subject.run_of(record)
         }
     };
-    ledger.records().iter().enumerate().map(&mut run).collect()
+    records.iter().map(run).collect()
 }
 
-fn evidence(testbed: &Testbed, conclusion: &Conclusion, records: &[Record<usize>]) -> Evidence {
-    let (history, [old, _]) = (&testbed.history, testbed.history.direction.states());
-    let only_measures = testbed.judge.only_measures();
+fn evidence(
+    subject: &HistorySubject,
+    conclusion: &Conclusion,
+    records: &[Record<usize>],
+) -> Evidence {
+    let (history, [old, _]) = (subject.history, subject.history.direction.states());
+    let only_measures = subject.tester.judge.only_measures();
     let side = |verdict: Verdict| {
         let edge = if verdict == old { conclusion.before } else { conclusion.after };
         let shown = RunVerdict::from(if only_measures { Verdict::Good } else { verdict });
@@ -136,11 +170,11 @@ fn evidence(testbed: &Testbed, conclusion: &Conclusion, records: &[Record<usize>
 
 /// Adds what git knows of the commits.
 pub fn describe(
-    testbed: &Testbed,
+    subject: &HistorySubject,
     conclusion: &Conclusion,
     result: &mut BisectResult,
 ) -> Result<()> {
-    let history = &testbed.history;
+    let history = subject.history;
     let Some(git) = history.git() else { return Ok(()) };
     let culprit = conclusion.after.filter(|_| result.status == Some(BisectStatus::Found));
     let merge = culprit.and_then(|culprit| history.graph.landed_by(culprit));
@@ -154,7 +188,7 @@ pub fn describe(
     ids.extend(result.prior.iter().flat_map(|prior| &prior.likeliest).map(String::as_str));
     result.subjects = git.repository.subjects(&ids)?;
     let details =
-        |culprit| git.repository.details(history.name(culprit), testbed.workspace.scratch.path());
+        |culprit| git.repository.details(history.name(culprit), subject.workspace.scratch.path());
     result.commit = culprit.map(details).transpose()?;
     Ok(())
 }

@@ -1,43 +1,32 @@
-//! The search as a command: progress, questions and the answer on stderr, and the exit code.
+//! The search as a command, which tells its progress and its answer, and asks a person.
 
-use firstbad_cli::text::{count, excerpt, inline};
-use firstbad_cli::{CommandLine, Result, console};
-use firstbad_verdict::{Exit, Verdict};
+use firstbad_cli::{Request, console};
+use firstbad_engine::terminal::Told;
+use firstbad_verdict::text::{count, excerpt, inline};
+use firstbad_verdict::{Result, Verdict};
 use firstbad_words::{SearchView, history};
 
 use crate::{Options, Outcome, Person, Question, Reply, offers};
 
 const OUTPUT_LINES: usize = 12;
 
-pub fn run(options: &Options, line: &CommandLine) -> Result<Exit> {
-    let outcome = search(options, line)?;
-    finish(&outcome, line)
-}
-
-/// Searches, and tells the answer.
-pub fn search(options: &Options, line: &CommandLine) -> Result<Outcome> {
+pub fn search(options: &Options, request: &Request) -> Result<Outcome> {
     let mut outcome = crate::run_with(options, &console::events(), Some(&mut User))?;
-    outcome.result.pinned_command = offers::for_a_report(&outcome.result, line);
+    let pinned = offers::pinned(&outcome.result, &request.for_anyone());
+    outcome.result.pinned_command = pinned.map(|it| it.words()).unwrap_or_default();
     let search = SearchView::new(&outcome.result);
-    outcome.abort.iter().for_each(console::error);
-    console::note("");
-    console::answer(history::line(&search));
-    history::particulars(&search).iter().for_each(console::note);
-    if let Some((run, output)) = outcome.witness.as_ref().filter(|_| !options.is_by_hand()) {
+    let mut particulars = history::particulars(&search);
+    if let Some((place, failure)) = outcome.witness.as_ref().filter(|_| !options.is_by_hand()) {
+        let run = &outcome.result.runs[*place];
         let lead = inline(&format!("{} ({})", search.names.short(&run.name), run.reason));
-        console::note(format!("{lead} printed:\n{}", excerpt(output, OUTPUT_LINES)));
+        particulars.push(format!(
+            "{lead} printed:\n{}",
+            excerpt(&failure.quote(OUTPUT_LINES), OUTPUT_LINES)
+        ));
     }
-    let offers = offers::offers(&outcome, options, line);
-    if !offers.is_empty() {
-        console::note(format!("\n{}", offers.join("\n")));
-    }
+    let offers = offers::offers(&outcome, options, request);
+    outcome.tell(Told { answer: Some(history::line(&search)), particulars, offers });
     Ok(outcome)
-}
-
-/// Writes the result, and gives the code to exit with.
-pub fn finish(outcome: &Outcome, line: &CommandLine) -> Result<Exit> {
-    let exit = SearchView::new(&outcome.result).status.exit();
-    outcome.out.write(&outcome.result).map(|()| line.exit(exit))
 }
 
 /// The person at stdin.

@@ -4,22 +4,21 @@ use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
-use firstbad_verdict::Exit;
+use firstbad_process::{launcher, print, signals};
+use firstbad_verdict::{Error, Exit, Result};
 
 use crate::flag::{GENERATE, HELP, VERSION};
 use crate::subcommand::Topic;
-use crate::{
-    Args, Error, QUIET, Result, Spec, Subcommand, console, generate, help, print, signals,
-};
+use crate::{QUIET, Request, Spec, Subcommand, console, generate, help};
 
 /// What a subcommand does.
-pub type Action = fn(Args) -> Result<Exit>;
+pub type Action = fn(Request) -> Result<Exit>;
 
 /// Runs one tool. After a signal that [`signals::watch`] caught, it dies of that signal.
-pub fn run(spec: &'static Spec, tool: fn(&Args) -> Result<Exit>) -> ExitCode {
+pub fn run(spec: &'static Spec, tool: fn(&Request) -> Result<Exit>) -> ExitCode {
     guarded(spec, || {
-        let args = Args::parse(spec, std::env::args_os())?;
-        explain(&args, Topic::of_tool(spec), None)?.map_or_else(|| tool(&args), Ok)
+        let request = Request::parse(spec)?;
+        explain(&request, Topic::of_tool(spec), None)?.map_or_else(|| tool(&request), Ok)
     })
 }
 
@@ -47,12 +46,12 @@ pub fn run_suite(spec: &'static Spec, actions: &[(Subcommand, Action)]) -> ExitC
                 print(&help::render(asked.unwrap_or(suite))).map(|()| Exit::Yes)
             }
             [first, ..] if !first.as_encoded_bytes().starts_with(b"-") => {
-                let guess = crate::args::closest(&first.to_string_lossy(), names.into_iter());
+                let guess = crate::request::closest(&first.to_string_lossy(), names.into_iter());
                 let advice = guess.map_or(missing, |name| format!("did you mean {name}?"));
                 Err(Error::Usage(format!("there is no command `{}`; {advice}", first.display())))
             }
-            _ => match Args::parse(spec, std::env::args_os()) {
-                Ok(args) => explain(&args, suite, None)?.ok_or(Error::Usage(missing)),
+            _ => match Request::parse(spec) {
+                Ok(request) => explain(&request, suite, None)?.ok_or(Error::Usage(missing)),
                 Err(_) => Err(Error::Usage(missing)),
             },
         }
@@ -61,12 +60,19 @@ pub fn run_suite(spec: &'static Spec, actions: &[(Subcommand, Action)]) -> ExitC
 
 fn run_subcommand(subcommand: &Subcommand, action: Action, suite: Option<Topic>) -> ExitCode {
     guarded(subcommand.spec, || {
-        let args = Args::of_subcommand(subcommand, std::env::args_os())?;
-        explain(&args, Topic::of_subcommand(subcommand), suite)?.map_or_else(|| action(args), Ok)
+        let request = Request::of_subcommand(subcommand, std::env::args_os())?;
+        explain(&request, Topic::of_subcommand(subcommand), suite)?
+            .map_or_else(|| action(request), Ok)
     })
 }
 
+/// On a cluster's node, it runs the probe that was sent there in place of `work`.
 fn guarded(spec: &Spec, work: impl FnOnce() -> Result<Exit>) -> ExitCode {
+    if let Some(served) = launcher::serve(console::events) {
+        return ExitCode::from(
+            served.map_err(console::error).map_or(Exit::Abort, |()| Exit::Yes).code(),
+        );
+    }
     let name = spec.name;
     std::panic::set_hook(Box::new(move |panic| {
         console::error(format!("a fault in {name}, please report it: {panic}"));
@@ -75,7 +81,9 @@ fn guarded(spec: &Spec, work: impl FnOnce() -> Result<Exit>) -> ExitCode {
         Ok(Ok(exit)) => exit,
         Ok(Err(error)) => {
             console::error(&error);
-            if matches!(error, Error::Usage(_)) {
+            if matches!(error, Error::Usage(_))
+                || matches!(&error, Error::Refused(it) if it.is_about_flags())
+            {
                 // Git takes `--help` for itself, and looks for a man page.
                 let help = if spec.is_gits() { "-h" } else { "--help" };
                 console::answer(format!("`{name} {help}` lists the flags, with examples."));
@@ -89,13 +97,13 @@ fn guarded(spec: &Spec, work: impl FnOnce() -> Result<Exit>) -> ExitCode {
 }
 
 /// Obeys the flags that every tool has. `None` if they leave the work to the tool.
-fn explain(args: &Args, topic: Topic, suite: Option<Topic>) -> Result<Option<Exit>> {
-    console::set_quiet(args.has(&QUIET));
-    let text = if args.has(&HELP) {
+fn explain(request: &Request, topic: Topic, suite: Option<Topic>) -> Result<Option<Exit>> {
+    console::set_quiet(request.has(&QUIET));
+    let text = if request.has(&HELP) {
         help::render(topic)
-    } else if args.has(&VERSION) {
+    } else if request.has(&VERSION) {
         format!("{} {}\n", suite.unwrap_or(topic).file_name(), env!("CARGO_PKG_VERSION"))
-    } else if let Some(kind) = args.choice(&GENERATE)? {
+    } else if let Some(kind) = request.choice(&GENERATE)? {
         // A shell has one file of completions for an executable.
         generate::render(suite.filter(|_| kind != "man").unwrap_or(topic), kind)
     } else {

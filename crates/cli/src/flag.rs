@@ -11,7 +11,7 @@ pub enum Takes {
     Choice(&'static [&'static str]),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Flag {
     pub long: &'static str,
     pub short: Option<char>,
@@ -70,6 +70,13 @@ impl Flag {
     /// The flag with its value's name, such as `--hist DIR`.
     pub fn synopsis(&self) -> String {
         self.value_name().map_or_else(|| self.to_string(), |value| format!("{self} {value}"))
+    }
+}
+
+/// A subcommand or another tool may give the same flag another help.
+impl PartialEq for Flag {
+    fn eq(&self, other: &Self) -> bool {
+        self.long == other.long
     }
 }
 

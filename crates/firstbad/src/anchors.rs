@@ -4,13 +4,12 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::text::shell_line;
-use firstbad_harness::{JudgeOptions, Test};
+use firstbad_engine::toolchains::commands::{Commands, pieces};
+use firstbad_engine::toolchains::python;
+use firstbad_engine::toolchains::shell::{scripts_among, shell_script_in};
+use firstbad_engine::{JudgeOptions, Test};
 use firstbad_history::git::Repository;
-use firstbad_probe::{scripts_among, shell_script_in};
-
-use crate::python;
-use crate::spelling::{Commands, pieces};
+use firstbad_verdict::text::shell_line;
 
 /// A line with one of these words may make an environment or change it, which must not be the user's.
 const INSTALLING: [&str; 5] = ["install", "uninstall", "sync", "venv", "virtualenv"];

@@ -2,10 +2,9 @@
 
 mod anchors;
 mod flags;
-mod python;
-mod request;
+
 mod search_paths;
-mod spelling;
+
 mod state;
 mod subcommands;
 pub mod terminal;

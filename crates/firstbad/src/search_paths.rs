@@ -3,13 +3,12 @@
 
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::Events;
-use firstbad_cli::text::inline;
-use firstbad_harness::JudgeOptions;
+use firstbad_engine::JudgeOptions;
+use firstbad_engine::toolchains::commands::Commands;
+use firstbad_engine::toolchains::python;
 use firstbad_history::git::Repository;
-
-use crate::python;
-use crate::spelling::Commands;
+use firstbad_verdict::Events;
+use firstbad_verdict::text::inline;
 
 const VARIABLES: [&str; 7] =
     ["PATH", "LD_LIBRARY_PATH", "PYTHONPATH", "NODE_PATH", "PERL5LIB", "RUBYLIB", "CLASSPATH"];

@@ -6,9 +6,9 @@ use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
-use firstbad_cli::{Error, IoContext, Result};
-use firstbad_probe::{Identity, Memory};
+use firstbad_engine::Identity;
 use firstbad_results::{BisectResult, SetResult, VerifyResult};
+use firstbad_verdict::{Error, IoContext, Result};
 use firstbad_words::SearchView;
 use serde::Serialize;
 
@@ -21,7 +21,7 @@ const CHECK: &str = "check.json";
 const HUNKS: &str = "hunks.json";
 
 pub struct State {
-    folder: PathBuf,
+    pub folder: PathBuf,
 }
 
 impl State {
@@ -44,10 +44,6 @@ impl State {
             .and_then(|()| tempfile::tempfile_in(folder))
             .cannot("write in", folder)?;
         Ok(state)
-    }
-
-    pub fn memory(&self, is_fresh: bool) -> Memory {
-        Memory::new(self.folder.clone(), is_fresh)
     }
 
     fn result_of(&self, directory: &Path) -> PathBuf {

@@ -1,23 +1,18 @@
 //! The help of each subcommand. It also takes every flag of the tool behind it, listed or not.
 
-use firstbad_bisect_run::flags::{
-    self as search, ASK, CONFIDENCE, CONFIRM, DETOUR, ENDS, FIND_FIX, FLAKY, LOOK_BACK, MAX_PROBES,
+use firstbad_bisect_run::flags as search;
+use firstbad_cli::flags::builds::{
+    ASK, BOUNDARY, CONFIDENCE, CONFIRM, DETOUR, ENDS, FIND_FIX, FLAKY, LOOK_BACK, MAX_PROBES,
     PRIOR, RATES,
 };
+use firstbad_cli::flags::{
+    BAD, BAD_ABOVE, BAD_BELOW, COPY, FIRST_PARENT, FRESH, GIT_ONLY, GOOD, HIST, INCREMENTAL, JOBS,
+    JOURNAL, LAUNCHER, LIST, LOGS, MANY_PROBES, MATCH, METRIC, NO_CHECKOUT, NO_PROVE, NUMBERS,
+    ON_TIMEOUT, PATH, RETRY_UNKNOWN, SETUP, TIMEOUT, WALL_TIME, WORK_DIR,
+};
+use firstbad_cli::flags::{rows, sets};
 use firstbad_cli::{EXIT_ZERO, Flag, Group, Spec, Subcommand, Takes};
-use firstbad_harness::flags::{
-    BAD_ABOVE, BAD_BELOW, MATCH, METRIC, NO_PROVE, NUMBERS, SETUP, WALL_TIME,
-};
-use firstbad_history::flags::{
-    BAD, COPY, FIRST_PARENT, GIT_ONLY, GOOD, HIST, INCREMENTAL, LIST, NO_CHECKOUT, PATH,
-};
-use firstbad_probe::flags::{
-    FRESH, JOBS, JOURNAL, LAUNCHER, LOGS, MANY_PROBES, ON_TIMEOUT, RETRY_UNKNOWN, TIMEOUT, WORK_DIR,
-};
-use firstbad_row_bisect::flags as rows;
-use firstbad_set_bisect::flags as sets;
 use firstbad_verdict::Exit;
-use firstbad_verify::flags::BOUNDARY;
 
 pub const HTML: Flag =
     Flag::path("html", "FILE", "Write a page here, and no Markdown; - is stdout");
@@ -211,7 +206,7 @@ static ABOUT_ROWS: Spec = Spec {
         LONG_SEARCHES,
         RESULT,
     ],
-    exits: rows::SPEC.exits,
+    exits: firstbad_row_bisect::flags::SPEC.exits,
     examples: &[
         (
             "The loader gets a part of the file as {}, or else on stdin",
@@ -227,7 +222,8 @@ static ABOUT_ROWS: Spec = Spec {
         ),
     ],
 };
-pub const ROW: Subcommand = Subcommand::new(&ABOUT_ROWS, &rows::SPEC, Takes::Path("FILE"));
+pub const ROW: Subcommand =
+    Subcommand::new(&ABOUT_ROWS, &firstbad_row_bisect::flags::SPEC, Takes::Path("FILE"));
 
 const SET_SEARCH: Group = Group {
     title: "Search",
@@ -260,14 +256,15 @@ static ABOUT_HUNKS: Spec = Spec {
         LONG_SEARCHES,
         RESULT,
     ],
-    exits: sets::SPEC.exits,
+    exits: firstbad_set_bisect::flags::SPEC.exits,
     examples: &[
         ("The commit that the last search here found, with its test", "firstbad hunk"),
         ("Your uncommitted changes", "firstbad hunk -- pytest -q tests/test_cli.py"),
         ("Any commit; keep the patch", "firstbad hunk 1a2b3c4 --repro cause.patch -- ./test.sh"),
     ],
 };
-pub const HUNK: Subcommand = Subcommand::new(&ABOUT_HUNKS, &sets::SPEC, Takes::Text("REV"));
+pub const HUNK: Subcommand =
+    Subcommand::new(&ABOUT_HUNKS, &firstbad_set_bisect::flags::SPEC, Takes::Text("REV"));
 
 static ABOUT_ITEMS: Spec = Spec {
     name: "firstbad item",
@@ -301,7 +298,8 @@ static ABOUT_ITEMS: Spec = Spec {
     ],
     ..ABOUT_HUNKS
 };
-pub const ITEM: Subcommand = Subcommand::new(&ABOUT_ITEMS, &sets::SPEC, Takes::Path("FILE"));
+pub const ITEM: Subcommand =
+    Subcommand::new(&ABOUT_ITEMS, &firstbad_set_bisect::flags::SPEC, Takes::Path("FILE"));
 
 static ABOUT_PINS: Spec = Spec {
     name: "firstbad pin",
@@ -335,7 +333,8 @@ static ABOUT_PINS: Spec = Spec {
     ],
     ..ABOUT_HUNKS
 };
-pub const PIN: Subcommand = Subcommand::new(&ABOUT_PINS, &sets::SPEC, Takes::Path("FILE"));
+pub const PIN: Subcommand =
+    Subcommand::new(&ABOUT_PINS, &firstbad_set_bisect::flags::SPEC, Takes::Path("FILE"));
 
 static ABOUT_REPORTS: Spec = Spec {
     name: "firstbad report",

@@ -1,98 +1,64 @@
-//! The two executables: what each request does, and what goes to stdout.
+//! The two executables: what each subcommand does, and what goes to stdout.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use firstbad_bisect_run::hunks;
-use firstbad_cli::text::{inline, shell_line};
-use firstbad_cli::{Action, CommandLine, OutputFile, Result, console, print};
-use firstbad_probe::launcher;
-use firstbad_results::{BisectStatus, RowResult, RowStatus};
+use firstbad_cli::flags::FRESH;
+use firstbad_cli::{Action, Request, console};
+use firstbad_engine::{Memory, Outcome, RunOptions};
+use firstbad_process::{OutputFile, print};
+use firstbad_results::{RowResult, Stored};
 use firstbad_set_bisect::Source;
-use firstbad_verdict::Exit;
+use firstbad_verdict::text::inline;
+use firstbad_verdict::{Exit, Result};
 use firstbad_words::{SearchView, rows};
 
-use crate::request::Request;
 use crate::state::State;
 use crate::subcommands::{
-    BUILD, COMMIT, FIRSTBAD, GIT_FIRSTBAD, HUNK, ITEM, JUDGE, LAB, PIN, REPORT, ROW, VERIFY,
+    BUILD, COMMIT, FIRSTBAD, GIT_FIRSTBAD, HTML, HUNK, ITEM, JUDGE, LAB, PIN, REPORT, ROW, VERIFY,
 };
 use crate::{flags, uvx, work_tree};
 
-const FIND_COMMIT: Action = |words| serve(flags::commit(words)?);
+const FIND_COMMIT: Action = |mut request| search(flags::commit(&mut request)?, &request);
 
 pub fn main() -> ExitCode {
     uvx::step_aside();
     let actions: [(_, Action); 10] = [
         (COMMIT, FIND_COMMIT),
-        (BUILD, |words| serve(flags::build(words)?)),
-        (ROW, |words| serve(flags::row(words)?)),
-        (HUNK, |words| serve(flags::hunk(words)?)),
-        (ITEM, |words| serve(flags::item(words)?)),
-        (PIN, |words| serve(flags::pin(words)?)),
-        (REPORT, |words| serve(flags::report(words)?)),
-        (VERIFY, |words| serve(flags::verify(words)?)),
-        (JUDGE, |words| serve(flags::judge(words)?)),
-        (LAB, |words| serve(flags::lab(words)?)),
+        (BUILD, |mut request| search(flags::build(&mut request)?, &request)),
+        (ROW, row),
+        (HUNK, hunk),
+        (ITEM, |mut request| search_set(flags::item(&mut request)?, &request)),
+        (PIN, |mut request| search_set(flags::pin(&mut request)?, &request)),
+        (REPORT, |request| report(flags::report(&request)?, request.path(&HTML).as_deref())),
+        (VERIFY, verify),
+        (JUDGE, |request| firstbad_judge::terminal::run(&flags::judge(&request)?)),
+        (LAB, |request| {
+            firstbad_gen_history::terminal::run(
+                &firstbad_gen_history::flags::options(&request)?,
+                &request,
+            )
+        }),
     ];
-    launcher::serve().unwrap_or_else(|| firstbad_cli::run_suite(&FIRSTBAD, &actions))
+    firstbad_cli::run_suite(&FIRSTBAD, &actions)
 }
 
 pub fn main_for_git() -> ExitCode {
     uvx::step_aside();
-    launcher::serve().unwrap_or_else(|| firstbad_cli::run_alone(&GIT_FIRSTBAD, FIND_COMMIT))
+    firstbad_cli::run_alone(&GIT_FIRSTBAD, FIND_COMMIT)
 }
 
-fn serve(request: Request) -> Result<Exit> {
-    match request {
-        Request::Search(options, line, is_fresh) => search(*options, &line, is_fresh),
-        Request::Rows(options, line) => {
-            let outcome = firstbad_row_bisect::terminal::search(&options, &line)?;
-            keep(open_state(), |state| state.keep(&outcome.result));
-            print_found(&options.probes, bad_rows(&outcome.result))?;
-            firstbad_row_bisect::terminal::finish(outcome, &line)
-        }
-        Request::Set { options, line, is_fresh, is_recalled } => {
-            if is_recalled {
-                console::note(inline(&format!(
-                    "As the last search: {}",
-                    line.anywhere().again(|_| true, &[])
-                )));
-            }
-            search_set(*options, &line, is_fresh)
-        }
-        Request::Verify(mut options, line) => {
-            work_tree::adapt_history(&mut options.testbed, &console::events())?;
-            let outcome = firstbad_verify::terminal::sweep(&options, &line)?;
-            keep(open_state(), |state| state.keep_check(&outcome.result));
-            let holds = firstbad_words::check::status(&outcome.result).exit() == Exit::Yes;
-            print_found(
-                &options.testbed.probes,
-                outcome.result.boundary.clone().filter(|_| holds),
-            )?;
-            firstbad_verify::terminal::finish(&outcome, &line)
-        }
-        Request::Report { results, page } => report(results, page.as_deref()),
-        Request::Judge(options) => firstbad_judge::terminal::run(&options),
-        Request::Lab(options, line) => firstbad_gen_history::terminal::run(&options, &line),
-    }
-}
-
-fn search(
-    mut options: firstbad_bisect_run::Options,
-    line: &CommandLine,
-    is_fresh: bool,
-) -> Result<Exit> {
+fn search(mut options: firstbad_bisect_run::Options, request: &Request) -> Result<Exit> {
     let has_changes = work_tree::adapt_history(&mut options.testbed, &console::events())?;
-    let state = open_state();
-    options.memory = state.as_ref().map(|state| state.memory(is_fresh));
-    let outcome = firstbad_bisect_run::terminal::search(&options, line)?;
+    let state = open_state(&mut options.testbed.probes, request);
+    let outcome = firstbad_bisect_run::terminal::search(&options, request)?;
     let (result, search) = (&outcome.result, SearchView::new(&outcome.result));
     let is_head_good = options.testbed.history.newer.as_deref().is_none_or(|it| it == "HEAD")
         && search.has_old_newer_end();
     if has_changes && is_head_good {
         let command = match hunks::obstacle(result) {
-            None => shell_line(hunks::command(line, None)),
+            None => hunks::request(request, None).to_string(),
             Some(_) => "git diff HEAD".to_owned(),
         };
         let old = search.old;
@@ -101,45 +67,61 @@ fn search(
         ));
     }
     keep(state, |state| state.keep(result));
-    print_found(&options.testbed.probes, search.culprit().map(str::to_owned))?;
-    firstbad_bisect_run::terminal::finish(&outcome, line)
+    deliver(&outcome, request, search.culprit())
 }
 
-fn search_set(
-    mut options: firstbad_set_bisect::Options,
-    line: &CommandLine,
-    is_fresh: bool,
-) -> Result<Exit> {
+fn row(mut request: Request) -> Result<Exit> {
+    let mut options = flags::row(&mut request)?;
+    let outcome = firstbad_row_bisect::terminal::search(&options, &request)?;
+    keep(open_state(&mut options.probes, &request), |state| state.keep(&outcome.result));
+    deliver(&outcome, &request, bad_rows(&outcome.result))
+}
+
+fn hunk(mut request: Request) -> Result<Exit> {
+    let (is_recalled, options) = (request.command.is_empty(), flags::hunk(&mut request)?);
+    if is_recalled {
+        console::note(inline(&format!("As the last search: {}", request.anywhere())));
+    }
+    search_set(options, &request)
+}
+
+fn search_set(mut options: firstbad_set_bisect::Options, request: &Request) -> Result<Exit> {
     if let Some(Source::Hunks { git, .. }) = &mut options.source {
         work_tree::adapt(git, &mut options.judge, &console::events())?;
     }
-    let state = open_state();
-    options.memory = state.as_ref().map(|state| state.memory(is_fresh));
-    let outcome = firstbad_set_bisect::terminal::search(&options, line)?;
+    let state = open_state(&mut options.probes, request);
+    let outcome = firstbad_set_bisect::terminal::search(&options, request)?;
     keep(state, |state| state.keep_set(&outcome.result));
-    let is_found = outcome.result.status == Some(BisectStatus::Found);
-    let culprits = outcome.result.culprits.iter().filter(|_| is_found);
-    print_found(&options.probes, culprits.map(|culprit| culprit.name.clone()))?;
-    firstbad_set_bisect::terminal::finish(&outcome, line)
+    deliver(&outcome, request, outcome.result.culprits.iter().map(|culprit| &culprit.name))
+}
+
+fn verify(mut request: Request) -> Result<Exit> {
+    let mut options = flags::verify(&mut request)?;
+    work_tree::adapt_history(&mut options.testbed, &console::events())?;
+    let outcome = firstbad_verify::terminal::search(&options, &request)?;
+    keep(open_state(&mut options.testbed.probes, &request), |state| {
+        state.keep_check(&outcome.result)
+    });
+    deliver(&outcome, &request, &outcome.result.boundary)
+}
+
+/// Where the answer is yes, stdout has what was `found`, unless the result goes there.
+fn deliver<R: Stored, H>(
+    outcome: &Outcome<R, H>,
+    request: &Request,
+    found: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Result<Exit> {
+    if outcome.result.exit() == Exit::Yes && !outcome.out.is_stdout() {
+        print(&found.into_iter().map(|line| inline(line.as_ref()) + "\n").collect::<String>())?;
+    }
+    outcome.deliver(request)
 }
 
 /// A blank line is no row, and the number that it is counted with is an innocent row's.
 fn bad_rows(result: &RowResult) -> Vec<String> {
     let blamed = rows::blamed(result).into_iter().zip(rows::blanks(result));
-    let is_found = rows::status_of(result) == RowStatus::Found;
-    blamed.filter(|(_, is_blank)| is_found && !is_blank).map(|(row, _)| row.to_string()).collect()
-}
 
-fn print_found(
-    options: &firstbad_probe::Options,
-    found: impl IntoIterator<Item = String>,
-) -> Result<()> {
-    let is_stdout =
-        |path: &PathBuf| matches!(OutputFile::check("", path, &[]), Ok(OutputFile::Stdout));
-    if options.out.as_ref().is_some_and(is_stdout) {
-        return Ok(());
-    }
-    print(&found.into_iter().map(|line| inline(&line) + "\n").collect::<String>())
+    blamed.filter(|(_, is_blank)| !is_blank).map(|(row, _)| row.to_string()).collect()
 }
 
 fn report(mut results: Vec<PathBuf>, page: Option<&Path>) -> Result<Exit> {
@@ -158,10 +140,13 @@ fn report(mut results: Vec<PathBuf>, page: Option<&Path>) -> Result<Exit> {
     Ok(Exit::Yes)
 }
 
-fn open_state() -> Option<State> {
-    State::open()
+/// Gives `options` its memory too.
+fn open_state(options: &mut RunOptions, request: &Request) -> Option<State> {
+    let state = State::open()
         .inspect_err(|why| console::events().warn(format!("this search is not remembered: {why}")))
-        .ok()
+        .ok()?;
+    options.memory = Some(Memory { folder: state.folder.clone(), is_fresh: request.has(&FRESH) });
+    Some(state)
 }
 
 fn keep(state: Option<State>, write: impl FnOnce(State) -> Result<()>) {

@@ -6,7 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
-use crate::python;
+use firstbad_engine::toolchains::python;
 
 /// Starts this program again with that folder last. It returns only if there is no need, or no way.
 pub fn step_aside() {

@@ -3,25 +3,24 @@
 use std::fs::File;
 use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use firstbad_cli::text::{inline, some_of};
-use firstbad_cli::{Error, Events, Result};
-use firstbad_harness::{JudgeOptions, Options};
+use firstbad_engine::toolchains::commands::{Commands, command_of};
+use firstbad_engine::toolchains::node;
+use firstbad_engine::toolchains::shell::{files_among, scripts_among, shell_script_in};
+use firstbad_engine::{JudgeOptions, Testbed};
 use firstbad_history::git::Repository;
 use firstbad_history::{Builds, GitOptions};
-use firstbad_probe::{files_among, scripts_among, shell_script_in};
+use firstbad_verdict::text::{inline, some_of};
+use firstbad_verdict::{Error, Events, Result};
 
-use crate::spelling::{Commands, command_of};
 use crate::{anchors, search_paths};
 
 const MOST_NAMED: usize = 3;
-const PACKAGES: &str = "node_modules";
-const JAVASCRIPT: &[&str] = &["node", "npm", "npx", "pnpm", "yarn", "bun"];
 
 /// [`adapt`]s a search of commits, and tells what it will not see. True if the work tree differs
 /// from `HEAD`.
-pub fn adapt_history(options: &mut Options, events: &Events) -> Result<bool> {
+pub fn adapt_history(options: &mut Testbed, events: &Events) -> Result<bool> {
     let Some(Builds::Git(git)) = &mut options.history.builds else { return Ok(false) };
     let Some(repository) = adapt(git, &mut options.judge, events)? else { return Ok(false) };
     let copies: Vec<_> = git.copies.iter().filter_map(|copy| repository.place_of(copy)).collect();
@@ -51,7 +50,7 @@ pub fn adapt(
     let may_build = setup.is_some() || shell_script_in(words).is_some();
     let named = files_among(words).into_iter().chain(scripts_among(&[], setup));
     let commands = Commands::of(judge);
-    let mut wanted = installed_packages(&commands, &repository);
+    let mut wanted = node::installed_packages(&commands, &repository);
     for file in named.filter(|file| file.is_relative()) {
         if !(repository.claims(&file)? || may_build && is_compiled(&file)) {
             wanted.push(file);
@@ -68,13 +67,6 @@ pub fn adapt(
     }
     search_paths::redirect(judge, &commands, &repository, events);
     Ok(Some(repository))
-}
-
-/// The packages that a JavaScript test needs, unless the search installs its own.
-fn installed_packages(commands: &Commands, repository: &Repository) -> Vec<PathBuf> {
-    let is_needed = commands.has(&[JAVASCRIPT]) || commands.words().any(|it| it.contains(PACKAGES));
-    let installs = commands.has(&[JAVASCRIPT, &["install", "i", "ci"]]);
-    if is_needed && !installs { repository.ignored_folders(PACKAGES) } else { Vec::new() }
 }
 
 /// Git's own words stay, since it may have refused a repository that is there.

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use firstbad_cli::{Args, Error, Flag, Group, Result, Spec};
-use firstbad_verdict::Exit;
+use firstbad_cli::{Flag, Group, Request, Spec};
+use firstbad_verdict::{Error, Exit, Result};
 
 use crate::{Options, Puzzle, git};
 
@@ -57,41 +57,44 @@ pub static SPEC: Spec = Spec {
     ],
 };
 
-pub fn options(args: &Args) -> Result<Options> {
-    if args.value(&DIR).is_some_and(|dir| dir.is_empty()) {
+pub fn options(request: &Request) -> Result<Options> {
+    if request.value(&DIR).is_some_and(|dir| dir.is_empty()) {
         return Err(Error::Usage(format!("{DIR} is empty; name a directory")));
     }
-    let dir = args.path(&DIR).unwrap_or_else(|| ".".into());
-    let mut options = Options { dir, force: args.has(&FORCE), ..Options::default() };
-    if args.choice(&KIND)? == Some("git") {
-        args.forbid(HIST_ONLY, "does not apply to --kind git, which always has nine commits")?;
-        args.required(&DIR)?;
-        options.git = args.count(&FIRST_BAD, 1..=git::LAST_STEP)?.or(Some(git::FIRST_BAD));
+    let dir = request.path(&DIR).unwrap_or_else(|| ".".into());
+    let mut options = Options { dir, force: request.has(&FORCE), ..Options::default() };
+    if request.choice(&KIND)? == Some("git") {
+        request.forbid(HIST_ONLY, "does not apply to --kind git, which always has nine commits")?;
+        request.required(&DIR)?;
+        options.git = request.count(&FIRST_BAD, 1..=git::LAST_STEP)?.or(Some(git::FIRST_BAD));
     } else {
-        options.puzzle = puzzle(args)?;
+        options.puzzle = puzzle(request)?;
     }
     Ok(options)
 }
 
-fn puzzle(args: &Args) -> Result<Puzzle> {
+fn puzzle(request: &Request) -> Result<Puzzle> {
     let sized = Puzzle {
-        seed: args.read(&SEED, "a whole number from 0 up", |text| text.trim().parse().ok())?,
-        builds: args.count(&BUILDS, 2..=MOST_BUILDS)?,
-        rows: args.count(&ROWS, 1..=MOST_ROWS)?,
+        seed: request.read(&SEED, "a whole number from 0 up", |text| text.trim().parse().ok())?,
+        builds: request.count(&BUILDS, 2..=MOST_BUILDS)?,
+        rows: request.count(&ROWS, 1..=MOST_ROWS)?,
         ..Puzzle::default()
     };
     let (builds, rows) = sized.size();
     Ok(Puzzle {
-        healed: build_numbers(args, &HEALED, builds)?,
-        first_bad: args.count(&FIRST_BAD, 1..=builds - 1)?,
-        bad_row: args.count(&BAD_ROW, 1..=rows)?,
-        unknown: args.has(&UNKNOWN).then(|| build_numbers(args, &UNKNOWN, builds)).transpose()?,
+        healed: build_numbers(request, &HEALED, builds)?,
+        first_bad: request.count(&FIRST_BAD, 1..=builds - 1)?,
+        bad_row: request.count(&BAD_ROW, 1..=rows)?,
+        unknown: request
+            .has(&UNKNOWN)
+            .then(|| build_numbers(request, &UNKNOWN, builds))
+            .transpose()?,
         ..sized
     })
 }
 
-fn build_numbers(args: &Args, flag: &Flag, builds: usize) -> Result<BTreeSet<usize>> {
-    let numbers = BTreeSet::from_iter(args.numbers(flag)?);
+fn build_numbers(request: &Request, flag: &Flag, builds: usize) -> Result<BTreeSet<usize>> {
+    let numbers = BTreeSet::from_iter(request.numbers(flag)?);
     match numbers.last().filter(|&&last| last >= builds) {
         Some(last) => Err(Error::Usage(format!(
             "{flag} {last} is no build: they are numbered from 0 to {}; see {BUILDS}",

@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use firstbad_cli::{Error, IoContext, Result, signals};
+use firstbad_process::signals;
+use firstbad_verdict::{Error, IoContext, Result};
 
 use crate::lab::{HIST, LOADER, Lab, REF, ROWS};
 use crate::{data, pipeline, seal};

@@ -5,8 +5,8 @@ use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use firstbad_cli::text::excerpt;
-use firstbad_cli::{Error, IoContext, Result};
+use firstbad_verdict::text::excerpt;
+use firstbad_verdict::{Error, IoContext, Result};
 
 use crate::folder::make_directory;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use fastrand::Rng;
-use firstbad_cli::{Error, Result};
+use firstbad_verdict::{Error, Result};
 
 use crate::options::{Puzzle, USUAL_BUILDS, USUAL_ROWS};
 

@@ -10,7 +10,7 @@ mod pipeline;
 mod seal;
 pub mod terminal;
 
-use firstbad_cli::Result;
+use firstbad_verdict::Result;
 
 use crate::lab::Lab;
 pub use options::{Options, Puzzle};

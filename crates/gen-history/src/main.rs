@@ -1,7 +1,5 @@
 use firstbad_gen_history::{flags, terminal};
 
 fn main() -> std::process::ExitCode {
-    firstbad_cli::run(&flags::SPEC, |args| {
-        terminal::run(&flags::options(args)?, &args.command_line())
-    })
+    firstbad_cli::run(&flags::SPEC, |request| terminal::run(&flags::options(request)?, request))
 }

@@ -7,7 +7,6 @@ pub const USUAL_BUILDS: usize = 64;
 pub const USUAL_ROWS: usize = 4096;
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     pub dir: PathBuf,
     /// Write the git lab, in which this commit, from 1 to 8, is the first bad one.
@@ -20,7 +19,6 @@ pub struct Options {
 
 /// What is left open is drawn from the seed, or else is the same every time.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Puzzle {
     pub seed: Option<u64>,
     /// At least two.

@@ -7,13 +7,13 @@ use std::error::Error;
 use std::path::Path;
 
 use fastrand::Rng;
-use firstbad_cli::Events;
 use firstbad_history::git::Log;
 use firstbad_history::{Builds, GitOptions, History, Options};
 use firstbad_search::bisect::{self, Proof, Rigour};
 use firstbad_search::noise::{Model, NoisyFinding, NoisySearch};
 use firstbad_search::prior::{Guided, Prior, Words};
 use firstbad_search::{Graph, Verdict};
+use firstbad_verdict::Events;
 use serde_json::Value;
 
 /// Of each case, for each row with chance in it.
@@ -76,7 +76,7 @@ impl Case {
             |it: usize| if changed[it] && rng.f64() < 0.3 { Verdict::Bad } else { Verdict::Good };
         let mut search = NoisySearch::new(&self.graph, Model::Flaky, 0.95);
         let runs = drive(&mut search, self.prior(is_used), 1, answer);
-        [runs as f64, f64::from(search.outcome().finding == NoisyFinding::Found { culprit })]
+        [runs as f64, f64::from(search.estimate().finding == NoisyFinding::Found { culprit })]
     }
 }
 

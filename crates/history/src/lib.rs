@@ -1,7 +1,5 @@
 //! Directories, lists and git as one graph of builds; private checkouts; hunks.
 
-mod compat;
-pub mod flags;
 pub mod git;
 mod line;
 mod list;
@@ -12,10 +10,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use firstbad_cli::{Error, Events, Result, resolved};
+use firstbad_process::resolved;
 use firstbad_results::{HistoryInfo, HistoryKind, short_id};
 use firstbad_search::Graph;
-use firstbad_verdict::Direction;
+use firstbad_verdict::{Direction, Error, Events, Result};
 
 use crate::git::GitHistory;
 pub use list::List;
@@ -32,8 +30,7 @@ pub struct History {
     pub graph: Graph,
     pub source: Source,
     pub direction: Direction,
-    /// The folder of a checkout in which probes run; empty for the top.
-    pub subdirectory: PathBuf,
+
     /// The directory, list or repository, as it was named.
     given: PathBuf,
     names: Vec<String>,
@@ -63,13 +60,7 @@ impl History {
             }
         };
         let (given, direction) = (given.clone(), options.direction);
-        let subdirectory = match (builds, &source) {
-            (Builds::Git(options), Source::Git(git)) if options.keeps_subdirectory => {
-                git.repository.subdirectory()
-            }
-            _ => PathBuf::new(),
-        };
-        Ok(Self { graph, source, direction, subdirectory, given, names, numbers: OnceLock::new() })
+        Ok(Self { graph, source, direction, given, names, numbers: OnceLock::new() })
     }
 
     /// The entry's name, the list's line, or the full commit id.
@@ -103,10 +94,6 @@ impl History {
 
     pub fn git(&self) -> Option<&GitHistory> {
         if let Source::Git(git) = &self.source { Some(git) } else { None }
-    }
-
-    pub fn has_subdirectory(&self) -> bool {
-        !self.subdirectory.as_os_str().is_empty()
     }
 
     /// Whether `build` has parents that a shallow clone lacks.

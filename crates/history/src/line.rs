@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use firstbad_cli::text::{count, inline};
-use firstbad_cli::{Error, Events, IoContext, Result};
+use firstbad_verdict::text::{count, inline};
+use firstbad_verdict::{Error, Events, IoContext, Result};
 
 use crate::options::{MOST_BUILDS, Options, too_many_builds};
 use crate::{List, order};

@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::text::inline;
-use firstbad_cli::{Error, IoContext, Result};
+use firstbad_verdict::text::inline;
+use firstbad_verdict::{Error, IoContext, Result};
 
 const MOST_BYTES: u64 = 256 << 20;
 const LONGEST_NAME: usize = 4096;

@@ -2,13 +2,11 @@
 
 use std::path::PathBuf;
 
-use firstbad_cli::Error;
-use firstbad_verdict::Direction;
+use firstbad_verdict::{Direction, Error};
 
 pub const MOST_BUILDS: usize = 2_000_000;
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     pub builds: Option<Builds>,
     /// Needed in git, unless it looks back. Elsewhere the last one counts, and the default is the
@@ -22,7 +20,6 @@ pub struct Options {
 }
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Builds {
     Directory(PathBuf),
     /// A file with a build on each line; `-` is stdin.
@@ -31,7 +28,6 @@ pub enum Builds {
 }
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct GitOptions {
     pub repository: PathBuf,
     pub first_parent: bool,

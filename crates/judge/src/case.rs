@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use firstbad_cli::{Error, Result};
+use firstbad_engine::Judged;
 use firstbad_history::git::Git;
-use firstbad_probe::Judged;
-use firstbad_verdict::Verdict;
+use firstbad_verdict::{Error, Result, Verdict};
 use serde_json::Value;
 
 const NUMERATOR: i128 = 20;

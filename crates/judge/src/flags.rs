@@ -1,8 +1,9 @@
 //! The command line.
 
-use firstbad_cli::{Args, Error, Flag, Group, Result, Spec};
-use firstbad_harness::flags::{JUDGE, NUMBERS, judge_of_builds};
-use firstbad_verdict::Exit;
+use firstbad_cli::flags::{JUDGE, NUMBERS};
+use firstbad_cli::{Flag, Group, Request, Spec};
+use firstbad_engine::flags::judge_of_builds;
+use firstbad_verdict::{Error, Exit, Result};
 
 use crate::{Case, Options};
 
@@ -35,26 +36,26 @@ pub static SPEC: Spec = Spec {
     ],
 };
 
-pub fn options(args: &Args) -> Result<Options> {
-    if let Some(repository) = args.path(&GIT) {
-        args.forbid(&[&[REV], JUDGE.flags, NUMBERS.flags].concat(), "cannot go with --git")?;
-        if !args.command.is_empty() {
+pub fn options(request: &Request) -> Result<Options> {
+    if let Some(repository) = request.path(&GIT) {
+        request.forbid(&[&[REV], JUDGE.flags, NUMBERS.flags].concat(), "cannot go with --git")?;
+        if !request.command.is_empty() {
             return Err(Error::Usage("--git cannot go with `-- COMMAND`".to_owned()));
         }
-        let skipped = args.numbers(&SKIP_STEPS)?;
-        let object = args.required(&CASE)?.display().to_string();
+        let skipped = request.numbers(&SKIP_STEPS)?;
+        let object = request.required(&CASE)?.display().to_string();
         return Ok(Options {
             case: Some(Case { repository, object, skipped }),
             ..Options::default()
         });
     }
-    args.forbid(GIT_LAB.flags, "needs --git")?;
-    let judge = judge_of_builds(args)?;
-    if !args.command.is_empty() {
-        args.forbid(&[REV], "is for pipelines, and cannot go with `-- COMMAND`")?;
-    } else if judge.test.is_some() && args.required(&REV)?.is_empty() {
+    request.forbid(GIT_LAB.flags, "needs --git")?;
+    let judge = judge_of_builds(request)?;
+    if !request.command.is_empty() {
+        request.forbid(&[REV], "is for pipelines, and cannot go with `-- COMMAND`")?;
+    } else if judge.test.is_some() && request.required(&REV)?.is_empty() {
         return Err(Error::Usage("--rev is empty; name a build's folder".to_owned()));
     }
-    let probes = firstbad_probe::flags::options(args)?;
-    Ok(Options { judge, build: args.path(&REV), probes, case: None })
+    let probes = firstbad_engine::flags::probes(request)?;
+    Ok(Options { judge, build: request.path(&REV), probes, case: None })
 }

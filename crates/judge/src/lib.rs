@@ -6,19 +6,18 @@ pub mod terminal;
 
 use std::path::PathBuf;
 
-use firstbad_cli::{Events, Result};
-use firstbad_harness::{Judge, JudgeOptions};
-use firstbad_probe::{Judged, Placeholders, Runner, Scratch, empty_directory};
+use firstbad_engine::{Judge, JudgeOptions, Judged, Placeholders, Runner};
+use firstbad_process::{Scratch, empty_directory};
+use firstbad_verdict::{Events, Result};
 
 pub use case::Case;
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     pub judge: JudgeOptions,
     /// The folder of a pipeline.
     pub build: Option<PathBuf>,
-    pub probes: firstbad_probe::Options,
+    pub probes: firstbad_engine::RunOptions,
     /// A commit of the git lab, to judge in place of all that.
     pub case: Option<Case>,
 }

@@ -1,5 +1,5 @@
 use firstbad_judge::{flags, terminal};
 
 fn main() -> std::process::ExitCode {
-    firstbad_cli::run(&flags::SPEC, |args| terminal::run(&flags::options(args)?))
+    firstbad_cli::run(&flags::SPEC, |request| terminal::run(&flags::options(request)?))
 }

@@ -1,9 +1,10 @@
 //! The verdict as a command gives it: a word on stdout, the reason on stderr, and the exit code.
 
-use firstbad_cli::text::{excerpt, inline};
-use firstbad_cli::{Result, console, print};
-use firstbad_probe::Judged;
-use firstbad_verdict::{Exit, Verdict};
+use firstbad_cli::console;
+use firstbad_engine::Judged;
+use firstbad_process::print;
+use firstbad_verdict::text::{excerpt, inline};
+use firstbad_verdict::{Exit, Result, Verdict};
 
 use crate::Options;
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use firstbad_cli::Result;
+use firstbad_verdict::Result;
 
 use crate::document::Document;
 use crate::findings::Findings;
@@ -10,7 +10,6 @@ use crate::read::Results;
 use crate::{render, secrets, story};
 
 /// What broke and how to see it again, with the probes folded away.
-#[non_exhaustive]
 pub struct BugReport {
     document: Document,
 }

@@ -1,6 +1,6 @@
 //! The report as data.
 
-use firstbad_cli::text::{count, visible};
+use firstbad_verdict::text::{count, visible};
 use firstbad_words::{Answer, Text, clipped};
 
 use crate::picture::Picture;

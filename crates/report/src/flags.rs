@@ -1,7 +1,7 @@
 //! The command line.
 
-use firstbad_cli::{Args, Flag, Group, Result, Spec};
-use firstbad_verdict::Exit;
+use firstbad_cli::{Flag, Group, Request, Spec};
+use firstbad_verdict::{Exit, Result};
 
 use crate::Options;
 
@@ -55,14 +55,14 @@ pub static SPEC: Spec = Spec {
     ],
 };
 
-pub fn options(args: &Args) -> Result<Options> {
+pub fn options(request: &Request) -> Result<Options> {
     Ok(Options {
-        dir: args.path(&DIR).unwrap_or_default(),
-        bisect_result: args.path(&BISECT_RESULT),
-        row_result: args.path(&ROW_RESULT),
-        verify_result: args.path(&VERIFY_RESULT),
-        set_result: args.path(&SET_RESULT),
-        html: args.has(&HTML),
-        english_headings: args.choice(&HEADINGS)? == Some("en"),
+        dir: request.path(&DIR).unwrap_or_default(),
+        bisect_result: request.path(&BISECT_RESULT),
+        row_result: request.path(&ROW_RESULT),
+        verify_result: request.path(&VERIFY_RESULT),
+        set_result: request.path(&SET_RESULT),
+        html: request.has(&HTML),
+        english_headings: request.choice(&HEADINGS)? == Some("en"),
     })
 }

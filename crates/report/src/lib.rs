@@ -19,7 +19,8 @@ mod upgrade;
 
 use std::path::PathBuf;
 
-use firstbad_cli::{Events, IoContext, OutputFile, Result, signals};
+use firstbad_process::{OutputFile, signals};
+use firstbad_verdict::{Events, IoContext, Result};
 
 use crate::findings::Findings;
 use crate::read::Results;
@@ -28,7 +29,6 @@ pub use options::Options;
 
 const PAGE: &str = "bisect_report.html";
 
-#[non_exhaustive]
 pub struct Outcome {
     pub written: Vec<PathBuf>,
     /// The answers, on one line.

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     /// Where the report goes, and where the results are unless they are named.
     pub dir: PathBuf,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use firstbad_results::RunVerdict;
+use firstbad_verdict::RunVerdict;
 use firstbad_words::Text;
 use firstbad_words::numbers::Unit;
 

@@ -5,8 +5,9 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::{Error, Flag, IoContext, Result};
+use firstbad_cli::Flag;
 use firstbad_results::{BisectResult, FORMAT, RowResult, SetResult, VerifyResult};
+use firstbad_verdict::{Error, IoContext, Result};
 use firstbad_words::clipped;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};

@@ -1,7 +1,7 @@
 //! The command: what was written, and the answers on one line.
 
-use firstbad_cli::{Result, console};
-use firstbad_verdict::Exit;
+use firstbad_cli::console;
+use firstbad_verdict::{Exit, Result};
 
 use crate::Options;
 

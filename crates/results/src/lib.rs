@@ -13,6 +13,7 @@ mod proof;
 mod rows;
 mod run;
 mod sets;
+mod stored;
 mod verify;
 
 pub use bisect::{
@@ -23,6 +24,7 @@ pub use origin::{FORMAT, HistoryInfo, HistoryKind, JudgeInfo, Origin, Settings};
 pub use prior::{PriorBasis, PriorInfo};
 pub use proof::{Aside, Check, Checks};
 pub use rows::{Culprit, FailureKind, Field, RowResult, RowRole, RowRun, RowStatus};
-pub use run::{Role, Run, RunVerdict};
+pub use run::{Role, Run};
 pub use sets::{Change, CulpritRole, SetCulprit, SetKind, SetResult, SetRun, SetSource};
+pub use stored::Stored;
 pub use verify::{Transition, TransitionKind, VerifyResult, VerifyStatus};

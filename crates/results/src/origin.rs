@@ -22,17 +22,9 @@ pub struct Origin {
     pub settings: Option<Settings>,
 }
 
-impl Origin {
-    /// The origin of a result in today's format.
-    pub fn new(command: Vec<String>, directory: String) -> Self {
-        Self { format: FORMAT, command, directory, settings: None }
-    }
-}
-
 /// The settings that bear on how a result is read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Settings {
     /// How many probes could run at once.
     pub jobs: usize,
@@ -58,7 +50,6 @@ pub struct Settings {
 /// A test, a pipeline's judge or a loader.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct JudgeInfo {
     /// SHA-256 of the judge as a journal knows it, with the contents of the caller's files.
     pub digest: Option<String>,

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 /// The prior that ordered the probes. It is a guess, and no part of the proof.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct PriorInfo {
     /// How the files that matter were told from the others.
     pub basis: PriorBasis,
@@ -22,7 +21,6 @@ pub struct PriorInfo {
 /// Which files matter to a test.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum PriorBasis {
     /// Those that it was seen to read.
     #[default]

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 /// How one check went. The later, the graver.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Check {
     /// It does not apply, or `--match` stands in for it.
     Needless,
@@ -23,7 +22,6 @@ pub enum Check {
 /// The three things that halving takes on trust.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Checks {
     /// Each parent was run and is good. For a row: the row before it is not the one at fault.
     pub before: Check,
@@ -43,7 +41,6 @@ impl Checks {
 /// Why a verdict says nothing about the answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Aside {
     /// It is another failure than the one that is looked for.
     OtherFailure,

@@ -1,9 +1,9 @@
 //! The result of `row-bisect`.
 
-use firstbad_verdict::Exit;
+use firstbad_verdict::{Exit, RunVerdict};
 use serde::{Deserialize, Serialize};
 
-use crate::{Aside, Checks, Origin, RunVerdict};
+use crate::{Aside, Checks, Origin};
 
 /// What the search of a file came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -123,7 +123,6 @@ pub struct Culprit {
 
 /// A cell at fault.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Field {
     /// From 1.
     pub column: usize,
@@ -135,7 +134,6 @@ pub struct Field {
 
 /// The culprits that fail in one way.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct FailureKind {
     /// What the loader said of the first.
     pub error: String,

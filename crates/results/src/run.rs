@@ -1,59 +1,9 @@
 //! The account of one probe.
 
-use std::fmt;
-
-use firstbad_verdict::Verdict;
+use firstbad_verdict::RunVerdict;
 use serde::{Deserialize, Serialize};
 
 use crate::Aside;
-
-/// How a probe ended: with a verdict, or cut short.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum RunVerdict {
-    /// See [`Verdict::Good`].
-    Good,
-    /// See [`Verdict::Bad`].
-    Bad,
-    /// See [`Verdict::Unknown`].
-    Unknown,
-    /// Ended by us: it could no longer matter, or the search was stopped.
-    Cancelled,
-    /// The judge itself failed, which stopped the search.
-    Aborted,
-}
-
-impl RunVerdict {
-    /// The verdict, unless the probe was cut short.
-    pub fn verdict(self) -> Option<Verdict> {
-        match self {
-            Self::Good => Some(Verdict::Good),
-            Self::Bad => Some(Verdict::Bad),
-            Self::Unknown => Some(Verdict::Unknown),
-            Self::Cancelled | Self::Aborted => None,
-        }
-    }
-}
-
-impl From<Verdict> for RunVerdict {
-    fn from(verdict: Verdict) -> Self {
-        match verdict {
-            Verdict::Good => Self::Good,
-            Verdict::Bad => Self::Bad,
-            Verdict::Unknown => Self::Unknown,
-        }
-    }
-}
-
-impl fmt::Display for RunVerdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.verdict() {
-            Some(verdict) => verdict.fmt(f),
-            None if *self == Self::Cancelled => f.pad("cancelled"),
-            None => f.pad("aborted"),
-        }
-    }
-}
 
 /// Why a build was asked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,8 +1,9 @@
 //! The result of `set-bisect`.
 
+use firstbad_verdict::RunVerdict;
 use serde::{Deserialize, Serialize};
 
-use crate::{Aside, BisectStatus, Checks, Commit, Evidence, Origin, Role, RunVerdict};
+use crate::{Aside, BisectStatus, Checks, Commit, Evidence, Origin, Role};
 
 /// The search of a set of changes for the few that make a test fail.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -64,7 +65,6 @@ impl SetResult {
 /// What the items of a search are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum SetKind {
     /// The hunks between two commits.
     Hunks,
@@ -80,7 +80,6 @@ pub enum SetKind {
 /// Where the items came from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct SetSource {
     /// What they are.
     pub kind: SetKind,
@@ -102,7 +101,6 @@ pub struct SetSource {
 /// What a culprit does to the test.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum CulpritRole {
     /// Without it, the other culprits pass.
     Cause,
@@ -114,7 +112,6 @@ pub enum CulpritRole {
 /// The kind of one item.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Change {
     /// A line of a list.
     #[default]
@@ -138,7 +135,6 @@ pub enum Change {
 /// One item of the set that fails.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct SetCulprit {
     /// `path:line` in the newer file, the path of a whole file, the line, or the name.
     pub name: String,

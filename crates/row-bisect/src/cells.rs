@@ -1,29 +1,29 @@
 //! A row's cells: for the search, and for the result.
 
-use firstbad_cli::Result;
-use firstbad_cli::text::clipped;
 use firstbad_results::{Field, RowResult};
+use firstbad_search::failure::{Failure, quoted};
 use firstbad_search::rows::pieces::piece_of;
 use firstbad_search::rows::{Findings, Options};
 use firstbad_table::{Cell, Comparison};
+use firstbad_verdict::Result;
+use firstbad_verdict::text::clipped;
 
-use crate::clues::{error_lines, quoted};
-use crate::prober::Loader;
+use crate::subject::RowSubject;
 
 const LONGEST_VALUE: usize = 1000;
 
 /// For a row that has no cells, the stretches of its text that may be values.
-pub fn values(loader: &Loader, row: usize) -> Result<Vec<String>> {
-    if let Some(cells) = loader.table.cells(row)? {
+pub fn values(subject: &RowSubject, row: usize) -> Result<Vec<String>> {
+    if let Some(cells) = subject.table.cells(row)? {
         return Ok(cells.into_iter().flat_map(|cell| cell.value).collect());
     }
-    let text = loader.table.text(piece_of(row))?;
+    let text = subject.table.text(piece_of(row))?;
     let stretches = text.split(|c| "<>,()'\"\t".contains(c)).map(str::trim);
     Ok(stretches.filter(|it| !it.is_empty()).map(str::to_owned).collect())
 }
 
 /// Whether `row` has a stray quote or a wrong width, and the next has neither.
-pub fn is_misshapen(Loader { table, .. }: &Loader, row: usize) -> Result<bool> {
+pub fn is_misshapen(RowSubject { table, .. }: &RowSubject, row: usize) -> Result<bool> {
     let has_stray_quote = |row| {
         let is_stray = |cell: &Cell| {
             cell.value
@@ -38,52 +38,51 @@ pub fn is_misshapen(Loader { table, .. }: &Loader, row: usize) -> Result<bool> {
         || row > 1 && differ(row, row + 1)? && !differ(row - 1, row + 1)?)
 }
 
-pub fn differing(loader: &Loader, [row, other]: [usize; 2]) -> Result<Vec<Cell>> {
-    let Comparison::Cells(cells) = loader.table.compare(row, other)? else { return Ok(Vec::new()) };
+pub fn differing(subject: &RowSubject, [row, other]: [usize; 2]) -> Result<Vec<Cell>> {
+    let Comparison::Cells(cells) = subject.table.compare(row, other)? else {
+        return Ok(Vec::new());
+    };
     Ok(cells)
 }
 
-/// The columns in which the `rows` differ, and whose name or value is in the error.
-pub fn named(loader: &Loader, rows: [usize; 2], output: &str) -> Result<Vec<usize>> {
-    let lines = error_lines(output);
+/// Keeps the cells whose name or value is in the error.
+pub fn keep_named(cells: &mut Vec<Cell>, failure: &Failure) {
+    let lines = failure.error_proper();
     let quotes = Vec::from_iter(lines.iter().flat_map(|line| quoted(line)).map(|it| it.as_str()));
     let words =
         lines.iter().flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
     let words = Vec::from_iter(words.filter(|word| !word.is_empty()).chain(quotes.clone()));
-    let is_named = |Cell { name, value, .. }: &Cell| {
+    cells.retain(|Cell { name, value, .. }: &Cell| {
         value.as_deref().is_some_and(|value| quotes.contains(&value))
             || !name.is_empty() && words.contains(&&**name)
-    };
-    Ok(differing(loader, rows)?.into_iter().filter(is_named).map(|cell| cell.column).collect())
+    });
 }
 
 /// Sets `fields` and `field_counts`, if they were asked for.
 pub fn fill(
     result: &mut RowResult,
-    loader: &Loader,
+    subject: &RowSubject,
     search: Options,
     findings: &Findings,
 ) -> Result<()> {
     let culprit = findings.culprits.first().filter(|it| search.fields && !it.is_blank);
     let Some(row) = culprit.map(|culprit| culprit.row) else { return Ok(()) };
     // Nobody asked, where it is only the default.
-    let warn = |words: &str| (!search.trusts_named_cell).then(|| loader.events.warn(words));
-    if loader.table.cells(row)?.is_none() {
+    let warn = |words: &str| (!search.trusts_named_cell).then(|| subject.events.warn(words));
+    if subject.table.cells(row)?.is_none() {
         warn("--field finds no cells in that row; it is for delimited files, JSON and JSON Lines");
         return Ok(());
     }
     let mut fields = Vec::new();
     if let Some(found) = &findings.cells {
-        for Cell { column, name, value, .. } in differing(loader, [row, found.donor])? {
-            let mut field = Field::default();
-            (field.column, field.name) = (column, name);
-            field.value = value.map(|value| clipped(&value, LONGEST_VALUE));
-            fields.extend(found.columns.contains(&column).then_some(field));
+        for Cell { column, name, value, .. } in differing(subject, [row, found.donor])? {
+            let value = value.map(|value| clipped(&value, LONGEST_VALUE));
+            fields.extend(found.columns.contains(&column).then_some(Field { column, name, value }));
         }
     } else {
         // The row before has loaded. Row 1 has only those after it, and they must agree.
-        let others = if row > 1 { row - 1..row } else { 2..loader.table.rows().min(3) + 1 };
-        let widths = others.map(|other| loader.table.compare(row, other));
+        let others = if row > 1 { row - 1..row } else { 2..subject.table.rows().min(3) + 1 };
+        let widths = others.map(|other| subject.table.compare(row, other));
         let mut widths = widths.collect::<Result<Vec<_>>>()?;
         widths.dedup();
         match widths[..] {

@@ -2,27 +2,23 @@
 
 use std::sync::LazyLock;
 
-use firstbad_cli::Result;
-use firstbad_probe::Record;
+use firstbad_engine::Record;
+use firstbad_search::failure::{Failure, quoted};
 use firstbad_search::rows::pieces::{piece_of, pieces_of, rows_before};
 use firstbad_search::rows::{Fragment, Probe};
 use firstbad_table::View;
-use firstbad_words::rows::{complaint, headline};
+use firstbad_verdict::Result;
 use regex::Regex;
 
-use crate::prober::Loader;
+use crate::subject::RowSubject;
 
 const MOST_NUMBERS: usize = 3;
 const MOST_VALUES: usize = 4;
 /// A value in more rows than this is too common to go before a number.
 const FEW_ROWS: usize = 2;
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is ours")
-}
-
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    Regex::new(
         r#"(?x)(?:
           (?<script>\.(?:py|sh|pl|rb|js|php|R|awk)["']?[:,]?\ (?:on\ )?line\ )
         | (?<file>[^\ :]+):
@@ -31,9 +27,7 @@ static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
         | \[
         )(?<number>[0-9]{1,3}(?:,[0-9]{3})+(?-u:\b)|[0-9]+)"#,
     )
-});
-static VALUE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(?-u:\B)'([^']*)'|"([^"]*)"|`([^`]*)`|=\(([^()]*)\)|‘([^’]*)’|“([^”]*)”"#)
+    .expect("the pattern is ours")
 });
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,21 +36,6 @@ enum Counts {
     LineOfFile,
     Line,
     Row,
-}
-
-/// The lines that make up the error. Where it has no start, those before the last may be progress.
-pub fn error_lines(output: &str) -> Vec<&str> {
-    let (mut lines, last) = (Vec::from_iter(complaint(output)), headline(output));
-    let letters = |line: &str| String::from_iter(line.chars().filter(|c| c.is_alphabetic()));
-    if lines.first().map(|line| line.trim()) != last {
-        lines.retain(|line| Some(letters(line)) == last.map(letters));
-    }
-    lines
-}
-
-/// What stands in quotes in `line`.
-pub fn quoted(line: &str) -> impl Iterator<Item = regex::Match<'_>> {
-    VALUE.captures_iter(line).filter_map(|groups| groups.iter().skip(1).flatten().next())
 }
 
 fn numbers(lines: &[&str], view: &View) -> Vec<(Counts, usize)> {
@@ -105,11 +84,11 @@ fn by_numbers(lines: &[&str], view: &View, is_dump: bool) -> Result<Vec<usize>> 
     Ok(rows.into_iter().chain(statement).chain(first).collect())
 }
 
-/// The rows in the run of `failed` that `output` points to, the likeliest first.
-pub fn leads(loader: &Loader, failed: &Fragment, output: &str) -> Result<Vec<usize>> {
-    let (pieces, lines, run) = (loader.sets.pieces(failed), error_lines(output), &failed.run);
-    let view = loader.table.view(&pieces, &lines.join("\n"));
-    let mut numbered = by_numbers(&lines, &view, loader.table.about.checks_keys_last)?;
+/// The rows in the run of `failed` that `failure` points to, the likeliest first.
+pub fn leads(subject: &RowSubject, failed: &Fragment, failure: &Failure) -> Result<Vec<usize>> {
+    let (pieces, lines, run) = (subject.sets.pieces(failed), failure.error_proper(), &failed.run);
+    let view = subject.table.view(&pieces, &lines.join("\n"));
+    let mut numbered = by_numbers(&lines, &view, subject.table.about.checks_keys_last)?;
     numbered.retain(|&row| run.contains(&piece_of(row)));
 
     let holds =
@@ -141,10 +120,9 @@ pub fn leads(loader: &Loader, failed: &Fragment, output: &str) -> Result<Vec<usi
 }
 
 /// The first line that the loader names in this run, and the file's, if that is another.
-pub fn moved_line(loader: &Loader, run: &Record<Probe>) -> Option<[u64; 2]> {
-    let (pieces, lines) =
-        (loader.sets.pieces(&run.probe.fragment), error_lines(&run.judged.output));
-    let view = loader.table.view(&pieces, &lines.join("\n"));
+pub fn moved_line(subject: &RowSubject, run: &Record<Probe>) -> Option<[u64; 2]> {
+    let (pieces, lines) = (subject.sets.pieces(&run.probe.fragment), run.failure.error_proper());
+    let view = subject.table.view(&pieces, &lines.join("\n"));
     let line = numbers(&lines, &view).into_iter().find(|it| it.0 != Counts::Row)?.1 as u64;
     view.line_in_file(line).ok()?.filter(|real| *real != line).map(|real| [line, real])
 }

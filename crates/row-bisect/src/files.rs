@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use firstbad_cli::{Error, OutputFile, Result};
+use firstbad_process::OutputFile;
 use firstbad_search::rows::pieces::rows_before;
 use firstbad_search::rows::{Blame, Findings, Stop};
+use firstbad_verdict::{Error, Result};
 
 use crate::Options;
-use crate::prober::Loader;
+use crate::subject::RowSubject;
 
 const CLEAN: &str = "--clean";
 const REJECTS: &str = "--rejects";
@@ -32,7 +33,7 @@ impl Files {
     }
 
     /// Writes those that the findings can fill, and gives their paths.
-    pub fn write(&self, loader: &Loader, findings: &Findings) -> Result<Written> {
+    pub fn write(&self, subject: &RowSubject, findings: &Findings) -> Result<Written> {
         let rest = match &findings.stop {
             None => findings.rest.as_ref().map(|(rest, _)| rest),
             Some(Stop::NoBadRow(whole)) => Some(whole),
@@ -42,27 +43,27 @@ impl Files {
             (Vec::new(), !matches!(findings.stop, None | Some(Stop::NoBadRow(_))));
         for (flag, path, file) in &self.0 {
             let pieces = match *flag {
-                CLEAN => rest.map(|rest| loader.sets.pieces(rest)),
+                CLEAN => rest.map(|rest| subject.sets.pieces(rest)),
                 REJECTS => rest.map(|_| findings.culprits.iter().map(Blame::pieces).collect()),
-                _ => findings.minimized.as_ref().map(|least| loader.sets.pieces(&least.failing)),
+                _ => findings.minimized.as_ref().map(|least| subject.sets.pieces(&least.failing)),
             };
             if let Some(pieces) = pieces {
-                loader.table.save(&pieces, file)?;
+                subject.table.save(&pieces, file)?;
                 written.push((*flag, path.clone()));
                 if let Some(rest) = rest.filter(|_| is_partial && *flag == CLEAN) {
-                    loader.events.warn(format!(
+                    subject.events.warn(format!(
                         "the search was stopped, so {CLEAN} holds only the rows that are known to \
                          load, and none after row {}",
                         rows_before(rest.run.end)
                     ));
                 }
-                loader
+                subject
                     .table
                     .about
                     .caveat
-                    .inspect(|it| loader.events.warn(format!("in what was written, {it}")));
+                    .inspect(|it| subject.events.warn(format!("in what was written, {it}")));
             } else {
-                loader.events.warn(format!("{flag} {} was not written", path.display()));
+                subject.events.warn(format!("{flag} {} was not written", path.display()));
             }
         }
         Ok(written)

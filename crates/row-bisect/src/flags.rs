@@ -1,101 +1,22 @@
 //! The command line.
 
-use firstbad_cli::{Args, EXIT_ZERO, Error, Flag, Group, OUT, Result, Spec};
-use firstbad_harness::Test;
-use firstbad_harness::flags::{NO_PROVE, PROVE};
-use firstbad_probe::flags::{MANY_PROBES, ON_TIMEOUT, PYTHON, TIMEOUT};
+use firstbad_cli::flags::PYTHON;
+use firstbad_cli::flags::rows::*;
+use firstbad_cli::{Flag, Request, Spec};
+use firstbad_engine::Test;
 use firstbad_table::{Kind, Overrides, Reading};
-use firstbad_verdict::Exit;
+use firstbad_verdict::{Error, Exit, Result};
 
 use crate::Options;
 
 const HIGHEST_MAX_BAD: usize = 10_000;
-
-pub const CSV: Flag =
-    Flag::path("csv", "FILE", "The file or folder that fails to load; - reads a pipe");
-pub const LOADER: Flag =
-    Flag::path("loader", "SCRIPT", "Run `python3 SCRIPT FRAGMENT`; any exit but 0 is a failure");
-pub const SETUP: Flag =
-    Flag::text("setup", "COMMAND", "A shell command that resets the loader before each probe");
-pub const MATCH: Flag =
-    Flag::text("match", "REGEX", "A fragment fails exactly when the loader's output matches this");
-
-pub const COUNT: Flag = Flag::text(
-    "count",
-    "REGEX",
-    "A fragment also fails unless the last match's first group is the number of its rows",
-);
-
-pub const RECORDS: Flag = Flag::choice(
-    "records",
-    &["csv", "json", "xml", "sql"],
-    "The kind of file [default: by its name and first bytes, under --prove]",
-);
-pub const TABLE: Flag =
-    Flag::text("table", "NAME", "The JSON array, XML element, sheet or SQL table to search");
-pub const DELIMITER: Flag = Flag::text(
-    "delimiter",
-    "C",
-    "The character between cells; \\t is a tab [default: the likeliest of , ; | and tab]",
-);
-pub const ESCAPE: Flag =
-    Flag::text("escape", "C", "The character that makes the next one plain text, such as \\");
-pub const LINES: Flag = Flag::switch("lines", "Quotes mean nothing: each line is a row");
-pub const HEADER_ROWS: Flag = Flag::text(
-    "header-rows",
-    "N",
-    "The records before row 1, blank lines included; 0 for none [default: any title, and one]",
-);
-pub const FOOTER_ROWS: Flag =
-    Flag::text("footer-rows", "N", "Keep the last N rows at the end of every fragment");
-
-pub const CONFIRM: Flag = Flag::switch("confirm", "Repeat the probes on both sides of the answer");
-pub const FRAGMENTS: Flag = Flag::choice(
-    "fragments",
-    &["prefix", "window"],
-    "Feed all rows up to the one in question, or only those in doubt [default: prefix]",
-);
-pub const FIELD: Flag =
-    Flag::switch("field", "Name the cells at fault, by swapping in those of a row that loads");
-pub const NO_FIELD: Flag = Flag::switch("no-field", "Stop at the row, and save those runs");
-pub const ALL: Flag = Flag::switch("all", "Go on with each culprit left out, until the rest loads");
-pub const CLEAN: Flag = Flag::path("clean", "FILE", "Write the other rows here; implies --all");
-pub const REJECTS: Flag = Flag::path("rejects", "FILE", "Write the culprits here; implies --all");
-pub const MINIMIZE: Flag =
-    Flag::switch("minimize", "Find the earlier rows without which the culprit would load");
-pub const REPRO: Flag =
-    Flag::path("repro", "FILE", "Write the smallest failing file here; implies --minimize");
-pub const MAX_BAD: Flag = Flag::text(
-    "max-bad",
-    "N",
-    "Stop --all or --minimize at N rows, 10000 at the most [default: 100]",
-);
-
-pub const LOADING: &[Flag] = &[LOADER, PYTHON, SETUP, MATCH, COUNT, TIMEOUT, ON_TIMEOUT];
-pub const OVERRIDES: &[Flag] =
-    &[RECORDS, TABLE, DELIMITER, ESCAPE, LINES, HEADER_ROWS, FOOTER_ROWS];
 
 pub static SPEC: Spec = Spec {
     name: "row-bisect",
     about: "find the row of a file that breaks a loader",
     usage: &["--csv FILE --loader SCRIPT [OPTIONS]", "--csv FILE [OPTIONS] -- COMMAND..."],
     takes_command: true,
-    groups: &[
-        Group { title: "The file and the result", flags: &[CSV, OUT, EXIT_ZERO] },
-        Group {
-            title: "The loader (a COMMAND gets the fragment as {}, or on stdin)",
-            flags: LOADING,
-        },
-        Group { title: "What a row is", flags: OVERRIDES },
-        Group {
-            title: "The search",
-            flags: &[
-                PROVE, NO_PROVE, CONFIRM, FRAGMENTS, FIELD, NO_FIELD, ALL, CLEAN, REJECTS,
-                MINIMIZE, REPRO, MAX_BAD,
-            ],
-        },
-        MANY_PROBES,
-    ],
+    groups: GROUPS,
     exits: &[
         (Exit::Yes, "a row is found"),
         (Exit::No, "no row is to blame: the file loads, no row loads, or the loader is unstable"),
@@ -122,53 +43,54 @@ pub static SPEC: Spec = Spec {
     ],
 };
 
-pub fn options(args: &Args) -> Result<Options> {
-    let file = args.required(&CSV)?.into();
-    let loader = match (args.path(&LOADER), &args.command[..]) {
+pub fn options(request: &Request) -> Result<Options> {
+    let file = request.required(&CSV)?.into();
+    let loader = match (request.path(&LOADER), &request.command[..]) {
         (Some(script), []) => Test::LoaderScript(script),
         (None, [_, ..]) => {
-            args.forbid(&[PYTHON], "needs --loader")?;
-            Test::Loader(args.command.clone())
+            request.forbid(&[PYTHON], "needs --loader")?;
+            Test::Loader(request.command.clone())
         }
         _ => {
             let choice = "name one loader: either --loader SCRIPT, or a command after `--`";
             return Err(Error::Usage(choice.to_owned()));
         }
     };
-    let mut loader = firstbad_harness::flags::judge(args, Some(loader))?;
-    loader.count = firstbad_harness::flags::number_pattern(args, &COUNT, r"'loaded (\d+)'")?;
+    let mut loader = firstbad_engine::flags::judge(request, Some(loader))?;
+    loader.count = firstbad_engine::flags::number_pattern(request, &COUNT, r"'loaded (\d+)'")?;
     let mut options = Options { file, loader, ..Options::default() };
-    (options.reading, options.says_footer) = (reading(args)?, args.has(&FOOTER_ROWS));
-    options.probes = firstbad_probe::flags::options(args)?;
+    (options.reading, options.says_footer) = (reading(request)?, request.has(&FOOTER_ROWS));
+    options.probes = firstbad_engine::flags::probes(request)?;
     [options.clean, options.rejects, options.repro] =
-        [CLEAN, REJECTS, REPRO].map(|f| args.path(&f));
-    options.prove = firstbad_harness::flags::prove(args);
+        [CLEAN, REJECTS, REPRO].map(|f| request.path(&f));
+
     let search = &mut options.search;
-    [search.confirm, search.all, search.minimize] = [CONFIRM, ALL, MINIMIZE].map(|f| args.has(&f));
-    search.fields = args.last_of(&[FIELD, NO_FIELD]) == Some(&FIELD);
-    search.windows = args.choice(&FRAGMENTS)? == Some("window");
-    search.max_bad = args.count(&MAX_BAD, 1..=HIGHEST_MAX_BAD)?.unwrap_or(search.max_bad);
+    [search.confirm, search.all, search.minimize] =
+        [CONFIRM, ALL, MINIMIZE].map(|f| request.has(&f));
+    search.fields = request.last_of(&[FIELD, NO_FIELD]) == Some(&FIELD);
+    search.windows = request.choice(&FRAGMENTS)? == Some("window");
+    search.max_bad = request.count(&MAX_BAD, 1..=HIGHEST_MAX_BAD)?.unwrap_or(search.max_bad);
     if !options.implied_search().all && !options.implied_search().minimize {
-        args.forbid(&[MAX_BAD], "needs --all or --minimize")?;
+        request.forbid(&[MAX_BAD], "needs --all or --minimize")?;
     }
     Ok(options)
 }
 
-fn reading(args: &Args) -> Result<Reading> {
-    let (mut reading, word) = (Reading::default(), args.choice(&RECORDS)?);
+fn reading(request: &Request) -> Result<Reading> {
+    let (mut reading, word) = (Reading::default(), request.choice(&RECORDS)?);
     let kinds = [Kind::Csv, Kind::Json, Kind::Xml, Kind::Sql];
     reading.kind = kinds.into_iter().find(|kind| Some(kind.word()) == word);
     if let Some(kind) = reading.kind.filter(|kind| *kind != Kind::Csv) {
         let why = format!("is for lines, and cannot go with {RECORDS} {}", kind.word());
-        args.forbid(&[DELIMITER, ESCAPE, LINES], &why)?;
+        request.forbid(&[DELIMITER, ESCAPE, LINES], &why)?;
     }
-    (reading.table, reading.overrides) = (args.text(&TABLE)?, overrides(args)?);
+    (reading.table, reading.overrides) = (request.text(&TABLE)?, overrides(request)?);
     Ok(reading)
 }
 
-fn overrides(args: &Args) -> Result<Overrides> {
-    let delimiter = character(args, &DELIMITER)?;
-    let escape = character(args, &ESCAPE)?;
+fn overrides(request: &Request) -> Result<Overrides> {
+    let delimiter = character(request, &DELIMITER)?;
+    let escape = character(request, &ESCAPE)?;
     if delimiter.is_some_and(|delimiter| delimiter == b'"' || Some(delimiter) == escape) {
         return Err(Error::Usage(format!("{DELIMITER} cannot be the quote, or that of {ESCAPE}")));
     }
@@ -176,14 +98,14 @@ fn overrides(args: &Args) -> Result<Overrides> {
         delimiter,
         // A quote escapes a quote anyway.
         escape: escape.filter(|escape| *escape != b'"'),
-        lines: args.has(&LINES),
-        header_rows: args.count(&HEADER_ROWS, 0..=usize::MAX)?,
-        footer_rows: args.count(&FOOTER_ROWS, 0..=usize::MAX)?.unwrap_or(0),
+        lines: request.has(&LINES),
+        header_rows: request.count(&HEADER_ROWS, 0..=usize::MAX)?,
+        footer_rows: request.count(&FOOTER_ROWS, 0..=usize::MAX)?.unwrap_or(0),
     })
 }
 
-fn character(args: &Args, flag: &Flag) -> Result<Option<u8>> {
-    args.read(flag, "one ASCII character other than a line end, \\t or \\xNN", |text| {
+fn character(request: &Request, flag: &Flag) -> Result<Option<u8>> {
+    request.read(flag, "one ASCII character other than a line end, \\t or \\xNN", |text| {
         let byte = match (text.to_lowercase().as_str(), text.as_bytes()) {
             (_, &[byte]) => byte,
             ("\\t" | "tab", _) => b'\t',

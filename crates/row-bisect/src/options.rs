@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use firstbad_harness::JudgeOptions;
+use firstbad_engine::JudgeOptions;
 use firstbad_search::rows;
 use firstbad_table::Reading;
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     /// `-` is stdin.
     pub file: PathBuf,
@@ -16,13 +15,12 @@ pub struct Options {
     /// The caller has said how long the footer is, even if it is none, so no warning guesses one.
     pub says_footer: bool,
     pub loader: JudgeOptions,
-    /// Whether to check the answer; by default for a command, and not for a script.
-    pub prove: Option<bool>,
+
     /// What it says of the file and of the proof is filled in.
     pub search: rows::Options,
     /// Use windows if the input has more bytes than this, after decompression.
     pub windows_above: Option<u64>,
-    pub probes: firstbad_probe::Options,
+    pub probes: firstbad_engine::RunOptions,
     /// Where to write the rows that load. It implies `search.all`, and so does the next.
     pub clean: Option<PathBuf>,
     pub rejects: Option<PathBuf>,
@@ -38,14 +36,14 @@ impl Options {
         search.minimize |= self.repro.is_some();
         // Loaders that run side by side may fail each other, as over a lock or a shared table.
         search.confirm |= self.probes.jobs() > 1;
-        search.prove = self.loader.proves(self.prove);
+        search.prove = self.loader.proves();
         search.compares_failures = self.loader.takes_any_failure();
         search
     }
 
     pub(crate) fn implied_reading(&self) -> Reading {
         let mut reading = self.reading.clone();
-        reading.recognises |= self.loader.proves(self.prove);
+        reading.recognises |= self.loader.proves();
         reading
     }
 }

@@ -1,21 +1,21 @@
 //! The JSON result.
 
-use firstbad_cli::Result;
-use firstbad_probe::Record;
-use firstbad_results::{
-    Aside, Check, Checks, Culprit, RowResult, RowRole, RowRun, RowStatus, RunVerdict,
-};
+use firstbad_engine::Record;
+use firstbad_results::{Aside, Culprit, RowResult, RowRole, RowRun, RowStatus, Settings};
+use firstbad_search::failure::Ending;
+use firstbad_search::proof::Ruling;
 use firstbad_search::rows::pieces::{piece_of, rows_in};
 use firstbad_search::rows::{Blame, Findings, Fragment, Options, Probe, Stop};
 use firstbad_table::Place;
+use firstbad_verdict::{Result, RunVerdict};
 use firstbad_words::rows::{Around, Cause, reason};
 
-use crate::prober::Loader;
 use crate::runs::Runs;
+use crate::subject::RowSubject;
 
 pub fn culprits(runs: &Runs, findings: &Findings) -> Result<Vec<Culprit>> {
     let culprit = |blame: &Blame| {
-        let (piece, table) = (blame.pieces().end - 1, &runs.loader.table);
+        let (piece, table) = (blame.pieces().end - 1, &runs.subject.table);
         let ((Place { line, offset }, part), text) = (table.place(piece)?, table.text(piece)?);
         let part = part.map(|part| part.display().to_string());
         let error = runs.error_of(&blame.failing).to_owned();
@@ -24,8 +24,14 @@ pub fn culprits(runs: &Runs, findings: &Findings) -> Result<Vec<Culprit>> {
     findings.culprits.iter().map(culprit).collect()
 }
 
-pub fn fill(result: &mut RowResult, runs: &Runs, findings: &Findings, culprits: Vec<Culprit>) {
-    let Options { all, prove, compares_failures, .. } = runs.loader.options.implied_search();
+pub fn fill(
+    result: &mut RowResult,
+    runs: &Runs,
+    findings: &Findings,
+    culprits: Vec<Culprit>,
+    settings: &Settings,
+) {
+    let Options { all, prove, .. } = runs.subject.options.implied_search();
     let first = culprits.first().cloned();
     let mut bad_rows: Vec<_> = culprits.iter().map(|culprit| culprit.row).collect();
     bad_rows.dedup();
@@ -36,32 +42,27 @@ pub fn fill(result: &mut RowResult, runs: &Runs, findings: &Findings, culprits: 
         None => first.as_ref().map(|first| first.error.clone()),
     };
     let rest_loads = findings.rest.as_ref().is_some_and(|(_, loads)| *loads);
-    let mut checks = first.as_ref().map(|_| findings.checks.unwrap_or_default());
-    if let Some(checks) = checks.as_mut().filter(|_| !compares_failures) {
-        checks.same_failure = Check::Needless;
-    }
-    let mut listed: Vec<_> = runs.records.iter().map(|record| run(runs.loader, record)).collect();
-    for (run, place) in listed.iter_mut().zip(0..) {
-        run.aside = runs.withdrawn.contains(&place).then_some(Aside::Withdrawn);
-    }
+    let ruling = findings.ruling.filter(|_| first.is_some());
+    let mut listed: Vec<_> =
+        runs.ledger.records.iter().map(|record| run(runs.subject, record)).collect();
     // A journal knows the whole file as a premise, with or without a proof.
     if let Some(whole) = listed.first_mut().filter(|_| prove) {
         whole.role = RowRole::Confirm;
     }
     *result = RowResult {
         status: Some(status),
-        reason: cause.zip(result.origin.settings.as_ref()).map(|(cause, it)| reason(cause, it)),
+        reason: cause.map(|cause| reason(cause, settings)),
         bad_row: first.as_ref().map(|first| first.row),
         part: first.as_ref().and_then(|first| first.part.clone()),
         line: first.as_ref().map(|first| first.line),
         offset: first.as_ref().map(|first| first.offset),
         text: first.map(|first| first.text),
         error,
-        proved: Some(status == RowStatus::Found && checks.is_some_and(Checks::prove)),
-        checks,
-        rows: runs.loader.table.rows(),
-        probe_count: runs.records.len(),
-        reused: runs.records.iter().filter(|record| record.reused).count(),
+        proved: Some(status == RowStatus::Found && ruling.is_some_and(Ruling::is_convicted)),
+        checks: ruling.map(Ruling::checks),
+        rows: runs.subject.table.rows(),
+        probe_count: runs.ledger.records.len(),
+        reused: runs.ledger.reused(),
         bad_rows: all.then_some(bad_rows),
         complete: all.then_some(rest_loads || status == RowStatus::NoBadRow),
         culprits: if all { culprits } else { Vec::new() },
@@ -93,45 +94,45 @@ fn failure_behind_stop(findings: &Findings) -> Option<&Fragment> {
     }
 }
 
-fn run(loader: &Loader, record: &Record<Probe>) -> RowRun {
-    let pieces = loader.sets.pieces(&record.probe.fragment);
+fn run(subject: &RowSubject, record: &Record<Probe>) -> RowRun {
+    let pieces = subject.sets.pieces(&record.probe.fragment);
     RowRun {
         rows: rows_in(&pieces),
         // A probe that was cut short has no size on record, and its file may be gone.
-        bytes: record.judged.bytes.or_else(|| loader.table.size_of(&pieces).ok()).unwrap_or(0),
+        bytes: record.judged.bytes.or_else(|| subject.table.size_of(&pieces).ok()).unwrap_or(0),
         verdict: record.verdict,
         seconds: record.seconds,
         left: record.left,
         reason: record.judged.reason.clone(),
         role: record.probe.role,
-        fragment: loader.words(&record.probe.fragment),
-        cells_from: loader.sets.swap(&record.probe.fragment).map(|swap| swap.donor),
+        fragment: subject.words(&record.probe.fragment),
+        cells_from: subject.sets.swap(&record.probe.fragment).map(|swap| swap.donor),
         counted: record.judged.value.map(|count| count as u64),
         span: record.span,
-        aside: None,
+        aside: record.is_withdrawn.then_some(Aside::Withdrawn),
         reused: record.reused,
     }
 }
 
 fn why<'a>(stop: &Stop, runs: &'a Runs) -> (RowStatus, Option<Cause<'a>>) {
-    let (loader, rows) = (runs.loader, runs.loader.table.rows());
+    let (subject, rows) = (runs.subject, runs.subject.table.rows());
     let (status, cause) = match stop {
         Stop::NoBadRow(_) => (RowStatus::NoBadRow, Cause::Loads { rows }),
-        Stop::NotARow(_) if loader.table.about.flaw.is_some() => (
+        Stop::NotARow(_) if subject.table.about.flaw.is_some() => (
             RowStatus::NotARow,
-            Cause::Malformed(loader.table.about.flaw.as_deref().unwrap_or_default()),
+            Cause::Malformed(subject.table.about.flaw.as_deref().unwrap_or_default()),
         ),
         Stop::NotARowOfPart { row, .. } => {
-            let part = loader.table.place(piece_of(*row)).ok().and_then(|(_, part)| part);
+            let part = subject.table.place(piece_of(*row)).ok().and_then(|(_, part)| part);
             (
                 RowStatus::NotARow,
                 Cause::PartFails(part.map(|it| it.display().to_string()).unwrap_or_default()),
             )
         }
         Stop::NotARow(_) => {
-            let failed = runs.records.iter().filter(|run| run.verdict == RunVerdict::Bad);
+            let failed = runs.ledger.records.iter().filter(|run| run.verdict == RunVerdict::Bad);
             let timeouts = failed.clone().filter(|run| run.judged.timed_out).count();
-            let (about, failures) = (&loader.table.about, failed.count());
+            let (about, failures) = (&subject.table.about, failed.count());
             let around = match about.title_lines {
                 Some(lines) if about.other_tables.is_empty() => Around::Header(lines),
                 _ if about.checks_keys_last => Around::Dump,
@@ -140,20 +141,22 @@ fn why<'a>(stop: &Stop, runs: &'a Runs) -> (RowStatus, Option<Cause<'a>>) {
             (RowStatus::NotARow, Cause::NothingLoads { rows, around, failures, timeouts })
         }
         Stop::Unstable { passed, failed } => {
-            let [passed, failed] = [passed, failed].map(|fragment| loader.words(fragment));
+            let [passed, failed] = [passed, failed].map(|fragment| subject.words(fragment));
             (RowStatus::Unstable, Cause::Unstable { passed, failed })
         }
         Stop::Changed(fragment) => {
-            (RowStatus::Unstable, Cause::Changed { fragment: loader.words(fragment) })
+            (RowStatus::Unstable, Cause::Changed { fragment: subject.words(fragment) })
         }
         Stop::Undecided(fragment) => {
             let judged = runs.run_of(fragment, RunVerdict::Unknown).map(|run| &run.judged);
             let reason = judged.map_or("the loader gave no verdict", |judged| &judged.reason);
             let timed_out = judged.is_some_and(|judged| judged.timed_out);
-            let (fragment, is_uncounted) = (loader.words(fragment), reason.contains("--count"));
+            // A loader that passes gives no verdict only for lack of a count.
+            let is_uncounted = judged.is_some_and(|judged| judged.ending == Ending::Exited(0));
+            let fragment = subject.words(fragment);
             (RowStatus::Undecided, Cause::NoVerdict { fragment, reason, timed_out, is_uncounted })
         }
-        _ => return (RowStatus::Aborted, None),
+        Stop::Aborted(_) => return (RowStatus::Aborted, None),
     };
     (status, Some(cause))
 }

@@ -1,31 +1,25 @@
 //! What the loader said about the fragments so far.
 
-use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use firstbad_probe::{Ledger, Record};
-use firstbad_results::RunVerdict;
-use firstbad_search::proof::{Banners, Failure, Likeness};
+use firstbad_engine::{Ledger, Record};
+use firstbad_search::failure::{Failure, Likeness};
 use firstbad_search::rows::{Fragment, Probe};
+use firstbad_verdict::RunVerdict;
 
-use crate::prober::Loader;
+use crate::subject::RowSubject;
 
-pub struct Runs<'a> {
-    pub loader: &'a Loader<'a>,
-    pub records: &'a [Record<Probe>],
-    /// The places of those whose verdicts were taken back.
-    pub withdrawn: &'a BTreeSet<usize>,
+pub struct Runs<'r, 'a> {
+    pub subject: &'a RowSubject<'a>,
+    pub ledger: &'r Ledger<'a, RowSubject<'a>>,
 }
 
-impl<'a> Runs<'a> {
-    pub fn new(loader: &'a Loader, ledger: &'a Ledger<Loader>) -> Self {
-        Self { loader, records: ledger.records(), withdrawn: ledger.withdrawn() }
-    }
-
+impl Runs<'_, '_> {
     /// The last run of these rows that ended with `verdict`.
     pub fn run_of(&self, fragment: &Fragment, verdict: RunVerdict) -> Option<&Record<Probe>> {
-        let runs = || self.records.iter().rev().filter(|run| run.verdict == verdict);
+        let runs = || self.ledger.records.iter().rev().filter(|run| run.verdict == verdict);
         runs().find(|run| run.probe.fragment == *fragment).or_else(|| {
-            let contents = |it| (self.loader.sets.pieces(it), self.loader.sets.swap(it));
+            let contents = |it| (self.subject.sets.pieces(it), self.subject.sets.swap(it));
             let wanted = contents(fragment);
             runs().find(|run| contents(&run.probe.fragment) == wanted)
         })
@@ -35,20 +29,21 @@ impl<'a> Runs<'a> {
         self.run_of(fragment, RunVerdict::Bad).map_or("", |run| run.judged.output.trim_end())
     }
 
+    pub fn failure_of(&self, fragment: &Fragment) -> Arc<Failure> {
+        self.run_of(fragment, RunVerdict::Bad).map(|run| run.failure.clone()).unwrap_or_default()
+    }
+
     /// Whether `part` failed as `whole` did.
     pub fn failed_alike(&self, part: &Fragment, whole: &Fragment) -> bool {
-        let mut banners = Banners::default();
-        let passes = self.records.iter().filter(|run| run.verdict == RunVerdict::Good);
-        passes.for_each(|run| banners.add(&run.judged.account()));
-        let failure = |it| Some(Failure::of(&self.run_of(it, RunVerdict::Bad)?.judged.account()));
-        let both = failure(part).zip(failure(whole));
-        both.is_none_or(|(part, whole)| part.likeness(&whole, &banners) == Likeness::Same)
+        let [part, whole] = [part, whole].map(|it| self.run_of(it, RunVerdict::Bad));
+        let likeness =
+            part.zip(whole).map(|it| it.0.failure.likeness(&it.1.failure, &self.ledger.passes()));
+        likeness.is_none_or(|it| it == Likeness::Same)
     }
 
     /// The failure of each fragment in a few words that tell it from the other's.
     pub fn both_failures(&self, fragments: [&Fragment; 2]) -> Option<[String; 2]> {
-        let [one, other] = fragments.map(|it| Some(&self.run_of(it, RunVerdict::Bad)?.judged));
-        let runs = || self.records.iter().map(|run| &run.judged);
-        Some([one?.failure_beside(other?, runs()), other?.failure_beside(one?, runs())])
+        let [one, other] = fragments.map(|it| self.run_of(it, RunVerdict::Bad));
+        Some(self.ledger.contrast([one?, other?]))
     }
 }

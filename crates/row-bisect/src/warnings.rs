@@ -1,24 +1,24 @@
 //! Reasons to distrust an answer that the probes alone would not show.
 
-use firstbad_cli::text::{count, seconds};
-use firstbad_harness::Test;
-use firstbad_results::{Check, RowRole, RunVerdict};
+use firstbad_engine::Test;
+use firstbad_results::{Check, RowRole};
 use firstbad_search::rows::{Blame, Doubt, Findings, Fragment, Stop};
-use firstbad_words::rows::headline;
+use firstbad_verdict::RunVerdict;
+use firstbad_verdict::text::{count, seconds};
 
-use crate::prober::Loader;
 use crate::runs::Runs;
+use crate::subject::RowSubject;
 
 /// So many culprits in a row look like one cause.
 const CASCADE: usize = 5;
 
-pub fn before(loader: &Loader) {
-    let Loader { options, events, .. } = loader;
-    loader.table.about.warnings.iter().for_each(|warning| events.warn(warning));
+pub fn before(subject: &RowSubject) {
+    let RowSubject { options, events, .. } = subject;
+    subject.table.about.warnings.iter().for_each(|warning| events.warn(warning));
     let file = &options.file;
     let names_file =
         matches!(&options.loader.test, Some(Test::Loader(it)) if it.iter().any(|w| w == file));
-    if loader.judge.reads_stdin() && file.is_file() && names_file {
+    if subject.tester.judge.reads_stdin() && file.is_file() && names_file {
         events.warn(format!(
             "the command names {} itself; write {{}} for the fragment",
             file.display()
@@ -27,10 +27,10 @@ pub fn before(loader: &Loader) {
 }
 
 pub fn after(runs: &Runs, findings: &Findings) {
-    let (search, events) = (runs.loader.options.implied_search(), runs.loader.events);
+    let (search, events) = (runs.subject.options.implied_search(), runs.subject.events);
     if let Some(Stop::NoBadRow(whole)) = &findings.stop {
         failed_otherwise(runs, whole, "the whole file");
-        if runs.records.iter().any(|run| run.verdict == RunVerdict::Bad) {
+        if runs.ledger.records.iter().any(|run| run.verdict == RunVerdict::Bad) {
             events.warn(
                 "parts of the file fail although the whole does not: its rows may need each other",
             );
@@ -38,7 +38,7 @@ pub fn after(runs: &Runs, findings: &Findings) {
     }
     let Some(first) = findings.culprits.first() else { return };
     let last = findings.culprits.last().unwrap_or(first).pieces().end - 1;
-    let doubts = runs.loader.table.doubts(last, runs.loader.options.says_footer);
+    let doubts = runs.subject.table.doubts(last, runs.subject.options.says_footer);
     doubts.iter().for_each(|it| events.warn(it));
     if findings.only_in_windows > 0 {
         events.warn(format!(
@@ -48,10 +48,11 @@ pub fn after(runs: &Runs, findings: &Findings) {
         ));
     }
     findings.doubts.iter().flat_map(|it| doubt(runs, it)).for_each(|it| events.warn(it));
-    if findings.checks.is_some_and(|it| it.good_run == Check::Open) {
+    if findings.ruling.is_some_and(|it| it.checks().good_run == Check::Open) {
         events.warn("no later run passed, so nothing shows that the loader still worked");
     }
-    if findings.no_prefix_loaded && !runs.records.iter().any(|run| run.verdict == RunVerdict::Good)
+    if findings.no_prefix_loaded
+        && !runs.ledger.records.iter().any(|run| run.verdict == RunVerdict::Good)
     {
         events.warn(
             "no run of the loader passed, and the file has too few rows to try others: the loader \
@@ -75,7 +76,7 @@ pub fn after(runs: &Runs, findings: &Findings) {
                 count(least.rows.len(), "row")
             ));
         }
-        if !runs.loader.has_pattern() && !runs.failed_alike(&least.failing, &first.failing) {
+        if !runs.subject.has_pattern() && !runs.failed_alike(&least.failing, &first.failing) {
             events
                 .warn("the smallest failing file gives another error; pin yours down with --match");
         }
@@ -86,7 +87,7 @@ pub fn after(runs: &Runs, findings: &Findings) {
             events.warn(format!(
                 "stopped at --max-bad {}: the rest still fails to load{}",
                 search.max_bad,
-                if runs.loader.options.clean.is_some() { ", and is all in --clean" } else { "" }
+                if runs.subject.options.clean.is_some() { ", and is all in --clean" } else { "" }
             ));
         } else if !loads && findings.doubts.iter().any(|it| matches!(it, Doubt::LeftOut(_))) {
             events.warn(
@@ -136,7 +137,7 @@ fn doubt(runs: &Runs, doubt: &Doubt) -> Option<String> {
         Doubt::NothingToCompare(whole) => format!(
             "the loader gave no verdict on {}, so the culprit's error may not be the one that you \
              are after; --match pins that down",
-            runs.loader.words(whole)
+            runs.subject.words(whole)
         ),
         Doubt::OtherFailure { row, failing, later } => {
             let [own, _] = runs.both_failures([failing, later])?;
@@ -153,15 +154,14 @@ fn doubt(runs: &Runs, doubt: &Doubt) -> Option<String> {
                  down with --match"
             )
         }
-        _ => return None,
     })
 }
 
 fn failed_otherwise(runs: &Runs, fragment: &Fragment, name: &str) {
     let run = runs.run_of(fragment, RunVerdict::Good);
     if let Some(run) = run.filter(|run| run.judged.failed_otherwise) {
-        let last_line = headline(&run.judged.output).unwrap_or(&run.judged.reason);
-        runs.loader
+        let last_line = run.failure.headline().unwrap_or(&run.judged.reason);
+        runs.subject
             .events
             .warn(format!("{name} failed in another way than --match asks for: {last_line}"));
     }
@@ -169,29 +169,30 @@ fn failed_otherwise(runs: &Runs, fragment: &Fragment, name: &str) {
 
 /// A loader that breaks down in mid-search fails all that follows, with a new error.
 fn complaint_changed(runs: &Runs, blame: &Blame) {
-    let searching = runs.records.iter().take_while(|run| run.probe.role == RowRole::Search);
+    let searching = runs.ledger.records.iter().take_while(|run| run.probe.role == RowRole::Search);
     let mut verdicts = searching.filter(|run| run.verdict != RunVerdict::Cancelled);
     let Some(earliest) = verdicts.find(|run| run.verdict == RunVerdict::Bad) else { return };
-    let mut later = runs.records.iter().skip_while(|run| run.probe.fragment != blame.failing);
+    let mut later =
+        runs.ledger.records.iter().skip_while(|run| run.probe.fragment != blame.failing);
     if !later.any(|run| run.verdict == RunVerdict::Good)
         && !runs.failed_alike(&blame.failing, &earliest.probe.fragment)
     {
-        runs.loader.events.warn(format!(
+        runs.subject.events.warn(format!(
             "the error for {} was another one. The file may have several faults, or the loader \
              may have broken down since; --prove or --confirm tells which",
-            runs.loader.words(&earliest.probe.fragment)
+            runs.subject.words(&earliest.probe.fragment)
         ));
     }
 }
 
 /// A loader that is only slow runs out of time at some row, too.
 fn merely_slow(runs: &Runs, blame: &Blame) {
-    let Some(timeout) = runs.loader.options.probes.timeout else { return };
+    let Some(timeout) = runs.subject.options.probes.timeout else { return };
     if runs.run_of(&blame.failing, RunVerdict::Bad).is_some_and(|run| run.judged.timed_out)
         && let Some(before) = runs.run_of(&blame.before, RunVerdict::Good)
         && before.seconds > timeout.as_secs_f64() / 2.0
     {
-        runs.loader.events.warn(format!(
+        runs.subject.events.warn(format!(
             "the rows before row {} already take {}, so the loader may be slow and not hung; \
              raise --timeout",
             blame.row,

@@ -3,7 +3,7 @@
 mod noise_lab;
 
 use fastrand::Rng;
-use firstbad_search::noise::{Model, NoisyFinding, NoisyOutcome, NoisySearch};
+use firstbad_search::noise::{Estimate, Model, NoisyFinding, NoisySearch};
 use firstbad_search::prior::{Guided, Prior};
 use firstbad_search::{Graph, Observation, Roots, Search, Verdict};
 use noise_lab::{
@@ -19,7 +19,7 @@ fn search(
     judge: &Judge,
     first: usize,
     silent: impl Fn(usize) -> bool,
-) -> (NoisyOutcome, Vec<usize>) {
+) -> (Estimate, Vec<usize>) {
     let mut rng = Rng::with_seed(1);
     let changed = graph.descendants(first);
     drive(graph, model, 1, |build| match silent(build) {
@@ -34,7 +34,7 @@ fn clear_cases() -> [(Model, Judge); 3] {
     [(Model::Flaky, steady()), (CERTAIN, steady()), (Model::Metric, timing(2.0, 0.01, 0.0))]
 }
 
-fn hidden(outcome: &NoisyOutcome) -> &[usize] {
+fn hidden(outcome: &Estimate) -> &[usize] {
     match &outcome.finding {
         NoisyFinding::Range { candidates, hidden_by_unknowns: true, .. } => candidates,
         other => panic!("expected a hidden culprit, got {other:?}"),
@@ -131,7 +131,7 @@ fn a_test_that_was_flaky_all_along_needs_more_than_the_confidence() {
                 search.record(&build, if fails { Verdict::Bad } else { Verdict::Good }.into());
             }
         }
-        let outcome = search.outcome();
+        let outcome = search.estimate();
         assert!(outcome.posterior[31] > CONFIDENCE, "{failures:?}");
         assert_eq!(outcome.finding == NoisyFinding::Found { culprit: 31 }, settled, "{failures:?}");
         assert_eq!(search.next(&[], 1).is_empty(), settled, "{failures:?}");
@@ -146,7 +146,7 @@ fn given_rates_yield_to_data_that_contradicts_them() {
         search.record(&4, verdict.into());
     }
     search.record(&3, Verdict::Bad.into());
-    let outcome = search.outcome();
+    let outcome = search.estimate();
     assert!(matches!(outcome.finding, NoisyFinding::Range { hidden_by_unknowns: false, .. }));
     assert!(outcome.posterior.iter().all(|chance| (0.0..0.5).contains(chance)));
     assert!((outcome.posterior.iter().sum::<f64>() + search.unchanged() - 1.0).abs() < 1e-9);
@@ -190,10 +190,10 @@ fn a_metric_may_be_any_finite_number() {
 #[test]
 fn what_is_no_number_is_unknown() {
     let answers = [
-        Observation { verdict: Verdict::Good, value: None },
-        Observation { verdict: Verdict::Good, value: Some(f64::NAN) },
-        Observation { verdict: Verdict::Good, value: Some(f64::INFINITY) },
-        Observation { verdict: Verdict::Unknown, value: Some(1.0) },
+        Observation { value: None, ..Verdict::Good.into() },
+        Observation { value: Some(f64::NAN), ..Verdict::Good.into() },
+        Observation { value: Some(f64::INFINITY), ..Verdict::Good.into() },
+        Observation { value: Some(1.0), ..Verdict::Unknown.into() },
     ];
     for answer in answers {
         let (outcome, _) = drive(&Graph::line(100), Model::Metric, 1, |_| answer);
@@ -319,7 +319,7 @@ fn a_branch_is_not_blamed_for_what_its_old_parent_had() {
         let mut rng = Rng::with_seed(1);
         for &build in asked.iter().take_while(|&&build| build != 0) {
             cut_short.record(&build, judge(&mut rng, build >= 5));
-            assert!(!matches!(cut_short.outcome().finding, NoisyFinding::Found { .. }));
+            assert!(!matches!(cut_short.estimate().finding, NoisyFinding::Found { .. }));
         }
         assert!(asked.iter().filter(|&&build| build == 0).count() <= 3, "{model:?}: {asked:?}");
         let (unbuildable, _) = search(&graph, model, &judge, 5, |build| build == 0);
@@ -348,7 +348,7 @@ fn an_old_parent_at_any_level_is_settled_in_a_few_runs() {
             } else {
                 100.0
             };
-            Observation { verdict: Verdict::Good, value: Some(level + normal(&mut rng)) }
+            Observation { value: Some(level + normal(&mut rng)), ..Verdict::Good.into() }
         });
         let is_found = outcome.finding == NoisyFinding::Found { culprit: 5 };
         assert!(if is_inherited { is_the_old_branch(&outcome.finding) } else { is_found }, "{old}");
@@ -404,7 +404,7 @@ fn a_replay_restores_the_search_and_its_ending_stands() {
         let changed = graph.descendants(120);
         let mut replay = NoisySearch::new(&graph, model, CONFIDENCE);
         let (outcome, _) = drive(&graph, model, 3, |build| {
-            if let NoisyFinding::Range { candidates, .. } = replay.outcome().finding {
+            if let NoisyFinding::Range { candidates, .. } = replay.estimate().finding {
                 assert_eq!(replay.left(), candidates.len());
                 assert_eq!(replay.span(), Some([candidates[0], candidates[candidates.len() - 1]]));
             }
@@ -416,7 +416,7 @@ fn a_replay_restores_the_search_and_its_ending_stands() {
         for _ in 0..20 {
             replay.record(&120, judge(&mut rng, false));
         }
-        assert_eq!(replay.outcome(), outcome);
+        assert_eq!(replay.estimate(), outcome);
         assert!(replay.next(&[], 4).is_empty() && !replay.matters(&120));
         assert_eq!((replay.left(), replay.span()), (1, Some([120, 120])));
     }
@@ -440,7 +440,7 @@ fn weights_choose_the_probes_and_never_the_answer() {
                 unguided.record(&build, answer);
                 answer
             });
-            assert_eq!(outcome, unguided.outcome());
+            assert_eq!(outcome, unguided.estimate());
             right += usize::from(outcome.finding == NoisyFinding::Found { culprit });
             all_runs += asked.len();
         }

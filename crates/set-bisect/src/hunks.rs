@@ -2,19 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::text::inline;
-use firstbad_cli::{Error, Events, Result};
-use firstbad_harness::{Judge, Test};
+use firstbad_engine::toolchains::shell::files_among;
+use firstbad_engine::{Identity, Judge, Workspace};
 use firstbad_history::GitOptions;
 use firstbad_history::git::hunks::Hunks;
 use firstbad_history::git::{Copies, Files, GitHistory};
-use firstbad_probe::{Identity, files_among};
-use firstbad_results::{SetCulprit, SetKind, SetSource};
+use firstbad_results::{Commit, SetCulprit, SetKind, SetSource};
 use firstbad_search::prior::Words;
 use firstbad_search::sets::{Guide, Subset};
+use firstbad_verdict::text::inline;
+use firstbad_verdict::{Error, Result};
 
+use crate::items::{Given, Items, PART, too_many};
 use crate::options::{MOST_ITEMS, Options};
-use crate::subject::{PART, Subject, Version, too_many};
 
 pub struct Patch {
     hunks: Hunks,
@@ -29,7 +29,7 @@ pub fn open(
     judge: &Judge,
 ) -> Result<(GitHistory, Vec<PathBuf>)> {
     let mut git = GitHistory::open(options)?;
-    let Some(Test::Command(words)) = &judge.options.test else { return Ok((git, Vec::new())) };
+    let words = &judge.words;
     let program = words.first().map(Path::new).filter(|program| program.is_file());
     let mut named = Vec::from_iter(program.map(PathBuf::from));
     named.extend(files_among(words).into_iter().chain(judge.scripts()).filter(|_| is_uncommitted));
@@ -53,8 +53,9 @@ impl Patch {
         (git, mut left_out): (&mut GitHistory, Vec<PathBuf>),
         (given, revision): (&Path, Option<&str>),
         options: &Options,
-        (scratch, events): (&Path, &Events),
+        Workspace { scratch, events, .. }: &Workspace,
     ) -> Result<Self> {
+        let scratch = scratch.path();
         if revision.is_none() {
             // What this search writes, also through the shell, would be a change the next time.
             let streams = ["/dev/stdout", "/dev/stderr"].map(|it| Path::new(it).canonicalize());
@@ -75,18 +76,21 @@ impl Patch {
         } else if hunks.count() > MOST_ITEMS {
             return Err(too_many(what, "hunks"));
         }
-        let mut source = SetSource::default();
-        source.kind = if revision.is_some() { SetKind::Hunks } else { SetKind::Uncommitted };
-        source.repository = Some(given.display().to_string());
-        (source.older, source.newer) = (hunks.older.clone(), hunks.newer.clone());
         let own = hunks.newer.as_ref().filter(|_| hunks.is_one_commit);
-        source.commit = own.and_then(|id| git.repository.details(id, scratch).ok());
-        source.commit.iter_mut().for_each(|commit| commit.diff = None);
+        let commit = own.and_then(|id| git.repository.details(id, scratch).ok());
+        let source = SetSource {
+            kind: if revision.is_some() { SetKind::Hunks } else { SetKind::Uncommitted },
+            repository: Some(given.display().to_string()),
+            older: hunks.older.clone(),
+            newer: hunks.newer.clone(),
+            last: None,
+            commit: commit.map(|commit| Commit { diff: None, ..commit }),
+        };
         Ok(Self { hunks, source, is_incremental: git.files == Files::Incremental })
     }
 }
 
-impl Subject for Patch {
+impl Items for Patch {
     fn source(&self) -> SetSource {
         self.source.clone()
     }
@@ -104,7 +108,7 @@ impl Subject for Patch {
     }
 
     fn add_to(&self, identity: &mut Identity) {
-        self.hunks.add_to(identity, PART);
+        self.hunks.add_to(&mut |bytes| identity.add(PART, bytes));
         identity.add("--incremental", [u8::from(self.is_incremental)]);
     }
 
@@ -112,7 +116,7 @@ impl Subject for Patch {
         self.hunks.patch_of(subset, work)
     }
 
-    fn version(&self, subset: &Subset, work: &Path) -> Result<Version> {
-        Ok(Version { name: self.hunks.commit_of(subset, work)?, file: None })
+    fn lay(&self, subset: &Subset, work: &Path) -> Result<Given> {
+        Ok(Given { name: self.hunks.commit_of(subset, work)?, file: None })
     }
 }

@@ -1,7 +1,7 @@
 //! `set-bisect`: finds the few changes that, together, make a test fail.
 //!
 //! ```
-//! use firstbad_harness::Test;
+//! use firstbad_engine::Test;
 //! use firstbad_set_bisect::{Options, Source};
 //!
 //! let list = tempfile::NamedTempFile::new()?;
@@ -9,48 +9,48 @@
 //! let mut options = Options::default();
 //! options.source = Some(Source::Lines { file: list.path().into(), last: None });
 //! options.judge.test = Some(Test::Command(["sh", "-c", "! grep -q lto {}"].map(Into::into).into()));
-//! let outcome = firstbad_set_bisect::run(&options, &firstbad_cli::Events::default())?;
+//! let outcome = firstbad_set_bisect::run(&options, &firstbad_verdict::Events::default())?;
 //! assert_eq!(outcome.result.culprits[0].name, "-flto");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod course;
 pub mod flags;
 mod hunks;
+mod items;
 mod lines;
 mod offers;
 mod options;
-mod outcome;
+
 mod pin_file;
 mod pins;
-mod prober;
+
 mod result;
-mod session;
+mod search;
 mod subject;
 pub mod terminal;
 
 use std::path::PathBuf;
 
-use firstbad_cli::{Error, Events, Result};
-use firstbad_harness::{Judge, Site};
+use firstbad_engine::{Judge, Outcome};
+use firstbad_results::SetResult;
+use firstbad_verdict::{Error, Events, Result};
 
 use crate::hunks::Patch;
+use crate::items::Items;
 use crate::lines::Lines;
 use crate::pins::Pins;
-use crate::session::Session;
-use crate::subject::Subject;
+use crate::search::Search;
 pub use options::{MOST_ITEMS, Options, Source};
-pub use outcome::Outcome;
-pub use prober::ITEMS_MARK;
+pub use subject::ITEMS_MARK;
 
 /// An error is a refusal, before the first probe. A later one, or a signal, is in the outcome.
-pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
+pub fn run(options: &Options, events: &Events) -> Result<Outcome<SetResult>> {
     let missing = "name the items with --git REPO --hunks REV, --items FILE, or --old and --new";
     let source = options.source.as_ref().ok_or_else(|| Error::Usage(missing.to_owned()))?;
     let (events, judge) = (&events.afresh(), &Judge::new(&options.judge, &options.probes)?);
-    let in_files = |subject: &dyn Subject, files: &[&PathBuf]| {
+    let in_files = |items: &dyn Items, files: &[&PathBuf]| {
         let files = files.iter().map(|&file| file.clone()).collect();
-        Session::open(options, judge, files, events)?.search(subject, None)
+        Search::open(options, judge, files, events)?.run(items, None)
     };
     match source {
         Source::Lines { file, last } => in_files(&Lines::read(file, last.as_deref())?, &[file]),
@@ -61,13 +61,10 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
             for output in options.outputs().filter(|output| output.is_file()) {
                 inputs.extend(git.repository.tracks(output)?.then(|| output.clone()));
             }
-            let session = Session::open(options, judge, inputs, events)?;
-            let (given, place) =
-                ((&*wanted.repository, revision.as_deref()), (session.scratch(), events));
-            let patch = Patch::read((&mut git, left_out), given, options, place)?;
-            let subdirectory = wanted.keeps_subdirectory.then(|| git.repository.subdirectory());
-            let subdirectory = &subdirectory.unwrap_or_default();
-            session.search(&patch, Some(Site { git: &git, subdirectory }))
+            let search = Search::open(options, judge, inputs, events)?;
+            let given = (&*wanted.repository, revision.as_deref());
+            let patch = Patch::read((&mut git, left_out), given, options, &search.workspace)?;
+            search.run(&patch, Some(&git))
         }
     }
 }

@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::Result;
-use firstbad_cli::text::inline;
+use firstbad_engine::Identity;
 use firstbad_history::List;
-use firstbad_probe::Identity;
 use firstbad_results::{SetCulprit, SetSource};
 use firstbad_search::prior::Words;
 use firstbad_search::sets::{Guide, Subset};
+use firstbad_verdict::Result;
+use firstbad_verdict::text::inline;
 
+use crate::items::{Given, Items, PART, as_file, file_named, too_many};
 use crate::options::MOST_ITEMS;
-use crate::subject::{PART, Subject, Version, as_file, file_named, too_many};
 
 pub struct Lines {
     file: PathBuf,
@@ -46,7 +46,7 @@ impl Lines {
     }
 }
 
-impl Subject for Lines {
+impl Items for Lines {
     fn source(&self) -> SetSource {
         let mut source = SetSource::default();
         (source.newer, source.last) = (Some(self.file.display().to_string()), self.last.clone());
@@ -76,7 +76,7 @@ impl Subject for Lines {
         Ok(String::from_iter(self.of(subset).into_iter().flat_map(|line| [line, "\n"])).into())
     }
 
-    fn version(&self, subset: &Subset, work: &Path) -> Result<Version> {
+    fn lay(&self, subset: &Subset, work: &Path) -> Result<Given> {
         as_file(&self.file, &self.contents(subset, work)?, work)
     }
 

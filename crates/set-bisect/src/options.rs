@@ -2,15 +2,13 @@
 
 use std::path::PathBuf;
 
-use firstbad_harness::JudgeOptions;
+use firstbad_engine::JudgeOptions;
 use firstbad_history::GitOptions;
-use firstbad_probe::Memory;
 
 /// The most hunks, lines or names that one search takes.
 pub const MOST_ITEMS: usize = 1_000_000;
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Source {
     /// The hunks of a commit or of `A..B`; with no `revision`, the uncommitted ones.
     Hunks { git: GitOptions, revision: Option<String> },
@@ -21,22 +19,17 @@ pub enum Source {
 }
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     pub source: Option<Source>,
     pub judge: JudgeOptions,
-    pub probes: firstbad_probe::Options,
-    pub max_probes: Option<usize>,
-    /// Whether to compare failures and check the answer, as it does by default.
-    pub prove: Option<bool>,
+    pub probes: firstbad_engine::RunOptions,
+
     /// Whether to repeat each run that the answer rests on.
     pub confirm: bool,
     /// The time that repeats may take anyway, if there are several causes.
     pub repeat_seconds: f64,
     /// Where to write the culprits: as a patch, a list, or the mixed file.
     pub repro: Option<PathBuf>,
-    /// Where an unfinished search is kept for the next one, unless there is a journal.
-    pub memory: Option<Memory>,
 }
 
 impl Options {

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use firstbad_cli::Result;
-use firstbad_cli::text::inline;
 use firstbad_history::List;
+use firstbad_verdict::Result;
+use firstbad_verdict::text::inline;
 
+use crate::items::too_many;
 use crate::options::MOST_ITEMS;
-use crate::subject::too_many;
 
 pub struct PinFile {
     pub entries: Vec<Entry>,

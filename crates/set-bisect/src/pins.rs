@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::text::{clipped, inline};
-use firstbad_cli::{Error, Result};
+use firstbad_engine::Identity;
 use firstbad_history::List;
-use firstbad_probe::Identity;
 use firstbad_results::{Change, SetCulprit, SetKind, SetSource};
 use firstbad_search::prior::Words;
 use firstbad_search::sets::{Guide, Item, Subset};
+use firstbad_verdict::text::{clipped, inline};
+use firstbad_verdict::{Error, Result};
 
+use crate::items::{Given, Items, PART, as_file, file_named, too_many};
 use crate::options::MOST_ITEMS;
 use crate::pin_file::{Entry, PinFile};
-use crate::subject::{PART, Subject, Version, as_file, file_named, too_many};
 
 const TEXT_CHARS: usize = 1000;
 
@@ -68,7 +68,7 @@ fn merged([old, new]: &[PinFile; 2]) -> Vec<[Option<usize>; 2]> {
     lines.into_iter().map(|(_, places)| places).collect()
 }
 
-impl Subject for Pins {
+impl Items for Pins {
     fn source(&self) -> SetSource {
         let mut source = SetSource::default();
         [source.older, source.newer] =
@@ -129,7 +129,7 @@ impl Subject for Pins {
         })
     }
 
-    fn version(&self, subset: &Subset, work: &Path) -> Result<Version> {
+    fn lay(&self, subset: &Subset, work: &Path) -> Result<Given> {
         as_file(&self.paths[1], &self.contents(subset, work)?, work)
     }
 }

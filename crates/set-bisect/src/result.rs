@@ -1,24 +1,25 @@
 //! The JSON result.
 
-use firstbad_probe::{Ledger, Record};
+use firstbad_engine::{Ledger, Record};
 use firstbad_results::{
-    Aside, BisectStatus, CulpritRole, Evidence, Excerpt, RunVerdict, SetCulprit, SetResult, SetRun,
+    Aside, BisectStatus, CulpritRole, Evidence, Excerpt, SetCulprit, SetResult, SetRun,
 };
 use firstbad_search::Search;
 use firstbad_search::sets::{Finding, Found, Probe, SetSearch, Subset};
+use firstbad_verdict::RunVerdict;
 
-use crate::prober::Tester;
+use crate::subject::SetSubject;
 
 /// All that is known when a search is over.
 pub struct Runs<'a> {
-    pub tester: &'a Tester<'a>,
-    pub ledger: &'a Ledger<'a, Tester<'a>>,
+    pub subject: &'a SetSubject<'a>,
+    pub ledger: &'a Ledger<'a, SetSubject<'a>>,
     pub search: &'a SetSearch<'a>,
 }
 
 impl Runs<'_> {
     fn records(&self) -> &[Record<Probe>] {
-        self.ledger.records()
+        &self.ledger.records
     }
 
     /// The place of its last run that was neither cut short nor, if another was not, unknown.
@@ -49,13 +50,13 @@ impl Runs<'_> {
     }
 
     pub fn result(&self, finding: &Finding) -> SetResult {
-        let (subject, records) = (self.tester.subject, self.records());
+        let (items, records) = (self.subject.items, self.records());
         let mut result = SetResult {
-            items: subject.count(),
-            source: subject.source(),
+            items: items.count(),
+            source: items.source(),
             probe_count: records.len(),
-            reused: records.iter().filter(|run| run.reused).count(),
-            runs: records.iter().enumerate().map(|(place, run)| self.run(place, run)).collect(),
+            reused: self.ledger.reused(),
+            runs: records.iter().map(|run| self.run(run)).collect(),
             ..SetResult::default()
         };
         result.status = Some(match finding {
@@ -70,7 +71,7 @@ impl Runs<'_> {
         }
         let cause = result.culprits.iter().find(|it| it.role == CulpritRole::Cause);
         let beside = cause.and_then(|cause| cause.run_without).map(|number| number - 1);
-        let beside = beside.or(self.place_of(&Subset::none_of(subject.count())));
+        let beside = beside.or(self.place_of(&Subset::none_of(items.count())));
         let excerpt = |is_good: bool| {
             let mut places = [self.witness(finding), beside].into_iter().flatten();
             let place = places.find(|&it| (records[it].verdict == RunVerdict::Good) == is_good)?;
@@ -84,13 +85,14 @@ impl Runs<'_> {
     fn add_culprits(&self, found: &Found, result: &mut SetResult) {
         let number = |subset: &Subset| self.place_of(subset).map(|place| place + 1);
         result.culprits = found.culprits.items().map(|item| self.culprit(found, item)).collect();
-        (result.minimal, result.proved) = (found.is_minimal, found.checks.prove());
-        (result.checks, result.culprits_run) = (Some(found.checks), number(&found.culprits));
+        (result.minimal, result.proved) = (found.is_minimal, found.ruling.is_convicted());
+        (result.checks, result.culprits_run) =
+            (Some(found.ruling.checks()), number(&found.culprits));
         result.rest_run = found.rest.as_ref().and_then(number);
     }
 
     fn culprit(&self, found: &Found, item: usize) -> SetCulprit {
-        let (mut culprit, records) = (self.tester.subject.culprit(item), self.records());
+        let (mut culprit, records) = (self.subject.items.culprit(item), self.records());
         // Of a set that is still large, few can have been left out.
         let is_small = found.culprits.count() <= records.len();
         let without = is_small.then(|| self.place_of(&found.culprits.without([item]))).flatten();
@@ -101,18 +103,18 @@ impl Runs<'_> {
         if records[place].verdict == RunVerdict::Good {
             culprit.role = CulpritRole::Cause;
         } else {
-            let (own, all) = (&records[place].judged, records.iter().map(|run| &run.judged));
-            culprit.failure_without = Some(own.failure_beside(&records[failed].judged, all));
+            let [own, _] = self.ledger.contrast([&records[place], &records[failed]]);
+            culprit.failure_without = Some(own);
         }
         culprit
     }
 
-    fn run(&self, place: usize, record: &Record<Probe>) -> SetRun {
+    fn run(&self, record: &Record<Probe>) -> SetRun {
         let is_other =
             record.verdict == RunVerdict::Bad && self.search.fails_otherwise(&record.probe);
-        let withdrawn = self.ledger.withdrawn().contains(&place).then_some(Aside::Withdrawn);
+        let withdrawn = record.is_withdrawn.then_some(Aside::Withdrawn);
         SetRun {
-            name: self.tester.name(&record.probe.subset),
+            name: self.subject.name(&record.probe.subset),
             items: record.probe.subset.count(),
             verdict: record.verdict,
             reason: record.judged.reason.clone(),

@@ -1,64 +1,120 @@
-//! What the search and the prober need of any source of items.
+//! Runs the test on one subset.
 
-use std::fs;
+use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::{Error, IoContext, Result};
-use firstbad_probe::{Identity, empty_directory};
-use firstbad_results::{SetCulprit, SetSource};
-use firstbad_search::prior::Words;
-use firstbad_search::sets::{Guide, Subset};
+use firstbad_engine::{Identity, Judged, Slot, Subject, Tester, Ticket, Version};
+use firstbad_process::Status;
+use firstbad_results::Role;
+use firstbad_search::sets::{Probe, Subset};
+use firstbad_verdict::text::count;
+use firstbad_verdict::{Error, Result};
+use firstbad_words::sets::Nouns;
 
-use crate::options::MOST_ITEMS;
+use crate::items::Items;
 
-/// What a journal calls the items.
-pub const PART: &str = "the items";
+/// As an argument of its own, it becomes one argument for each item.
+pub const ITEMS_MARK: &str = "{items}";
+/// The same number on Linux and the BSDs.
+const TOO_MANY_ARGUMENTS: i32 = 7;
 
-/// A subset, as a probe gets it.
-pub struct Version {
-    /// What `{name}` stands for: a commit's id, or a file's name.
-    pub name: String,
-    /// What `{}` stands for, unless that is a checkout.
-    pub file: Option<PathBuf>,
+pub struct SetSubject<'a> {
+    pub items: &'a dyn Items,
+    pub tester: Tester<'a>,
+    /// The test, as it was typed.
+    pub words: &'a [OsString],
+    pub nouns: Nouns,
 }
 
-/// Each method that takes a folder `work` may fill it as it likes.
-pub trait Subject: Sync {
-    fn source(&self) -> SetSource;
-    fn count(&self) -> usize;
-    fn guide(&self, test_words: Words) -> Guide;
-    /// With its name, its text and its kind.
-    fn culprit(&self, item: usize) -> SetCulprit;
-    fn add_to(&self, identity: &mut Identity);
-    /// The patch, the list or the mixed file.
-    fn contents(&self, subset: &Subset, work: &Path) -> Result<Vec<u8>>;
-    fn version(&self, subset: &Subset, work: &Path) -> Result<Version>;
+impl SetSubject<'_> {
+    pub fn name(&self, subset: &Subset) -> String {
+        let all = Subset::all_of(self.items.count());
+        let name = |item| self.items.culprit(item).name;
+        let left_out = all.beyond(subset).map(name);
+        self.nouns.subset(subset.count(), subset.items().map(name), left_out)
+    }
 
-    /// How all the items differ from what the user has, if they do.
-    fn what_is_lost(&self) -> Option<String> {
+    /// 0 for none of the items, and 1 for all.
+    fn end(&self, subset: &Subset) -> Option<usize> {
+        [0, self.items.count()].iter().position(|&count| count == subset.count())
+    }
+
+    /// The filled `command`, with the `items` wherever the typed one asks for them.
+    fn with_items(&self, command: Vec<OsString>, items: &[&str]) -> Vec<OsString> {
+        let fill = |(filled, typed): (OsString, &OsString)| match typed == ITEMS_MARK {
+            true => items.iter().map(OsString::from).collect(),
+            false => vec![filled],
+        };
+        command.into_iter().zip(self.words).flat_map(fill).collect()
+    }
+}
+
+impl Subject for SetSubject<'_> {
+    type Probe = Probe;
+    type Slot = (Slot, PathBuf);
+
+    fn slot(&self, directory: &Path) -> Self::Slot {
+        (self.tester.slot(directory), directory.join("subset"))
+    }
+
+    fn run(&self, (slot, work): &mut Self::Slot, probe: &Probe, ticket: &Ticket) -> Result<Judged> {
+        let (subset, number) = (&probe.subset, self.end(&probe.subset));
+        let (label, is_newer_end) = (&self.name(subset), number.map(|end| end == 1));
+        let items =
+            self.items.arguments(subset).filter(|_| self.words.contains(&ITEMS_MARK.into()));
+        loop {
+            let given = self.items.lay(subset, work)?;
+            let version = Version { name: &given.name, label, is_newer_end, number };
+            if let Some(unavailable) = self.tester.prepare(slot, version, ticket)? {
+                return Ok(unavailable);
+            }
+            let path = given.file.as_deref().or(slot.root()).unwrap_or(work);
+            let mut task = self.tester.task(slot, &given.name, path);
+            if let Some(items) = &items {
+                task.command = self.with_items(task.command, items);
+            }
+            number.iter().for_each(|&end| self.tester.watch_reads(end));
+            let Some(report) = self.tester.perform((slot, version), task, ticket)? else {
+                continue;
+            };
+            let too_long = io::Error::from_raw_os_error(TOO_MANY_ARGUMENTS).to_string();
+            return match items.filter(|_| report.ending == Status::NotStarted(too_long)) {
+                Some(items) => Err(Error::Input(format!(
+                    "{} are more arguments than this system takes; in place of {ITEMS_MARK} use {{}}, \
+                     which is a file with one on each line",
+                    count(items.len(), "item")
+                ))),
+                None => self.tester.verdict((slot, version), &report),
+            };
+        }
+    }
+
+    fn take_files_read(&self, probe: &Probe) -> Option<Vec<String>> {
+        self.tester.take_files_read(self.end(&probe.subset)?).filter(|files| !files.is_empty())
+    }
+
+    fn label(&self, probe: &Probe) -> String {
+        self.name(&probe.subset) + if probe.role == Role::Confirm { " (to confirm)" } else { "" }
+    }
+
+    /// Journals store it, so it may not change.
+    fn key(&self, probe: &Probe) -> String {
+        let mut key = Identity::default();
+        for stretch in probe.subset.stretches() {
+            key.add("the subset", format!("{}..{}", stretch.start, stretch.end));
+        }
+        key.digest()
+    }
+
+    /// A key is a digest, so a journal's verdict waits until the search asks for it.
+    fn probe_of(&self, _key: &str) -> Option<Probe> {
         None
     }
 
-    /// What `{items}` stands for, if anything.
-    fn arguments(&self, _subset: &Subset) -> Option<Vec<&str>> {
-        None
+    fn identity(&self) -> Result<Identity> {
+        let mut identity = self.tester.identity()?;
+        self.items.add_to(&mut identity);
+        Ok(identity)
     }
-}
-
-/// A file in `work` that is named as the user's `original` is.
-pub fn as_file(original: &Path, contents: &[u8], work: &Path) -> Result<Version> {
-    let name = original.file_name().filter(|name| *name != "-").unwrap_or("stdin.txt".as_ref());
-    let file = work.join(name);
-    empty_directory(work)?;
-    fs::write(&file, contents).cannot("write", &file)?;
-    Ok(Version { name: name.display().to_string(), file: Some(file) })
-}
-
-/// `None` for stdin.
-pub fn file_named(path: &Path) -> Option<&Path> {
-    Some(path).filter(|path| *path != "-")
-}
-
-pub fn too_many(what: impl std::fmt::Display, nouns: &str) -> Error {
-    Error::Input(format!("{what} has more than {MOST_ITEMS} {nouns}, the limit; search a part"))
 }

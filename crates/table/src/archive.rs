@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::text::{count, some_of};
-use firstbad_cli::{Error, Result};
+use firstbad_verdict::text::{count, some_of};
+use firstbad_verdict::{Error, Result};
 use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};

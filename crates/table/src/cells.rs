@@ -10,7 +10,6 @@ use crate::{Encoding, Source};
 const LONGEST_ROW: u64 = 16 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Cell {
     /// From 1.
     pub column: usize,
@@ -22,7 +21,6 @@ pub struct Cell {
 
 /// How a row differs from another.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Comparison {
     /// They have no cells, or not the same columns.
     Unlike,

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::ops::Range;
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
-use firstbad_cli::text::clipped;
+use firstbad_verdict::text::clipped;
 
 pub(crate) const LONGEST_TEXT: usize = 1000;
 const WINDOW: u64 = 128 << 10;

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::SystemTime;
 
-use firstbad_cli::{Error, IoContext, Result, signals};
+use firstbad_process::signals;
+use firstbad_verdict::{Error, IoContext, Result};
 
 use crate::Source;
 

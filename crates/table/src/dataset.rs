@@ -6,9 +6,10 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::{OutputFile, Result, signals};
+use firstbad_process::{OutputFile, signals};
 use firstbad_search::rows::Swap;
 use firstbad_search::rows::pieces::{Pieces, end_of, is_row, rows_before};
+use firstbad_verdict::Result;
 
 use crate::ascii::Ascii;
 use crate::cells::Cells;

@@ -4,7 +4,8 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::{Error, IoContext, Result, signals};
+use firstbad_process::signals;
+use firstbad_verdict::{Error, IoContext, Result};
 
 const MOST_PARTS: usize = 10_000;
 

@@ -5,9 +5,9 @@ use std::io;
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::system::PatientPipe;
-use firstbad_cli::text::{count, inline, some_of};
-use firstbad_cli::{Error, IoContext, Result};
+use firstbad_process::system::PatientPipe;
+use firstbad_verdict::text::{count, inline, some_of};
+use firstbad_verdict::{Error, IoContext, Result};
 
 use crate::data::{Store, stop_at_signal};
 use crate::dataset::{Dataset, Member};

@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Range;
 
-use firstbad_cli::text::inline;
+use firstbad_verdict::text::inline;
 use serde::de::IgnoredAny;
 
 use crate::ascii::{Ascii, Stretch};

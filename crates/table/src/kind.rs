@@ -2,7 +2,7 @@
 
 use std::io;
 
-use firstbad_cli::text::{inline, some_of};
+use firstbad_verdict::text::{inline, some_of};
 
 use crate::ascii::Ascii;
 use crate::data::Data;
@@ -32,7 +32,6 @@ const SQL_STARTS: [&str; 13] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Kind {
     /// Delimited text, or JSON Lines.
     Csv,
@@ -43,7 +42,6 @@ pub enum Kind {
 
 /// How to read a file.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Reading {
     pub overrides: Overrides,
     /// By default it is told by the name and the first bytes.

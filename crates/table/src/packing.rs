@@ -6,7 +6,7 @@ use std::path::Path;
 
 use bzip2::bufread::MultiBzDecoder;
 use bzip2::write::BzEncoder;
-use firstbad_cli::{Error, IoContext, Result};
+use firstbad_verdict::{Error, IoContext, Result};
 use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 use liblzma::bufread::XzDecoder;

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use firstbad_cli::{Error, Result};
 use firstbad_search::rows::pieces::Pieces;
+use firstbad_verdict::{Error, Result};
 
 use crate::archive::Archive;
 use crate::ascii::Ascii;

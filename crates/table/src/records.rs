@@ -24,7 +24,6 @@ pub struct Place {
 
 /// How a file was read.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct About {
     /// What follows `has 12 rows`.
     pub rows_are: String,

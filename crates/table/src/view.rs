@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use firstbad_cli::Result;
 use firstbad_search::rows::pieces::{Pieces, end_of, rows_before};
+use firstbad_verdict::Result;
 
 use crate::ascii::Ascii;
 use crate::dataset::{Dataset, Member};

@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Range;
 
-use firstbad_cli::text::inline;
+use firstbad_verdict::text::inline;
 use quick_xml::events::Event;
 
 use crate::Source;

@@ -1,18 +1,10 @@
 //! The command line.
 
-use firstbad_cli::{Args, EXIT_ZERO, Flag, Group, OUT, Result, Spec};
-use firstbad_harness::flags::{JUDGE, NUMBERS};
-use firstbad_history::flags::{GIT_ONLY, HISTORY};
-use firstbad_probe::flags::MANY_PROBES;
-use firstbad_verdict::{Direction, Exit};
+use firstbad_cli::flags::builds::{BOUNDARY, CHECK_GROUPS};
+use firstbad_cli::{Request, Spec};
+use firstbad_verdict::{Direction, Exit, Result};
 
 use crate::Options;
-
-pub const BOUNDARY: Flag = Flag::text(
-    "boundary",
-    "NAME",
-    "The build said to be the first bad one [default: the earliest bad one after a good one]",
-);
 
 pub static SPEC: Spec = Spec {
     name: "verify",
@@ -23,14 +15,7 @@ pub static SPEC: Spec = Spec {
         "--hist DIR --input CSV --expect INTEGER [--boundary NAME] [FLAGS]",
     ],
     takes_command: true,
-    groups: &[
-        HISTORY,
-        Group { title: "Answer", flags: &[BOUNDARY, OUT, EXIT_ZERO] },
-        JUDGE,
-        GIT_ONLY,
-        NUMBERS,
-        MANY_PROBES,
-    ],
+    groups: CHECK_GROUPS,
     exits: &[
         (Exit::Yes, "the boundary holds"),
         (Exit::No, "the boundary is refuted"),
@@ -48,7 +33,7 @@ pub static SPEC: Spec = Spec {
     ],
 };
 
-pub fn options(args: &Args) -> Result<Options> {
-    let testbed = firstbad_harness::flags::options(args, Direction::Break)?;
-    Ok(Options { testbed, boundary: args.text(&BOUNDARY)? })
+pub fn options(request: &Request) -> Result<Options> {
+    let testbed = firstbad_engine::flags::testbed(request, Direction::Break)?;
+    Ok(Options { testbed, boundary: request.text(&BOUNDARY)? })
 }

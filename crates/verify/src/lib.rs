@@ -3,49 +3,32 @@
 pub mod flags;
 pub mod terminal;
 
-use firstbad_cli::{Error, Events, Result, ResultFile};
-use firstbad_harness::{Testbed, run_of};
-use firstbad_history::History;
-use firstbad_probe::Record;
-use firstbad_results::{RunVerdict, Transition, TransitionKind, VerifyResult, VerifyStatus};
+use firstbad_engine::{Engine, HistorySubject, Outcome, Record};
+use firstbad_results::{Transition, TransitionKind, VerifyResult, VerifyStatus};
 use firstbad_search::audit::{Audit, Change, Standing, Sweep};
-
-#[non_exhaustive]
-pub struct Outcome {
-    pub result: VerifyResult,
-    /// Where the result is to go. Writing it is left to the caller.
-    pub out: ResultFile,
-    /// Why the status is `aborted`.
-    pub abort: Option<Error>,
-}
+use firstbad_verdict::{Events, Result, RunVerdict};
 
 /// An error is a refusal, before the first probe. A later one, or a signal, is in the outcome.
-pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
+pub fn run(options: &Options, events: &Events) -> Result<Outcome<VerifyResult>> {
     let events = &events.afresh();
     options.testbed.judge.require_verdicts()?;
-    let testbed = Testbed::open(&options.testbed, events)?;
-    let history = &testbed.history;
+    let testbed @ (history, _, workspace) = &options.testbed.open(events)?;
     let boundary = options.boundary.as_ref().map(|name| history.build_named("--boundary", name));
     let boundary = boundary.transpose()?;
     if history.git().is_some_and(|git| git.suspects.is_some()) {
         events.warn("--path is only a hint for a search; verify runs every commit");
     }
-    let (harness, origin) = testbed.harness(false)?;
-    let (mut ledger, mut workers) = testbed.workspace.start(&harness)?;
-    ledger.keeps_output = false;
-
-    let mut sweep = Sweep::new(&history.graph);
-    let abort = workers.drive(&mut ledger, &mut sweep).err();
-    let mut result = result(history, &sweep.audit(boundary), ledger.records());
-    (result.origin, result.warnings) = (harness.rig.reviewed(origin), events.warnings());
-    if let Some(error) = &abort {
-        (result.status, result.reason) = (Some(VerifyStatus::Aborted), Some(error.summary()));
-    }
-    Ok(Outcome { result, out: testbed.workspace.out.clone(), abort })
+    let subject = HistorySubject::new(testbed, false)?;
+    let (mut engine, mut sweep) = (Engine::start(workspace, &subject)?, Sweep::new(&history.graph));
+    engine.ledger.keeps_output = false;
+    let finish = engine.run(&mut sweep);
+    let result = result(&subject, &sweep.audit(boundary), &engine.ledger.records);
+    Ok(workspace.finish(result, subject.settings(), finish))
 }
 
-fn result(history: &History, audit: &Audit, records: &[Record<usize>]) -> VerifyResult {
+fn result(subject: &HistorySubject, audit: &Audit, records: &[Record<usize>]) -> VerifyResult {
     use Standing::{BoundaryIsGood, Contradicted, NoBoundary, ParentIsBad};
+    let history = subject.history;
     let name = |build: usize| history.name(build).to_owned();
     let status = match audit.standing {
         Standing::Holds => VerifyStatus::Holds,
@@ -74,15 +57,14 @@ fn result(history: &History, audit: &Audit, records: &[Record<usize>]) -> Verify
         unknown_builds: history.names(unknown),
         transitions: audit.changes.iter().map(transition).collect(),
         history: Some(history.description()),
-        runs: records.iter().map(|record| run_of(history, record)).collect(),
+        runs: records.iter().map(|record| subject.run_of(record)).collect(),
         ..VerifyResult::default()
     }
 }
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
-    pub testbed: firstbad_harness::Options,
+    pub testbed: firstbad_engine::Testbed,
     /// By default, the earliest bad build that follows a good one.
     pub boundary: Option<String>,
 }

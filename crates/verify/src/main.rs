@@ -1,7 +1,7 @@
-use firstbad_cli::Args;
 use firstbad_verify::{flags, terminal};
 
 fn main() -> std::process::ExitCode {
-    let tool = |args: &Args| terminal::run(&flags::options(args)?, &args.command_line());
-    firstbad_probe::launcher::serve().unwrap_or_else(|| firstbad_cli::run(&flags::SPEC, tool))
+    firstbad_cli::run(&flags::SPEC, |request| {
+        terminal::search(&flags::options(request)?, request)?.deliver(request)
+    })
 }

@@ -1,34 +1,26 @@
-//! The check as a command: progress and the answer on stderr, and the exit code.
+//! The check as a command, which tells its progress and its answer.
 
-use firstbad_cli::text::shell_line;
-use firstbad_cli::{CommandLine, Result, console};
-use firstbad_verdict::Exit;
+use firstbad_cli::{Request, console};
+use firstbad_engine::Outcome;
+use firstbad_engine::terminal::Told;
+use firstbad_results::VerifyResult;
+use firstbad_verdict::Result;
+use firstbad_verdict::text::shell_line;
 use firstbad_words::{NextStep, check};
 
-use crate::{Options, Outcome};
+use crate::Options;
 
-pub fn run(options: &Options, line: &CommandLine) -> Result<Exit> {
-    finish(&sweep(options, line)?, line)
-}
-
-/// Runs every build, and tells the answer.
-pub fn sweep(options: &Options, line: &CommandLine) -> Result<Outcome> {
+pub fn search(options: &Options, request: &Request) -> Result<Outcome<VerifyResult>> {
     let outcome = crate::run(options, &console::events())?;
-    let Outcome { result, abort, .. } = &outcome;
-    abort.iter().for_each(console::error);
-    console::note("");
-    console::answer(check::line(result));
-    check::particulars(result).iter().for_each(console::note);
-    let file =
-        options.testbed.probes.out_file().filter(|_| abort.is_none() && !line.is_subcommand());
-    if let Some(file) = file.filter(|file| !file.starts_with("/dev")) {
-        let words = [&line.sibling("report"), "--html", "--verify-result", &file.to_string_lossy()];
-        console::note(format!("\n{}", NextStep::Report.offer(&shell_line(words))));
-    }
+    let is_offered = outcome.finish.is_ok() && !request.is_subcommand();
+    let file = options.testbed.probes.out_file().filter(|it| is_offered && !it.starts_with("/dev"));
+    let offer = file.map(|file| {
+        let words =
+            [&request.sibling("report"), "--html", "--verify-result", &file.to_string_lossy()];
+        NextStep::Report.offer(&shell_line(words))
+    });
+    let (answer, particulars) =
+        (Some(check::line(&outcome.result)), check::particulars(&outcome.result));
+    outcome.tell(Told { answer, particulars, offers: Vec::from_iter(offer) });
     Ok(outcome)
-}
-
-/// Writes the result, and gives the code to exit with.
-pub fn finish(Outcome { result, out, .. }: &Outcome, line: &CommandLine) -> Result<Exit> {
-    out.write(result).map(|()| line.exit(check::status(result).exit()))
 }

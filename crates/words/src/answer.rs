@@ -6,7 +6,6 @@ use crate::{Text, text};
 pub type Risk = (&'static str, Text);
 
 /// The conclusion at the top of a report. Each kind of result also has a `line` for a terminal.
-#[non_exhaustive]
 pub struct Answer {
     pub label: String,
     pub value: Text,

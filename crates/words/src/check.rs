@@ -1,8 +1,8 @@
 //! What the check of a boundary came to.
 
-use firstbad_cli::text::{count, inline, some_of};
 use firstbad_results::{TransitionKind, VerifyResult, VerifyStatus};
 use firstbad_search::audit::{Audit, Standing};
+use firstbad_verdict::text::{count, inline, some_of};
 
 use crate::{Answer, Names, code, quoted_reason, text};
 

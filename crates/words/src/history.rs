@@ -1,8 +1,8 @@
 //! What the search of a history came to.
 
-use firstbad_cli::text::{count, inline, some_of};
-use firstbad_results::{BisectStatus, Role, Run, RunVerdict};
-use firstbad_verdict::Direction;
+use firstbad_results::{BisectStatus, Role, Run};
+use firstbad_verdict::text::{count, inline, some_of};
+use firstbad_verdict::{Direction, RunVerdict};
 
 use crate::numbers::{Unit, chance, fine_percent, percent};
 use crate::{Answer, NextStep, SearchView, Text, clipped, code, prior, proof, quoted_reason, text};

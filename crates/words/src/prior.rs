@@ -1,7 +1,7 @@
 //! What the prior did.
 
-use firstbad_cli::text::count;
 use firstbad_results::{PriorBasis, PriorInfo};
+use firstbad_verdict::text::count;
 
 use crate::{MOST_NAMES, SearchView, Text, text};
 

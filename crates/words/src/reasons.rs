@@ -1,11 +1,10 @@
 //! Why a search of a history named no culprit, from what the search itself found.
 
-use firstbad_cli::Error;
-use firstbad_cli::text::count;
 use firstbad_search::Graph;
-use firstbad_search::bisect::{Finding, Premise, Proven, Unstable, Veil};
-use firstbad_search::noise::{NoisyFinding, NoisyOutcome};
-use firstbad_verdict::Direction;
+use firstbad_search::bisect::{Finding, HiddenBy, Premise, Proven, Unstable};
+use firstbad_search::noise::{Estimate, NoisyFinding};
+use firstbad_verdict::text::count;
+use firstbad_verdict::{Direction, Error};
 
 use crate::numbers::fine_percent;
 
@@ -23,7 +22,6 @@ pub struct Reasons<'a> {
 
 /// What ended a search that wanted more probes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Stop {
     MaxProbes(usize),
     ByHand,
@@ -34,7 +32,7 @@ impl Reasons<'_> {
         format!("The search was aborted: {}.", error.summary())
     }
 
-    pub fn plain(&self, Proven { finding, veil, .. }: &Proven) -> Option<String> {
+    pub fn plain(&self, Proven { finding, hidden_by, .. }: &Proven) -> Option<String> {
         let (name, [old, new]) = (self.name, self.direction.states());
         let flaky = "something around the test changed, or it fails by chance. Mend that and \
                      search again, or search with --flaky.";
@@ -48,7 +46,7 @@ impl Reasons<'_> {
                 } else {
                     ""
                 };
-                let cause = self.stopped().or(veil.map(|veil| self.veiled(veil)));
+                let cause = self.stopped().or(hidden_by.map(|hidden_by| self.veiled(hidden_by)));
                 let cause = cause.unwrap_or("Unknown builds hide the boundary".to_owned());
                 let remain = if sides.candidates.len() == 1 { "remains" } else { "remain" };
                 format!("{cause}: {candidates} {remain}{older}.")
@@ -115,15 +113,15 @@ impl Reasons<'_> {
         format!("No {old} build was found before {name}, the oldest that is {new}{way}: {cause}.")
     }
 
-    fn veiled(&self, veil: Veil) -> String {
+    fn veiled(&self, hidden_by: HiddenBy) -> String {
         let [old, new] = self.direction.states();
-        match veil {
-            Veil::OlderChange(carrier) => format!(
+        match hidden_by {
+            HiddenBy::OlderChange(carrier) => format!(
                 "The change came in with a branch from {}, which is {new} although a later commit \
                  is {old}, so runs on that branch say nothing",
                 (self.name)(carrier)
             ),
-            Veil::OtherFailure(first) => format!(
+            HiddenBy::OtherFailure(first) => format!(
                 "From {} on, another failure hides where that of the bad end began",
                 (self.name)(first)
             ),
@@ -133,8 +131,8 @@ impl Reasons<'_> {
     /// `wanted` is the confidence that was asked for.
     pub fn noisy(
         &self,
-        outcome: &NoisyOutcome,
-        veil: Option<Veil>,
+        outcome: &Estimate,
+        hidden_by: Option<HiddenBy>,
         is_metric: bool,
         wanted: f64,
     ) -> Option<String> {
@@ -161,7 +159,10 @@ impl Reasons<'_> {
                 format!(
                     "{}: the culprit is {culprit} with probability {}, and nothing changed with \
                      probability {}{lack}.",
-                    stopped.or(veil.map(|veil| self.veiled(veil))).as_deref().unwrap_or(hiding),
+                    stopped
+                        .or(hidden_by.map(|hidden_by| self.veiled(hidden_by)))
+                        .as_deref()
+                        .unwrap_or(hiding),
                     fine_percent(outcome.confidence),
                     fine_percent(unchanged)
                 )
@@ -202,7 +203,7 @@ impl Reasons<'_> {
         format!("search from the base to that end {with} --find-fix")
     }
 
-    fn no_change(&self, outcome: &NoisyOutcome, is_metric: bool) -> Option<String> {
+    fn no_change(&self, outcome: &Estimate, is_metric: bool) -> Option<String> {
         let NoisyFinding::NoChange { smallest_change, reversed } = outcome.finding else {
             return None;
         };

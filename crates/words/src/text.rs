@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-pub use firstbad_cli::text::clipped;
-use firstbad_cli::text::inline;
-use firstbad_results::RunVerdict;
+use firstbad_verdict::RunVerdict;
+pub use firstbad_verdict::text::clipped;
+use firstbad_verdict::text::inline;
 
 const WORDS_CHARS: usize = 1000;
 const CODE_CHARS: usize = 300;

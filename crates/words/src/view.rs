@@ -3,13 +3,12 @@
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
-use firstbad_results::{Aside, BisectResult, BisectStatus, Role, Run, RunVerdict};
-use firstbad_verdict::Direction;
+use firstbad_results::{Aside, BisectResult, BisectStatus, Role, Run};
+use firstbad_verdict::{Direction, RunVerdict};
 
 use crate::Names;
 use crate::numbers::Unit;
 
-#[non_exhaustive]
 pub struct SearchView<'a> {
     pub result: &'a BisectResult,
     pub status: BisectStatus,

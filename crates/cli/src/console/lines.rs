@@ -6,9 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use firstbad_verdict::Verdict;
+use firstbad_verdict::text::{inline, visible};
 use indicatif::{ProgressBar, ProgressStyle};
-
-use crate::text::{inline, visible};
 
 const BOLD: &str = "1";
 const RED: &str = "1;31";

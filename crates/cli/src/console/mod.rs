@@ -4,7 +4,6 @@ mod lines;
 mod progress;
 mod prompt;
 
-pub use crate::compat::{shared_events, warn, warnings};
 pub(crate) use lines::set_quiet;
 pub use lines::{
     answer, clear_status, echo, error, is_live, is_quiet, note, probe_line, set_status,

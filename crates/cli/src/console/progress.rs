@@ -2,9 +2,10 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use firstbad_verdict::text::{clipped, count, inline, seconds};
+use firstbad_verdict::{Event, Events};
+
 use super::lines;
-use crate::text::{clipped, count, inline, seconds};
-use crate::{Event, Events};
 
 const SUBJECT_CHARS: usize = 60;
 

@@ -3,12 +3,13 @@
 use std::io::{self, IsTerminal};
 use std::os::fd::AsFd;
 
+use firstbad_process::signals;
+use firstbad_verdict::text::{inline, visible};
+use firstbad_verdict::{IoContext, Result};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 
 use super::lines;
-use crate::text::{inline, visible};
-use crate::{IoContext, Result, signals};
 
 const LONGEST_ANSWER: usize = 200;
 

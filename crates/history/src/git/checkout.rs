@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
-use firstbad_cli::text::{excerpt, inline};
-use firstbad_cli::{Error, IoContext, Result};
-use firstbad_probe::{Chores, empty_directory, remove_tree};
+use firstbad_process::{Chores, empty_directory, remove_tree};
+use firstbad_verdict::text::{excerpt, inline};
+use firstbad_verdict::{Error, IoContext, Result};
 
 use super::error::{GitError, GitResult};
 use super::listing::{Folder, Listing};

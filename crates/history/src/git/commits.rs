@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use firstbad_cli::Result;
-use firstbad_probe::Chores;
+use firstbad_process::Chores;
 use firstbad_results::Commit;
+use firstbad_verdict::Result;
 
 use super::deadline::read_within;
 use super::{Checkout, Files, Repository, diff, remote, tags};

@@ -4,8 +4,8 @@ use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use firstbad_cli::{Error, IoContext, Result};
-use firstbad_probe::remove_tree;
+use firstbad_process::remove_tree;
+use firstbad_verdict::{Error, IoContext, Result};
 
 use super::GitHistory;
 use super::places::is_folder;

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use firstbad_cli::signals;
+use firstbad_process::signals;
 
 use super::Git;
 use super::stream::Halt;

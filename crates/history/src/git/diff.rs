@@ -4,8 +4,8 @@ use std::ffi::OsStr;
 use std::io::{BufRead, Read};
 use std::os::unix::ffi::OsStrExt;
 
-use firstbad_cli::text::count;
 use firstbad_search::prior::Focus;
+use firstbad_verdict::text::count;
 
 use super::Git;
 use super::deadline::within;

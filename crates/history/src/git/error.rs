@@ -4,13 +4,12 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
-use firstbad_cli::Error;
-use firstbad_cli::text::excerpt;
-use firstbad_probe::{Chores, Done, Ending};
-use firstbad_search::proof::OUT_OF_SPACE;
+use firstbad_process::{Chores, Done, Status};
+use firstbad_search::failure::OUT_OF_SPACE;
+use firstbad_verdict::Error;
+use firstbad_verdict::text::excerpt;
 
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum GitError {
     /// Git ran, and failed. That may be the fault of one commit.
     #[error("{0}")]
@@ -39,12 +38,12 @@ impl GitError {
         };
         let broken_off = |what| Error::Input(told(what)).into();
         // Git exits 128 when it dies, 129 for its usage, and 255 for some errors.
-        let is_own_exit = matches!(ending, Ending::Exited(0..=125 | 128 | 129 | 255));
+        let is_own_exit = matches!(ending, Status::Exited(0..=125 | 128 | 129 | 255));
         match ending {
-            Ending::TimedOut if chores.is_some_and(Chores::are_called_off) => {
+            Status::TimedOut if chores.is_some_and(Chores::are_called_off) => {
                 Error::Cancelled.into()
             }
-            Ending::TimedOut => Self::Hung(told(format!(
+            Status::TimedOut => Self::Hung(told(format!(
                 "{name} made no progress in {place} within --timeout; look for a filter or a \
                  remote that hangs, or raise the limit"
             ))),

@@ -6,9 +6,9 @@ use std::fs::{self, File};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
-use firstbad_cli::text::shell_line;
-use firstbad_cli::{Events, IoContext, Result, signals};
-use firstbad_probe::{looks_like_script, remove_tree};
+use firstbad_process::{looks_like_script, remove_tree, signals};
+use firstbad_verdict::text::shell_line;
+use firstbad_verdict::{Events, IoContext, Result};
 
 use super::listing::Listing;
 use super::places::is_folder;

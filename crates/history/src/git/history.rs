@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use firstbad_cli::{Error, Events, Result};
 use firstbad_search::Graph;
+use firstbad_verdict::{Error, Events, Result};
 
 use super::{Files, Repository, range};
 use crate::{GitOptions, Options};
@@ -16,6 +16,8 @@ pub struct GitHistory {
     pub copies: Vec<PathBuf>,
     /// For each build, whether it touches a `--path`.
     pub suspects: Option<Vec<bool>>,
+    /// The folder of a checkout in which probes run; empty for the top.
+    pub subdirectory: PathBuf,
 }
 
 impl GitHistory {
@@ -25,14 +27,15 @@ impl GitHistory {
         options: &Options,
         events: &Events,
     ) -> Result<(Self, Graph, Vec<String>)> {
-        let GitOptions { first_parent, files, ref paths, ref copies, .. } = *git;
+        let GitOptions { first_parent, ref paths, .. } = *git;
         let [older_flag, newer_flag] = options.end_flags();
         if options.older.is_empty() && !options.looks_back {
             let state = options.direction.states()[0];
             let missing = format!("--git needs {older_flag} REV, an older commit that is {state}");
             return Err(Error::Usage(missing));
         }
-        let repository = Repository::open(&git.repository)?;
+        let opened = Self::open(git)?;
+        let repository = &opened.repository;
         let typed = options.newer.as_deref().unwrap_or("HEAD");
         let newer = repository.commit(newer_flag, typed)?;
         let mut ends =
@@ -46,26 +49,31 @@ impl GitHistory {
                 ends.older.push(id);
             }
         }
-        let (graph, names) = range::read(&repository, &ends)?
+        let (graph, names) = range::read(repository, &ends)?
             .ok_or_else(|| options.out_of_order(&options.older.join(", "), typed))?;
 
         let suspects =
-            (!paths.is_empty()).then(|| range::touching(&repository, &ends, paths, &names));
+            (!paths.is_empty()).then(|| range::touching(repository, &ends, paths, &names));
         let suspects = suspects.transpose()?;
         if suspects.as_ref().is_some_and(|suspects| !suspects.contains(&true)) {
             events.warn("no commit between the ends touches --path, so all of them are searched");
         }
-        Ok((
-            Self { repository, files, first_parent, copies: copies.clone(), suspects },
-            graph,
-            names,
-        ))
+        Ok((Self { first_parent, suspects, ..opened }, graph, names))
     }
 
     /// Only the repository and how it is checked out, for versions that are no range of commits.
     pub fn open(git: &GitOptions) -> Result<Self> {
         let (repository, copies) = (Repository::open(&git.repository)?, git.copies.clone());
-        Ok(Self { repository, files: git.files, first_parent: false, copies, suspects: None })
+        let subdirectory =
+            if git.keeps_subdirectory { repository.subdirectory() } else { PathBuf::new() };
+        Ok(Self {
+            repository,
+            files: git.files,
+            first_parent: false,
+            copies,
+            suspects: None,
+            subdirectory,
+        })
     }
 
     /// The user's files that nothing may be written over or into.

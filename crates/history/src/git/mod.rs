@@ -25,7 +25,6 @@ mod submodules;
 mod tags;
 mod template;
 
-pub use crate::compat::short;
 pub use crate::options::Files;
 pub use checkout::Checkout;
 pub use copies::Copies;

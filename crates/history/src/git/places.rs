@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use firstbad_cli::Result;
-use firstbad_probe::{empty_directory, remove_tree};
+use firstbad_process::{empty_directory, remove_tree};
+use firstbad_verdict::Result;
 
 /// The folders that lead to `place`, innermost first.
 fn way_to(place: &Path) -> impl Iterator<Item = &Path> {

@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use firstbad_cli::{Error, IoContext, Result, signals};
-use firstbad_probe::{Chores, Done, Ending};
+use firstbad_process::{Chores, Done, Status, signals};
+use firstbad_verdict::{Error, IoContext, Result};
 
 use super::error::{GitError, GitResult};
 use super::settings::{GLOBAL_SETTINGS, PrivateSettings, Settings};
@@ -168,7 +168,7 @@ impl Git {
     ) -> GitResult<Vec<u8>> {
         let (name, done) = self.call(args, input)?;
         match done.ending {
-            Ending::Exited(0) => Ok(done.stdout),
+            Status::Exited(0) => Ok(done.stdout),
             _ => Err(self.failure(&name, &done)),
         }
     }
@@ -180,8 +180,8 @@ impl Git {
     ) -> GitResult<Option<String>> {
         let (name, done) = self.call(args, b"")?;
         match done.ending {
-            Ending::Exited(0) => Ok(Some(String::from_utf8_lossy(&done.stdout).into_owned())),
-            Ending::Exited(1) => Ok(None),
+            Status::Exited(0) => Ok(Some(String::from_utf8_lossy(&done.stdout).into_owned())),
+            Status::Exited(1) => Ok(None),
             _ => Err(self.failure(&name, &done)),
         }
     }
@@ -192,12 +192,12 @@ impl Git {
         let words = ["checkout", "--quiet", "--progress", "--force", "--detach", commit];
         let (name, done) = self.call(words, b"")?;
         let has_errors = done.stderr.lines().any(|line| line.starts_with("error: "));
-        if done.ending == Ending::Exited(0) && !has_errors {
+        if done.ending == Status::Exited(0) && !has_errors {
             return Ok(None);
         }
         match self.failure(&name, &done) {
             GitError::Refused(_)
-                if done.ending == Ending::Exited(0) && self.holds_all_of(commit) =>
+                if done.ending == Status::Exited(0) && self.holds_all_of(commit) =>
             {
                 Ok(Some(done.stderr))
             }

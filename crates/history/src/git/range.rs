@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::{Error, Result};
 use firstbad_results::short_id;
 use firstbad_search::{Graph, Roots};
+use firstbad_verdict::{Error, Result};
 
 use super::Repository;
 use crate::options::{MOST_BUILDS, too_many_builds};

@@ -7,8 +7,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use firstbad_cli::text::inline;
-use firstbad_cli::{Error, IoContext, Result};
+use firstbad_verdict::text::inline;
+use firstbad_verdict::{Error, IoContext, Result};
 
 use super::error::{GitError, GitResult};
 use super::program::{Git, private_environment};

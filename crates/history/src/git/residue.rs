@@ -4,8 +4,8 @@ use std::fs::{self, File, Metadata, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::{IoContext, Result, signals};
-use firstbad_probe::remove_tree;
+use firstbad_process::{remove_tree, signals};
+use firstbad_verdict::{IoContext, Result};
 use rustix::fs::{AtFlags, Stat, statat};
 
 use super::listing::Folder;

@@ -9,8 +9,8 @@ use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::{IoContext, Result};
-use firstbad_probe::remove_tree;
+use firstbad_process::remove_tree;
+use firstbad_verdict::{IoContext, Result};
 
 use super::error::{GitError, GitResult};
 use super::filters::FilterFiles;

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use firstbad_results::{HistoryKind, JudgeInfo, Origin, RunVerdict, VerifyResult, VerifyStatus};
+use firstbad_results::{HistoryKind, JudgeInfo, Origin, VerifyResult, VerifyStatus};
+use firstbad_verdict::RunVerdict;
 use firstbad_words::SearchView;
 
 /// How the question of `verify` relates to that of the search.

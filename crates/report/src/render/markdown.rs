@@ -1,6 +1,6 @@
 //! The document as GitHub's Markdown, which also reads well as plain text.
 
-use firstbad_cli::text::count;
+use firstbad_verdict::text::count;
 use firstbad_words::Text;
 
 use super::inline::{LONGEST_FENCE, Place, inline, longest_backticks};

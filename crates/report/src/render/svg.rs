@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use firstbad_results::RunVerdict::{self, Aborted, Bad, Cancelled, Good, Unknown};
+use firstbad_verdict::RunVerdict::{self, Aborted, Bad, Cancelled, Good, Unknown};
 use firstbad_words::clipped;
 use firstbad_words::numbers::{Unit, percent};
 use maud::{Markup, html};

@@ -1,7 +1,8 @@
 //! What the search of the history found, and the evidence on either side.
 
-use firstbad_cli::text::count;
-use firstbad_results::{BisectStatus, Origin, RunVerdict};
+use firstbad_results::{BisectStatus, Origin};
+use firstbad_verdict::RunVerdict;
+use firstbad_verdict::text::count;
 use firstbad_words::history::{self, FEW};
 use firstbad_words::{Answer, MOST_NAMES, SearchView, Text, prior, text};
 

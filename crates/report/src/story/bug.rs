@@ -1,6 +1,6 @@
 //! The findings, told as a bug: the change first, and the search last.
 
-use firstbad_cli::text::count;
+use firstbad_verdict::text::count;
 use firstbad_words::{history, proof};
 
 use super::{boundary, change, commit, narrowing, noise, repeat, risks, rows, sets};

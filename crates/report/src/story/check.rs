@@ -1,7 +1,7 @@
 //! What `verify` saw.
 
-use firstbad_cli::text::count;
 use firstbad_results::{Run, VerifyStatus};
+use firstbad_verdict::text::count;
 use firstbad_words::check::fate;
 use firstbad_words::{quoted_reason, text};
 

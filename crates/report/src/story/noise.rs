@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use firstbad_cli::text::count;
-use firstbad_results::{BisectStatus, Role, Run, RunVerdict};
+use firstbad_results::{BisectStatus, Role, Run};
 use firstbad_search::middle_pair;
+use firstbad_verdict::RunVerdict;
+use firstbad_verdict::text::count;
 use firstbad_words::numbers::{Unit, chance, percent};
 use firstbad_words::{SearchView, Text, prior, text};
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use firstbad_cli::text::count;
 use firstbad_results::{Aside, HistoryKind, SetKind, SetResult};
+use firstbad_verdict::text::count;
 use firstbad_words::{SearchView, Text, code, text};
 
 use crate::document::{Block, Column, Table};

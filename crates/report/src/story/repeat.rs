@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use firstbad_cli::text::shell_line;
 use firstbad_results::Origin;
+use firstbad_verdict::text::shell_line;
 use firstbad_words::{Text, code, text};
 
 use super::parts::set_titles;

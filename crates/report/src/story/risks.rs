@@ -1,7 +1,8 @@
 //! What is still unsure, the gravest first.
 
-use firstbad_cli::text::count;
-use firstbad_results::{Role, RowResult, RowStatus, RunVerdict, TransitionKind, VerifyStatus};
+use firstbad_results::{Role, RowResult, RowStatus, TransitionKind, VerifyStatus};
+use firstbad_verdict::RunVerdict;
+use firstbad_verdict::text::count;
 use firstbad_words::numbers::chance_against;
 use firstbad_words::rows::{blamed, ends_with_blank, has_pattern, only_blanks, status_of};
 use firstbad_words::{MOST_NAMES, Risk, SearchView, Text, history, proof, text};

@@ -1,7 +1,8 @@
 //! Each run of the loader, and what it ruled out.
 
-use firstbad_cli::text::count;
-use firstbad_results::{RowResult, RowRole, RowRun, RunVerdict};
+use firstbad_results::{RowResult, RowRole, RowRun};
+use firstbad_verdict::RunVerdict;
+use firstbad_verdict::text::count;
 use firstbad_words::rows::{blamed, blanks, has_pattern};
 use firstbad_words::{Text, text};
 

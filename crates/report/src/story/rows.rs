@@ -1,7 +1,8 @@
 //! The rows that are blamed, and what the loader said.
 
 use firstbad_results::{Culprit, FailureKind, RowResult};
-use firstbad_words::rows::{FEW, blamed, blanks, complaint, headline, is_blank_line, numbers};
+use firstbad_search::failure::Failure;
+use firstbad_words::rows::{FEW, blamed, blanks, is_blank_line, numbers};
 use firstbad_words::{Text, code, text};
 
 use super::parts::table;
@@ -36,7 +37,7 @@ pub fn evidence(result: &RowResult) -> Vec<Block> {
         let text = if text.trim().is_empty() { "(only white space)" } else { text };
         Quote::output(text!("Row {}{}", row, offset), text)
     });
-    let error = result.error.as_deref().map(|it| Vec::from_iter(complaint(it)).join("\n"));
+    let error = result.error.as_deref().map(|it| Failure::of_output(it).error().join("\n"));
     let error = error.map(|error| Quote::output(text!("Output of the loader"), &error));
     let quotes: Vec<_> = row.into_iter().chain(error).collect();
     blocks.extend((!quotes.is_empty()).then_some(Block::Quotes(quotes)));
@@ -45,7 +46,8 @@ pub fn evidence(result: &RowResult) -> Vec<Block> {
 
 fn culprit_row(culprit: &Culprit) -> Vec<Text> {
     let quoted = |text: &str| if text.trim().is_empty() { text!("(blank)") } else { code(text) };
-    let error = headline(&culprit.error).unwrap_or_default();
+    let failure = Failure::of_output(&culprit.error);
+    let error = failure.headline().unwrap_or_default();
     let row = if is_blank_line(&culprit.text) { text!("none") } else { culprit.row.into() };
     let part = culprit.part.as_deref().map(|part| text!(" of {}", code(part)));
     vec![row, text!("{}{}", culprit.line.to_string(), part), quoted(&culprit.text), quoted(error)]

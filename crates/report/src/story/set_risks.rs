@@ -1,6 +1,7 @@
 //! What is still unsure after the search of a set.
 
-use firstbad_results::{BisectStatus, Check, Role, RunVerdict, SetCulprit, SetKind, SetResult};
+use firstbad_results::{BisectStatus, Check, Role, SetCulprit, SetKind, SetResult};
+use firstbad_verdict::RunVerdict;
 use firstbad_words::sets::{Nouns, answer, proof, status};
 use firstbad_words::{MOST_NAMES, Risk, Text, code, text};
 

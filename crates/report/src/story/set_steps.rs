@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use firstbad_cli::text::{count, shell_line};
-use firstbad_results::{Aside, Role, RunVerdict, SetResult, SetRun};
+use firstbad_results::{Aside, Role, SetResult, SetRun};
+use firstbad_verdict::RunVerdict;
+use firstbad_verdict::text::{count, shell_line};
 use firstbad_words::sets::Nouns;
 use firstbad_words::{Text, code, text};
 

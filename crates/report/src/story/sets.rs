@@ -1,10 +1,10 @@
 //! The hunks, pins or items that are blamed, and what the test printed.
 
-use firstbad_cli::text::count;
 use firstbad_results::{
-    BisectStatus, Change, CulpritRole, Excerpt, RunVerdict, SetCulprit, SetKind, SetResult,
-    short_id,
+    BisectStatus, Change, CulpritRole, Excerpt, SetCulprit, SetKind, SetResult, short_id,
 };
+use firstbad_verdict::RunVerdict;
+use firstbad_verdict::text::count;
 use firstbad_words::sets::{causes_first, proof, role, status};
 use firstbad_words::{Answer, MOST_NAMES, Text, clipped, code, text};
 

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use firstbad_cli::text::count;
-use firstbad_results::{Role, Run, RunVerdict};
+use firstbad_results::{Role, Run};
+use firstbad_verdict::RunVerdict;
+use firstbad_verdict::text::count;
 use firstbad_words::{SearchView, Text, prior, text};
 
 use super::parts::{MOST_PROBES, aside, axis, build_column, outcome, scope, table};

@@ -1,8 +1,9 @@
 //! What the searches cost, beside trying one candidate after another.
 
-use firstbad_cli::text::{count, seconds};
-use firstbad_results::{Role, RowResult, RowRole, RunVerdict, SetResult};
+use firstbad_results::{Role, RowResult, RowRole, SetResult};
 use firstbad_search::halvings;
+use firstbad_verdict::RunVerdict;
+use firstbad_verdict::text::{count, seconds};
 use firstbad_words::sets::Nouns;
 use firstbad_words::{SearchView, Text, text};
 

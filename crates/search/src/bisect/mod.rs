@@ -4,15 +4,15 @@
 mod choice;
 mod finding;
 mod grounds;
-mod hearsay;
 mod look_back;
 mod proof;
 mod proven;
+mod remembered;
 mod repeats;
 mod state;
 mod terrain;
 
 pub use finding::{Finding, Premise, Sides, Unstable};
 pub use proof::{Proof, Rigour};
-pub use proven::{Proven, Veil};
+pub use proven::{HiddenBy, Proven};
 pub use state::{Bisect, Detour, Options};

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use firstbad_results::Check;
 
 use super::{Bisect, Finding, Options, Unstable};
+use crate::failure::{Failure, Likeness};
 use crate::prior::{Guided, Prior};
-use crate::proof::{Account, Due, Failure, Likeness, Run, Runs};
+use crate::proof::{Due, Run, Runs};
 use crate::{Graph, Observation, Search, Verdict};
 
 /// Where more branches than this were merged under another failure, a probe each costs too much.
@@ -15,7 +17,6 @@ const MOST_SIDES: usize = 4;
 
 /// Which checks to make, beyond running the culprit's parents.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Rigour {
     /// None.
     #[default]
@@ -26,7 +27,7 @@ pub enum Rigour {
     SameFailure,
 }
 
-/// A [`Bisect`] that proves its answer. Tell it of each run with [`hear`](Search::hear).
+/// A [`Bisect`] that proves its answer.
 pub struct Proof<'g> {
     pub(super) rigour: Rigour,
     pub(super) runs: Runs<usize>,
@@ -39,7 +40,7 @@ pub struct Proof<'g> {
     /// The failures that a look-back takes for unknown.
     pub(super) stepped_over: Vec<usize>,
     /// What earlier searches saw, and the build whose run has shown it to be out of date.
-    pub(super) hearsay: BTreeMap<usize, (Verdict, Option<Failure>)>,
+    pub(super) remembered: BTreeMap<usize, (Verdict, Option<Arc<Failure>>)>,
     pub(super) refuted_at: Option<usize>,
     pub(super) repeat_seconds: f64,
     pub(super) good_run: Check,
@@ -64,7 +65,7 @@ impl<'g> Proof<'g> {
             later: None,
             aside: Vec::new(),
             stepped_over: Vec::new(),
-            hearsay: BTreeMap::new(),
+            remembered: BTreeMap::new(),
             refuted_at: None,
             repeat_seconds: 0.0,
             good_run: Check::Open,
@@ -254,7 +255,7 @@ impl<'g> Proof<'g> {
     /// very failure in question.
     fn check_the_disk(&mut self) -> bool {
         let is_full = |run: &&Run<usize>| {
-            run.failure.as_ref().is_some_and(|it| it.is_out_of_space(&self.runs.banners))
+            run.failure.as_ref().is_some_and(|it| it.is_out_of_space(&self.runs.passes))
         };
         let graph = self.first.graph;
         let bad_end =
@@ -305,25 +306,21 @@ impl Search for Proof<'_> {
         }
     }
 
-    fn record(&mut self, build: &usize, observation: Observation) {
-        self.hear(build, observation, &Account::default());
-    }
-
-    fn hear(&mut self, &build: &usize, observation: Observation, account: &Account) {
+    fn record(&mut self, &build: &usize, observation: Observation) {
         let is_late = !self.matters(&build);
         let is_repeat = !is_late && self.runs.verdict(&build).is_some();
         if is_repeat || self.active().due_parents.contains(&build) {
             self.checks.push((build, self.heard.iter().filter(|&&it| it == build).count()));
         }
         self.heard.push(build);
-        self.check_hearsay(build, observation.verdict);
+        self.check_remembered(build, observation.verdict);
         if self.rigour == Rigour::Trusting {
             // Nothing that was printed is looked at, and no sitting is doubted.
-            self.runs.hear(build, observation.verdict, &Account::default(), is_late);
+            self.runs.hear(build, observation.verdict.into(), is_late);
             self.first.record(&build, observation);
             return self.step_over();
         }
-        if self.runs.hear(build, observation.verdict, account, is_late) {
+        if self.runs.hear(build, observation, is_late) {
             self.aside.clear();
             self.rebuild();
         } else {

@@ -5,18 +5,18 @@ use firstbad_results::{Aside, Check, Checks};
 use super::Unstable::Changed;
 use super::{Finding, Proof, Rigour, Sides};
 use crate::Verdict;
-use crate::proof::Likeness;
+use crate::failure::Likeness;
+use crate::proof::{Claim, Prove, Ruling};
 
 /// What a [`Proof`] knows, whether it is over or not.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Proven {
     /// What the verdicts come to.
     pub finding: Finding,
-    /// How each check of a culprit went.
-    pub checks: Checks,
+    /// On the culprit, if there is one.
+    pub ruling: Ruling,
     /// Why a range is one, if not for unknown builds.
-    pub veil: Option<Veil>,
+    pub hidden_by: Option<HiddenBy>,
     /// The first build that fails as the bad end does, where the answer is an earlier one.
     pub failure_changed_at: Option<usize>,
     /// The builds whose verdicts say nothing about the answer, ascending.
@@ -35,7 +35,7 @@ pub struct Proven {
 
 /// What hides the culprit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Veil {
+pub enum HiddenBy {
     /// This commit has an older bug, and the change came in with its branch.
     OlderChange(usize),
     /// From this build on, the test fails in another way.
@@ -46,19 +46,20 @@ impl Proof<'_> {
     /// What is known now.
     pub fn proven(&self) -> Proven {
         let (first, graph) = (&self.first, self.first.graph);
-        let (mut finding, mut veil) = (first.finding(), first.carrier().map(Veil::OlderChange));
+        let (mut finding, mut hidden_by) =
+            (first.finding(), first.carrier().map(HiddenBy::OlderChange));
         let later = self.later.as_ref().filter(|later| later.is_done());
         let mut failure_changed_at = later.map(|later| later.tip);
         // A first commit has no good parent to show that it broke anything.
-        let is_veil = self.likeness(first.tip) == Some(Likeness::Other)
+        let is_hidden = self.likeness(first.tip) == Some(Likeness::Other)
             || graph.parents(first.tip).is_empty();
-        if let Some(newest) = failure_changed_at.take_if(|_| is_veil) {
+        if let Some(newest) = failure_changed_at.take_if(|_| is_hidden) {
             let before_it = graph.ancestors(newest);
             let inside = graph.candidates().filter(|&it| before_it[it] && !first.cleared[it]);
             let candidates = first.doubtful_roots().into_iter().chain(inside).collect();
             let last_good = first.last_good();
             finding = Finding::Range(Sides { last_good, first_bad: Some(newest), candidates });
-            veil = Some(Veil::OtherFailure(first.tip));
+            hidden_by = Some(HiddenBy::OtherFailure(first.tip));
         }
         let has_broken_down = match finding {
             Finding::Unstable(Changed { build, was: Verdict::Good, .. }) => {
@@ -67,8 +68,9 @@ impl Proof<'_> {
             _ => false,
         };
         Proven {
-            checks: self.checks(),
-            veil: veil.filter(|_| matches!(finding, Finding::Range(_))),
+            ruling: self
+                .rule(&Claim { fails: first.tip, passes: graph.parents(first.tip).to_vec() }),
+            hidden_by: hidden_by.filter(|_| matches!(finding, Finding::Range(_))),
             has_broken_down,
             finding,
             failure_changed_at,
@@ -78,23 +80,6 @@ impl Proof<'_> {
             found_end: self.end_of_look_back().map(|place| self.runs.all[place].key),
             refuted_at: self.refuted_at,
         }
-    }
-
-    fn checks(&self) -> Checks {
-        let (first, mut checks) = (&self.first, Checks::default());
-        let is_good = |&parent: &usize| first.verdicts[parent] == Some(Verdict::Good);
-        let were_run = first.graph.parents(first.tip).iter().all(is_good);
-        checks.before = if were_run { Check::Held } else { Check::Open };
-        if self.rigour != Rigour::Trusting {
-            checks.good_run = self.good_run;
-            checks.same_failure = match self.likeness(first.tip) {
-                _ if self.rigour == Rigour::AnyFailure => Check::Needless,
-                Some(Likeness::Same) => Check::Held,
-                Some(_) => Check::Failed,
-                None => Check::Open,
-            };
-        }
-        checks
     }
 
     fn builds_aside(&self) -> Vec<(usize, Aside)> {
@@ -116,5 +101,26 @@ impl Proof<'_> {
         builds.sort_unstable_by_key(|(build, _)| *build);
         builds.dedup();
         builds
+    }
+}
+
+impl Prove for Proof<'_> {
+    type Probe = usize;
+
+    fn checks(&self, claim: &Claim<usize>) -> Checks {
+        let (first, mut checks) = (&self.first, Checks::default());
+        let is_good = |&parent: &usize| first.verdicts[parent] == Some(Verdict::Good);
+        let were_run = claim.passes.iter().all(is_good);
+        checks.before = if were_run { Check::Held } else { Check::Open };
+        if self.rigour != Rigour::Trusting {
+            checks.good_run = self.good_run;
+            checks.same_failure = match self.likeness(claim.fails) {
+                _ if self.rigour == Rigour::AnyFailure => Check::Needless,
+                Some(Likeness::Same) => Check::Held,
+                Some(_) => Check::Failed,
+                None => Check::Open,
+            };
+        }
+        checks
     }
 }

@@ -37,7 +37,6 @@ struct Commit {
 
 /// What [`Changes::rank`] finds.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Ranking {
     /// For each build; 0 for one that changes no file in the focus.
     pub weights: Vec<f64>,

@@ -1,14 +1,8 @@
-//! The checks that builds, rows and sets share: that it is the same failure, and that nothing around the
-//! test broke down.
+//! What builds, rows and sets share of their proofs: the claim, and which failures can be trusted.
 
-mod abridge;
-mod account;
-mod failure;
+mod claim;
 mod runs;
-mod statement;
 
-pub use abridge::abridge;
-pub use account::{Account, Timing};
-pub use failure::{Banners, Failure, Likeness, OUT_OF_SPACE};
+pub use claim::Ruling;
+pub(crate) use claim::{Claim, Prove};
 pub(crate) use runs::{Due, Run, Runs};
-pub use statement::Echoes;

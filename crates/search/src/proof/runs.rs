@@ -4,15 +4,16 @@
 //! only once a later run has shown that the test still works: that run *vouches* for it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::{Account, Banners, Failure, Likeness, Timing};
-use crate::Verdict;
+use crate::failure::{Failure, Likeness, Passes};
+use crate::{Observation, Timing, Verdict};
 
 pub struct Run<K> {
     pub key: K,
     pub verdict: Verdict,
     /// `None` if the command passed.
-    pub failure: Option<Failure>,
+    pub failure: Option<Arc<Failure>>,
     pub timing: Timing,
     pub seconds: f64,
     /// It had ceased to matter, so a replay of the journal would pass it over.
@@ -45,7 +46,7 @@ pub enum Due {
 pub struct Runs<K> {
     /// Without those that were found to be false.
     pub all: Vec<Run<K>>,
-    pub banners: Banners,
+    pub passes: Passes,
     clock: usize,
     /// The ticks whose failures are to leave the journal.
     withdrawn: Vec<Range<usize>>,
@@ -53,23 +54,25 @@ pub struct Runs<K> {
 
 impl<K> Default for Runs<K> {
     fn default() -> Self {
-        Self { all: Vec::new(), banners: Banners::default(), clock: 0, withdrawn: Vec::new() }
+        Self { all: Vec::new(), passes: Passes::default(), clock: 0, withdrawn: Vec::new() }
     }
 }
 
 impl<K: PartialEq> Runs<K> {
     /// Takes in a run. Says whether it showed an earlier sitting's failures to be false, in which
     /// case they are gone, and what was built on them must be built again.
-    pub fn hear(&mut self, key: K, verdict: Verdict, account: &Account, is_late: bool) -> bool {
+    pub fn hear(&mut self, key: K, observation: Observation, is_late: bool) -> bool {
+        let Observation { verdict, seconds, .. } = observation;
         let serial = Timing { began: self.clock, ended: self.clock + 1, ..Timing::default() };
-        let timing = account.timing.unwrap_or(serial);
+        let timing = observation.timing.unwrap_or(serial);
         self.clock = self.clock.max(timing.ended);
-        let has_failed = verdict != Verdict::Good || account.failed_otherwise;
-        let failure = has_failed.then(|| Failure::of(account));
+        let has_failed = verdict != Verdict::Good || observation.failed_otherwise;
+        let said = observation.failure.cloned().unwrap_or_default();
         if !has_failed {
-            self.banners.add(account);
+            self.passes.add(&said);
         }
-        let run = Run { key, verdict, failure, timing, seconds: account.seconds, is_late };
+        let run =
+            Run { key, verdict, failure: has_failed.then_some(said), timing, seconds, is_late };
         let is_overturned = |old: &&Run<K>| {
             old.timing.sitting < timing.sitting
                 && run.speaks_for(old)
@@ -102,12 +105,12 @@ impl<K: PartialEq> Runs<K> {
 
     /// How it failed last.
     pub fn failure(&self, key: &K) -> Option<&Failure> {
-        self.failures_of(key).next_back()?.failure.as_ref()
+        self.failures_of(key).next_back()?.failure.as_deref()
     }
 
     /// `None` unless both were seen to fail.
     pub fn likeness(&self, key: &K, sought: &K) -> Option<Likeness> {
-        Some(self.failure(key)?.likeness(self.failure(sought)?, &self.banners))
+        Some(self.failure(key)?.likeness(self.failure(sought)?, &self.passes))
     }
 
     fn is_trusted(&self, key: &K) -> bool {
@@ -115,7 +118,7 @@ impl<K: PartialEq> Runs<K> {
     }
 
     fn sounds_like_an_outage(&self, run: &Run<K>) -> bool {
-        run.failure.as_ref().is_some_and(|it| it.sounds_like_an_outage(&self.banners))
+        run.failure.as_ref().is_some_and(|it| it.sounds_like_an_outage(&self.passes))
     }
 
     /// A good run cannot vouch for an outage, which may be over by then. That must be seen again.

@@ -4,7 +4,6 @@ use firstbad_results::RowRole;
 
 use super::pieces::pieces_of;
 use super::procedure::{Procedure, Step};
-use super::script::Question;
 use super::stages::Halving;
 use super::{Blame, Fragment};
 
@@ -13,7 +12,7 @@ impl Procedure<'_> {
     ///
     /// One probe loads the prefix that ends with the blank lines. If that passes and does not clear
     /// them, a second tries the row without them.
-    pub(super) async fn blame(&mut self, search: &Halving, whole: Fragment) -> Step<Blame> {
+    pub(super) fn blame(&mut self, search: &Halving, whole: Fragment) -> Step<Blame> {
         let Fragment { fixed, run, .. } = whole.clone();
         let up_to = |end: usize| Fragment::new(fixed, run.start..end.max(run.start));
         let row = search.bad;
@@ -21,18 +20,16 @@ impl Procedure<'_> {
         let mut blame =
             Blame { row, is_blank: false, before: up_to(own.start), failing: up_to(own.end) };
         let ends_blank = row == self.options.rows && run.end > own.end;
-        if ends_blank
-            && (own.end <= run.start || self.loads(RowRole::Blank, &blame.failing).await?)
-        {
+        if ends_blank && (own.end <= run.start || self.loads(RowRole::Blank, &blame.failing)?) {
             blame = Blame { row: row + 1, is_blank: true, before: blame.failing, failing: whole };
-        } else if own.start >= run.start && self.script.ask(Question::HasBlankBefore(row)).await {
+        } else if own.start >= run.start && self.loader.has_blank_before(row)? {
             let (with_blank, has_rows) = (up_to(own.start + 1), self.has_rows(&blame.before));
-            if has_rows && !self.loads(RowRole::Blank, &with_blank).await? {
+            if has_rows && !self.loads(RowRole::Blank, &with_blank)? {
                 blame = Blame { is_blank: true, failing: with_blank, ..blame };
-            } else if !has_rows || !self.is_blank_cleared(&blame).await {
+            } else if !has_rows || !self.is_blank_cleared(&blame)? {
                 let earlier = self.sets.with(fixed, run.start..own.start);
                 let bare = Fragment::new(earlier, own.start + 1..own.end);
-                blame.is_blank = self.loads(RowRole::Blank, &bare).await?;
+                blame.is_blank = self.loads(RowRole::Blank, &bare)?;
             }
         }
         Ok(blame)
@@ -40,11 +37,11 @@ impl Procedure<'_> {
 
     /// Some loaders forgive a blank line only at the very end, so a prefix that ends with it does
     /// not clear it. One that loaded between rows does, and so does an error that quotes the row.
-    async fn is_blank_cleared(&self, blame: &Blame) -> bool {
+    fn is_blank_cleared(&self, blame: &Blame) -> Step<bool> {
         let loaded = self.sets.pieces(&blame.before);
         let has_loaded_one = self.options.first_after_blank.map(pieces_of).is_some_and(|both| {
             loaded.iter().any(|run| run.start <= both.start && both.end <= run.end)
         });
-        has_loaded_one || self.script.ask(Question::Quotes(blame.failing.clone(), blame.row)).await
+        Ok(has_loaded_one || self.loader.quotes(&blame.failing, blame.row)?)
     }
 }

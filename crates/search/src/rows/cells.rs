@@ -7,14 +7,14 @@ use firstbad_results::RowRole;
 use super::neighbours::first_row;
 use super::pieces::{end_of, piece_of, rows_before};
 use super::procedure::{Procedure, Step};
-use super::script::Question;
 use super::{Blame, Cells, Fragment, Swap};
+use crate::minimiser::Minimiser;
 
 /// More cells than these explain nothing.
 const MOST_CELLS: usize = 8;
 
 /// The kind of failure, or `None` for a pass.
-type Outcome = Option<String>;
+type Kind = Option<String>;
 
 /// A culprit, and a row that loads in its place.
 struct Pair {
@@ -25,11 +25,11 @@ struct Pair {
     /// The columns in which they differ.
     columns: Vec<usize>,
     /// By the columns that were the culprit's own.
-    outcomes: HashMap<Vec<usize>, Outcome>,
+    kinds: HashMap<Vec<usize>, Kind>,
 }
 
 impl Procedure<'_> {
-    pub(super) async fn cells_at_fault(&mut self, culprit: &Blame) -> Step<Option<Cells>> {
+    pub(super) fn cells_at_fault(&mut self, culprit: &Blame) -> Step<Option<Cells>> {
         self.doubt = Some([culprit.row; 2]);
         let (row, last) = (culprit.row, rows_before(culprit.failing.run.end));
         let later = self.followers(last).into_iter().filter(|it| *it <= self.options.rows);
@@ -37,76 +37,70 @@ impl Procedure<'_> {
         let mut donors = Vec::from_iter(later.filter(|it| *it > last).chain(earlier));
         donors.sort_by_key(|donor| Some(*donor) != self.stand_in);
 
-        let kind = self.script.kind(&culprit.failing, &[row]).await;
+        let kind = self.loader.kind(&culprit.failing, &[row])?;
         for &donor in &donors {
-            let Some(mut pair) = self.pair(culprit, donor, &kind).await? else { continue };
+            let Some(mut pair) = self.pair(culprit, donor, &kind)? else { continue };
             let others = donors.iter().copied().find(|it| *it != donor);
-            let columns = match self.named_cell(&mut pair, culprit, &kind).await? {
+            let columns = match self.named_cell(&mut pair, culprit, &kind)? {
                 Some(column) => vec![column],
-                None => self.search_cells(&mut pair, kind, others).await?,
+                None => self.search_cells(&mut pair, kind, others)?,
             };
             return Ok((!columns.is_empty()).then_some(Cells { columns, donor }));
         }
         Ok(None)
     }
 
-    async fn pair(&mut self, culprit: &Blame, donor: usize, kind: &str) -> Step<Option<Pair>> {
+    fn pair(&mut self, culprit: &Blame, donor: usize, kind: &str) -> Step<Option<Pair>> {
         let rows = [culprit.row, donor];
-        let columns = self.script.numbers(Question::Differences(rows)).await;
+        let columns = self.loader.differences(rows, None)?;
         if columns.is_empty() {
             return Ok(None);
         }
         // A donor that stayed in would clash with its own key.
         let failing = self.sets.without(&culprit.failing, donor);
-        let mut pair = Pair { failing, rows, columns, outcomes: HashMap::new() };
+        let mut pair = Pair { failing, rows, columns, kinds: HashMap::new() };
         let is_last = rows_before(culprit.failing.run.end) == culprit.row;
         if self.stand_in == Some(donor) || donor + 1 == culprit.row && is_last {
-            pair.outcomes.insert(Vec::new(), None);
+            pair.kinds.insert(Vec::new(), None);
         }
         let still_fails = donor > culprit.row
             || self.stand_in == Some(donor)
-            || self.outcome(&pair.failing.clone(), &rows).await?.as_deref() == Some(kind);
-        Ok((still_fails && self.keeping(&mut pair, &[]).await?.is_none()).then_some(pair))
+            || self.kind_of(&pair.failing.clone(), &rows)?.as_deref() == Some(kind);
+        Ok((still_fails && self.keeping(&mut pair, &[])?.is_none()).then_some(pair))
     }
 
-    async fn outcome(&mut self, fragment: &Fragment, rows: &[usize]) -> Step<Outcome> {
-        let loads = self.loads(RowRole::Minimize, fragment).await?;
-        Ok(if loads { None } else { Some(self.script.kind(fragment, rows).await) })
+    fn kind_of(&mut self, fragment: &Fragment, rows: &[usize]) -> Step<Kind> {
+        let loads = self.loads(RowRole::Minimize, fragment)?;
+        Ok(if loads { None } else { Some(self.loader.kind(fragment, rows)?) })
     }
 
     /// Loads the culprit with only these columns of its `own`, which ascend.
-    async fn keeping(&mut self, pair: &mut Pair, own: &[usize]) -> Step<Outcome> {
-        if let Some(known) = pair.outcomes.get(own) {
+    fn keeping(&mut self, pair: &mut Pair, own: &[usize]) -> Step<Kind> {
+        if let Some(known) = pair.kinds.get(own) {
             return Ok(known.clone());
         }
         let ([row, donor], columns) = (pair.rows, apart_from(&pair.columns, own));
         let changed = self.sets.swapped(&pair.failing, Swap { row, donor, columns });
-        let outcome = self.outcome(&changed, &[row]).await?;
-        pair.outcomes.insert(own.to_vec(), outcome.clone());
-        Ok(outcome)
+        let seen = self.kind_of(&changed, &[row])?;
+        pair.kinds.insert(own.to_vec(), seen.clone());
+        Ok(seen)
     }
 
     /// The one cell that the loader names, if that proves to be all.
-    async fn named_cell(
-        &mut self,
-        pair: &mut Pair,
-        culprit: &Blame,
-        kind: &str,
-    ) -> Step<Option<usize>> {
-        let question = Question::NamedCells(culprit.failing.clone(), pair.rows);
-        let (true, &[named]) = (self.options.prove, &self.script.numbers(question).await[..])
-        else {
+    fn named_cell(&mut self, pair: &mut Pair, culprit: &Blame, kind: &str) -> Step<Option<usize>> {
+        let named = self.loader.differences(pair.rows, Some(&culprit.failing))?;
+        let (true, &[named]) = (self.options.prove, &named[..]) else {
             return Ok(None);
         };
-        let is_all = self.keeping(pair, &apart_from(&pair.columns, &[named])).await?.is_none()
+        let is_all = self.keeping(pair, &apart_from(&pair.columns, &[named]))?.is_none()
             && (self.options.trusts_named_cell
-                || self.keeping(pair, &[named]).await?.as_deref() == Some(kind));
+                || self.keeping(pair, &[named])?.as_deref() == Some(kind));
         Ok(is_all.then_some(named))
     }
 
     /// Finds cells that fail together, and goes on without them until the row loads. `control` is
     /// one more row that is likely to be sound.
-    async fn search_cells(
+    fn search_cells(
         &mut self,
         pair: &mut Pair,
         kind: String,
@@ -114,32 +108,32 @@ impl Procedure<'_> {
     ) -> Step<Vec<usize>> {
         let [row, _] = pair.rows;
         let alone = Fragment::only(piece_of(row)..end_of(row));
-        if self.options.windows && self.outcome(&alone, &[row]).await?.as_ref() == Some(&kind) {
+        if self.options.windows && self.kind_of(&alone, &[row])?.as_ref() == Some(&kind) {
             pair.failing = alone;
         }
-        let (mut open, mut outcome, mut causes) = (pair.columns.clone(), Some(kind), Vec::new());
-        while let Some(kind) = outcome {
-            let cause = self.least_cells(pair, open.clone(), &kind).await?;
+        let (mut open, mut seen, mut causes) = (pair.columns.clone(), Some(kind), Vec::new());
+        while let Some(kind) = seen {
+            let cause = self.least_cells(pair, &open, &kind)?;
             open = apart_from(&open, &cause);
             if cause.is_empty() || pair.columns.len() - open.len() > MOST_CELLS {
                 return Ok(Vec::new());
             }
             causes.push((cause, kind));
-            outcome = self.keeping(pair, &open).await?;
+            seen = self.keeping(pair, &open)?;
         }
         if let [(only, _)] = &causes[..] {
             return Ok(only.clone());
         }
         // Some may only clash with the donor's cells. Then another is all that needs replacing.
         for (cause, _) in &causes {
-            if self.keeping(pair, &apart_from(&pair.columns, cause)).await?.is_none() {
+            if self.keeping(pair, &apart_from(&pair.columns, cause))?.is_none() {
                 return Ok(cause.clone());
             }
         }
         let mut columns = Vec::new();
         for (cause, kind) in &causes {
             match control.filter(|_| *kind != causes[0].1) {
-                Some(control) if self.is_tied(pair, control, cause, kind).await? => {}
+                Some(control) if self.is_tied(pair, control, cause, kind)? => {}
                 _ => columns.extend(cause),
             }
         }
@@ -148,44 +142,22 @@ impl Procedure<'_> {
     }
 
     /// Some of `pool` that fail in this way, none of them spare. Nothing if they are too many.
-    async fn least_cells(
-        &mut self,
-        pair: &mut Pair,
-        mut pool: Vec<usize>,
-        kind: &str,
-    ) -> Step<Vec<usize>> {
-        let mut needed = Vec::new();
-        while !pool.is_empty() {
-            let (mut good, mut bad) = (0, pool.len());
-            while bad - good > 1 {
-                let middle = good.midpoint(bad);
-                let outcome = self.keeping(pair, &[&pool[..middle], &needed].concat()).await?;
-                if outcome.as_deref() == Some(kind) { bad = middle } else { good = middle }
-            }
-            needed.insert(0, pool[good]);
-            pool.truncate(good);
-            if needed.len() > MOST_CELLS {
-                return Ok(Vec::new());
-            } else if !pool.is_empty()
-                && self.keeping(pair, &needed).await?.as_deref() == Some(kind)
-            {
-                break;
-            }
+    fn least_cells(&mut self, pair: &mut Pair, pool: &[usize], kind: &str) -> Step<Vec<usize>> {
+        let mut minimiser = Minimiser::new(pool.len());
+        while minimiser.kept.len() <= MOST_CELLS {
+            let places = (0..minimiser.next().unwrap_or(0)).chain(minimiser.kept.iter().copied());
+            let own = Vec::from_iter(places.map(|place| pool[place]));
+            let Some(prefix) = minimiser.next() else { return Ok(own) };
+            minimiser.learn(prefix, self.keeping(pair, &own)?.as_deref() == Some(kind));
         }
-        Ok(needed)
+        Ok(Vec::new())
     }
 
     /// Whether these cells fail in the same way when they come from a sound row. A total does, once
     /// the cells that it sums are the donor's.
-    async fn is_tied(
-        &mut self,
-        pair: &Pair,
-        control: usize,
-        cause: &[usize],
-        kind: &str,
-    ) -> Step<bool> {
+    fn is_tied(&mut self, pair: &Pair, control: usize, cause: &[usize], kind: &str) -> Step<bool> {
         let [row, donor] = pair.rows;
-        let differing = self.script.numbers(Question::Differences([control, donor])).await;
+        let differing = self.loader.differences([control, donor], None)?;
         let mut fragment = self.sets.without(&pair.failing, row);
         if !self.sets.pieces(&fragment).iter().any(|run| run.contains(&piece_of(control))) {
             let others = self.sets.with(fragment.fixed, fragment.run);
@@ -193,8 +165,7 @@ impl Procedure<'_> {
         }
         let swap = Swap { row: control, donor, columns: apart_from(&differing, cause) };
         let changed = self.sets.swapped(&fragment, swap);
-        Ok(!differing.is_empty()
-            && self.outcome(&changed, &[control]).await?.as_deref() == Some(kind))
+        Ok(!differing.is_empty() && self.kind_of(&changed, &[control])?.as_deref() == Some(kind))
     }
 }
 

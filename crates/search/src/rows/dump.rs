@@ -3,27 +3,39 @@
 
 use firstbad_results::RowRole;
 
+use super::heard::Sought;
 use super::pieces::{end_of, pieces_of};
 use super::procedure::{Procedure, Step};
 use super::proof::held;
-use super::script::Sought;
 use super::stages::Halving;
 use super::{Blame, Doubt, Fragment};
-use crate::proof::Likeness;
+use crate::failure::Likeness;
 use crate::{Search, Verdict};
 
-/// What loaders say of a row that needs another, in lower case.
-const REFERENCES: [&str; 6] = ["foreign", "refer", "parent", "not present", "dangling", "orphan"];
+/// What loaders say of a row that needs another, in lower case. A blank marks the end of a word.
+const REFERENCES: [&str; 11] = [
+    "foreign",
+    " refers ",
+    "reference ",
+    "references ",
+    "referenced",
+    "referencing",
+    "referential",
+    " parent",
+    "not present",
+    "dangling",
+    "orphan",
+];
 const MOST_LEFT_OUT: usize = 2;
 
 /// Whether this kind of failure may be that of a sound row, whose other row is not in the fragment.
 pub(super) fn tells_of_a_reference(kind: &str) -> bool {
-    REFERENCES.iter().any(|words| kind.contains(words))
+    REFERENCES.iter().any(|words| format!(" {kind} ").contains(words))
 }
 
 impl Procedure<'_> {
     /// The row that the loader points to, if prefixes could not confirm it since they fail anyway.
-    pub(super) async fn lead_in_dump(
+    pub(super) fn lead_in_dump(
         &mut self,
         search: &Halving,
         whole: &Fragment,
@@ -32,12 +44,12 @@ impl Procedure<'_> {
         let Some(shortest) = search.seen(Verdict::Bad).next_back().filter(|_| is_open) else {
             return Ok(None);
         };
-        if !self.lacks_a_row(shortest).await {
+        if !self.lacks_a_row(shortest)? {
             return Ok(None);
         }
         let leads = self.leads.rows.clone().into_iter().filter(|row| *row > search.good);
         for row in leads.take(MOST_LEFT_OUT) {
-            if let Some(blame) = self.leave_out(row, whole).await? {
+            if let Some(blame) = self.leave_out(row, whole)? {
                 return Ok(Some(blame));
             }
         }
@@ -45,7 +57,7 @@ impl Procedure<'_> {
     }
 
     /// The answer, if `search` has ended at a row that lacks another. That is seldom the culprit.
-    pub(super) async fn past_references(
+    pub(super) fn past_references(
         &mut self,
         search: &Halving,
         whole: &Fragment,
@@ -54,39 +66,39 @@ impl Procedure<'_> {
         let Some(failing) = search.failing().filter(|_| is_due && self.options.prove) else {
             return Ok(None);
         };
-        if !self.lacks_a_row(failing).await || self.runs().failure(whole).is_none() {
+        if !self.lacks_a_row(failing)? || self.runs.failure(whole).is_none() {
             return Ok(None);
         }
         let mut row = search.bad;
-        if !self.lacks_a_row(whole).await {
+        if !self.lacks_a_row(whole)? {
             let sought = Sought { whole: whole.clone(), values: Vec::new() };
-            let further = self.seek(sought, row).await?;
+            let further = self.seek(sought, row)?;
             if further.left() > 1 {
                 return Ok(None);
             }
             row = further.bad;
         }
-        let blame = self.leave_out(row, whole).await?;
+        let blame = self.leave_out(row, whole)?;
         if blame.is_none() {
             self.doubts(Doubt::MayNeedLater(search.bad));
         }
         Ok(blame)
     }
 
-    pub(super) async fn lacks_a_row(&self, failed: &Fragment) -> bool {
-        tells_of_a_reference(&self.script.kind(failed, &[]).await)
+    pub(super) fn lacks_a_row(&self, failed: &Fragment) -> Step<bool> {
+        Ok(tells_of_a_reference(&self.loader.kind(failed, &[])?))
     }
 
     /// Names `row` if `whole` loads without it, or if it plainly brings the failure of `whole`.
-    async fn leave_out(&mut self, row: usize, whole: &Fragment) -> Step<Option<Blame>> {
+    fn leave_out(&mut self, row: usize, whole: &Fragment) -> Step<Option<Blame>> {
         let up_to = |end| Fragment::new(whole.fixed, whole.run.start..end);
         let (before, prefix) = (up_to(pieces_of(row).start), up_to(end_of(row)));
         let without = self.sets.without(whole, row);
-        let loads = self.tries(RowRole::Confirm, &without).await? == Verdict::Good;
+        let loads = self.tries(RowRole::Confirm, &without)? == Verdict::Good;
 
-        let is_own = !self.lacks_a_row(whole).await
-            && self.runs().likeness(&prefix, whole) == Some(Likeness::Same);
-        let differs = |it| self.runs().likeness(it, whole).is_some_and(|it| it != Likeness::Same);
+        let is_own =
+            !self.lacks_a_row(whole)? && self.runs.likeness(&prefix, whole) == Some(Likeness::Same);
+        let differs = |it| self.runs.likeness(it, whole).is_some_and(|it| it != Likeness::Same);
         if !loads && is_own && differs(&before) {
             self.doubts(Doubt::LeftOut(row));
         } else if !loads {

@@ -1,9 +1,12 @@
 //! What a search of rows knows.
 
-use firstbad_results::Checks;
+use std::ops::Range;
+
+use firstbad_verdict::Error;
 
 use super::Fragment;
 use super::pieces::{Pieces, pieces_of};
+use crate::proof::Ruling;
 
 /// A row, or the blank lines before it, with the fragments that convict it.
 #[derive(Clone, Debug)]
@@ -39,7 +42,6 @@ pub struct Minimized {
 
 /// The cells at fault in the first culprit.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Cells {
     /// From 1, ascending.
     pub columns: Vec<usize>,
@@ -49,7 +51,6 @@ pub struct Cells {
 
 /// What a search of rows has found.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Findings {
     /// In the order of the file.
     pub culprits: Vec<Blame>,
@@ -67,15 +68,16 @@ pub struct Findings {
     pub rest: Option<(Fragment, bool)>,
     /// Why the search ended without the answer that was asked for.
     pub stop: Option<Stop>,
-    /// How each check went at its worst, over all culprits.
-    pub checks: Option<Checks>,
+    /// On all the culprits, if there are any.
+    pub ruling: Option<Ruling>,
+    /// See [`Search::take_withdrawn`](crate::Search::take_withdrawn).
+    pub withdrawn: Vec<Range<usize>>,
     /// The first of each kind.
     pub doubts: Vec<Doubt>,
 }
 
 /// What the checks of a culprit came across.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Doubt {
     /// This row loads when it comes last, and so the first prefix that fails is a longer one.
     Forgiven(usize),
@@ -120,7 +122,6 @@ pub enum Doubt {
 
 /// Why no row, or no further row, is blamed.
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum Stop {
     /// The whole file loads.
     NoBadRow(Fragment),
@@ -144,6 +145,6 @@ pub enum Stop {
     Changed(Fragment),
     /// This fragment gave no verdict.
     Undecided(Fragment),
-    /// The search was left before it was over.
-    Unfinished,
+    /// An error or a signal stopped the search.
+    Aborted(Error),
 }

@@ -59,7 +59,6 @@ impl Probe {
 
 /// A row with some cells of another in the place of its own.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Swap {
     /// The row that is changed.
     pub row: usize,

@@ -2,7 +2,6 @@
 
 use super::Fragment;
 use super::procedure::{Procedure, Step};
-use super::script::Question;
 use super::stages::{Halving, Plan};
 use crate::{Search, Verdict, halvings};
 
@@ -21,19 +20,15 @@ const GROWTH: [usize; 7] = [1, 1, 1, 2, 4, 16, 256];
 
 impl Procedure<'_> {
     /// Tries the rows that the loader's complaint about `failed` points to.
-    pub(super) async fn follow_leads(
-        &mut self,
-        search: &mut Halving,
-        failed: &Fragment,
-    ) -> Step<()> {
+    pub(super) fn follow_leads(&mut self, search: &mut Halving, failed: &Fragment) -> Step<()> {
         self.leads.rows.clear();
         // A loader that lists every error may do better on a shorter fragment.
         let is_trusted = self.leads.misses < self.leads.hits + MOST_MISSES
-            || self.findings().culprits.len().is_power_of_two();
+            || self.findings.culprits.len().is_power_of_two();
         if !self.options.prove || !is_trusted {
             return Ok(());
         }
-        let mut rows = self.script.numbers(Question::Leads(failed.clone())).await;
+        let mut rows = self.loader.leads(failed)?;
         self.leads.rows.clone_from(&rows);
         let Some(&likeliest) = rows.first() else { return Ok(()) };
         // A loader that counts from 0, or with the header, does so every time.
@@ -41,7 +36,7 @@ impl Procedure<'_> {
 
         let earlier = std::mem::take(&mut search.verdicts);
         (search.plan, search.tree) = (Plan::Leads(rows), Some([search.good, search.bad]));
-        self.drive(search).await?;
+        self.drive(search)?;
         search.plan = Plan::Halves;
         search.verdicts.splice(..0, earlier);
         Ok(())
@@ -60,15 +55,14 @@ impl Procedure<'_> {
 
     /// Goes ahead by the gaps so far, until a fragment fails.
     /// `must_fail` says that some row in doubt is known to.
-    pub(super) async fn step(&mut self, search: &mut Halving, must_fail: bool) -> Step<()> {
-        let (found, left) = (self.findings().culprits.len(), search.left());
+    pub(super) fn step(&mut self, search: &mut Halving, must_fail: bool) -> Step<()> {
+        let (found, left) = (self.findings.culprits.len(), search.left());
         if found < FEWEST_GAPS || search.seen(Verdict::Bad).next().is_some() || left < 2 {
             return Ok(());
         }
         let first = found.saturating_sub(RECENT_GAPS);
-        let since = self.findings().culprits[..first].last().map_or(0, |blame| blame.row);
-        let mean =
-            (self.findings().culprits[found - 1].row - since) as f64 / (found - first) as f64;
+        let since = self.findings.culprits[..first].last().map_or(0, |blame| blame.row);
+        let mean = (self.findings.culprits[found - 1].row - since) as f64 / (found - first) as f64;
         // A few gaps say little, so all that is left counts as one more.
         let gap = mean.max(1.0) * (left as f64 / mean.max(1.0)).powf(1.0 / (found + 1) as f64);
         let is_told = !must_fail && 2 * self.leads.hits > found;
@@ -76,7 +70,7 @@ impl Procedure<'_> {
 
         let more =
             ((left as f64 / gap) as usize).min(self.options.max_bad.saturating_sub(found + 1));
-        self.script.probes_later.set(more * if is_told { 3 } else { halvings(step) + 2 });
+        self.probes_later = more * if is_told { 3 } else { halvings(step) + 2 };
         let rows = GROWTH.iter().scan(search.good, |row, times| {
             // Past the middle of what must fail, halving is better.
             let limit = if must_fail { row.midpoint(search.bad) } else { search.bad - 1 };
@@ -84,7 +78,7 @@ impl Procedure<'_> {
             (*row <= limit).then_some(*row)
         });
         (search.plan, search.tree) = (Plan::Steps(rows.collect()), None);
-        self.drive(search).await?;
+        self.drive(search)?;
         search.plan = Plan::Halves;
         Ok(())
     }

@@ -12,7 +12,6 @@ use super::dump::tells_of_a_reference;
 use super::pieces::rows_before;
 use super::procedure::{Halt, Procedure, Step, has_loaded};
 use super::proof::held;
-use super::script::Question;
 use super::stages::Halving;
 use super::{Blame, Doubt, Fragment, Stop};
 use crate::Verdict;
@@ -47,19 +46,19 @@ struct Sweep {
 }
 
 impl Procedure<'_> {
-    pub(super) async fn find_the_rest(&mut self, mut last: Blame) -> Step<()> {
+    pub(super) fn find_the_rest(&mut self, mut last: Blame) -> Step<()> {
         let mut sweep = Sweep::default();
         loop {
-            let kind = self.script.kind(&last.failing, &[last.row]).await;
+            let kind = self.loader.kind(&last.failing, &[last.row])?;
             sweep.kinds.extend(Some(kind).filter(|it| !tells_of_a_reference(it)));
             let start = self.foothold(last.clone());
             if self.may_sweep(&sweep) {
-                last = self.sweep(&mut sweep, start.clone()).await?;
+                last = self.sweep(&mut sweep, start.clone())?;
             }
             let ahead = sweep.ahead.take();
-            match self.until_sound(async |it| it.next_culprit(&last, ahead.as_ref()).await).await? {
+            match self.until_sound(|it| it.next_culprit(&last, ahead.as_ref()))? {
                 Some(next) => last = next,
-                None if last.row == start.last.row || self.is_needed(&last).await? => return Ok(()),
+                None if last.row == start.last.row || self.is_needed(&last)? => return Ok(()),
                 None => (last, sweep.is_over) = (self.go_back(start), true),
             }
         }
@@ -70,35 +69,35 @@ impl Procedure<'_> {
         Fragment::new(kept, last.pieces().end..self.end)
     }
 
-    async fn next_culprit(&mut self, last: &Blame, ahead: Option<&Halving>) -> Step<Option<Blame>> {
+    fn next_culprit(&mut self, last: &Blame, ahead: Option<&Halving>) -> Step<Option<Blame>> {
         let (rest, rows) = (self.rest_after(last), self.options.rows);
         let start = rest.run.start;
         self.doubt = (rows_before(start) < rows).then_some([rows_before(start) + 1, rows]);
-        let loads = has_loaded(self.recalls(RowRole::Rest, &rest).await?, &rest)?;
-        self.findings().rest = Some((rest.clone(), loads));
+        let loads = has_loaded(self.recalls(RowRole::Rest, &rest)?, &rest)?;
+        self.findings.rest = Some((rest.clone(), loads));
         if loads || !self.has_rows(&rest) {
             // Under a pattern, the rest may be good only because the loader has broken down.
-            self.vouch_for(&rest, loads.then_some((&last.failing, false))).await?;
+            self.vouch_for(&rest, loads.then_some((&last.failing, false)))?;
             return Ok(None);
         } else if start == self.end {
-            self.vouch_for(&rest, None).await?;
+            self.vouch_for(&rest, None)?;
             return Err(Stop::Unstable { passed: last.before.clone(), failed: rest }.into());
-        } else if self.findings().culprits.len() >= self.options.max_bad {
+        } else if self.findings.culprits.len() >= self.options.max_bad {
             // A loader that has broken down blames each next row, and passes nothing more.
             if last.before.run.is_empty() && self.has_rows(&last.before) {
-                self.repeat(RowRole::Premise, &last.before, true).await?;
+                self.repeat(RowRole::Premise, &last.before, true)?;
             }
             return Ok(None);
         }
         // The rows that referred to a culprit now fail too, and so may all that was kept.
-        let is_unsound = self.findings().doubts.iter().any(|it| matches!(it, Doubt::LeftOut(_)));
-        if is_unsound && self.lacks_a_row(&rest).await {
+        let is_unsound = self.findings.doubts.iter().any(|it| matches!(it, Doubt::LeftOut(_)));
+        if is_unsound && self.lacks_a_row(&rest)? {
             return Ok(None);
         }
         if self.without_pass >= MOST_WITHOUT_PASS
             && let Some(passed) = self.last_pass.clone()
         {
-            self.repeat(RowRole::Premise, &passed, true).await?;
+            self.repeat(RowRole::Premise, &passed, true)?;
         }
         self.without_pass += 1;
         let mut search = self.prefixes(&rest);
@@ -107,33 +106,33 @@ impl Procedure<'_> {
             search.guess = ahead.failing().map(|_| ahead.bad);
         }
         if search.guess.is_none() {
-            self.follow_leads(&mut search, &rest).await?;
+            self.follow_leads(&mut search, &rest)?;
         }
-        if let Some(blame) = self.lead_in_dump(&search, &rest).await? {
+        if let Some(blame) = self.lead_in_dump(&search, &rest)? {
             return Ok(Some(blame));
         }
-        let search = self.narrow(search, &rest).await?;
-        match self.past_references(&search, &rest).await? {
+        let search = self.narrow(search, &rest)?;
+        match self.past_references(&search, &rest)? {
             None if is_unsound && search.seen(Verdict::Good).next().is_none() => Ok(None),
-            None => self.convict(&search, &rest).await.map(Some),
+            None => self.convict(&search, &rest).map(Some),
             blame => Ok(blame),
         }
     }
 
     /// A sweep never saw the rest fail, so its last culprit may only have needed a later row.
-    async fn is_needed(&mut self, last: &Blame) -> Step<bool> {
-        let loads = self.findings().rest.as_ref().is_some_and(|(_, loads)| *loads);
+    fn is_needed(&mut self, last: &Blame) -> Step<bool> {
+        let loads = self.findings.rest.as_ref().is_some_and(|(_, loads)| *loads);
         let with_it = Fragment::new(last.before.fixed, last.before.run.start..self.end);
-        Ok(!loads || !self.loads(RowRole::Confirm, &with_it).await?)
+        Ok(!loads || !self.loads(RowRole::Confirm, &with_it)?)
     }
 
     fn foothold(&self, last: Blame) -> Foothold {
-        let findings = self.findings();
+        let findings = &self.findings;
         Foothold { last, found: findings.culprits.len(), only_in_windows: findings.only_in_windows }
     }
 
-    fn go_back(&self, to: Foothold) -> Blame {
-        let mut findings = self.findings();
+    fn go_back(&mut self, to: Foothold) -> Blame {
+        let findings = &mut self.findings;
         findings.culprits.truncate(to.found);
         (findings.rest, findings.only_in_windows) = (None, to.only_in_windows);
         findings.cleared = Some(to.last.before.clone());
@@ -141,7 +140,7 @@ impl Procedure<'_> {
     }
 
     fn may_sweep(&self, sweep: &Sweep) -> bool {
-        let findings = self.findings();
+        let findings = &self.findings;
         // In a run of bad rows, no pass is near.
         let is_in_run = matches!(&findings.culprits[..], [.., a, b] if a.row + 1 >= b.row);
         (CAREFUL_CULPRITS..self.options.max_bad.saturating_sub(1))
@@ -151,10 +150,10 @@ impl Procedure<'_> {
     }
 
     /// Gives the last culprit that stands. `sure` is the last that prefixes have confirmed.
-    async fn sweep(&mut self, sweep: &mut Sweep, mut sure: Foothold) -> Step<Blame> {
+    fn sweep(&mut self, sweep: &mut Sweep, mut sure: Foothold) -> Step<Blame> {
         let mut last = sure.last.clone();
-        let holds = match self.go_on(sweep, &mut last, &mut sure).await {
-            Ok(true) if last.row > sure.last.row => self.confirm_window(sweep, &last).await,
+        let holds = match self.go_on(sweep, &mut last, &mut sure) {
+            Ok(true) if last.row > sure.last.row => self.confirm_window(sweep, &last),
             outcome => outcome,
         };
         match holds {
@@ -169,33 +168,28 @@ impl Procedure<'_> {
     }
 
     /// Adds culprits for as long as they are of the usual kind. Says whether windows were right.
-    async fn go_on(
-        &mut self,
-        sweep: &mut Sweep,
-        last: &mut Blame,
-        sure: &mut Foothold,
-    ) -> Step<bool> {
+    fn go_on(&mut self, sweep: &mut Sweep, last: &mut Blame, sure: &mut Foothold) -> Step<bool> {
         // Those that no pass has followed yet, each with its search.
         let mut waiting: Vec<(Blame, Halving)> = Vec::new();
         loop {
             let rest = self.rest_after(waiting.last().map_or(last, |(blame, _)| blame));
-            let search = self.search_ahead(&rest).await?;
+            let search = self.search_ahead(&rest)?;
             let has_passed = search.seen(Verdict::Good).next().is_some();
             for (blame, _) in waiting.drain(..if has_passed { waiting.len() } else { 0 }) {
-                self.accept(&blame, search.is_windowed).await?;
+                self.accept(&blame, search.is_windowed)?;
                 *last = blame;
                 let is_due = sweep.spent + 2 * last.row <= PREFIX_ALLOWANCE * last.row;
                 if search.is_windowed && !is_due {
                     continue;
-                } else if search.is_windowed && !self.confirm_window(sweep, last).await? {
+                } else if search.is_windowed && !self.confirm_window(sweep, last)? {
                     return Ok(false);
                 }
-                self.findings().cleared = Some(last.before.clone());
+                self.findings.cleared = Some(last.before.clone());
                 *sure = self.foothold(last.clone());
             }
             let has_room = waiting.len() < MOST_WITHOUT_PASS
-                && self.findings().culprits.len() + waiting.len() + 1 < self.options.max_bad;
-            match self.usual_culprit(sweep, &search, rest).await?.filter(|_| has_room) {
+                && self.findings.culprits.len() + waiting.len() + 1 < self.options.max_bad;
+            match self.usual_culprit(sweep, &search, rest)?.filter(|_| has_room) {
                 Some(blame) => waiting.push((blame, search)),
                 None => {
                     sweep.ahead = Some(waiting.into_iter().next().map_or(search, |(_, it)| it));
@@ -206,66 +200,65 @@ impl Procedure<'_> {
     }
 
     /// Steps into `rest`. If a step fails, finds the row.
-    async fn search_ahead(&mut self, rest: &Fragment) -> Step<Halving> {
+    fn search_ahead(&mut self, rest: &Fragment) -> Step<Halving> {
         let (start, rows) = (rest.run.start, self.options.rows);
         let mut search = match self.options.windows {
             true => Halving::windows(start, rows),
             false => Halving::prefixes(RowRole::Search, rest.fixed, start, rows),
         };
-        self.step(&mut search, false).await?;
+        self.step(&mut search, false)?;
         let failed = search.seen(Verdict::Bad).next_back().cloned();
         if let Some(failed) = failed {
-            self.follow_leads(&mut search, &failed).await?;
-            self.drive(&mut search).await?;
+            self.follow_leads(&mut search, &failed)?;
+            self.drive(&mut search)?;
             self.score_leads(search.bad);
         }
         Ok(search)
     }
 
-    async fn usual_culprit(
+    fn usual_culprit(
         &mut self,
         sweep: &Sweep,
         search: &Halving,
         rest: Fragment,
     ) -> Step<Option<Blame>> {
         let Some(failing) = search.failing().cloned() else { return Ok(None) };
-        let starts_part = !self.script.numbers(Question::EndOfPart(search.bad)).await.is_empty();
-        if starts_part || !sweep.kinds.contains(&self.script.kind(&failing, &[search.bad]).await) {
+        let starts_part = self.loader.end_of_part(search.bad).is_some();
+        if starts_part || !sweep.kinds.contains(&self.loader.kind(&failing, &[search.bad])?) {
             return Ok(None);
         }
-        let blame = self.blame(search, rest).await?;
+        let blame = self.blame(search, rest)?;
         Ok((!blame.is_blank).then_some(Blame { failing, ..blame }))
     }
 
     /// Adds a culprit after which some rows have loaded.
-    async fn accept(&mut self, blame: &Blame, is_windowed: bool) -> Step<()> {
+    fn accept(&mut self, blame: &Blame, is_windowed: bool) -> Step<()> {
         if self.options.prove {
             let (passed, mut checks) = (self.last_pass.clone(), held());
-            let is_sound =
-                self.vouch_for(&blame.failing, passed.as_ref().map(|it| (it, true))).await?;
+            let is_sound = self.vouch_for(&blame.failing, passed.as_ref().map(|it| (it, true)))?;
             checks.good_run = if is_sound { Check::Held } else { Check::Open };
             self.add_checks(checks);
-            self.script.runs.borrow_mut().keep_latest(RUNS_KEPT);
+            self.runs.keep_latest(RUNS_KEPT);
         }
         if self.options.confirm {
-            self.repeat(RowRole::Confirm, &blame.failing, false).await?;
+            self.repeat(RowRole::Confirm, &blame.failing, false)?;
             if !is_windowed {
-                self.repeat(RowRole::Confirm, &blame.before, true).await?;
+                self.repeat(RowRole::Confirm, &blame.before, true)?;
             }
         }
-        let mut findings = self.findings();
+        let findings = &mut self.findings;
         findings.culprits.push(blame.clone());
         findings.only_in_windows += usize::from(is_windowed);
         Ok(())
     }
 
     /// Whether all the rows that were kept before the last culprit load, and fail with it.
-    async fn confirm_window(&mut self, sweep: &mut Sweep, last: &Blame) -> Step<bool> {
+    fn confirm_window(&mut self, sweep: &mut Sweep, last: &Blame) -> Step<bool> {
         sweep.spent += 2 * last.row;
         let prefix = Fragment::new(last.before.fixed, last.before.run.start..last.failing.run.end);
-        let holds = !self.loads(RowRole::Confirm, &prefix).await?
-            && self.loads(RowRole::Confirm, &last.before).await?;
-        self.findings().only_in_windows -= usize::from(holds);
+        let holds = !self.loads(RowRole::Confirm, &prefix)?
+            && self.loads(RowRole::Confirm, &last.before)?;
+        self.findings.only_in_windows -= usize::from(holds);
         Ok(holds)
     }
 }

@@ -7,33 +7,43 @@ use super::pieces::pieces_of;
 use super::procedure::{Procedure, Step};
 use super::stages::Halving;
 use super::{Blame, Minimized};
+use crate::minimiser::Minimiser;
 
 impl Procedure<'_> {
-    /// Each bisection finds the latest row that is needed beside those already found.
-    pub(super) async fn minimize(&mut self, culprit: &Blame) -> Step<Minimized> {
+    pub(super) fn minimize(&mut self, culprit: &Blame) -> Step<Minimized> {
         // A blank line may be at fault only with a row after it.
         let own = culprit.pieces().start..culprit.failing.run.end;
         let own = self.sets.with(SetId::default(), own);
-        let (mut needed, mut rows) = (own, Vec::new());
-        let mut failing = culprit.failing.clone();
-        let mut last_in_doubt = culprit.row - 1;
-        while last_in_doubt > 0 {
-            self.doubt = Some([1, last_in_doubt]);
-            let alone = Fragment::new(needed, 0..0);
-            if !self.loads(RowRole::Minimize, &alone).await? {
-                failing = alone;
-                break;
-            } else if rows.len() >= self.options.max_bad {
-                return Ok(Minimized { rows, failing, is_minimal: false });
+        let sets = self.sets;
+        let with = |rows: &[usize]| {
+            rows.iter().rev().fold(own, |set, &row| sets.with(set, pieces_of(row)))
+        };
+        let (mut rows, mut failing) = (Vec::new(), Fragment::new(own, 0..0));
+        self.doubt = Some([1, culprit.row - 1]).filter(|_| culprit.row > 1);
+        if culprit.row == 1 {
+            failing = culprit.failing.clone();
+        } else if self.loads(RowRole::Minimize, &failing)? {
+            let mut minimiser = Minimiser::new(culprit.row - 1);
+            failing = culprit.failing.clone();
+            loop {
+                rows = Vec::from_iter(minimiser.kept.iter().map(|place| place + 1));
+                let Some(prefix) = minimiser.next() else { break };
+                // Halving can use several workers.
+                let mut search =
+                    Halving::prefixes(RowRole::Minimize, with(&rows), 0, minimiser.failing);
+                self.doubt = Some([1, search.bad]);
+                if prefix > 0 {
+                    self.bisect(&mut search)?;
+                } else if !self.loads(RowRole::Minimize, &search.up_to(0))? {
+                    search.bad = 0;
+                } else if rows.len() >= self.options.max_bad {
+                    return Ok(Minimized { rows, failing, is_minimal: false });
+                }
+                if search.bad < minimiser.failing {
+                    failing = search.up_to(search.bad);
+                }
+                minimiser.narrow(search.good, search.bad);
             }
-            let mut search = Halving::prefixes(RowRole::Minimize, needed, 0, last_in_doubt);
-            self.bisect(&mut search).await?;
-            if search.bad < last_in_doubt {
-                failing = search.up_to(search.bad);
-            }
-            needed = self.sets.with(needed, pieces_of(search.bad));
-            rows.insert(0, search.bad);
-            last_in_doubt = search.bad - 1;
         }
 
         // Where one row can make up for another, a row that was needed may be spare by now. The
@@ -42,12 +52,12 @@ impl Procedure<'_> {
         let (mut place, mut unchecked) = (1, rows.len().saturating_sub(1));
         while unchecked > 0 {
             place %= rows.len();
-            let fewer = Fragment { without: Some(rows[place]), ..Fragment::new(needed, 0..0) };
-            if self.loads(RowRole::Minimize, &fewer).await? {
+            let fewer = Fragment { without: Some(rows[place]), ..Fragment::new(with(&rows), 0..0) };
+            if self.loads(RowRole::Minimize, &fewer)? {
                 (place, unchecked) = (place + 1, unchecked - 1);
             } else {
                 rows.remove(place);
-                needed = rows.iter().fold(own, |set, &row| self.sets.with(set, pieces_of(row)));
+
                 (failing, unchecked) = (fewer, rows.len());
             }
         }

@@ -5,7 +5,9 @@ mod cells;
 mod dump;
 mod findings;
 mod fragment;
+mod heard;
 mod leads;
+mod loader;
 mod many;
 mod minimize;
 mod neighbours;
@@ -13,12 +15,11 @@ mod options;
 pub mod pieces;
 mod procedure;
 mod proof;
-mod script;
-mod search;
+
 mod stages;
 
 pub use findings::{Blame, Cells, Doubt, Findings, Minimized, Stop};
 pub use fragment::{Fragment, Probe, SetId, Sets, Swap};
+pub use loader::Loader;
 pub use options::Options;
-pub use script::{Answer, Question};
-pub use search::RowSearch;
+pub use procedure::search;

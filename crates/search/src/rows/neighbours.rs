@@ -8,7 +8,6 @@ use firstbad_results::{Check, RowRole};
 use super::fragment::Fragment;
 use super::pieces::{end_of, piece_of, rows_before};
 use super::procedure::{Procedure, Step};
-use super::script::Question;
 use super::stages::Halving;
 use super::{Blame, Doubt, Stop};
 use crate::Verdict;
@@ -19,14 +18,14 @@ const LARGEST_GROUP: usize = 4;
 impl Procedure<'_> {
     /// Loads the failing prefix with the next row in the culprit's place. Where that fails, finds
     /// out whether another row is at fault.
-    pub(super) async fn single_out(&mut self, blame: Blame) -> Step<(Blame, Check)> {
+    pub(super) fn single_out(&mut self, blame: Blame) -> Step<(Blame, Check)> {
         let (row, rows) = (blame.row, self.options.rows);
         let is_first = row <= first_row(&blame);
         if blame.is_blank || row == rows && is_first {
             return Ok((blame, Check::Held));
         } else if row == rows {
-            let verdict = self.tries(RowRole::Confirm, &self.with(&blame, row - 2, row)).await?;
-            if verdict == Verdict::Good && self.script.ask(Question::IsMisshapen(row - 1)).await {
+            let verdict = self.tries(RowRole::Confirm, &self.with(&blame, row - 2, row))?;
+            if verdict == Verdict::Good && self.loader.is_misshapen(row - 1)? {
                 self.doubts(Doubt::Forgiven(row - 1));
                 let failing = blame.failing.clone();
                 return Ok((Blame { failing, ..at(&blame, row - 1) }, Check::Open));
@@ -38,8 +37,8 @@ impl Procedure<'_> {
         }
 
         for follower in self.followers(row) {
-            match self.tries(RowRole::Confirm, &self.with(&blame, row - 1, follower)).await? {
-                Verdict::Bad if follower == row + 1 => self.rule_out_its_header(&blame).await?,
+            match self.tries(RowRole::Confirm, &self.with(&blame, row - 1, follower))? {
+                Verdict::Bad if follower == row + 1 => self.rule_out_its_header(&blame)?,
                 Verdict::Bad => {}
                 Verdict::Good => {
                     self.stand_in = Some(follower);
@@ -49,11 +48,11 @@ impl Procedure<'_> {
             }
         }
         if !is_first {
-            self.repeat(RowRole::Confirm, &blame.before, true).await?;
+            self.repeat(RowRole::Confirm, &blame.before, true)?;
             for follower in self.followers(row) {
-                self.vouch_for(&self.with(&blame, row - 1, follower), None).await?;
+                self.vouch_for(&self.with(&blame, row - 1, follower), None)?;
             }
-            if let Some(suspect) = self.forgiven_row(&blame).await? {
+            if let Some(suspect) = self.forgiven_row(&blame)? {
                 self.doubts(Doubt::Forgiven(suspect));
                 return Ok((
                     Blame { failing: blame.failing.clone(), ..at(&blame, suspect) },
@@ -61,7 +60,7 @@ impl Procedure<'_> {
                 ));
             }
         }
-        let Some(start) = self.failing_group(&blame).await? else {
+        let Some(start) = self.failing_group(&blame)? else {
             return Ok((blame, Check::Held));
         };
         self.doubts(Doubt::Grouped { first: row, row: start });
@@ -69,14 +68,14 @@ impl Procedure<'_> {
     }
 
     /// Where the first two rows of a part fail, and its last does too, its header is at fault.
-    async fn rule_out_its_header(&mut self, blame: &Blame) -> Step<()> {
+    fn rule_out_its_header(&mut self, blame: &Blame) -> Step<()> {
         let row = blame.row;
-        let [last] = self.script.numbers(Question::EndOfPart(row)).await[..] else { return Ok(()) };
+        let Some(last) = self.loader.end_of_part(row) else { return Ok(()) };
         let in_its_place = self.with(blame, row - 1, last);
-        if last == row || last > row + 1 && self.loads(RowRole::Confirm, &in_its_place).await? {
+        if last == row || last > row + 1 && self.loads(RowRole::Confirm, &in_its_place)? {
             return Ok(());
         } else if self.has_rows(&blame.before) {
-            self.repeat(RowRole::Confirm, &blame.before, true).await?;
+            self.repeat(RowRole::Confirm, &blame.before, true)?;
         }
         Err(Stop::NotARowOfPart { row, failed: blame.failing.clone() }.into())
     }
@@ -96,7 +95,7 @@ impl Procedure<'_> {
     }
 
     /// An earlier row that loads only while no sound row follows it.
-    async fn forgiven_row(&mut self, blame: &Blame) -> Step<Option<usize>> {
+    fn forgiven_row(&mut self, blame: &Blame) -> Step<Option<usize>> {
         let (row, first, followers) = (blame.row, first_row(blame), self.followers(blame.row));
         let far = followers.get(1).copied().filter(|&far| far < self.options.rows);
         let before_pair = |from: usize| {
@@ -105,23 +104,23 @@ impl Procedure<'_> {
         };
         let (mut search, further) = (before_pair(row), far.map(before_pair));
         let (suspect, sound_row);
-        if self.loads(RowRole::Confirm, &search.up_to(row - 2)).await? {
+        if self.loads(RowRole::Confirm, &search.up_to(row - 2))? {
             (suspect, sound_row) = (row - 1, row);
-        } else if row - 1 > first && self.loads(RowRole::Confirm, &search.up_to(0)).await? {
+        } else if row - 1 > first && self.loads(RowRole::Confirm, &search.up_to(0))? {
             // Several bad rows in a row are forgiven together, so the first of them is looked for.
-            self.bisect(&mut search).await?;
+            self.bisect(&mut search)?;
             (suspect, sound_row) = (search.bad, row);
             // A row that these two merely repeat loads with others after it.
             for &follower in followers.iter().rev() {
-                if self.loads(RowRole::Confirm, &self.with(blame, suspect, follower)).await? {
+                if self.loads(RowRole::Confirm, &self.with(blame, suspect, follower))? {
                     return Ok(None);
                 }
             }
-            if !self.loads(RowRole::Confirm, &up_to(blame, suspect)).await? {
+            if !self.loads(RowRole::Confirm, &up_to(blame, suspect))? {
                 return Ok(None);
             }
         } else if let Some(further) = further
-            && self.loads(RowRole::Confirm, &further.up_to(row - 2)).await?
+            && self.loads(RowRole::Confirm, &further.up_to(row - 2))?
         {
             // The culprit is bad as well.
             (suspect, sound_row) = (row - 1, row + 1);
@@ -137,35 +136,35 @@ impl Procedure<'_> {
         }
         let one = self.sets.with(blame.before.fixed, piece_of(sound_row)..end_of(sound_row));
         let gapped = Fragment::new(one, piece_of(beyond)..end_of(beyond));
-        Ok(self.loads(RowRole::Confirm, &gapped).await?.then_some(suspect))
+        Ok(self.loads(RowRole::Confirm, &gapped)?.then_some(suspect))
     }
 
     /// If the culprit loads with a few rows more, halves on for the first group that does not load,
     /// and gives its first row.
-    async fn failing_group(&mut self, blame: &Blame) -> Step<Option<usize>> {
+    fn failing_group(&mut self, blame: &Blame) -> Step<Option<usize>> {
         let mut bad = self.options.rows;
         let ends = blame.row + 1..bad.min(blame.row + LARGEST_GROUP);
-        let Some(mut good) = self.first_to_load(blame, ends).await? else { return Ok(None) };
+        let Some(mut good) = self.first_to_load(blame, ends)? else { return Ok(None) };
         while bad - good > 1 {
             let middle = good.midpoint(bad);
-            match self.first_to_load(blame, middle..bad.min(middle + LARGEST_GROUP)).await? {
+            match self.first_to_load(blame, middle..bad.min(middle + LARGEST_GROUP))? {
                 Some(end) => good = end,
                 None => bad = middle,
             }
         }
         let start = good + 1;
         // The answer must rest on a failure of its own.
-        if self.runs().failure(&up_to(blame, start)).is_none() {
-            self.repeat(RowRole::Confirm, &up_to(blame, start), false).await?;
+        if self.runs.failure(&up_to(blame, start)).is_none() {
+            self.repeat(RowRole::Confirm, &up_to(blame, start), false)?;
         }
         Ok(Some(start))
     }
 
-    async fn first_to_load(&mut self, blame: &Blame, ends: Range<usize>) -> Step<Option<usize>> {
+    fn first_to_load(&mut self, blame: &Blame, ends: Range<usize>) -> Step<Option<usize>> {
         for end in ends {
             let prefix = up_to(blame, end);
-            let has_failed = self.runs().verdict(&prefix) == Some(Verdict::Bad);
-            if !has_failed && self.loads(RowRole::Confirm, &prefix).await? {
+            let has_failed = self.runs.verdict(&prefix) == Some(Verdict::Bad);
+            if !has_failed && self.loads(RowRole::Confirm, &prefix)? {
                 return Ok(Some(end));
             }
         }

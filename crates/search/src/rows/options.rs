@@ -2,7 +2,6 @@
 
 /// The file, and what to find in it.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Options {
     /// How many rows the file has.
     pub rows: usize,

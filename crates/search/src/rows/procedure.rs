@@ -1,16 +1,15 @@
 //! The steps of a search: bisect, check what the answer rests on, and go on past each culprit.
 
-use std::cell::{Ref, RefMut};
-use std::rc::Rc;
-
-use firstbad_results::RowRole;
+use firstbad_results::{Checks, RowRole};
+use firstbad_verdict::Error;
 
 use super::fragment::{Fragment, Probe, Sets};
+use super::heard::{Heard, Sought, verdict_of};
 use super::pieces::{end_of, piece_of, rows_in};
-use super::script::{Question, Script};
 use super::stages::{Halving, Once};
-use super::{Blame, Findings, Options, Stop};
-use crate::proof::{Likeness, Runs};
+use super::{Blame, Findings, Loader, Options, Stop};
+use crate::failure::Likeness;
+use crate::proof::Runs;
 use crate::{Search, Verdict};
 
 pub(super) type Step<T> = Result<T, Halt>;
@@ -19,6 +18,13 @@ pub(super) enum Halt {
     Stop(Stop),
     /// Failures from a journal were false, so the search for this culprit starts over.
     Outdated,
+    Aborted(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Aborted(error)
+    }
 }
 
 impl From<Stop> for Halt {
@@ -41,7 +47,14 @@ pub(super) struct Leads {
 }
 
 pub(super) struct Procedure<'a> {
-    pub script: Rc<Script>,
+    pub loader: &'a mut dyn Loader,
+    pub findings: Findings,
+    /// Kept only for a proof.
+    pub runs: Runs<Fragment>,
+    /// How each check went at its worst, over all culprits.
+    pub checks: Option<Checks>,
+    /// A guess at the probes that follow the present stage.
+    pub probes_later: usize,
     pub sets: &'a Sets,
     pub options: Options,
     /// The piece after the file's last.
@@ -58,117 +71,112 @@ pub(super) struct Procedure<'a> {
     pub leads: Leads,
 }
 
-impl<'a> Procedure<'a> {
-    pub fn new(script: Rc<Script>, sets: &'a Sets, options: Options) -> Self {
-        let (end, doubt, last_pass, without_pass, is_retry, stand_in, leads) = Default::default();
-        Self {
-            script,
-            sets,
-            options,
-            end,
-            doubt,
-            last_pass,
-            without_pass,
-            is_retry,
-            stand_in,
-            leads,
-        }
+/// Finds the rows that break `loader`. It keeps the sets of its fragments in `sets`.
+pub fn search(loader: &mut dyn Loader, sets: &Sets, options: Options) -> Findings {
+    let (findings, runs, checks, probes_later, end, doubt) = Default::default();
+    let (last_pass, without_pass, is_retry, stand_in, leads) = Default::default();
+    let mut it = Procedure {
+        loader,
+        findings,
+        runs,
+        checks,
+        probes_later,
+        sets,
+        options,
+        end,
+        doubt,
+        last_pass,
+        without_pass,
+        is_retry,
+        stand_in,
+        leads,
+    };
+    let stop = it.steps().err().map(|halt| match halt {
+        Halt::Stop(stop) => stop,
+        Halt::Outdated => Stop::Changed(Fragment::only(0..it.end)),
+        Halt::Aborted(error) => Stop::Aborted(error),
+    });
+    if matches!(stop, Some(Stop::Unstable { .. } | Stop::Changed(_))) {
+        // What such a loader said earlier is worth no more.
+        it.findings = Findings::default();
+        it.runs.withdraw_latest();
     }
+    Findings { stop, ruling: it.ruling(), withdrawn: it.runs.take_withdrawn(), ..it.findings }
+}
 
-    pub async fn run(mut self) {
-        let stop = self.steps().await.err().map(|halt| match halt {
-            Halt::Stop(stop) => stop,
-            Halt::Outdated => Stop::Changed(Fragment::only(0..self.end)),
-        });
-        if matches!(stop, Some(Stop::Unstable { .. } | Stop::Changed(_))) {
-            // What such a loader said earlier is worth no more.
-            self.script.findings.take();
-            self.script.runs.borrow_mut().withdraw_latest();
-        }
-        self.weigh_doubts();
-        self.findings().stop = stop;
-    }
-
-    pub fn runs(&self) -> Ref<'_, Runs<Fragment>> {
-        self.script.runs.borrow()
-    }
-
-    pub fn findings(&self) -> RefMut<'_, Findings> {
-        self.script.findings.borrow_mut()
-    }
-
-    async fn steps(&mut self) -> Step<()> {
+impl Procedure<'_> {
+    fn steps(&mut self) -> Step<()> {
         let rows = self.options.rows;
-        self.end =
-            end_of(rows) + usize::from(self.script.ask(Question::HasBlankBefore(rows + 1)).await);
+        self.end = end_of(rows) + usize::from(self.loader.has_blank_before(rows + 1)?);
         let whole = Fragment::only(0..self.end);
-        self.script.probes_later.set(usize::from(self.options.prove));
-        let first = self.until_sound(async |it| it.first_culprit(&whole).await).await?;
+        self.probes_later = usize::from(self.options.prove);
+        let first = self.until_sound(|it| it.first_culprit(&whole))?;
         if self.options.fields && !first.is_blank {
-            // The row stands, whatever goes wrong here.
-            let cells = self.cells_at_fault(&first).await.ok().flatten();
-            self.findings().cells = cells;
+            self.findings.cells = match self.cells_at_fault(&first) {
+                Err(abort @ Halt::Aborted(_)) => return Err(abort),
+                // The row stands, whatever the loader does here.
+                cells => cells.unwrap_or_default(),
+            };
         }
         if self.options.minimize {
-            let minimized = self.minimize(&first).await?;
-            self.findings().minimized = Some(minimized);
+            self.findings.minimized = Some(self.minimize(&first)?);
         }
-        if self.options.all { self.find_the_rest(first).await } else { Ok(()) }
+        if self.options.all { self.find_the_rest(first) } else { Ok(()) }
     }
 
     /// Takes `step` again for as long as it proves to rest on false failures.
-    pub async fn until_sound<T>(&mut self, step: impl AsyncFn(&mut Self) -> Step<T>) -> Step<T> {
+    pub fn until_sound<T>(&mut self, step: impl Fn(&mut Self) -> Step<T>) -> Step<T> {
         self.is_retry = false;
         loop {
-            let doubts = self.findings().doubts.len();
-            match step(self).await {
-                Err(Halt::Outdated) => self.findings().doubts.truncate(doubts),
+            let doubts = self.findings.doubts.len();
+            match step(self) {
+                Err(Halt::Outdated) => self.findings.doubts.truncate(doubts),
                 done => return done,
             }
             self.is_retry = true;
         }
     }
 
-    async fn first_culprit(&mut self, whole: &Fragment) -> Step<Blame> {
-        self.findings().no_prefix_loaded = false;
+    fn first_culprit(&mut self, whole: &Fragment) -> Step<Blame> {
+        self.findings.no_prefix_loaded = false;
         if self.options.prove {
             self.doubt = (self.options.rows > 0).then_some([1, self.options.rows]);
-            if self.recalls(RowRole::Premise, whole).await? == Verdict::Good {
-                self.vouch_for(whole, None).await?;
+            if self.recalls(RowRole::Premise, whole)? == Verdict::Good {
+                self.vouch_for(whole, None)?;
                 return Err(Stop::NoBadRow(whole.clone()).into());
             }
         }
         let mut search = self.prefixes(whole);
-        self.follow_leads(&mut search, whole).await?;
-        if let Some(blame) = self.lead_in_dump(&search, whole).await? {
+        self.follow_leads(&mut search, whole)?;
+        if let Some(blame) = self.lead_in_dump(&search, whole)? {
             return Ok(blame);
         }
-        let search = self.narrow(search, whole).await?;
-        if let Some(blame) = self.past_references(&search, whole).await? {
+        let search = self.narrow(search, whole)?;
+        if let Some(blame) = self.past_references(&search, whole)? {
             return Ok(blame);
         }
-        self.check_premise(&search, whole).await?;
-        self.convict(&search, whole).await
+        self.check_premise(&search, whole)?;
+        self.convict(&search, whole)
     }
 
     /// The verdict from before the search started over, or else a new one.
-    pub async fn recalls(&mut self, role: RowRole, fragment: &Fragment) -> Step<Verdict> {
-        let known = self.runs().verdict(fragment).filter(|_| self.is_retry);
+    pub fn recalls(&mut self, role: RowRole, fragment: &Fragment) -> Step<Verdict> {
+        let known = self.runs.verdict(fragment).filter(|_| self.is_retry);
         match known {
             Some(verdict) => Ok(verdict),
-            None => self.tries(role, fragment).await,
+            None => self.tries(role, fragment),
         }
     }
 
     /// Tells `search` what is known. Passes come first, so a failure below one is passed over.
-    pub fn recall(&self, search: &mut Halving) {
-        let runs = self.runs();
+    pub fn recall(&self, search: &mut Halving, sought: Option<&Sought>) {
+        let runs = &self.runs;
         let (passes, others): (Vec<_>, Vec<_>) =
             runs.all.iter().partition(|it| it.failure.is_none());
         for run in passes.into_iter().chain(others) {
             let probe = Probe { role: RowRole::Search, fragment: run.key.clone() };
             if search.matters(&probe) {
-                search.record(&probe, self.script.verdict_of(run).into());
+                search.record(&probe, verdict_of(run, runs, sought).into());
             }
         }
     }
@@ -178,49 +186,56 @@ impl<'a> Procedure<'a> {
         let mut search =
             Halving::prefixes(RowRole::Search, whole.fixed, whole.run.start, self.options.rows);
         if self.is_retry {
-            self.recall(&mut search);
+            self.recall(&mut search, None);
         }
         search
     }
 
     /// Finds the first row at which the pieces of `whole` fail, if any do.
-    pub async fn narrow(&mut self, mut prefixes: Halving, whole: &Fragment) -> Step<Halving> {
+    pub fn narrow(&mut self, mut prefixes: Halving, whole: &Fragment) -> Step<Halving> {
         let (start, rows) = (whole.run.start, self.options.rows);
         let fresh = || Halving::prefixes(RowRole::Search, whole.fixed, start, rows);
         if self.options.windows && !self.is_retry && prefixes.guess.is_none() && prefixes.left() > 1
         {
             let mut windows = Halving::windows(start, prefixes.bad);
             windows.tree = prefixes.tree;
-            self.step(&mut windows, true).await?;
-            self.drive(&mut windows).await?;
+            self.step(&mut windows, true)?;
+            self.drive(&mut windows)?;
             prefixes.guess = Some(windows.bad.max(1));
             // The first windows are prefixes too. The others prove nothing.
             prefixes.learn_from(&windows);
         } else if prefixes.guess.is_none() {
-            self.step(&mut prefixes, true).await?;
+            self.step(&mut prefixes, true)?;
         }
         loop {
-            let searched = self.bisect(&mut prefixes).await;
+            let searched = self.bisect(&mut prefixes);
             let Err(Halt::Stop(Stop::Unstable { failed, .. })) = &searched else {
                 return searched.map(|()| prefixes);
             };
             // Side by side, a prefix that lacks a later row may fail while a longer one loads.
-            let likeness = self.runs().likeness(failed, whole);
+            let likeness = self.runs.likeness(failed, whole);
             if !self.options.compares_failures || likeness.is_none_or(|it| it == Likeness::Same) {
                 return searched.map(|()| prefixes);
             }
             prefixes = fresh();
-            self.recall(&mut prefixes);
+            self.recall(&mut prefixes, None);
         }
     }
 
-    pub async fn stage<S: Search<Probe = Probe> + Clone + 'static>(&self, stage: S) -> Step<S> {
-        let stage = self.script.run(stage).await;
-        if self.script.is_outdated.take() { Err(Halt::Outdated) } else { Ok(stage) }
+    pub fn stage(
+        &mut self,
+        stage: &mut dyn Search<Probe = Probe>,
+        sought: Option<&Sought>,
+    ) -> Step<()> {
+        let (runs, probes_later) =
+            (self.options.prove.then_some(&mut self.runs), self.probes_later);
+        let mut heard = Heard { stage, runs, sought, probes_later, is_outdated: false };
+        self.loader.run(&mut heard)?;
+        if heard.is_outdated { Err(Halt::Outdated) } else { Ok(()) }
     }
 
-    pub async fn drive(&mut self, search: &mut Halving) -> Step<()> {
-        *search = self.stage(search.clone()).await?;
+    pub fn drive(&mut self, search: &mut Halving) -> Step<()> {
+        self.stage(search, None)?;
         if let Some(fragment) = search.seen(Verdict::Good).next_back() {
             self.note_pass(fragment);
         }
@@ -232,22 +247,23 @@ impl<'a> Procedure<'a> {
         (self.last_pass, self.without_pass) = (Some(fragment.clone()), 0);
     }
 
-    pub async fn bisect(&mut self, search: &mut Halving) -> Step<()> {
-        self.drive(search).await?;
+    pub fn bisect(&mut self, search: &mut Halving) -> Step<()> {
+        self.drive(search)?;
         let contradiction = search.contradiction.take();
         contradiction
             .map_or(Ok(()), |[passed, failed]| Err(Stop::Unstable { passed, failed }.into()))
     }
 
-    pub async fn loads(&mut self, role: RowRole, fragment: &Fragment) -> Step<bool> {
-        has_loaded(self.tries(role, fragment).await?, fragment)
+    pub fn loads(&mut self, role: RowRole, fragment: &Fragment) -> Step<bool> {
+        has_loaded(self.tries(role, fragment)?, fragment)
     }
 
-    pub async fn tries(&mut self, role: RowRole, fragment: &Fragment) -> Step<Verdict> {
+    pub fn tries(&mut self, role: RowRole, fragment: &Fragment) -> Step<Verdict> {
         let probe = Probe { role, fragment: fragment.clone() };
         let clears_all = fragment.run.end == self.end && role != RowRole::Confirm;
         let doubt = [self.doubt.filter(|_| !clears_all), self.doubt];
-        let once = self.stage(Once { probe, verdict: None, doubt }).await?;
+        let mut once = Once { probe, verdict: None, doubt };
+        self.stage(&mut once, None)?;
         if once.verdict == Some(Verdict::Good) {
             self.note_pass(fragment);
         }
@@ -255,8 +271,8 @@ impl<'a> Procedure<'a> {
     }
 
     /// Runs a fragment again, and expects what it gave before.
-    pub async fn repeat(&mut self, role: RowRole, fragment: &Fragment, loaded: bool) -> Step<()> {
-        if self.loads(role, fragment).await? == loaded {
+    pub fn repeat(&mut self, role: RowRole, fragment: &Fragment, loaded: bool) -> Step<()> {
+        if self.loads(role, fragment)? == loaded {
             return Ok(());
         }
         Err(Stop::Unstable { passed: fragment.clone(), failed: fragment.clone() }.into())
@@ -264,20 +280,20 @@ impl<'a> Procedure<'a> {
 
     /// Bisection takes it that the file fails, that its rows can load, and that the loader forgets
     /// earlier runs. Each is checked only if the probes have not shown it.
-    async fn check_premise(&mut self, search: &Halving, whole: &Fragment) -> Step<()> {
+    fn check_premise(&mut self, search: &Halving, whole: &Fragment) -> Step<()> {
         let passes: Vec<_> = search.seen(Verdict::Good).collect();
         let is_one_sided = passes.is_empty() || search.seen(Verdict::Bad).next().is_none();
         if self.options.prove {
-            if !passes.is_empty() && is_one_sided && self.runs().failure(whole).is_none() {
+            if !passes.is_empty() && is_one_sided && self.runs.failure(whole).is_none() {
                 return Err(Stop::Undecided(whole.clone()).into());
             }
-        } else if is_one_sided && self.loads(RowRole::Premise, whole).await? {
+        } else if is_one_sided && self.loads(RowRole::Premise, whole)? {
             return Err(Stop::NoBadRow(whole.clone()).into());
         }
         match (&passes[..], self.options.rows) {
-            ([], 0) => self.give_up(std::slice::from_ref(whole), whole).await,
+            ([], 0) => self.give_up(std::slice::from_ref(whole), whole),
             ([], rows) => {
-                self.findings().no_prefix_loaded = true;
+                self.findings.no_prefix_loaded = true;
                 let alone = |row| Fragment::only(piece_of(row)..end_of(row));
                 let mut singles: Vec<_> = middle_rows(rows).into_iter().map(alone).collect();
                 if singles.is_empty() && self.options.has_frame {
@@ -286,52 +302,52 @@ impl<'a> Procedure<'a> {
                     singles.push(Fragment::only(0..0));
                 }
                 for alone in &singles {
-                    if self.loads(RowRole::Premise, alone).await? {
-                        return self.repeat(RowRole::Premise, alone, true).await;
+                    if self.loads(RowRole::Premise, alone)? {
+                        return self.repeat(RowRole::Premise, alone, true);
                     }
                 }
-                if singles.is_empty() { Ok(()) } else { self.give_up(&singles, whole).await }
+                if singles.is_empty() { Ok(()) } else { self.give_up(&singles, whole) }
             }
             // The good run of a proof holds these rows again.
-            ([only], _) if !self.options.prove => self.repeat(RowRole::Premise, only, true).await,
+            ([only], _) if !self.options.prove => self.repeat(RowRole::Premise, only, true),
             _ => Ok(()),
         }
     }
 
     /// Nothing has loaded, not even these `least` fragments.
-    async fn give_up(&mut self, least: &[Fragment], whole: &Fragment) -> Step<()> {
+    fn give_up(&mut self, least: &[Fragment], whole: &Fragment) -> Step<()> {
         for fragment in least {
-            self.vouch_for(fragment, None).await?;
+            self.vouch_for(fragment, None)?;
         }
         if let Some(last) = least.last() {
-            self.expect_the_same(last, whole).await?;
+            self.expect_the_same(last, whole)?;
         }
-        let has_verdict = !self.options.prove || self.runs().failure(whole).is_some();
+        let has_verdict = !self.options.prove || self.runs.failure(whole).is_some();
         let stop = if has_verdict { Stop::NotARow } else { Stop::Undecided };
         Err(stop(whole.clone()).into())
     }
 
     /// Names the culprit of a finished search among the pieces of `whole`, and checks it.
-    pub async fn convict(&mut self, search: &Halving, whole: &Fragment) -> Step<Blame> {
+    pub fn convict(&mut self, search: &Halving, whole: &Fragment) -> Step<Blame> {
         self.score_leads(search.bad);
-        let mut blame = self.blame(search, whole.clone()).await?;
+        let mut blame = self.blame(search, whole.clone())?;
         if self.options.prove {
-            blame = self.prove(blame, whole).await?;
+            blame = self.prove(blame, whole)?;
         }
         if self.options.confirm {
-            self.repeat(RowRole::Confirm, &blame.failing, false).await?;
+            self.repeat(RowRole::Confirm, &blame.failing, false)?;
             if self.has_rows(&blame.before) {
-                self.repeat(RowRole::Confirm, &blame.before, true).await?;
+                self.repeat(RowRole::Confirm, &blame.before, true)?;
             }
         }
         Ok(self.name(blame))
     }
 
     /// Adds a culprit that has been checked.
-    pub fn name(&self, blame: Blame) -> Blame {
-        self.findings().culprits.push(blame.clone());
-        self.findings().cleared = Some(blame.before.clone());
-        self.script.runs.borrow_mut().turn_the_page();
+    pub fn name(&mut self, blame: Blame) -> Blame {
+        self.findings.culprits.push(blame.clone());
+        self.findings.cleared = Some(blame.before.clone());
+        self.runs.turn_the_page();
         blame
     }
 

@@ -1,12 +1,10 @@
 //! What the search of a set comes to.
 
-use firstbad_results::Checks;
-
 use super::Subset;
+use crate::proof::Ruling;
 
 /// The state of a search, whether it is over or not.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Finding {
     /// Both ends are what they must be.
     Found(Found),
@@ -26,7 +24,6 @@ pub enum Finding {
 
 /// The smallest set that was seen to fail as all the items do.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Found {
     /// The set.
     pub culprits: Subset,
@@ -34,8 +31,8 @@ pub struct Found {
     pub is_minimal: bool,
     /// All the items but the causes, once the culprits are minimal.
     pub rest: Option<Subset>,
-    /// `before` is that no culprit is spare.
-    pub checks: Checks,
+    /// Its check `before` is that no culprit is spare.
+    pub ruling: Ruling,
     /// All the items fail without a complaint about the one that ends every probe, and with
     /// complaints about others.
     pub is_about_others: bool,

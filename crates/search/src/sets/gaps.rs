@@ -5,7 +5,7 @@
 //! that a wide gap which a narrow one explains adds nothing.
 
 use super::Subset;
-use super::outcomes::Outcome;
+use super::effects::Effect;
 
 /// How often nothing in a gap is needed: after a pass, among the items that an error names, and
 /// after any other breakage. What broke may have been spare itself.
@@ -28,15 +28,15 @@ pub struct Gap {
 
 impl Gap {
     /// `None` if `subset` lacks nothing of `failing`.
-    pub fn of((subset, outcome): &(Subset, Outcome), failing: &Subset) -> Option<Self> {
+    pub fn of((subset, effect): &(Subset, Effect), failing: &Subset) -> Option<Self> {
         let items = Vec::from_iter(failing.beyond(subset));
-        let leads = if let Outcome::Breaks(leads) = outcome { &leads[..] } else { &[] };
+        let leads = if let Effect::Breaks(leads) = effect { &leads[..] } else { &[] };
         let is_lacking = |item| items.binary_search(item).is_ok();
         let lead = leads.iter().find(|lead| lead.holders.iter().any(is_lacking));
         let holders = lead.into_iter().flat_map(|lead| &lead.holders);
         let named = Vec::from_iter(holders.copied().filter(|&item| failing.has(item)));
         let is_explained = named.len() > 1 && lead.is_some_and(|lead| !lead.is_prose);
-        let has_passed = matches!(outcome, Outcome::Passes);
+        let has_passed = matches!(effect, Effect::Passes);
         (!items.is_empty()).then_some(Self { items, has_passed, named, is_explained })
     }
 }

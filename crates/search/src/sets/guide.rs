@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::failure::Echoes;
 use crate::prior::{Focus, Words, fits};
-use crate::proof::Echoes;
 
 /// The weights of an item in a file that the test did not read, and in one for docs, tests or CI.
 const UNREAD: f64 = 0.001;
@@ -16,7 +16,6 @@ const MOST_LEADS: usize = 24;
 
 /// A hunk or a pin.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Item {
     /// Its file's paths, new and old. The items of one file are neighbours.
     pub paths: Vec<String>,

@@ -1,14 +1,14 @@
 //! What spare workers run: the subsets that one worker would most likely come to.
 
 use super::Subset;
+use super::effects::Effect;
 use super::narrowing::{Known, Narrowing, Wanted};
-use super::outcomes::Outcome;
 
 /// One way that the search may go.
 struct Future<'a> {
     chance: f64,
     narrowing: Narrowing<'a>,
-    supposed: Vec<(Subset, Outcome)>,
+    supposed: Vec<(Subset, Effect)>,
 }
 
 /// Up to `most` subsets, the likeliest first.
@@ -22,12 +22,12 @@ pub fn likely_probes(narrowing: &Narrowing, known: &Known, most: usize) -> Vec<S
             .max_by(|&a, &b| futures[a].chance.total_cmp(&futures[b].chance));
         let Some(likeliest) = likeliest.filter(|_| subsets.len() < most) else { break };
         let Future { chance, mut narrowing, supposed } = futures.remove(likeliest);
-        let outcome = |subset: &Subset| {
+        let effect = |subset: &Subset| {
             known(subset).or_else(|| Some(supposed.iter().find(|it| it.0 == *subset)?.1.clone()))
         };
-        let Some(Wanted { subset, chance: fails }) = narrowing.advance(&outcome) else { continue };
-        for (share, outcome) in [(fails, Outcome::Fails), (1.0 - fails, Outcome::Passes)] {
-            let supposed = [&supposed[..], &[(subset.clone(), outcome)]].concat();
+        let Some(Wanted { subset, chance: fails }) = narrowing.advance(&effect) else { continue };
+        for (share, effect) in [(fails, Effect::Fails), (1.0 - fails, Effect::Passes)] {
+            let supposed = [&supposed[..], &[(subset.clone(), effect)]].concat();
             futures.push(Future { chance: chance * share, narrowing: narrowing.clone(), supposed });
         }
         if !subsets.contains(&subset) {

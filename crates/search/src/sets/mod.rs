@@ -14,16 +14,15 @@
 //! assert_eq!(Vec::from_iter(found.culprits.items()), [17, 600]);
 //! ```
 
-mod answer;
+mod culprits;
+mod effects;
 mod finding;
 mod gaps;
 mod guide;
-mod knots;
 mod lookahead;
+mod mutual;
 mod narrowing;
 mod options;
-mod outcomes;
-mod prefixes;
 mod removals;
 mod search;
 mod subset;

@@ -1,18 +1,19 @@
 //! From all the items to a set of which none is spare.
 //!
-//! Items that are all alike go by [`Prefixes`], until a subset breaks. All else goes by taking the
+//! Items that are all alike go by the [`Minimiser`], until a subset breaks. All else goes by taking the
 //! least likely items out of the smallest failing set, and ends when no single one can go.
 
 use std::rc::Rc;
 
+use super::effects::Effect;
 use super::gaps::{Gap, chances};
-use super::outcomes::Outcome;
-use super::prefixes::Prefixes;
+
 use super::removals::Removals;
 use super::{Guide, Subset};
+use crate::minimiser::Minimiser;
 
 /// What has been seen of a subset, or is supposed.
-pub type Known<'k> = dyn Fn(&Subset) -> Option<Outcome> + 'k;
+pub type Known<'k> = dyn Fn(&Subset) -> Option<Effect> + 'k;
 
 #[derive(Clone)]
 pub struct Narrowing<'a> {
@@ -21,9 +22,9 @@ pub struct Narrowing<'a> {
     /// The smallest set that has failed.
     pub failing: Subset,
     /// The subsets that it has come to, and that did not fail.
-    seen: Vec<(Subset, Outcome)>,
+    seen: Vec<(Subset, Effect)>,
     /// Only while the items seem to be alike and independent.
-    prefixes: Option<Prefixes>,
+    minimiser: Option<Minimiser>,
 }
 
 /// A subset that must be run, and the chance that it fails.
@@ -34,36 +35,44 @@ pub struct Wanted {
 
 impl<'a> Narrowing<'a> {
     pub fn new(guide: &'a Guide, weights: Vec<f64>) -> Self {
-        let prefixes = guide.groups.is_empty().then(|| Prefixes::new(guide.count));
+        let minimiser = guide.groups.is_empty().then(|| Minimiser::new(guide.count));
         let failing = Subset::all_of(guide.count);
-        Self { guide, weights: weights.into(), failing, seen: Vec::new(), prefixes }
+        Self { guide, weights: weights.into(), failing, seen: Vec::new(), minimiser }
     }
 
     /// The items that are kept, or in doubt.
     pub fn left(&self) -> usize {
-        self.prefixes.as_ref().map_or(self.failing.count(), Prefixes::left)
+        self.minimiser.as_ref().map_or(self.failing.count(), Minimiser::left)
     }
 
     /// Goes as far as what is `known` allows. `None` if `failing` is then minimal.
     pub fn advance(&mut self, known: &Known) -> Option<Wanted> {
         loop {
             let wanted = self.choose()?;
-            let Some(outcome) = known(&wanted.subset) else { return Some(wanted) };
-            let fails = matches!(outcome, Outcome::Fails);
-            self.prefixes.take_if(|_| matches!(outcome, Outcome::Breaks(_)));
-            self.prefixes.iter_mut().for_each(|prefixes| prefixes.learn(fails));
+            let Some(effect) = known(&wanted.subset) else { return Some(wanted) };
+            let fails = matches!(effect, Effect::Fails);
+            self.minimiser.take_if(|_| matches!(effect, Effect::Breaks(_)));
+            if let Some(minimiser) = &mut self.minimiser {
+                minimiser.learn(wanted.subset.count() - minimiser.kept.len(), fails);
+            }
             match fails {
                 true => self.failing = wanted.subset,
-                false => self.seen.push((wanted.subset, outcome)),
+                false => self.seen.push((wanted.subset, effect)),
             }
         }
     }
 
     fn choose(&mut self) -> Option<Wanted> {
-        match self.prefixes.as_ref().and_then(Prefixes::next) {
-            Some(subset) => return Some(Wanted { subset, chance: 0.5 }),
-            None => self.prefixes = None,
+        if let Some(minimiser) = &self.minimiser
+            && let Some(prefix) = minimiser.next()
+        {
+            let items = (0..prefix).chain(minimiser.kept.iter().copied());
+            return Some(Wanted {
+                subset: Subset::none_of(self.guide.count).with(items),
+                chance: 0.5,
+            });
         }
+        self.minimiser = None;
         let Self { guide, failing, seen, .. } = &*self;
         let gaps = &Vec::from_iter(seen.iter().filter_map(|seen| Gap::of(seen, failing)));
         let chances = &chances(failing, &self.weights, gaps);

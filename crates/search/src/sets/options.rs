@@ -2,7 +2,6 @@
 
 /// The default asks one probe at a time, takes any failure, and trusts each verdict.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     /// How many probes may run at once.
     pub jobs: usize,

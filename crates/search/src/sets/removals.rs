@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::gaps::Gap;
-use super::knots::knots;
+use super::mutual::groups;
 use super::{Guide, Subset};
 
 /// What a cut is worth between files, between edits, and between any two items, since what is left
@@ -43,8 +43,8 @@ impl Removals<'_> {
         singles.sort_by_key(|item| stays.get(item));
         let tried = singles.split_off(singles.len() - stays.len());
         let alone = |items: Vec<usize>| items.into_iter().map(|item| vec![item]);
-        let knots = std::iter::once_with(|| knots(self.gaps)).flatten();
-        best.into_iter().chain(alone(singles)).chain(knots).chain(alone(tried))
+        let mutual = std::iter::once_with(|| groups(self.gaps)).flatten();
+        best.into_iter().chain(alone(singles)).chain(mutual).chain(alone(tried))
     }
 
     /// The `items` by this `level` of the guide's groups, the least likely first.

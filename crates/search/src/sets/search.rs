@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use firstbad_results::{Check, Checks, Role};
 
-use super::answer::Answer;
+use super::culprits::Culprits;
+use super::effects::{Effect, Effects};
 use super::lookahead::likely_probes;
 use super::narrowing::Narrowing;
-use super::outcomes::{Outcome, Outcomes};
 use super::{Finding, Found, Guide, Options, Subset};
-use crate::proof::{Account, Due};
+use crate::proof::{Claim, Due, Prove};
 use crate::{Observation, Search, Verdict, halvings};
 
 /// After so many runs with no failure, and each time that they have doubled, the smallest failing
@@ -20,7 +20,6 @@ const MOST_JOBS: usize = 64;
 
 /// One run of the test.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Probe {
     /// The items that it gets.
     pub subset: Subset,
@@ -49,7 +48,7 @@ enum Exactness {
 pub struct SetSearch<'a> {
     guide: &'a Guide,
     options: Options,
-    outcomes: Outcomes<'a>,
+    effects: Effects<'a>,
     /// `None` until both ends have been run.
     narrowing: Option<Narrowing<'a>>,
     is_minimal: bool,
@@ -67,7 +66,7 @@ impl<'a> SetSearch<'a> {
         let mut search = Self {
             guide,
             options,
-            outcomes: Outcomes::new(guide, options.compares_failures),
+            effects: Effects::new(guide, options.compares_failures),
             narrowing: None,
             is_minimal: false,
             exactness: Exactness::Untried,
@@ -81,51 +80,41 @@ impl<'a> SetSearch<'a> {
 
     /// What is known, whether the search is over or not.
     pub fn finding(&self) -> Finding {
-        if let Some(trouble) = self.outcomes.trouble.clone().or_else(|| self.fault_of_an_end()) {
+        if let Some(trouble) = self.effects.trouble.clone().or_else(|| self.fault_of_an_end()) {
             return trouble;
         }
         let Some(Narrowing { failing: culprits, .. }) = &self.narrowing else {
             return Finding::Unfinished;
         };
-        let (is_done, mut checks) = (self.wanted.is_empty(), Checks::default());
-        let answer = Answer { outcomes: &self.outcomes, culprits };
-        let is_about_others = self.outcomes.is_about_others();
-        let has_other_values = self.is_minimal && answer.is_in_doubt();
-        checks.before = if self.is_minimal { Check::Held } else { Check::Open };
-        if self.options.prove {
-            checks.good_run = if is_done { Check::Held } else { Check::Open };
-            checks.same_failure = match self.options.compares_failures {
-                true if is_about_others || has_other_values => Check::Open,
-                true => Check::Held,
-                false => Check::Needless,
-            };
-        }
+        let answer = Culprits { effects: &self.effects, culprits };
+        let fewer =
+            culprits.items().filter(|_| self.is_minimal).map(|item| culprits.without([item]));
         Finding::Found(Found {
             culprits: culprits.clone(),
             is_minimal: self.is_minimal,
             rest: self.is_minimal.then(|| answer.rest()),
-            checks,
-            is_about_others,
-            has_other_values,
+            ruling: self.rule(&Claim { fails: culprits.clone(), passes: fewer.collect() }),
+            is_about_others: self.effects.is_about_others(),
+            has_other_values: self.is_minimal && answer.is_in_doubt(),
         })
     }
 
     fn fault_of_an_end(&self) -> Option<Finding> {
-        let mut ends = self.outcomes.ends.iter().zip([Verdict::Good, Verdict::Bad]);
-        ends.find_map(|(end, expected)| match self.outcomes.verdict(end)? {
+        let mut ends = self.effects.ends.iter().zip([Verdict::Good, Verdict::Bad]);
+        ends.find_map(|(end, expected)| match self.effects.verdict(end)? {
             Verdict::Unknown => Some(Finding::UnknownEnd(end.clone())),
             verdict => (verdict != expected).then(|| Finding::WrongEnd(end.clone())),
         })
     }
 
     fn start(&self) -> Narrowing<'a> {
-        let Outcomes { failure_words, read, .. } = &self.outcomes;
+        let Effects { failure_words, read, .. } = &self.effects;
         Narrowing::new(self.guide, self.guide.weights(failure_words, read))
     }
 
     fn plan(&mut self) -> Vec<Probe> {
         let probe = |subset: &Subset, role| Probe { subset: subset.clone(), role };
-        let Outcomes { ends, runs, trouble, .. } = &self.outcomes;
+        let Effects { ends, runs, trouble, .. } = &self.effects;
         let is_doubted = |end: &&Subset| self.options.prove && runs.due(end) == Due::Repeat;
         let jobs = self.options.jobs.clamp(1, MOST_JOBS);
         if trouble.is_some() {
@@ -133,15 +122,15 @@ impl<'a> SetSearch<'a> {
         } else if let Some(Finding::WrongEnd(end) | Finding::UnknownEnd(end)) =
             self.fault_of_an_end()
         {
-            let is_failure = |end: &&Subset| self.outcomes.verdict(end) == Some(Verdict::Bad);
+            let is_failure = |end: &&Subset| self.effects.verdict(end) == Some(Verdict::Bad);
             let doubted = Some(&end).filter(is_doubted).filter(is_failure);
             return Vec::from_iter(doubted.map(|end| probe(end, Role::Confirm)));
-        } else if !self.outcomes.has_both_ends() {
+        } else if !self.effects.has_both_ends() {
             // All the items come first, so that the run with none vouches for their failure.
             let is_new = |subset: &Subset| runs.of(subset).next().is_none();
             let known = |subset: &Subset| {
                 let end = ends.iter().position(|end| end == subset)?;
-                Some([Outcome::Passes, Outcome::Fails][end].clone())
+                Some([Effect::Passes, Effect::Fails][end].clone())
             };
             let likely = (jobs > 1).then(|| likely_probes(&self.start(), &known, jobs));
             let likely = likely.into_iter().flatten().map(|it| probe(&it, Role::Search));
@@ -153,13 +142,13 @@ impl<'a> SetSearch<'a> {
         }
 
         let mut narrowing = self.narrowing.take().unwrap_or_else(|| self.start());
-        let known = |subset: &Subset| self.outcomes.of(subset).cloned();
+        let known = |subset: &Subset| self.effects.of(subset).cloned();
         let next = narrowing.advance(&known);
         self.is_minimal = next.is_none();
         let failing = &narrowing.failing;
         let wanted = match next {
             None => {
-                let answer = Answer { outcomes: &self.outcomes, culprits: failing };
+                let answer = Culprits { effects: &self.effects, culprits: failing };
                 Vec::from_iter(answer.next_check(self.options).map(|it| probe(&it, Role::Confirm)))
             }
             Some(_) if self.options.prove && self.barren_runs >= self.patience => {
@@ -181,24 +170,45 @@ impl<'a> SetSearch<'a> {
     /// that leads nowhere. Says whether the narrowing starts anew.
     fn reconsiders(&mut self, is_barren: bool) -> bool {
         let Some(Narrowing { failing: culprits, .. }) = &self.narrowing else { return false };
-        let answer = Answer { outcomes: &self.outcomes, culprits };
+        let answer = Culprits { effects: &self.effects, culprits };
         let is_over = self.is_minimal && self.wanted.is_empty();
         let is_stuck = is_barren || self.is_minimal && answer.causes().is_empty();
         self.exactness = match self.exactness {
             Exactness::Untried if is_over && answer.may_be_inexact() => {
-                let rest = self.outcomes.of(&answer.rest());
-                Exactness::Trying { may_add_up: matches!(rest, Some(Outcome::Fails)) }
+                let rest = self.effects.of(&answer.rest());
+                Exactness::Trying { may_add_up: matches!(rest, Some(Effect::Fails)) }
             }
             Exactness::Trying { may_add_up }
-                if is_stuck && (may_add_up || *culprits == self.outcomes.ends[1]) =>
+                if is_stuck && (may_add_up || *culprits == self.effects.ends[1]) =>
             {
                 Exactness::GivenUp
             }
             _ => return false,
         };
-        self.outcomes.sort_anew(self.exactness != Exactness::GivenUp);
+        self.effects.sort_anew(self.exactness != Exactness::GivenUp);
         (self.narrowing, self.is_minimal, self.barren_runs) = (None, false, 0);
         true
+    }
+}
+
+impl Prove for SetSearch<'_> {
+    type Probe = Subset;
+
+    fn checks(&self, claim: &Claim<Subset>) -> Checks {
+        let held_if = |holds: bool| if holds { Check::Held } else { Check::Open };
+        let mut checks = Checks { before: held_if(self.is_minimal), ..Checks::default() };
+        if self.options.prove {
+            let answer = Culprits { effects: &self.effects, culprits: &claim.fails };
+            let is_in_doubt =
+                self.effects.is_about_others() || self.is_minimal && answer.is_in_doubt();
+            checks.good_run = held_if(self.wanted.is_empty());
+            checks.same_failure = if self.options.compares_failures {
+                held_if(!is_in_doubt)
+            } else {
+                Check::Needless
+            };
+        }
+        checks
     }
 }
 
@@ -210,45 +220,39 @@ impl Search for SetSearch<'_> {
     }
 
     fn record(&mut self, probe: &Probe, observation: Observation) {
-        self.hear(probe, observation, &Account::default());
-    }
-
-    fn hear(&mut self, probe: &Probe, observation: Observation, account: &Account) {
         let was_awaited = self.wanted.first() == Some(probe);
-        let is_repeat = self.outcomes.of(&probe.subset).is_some();
-        let was_past = self.outcomes.counted(&probe.subset).any(|run| run.timing.is_past);
-        if self.outcomes.hear(&probe.subset, observation.verdict, account) {
+        let is_repeat = self.effects.of(&probe.subset).is_some();
+        let was_past = self.effects.counted(&probe.subset).any(|run| run.timing.is_past);
+        if self.effects.hear(&probe.subset, observation) {
             let is_refuted = was_past && self.options.doubts_the_past;
-            self.outcomes.trouble = is_refuted
+            self.effects.trouble = is_refuted
                 .then(|| Finding::Changed(probe.subset.clone()))
-                .or(self.outcomes.trouble.take());
+                .or(self.effects.trouble.take());
             (self.narrowing, self.is_minimal) = (None, false);
         }
         let is_verdict = observation.verdict != Verdict::Unknown;
-        match self.outcomes.of(&probe.subset) {
-            Some(Outcome::Fails)
-                if is_verdict && is_repeat && self.barren_runs >= self.patience =>
-            {
+        match self.effects.of(&probe.subset) {
+            Some(Effect::Fails) if is_verdict && is_repeat && self.barren_runs >= self.patience => {
                 self.patience *= 2;
             }
-            Some(Outcome::Fails) if is_verdict && was_awaited => self.barren_runs = 0,
+            Some(Effect::Fails) if is_verdict && was_awaited => self.barren_runs = 0,
             Some(_) if was_awaited && probe.role == Role::Search => self.barren_runs += 1,
             _ => {}
         }
         self.wanted = self.plan();
-        while self.outcomes.trouble.is_none() && self.reconsiders(self.barren_runs >= self.patience)
+        while self.effects.trouble.is_none() && self.reconsiders(self.barren_runs >= self.patience)
         {
             self.wanted = self.plan();
         }
     }
 
     fn take_withdrawn(&mut self) -> Vec<Range<usize>> {
-        self.outcomes.runs.take_withdrawn()
+        self.effects.runs.take_withdrawn()
     }
 
     fn fails_otherwise(&self, probe: &Probe) -> bool {
-        self.outcomes.verdict(&probe.subset) == Some(Verdict::Bad)
-            && self.outcomes.of(&probe.subset).is_some_and(|it| !matches!(it, Outcome::Fails))
+        self.effects.verdict(&probe.subset) == Some(Verdict::Bad)
+            && self.effects.of(&probe.subset).is_some_and(|it| !matches!(it, Effect::Fails))
     }
 
     fn matters(&self, probe: &Probe) -> bool {

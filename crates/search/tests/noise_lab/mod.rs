@@ -3,14 +3,14 @@
 use std::collections::VecDeque;
 
 use fastrand::Rng;
-use firstbad_search::noise::{Model, NoisyFinding, NoisyOutcome, NoisySearch};
+use firstbad_search::noise::{Estimate, Model, NoisyFinding, NoisySearch};
 use firstbad_search::{Graph, Observation, Roots, Search, Verdict};
 
 pub const CONFIDENCE: f64 = 0.95;
 pub const MAX_PROBES: usize = 1000;
 
 /// How a build answers, given whether it has changed.
-pub type Judge = Box<dyn Fn(&mut Rng, bool) -> Observation + Sync>;
+pub type Judge = Box<dyn Fn(&mut Rng, bool) -> Observation<'static> + Sync>;
 
 pub fn flaky(good: f64, bad: f64) -> Judge {
     Box::new(move |rng, changed| {
@@ -21,8 +21,8 @@ pub fn flaky(good: f64, bad: f64) -> Judge {
 
 pub fn metric(value: impl Fn(&mut Rng, bool) -> f64 + Sync + 'static) -> Judge {
     Box::new(move |rng, changed| Observation {
-        verdict: Verdict::Good,
         value: Some(value(rng, changed)),
+        ..Verdict::Good.into()
     })
 }
 
@@ -66,16 +66,16 @@ pub fn drive(
     graph: &Graph,
     model: Model,
     workers: usize,
-    answer: impl FnMut(usize) -> Observation,
-) -> (NoisyOutcome, Vec<usize>) {
+    answer: impl FnMut(usize) -> Observation<'static>,
+) -> (Estimate, Vec<usize>) {
     finish(NoisySearch::new(graph, model, CONFIDENCE), workers, answer)
 }
 
 pub fn finish(
     mut search: NoisySearch,
     workers: usize,
-    mut answer: impl FnMut(usize) -> Observation,
-) -> (NoisyOutcome, Vec<usize>) {
+    mut answer: impl FnMut(usize) -> Observation<'static>,
+) -> (Estimate, Vec<usize>) {
     let mut running = VecDeque::new();
     let mut asked = Vec::new();
     while asked.len() < MAX_PROBES {
@@ -87,7 +87,7 @@ pub fn finish(
         search.record(&build, answer(build));
         asked.push(build);
     }
-    (search.outcome(), asked)
+    (search.estimate(), asked)
 }
 
 /// How many of a number of searches ended in each way, and what they cost.

@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use firstbad_results::{Aside, Check};
 use firstbad_search::Graph;
-use firstbad_search::bisect::{Finding, Options, Proof, Proven, Rigour, Sides, Veil};
+use firstbad_search::bisect::{Finding, HiddenBy, Options, Proof, Proven, Rigour, Sides};
 
 use crate::repository::Repository;
 use crate::workers::{Said, bug, drive, fail, found, outages, pass, skip};
@@ -29,10 +29,10 @@ fn line(letters: &str) -> (Proven, Vec<usize>) {
     let judge = |build: usize, _| match letters.as_bytes()[build] {
         b'g' => pass(),
         b'b' => bug(),
-        b'i' => fail("exited 2", "ImportError: no module named cart"),
-        b'w' => fail("exited 1", "wrong total: 41"),
-        b'e' => Said(bug().0, "exited 3", bug().2),
-        b'd' => fail("exited 1", "cannot write: No space left on device"),
+        b'i' => fail(2, "ImportError: no module named cart"),
+        b'w' => fail(1, "wrong total: 41"),
+        b'e' => Said(bug().0, 3, bug().2),
+        b'd' => fail(1, "cannot write: No space left on device"),
         _ => skip(),
     };
     let way = (Options::default(), Rigour::SameFailure, 1);
@@ -61,12 +61,12 @@ fn among_old_bugs_a_culprit_is_really_bad_and_its_parents_are_really_good() {
                 let parents = graph.parents(*culprit);
                 assert!(parents.iter().all(|parent| asked.contains(parent)));
                 let is_sure = !parents.iter().any(|&parent| is_unknown[parent]);
-                assert_eq!(proven.checks.before == Check::Held, is_sure);
+                assert_eq!(proven.ruling.checks().before == Check::Held, is_sure);
                 assert!(!is_sure || repository.is_boundary(*culprit), "{proven:?}");
             }
             Finding::Range(sides) if scatter == 0.0 => {
                 assert!(repository.holds_a_cause(&sides.candidates), "{proven:?}");
-                assert!(matches!(proven.veil, Some(Veil::OlderChange(_))));
+                assert!(matches!(proven.hidden_by, Some(HiddenBy::OlderChange(_))));
             }
             // Unless an old bug's own commits cannot be judged, which hides that it is there.
             Finding::Range(sides) | Finding::Undecided(sides) => {
@@ -94,7 +94,7 @@ fn an_ordinary_line_takes_at_most_one_more_probe_and_half_a_one_on_average() {
         let judge = |build, _| if build < culprit { pass() } else { bug() };
         let [(_, trusting), (proven, asked)] = [Rigour::Trusting, Rigour::SameFailure]
             .map(|it| search(&graph, (Options::default(), it, 1), &mut Rng::with_seed(0), judge));
-        assert!(proven.finding == found(culprit) && proven.checks.prove());
+        assert!(proven.finding == found(culprit) && proven.ruling.is_convicted());
         assert!(trusting.len() == 10 && asked.starts_with(&trusting) && asked.len() <= 11);
         more += asked.len() - trusting.len();
     }
@@ -116,7 +116,7 @@ fn a_test_that_breaks_down_for_good_gets_no_innocent_commit_blamed() {
             repository.graph = graph;
         }
         let (find_fix, from) = (way.0.find_fix, rng.usize(..16));
-        let broken = if rng.bool() { bug() } else { fail("exited 7", "connection refused") };
+        let broken = if rng.bool() { bug() } else { fail(7, "connection refused") };
         let judge = |commit, run| match repository.is_bad(commit) != find_fix {
             _ if run >= from => broken.clone(),
             true => bug(),
@@ -137,7 +137,7 @@ fn an_outage_that_passes_gets_no_innocent_commit_blamed() {
     let graph = Graph::line(41);
     for (culprit, from, length) in outages(40) {
         let judge = |build, run| match build < culprit {
-            _ if (from..from + length).contains(&run) => fail("exited 7", "Connection refused"),
+            _ if (from..from + length).contains(&run) => fail(7, "Connection refused"),
             true => pass(),
             false => bug(),
         };
@@ -152,10 +152,10 @@ fn an_outage_that_passes_gets_no_innocent_commit_blamed() {
 
 #[test]
 fn a_bug_that_sounds_like_an_outage_is_seen_twice_and_proved() {
-    let judge = |build, _| if build < 5 { pass() } else { fail("exited 7", "Connection refused") };
+    let judge = |build, _| if build < 5 { pass() } else { fail(7, "Connection refused") };
     let way = (Options::default(), Rigour::SameFailure, 1);
     let (proven, asked) = search(&Graph::line(9), way, &mut Rng::with_seed(0), judge);
-    assert!(proven.finding == found(5) && proven.checks.prove());
+    assert!(proven.finding == found(5) && proven.ruling.is_convicted());
     assert_eq!(asked, [0, 8, 4, 6, 5, 4, 5]);
 }
 
@@ -167,14 +167,17 @@ fn another_breakage_is_passed_over_or_widens_the_answer_to_a_range() {
         let (repository, mut way) = (Repository::random(rng, 2), any_way(rng));
         way.0.find_fix = false;
         let judge = |commit: usize, _| match repository.is_bad(commit) {
-            _ if repository.has_old_bug[commit] => fail("exited 2", "SyntaxError: bad token"),
+            _ if repository.has_old_bug[commit] => fail(2, "SyntaxError: bad token"),
             true => bug(),
             false => pass(),
         };
         let (proven, _) = search(&repository.graph, way, rng, judge);
         match &proven.finding {
             Finding::Found { culprit, .. } => {
-                assert!(*culprit == repository.culprit && proven.checks.prove(), "{proven:?}");
+                assert!(
+                    *culprit == repository.culprit && proven.ruling.is_convicted(),
+                    "{proven:?}"
+                );
                 passed_over += usize::from(!proven.aside.is_empty());
             }
             Finding::Range(sides) => {
@@ -194,18 +197,21 @@ fn another_breakage_is_passed_over_or_widens_the_answer_to_a_range() {
 fn each_row_of_the_table_of_failures() {
     let (proven, _) = line("ggggggiiiiggggbbb");
     assert_eq!((proven.finding, proven.aside[0]), (found(14), (6, Aside::OtherFailure)));
-    assert!(proven.checks.prove());
+    assert!(proven.ruling.is_convicted());
 
     let (proven, _) = line("ggggggwwwwwwwwbbb");
     assert_eq!((proven.finding, proven.failure_changed_at), (found(6), Some(14)));
-    assert_eq!(proven.checks.same_failure, Check::Failed);
+    assert_eq!(proven.ruling.checks().same_failure, Check::Failed);
 
     let (proven, asked) = line("ggggggeeeeeeeebbb");
-    assert!(proven.finding == found(6) && proven.checks.prove() && asked.len() <= 7);
+    assert!(proven.finding == found(6) && proven.ruling.is_convicted() && asked.len() <= 7);
 
     let (proven, _) = line("ggggggiiiiiiiibbb");
     let sides = Sides { last_good: Some(5), first_bad: Some(14), candidates: (6..=14).collect() };
-    assert_eq!((proven.finding, proven.veil), (Finding::Range(sides), Some(Veil::OtherFailure(6))));
+    assert_eq!(
+        (proven.finding, proven.hidden_by),
+        (Finding::Range(sides), Some(HiddenBy::OtherFailure(6)))
+    );
 }
 
 #[test]
@@ -219,5 +225,5 @@ fn a_full_disk_stops_the_search_unless_it_is_the_bug() {
 #[test]
 fn with_an_unknown_bad_end_the_answer_stands_unproved() {
     let (proven, _) = line("gggbbbbbu");
-    assert_eq!((proven.finding, proven.checks.same_failure), (found(3), Check::Open));
+    assert_eq!((proven.finding, proven.ruling.checks().same_failure), (found(3), Check::Open));
 }

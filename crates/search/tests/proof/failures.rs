@@ -1,23 +1,18 @@
-//! Shortened output of real runners. `scripts/bench failures` runs the runners themselves.
+//! Which words tell one failure from another.
 
-use firstbad_search::proof::Likeness::{Other, OtherEnding, OtherWords, Same};
-use firstbad_search::proof::{Account, Banners, Failure, Likeness, abridge};
+use firstbad_search::failure::Ending::{Crashed, Exited, TimedOut};
+use firstbad_search::failure::Likeness::{Other, OtherEnding, OtherWords, Same};
+use firstbad_search::failure::{Ending, Failure, Likeness, Passes, abridge};
 
-fn account<'a>(ending: &'a str, output: &'a str) -> Account<'a> {
-    let mut account = Account::default();
-    (account.name, account.ending, account.output) = ("beta", ending, output);
-    account
-}
-
-fn compare(pass: &str, own: (&str, &str), sought: (&str, &str)) -> Likeness {
-    let mut banners = Banners::default();
-    banners.add(&account("exited 0", pass));
-    let [own, sought] = [own, sought].map(|(ending, output)| Failure::of(&account(ending, output)));
-    own.likeness(&sought, &banners)
+fn compare(pass: &str, own: (Ending, &str), sought: (Ending, &str)) -> Likeness {
+    let mut passes = Passes::default();
+    passes.add(&Failure::read(Exited(0), pass, "beta"));
+    let [own, sought] = [own, sought].map(|(ending, output)| Failure::read(ending, output, "beta"));
+    own.likeness(&sought, &passes)
 }
 
 fn words(own: &str, sought: &str) -> Likeness {
-    compare("", ("exited 1", own), ("exited 1", sought))
+    compare("", (Exited(1), own), (Exited(1), sought))
 }
 
 #[test]
@@ -32,7 +27,7 @@ fn what_differs_between_two_runs_of_one_failure_is_left_out() {
         ("/tmp/ccQwErTy.o: undefined `tax'", "/tmp/ccAsDfGh.o: undefined `tax'"),
         ("wrong total in abcdefabcdef, seed=1", "wrong total in 0123456789ab, seed=77"),
         ("[gw0] a.py ..F.\nwrong a\nwrong b", "[gw3] a.py F..s.\nwrong b\nwrong a"),
-        ("\x1b[31mwrong\x1b[0m total", "wrong total\r\n"),
+        ("wrong total", "wrong total\r\n"),
         ("beta has a wrong total", "has a wrong total"),
         ("FAILED a.py::test_x - assert tot...", "FAILED a.py::test_x - assert total == 1"),
         ("1 failed, 1 warning\nwrong total", "2 errors, 3 failures\nwrong total"),
@@ -90,16 +85,37 @@ fn a_later_build_may_fail_more_tests_but_not_fewer() {
 
 #[test]
 fn a_pass_shows_which_lines_are_banners() {
-    let (own, sought) = (("exited 2", "error log is on"), ("exited 1", "error log is on"));
+    let (own, sought) = ((Exited(2), "error log is on"), (Exited(1), "error log is on"));
     assert_eq!(compare("", own, sought), Same);
     assert_eq!(compare("error log is on", own, sought), OtherEnding);
 }
 
 #[test]
 fn endings_count_where_the_words_do_not_agree() {
-    let crashes = (("crashed with SIGSEGV", ""), ("exited 134 (crashed with SIGABRT)", ""));
-    assert_eq!(compare("", crashes.0, crashes.1), Same);
-    assert_eq!(compare("", ("timed out", "step one"), ("timed out", "step two")), Same);
-    assert_eq!(compare("", ("exited 2", ""), ("exited 1", "")), OtherEnding);
-    assert_eq!(compare("", ("exited 2", "no module"), ("exited 1", "wrong total")), Other);
+    assert_eq!(compare("", (Crashed, ""), (Crashed, "")), Same);
+    assert_eq!(compare("", (TimedOut, "step one"), (TimedOut, "step two")), Same);
+    assert_eq!(compare("", (Exited(2), ""), (Exited(1), "")), OtherEnding);
+    assert_eq!(compare("", (Exited(2), "no module"), (Exited(1), "wrong total")), Other);
+}
+
+#[test]
+fn the_error_is_found_between_a_traceback_and_advice() {
+    let polars = "loading\nTraceback (most recent call last):\n  File \"l.py\", line 3, in x\n    \
+            read()\npolars.exceptions.ComputeError: could not parse `five`\n\nThe offset is 9.\n\n\
+            You might want to try:\n- this\n- that\n- more\n- and more\n- yet more\n- the last\n";
+    let error = "polars.exceptions.ComputeError: could not parse `five`";
+    assert_eq!(Failure::of_output(polars).error(), [error, "The offset is 9."]);
+    assert_eq!(Failure::of_output(polars).headline(), Some(error));
+    let node = "l.js:3\n  throw new Error(`bad: ${x}`);\nError: bad: 7\n    at f (l.js:3:9)\n";
+    assert_eq!(Failure::of_output(node).error(), ["Error: bad: 7"]);
+}
+
+#[test]
+fn without_an_error_the_end_is_shown() {
+    let output = "errors: 0\n2\n3\n4\n5\n6\nno good\n";
+    assert_eq!(Failure::of_output(output).error(), ["2", "3", "4", "5", "6", "no good"]);
+    assert_eq!(
+        (Failure::of_output(output).headline(), Failure::of_output(" \n").headline()),
+        (Some("no good"), None)
+    );
 }

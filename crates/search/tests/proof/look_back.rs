@@ -7,7 +7,7 @@ use crate::repository::commits;
 use crate::workers::*;
 
 fn too_old() -> Said {
-    fail("exited 2", "ImportError: no module named cart")
+    fail(2, "ImportError: no module named cart")
 }
 
 #[test]
@@ -20,7 +20,7 @@ fn a_culprit_d_back_takes_at_most_twice_the_logarithm_and_five() {
         let most = 2.0 * (back.max(1) as f64).log2() + 5.0;
         assert!(different(&asked) as f64 <= most, "{back} back: {asked:?}");
         // Only the run that a search must end on is a repeat.
-        assert!(asked.len() <= different(&asked) + 1 && search.proven().checks.prove());
+        assert!(asked.len() <= different(&asked) + 1 && search.proven().ruling.is_convicted());
     }
 }
 

@@ -2,9 +2,9 @@
 
 mod builds;
 mod failures;
-mod hearsay;
 mod look_back;
 mod noise;
+mod remembered;
 mod repeats;
 mod repository;
 mod row_cells;

@@ -29,9 +29,9 @@ fn under_noise_old_bugs_mislead_no_more_often_than_the_confidence_allows() {
             let fails = rng.f64() < if is_changed != find_fix { bad } else { good };
             let verdict = if fails { Verdict::Bad } else { Verdict::Good };
             let value = Some(if is_changed { 120.0 } else { 100.0 } + 10.0 * rng.f64());
-            search.record(&build, Observation { verdict, value });
+            search.record(&build, Observation { value, ..verdict.into() });
         }
-        let finding = search.outcome().finding;
+        let finding = search.estimate().finding;
         searches += 1;
         let is_right = match &finding {
             NoisyFinding::Found { culprit } => repository.is_boundary(*culprit),

@@ -1,7 +1,6 @@
 use fastrand::Rng;
 use firstbad_search::bisect::Finding;
-use firstbad_search::proof::Account;
-use firstbad_search::{Graph, Search};
+use firstbad_search::{Graph, Observation, Search};
 
 use crate::workers::*;
 
@@ -34,9 +33,7 @@ fn the_repeats_take_turns_and_stay_within_their_time() {
         let (mut search, mut asked) = (proof(&graph), Vec::new());
         search.repeat_for(10.0);
         while let [build] = search.next(&[], 1)[..] {
-            let mut account = Account::default();
-            account.seconds = seconds;
-            search.hear(&build, truth(2)(build).0.into(), &account);
+            search.record(&build, Observation { seconds, ..truth(2)(build).0.into() });
             asked.push(build);
         }
         asked

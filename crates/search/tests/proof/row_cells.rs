@@ -27,7 +27,7 @@ fn cells(mut options: Options, loader: impl Fn(&Fed) -> Said) -> (Vec<usize>, us
 }
 
 fn failing_if(fails: bool, words: &str) -> Said {
-    if fails { fail("exited 1", words) } else { pass() }
+    if fails { fail(1, words) } else { pass() }
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn a_duplicate_key_is_named() {
 fn cells_that_only_clash_with_the_donors_are_not_named() {
     for (row, words) in [(20, ""), (20, "no total"), (ROWS, ""), (1, "")] {
         let loader = |fed: &Fed| match origins(fed).any(|from| from(90) == row) {
-            true => fail("exited 1", ""),
+            true => fail(1, ""),
             // Column 6 is a total of column 5.
             false => failing_if(origins(fed).any(|from| from(5) != from(6)), words),
         };

@@ -8,7 +8,7 @@ use crate::workers::{Said, fail, pass};
 
 fn pointing(fed: &Fed, bad: usize, leads: &[usize]) -> Said {
     let leads = String::from_iter(leads.iter().map(|row| format!(" @{row}")));
-    if fed.has(bad) { fail("exited 1", &format!("error: not an integer{leads}")) } else { pass() }
+    if fed.has(bad) { fail(1, &format!("error: not an integer{leads}")) } else { pass() }
 }
 
 #[test]
@@ -43,10 +43,10 @@ fn wrong_leads_cost_at_most_three_runs_and_move_no_blame() {
 /// Rows 1 to 100 each refer to the row 100 further on, which is checked once all are in.
 fn dump(fed: &Fed, bad: &[usize], tells: bool) -> Said {
     match bad.iter().find(|row| fed.has(**row)) {
-        Some(row) if tells => fail("exited 3", &format!("error: not an integer @{row}")),
-        Some(_) => fail("exited 3", "error: not an integer"),
+        Some(row) if tells => fail(3, &format!("error: not an integer @{row}")),
+        Some(_) => fail(3, "error: not an integer"),
         None if (1..=100).any(|row| fed.has(row) && !fed.has(row + 100)) => {
-            fail("exited 3", "error: violates foreign key")
+            fail(3, "error: violates foreign key")
         }
         None => pass(),
     }
@@ -75,7 +75,7 @@ fn a_dangling_key_that_the_loader_does_not_quote_proves_nothing() {
     let mut options = proving(300);
     options.checks_keys_last = true;
     let loader = |fed: &Fed| match fed.has(170) || fed.has(120) && !fed.has(250) {
-        true => fail("exited 1", "error: foreign key constraint failed"),
+        true => fail(1, "error: foreign key constraint failed"),
         false => pass(),
     };
     let findings = searched(options, 1, loader).findings;

@@ -1,10 +1,10 @@
 //! Whole searches of rows, against a simulated loader and file.
 
 use fastrand::Rng;
+use firstbad_search::Search;
 use firstbad_search::rows::pieces::{Pieces, rows_in};
-use firstbad_search::rows::{
-    Answer, Findings, Fragment, Options, Probe, Question, RowSearch, Sets, Swap,
-};
+use firstbad_search::rows::{self, Findings, Fragment, Loader, Options, Probe, Sets, Swap};
+use firstbad_verdict::Result;
 
 use crate::workers::{Said, drive};
 
@@ -22,7 +22,7 @@ pub fn blamed(findings: &Findings) -> Vec<usize> {
 }
 
 pub fn is_proved(findings: &Findings) -> bool {
-    findings.stop.is_none() && findings.checks.is_some_and(|checks| checks.prove())
+    findings.stop.is_none() && findings.ruling.is_some_and(|it| it.is_convicted())
 }
 
 /// What a loader is given.
@@ -53,43 +53,64 @@ pub struct Searched {
 
 /// Each row holds its number, and that number plus 40. In the loader's output, `@7` is a lead to
 /// row 7, and `#7` names column 7.
-pub fn searched(
-    options: Options,
+struct Simulation<'a, L> {
+    sets: &'a Sets,
+    loader: L,
     workers: usize,
-    mut loader: impl FnMut(&Fed) -> Said,
-) -> Searched {
-    let (sets, rng, counts) = (Sets::default(), &mut Rng::with_seed(workers as u64), &mut (0, 0));
-    let (mut search, mut rows_fed) = (RowSearch::new(&sets, options), 0);
-    let mut outputs = Vec::<(Fragment, String)>::new();
-    loop {
+    rng: Rng,
+    counts: (usize, usize),
+    rows_fed: usize,
+    outputs: Vec<(Fragment, String)>,
+}
+
+impl<L> Simulation<'_, L> {
+    fn words(&self, failed: &Fragment) -> impl Iterator<Item = &str> {
+        self.outputs.iter().rfind(|it| it.0 == *failed).map_or("", |it| &*it.1).split_whitespace()
+    }
+
+    fn marked(&self, failed: &Fragment, mark: char) -> Vec<usize> {
+        self.words(failed).filter_map(|it| it.strip_prefix(mark)?.parse().ok()).collect()
+    }
+}
+
+impl<L: FnMut(&Fed) -> Said> Loader for Simulation<'_, L> {
+    fn run(&mut self, stage: &mut dyn Search<Probe = Probe>) -> Result<()> {
         let judge = |Probe { fragment, .. }: &Probe, run| {
-            let fed = Fed { pieces: sets.pieces(fragment), swap: sets.swap(fragment), run };
-            let said = loader(&fed);
-            rows_fed += rows_in(&fed.pieces);
-            outputs.push((fragment.clone(), said.2.clone()));
+            let fed =
+                Fed { pieces: self.sets.pieces(fragment), swap: self.sets.swap(fragment), run };
+            let said = (self.loader)(&fed);
+            self.rows_fed += rows_in(&fed.pieces);
+            self.outputs.push((fragment.clone(), said.2.clone()));
             said
         };
-        drive(&mut search, workers, rng, judge, counts);
-        let output = |failed| outputs.iter().rfind(|it| it.0 == failed).map_or("", |it| &*it.1);
-        let marked = |failed, mark| {
-            let words = output(failed).split_whitespace();
-            Answer::Numbers(words.filter_map(|it| it.strip_prefix(mark)?.parse().ok()).collect())
-        };
-        let answer = match search.question() {
-            Some(Question::HasCell(row, it)) => it.contains(&(row + 40).to_string()).into(),
-            Some(Question::Leads(failed)) => marked(failed, '@'),
-            Some(Question::NamedCells(failed, _)) => marked(failed, '#'),
-            Some(Question::Differences(_)) => Answer::Numbers((1..=COLUMNS).collect()),
-            Some(Question::Kind(failed, _)) => {
-                let is_lasting = |word: &&str| !word.contains(char::is_numeric);
-                Answer::Words(
-                    Vec::from_iter(output(failed).split_whitespace().filter(is_lasting)).join(" "),
-                )
-            }
-            Some(_) => Answer::No,
-            None => return Searched { findings: search.into_findings(), runs: counts.0, rows_fed },
-        };
-        search.answer(answer);
+        drive(stage, self.workers, &mut self.rng, judge, &mut self.counts);
+        Ok(())
+    }
+
+    fn has_cell(&self, row: usize, values: &[String]) -> Result<bool> {
+        Ok(values.contains(&(row + 40).to_string()))
+    }
+
+    fn leads(&self, failed: &Fragment) -> Result<Vec<usize>> {
+        Ok(self.marked(failed, '@'))
+    }
+
+    fn kind(&self, failed: &Fragment, _: &[usize]) -> Result<String> {
+        Ok(Vec::from_iter(self.words(failed).filter(|it| !it.contains(char::is_numeric))).join(" "))
+    }
+
+    fn differences(&self, _: [usize; 2], failed: Option<&Fragment>) -> Result<Vec<usize>> {
+        Ok(failed.map_or_else(|| (1..=COLUMNS).collect(), |failed| self.marked(failed, '#')))
+    }
+}
+
+pub fn searched(options: Options, workers: usize, loader: impl FnMut(&Fed) -> Said) -> Searched {
+    let (sets, rng, outputs) = (&Sets::default(), Rng::with_seed(workers as u64), Vec::new());
+    let mut it = Simulation { sets, loader, workers, rng, counts: (0, 0), rows_fed: 0, outputs };
+    Searched {
+        findings: rows::search(&mut it, sets, options),
+        runs: it.counts.0,
+        rows_fed: it.rows_fed,
     }
 }
 

@@ -31,10 +31,10 @@ fn loader(fed: &Fed, bad: &[usize], offset: Option<usize>) -> Said {
     });
     match (first, offset) {
         (None, _) => pass(),
-        (Some(_), None) => fail("exited 1", ""),
+        (Some(_), None) => fail(1, ""),
         (Some(row), Some(offset)) => {
             let leads = (0..3).map(|more| format!(" @{}", (row + more).saturating_sub(offset)));
-            fail("exited 1", &format!("error: {}{}", KINDS[row % 3], String::from_iter(leads)))
+            fail(1, &format!("error: {}{}", KINDS[row % 3], String::from_iter(leads)))
         }
     }
 }
@@ -94,7 +94,7 @@ fn windows_miss_no_duplicate_and_blame_no_row_that_needs_an_earlier_one() {
     options.windows = true;
     for row in [73, 1204, 1777, 1996] {
         let it = searched(options, 1, |fed| match loader(fed, &bad, None) {
-            Said(_, "exited 0", _) if fed.has(3) && fed.has(row) => fail("exited 1", ""),
+            Said(_, 0, _) if fed.has(3) && fed.has(row) => fail(1, ""),
             said => said,
         });
         assert_eq!(
@@ -102,7 +102,7 @@ fn windows_miss_no_duplicate_and_blame_no_row_that_needs_an_earlier_one() {
             bad.iter().copied().chain([row]).collect()
         );
         let it = searched(options, 1, |fed| match loader(fed, &bad, None) {
-            Said(_, "exited 0", _) if !fed.has(3) && fed.has(row) => fail("exited 1", "no such id"),
+            Said(_, 0, _) if !fed.has(3) && fed.has(row) => fail(1, "no such id"),
             said => said,
         });
         assert_eq!(blamed(&it.findings), bad, "{row}");
@@ -116,10 +116,8 @@ fn a_sweep_blames_no_row_that_only_needs_a_later_one() {
         let mut options = every(400);
         options.prove = prove;
         let it = searched(options, 1, |fed| match loader(fed, &bad, None) {
-            Said(_, "exited 0", _)
-                if [135, 150].iter().any(|&it| fed.has(it) && !fed.has(it + 200)) =>
-            {
-                fail("exited 1", words)
+            Said(_, 0, _) if [135, 150].iter().any(|&it| fed.has(it) && !fed.has(it + 200)) => {
+                fail(1, words)
             }
             said => said,
         });
@@ -135,7 +133,7 @@ fn a_loader_that_breaks_down_in_a_sweep_gets_no_innocent_row_blamed() {
         options.windows = windows;
         let it = searched(options, 1, |fed| match fed.run < from {
             true => loader(fed, &bad, None),
-            false => fail("exited 1", ""),
+            false => fail(1, ""),
         });
         let is_unstable = matches!(it.findings.stop, Some(Stop::Unstable { .. }));
         assert!(

@@ -8,21 +8,21 @@ use crate::workers::{Said, fail, outages, pass};
 
 fn marked(rows: &[usize], bad: &[usize]) -> Said {
     let first = rows.iter().position(|row| bad.contains(row));
-    first.map_or(pass(), |line| fail("exited 1", &format!("line {line}: not an integer")))
+    first.map_or(pass(), |line| fail(1, &format!("line {line}: not an integer")))
 }
 
 /// Fails if a row comes after a wide one that is not wide itself.
 fn sniffer(rows: &[usize], wide: &[usize]) -> Said {
     let is_wide = |row: &usize| wide.contains(row);
     let fails = rows.iter().any(is_wide) && !rows.last().is_some_and(is_wide);
-    if fails { fail("exited 1", "cannot tell the dialect") } else { pass() }
+    if fails { fail(1, "cannot tell the dialect") } else { pass() }
 }
 
 /// Rows 21 to 30 need the row 40 further on, and `dangling` one that is not there.
 fn keys(rows: &[usize], dangling: usize) -> Said {
     let lacks = |row: &usize| (21..=30).contains(row) && !rows.contains(&(row + 40));
     match rows.iter().find(|row| lacks(row) || **row == dangling) {
-        Some(row) => fail("exited 3", &format!("Key (parent)=({}) is not present", row + 40)),
+        Some(row) => fail(3, &format!("Key (parent)=({}) is not present", row + 40)),
         None => pass(),
     }
 }
@@ -65,7 +65,7 @@ fn where_it_hides_the_bad_one_both_are_named_and_nothing_is_proved() {
         Said(Verdict::Good, ..) => keys(rows, 0),
         failure => failure,
     });
-    assert_eq!(findings.checks.unwrap().same_failure, Check::Failed);
+    assert_eq!(findings.ruling.unwrap().checks().same_failure, Check::Failed);
     assert!(matches!(findings.doubts[..], [Doubt::FailsOtherwise { row: 21, later_row: 50, .. }]));
 }
 
@@ -88,18 +88,18 @@ fn a_next_row_that_is_bad_too_or_needs_the_culprit_moves_no_blame() {
     for bad in 2..=58 {
         let neighbours = |rows: &[usize]| marked(rows, &[bad, bad + 1]);
         let sequence = |rows: &[usize]| match rows.windows(2).find(|it| it[0] + 1 != it[1]) {
-            Some(_) => fail("exited 1", "a gap in the numbers"),
+            Some(_) => fail(1, "a gap in the numbers"),
             None => marked(rows, &[bad]),
         };
         // From `bad` on, the file repeats itself.
         let repeats = |rows: &[usize]| {
             let is_repeat = |row: &usize| *row >= bad && rows.contains(&(row + 1 - bad));
-            if rows.iter().any(is_repeat) { fail("exited 1", "duplicate key") } else { pass() }
+            if rows.iter().any(is_repeat) { fail(1, "duplicate key") } else { pass() }
         };
         // A number was left out before `bad`.
         let gap = |rows: &[usize]| {
             let is_gap = |it: &[usize]| it[0] + 1 != it[1] || it[1] == bad;
-            if rows.windows(2).any(is_gap) { fail("exited 1", "a gap") } else { pass() }
+            if rows.windows(2).any(is_gap) { fail(1, "a gap") } else { pass() }
         };
         for loader in [&neighbours as &dyn Fn(&[usize]) -> Said, &sequence, &repeats, &gap] {
             let (findings, _) = search(proving(60), 1, |rows, _| loader(rows));
@@ -124,7 +124,7 @@ fn where_rows_load_in_groups_the_group_that_does_not_is_blamed() {
             let mut groups = rows.chunk_by(|a, b| (a - 1) / size == (b - 1) / size);
             match groups.all(|it| it.len() == size && (it[0] - 1) / size != bad) {
                 true => pass(),
-                false => fail("exited 1", "a transaction does not balance"),
+                false => fail(1, "a transaction does not balance"),
             }
         };
         let (findings, runs) = search(proving(60), 1, loader);
@@ -139,7 +139,7 @@ fn an_outage_that_passes_gets_no_innocent_row_blamed() {
     for (bad, from, length) in outages(40) {
         let (findings, _) = search(proving(40), 1, |rows, run| {
             let is_down = (from..from + length).contains(&run);
-            if is_down { fail("exited 2", "Connection refused") } else { marked(rows, &[bad]) }
+            if is_down { fail(2, "Connection refused") } else { marked(rows, &[bad]) }
         });
         let is_innocent = blamed(&findings).iter().any(|&row| row != bad);
         assert!(!is_innocent, "{bad} {from} {length}: {findings:?}");
@@ -159,8 +159,8 @@ fn a_loader_that_breaks_down_for_good_gets_no_innocent_row_blamed() {
         bad.sort_unstable();
         let broken = match rng.u8(..3) {
             0 => marked(&[1], &[1]),
-            1 if !options.compares_failures => Said(Verdict::Good, "exited 2", "refused".into()),
-            _ => fail("exited 2", "connection refused"),
+            1 if !options.compares_failures => Said(Verdict::Good, 2, "refused".into()),
+            _ => fail(2, "connection refused"),
         };
         let from = rng.usize(..30);
         let loader =

@@ -1,26 +1,33 @@
 //! Runs a search with several workers, whose probes finish in any order.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use fastrand::Rng;
 use firstbad_search::bisect::{Finding, Options, Proof, Rigour};
-use firstbad_search::proof::{Account, Timing};
-use firstbad_search::{Graph, Search, Verdict};
+use firstbad_search::failure::{Ending, Failure};
+use firstbad_search::{Graph, Observation, Search, Timing, Verdict};
 
-/// A run's verdict, its ending and its output.
+/// A run's verdict, its exit code and its output.
 #[derive(Clone)]
-pub struct Said(pub Verdict, pub &'static str, pub String);
+pub struct Said(pub Verdict, pub i32, pub String);
 
-pub fn pass() -> Said {
-    Said(Verdict::Good, "exited 0", "starting".into())
+impl Said {
+    pub fn failure(&self) -> Arc<Failure> {
+        Failure::read(Ending::Exited(self.1), &self.2, "").into()
+    }
 }
 
-pub fn fail(ending: &'static str, output: &str) -> Said {
-    Said(Verdict::Bad, ending, format!("starting\n{output}"))
+pub fn pass() -> Said {
+    Said(Verdict::Good, 0, "starting".into())
+}
+
+pub fn fail(code: i32, output: &str) -> Said {
+    Said(Verdict::Bad, code, format!("starting\n{output}"))
 }
 
 pub fn bug() -> Said {
-    fail("exited 1", "assertion failed: total is 41")
+    fail(1, "assertion failed: total is 41")
 }
 
 /// For a line that is bad from `culprit` on.
@@ -46,7 +53,7 @@ pub fn different(builds: &[usize]) -> usize {
 }
 
 pub fn skip() -> Said {
-    Said(Verdict::Unknown, "exited 125", String::new())
+    Said(Verdict::Unknown, 125, String::new())
 }
 
 /// Each culprit, with the first run and the length of each short outage.
@@ -57,7 +64,7 @@ pub fn outages(candidates: usize) -> impl Iterator<Item = (usize, usize, usize)>
 
 /// `judge` is asked when a probe starts, with how many have started before it. Gives the probes
 /// that were heard.
-pub fn drive<S: Search>(
+pub fn drive<S: Search + ?Sized>(
     search: &mut S,
     workers: usize,
     rng: &mut Rng,
@@ -73,19 +80,18 @@ pub fn drive<S: Search>(
             *started += 1;
         }
         if running.is_empty() {
-            if search.advance() {
-                continue;
-            }
             return heard;
         }
         let mut finished = vec![running.swap_remove(rng.usize(..running.len()))];
-        while let Some((probe, Said(verdict, ending, output), began)) = finished.pop() {
+        while let Some((probe, said @ Said(verdict, code, _), began)) = finished.pop() {
             *clock += 1;
-            let (mut account, mut timing) = (Account::default(), Timing::default());
-            (timing.began, timing.ended) = (began, *clock);
-            (account.ending, account.output, account.timing) = (ending, &output, Some(timing));
-            account.failed_otherwise = verdict == Verdict::Good && ending != "exited 0";
-            search.hear(&probe, verdict.into(), &account);
+            let (failure, timing) =
+                (Some(&said.failure()), Some(Timing { began, ended: *clock, ..Timing::default() }));
+            let failed_otherwise = verdict == Verdict::Good && code != 0;
+            search.record(
+                &probe,
+                Observation { failure, timing, failed_otherwise, ..verdict.into() },
+            );
             heard.push(probe);
             // One that is cancelled may have finished first.
             let cancelled = running.extract_if(.., |it| !search.matters(&it.0));

@@ -123,7 +123,7 @@ fn half_of_a_harmless_edit_is_not_taken_for_the_bug() {
         });
         let found = found(finding);
         let is_right = found.culprits.items().eq([items[2]]);
-        assert!(is_right && found.checks.prove(), "seed {seed}: {found:?}");
+        assert!(is_right && found.ruling.is_convicted(), "seed {seed}: {found:?}");
     }
 }
 

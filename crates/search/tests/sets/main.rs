@@ -52,7 +52,7 @@ fn the_culprits_were_seen_to_fail_and_none_is_spare_for_any_workers_and_any_stop
         }
         let found = found(search.finding());
         assert!(asked.contains(&found.culprits) && world.fails(&found.culprits), "seed {seed}");
-        assert!(!is_over || found.is_minimal && found.checks.prove(), "seed {seed}");
+        assert!(!is_over || found.is_minimal && found.ruling.is_convicted(), "seed {seed}");
         for item in found.culprits.items().filter(|_| found.is_minimal) {
             let fewer = found.culprits.without([item]);
             assert!(asked.contains(&fewer) && !world.fails(&fewer), "seed {seed}");
@@ -70,10 +70,7 @@ fn more_workers_find_what_one_does_in_fewer_rounds() {
         let mut search = SetSearch::new(&guide, proving(4));
         while let wanted @ [_, ..] = &search.next(&[], 4)[..] {
             for probe in wanted {
-                let ((verdict, output), mut account) =
-                    (world.run(&probe.subset), firstbad_search::proof::Account::default());
-                account.output = &output;
-                search.hear(probe, verdict.into(), &account);
+                world::tell(&mut search, probe, world.run(&probe.subset));
             }
             rounds += 1;
         }

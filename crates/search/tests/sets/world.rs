@@ -3,10 +3,10 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use fastrand::Rng;
+use firstbad_search::failure::Failure;
 use firstbad_search::prior::Words;
-use firstbad_search::proof::Account;
 use firstbad_search::sets::{Finding, Found, Guide, Item, Options, Probe, SetSearch, Subset};
-use firstbad_search::{Search, Verdict};
+use firstbad_search::{Observation, Search, Verdict};
 
 pub const FAILURE: &str = "AssertionError: the total is wrong";
 
@@ -103,13 +103,15 @@ pub fn drive(
             break;
         }
         let probe = running.swap_remove(rng.usize(..running.len()));
-        let ((verdict, output), mut account) =
-            (test(&probe.subset, asked.len()), Account::default());
-        (account.ending, account.output) = ("exited", &output);
-        search.hear(&probe, verdict.into(), &account);
+        tell(search, &probe, test(&probe.subset, asked.len()));
         asked.push(probe.subset);
     }
     asked
+}
+
+pub fn tell(search: &mut SetSearch, probe: &Probe, (verdict, output): (Verdict, String)) {
+    let failure = Failure::of_output(&output).into();
+    search.record(probe, Observation { failure: Some(&failure), ..verdict.into() });
 }
 
 /// What one worker finds, and after how many probes.

@@ -1,6 +1,6 @@
 //! Signs that another line is the header than the one that the rules pick.
 
-use firstbad_cli::text::count;
+use firstbad_verdict::text::count;
 
 use super::sample::{LONGEST_TITLE, Sample, Shape};
 

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use firstbad_cli::text::{count, shell_line};
+use firstbad_verdict::text::{count, shell_line};
 use serde_json::{Map, Value};
 
 use super::header;

@@ -3,8 +3,8 @@
 use std::io;
 use std::ops::Range;
 
-use firstbad_cli::text::count;
 use firstbad_search::rows::pieces::{Pieces, end_of, piece_of};
+use firstbad_verdict::text::count;
 
 use super::scanner::{QUOTE, Scanner};
 use super::{Dialect, Table};

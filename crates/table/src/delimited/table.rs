@@ -5,8 +5,8 @@ use std::io;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use firstbad_cli::text::count;
 use firstbad_search::rows::pieces::{Pieces, end_of, is_row, piece_of, pieces_of, rows_before};
+use firstbad_verdict::text::count;
 
 use super::scanner::{Record, Scanner};
 use super::{Dialect, Layout, Overrides};

@@ -7,9 +7,9 @@ mod workbook;
 use std::io;
 use std::ops::Range;
 
-use firstbad_cli::text::{clipped, inline};
-use firstbad_cli::{Error, Result};
 use firstbad_search::rows::pieces::{Pieces, end_of, is_row, piece_of, rows_before};
+use firstbad_verdict::text::{clipped, inline};
+use firstbad_verdict::{Error, Result};
 
 use self::renumber::{Gatherer, Numbering};
 use self::rows::Rows;

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use firstbad_cli::text::{inline, some_of};
-use firstbad_cli::{Error, Result};
+use firstbad_verdict::text::{inline, some_of};
+use firstbad_verdict::{Error, Result};
 use quick_xml::events::Event;
 
 use crate::Source;

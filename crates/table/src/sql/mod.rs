@@ -3,7 +3,7 @@
 mod lexer;
 mod statements;
 
-use firstbad_cli::text::inline;
+use firstbad_verdict::text::inline;
 
 use self::lexer::{Dialect, Lexer};
 use self::statements::Statements;

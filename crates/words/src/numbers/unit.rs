@@ -15,7 +15,6 @@ const GAPS: [&str; 4] = [r"\s", r"\t", r"\ ", " "];
 
 /// The unit of a search's numbers, as far as its result shows it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Unit {
     /// The command's time, in seconds.
     Time,

@@ -1,7 +1,7 @@
 //! The answer about a file.
 
-use firstbad_cli::text::count;
 use firstbad_results::{RowResult, RowStatus};
+use firstbad_verdict::text::count;
 
 use super::{blamed, blanks, fields, has_pattern, is_blank_line, status_of};
 use crate::{Answer, MOST_NAMES, Text, code, proof, quoted_reason, text};

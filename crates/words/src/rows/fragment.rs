@@ -1,7 +1,7 @@
 //! Which rows a fragment holds.
 
-use firstbad_cli::text::some_of;
 use firstbad_search::rows::pieces::{Pieces, is_row, rows_before};
+use firstbad_verdict::text::some_of;
 
 /// Such as `rows 1-2048 without row 17`.
 pub fn fragment(pieces: &[Pieces], has_blank_before: impl Fn(usize) -> bool) -> String {

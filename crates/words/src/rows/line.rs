@@ -1,7 +1,7 @@
 //! The same answer for a terminal, and what follows it there.
 
-use firstbad_cli::text::{count, excerpt, inline, some_of};
 use firstbad_results::{Check, RowResult, RowStatus};
+use firstbad_verdict::text::{count, excerpt, inline, some_of};
 
 use super::{blanks, fields, has_pattern, status_of};
 use crate::{NextStep, clipped};

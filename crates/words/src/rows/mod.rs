@@ -1,7 +1,7 @@
 //! What the search of a file came to.
 
 mod answer;
-mod complaint;
+
 mod culprits;
 mod fields;
 mod fragment;
@@ -9,7 +9,7 @@ mod line;
 mod reasons;
 
 pub use answer::{FEW, answer, numbers};
-pub use complaint::{complaint, headline};
+
 pub use culprits::{
     blamed, blanks, ends_with_blank, has_pattern, is_blank_line, only_blanks, status_of,
 };

@@ -1,7 +1,7 @@
 //! Why no row, or no further row, is blamed.
 
-use firstbad_cli::text::{count, inline, some_of};
 use firstbad_results::Settings;
+use firstbad_verdict::text::{count, inline, some_of};
 
 /// What every fragment holds.
 #[derive(Clone, Copy, Debug)]

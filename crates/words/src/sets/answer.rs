@@ -1,7 +1,7 @@
 //! The answer as it opens a report.
 
-use firstbad_cli::text::count;
 use firstbad_results::{BisectStatus, CulpritRole, SetCulprit, SetResult};
+use firstbad_verdict::text::count;
 
 use super::line::status;
 use super::nouns::Nouns;

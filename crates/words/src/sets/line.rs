@@ -1,7 +1,8 @@
 //! The answer, and what follows it on a terminal.
 
-use firstbad_cli::text::{clipped, count, inline, some_of};
-use firstbad_results::{BisectStatus, Change, CulpritRole, RunVerdict, SetCulprit, SetResult};
+use firstbad_results::{BisectStatus, Change, CulpritRole, SetCulprit, SetResult};
+use firstbad_verdict::RunVerdict;
+use firstbad_verdict::text::{clipped, count, inline, some_of};
 
 use super::nouns::Nouns;
 

@@ -1,14 +1,13 @@
 //! What the items of a search are called.
 
-use firstbad_cli::text::{clipped, count};
 use firstbad_results::{SetKind, SetSource};
+use firstbad_verdict::text::{clipped, count};
 
 /// A subset goes by its items' names if it has, or lacks, so few.
 const MOST_NAMED: usize = 2;
 const NAME_CHARS: usize = 80;
 
 #[derive(Clone, Copy)]
-#[non_exhaustive]
 pub struct Nouns {
     /// `hunk`, `pin` or `item`.
     pub one: &'static str,

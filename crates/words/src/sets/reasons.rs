@@ -1,8 +1,9 @@
 //! Why the search of a set named no culprit, and what is doubtful about those that it named.
 
-use firstbad_cli::text::inline;
-use firstbad_results::{Aside, CulpritRole, RunVerdict, SetKind, SetResult};
+use firstbad_results::{Aside, CulpritRole, SetKind, SetResult};
 use firstbad_search::sets::{Finding, Found, Subset};
+use firstbad_verdict::RunVerdict;
+use firstbad_verdict::text::inline;
 
 use super::nouns::Nouns;
 
@@ -11,7 +12,6 @@ const MANY: usize = 4;
 
 /// How the command gets the items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Passing {
     /// As `{items}`.
     Arguments,

@@ -5,11 +5,10 @@ use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use firstbad_cli::Result;
-use firstbad_cli::text::clipped;
-use firstbad_probe::Identity;
 use firstbad_results::{Change, SetCulprit};
 use firstbad_search::sets::{Item, Subset};
+use firstbad_verdict::Result;
+use firstbad_verdict::text::clipped;
 
 use super::patch::{self, Hunk};
 use super::store::{Entry, Store, Written};
@@ -153,17 +152,14 @@ impl Changes {
         (0..self.count()).map(item).collect()
     }
 
-    pub fn add_to(&self, identity: &mut Identity, part: &'static str) {
+    pub fn add_to(&self, add: &mut impl FnMut(&[u8])) {
         for file in &self.files {
             for Entry { path, mode, id } in &file.sides {
-                identity.add(
-                    part,
-                    [path.as_os_str().as_bytes(), mode.as_bytes(), id.as_bytes()].concat(),
-                );
+                add(&[path.as_os_str().as_bytes(), mode.as_bytes(), id.as_bytes()].concat());
             }
             // Another git may cut the same change into other hunks.
             let ends = file.hunks.iter().flat_map(|it| &it.lines).flat_map(|it| [it.start, it.end]);
-            identity.add(part, Vec::from_iter(ends.flat_map(|end| (end as u64).to_le_bytes())));
+            add(&Vec::from_iter(ends.flat_map(|end| (end as u64).to_le_bytes())));
         }
     }
 

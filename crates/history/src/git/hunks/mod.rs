@@ -10,11 +10,10 @@ mod work_tree;
 
 use std::path::{Path, PathBuf};
 
-use firstbad_cli::text::inline;
-use firstbad_cli::{Error, Events, Result};
-use firstbad_probe::Identity;
 use firstbad_results::SetCulprit;
 use firstbad_search::sets::{Item, Subset};
+use firstbad_verdict::text::inline;
+use firstbad_verdict::{Error, Events, Result};
 
 use super::Repository;
 use changes::Changes;
@@ -66,9 +65,10 @@ impl Hunks {
         self.changes.items()
     }
 
-    pub fn add_to(&self, identity: &mut Identity, part: &'static str) {
-        identity.add(part, self.older.as_deref().unwrap_or_default());
-        self.changes.add_to(identity, part);
+    /// Gives `add` all that a journal knows them by.
+    pub fn add_to(&self, add: &mut impl FnMut(&[u8])) {
+        add(self.older.as_deref().unwrap_or_default().as_bytes());
+        self.changes.add_to(add);
     }
 
     /// The id of a child of the older commit that has these hunks. It works in the folder `work`.

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use firstbad_cli::{Error, IoContext, Result};
-use firstbad_probe::{Chores, empty_directory};
+use firstbad_process::{Chores, empty_directory};
+use firstbad_verdict::{Error, IoContext, Result};
 
 use super::super::{Git, Repository};
 

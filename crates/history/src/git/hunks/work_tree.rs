@@ -5,8 +5,8 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use firstbad_cli::text::inline;
-use firstbad_cli::{Error, Events, Result};
+use firstbad_verdict::text::inline;
+use firstbad_verdict::{Error, Events, Result};
 
 use super::super::{Repository, places};
 use super::store::{Entry, Store};

@@ -1,0 +1,104 @@
+//! What a test shows of itself: its words, its scripts, and the files that it reads.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use firstbad_history::git::{Checkout, GitHistory};
+use firstbad_process::looks_like_script;
+use firstbad_search::prior::Words;
+
+use crate::Judge;
+use crate::toolchains::shell::{files_among, scripts_among};
+
+const MOST_FILES: usize = 16;
+const MOST_BYTES: u64 = 64 << 10;
+const MOST_SCRIPTS: usize = 4;
+const MOST_SCRIPT_BYTES: u64 = 16 << 10;
+
+pub fn test_words(git: Option<&GitHistory>, judge: &Judge) -> Words {
+    let mut words = Words::of(judge.options.pattern.as_deref().unwrap_or_default().as_bytes());
+    judge.words.iter().for_each(|word| words.add(word.as_encoded_bytes()));
+    let mut files = BTreeSet::from_iter(scripts_among(&judge.words, None));
+    if let Some(git) = git {
+        // A relative path is the repository's, wherever the search was started.
+        let in_tree = |word| Some(git.repository.work_tree()?.join(&git.subdirectory).join(word));
+        let named = judge.words.iter().map(Path::new).filter(|word| word.is_relative());
+        files.extend(named.filter_map(in_tree).chain(git.copies.iter().cloned()));
+    }
+    let texts = files.iter().filter(|file| file.is_file()).take(MOST_FILES).filter_map(start_of);
+    texts.filter(|text| !text.contains(&0)).for_each(|text| words.add(&text));
+    words
+}
+
+/// The text of the scripts that the command names, and that a reader of the history lacks.
+/// `lent` is the program, if commits that lack it get the caller's.
+pub fn own_scripts(
+    git: Option<&GitHistory>,
+    judge: &Judge,
+    lent: Option<&Path>,
+) -> BTreeMap<String, String> {
+    let is_own = |file: &Path| {
+        git.is_none_or(|git| {
+            let is_copied = |copy: &PathBuf| {
+                let [file, copy] = [file, copy].map(|path| path.canonicalize().ok());
+                file.zip(copy).is_some_and(|(file, copy)| file.starts_with(copy))
+            };
+            file.is_absolute() || Some(file) == lent || git.copies.iter().any(is_copied)
+        })
+    };
+    let is_small = |file: &Path| file.metadata().is_ok_and(|it| it.len() <= MOST_SCRIPT_BYTES);
+    // What the user keeps out of git may be a secret.
+    let is_private =
+        |file: &Path| git.is_some_and(|git| git.repository.ignores(file).unwrap_or(true));
+    let mut files = files_among(&judge.words);
+    files.retain(|it| is_small(it) && looks_like_script(it) && is_own(it) && !is_private(it));
+    let with_text =
+        |file: &PathBuf| Some((file.display().to_string(), fs::read_to_string(file).ok()?));
+    files.iter().filter_map(with_text).take(MOST_SCRIPTS).collect()
+}
+
+fn start_of(file: &PathBuf) -> Option<Vec<u8>> {
+    let mut text = Vec::new();
+    File::open(file).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut text)).ok()?;
+    Some(text)
+}
+
+/// The builds whose next run is to be watched and, once that is over, what it read.
+#[derive(Default)]
+pub struct ReadRequests(Mutex<HashMap<usize, Vec<String>>>);
+
+impl ReadRequests {
+    fn all(&self) -> MutexGuard<'_, HashMap<usize, Vec<String>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn ask(&self, build: usize) {
+        self.all().entry(build).or_default();
+    }
+
+    /// Calls `run`, which runs `build` in `checkout`.
+    pub fn during<T>(
+        &self,
+        build: Option<usize>,
+        checkout: Option<&Checkout>,
+        run: impl FnOnce() -> T,
+    ) -> T {
+        let Some(build) = build.filter(|build| self.all().contains_key(build)) else {
+            return run();
+        };
+        let watch = checkout.and_then(Checkout::watch_reads);
+        let outcome = run();
+        if let Some((checkout, watch)) = checkout.zip(watch) {
+            let files = checkout.files_read(watch);
+            self.all().entry(build).and_modify(|read| read.extend(files));
+        }
+        outcome
+    }
+
+    pub fn take(&self, build: usize) -> Option<Vec<String>> {
+        self.all().remove(&build)
+    }
+}

@@ -1,0 +1,204 @@
+//! Runs a search with commands: serial, parallel or remote.
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::Scope;
+use std::time::Duration;
+
+use firstbad_process::cancel::{self, CancelGuard};
+use firstbad_process::{Stopwatch, signals};
+use firstbad_verdict::{Event, IoContext, Result, RunVerdict};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+use crate::worker::Worker;
+use crate::{Finish, Judged, Ledger, SearchOn, Subject, Workspace};
+
+const REDRAW: Duration = Duration::from_millis(250);
+const DESCRIPTORS_PER_JOB: u64 = 24;
+
+/// Runs the probes that a search wants, and cancels those that cease to matter.
+pub struct Engine<'a, S: Subject> {
+    pub ledger: Ledger<'a, S>,
+    subject: &'a S,
+    workspace: &'a Workspace,
+    idle: Vec<Worker<S>>,
+    made: usize,
+}
+
+struct Running {
+    /// Its place in the ledger.
+    place: usize,
+    label: String,
+    start: Stopwatch,
+    /// `None` once it has been told to end.
+    guard: Option<CancelGuard>,
+}
+
+struct Finished<S: Subject> {
+    place: usize,
+    worker: Worker<S>,
+    result: Result<Judged>,
+}
+
+/// A search, while it runs.
+struct Round<'r, 'a, S: Subject> {
+    engine: &'r mut Engine<'a, S>,
+    search: &'r mut SearchOn<'r, S>,
+    running: Vec<Running>,
+    channel: (Sender<Finished<S>>, Receiver<Finished<S>>),
+}
+
+impl<'a, S: Subject> Engine<'a, S> {
+    /// Opens the journal, which is the last thing that can be refused.
+    pub fn start(workspace: &'a Workspace, subject: &'a S) -> Result<Self> {
+        let ledger = Ledger::open(subject, &workspace.options, &workspace.events)?;
+        workspace.keep_new_folders();
+        allow_descriptors(workspace.runner.jobs as u64 * DESCRIPTORS_PER_JOB);
+        Ok(Self { ledger, subject, workspace, idle: Vec::new(), made: 0 })
+    }
+
+    /// Runs `search` until it wants no more. Whatever is returned, no probe is left running, and
+    /// the records are whole. A signal gives `Error::Cancelled`.
+    pub fn run(&mut self, search: &mut SearchOn<S>) -> Result<Finish> {
+        self.ledger.catch_up(search);
+        let mut round =
+            Round { engine: self, search, running: Vec::new(), channel: mpsc::channel() };
+        let finish = std::thread::scope(|scope| {
+            let finish = round.keep_busy(scope);
+            let ended = round.end_all();
+            finish.and_then(|finish| ended.map(|()| finish))
+        });
+        self.workspace.events.tell(Event::Idle);
+        signals::check().and(finish)
+    }
+
+    /// Prefers the worker that ran this probe last, then the one that was used last.
+    fn worker_for(&mut self, probe: &S::Probe) -> Result<Worker<S>> {
+        let warm = self.idle.iter().rposition(|worker| worker.last.as_ref() == Some(probe));
+        if let Some(place) = warm.or(self.idle.len().checked_sub(1)) {
+            return Ok(self.idle.remove(place));
+        }
+        self.made += 1;
+        let directory = self.workspace.scratch.path().join(format!("worker-{}", self.made));
+        std::fs::create_dir(&directory).cannot("make the scratch directory", &directory)?;
+        Ok(Worker { slot: self.subject.slot(&directory), directory, last: None, stages: None })
+    }
+}
+
+impl<'a, S: Subject> Round<'_, 'a, S> {
+    fn keep_busy<'scope>(&mut self, scope: &'scope Scope<'scope, '_>) -> Result<Finish>
+    where
+        'a: 'scope,
+    {
+        let (runner, jobs) = (&self.engine.workspace.runner, self.engine.workspace.runner.jobs);
+        loop {
+            signals::check()?;
+            let mut wanted = Vec::new();
+            for running in self.running.iter_mut().filter(|running| running.guard.is_some()) {
+                match &self.engine.ledger.records[running.place].probe {
+                    probe if self.search.matters(probe) => wanted.push(probe.clone()),
+                    _ => running.guard = None,
+                }
+            }
+            // A local probe holds its share of the machine until it is gone. A launcher may take
+            // long to cancel its job, and the search does not wait for that.
+            let at_once = if runner.launcher.is_some() { 2 * jobs } else { jobs };
+            let free = (jobs - wanted.len()).min(at_once - self.running.len());
+            let Some(probes) = self.engine.ledger.due(self.search, &wanted, free) else { continue };
+            if probes.is_empty() && wanted.is_empty() && free > 0 {
+                return Ok(self.engine.ledger.finish(self.search));
+            }
+            probes.into_iter().try_for_each(|probe| self.start(probe, scope))?;
+            self.wait()?;
+        }
+    }
+
+    fn start<'scope>(&mut self, probe: S::Probe, scope: &'scope Scope<'scope, '_>) -> Result<()>
+    where
+        'a: 'scope,
+    {
+        let mut worker = self.engine.worker_for(&probe)?;
+        let (guard, cancel) = cancel::pair()?;
+        let (subject, runner) = (self.engine.subject, &self.engine.workspace.runner);
+        let (place, label) = (self.engine.ledger.records.len(), subject.label(&probe));
+        let running =
+            Running { place, label: label.clone(), start: Stopwatch::start(), guard: Some(guard) };
+        let (own, sender) = (probe.clone(), self.channel.0.clone());
+        let work = move || {
+            let result = worker.run((subject, runner), &own, place + 1, &label, &cancel);
+            // The round listens until its last probe is over.
+            let _ = sender.send(Finished { place, worker, result });
+        };
+        std::thread::Builder::new().spawn_scoped(scope, work).cannot("start", "a worker")?;
+        self.engine.ledger.begin(probe);
+        self.running.push(running);
+        Ok(())
+    }
+
+    /// Cancels what still runs, waits for all of it, and gives the first error.
+    fn end_all(&mut self) -> Result<()> {
+        for running in &mut self.running {
+            if running.guard.take().is_some() {
+                self.engine.ledger.records[running.place].judged.reason =
+                    "ended with the search".into();
+            }
+        }
+        let mut outcome = Ok(());
+        while !self.running.is_empty() {
+            outcome = outcome.and(self.wait());
+        }
+        outcome
+    }
+
+    /// Waits for one probe, and takes in any others that are over by then.
+    fn wait(&mut self) -> Result<()> {
+        let mut finished = None;
+        while let (None, Some(oldest)) = (&finished, self.running.first()) {
+            self.engine.workspace.runner.events.tell(Event::Waiting {
+                label: &oldest.label,
+                time: oldest.start.elapsed(),
+                running: self.running.len(),
+                jobs: self.engine.workspace.runner.jobs,
+                left: self.search.left(),
+                probes_to_go: self.search.probes_to_go(),
+            });
+            finished = self.channel.1.recv_timeout(REDRAW).ok();
+        }
+        while let Some(Finished { place, worker, result }) = finished {
+            self.engine.ledger.records[place].stages = worker.stages;
+            self.engine.idle.push(worker);
+            if let Some(at) = self.running.iter().position(|running| running.place == place) {
+                let running = self.running.remove(at);
+                self.take_in(&running, result)?;
+            }
+            finished = self.channel.1.try_recv().ok();
+        }
+        Ok(())
+    }
+
+    fn take_in(&mut self, running: &Running, result: Result<Judged>) -> Result<()> {
+        let record = &mut self.engine.ledger.records[running.place];
+        record.took(running.start.elapsed());
+        let mut outcome = Ok(());
+        match result {
+            Ok(judged) => return self.engine.ledger.settle(self.search, running.place, judged),
+            Err(_) if signals::received().is_some() => record.judged.reason = "interrupted".into(),
+            Err(_) if running.guard.is_none() => {}
+            Err(error) => {
+                (record.verdict, record.judged.reason) = (RunVerdict::Aborted, error.summary());
+                outcome = Err(error);
+            }
+        }
+        self.engine.ledger.close(self.search, running.place, None);
+        outcome
+    }
+}
+
+/// Raises the soft limit on open files where the usual 1024 are too few.
+fn allow_descriptors(needed: u64) {
+    let limit = getrlimit(Resource::Nofile);
+    if limit.current.is_some_and(|current| current < needed) {
+        let current = Some(limit.maximum.map_or(needed, |most| most.min(needed)));
+        // If it stays too low, the probe that runs out says so.
+        let _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
+    }
+}

@@ -1,0 +1,202 @@
+//! A judge: a setup, then a command, and the rules that make a verdict of how they ended.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use firstbad_process::{Kind, Report, Stage, Task, Watch};
+use firstbad_verdict::text::{excerpt, shell_line};
+use firstbad_verdict::{Error, IoContext, Result, Verdict};
+
+use crate::pipeline::{Pipeline, SCRIPT};
+use crate::rules::{self, Fate, Rules};
+use crate::toolchains::python::find_python;
+use crate::toolchains::shell::{as_argument, scripts_among};
+use crate::{JudgeOptions, Judged, Placeholders, Test};
+
+pub struct Judge {
+    pub options: JudgeOptions,
+    pub(crate) timeout_is_bad: bool,
+    pub(crate) rules: &'static Rules,
+    /// The command; nothing for a pipeline.
+    pub words: Vec<OsString>,
+    pub(crate) pipeline: Option<Pipeline>,
+}
+
+impl Judge {
+    /// Finds the interpreter, and checks that the input or the script can be read.
+    pub fn new(options: &JudgeOptions, probes: &crate::RunOptions) -> Result<Self> {
+        let python = options.python.as_deref();
+        let missing = "name a test with `-- COMMAND`, or give --input CSV --expect INTEGER";
+        let nothing = Test::Command(Vec::new());
+        let test = options
+            .test
+            .as_ref()
+            .or(options.by_hand.then_some(&nothing))
+            .ok_or_else(|| Error::Usage(missing.to_owned()))?;
+        let (rules, words, pipeline) = match test {
+            Test::Command(words) => (&rules::TEST, words.clone(), None),
+            Test::Loader(words) => (&rules::LOADER, words.clone(), None),
+            Test::Pipeline { input, expect } => {
+                (&rules::TEST, Vec::new(), Some(Pipeline::new(input, expect, python)?))
+            }
+            Test::LoaderScript(script) => {
+                File::open(script).cannot("read the loader", script)?;
+                if script.is_dir() && !script.join("__main__.py").exists() {
+                    return Err(std::io::ErrorKind::IsADirectory).cannot("run the loader", script);
+                }
+                let words = [find_python(python)?, as_argument(script)];
+                (&rules::LOADER_SCRIPT, words.map(OsString::from).into(), None)
+            }
+        };
+        let timeout_is_bad = probes.timeout_is_bad;
+        Ok(Self { options: options.clone(), timeout_is_bad, rules, words, pipeline })
+    }
+
+    /// Whether probes give only numbers, and no good or bad.
+    pub fn only_measures(&self) -> bool {
+        self.options.only_measures()
+    }
+
+    pub(crate) fn is_loader(&self) -> bool {
+        matches!(self.options.test, Some(Test::Loader(_) | Test::LoaderScript(_)))
+    }
+
+    /// Whether it gets `{}` on stdin, since it is a loader that names none.
+    pub fn reads_stdin(&self) -> bool {
+        matches!(&self.options.test, Some(Test::Loader(words)) if !Placeholders::has_path(words))
+    }
+
+    /// A program such as `./test.sh`: a path, and neither absolute nor made from a placeholder.
+    pub(crate) fn relative_program(&self) -> Option<&Path> {
+        let program = Path::new(self.words.first()?);
+        let has = |byte: u8| program.as_os_str().as_encoded_bytes().contains(&byte);
+        (program.is_relative() && has(b'/') && !has(b'{')).then_some(program)
+    }
+
+    /// The caller's scripts that the command and the setup name.
+    pub fn scripts(&self) -> Vec<PathBuf> {
+        let setup = self.options.setup.as_ref();
+        match &self.options.test {
+            Some(Test::LoaderScript(path)) => {
+                [scripts_among(&[], setup), vec![path.clone()]].concat()
+            }
+            _ => scripts_among(&self.words, setup),
+        }
+    }
+
+    pub(crate) fn input(&self) -> Option<&PathBuf> {
+        self.pipeline.as_ref().map(|pipeline| &pipeline.input)
+    }
+
+    /// The caller's files that the judge reads.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.scripts().into_iter().chain(self.input().cloned()).collect()
+    }
+
+    /// The verdict on a build that has no pipeline, and no setup to make one.
+    pub fn lacks_pipeline(&self, build: &Path) -> Option<Judged> {
+        (self.input().is_some() && self.options.setup.is_none() && !build.join(SCRIPT).is_file())
+            .then(|| Judged::new(Verdict::Unknown, format!("the build has no {SCRIPT}")))
+    }
+
+    pub fn task(&self, values: &Placeholders) -> Task {
+        let JudgeOptions { test, setup, pattern, measure, count, .. } = &self.options;
+        let path = Path::new(values.path.unwrap_or_default());
+        let command = match (&self.pipeline, test) {
+            (Some(pipeline), _) => pipeline.command(path),
+            (_, Some(Test::LoaderScript(_))) => [&self.words[..], &[path.into()]].concat(),
+            _ => values.in_command(&self.words),
+        };
+        let metric = measure.as_ref().and_then(|measure| measure.pattern.clone()).or(count.clone());
+        Task {
+            setup: setup.as_ref().map(|setup| values.in_shell(setup)),
+            command,
+            environment: values.environment(),
+            stdin: self.reads_stdin().then(|| path.to_owned()),
+            watch: Watch { pattern: pattern.clone(), metric, totals: self.pipeline.is_some() },
+            ..Task::default()
+        }
+    }
+
+    /// The variables that have programs look in `checkout` first.
+    pub(crate) fn search_paths(&self, checkout: &Path) -> Vec<(OsString, Option<OsString>)> {
+        let joined = |(variable, own): (&&str, &Vec<PathBuf>)| {
+            let users = std::env::var_os(variable).filter(|users| !users.is_empty());
+            let own = own.iter().map(|folder| checkout.join(folder));
+            let all = std::env::join_paths(own.chain(users.iter().flat_map(std::env::split_paths)));
+            Some((variable.into(), Some(all.ok()?)))
+        };
+        self.options.search_paths.iter().filter_map(joined).collect()
+    }
+
+    /// `is_end` is true for a build where the judge must be able to run.
+    pub fn verdict(&self, report: &Report, is_end: bool) -> Result<Judged> {
+        let (rules, ending) = (self.rules, &report.ending);
+        let subject = if report.stage == Stage::Setup { "the setup " } else { rules.subject };
+        let judged =
+            |(verdict, more)| Judged::of(report, verdict, format!("{subject}{ending}{more}"));
+        let befall = |fate| match (fate, is_end) {
+            (Fate::Abort(message), _) | (Fate::AbortAtEnd(message), true) => {
+                Err(self.broken(report, message))
+            }
+            _ => Ok(judged((Verdict::Unknown, ""))),
+        };
+        let kind = (rules.kind_of)(ending);
+        match (report.stage, &self.pipeline) {
+            (Stage::Setup, _) if kind == Kind::CannotRun => return befall(rules.setup_cannot_run),
+            (Stage::Setup, _) => return befall(rules.setup_fails),
+            (_, Some(pipeline)) => return pipeline.verdict(report),
+            _ => {}
+        }
+        let JudgeOptions { pattern, measure, .. } = &self.options;
+        Ok(match (kind, measure, pattern) {
+            (Kind::Killed, ..) => befall(rules.killed)?,
+            (Kind::CannotRun, ..) => befall(rules.cannot_run)?,
+            (Kind::TimedOut, ..) if self.timeout_is_bad => judged((Verdict::Bad, "")),
+            (Kind::TimedOut | Kind::Skipped, ..) => judged((Verdict::Unknown, "")),
+            (Kind::Passed, Some(measure), _) => measure.verdict(report),
+            (_, Some(_), _) => judged((Verdict::Unknown, ", so it gave no number")),
+            _ if report.seen.matched => judged(rules.matches),
+            (Kind::Passed, _, Some(_)) => judged(rules.passes_without_match),
+            (_, _, Some(_)) => {
+                Judged { failed_otherwise: true, ..judged(rules.fails_without_match) }
+            }
+            (Kind::Passed, ..) => judged((Verdict::Good, "")),
+            (Kind::Failed | Kind::Crashed, ..) => judged((Verdict::Bad, "")),
+        })
+    }
+
+    /// What to say of a probe that [`verdict`](Self::verdict) let pass as unknown.
+    pub(crate) fn warning(&self, report: &Report) -> Option<String> {
+        let ending = &report.ending;
+        (report.stage == Stage::Command
+            && self.pipeline.is_none()
+            && (self.rules.kind_of)(ending) == Kind::CannotRun)
+            .then(|| format!("in some builds `{}` {ending}; they are unknown", self.line()))
+    }
+
+    fn line(&self) -> String {
+        shell_line(self.words.iter().map(|word| word.to_string_lossy()))
+    }
+
+    fn broken(&self, report: &Report, message: &str) -> Error {
+        let line = match (report.stage, &self.options.setup) {
+            (Stage::Setup, Some(setup)) => setup.display().to_string(),
+            _ => self.line(),
+        };
+        let message = message.replace("{ending}", &report.ending.to_string());
+        let output = Some(&report.seen.tail).filter(|output| !output.is_empty());
+        let output = output.map(|output| format!("\n{}", excerpt(output, 10)));
+        Error::Input(message.replace("{line}", &line) + &output.unwrap_or_default())
+    }
+}
+
+/// The abort for a full disk. `who` ran out of space, and a `suspect` is not to blame for it.
+pub fn out_of_space(who: &str, suspect: &str, output: &str) -> Error {
+    Error::Input(format!(
+        "{who} ran out of disk space, which is no {suspect}'s fault; free some, or use another \
+         disk:\n{}",
+        excerpt(output, 8)
+    ))
+}

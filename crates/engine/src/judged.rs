@@ -1,0 +1,61 @@
+//! A verdict with its evidence.
+
+use firstbad_process::{Kind, Report, Stage, Status};
+use firstbad_search::failure::Ending;
+use firstbad_verdict::Verdict;
+use serde::{Deserialize, Serialize};
+
+/// What a judge made of one probe. The journal stores it as it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Judged {
+    pub verdict: Verdict,
+    /// Why, without naming the build, so that equal reasons can be grouped.
+    pub reason: String,
+    /// The end of the probe's output.
+    #[serde(default)]
+    pub output: String,
+    #[serde(default)]
+    pub ending: Ending,
+    /// The number that a metric took.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<f64>,
+    /// The size of the fragment that a loader got.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<u64>,
+    /// Under `--match`: the command failed, but not in the way that was asked for.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub failed_otherwise: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub timed_out: bool,
+    /// Its cause may pass, and a retry is cheap, so it is not stored.
+    #[serde(skip)]
+    pub is_transient: bool,
+}
+
+impl Judged {
+    /// A verdict that no command was run for.
+    pub fn new(verdict: Verdict, reason: impl Into<String>) -> Self {
+        Self { verdict, reason: reason.into(), ..Self::default() }
+    }
+
+    /// A verdict on the run that `report` tells of.
+    pub fn of(report: &Report, verdict: Verdict, reason: impl Into<String>) -> Self {
+        let ending = match (&report.ending, report.ending.kind()) {
+            (_, Kind::Crashed) => Ending::Crashed,
+            (Status::Exited(code), _) => Ending::Exited(*code),
+            (Status::TimedOut, _) => Ending::TimedOut,
+            _ => Ending::Other,
+        };
+        Self {
+            ending,
+            output: report.seen.tail.clone(),
+            timed_out: report.stage == Stage::Command && ending == Ending::TimedOut,
+            ..Self::new(verdict, reason)
+        }
+    }
+
+    /// Whether the command itself passed.
+    pub fn is_pass(&self) -> bool {
+        self.verdict == Verdict::Good && !self.failed_otherwise
+    }
+}

@@ -1,0 +1,415 @@
+//! The verdicts of one run, and the store behind them. It starts no probe itself.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use firstbad_search::failure::{Failure, Passes};
+use firstbad_search::{Observation, Search, Timing};
+use firstbad_verdict::text::inline;
+use firstbad_verdict::{Event, Events, Result, RunVerdict, Verdict};
+
+use crate::store::{Entry, Identity, Store};
+use crate::{Judged, RunOptions, Subject};
+
+/// This many unknowns in a row draw a warning.
+const STREAK: usize = 10;
+const HEADLINE_CHARS: usize = 200;
+
+/// Any search whose probes `S` can run.
+pub type SearchOn<'s, S> = dyn Search<Probe = <S as Subject>::Probe> + 's;
+
+/// Why a search has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finish {
+    Done,
+    /// It wanted more than `max_probes`.
+    OutOfProbes,
+    /// The person who answers has had enough.
+    Quit,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step<Probe> {
+    /// Get a verdict for this, and [`record`](Ledger::record) it.
+    Ask(Probe),
+    Over(Finish),
+}
+
+/// The account of one probe.
+#[derive(Clone, Debug)]
+pub struct Record<Probe> {
+    pub probe: Probe,
+    pub verdict: RunVerdict,
+    /// Of a probe that was cancelled or aborted, only the `reason` means anything.
+    pub judged: Judged,
+    pub failure: Arc<Failure>,
+    pub seconds: f64,
+    /// What the search had left, and where, once this probe was over.
+    pub left: usize,
+    pub span: Option<[usize; 2]>,
+    /// The verdict came from the journal.
+    pub reused: bool,
+    /// The search has taken it back.
+    pub is_withdrawn: bool,
+    /// The seconds of its setup and of its command.
+    pub(crate) stages: Option<[f64; 2]>,
+    timing: Timing,
+    /// Where its verdict is in the journal.
+    line: Option<Range<u64>>,
+    files_read: Option<Vec<String>>,
+}
+
+impl<Probe> Record<Probe> {
+    pub fn observation(&self) -> Observation<'_> {
+        let Judged { verdict, value, failed_otherwise, .. } = self.judged;
+        let (failure, files_read, timing) =
+            (Some(&self.failure), self.files_read.as_deref(), Some(self.timing));
+        Observation {
+            verdict,
+            value,
+            failure,
+            failed_otherwise,
+            seconds: self.seconds,
+            files_read,
+            timing,
+        }
+    }
+
+    pub(crate) fn took(&mut self, time: Duration) {
+        self.seconds = (time.as_secs_f64() * 1e3).round() / 1e3;
+    }
+
+    /// The one place where a run's output is read. `name` is the probe's.
+    fn take(&mut self, judged: Judged, name: &str) {
+        self.failure = Failure::read(judged.ending, &judged.output, name).into();
+        (self.verdict, self.judged) = (judged.verdict.into(), judged);
+    }
+}
+
+/// An [`Engine`](crate::Engine) drives it with commands. Whoever gets verdicts in another way steps
+/// it with [`next`](Self::next), [`record`](Self::record) and [`undo`](Self::undo).
+pub struct Ledger<'a, S: Subject> {
+    /// Every probe so far, in the order asked.
+    pub records: Vec<Record<S::Probe>>,
+    pub max_probes: usize,
+    /// Whether the records keep each probe's output.
+    pub keeps_output: bool,
+    /// Whether `good` only means that a probe gave a number.
+    pub only_measures: bool,
+    options: RunOptions,
+    subject: &'a S,
+    events: Events,
+    store: Store,
+    /// The places of the records that a search has yet to hear again, after an undo.
+    unheard: Range<usize>,
+    /// How often each reason occurred in the present run of unknowns.
+    streak: BTreeMap<String, usize>,
+}
+
+impl<'a, S: Subject> Ledger<'a, S> {
+    /// Opens and locks the journal, if `options` name one.
+    pub fn open(subject: &'a S, options: &RunOptions, events: &Events) -> Result<Self> {
+        Ok(Self {
+            records: Vec::new(),
+            max_probes: options.max_probes.unwrap_or(usize::MAX),
+            keeps_output: true,
+            only_measures: false,
+            options: options.clone(),
+            subject,
+            events: events.clone(),
+            store: Store::open(options, events, || subject.identity())?,
+            unheard: 0..0,
+            streak: BTreeMap::new(),
+        })
+    }
+
+    /// Goes on where the same search stopped, if there is a memory. Call it before the first probe.
+    pub fn resume(&mut self) -> bool {
+        self.store.resume(|| self.subject.identity())
+    }
+
+    /// Takes a resumed search out of the memory, once it is over.
+    pub fn end_resumed(&mut self) {
+        self.store.end_resumed();
+    }
+
+    /// Begins anew, without the runs so far and without the memory's.
+    pub fn start_over(&mut self) -> Result<()> {
+        self.options.memory.iter_mut().for_each(|memory| memory.is_fresh = true);
+        *self = Self::open(self.subject, &self.options, &self.events)?;
+        Ok(())
+    }
+
+    /// What `judge` said in earlier searches, oldest first. What it says from now on is kept.
+    pub fn recall(&mut self, judge: impl Fn() -> Result<Identity>) -> Vec<Record<S::Probe>> {
+        let entries = self.store.recall(judge);
+        let known = |entry: Entry| {
+            let mut record = self.started(self.subject.probe_of(&entry.probe)?);
+            record.take(entry.judged, &entry.probe);
+            Some(record)
+        };
+        entries.into_iter().filter_map(known).collect()
+    }
+
+    /// Drops what was recalled. With `keeps_own`, the verdicts of this search stay.
+    pub fn forget(&mut self, keeps_own: bool) {
+        let own = self.records.iter().filter(|it| keeps_own && it.verdict.verdict().is_some());
+        self.store.replace_recalled(own.map(|record| self.entry_of(record, record.judged.clone())));
+    }
+
+    /// How many verdicts came from the journal.
+    pub fn reused(&self) -> usize {
+        self.records.iter().filter(|record| record.reused).count()
+    }
+
+    /// What the runs that passed have said.
+    pub fn passes(&self) -> Passes {
+        let mut passes = Passes::default();
+        self.records.iter().filter(|it| it.judged.is_pass()).for_each(|it| passes.add(&it.failure));
+        passes
+    }
+
+    /// The reason of each run, with the line that best tells its failure from the other's.
+    pub fn contrast(&self, [one, other]: [&Record<S::Probe>; 2]) -> [String; 2] {
+        let passes = self.passes();
+        [(one, other), (other, one)].map(|(own, other)| {
+            let line = own.failure.line_beside(&other.failure, &passes);
+            let line = line.map(|line| {
+                String::from_iter(": ".chars().chain(line.chars().take(HEADLINE_CHARS)))
+            });
+            own.judged.reason.clone() + &line.unwrap_or_default()
+        })
+    }
+
+    /// The next probe that `search` wants, and that the journal cannot answer.
+    pub fn next(&mut self, search: &mut SearchOn<S>) -> Step<S::Probe> {
+        loop {
+            self.catch_up(search);
+            if let Some(mut probes) = self.due(search, &[], 1) {
+                return probes.pop().map_or_else(|| Step::Over(self.finish(search)), Step::Ask);
+            }
+        }
+    }
+
+    /// Takes in a verdict that took `time` to get, and tells `search`.
+    pub fn record(
+        &mut self,
+        search: &mut SearchOn<S>,
+        probe: S::Probe,
+        judged: Judged,
+        time: Duration,
+    ) -> Result<()> {
+        self.begin(probe).took(time);
+        self.settle(search, self.records.len() - 1, judged)
+    }
+
+    /// Takes the last verdict back, out of the journal too, and gives its probe. A search cannot
+    /// forget, so `search` is replaced by `fresh`, which hears the other verdicts at the next step.
+    pub fn undo<T>(&mut self, search: &mut T, fresh: T) -> Result<Option<S::Probe>> {
+        let last = self.records.iter().rposition(|record| record.verdict.verdict().is_some());
+        let Some(last) = last else { return Ok(None) };
+        self.records[last].line.iter().try_for_each(|line| self.store.withdraw(line))?;
+        (*search, self.unheard) = (fresh, 0..last);
+        self.streak.clear();
+        Ok(self.records.drain(last..).next().map(|record| record.probe))
+    }
+
+    /// Tells `search` all that is known and of use to it, wherever it would have looked first.
+    pub(crate) fn catch_up(&mut self, search: &mut SearchOn<S>) {
+        while !self.unheard.is_empty() {
+            if search.next(&[], 1).is_empty() {
+                return;
+            }
+            if self.records[self.unheard.start].verdict.verdict().is_some() {
+                self.tell(search, self.unheard.start);
+            }
+            self.unheard.start += 1;
+        }
+        if search.trusts_each_verdict() {
+            self.hear_dispute(search);
+        }
+        self.replay(search);
+    }
+
+    /// If the journal holds a probe as good and as bad, the search hears both.
+    fn hear_dispute(&mut self, search: &mut SearchOn<S>) {
+        let disputed = self.store.backlog.disputed().and_then(|key| self.subject.probe_of(key));
+        self.replay(search);
+        let Some(probe) = disputed else { return };
+        for verdict in [RunVerdict::Good, RunVerdict::Bad] {
+            let is_it = |record: &Record<_>| record.probe == probe && record.verdict == verdict;
+            while !self.records.iter().any(is_it) && self.budget() > 0 && self.reuse(search, &probe)
+            {
+            }
+        }
+    }
+
+    fn replay(&mut self, search: &mut SearchOn<S>) {
+        for place in self.store.backlog.places() {
+            let probe =
+                self.store.backlog.probe_at(place).and_then(|key| self.subject.probe_of(key));
+            if let Some(probe) = probe.filter(|probe| self.budget() > 0 && search.matters(probe)) {
+                self.reuse(search, &probe);
+            }
+        }
+    }
+
+    fn reuse(&mut self, search: &mut SearchOn<S>, probe: &S::Probe) -> bool {
+        let Some(entry) = self.store.backlog.take(&self.subject.key(probe)) else { return false };
+        let (place, record) = (self.records.len(), self.begin(probe.clone()));
+        let Entry { tick, overlaps, sitting, .. } = entry;
+        let began = (tick - 1).saturating_sub(overlaps);
+        record.timing = Timing { began, ended: tick, sitting, is_past: true };
+        (record.seconds, record.reused) = (entry.seconds, true);
+        (record.line, record.files_read) = (Some(entry.line), entry.read);
+        self.close(search, place, Some(entry.judged));
+        true
+    }
+
+    fn budget(&self) -> usize {
+        self.max_probes.saturating_sub(self.records.len())
+    }
+
+    /// Up to `free` probes to start; `None` if the journal answered one, which may change the rest.
+    pub(crate) fn due(
+        &mut self,
+        search: &mut SearchOn<S>,
+        running: &[S::Probe],
+        free: usize,
+    ) -> Option<Vec<S::Probe>> {
+        let probes = match free.min(self.budget()) {
+            0 => Vec::new(),
+            free => search.next(running, free),
+        };
+        (!probes.iter().any(|probe| self.reuse(search, probe))).then_some(probes)
+    }
+
+    /// Why nothing is due.
+    pub(crate) fn finish(&self, search: &mut SearchOn<S>) -> Finish {
+        let is_done = self.budget() > 0 || search.next(&[], 1).is_empty();
+        if is_done { Finish::Done } else { Finish::OutOfProbes }
+    }
+
+    /// The record of a probe that has no verdict yet, and may never get one.
+    fn started(&self, probe: S::Probe) -> Record<S::Probe> {
+        let (failure, seconds, left, span, reused, is_withdrawn, stages, line, files_read) =
+            Default::default();
+        Record {
+            probe,
+            verdict: RunVerdict::Cancelled,
+            judged: Judged::new(Verdict::Unknown, "ended, since it could no longer matter"),
+            timing: Timing {
+                began: self.store.clock,
+                sitting: self.store.sitting,
+                ..Timing::default()
+            },
+            failure,
+            seconds,
+            left,
+            span,
+            reused,
+            is_withdrawn,
+            stages,
+            line,
+            files_read,
+        }
+    }
+
+    pub(crate) fn begin(&mut self, probe: S::Probe) -> &mut Record<S::Probe> {
+        let place = self.records.len();
+        self.records.push(self.started(probe));
+        &mut self.records[place]
+    }
+
+    /// Gives a probe that has begun its verdict. That stands even if the journal fails.
+    pub(crate) fn settle(
+        &mut self,
+        search: &mut SearchOn<S>,
+        place: usize,
+        judged: Judged,
+    ) -> Result<()> {
+        let mut entry = self.entry_of(&self.records[place], judged);
+        let record = &mut self.records[place];
+        entry.read = self.subject.take_files_read(&record.probe);
+        entry.overlaps = self.store.clock - record.timing.began;
+        let line = self.store.add(&entry);
+        (record.timing.ended, record.files_read) = (self.store.clock, entry.read);
+        record.line = line.as_ref().ok().cloned().flatten();
+        self.close(search, place, Some(entry.judged));
+        line.map(drop)
+    }
+
+    fn entry_of(&self, record: &Record<S::Probe>, judged: Judged) -> Entry {
+        let (probe, seconds, sitting) =
+            (self.subject.key(&record.probe), record.seconds, self.store.sitting);
+        let timeout = self.options.timeout.map(|timeout| timeout.as_secs_f64());
+        Entry { probe, seconds, timeout, sitting, judged, ..Entry::default() }
+    }
+
+    /// Tells the search, completes the record, and tells the listener.
+    pub(crate) fn close(&mut self, search: &mut SearchOn<S>, place: usize, judged: Option<Judged>) {
+        if let Some(mut judged) = judged {
+            judged.output = if self.keeps_output { judged.output } else { String::new() };
+            let name = self.subject.key(&self.records[place].probe);
+            self.records[place].take(judged, &name);
+            self.tell(search, place);
+        }
+        let record = &mut self.records[place];
+        (record.left, record.span) = (search.left(), search.span());
+        let title =
+            self.options.tells_subjects.then(|| self.subject.title(&record.probe)).flatten();
+        let is_other = record.verdict == RunVerdict::Bad && search.fails_otherwise(&record.probe);
+        let how = if is_other { ", but in another way" } else { "" };
+        self.events.tell(Event::Probed {
+            number: place + 1,
+            label: &self.subject.label(&record.probe),
+            verdict: record.verdict,
+            is_measurement: self.only_measures && record.judged.value.is_some(),
+            reason: &format!("{}{how}", record.judged.reason),
+            subject: title.as_deref(),
+            seconds: record.seconds,
+            stages: record.stages,
+            reused: record.reused,
+            left: record.left,
+        });
+        match record.verdict.verdict() {
+            Some(Verdict::Unknown) => self.count_unknown(place),
+            Some(_) => self.streak.clear(),
+            None => {}
+        }
+    }
+
+    fn tell(&mut self, search: &mut SearchOn<S>, place: usize) {
+        search.record(&self.records[place].probe, self.records[place].observation());
+        search.take_withdrawn().iter().for_each(|ticks| self.withdraw(ticks));
+    }
+
+    /// Takes the failures of these ticks out of the journal, heard or not.
+    pub fn withdraw(&mut self, ticks: &Range<usize>) {
+        let is_false = |tick, judged: &Judged| ticks.contains(&tick) && !judged.is_pass();
+        let unheard = self.store.backlog.discard(|entry| is_false(entry.tick, &entry.judged));
+        let mut lines: Vec<_> = unheard.into_iter().map(|entry| entry.line).collect();
+        for record in self.records.iter_mut().filter(|it| is_false(it.timing.ended, &it.judged)) {
+            record.is_withdrawn = true;
+            lines.extend(record.line.take());
+        }
+        // The answer does not depend on it, and the next sitting doubts these verdicts anyway.
+        if let Err(error) = lines.iter().try_for_each(|line| self.store.withdraw(line)) {
+            self.events.warn(format!("verdicts in doubt stay in the journal: {error}"));
+        }
+    }
+
+    fn count_unknown(&mut self, place: usize) {
+        *self.streak.entry(self.records[place].judged.reason.clone()).or_default() += 1;
+        if self.streak.values().sum::<usize>() == STREAK {
+            let reasons =
+                self.streak.iter().map(|(why, times)| format!("{times} × {}", inline(why)));
+            self.events.warn(format!(
+                "{STREAK} probes in a row were unknown: {}. -v shows their output",
+                reasons.collect::<Vec<_>>().join("; ")
+            ));
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Runs any search on any subject: the judge, the ledger, the store of verdicts and the workers.
+
+mod advice;
+mod builds;
+mod clues;
+mod engine;
+pub mod flags;
+mod identity;
+mod judge;
+mod judged;
+mod ledger;
+mod measure;
+mod options;
+mod pipeline;
+mod placeholders;
+mod rules;
+mod run_options;
+mod runner;
+mod scripts;
+mod showing;
+mod store;
+mod subject;
+pub mod terminal;
+mod tester;
+pub mod toolchains;
+mod worker;
+mod workspace;
+
+pub use builds::HistorySubject;
+pub use engine::Engine;
+pub use judge::{Judge, out_of_space};
+pub use judged::Judged;
+pub use ledger::{Finish, Ledger, Record, SearchOn, Step};
+pub use measure::Measure;
+pub use options::{JudgeOptions, Test, Testbed};
+pub use placeholders::Placeholders;
+pub use run_options::RunOptions;
+pub use runner::{Runner, Ticket};
+pub use showing::Shown;
+pub use store::{Identity, Memory};
+pub use subject::Subject;
+pub use tester::{Slot, Tester, Version};
+pub use workspace::{Outcome, Workspace};

@@ -1,0 +1,79 @@
+//! The judge of a build's `pipeline.py`. Nothing but a wrong total is bad.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use firstbad_process::{Kind, Report, Status, integer};
+use firstbad_verdict::{Error, IoContext, Result, Verdict};
+
+use crate::Judged;
+use crate::toolchains::python::find_python;
+use crate::toolchains::shell::as_argument;
+
+pub const SCRIPT: &str = "pipeline.py";
+const LONGEST_SHOWN: usize = 60;
+
+pub struct Pipeline {
+    python: PathBuf,
+    pub input: PathBuf,
+    pub expected: String,
+}
+
+impl Pipeline {
+    pub fn new(input: &Path, expect: &str, python: Option<&Path>) -> Result<Self> {
+        let wrong = || Error::Usage(format!("--expect takes an integer, not `{expect}`"));
+        let expected = integer(expect.as_bytes()).ok_or_else(wrong)?;
+        if !fs::metadata(input).cannot("read --input", input)?.is_file() {
+            let input = input.display();
+            return Err(Error::Input(format!(
+                "--input {input} is no regular file; name the CSV file"
+            )));
+        }
+        File::open(input).cannot("read --input", input)?;
+        Ok(Self {
+            python: find_python(python)?,
+            input: std::path::absolute(input).cannot("read --input", input)?,
+            expected,
+        })
+    }
+
+    pub fn command(&self, build: &Path) -> Vec<OsString> {
+        let script = as_argument(&build.join(SCRIPT));
+        vec![self.python.clone().into(), script.into(), "--in".into(), self.input.clone().into()]
+    }
+
+    pub fn verdict(&self, report: &Report) -> Result<Judged> {
+        let (verdict, reason) = match (&report.ending, &report.seen.totals[..]) {
+            (Status::NotStarted(why), _) => {
+                return Err(Error::Input(format!(
+                    "cannot start the interpreter {}: {why}; name another with --python",
+                    self.python.display()
+                )));
+            }
+            (ending, _) if ending.kind() != Kind::Passed => {
+                (Verdict::Unknown, format!("the pipeline {ending}"))
+            }
+            (_, []) => (Verdict::Unknown, "the pipeline printed no total".to_owned()),
+            (_, [total]) if *total == self.expected => {
+                (Verdict::Good, format!("total={}, as expected", shown(total)))
+            }
+            (_, [total]) => (
+                Verdict::Bad,
+                format!("total={}, expected {}", shown(total), shown(&self.expected)),
+            ),
+            (_, [one, other, ..]) => (
+                Verdict::Unknown,
+                format!("its totals disagree: {} and {}", shown(one), shown(other)),
+            ),
+        };
+        Ok(Judged::of(report, verdict, reason))
+    }
+}
+
+fn shown(integer: &str) -> String {
+    match integer.get(..LONGEST_SHOWN).filter(|start| start.len() < integer.len()) {
+        Some(start) => format!("{start}…"),
+        None => integer.to_owned(),
+    }
+}

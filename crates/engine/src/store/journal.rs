@@ -1,0 +1,143 @@
+//! The journal: a header line, then one line for each verdict, synced as it arrives.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use firstbad_verdict::{Error, IoContext, Result};
+use rustix::fs::{FlockOperation, flock};
+use rustix::io::Errno;
+use serde::{Deserialize, Serialize};
+
+use super::entry::Entry;
+use super::identity::Identity;
+
+const FORMAT: u32 = 1;
+/// How every journal starts, whatever its format.
+const MAGIC: &[u8] = br#"{"journal":"firstbad","#;
+const LONGEST_LINE: u64 = 16 << 20;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    journal: String,
+    format: u32,
+    #[serde(default)]
+    about: BTreeMap<String, String>,
+}
+
+pub struct Journal {
+    file: File,
+    pub path: PathBuf,
+    /// The end of the last whole line.
+    end: u64,
+}
+
+impl Journal {
+    /// Whether there is one at `path` that was made for `identity`.
+    pub fn fits(path: &Path, identity: Identity) -> bool {
+        let first_line =
+            || BufReader::new(File::open(path).ok()?.take(LONGEST_LINE)).lines().next()?.ok();
+        let header = first_line().and_then(|line| serde_json::from_str::<Header>(&line).ok());
+        header.is_some_and(|header| header.about == identity.digests())
+    }
+
+    /// Opens or creates the journal, locks it, and gives its entries. A refused one is not changed.
+    pub fn open(path: &Path, identity: Identity) -> Result<(Self, Vec<Entry>)> {
+        let refuse = |why: &str| Error::Input(format!("the journal {} {why}", path.display()));
+        if path.exists() && !path.is_file() {
+            return Err(refuse("is not a regular file; name another"));
+        }
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
+        let file = file.cannot("open the journal", path)?;
+        let mut journal = Self { file, path: path.into(), end: 0 };
+        match flock(&journal.file, FlockOperation::NonBlockingLockExclusive) {
+            Err(Errno::WOULDBLOCK) => {
+                return Err(refuse("is in use by another run; wait for that, or name another"));
+            }
+            result => result.cannot("lock the journal", path)?,
+        }
+
+        let header =
+            Header { journal: "firstbad".into(), format: FORMAT, about: identity.digests() };
+        let mut reader = BufReader::new(&journal.file);
+        let mut entries = Vec::new();
+        let mut line = Vec::new();
+        for number in 1.. {
+            line.clear();
+            let read = reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
+            read.cannot("read the journal", path)?;
+            if number == 1 && !line.starts_with(MAGIC) && !MAGIC.starts_with(&line) {
+                return Err(refuse("holds something else; name a new file"));
+            }
+            let is_last = reader.fill_buf().cannot("read the journal", path)?.is_empty();
+            if is_last && !line.ends_with(b"\n") {
+                break;
+            }
+            let bytes = journal.end..journal.end + line.len() as u64;
+            let damaged = || refuse(&format!("is damaged at line {number}; mend or remove it"));
+            if number == 1 {
+                let found = serde_json::from_slice(&line).map_err(|_| damaged())?;
+                header.check(&found).map_err(|why| refuse(&why))?;
+            } else if !line.trim_ascii().is_empty() {
+                match Entry::parse(&line) {
+                    Ok(entry) => entries.push(Entry {
+                        line: bytes.clone(),
+                        tick: entries.len() + 1,
+                        ..entry
+                    }),
+                    Err(_) if is_last => break,
+                    Err(_) => return Err(damaged()),
+                }
+            }
+            journal.end = bytes.end;
+        }
+
+        journal.file.set_len(journal.end).cannot("write the journal", path)?;
+        if journal.end == 0 {
+            journal.append(&header)?;
+            // The file's name must outlast a power cut too. Not every file system can sync a folder.
+            let folder = std::path::absolute(path).map(|path| path.with_file_name(""));
+            let _ = folder.and_then(File::open).and_then(|folder| folder.sync_all());
+        }
+        Ok((journal, entries))
+    }
+
+    /// Adds a line, and gives its bytes.
+    pub fn append(&mut self, value: &impl Serialize) -> Result<Range<u64>> {
+        let mut line = serde_json::to_vec(value).cannot("write the journal", &self.path)?;
+        line.push(b'\n');
+        self.write_at(self.end, &line)?;
+        let start = self.end;
+        self.end += line.len() as u64;
+        Ok(start..self.end)
+    }
+
+    /// Blanks a line out. Every reader of format 1 passes over blank lines.
+    pub fn withdraw(&self, line: &Range<u64>) -> Result<()> {
+        self.write_at(line.start, &vec![b' '; (line.end - line.start - 1) as usize])
+    }
+
+    fn write_at(&self, offset: u64, bytes: &[u8]) -> Result<()> {
+        let written = self.file.write_all_at(bytes, offset).and_then(|()| self.file.sync_data());
+        written.cannot("write the journal", &self.path)
+    }
+}
+
+impl Header {
+    fn check(&self, found: &Self) -> Result<(), String> {
+        if found.format != FORMAT {
+            return Err(format!("has format {}, which needs a later firstbad", found.format));
+        }
+        let mut parts = self.about.keys().chain(found.about.keys());
+        match parts.find(|part| self.about.get(*part) != found.about.get(*part)) {
+            Some(part) => Err(format!(
+                "was made for another history, file or judge (what differs: {part}); \
+                 name a new journal, or remove this one"
+            )),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! What a search is made on: builds, fragments of a file, or subsets.
+
+use std::path::Path;
+
+use firstbad_verdict::Result;
+
+use crate::{Identity, Judged, Ticket};
+
+/// Turns what a search asks for into a verdict.
+pub trait Subject: Sync {
+    type Probe: Clone + PartialEq + Send;
+    /// What one worker keeps between its probes, such as a checkout.
+    type Slot: Send;
+
+    /// The slot of a new worker, which has the empty `directory` to itself.
+    fn slot(&self, directory: &Path) -> Self::Slot;
+
+    /// Prepares and runs one probe. After a failed launch, it is called again.
+    fn run(&self, slot: &mut Self::Slot, probe: &Self::Probe, ticket: &Ticket) -> Result<Judged>;
+
+    /// The files that the run of `probe` which has just ended was seen to read, if that was watched.
+    fn take_files_read(&self, _probe: &Self::Probe) -> Option<Vec<String>> {
+        None
+    }
+
+    /// The probe's name for people.
+    fn label(&self, probe: &Self::Probe) -> String;
+
+    /// What else says which it is, such as a commit's subject.
+    fn title(&self, _probe: &Self::Probe) -> Option<String> {
+        None
+    }
+
+    /// The probe's name in a journal, and the way back from it.
+    fn key(&self, probe: &Self::Probe) -> String;
+    fn probe_of(&self, key: &str) -> Option<Self::Probe>;
+
+    /// What a journal must have been made for.
+    fn identity(&self) -> Result<Identity>;
+}

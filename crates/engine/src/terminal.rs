@@ -1,0 +1,34 @@
+//! How every search ends as a command: the answer on stderr, the result, and the exit code.
+
+use firstbad_cli::{Request, console};
+use firstbad_results::Stored;
+use firstbad_verdict::{Exit, Result};
+
+use crate::Outcome;
+
+/// What a tool has to say when its search is over.
+#[derive(Default)]
+pub struct Told {
+    /// The one line that `--quiet` keeps.
+    pub answer: Option<String>,
+    pub particulars: Vec<String>,
+    /// The commands that are worth pasting, each with its purpose.
+    pub offers: Vec<String>,
+}
+
+impl<R: Stored, H> Outcome<R, H> {
+    pub fn tell(&self, Told { answer, particulars, offers }: Told) {
+        self.finish.as_ref().err().into_iter().for_each(console::error);
+        console::note("");
+        answer.into_iter().for_each(console::answer);
+        particulars.into_iter().for_each(console::note);
+        if !offers.is_empty() {
+            console::note(format!("\n{}", offers.join("\n")));
+        }
+    }
+
+    /// Writes the result, and gives the code to exit with.
+    pub fn deliver(&self, request: &Request) -> Result<Exit> {
+        self.out.write(&self.result).map(|()| request.exit(self.result.exit()))
+    }
+}

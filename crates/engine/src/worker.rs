@@ -1,0 +1,66 @@
+//! One worker's place, and its run of one probe.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+
+use firstbad_process::Stopwatch;
+use firstbad_process::cancel::Cancel;
+use firstbad_verdict::{Error, Result};
+
+use crate::{Judged, Runner, Subject, Ticket};
+
+const LAUNCH_TRIES: usize = 3;
+
+/// A directory and what a subject keeps there, used by one probe at a time.
+pub struct Worker<S: Subject> {
+    pub directory: PathBuf,
+    pub slot: S::Slot,
+    pub last: Option<S::Probe>,
+    /// The seconds of that probe's setup and of its command.
+    pub stages: Option<[f64; 2]>,
+}
+
+impl<S: Subject> Worker<S> {
+    /// Runs the probe, from a fresh checkout or fragment again if its launch fails, or if a pause
+    /// may be why it failed.
+    pub fn run(
+        &mut self,
+        (subject, runner): (&S, &Runner),
+        probe: &S::Probe,
+        number: usize,
+        label: &str,
+        cancel: &Cancel,
+    ) -> Result<Judged> {
+        self.last = Some(probe.clone());
+        let mut tries = 0;
+        loop {
+            tries += 1;
+            let is_last_try = tries == LAUNCH_TRIES;
+            let (directory, cancel) = (&*self.directory, Some(cancel));
+            let ticket = Ticket { directory, cancel, is_last_try, ..runner.ticket(number, label) };
+            let run = AssertUnwindSafe(|| subject.run(&mut self.slot, probe, &ticket));
+            let clock = Stopwatch::start();
+            let result = catch_unwind(run);
+            self.stages = ticket.stages();
+            match result {
+                // The test's own timers and connections did not stand still.
+                Ok(Ok(judged))
+                    if clock.was_paused()
+                        && runner.launcher.is_none()
+                        && (!judged.is_pass() || judged.value.is_some()) =>
+                {
+                    runner.events.note(format!("{label} runs again, since a pause may spoil it"));
+                    tries -= 1;
+                }
+                Ok(Err(Error::Launch(why))) if is_last_try => {
+                    return Err(Error::Launch(format!("{label}, tried {tries} times: {why}")));
+                }
+                Ok(Err(Error::Launch(why))) => {
+                    runner.events.note(format!("{label} will be tried again: {why}"));
+                }
+                Ok(result) => return result,
+                Err(_) => return Err(Error::Input(format!("the worker for {label} failed"))),
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! All that a search sets up before its first probe, and what it gives back after its last.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use firstbad_process::{ResultFile, Scratch, signals};
+use firstbad_results::{FORMAT, Origin, Settings, Stored};
+use firstbad_search::failure::Failure;
+use firstbad_verdict::{Error, Events, IoContext, Result};
+
+use crate::store::Journal;
+use crate::{Finish, RunOptions, Runner, Subject, Ticket};
+
+/// What a search gives back. `hints` are what its tool needs to offer the next command.
+pub struct Outcome<R, Hints = ()> {
+    pub result: R,
+    /// Where the result is to go. Writing it is left to the caller.
+    pub out: ResultFile,
+    /// An error is why the status is `aborted`.
+    pub finish: Result<Finish>,
+    /// The place of the run that says most about the result, and what that said.
+    pub witness: Option<(usize, Arc<Failure>)>,
+    /// The files that were written, each with its flag.
+    pub written: Vec<(&'static str, PathBuf)>,
+    pub hints: Hints,
+}
+
+pub struct Workspace {
+    pub scratch: Scratch,
+    pub events: Events,
+    pub options: RunOptions,
+    pub(crate) runner: Runner,
+    out: ResultFile,
+    /// After `scratch`, which may lie in one of them and so must be dropped first.
+    new_folders: NewFolders,
+}
+
+impl Workspace {
+    /// Checks every place against `inputs`, the user's files, before it makes anything.
+    /// From here on, a signal waits for the caller to tidy up.
+    pub fn open(options: &RunOptions, inputs: &[PathBuf], events: &Events) -> Result<Self> {
+        let out = ResultFile::check(options.out.as_deref(), inputs)?;
+        options.keep_apart_from(inputs)?;
+        let runner = Runner::new(options, events)?;
+        let mut new_folders = NewFolders::default();
+        options.folders().try_for_each(|(flag, folder)| new_folders.make(flag, folder))?;
+        let parent = options.work_dir.clone().unwrap_or_else(std::env::temp_dir);
+        let scratch = Scratch::for_probes(&parent, events)?;
+        Ok(Self {
+            out,
+            scratch,
+            events: events.clone(),
+            options: options.clone(),
+            runner,
+            new_folders,
+        })
+    }
+
+    pub(crate) fn keep_new_folders(&self) {
+        self.new_folders.0.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
+    /// Whether the journal exists, and was made for `subject`.
+    pub fn has_journal_of(&self, subject: &impl Subject) -> bool {
+        let path = self.options.journal.as_ref().filter(|path| path.is_file());
+        path.is_some_and(|path| subject.identity().is_ok_and(|it| Journal::fits(path, it)))
+    }
+
+    /// For a probe that the caller runs itself, with no workers.
+    pub fn ticket<'a>(&'a self, number: usize, label: &'a str) -> Ticket<'a> {
+        self.runner.ticket(number, label)
+    }
+
+    /// Completes the result of a search that has ended so.
+    pub fn finish<R: Stored, H: Default>(
+        &self,
+        mut result: R,
+        settings: Settings,
+        finish: Result<Finish>,
+    ) -> Outcome<R, H> {
+        let directory = std::env::current_dir().unwrap_or_default().display().to_string();
+        let origin = Origin {
+            format: FORMAT,
+            command: self.options.command.clone(),
+            directory,
+            settings: Some(settings),
+        };
+        result.complete(origin, self.events.warnings(), finish.as_ref().err().map(Error::summary));
+        let (witness, written, hints) = Default::default();
+        Outcome { result, out: self.out.clone(), finish, witness, written, hints }
+    }
+}
+
+/// The folders that we made, innermost first. A run that is refused takes them away again.
+#[derive(Default)]
+struct NewFolders(Mutex<Vec<PathBuf>>);
+
+impl NewFolders {
+    fn make(&mut self, flag: &str, folder: &Path) -> Result<()> {
+        let missing = folder.ancestors().take_while(|path| path.symlink_metadata().is_err());
+        self.0
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner)
+            .splice(..0, missing.map(Path::to_owned));
+        fs::create_dir_all(folder).cannot(&format!("make the {flag} directory"), folder)
+    }
+}
+
+impl Drop for NewFolders {
+    fn drop(&mut self) {
+        // A signal is no refusal. A folder that is no longer empty stays too.
+        if signals::received().is_none() {
+            self.0.get_mut().into_iter().flatten().for_each(|folder| drop(fs::remove_dir(folder)));
+        }
+    }
+}

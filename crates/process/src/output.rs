@@ -1,0 +1,189 @@
+//! Files that we write for the user: checked before the work, and replaced in one step after it.
+
+use std::fs::{self, Metadata, Permissions};
+use std::io::{self, BufWriter, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use firstbad_verdict::{Error, IoContext, Result};
+use rustix::fs::Access;
+use serde::Serialize;
+use tempfile::NamedTempFile;
+
+use crate::signals;
+
+/// How long a pipe's reader has to take the result, once we have been told to stop.
+const READER_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Writes to stdout. A reader that has gone away is no error.
+pub fn print(text: &str) -> Result<()> {
+    OutputFile::Stdout.write(|out| out.write_all(text.as_bytes()))
+}
+
+/// The absolute path without links, of a file that need not exist yet.
+pub fn resolved(path: &Path) -> io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    match (path.canonicalize(), path.parent(), path.file_name()) {
+        (Err(error), Some(parent), Some(name)) if error.kind() == io::ErrorKind::NotFound => {
+            match path.read_link() {
+                Ok(target) => resolved(&parent.join(target)),
+                Err(_) => Ok(resolved(parent)?.join(name)),
+            }
+        }
+        (result, ..) => result,
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum OutputFile {
+    Stdout,
+    /// A pipe, a device or an open descriptor, which cannot be replaced.
+    Stream(PathBuf),
+    Regular(PathBuf),
+}
+
+impl OutputFile {
+    /// Refuses a path that cannot be written, or that is one of `inputs` or lies inside one.
+    /// `what` is the flag, or another name for the file. `-` is stdout.
+    pub fn check(what: &str, path: &Path, inputs: &[PathBuf]) -> Result<Self> {
+        if path == Path::new("-") {
+            return Ok(Self::Stdout);
+        }
+        let action = format!("write {what}");
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(Metadata::is_dir)
+            || path.as_os_str().as_encoded_bytes().ends_with(b"/")
+        {
+            return Err(io::ErrorKind::IsADirectory).cannot(&action, path);
+        }
+        if existing.as_ref().is_none_or(Metadata::is_file) {
+            Self::keep_apart(what, path, inputs)?;
+        }
+        if let Some(existing) = existing {
+            let stdout = io::stdout().as_fd().try_clone_to_owned().map(fs::File::from);
+            if stdout.and_then(|file| file.metadata()).is_ok_and(|out| same_file(&out, &existing)) {
+                return Ok(Self::Stdout);
+            }
+            rustix::fs::access(path, Access::WRITE_OK).cannot(&action, path)?;
+            if !existing.is_file()
+                || path.starts_with("/dev/fd")
+                || path == Path::new("/dev/stderr")
+            {
+                return Ok(Self::Stream(path.to_owned()));
+            }
+        }
+        let target = resolved(path).cannot(&action, path)?;
+        let folder = target.parent().unwrap_or(&target);
+        rustix::fs::access(folder, Access::WRITE_OK).cannot(&action, path)?;
+        draft_beside(&target).cannot(&action, path)?;
+        Ok(Self::Regular(target))
+    }
+
+    /// Refuses to write at a `path` that is one of `inputs`, or lies inside one.
+    pub fn keep_apart(what: &str, path: &Path, inputs: &[PathBuf]) -> Result<()> {
+        let target = resolved(path).cannot(&format!("write {what}"), path)?;
+        let enclosing: Vec<_> = target.ancestors().filter_map(|p| fs::metadata(p).ok()).collect();
+        let overlaps = |input: &&PathBuf| match fs::metadata(input) {
+            Ok(input) => enclosing.iter().any(|ours| same_file(ours, &input)),
+            Err(_) => resolved(input).is_ok_and(|input| input == target),
+        };
+        match inputs.iter().find(overlaps) {
+            Some(input) => Err(Error::Input(format!(
+                "{what} {} would change {}, which this run uses; name another place",
+                path.display(),
+                input.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Like [`write_json`](Self::write_json), but a signal ends the wait for a reader.
+    fn send_json(&self, value: &impl Serialize) -> Result<()> {
+        let mut bytes = serde_json::to_vec_pretty(value).cannot("write", "the result")?;
+        bytes.push(b'\n');
+        let (file, (sender, written)) = (self.clone(), mpsc::channel());
+        std::thread::spawn(move || sender.send(file.write(|out| out.write_all(&bytes))));
+        loop {
+            match written.recv_timeout(READER_PATIENCE) {
+                Ok(result) => return result,
+                Err(_) => signals::check()?,
+            }
+        }
+    }
+
+    /// Writes the whole file. A regular one keeps its old contents unless all goes well.
+    pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        match self {
+            Self::Stdout => stream(io::stdout().lock(), fill).cannot("write to", "stdout"),
+            Self::Stream(path) => {
+                let file = fs::File::options().append(true).open(path);
+                file.and_then(|file| stream(file, fill)).cannot("write", path)
+            }
+            Self::Regular(path) => replace(path, fill).cannot("write", path),
+        }
+    }
+
+    pub fn write_json(&self, value: &impl Serialize) -> Result<()> {
+        self.write(|out| {
+            serde_json::to_writer_pretty(&mut *out, value)?;
+            out.write_all(b"\n")
+        })
+    }
+}
+
+fn same_file(a: &Metadata, b: &Metadata) -> bool {
+    (a.dev(), a.ino()) == (b.dev(), b.ino())
+}
+
+fn stream(to: impl Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = BufWriter::new(to);
+    match fill(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+fn draft_beside(target: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new()
+        .prefix(".firstbad-")
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(target.parent().unwrap_or(target))
+}
+
+fn replace(target: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let draft = draft_beside(target)?;
+    if let Ok(old) = fs::metadata(target) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    let mut out = BufWriter::new(draft.as_file());
+    fill(&mut out)?;
+    out.into_inner()?.sync_all()?;
+    draft.persist(target)?;
+    Ok(())
+}
+
+/// Where a searcher's result is to go, if anywhere.
+#[derive(Clone, Debug, Default)]
+pub struct ResultFile(Option<OutputFile>);
+
+impl ResultFile {
+    /// See [`OutputFile::check`].
+    pub fn check(path: Option<&Path>, inputs: &[PathBuf]) -> Result<Self> {
+        path.map(|path| OutputFile::check("--out", path, inputs)).transpose().map(Self)
+    }
+
+    pub fn is_stdout(&self) -> bool {
+        matches!(self.0, Some(OutputFile::Stdout))
+    }
+
+    pub fn write(&self, result: &impl Serialize) -> Result<()> {
+        match &self.0 {
+            Some(file @ OutputFile::Regular(_)) => file.write_json(result),
+            Some(stream) => stream.send_json(result),
+            None => Ok(()),
+        }
+    }
+}

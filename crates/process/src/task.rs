@@ -1,0 +1,184 @@
+//! One probe as data: a setup and a command. It runs the same here and on a cluster's node.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use firstbad_verdict::{Events, IoContext, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::cancel::Cancel;
+use crate::capture::Capture;
+use crate::child::{self, Limits};
+use crate::{Kind, Seen, Status, Watch, attended};
+
+/// These decide which files a journal is made for, so one more would refuse some stored journals.
+const EXTENSIONS: &[&str] = &["sh", "bash", "py", "js", "mjs", "ts", "pl", "rb", "sql", "awk"];
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Task {
+    /// A shell command to run first.
+    pub setup: Option<OsString>,
+    /// The program and its arguments.
+    pub command: Vec<OsString>,
+    /// Where both run, if not in the caller's directory.
+    pub directory: Option<PathBuf>,
+    /// Variables to set, or with `None` to remove.
+    pub environment: Vec<(OsString, Option<OsString>)>,
+    /// The command's stdin, if not null.
+    pub stdin: Option<PathBuf>,
+    /// Stands in for a relative program that is still missing after the setup.
+    pub spare_program: Option<PathBuf>,
+    /// The caller's files that a node must see. Without them a command could fail and look bad.
+    pub needs: Vec<PathBuf>,
+    pub watch: Watch,
+}
+
+/// What the options and the workers add to a task.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunSettings {
+    pub label: String,
+    pub timeout: Option<Duration>,
+    pub log: Option<PathBuf>,
+    pub echo: bool,
+    /// A node has a listener of its own.
+    #[serde(skip)]
+    pub events: Events,
+}
+
+impl RunSettings {
+    /// Who hears the output as it comes.
+    pub fn echo(&self) -> Option<&Events> {
+        self.echo.then_some(&self.events)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stage {
+    Setup,
+    Command,
+}
+
+/// How the command ended or, if the setup did not pass, how that ended.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub stage: Stage,
+    pub ending: Status,
+    /// The time of that stage alone.
+    pub seconds: f64,
+    pub seen: Seen,
+}
+
+impl Task {
+    /// Gives the setup's time too, if the command ran after one.
+    pub fn run(
+        &self,
+        settings: &RunSettings,
+        cancel: Option<&Cancel>,
+    ) -> Result<(Report, Option<f64>)> {
+        let slow = "has run for a minute; --timeout sets a limit for each probe";
+        self.run_stages(|stage, command, watch| {
+            let limits = Limits {
+                timeout: &|| settings.timeout,
+                cancel,
+                announce: &|| settings.events.note(format!("{} {slow}", settings.label)),
+                ..Limits::default()
+            };
+            let mut capture = Capture::new(watch, settings.log.as_deref(), settings.echo())?;
+            let (ending, took) =
+                child::run(command, &limits, &mut |stream, chunk| capture.take(stream, chunk))?;
+            Ok(Report { stage, ending, seconds: took.as_secs_f64(), seen: capture.finish() })
+        })
+    }
+
+    /// The same on the user's terminal, where nothing of the output is kept.
+    pub fn attend(&self, timeout: Option<Duration>) -> Result<(Report, Option<f64>)> {
+        self.run_stages(|stage, command, _| {
+            let (ending, took) = attended::run(command, timeout)?;
+            Ok(Report { stage, ending, seconds: took.as_secs_f64(), seen: Seen::default() })
+        })
+    }
+
+    fn run_stages(
+        &self,
+        run: impl Fn(Stage, &mut Command, &Watch) -> Result<Report>,
+    ) -> Result<(Report, Option<f64>)> {
+        let (nothing, mut setup_seconds) = (Watch::default(), None);
+        if let Some(setup) = &self.setup {
+            let report = run(Stage::Setup, self.start("/bin/sh").arg("-c").arg(setup), &nothing)?;
+            if report.ending.kind() != Kind::Passed || self.command.is_empty() {
+                return Ok((report, None));
+            }
+            setup_seconds = Some(report.seconds);
+        }
+        let (program, _loan) = self.program()?;
+        let mut command = self.start(program);
+        command.args(self.command.iter().skip(1));
+        if let Some(path) = &self.stdin {
+            command.stdin(File::open(path).cannot("read", path)?);
+        }
+        Ok((run(Stage::Command, &mut command, &self.watch)?, setup_seconds))
+    }
+
+    fn start(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        // Python would write into the user's builds, and trust a stale cache in a reused checkout.
+        command.stdin(Stdio::null()).env("PYTHONDONTWRITEBYTECODE", "1");
+        if let Some(directory) = &self.directory {
+            command.current_dir(directory).env("PWD", directory);
+        }
+        for (name, value) in &self.environment {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        command
+    }
+
+    fn program(&self) -> Result<(PathBuf, Option<Loan>)> {
+        let typed = self.command.first().map(PathBuf::from).unwrap_or_default();
+        let is_path = typed.as_os_str().as_encoded_bytes().contains(&b'/');
+        let Some(directory) = self.directory.as_ref().filter(|_| is_path) else {
+            return Ok((typed, None));
+        };
+        let program = directory.join(&typed);
+        let Some(spare) = self.spare_program.as_ref().filter(|_| !program.exists()) else {
+            return Ok((program, None));
+        };
+        if !stays_inside(directory, &typed) {
+            return Ok((spare.clone(), None));
+        }
+        let folder = program.parent().unwrap_or(directory);
+        (fs::create_dir_all(folder).and_then(|()| fs::copy(spare, &program)))
+            .cannot("copy the test to", &program)?;
+        Ok((program.clone(), Some(Loan(program))))
+    }
+}
+
+/// Whether a file made at `relative` would lie in `directory`, with no `..` or link on the way.
+fn stays_inside(directory: &Path, relative: &Path) -> bool {
+    !relative.components().any(|part| part == Component::ParentDir)
+        && !relative.ancestors().any(|part| directory.join(part).is_symlink())
+}
+
+/// A spare program in a checkout. It goes again, lest an incremental build take it for its output.
+struct Loan(PathBuf);
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        // The test may have removed it itself.
+        let _ = fs::remove_file(&self.0);
+    }
+}
+
+/// By its first line or its extension.
+pub fn looks_like_script(path: &Path) -> bool {
+    let mut start = [0; 2];
+    let was_read = File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+    (was_read && &start == b"#!")
+        || path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|e| extension == *e))
+}

@@ -1,0 +1,75 @@
+//! What the search asks about the file, and about the loader's output.
+
+use firstbad_engine::Engine;
+use firstbad_search::rows::pieces::piece_of;
+use firstbad_search::rows::{Fragment, Loader, Probe};
+use firstbad_search::{Search, Watched};
+use firstbad_verdict::Result;
+
+use crate::pace::Pace;
+use crate::runs::Runs;
+use crate::subject::RowSubject;
+use crate::{cells, clues, kinds};
+
+pub struct Loading<'a> {
+    pub subject: &'a RowSubject<'a>,
+    pub engine: Engine<'a, RowSubject<'a>>,
+    pub pace: Pace<'a>,
+}
+
+impl<'a> Loading<'a> {
+    pub fn runs(&self) -> Runs<'_, 'a> {
+        Runs { subject: self.subject, ledger: &self.engine.ledger }
+    }
+}
+
+impl Loader for Loading<'_> {
+    fn run(&mut self, stage: &mut dyn Search<Probe = Probe>) -> Result<()> {
+        self.engine.run(&mut Watched(stage, &mut self.pace)).map(drop)
+    }
+
+    fn has_blank_before(&self, row: usize) -> Result<bool> {
+        self.subject.table.has_blank_before(row)
+    }
+
+    fn quotes(&self, failed: &Fragment, row: usize) -> Result<bool> {
+        let runs = self.runs();
+        let said = runs.error_of(failed).lines().last().unwrap_or_default();
+        let (text, cells) =
+            (self.subject.table.text(piece_of(row))?, cells::values(self.subject, row)?);
+        // Something short, such as a number, may be in the error by chance.
+        let is_telling = |text: &str| text.len() >= 3 && text.contains(char::is_alphabetic);
+        let is_quoted =
+            |cell: &str| ['\'', '"'].iter().any(|q| said.contains(&format!("{q}{cell}{q}")));
+        Ok(is_telling(&text) && cells.len() > 1 && said.contains(&text)
+            || cells.iter().any(|cell| is_telling(cell) && is_quoted(cell)))
+    }
+
+    fn has_cell(&self, row: usize, values: &[String]) -> Result<bool> {
+        let cells = cells::values(self.subject, row)?;
+        let mut words = cells.iter().flat_map(|cell| cell.split(|c| "\" {}[],:".contains(c)));
+        Ok(words.any(|word| values.iter().any(|value| value == word)))
+    }
+
+    fn is_misshapen(&self, row: usize) -> Result<bool> {
+        cells::is_misshapen(self.subject, row)
+    }
+
+    fn end_of_part(&self, row: usize) -> Option<usize> {
+        self.subject.table.end_of_part(row)
+    }
+
+    fn leads(&self, failed: &Fragment) -> Result<Vec<usize>> {
+        clues::leads(self.subject, failed, &self.runs().failure_of(failed))
+    }
+
+    fn kind(&self, failed: &Fragment, rows: &[usize]) -> Result<String> {
+        kinds::of(&self.runs(), failed, rows)
+    }
+
+    fn differences(&self, rows: [usize; 2], failed: Option<&Fragment>) -> Result<Vec<usize>> {
+        let mut cells = cells::differing(self.subject, rows)?;
+        failed.inspect(|failed| cells::keep_named(&mut cells, &self.runs().failure_of(failed)));
+        Ok(cells.iter().map(|cell| cell.column).collect())
+    }
+}

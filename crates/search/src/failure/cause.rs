@@ -1,0 +1,82 @@
+//! The lines that say what went wrong, among stacks, progress and advice.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Failure;
+use super::lines::{announced, lines_and_start};
+use super::statement::{Statement, Weight};
+
+const GAP: &str = "[…]";
+const MOST_LINES: usize = 6;
+/// How advice starts, in lower case.
+const ADVICE: [&str; 6] = [
+    "you might want",
+    "possible fix",
+    "possible solution",
+    "hint:",
+    "for further information",
+    "usage:",
+];
+
+/// A frame of a stack: of node, Java or .NET; of Python; of Ruby; of Rust or C; of Go.
+static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+    let frame = r#"^(?:[\t ]+(?:at |File "|from .*:[0-9]|[0-9]+: |/.*\.go:[0-9])| *#[0-9]+ |[^ ]+\.[^ ]+\([^ ]*(?: [^ a-z]\S*)*\)$)"#;
+    Regex::new(frame).expect("the pattern is ours")
+});
+
+impl Failure {
+    /// The error, after its traceback and before its advice. Without one, the last lines.
+    pub fn error(&self) -> Vec<&str> {
+        let (lines, start) = lines_and_start(&self.output);
+        let start = start.unwrap_or(lines.len().saturating_sub(MOST_LINES));
+        let is_advice =
+            |line: &str| ADVICE.iter().any(|it| line.trim().to_lowercase().starts_with(it));
+        let own = lines.into_iter().skip(start).take(MOST_LINES).enumerate();
+        own.take_while(|(place, line)| *place == 0 || !is_advice(line)).map(|it| it.1).collect()
+    }
+
+    /// The one line that says most.
+    pub fn headline(&self) -> Option<&str> {
+        let (lines, start) = lines_and_start(&self.output);
+        start.map(|start| lines[start]).or(lines.last().copied()).map(str::trim)
+    }
+
+    /// The lines of [`error`](Self::error) that are no progress, as those before the last may be.
+    pub fn error_proper(&self) -> Vec<&str> {
+        let (mut lines, last) = (self.error(), self.headline());
+        let letters = |line: &str| String::from_iter(line.chars().filter(|c| c.is_alphabetic()));
+        if lines.first().map(|line| line.trim()) != last {
+            lines.retain(|line| Some(letters(line)) == last.map(letters));
+        }
+        lines
+    }
+
+    /// The last `most` lines. If what went wrong is further up, it takes the place of the stack.
+    pub fn quote(&self, most: usize) -> String {
+        let lines = Vec::from_iter(self.output.trim_end().lines());
+        let is_complaint = |line: &&str| {
+            let is_it = |it: &Statement| it.weight == Weight::Complaint && it.line == line.trim();
+            !FRAME.is_match(line) && self.statements.iter().any(is_it)
+        };
+        let cause = announced(&self.output).or_else(|| lines.iter().copied().find(is_complaint));
+        let is_cause = |line: &&str| cause.is_some_and(|cause| line.contains(cause));
+        let end = &lines[lines.len().saturating_sub(most)..];
+        if lines.len() <= most || end.iter().any(is_cause) {
+            return end.join("\n");
+        }
+        let tells =
+            |line: &&str| is_cause(line) || !line.trim().is_empty() && !FRAME.is_match(line);
+        let lines = Vec::from_iter(lines.iter().copied().filter(tells));
+        match (lines.iter().position(is_cause), lines.len().saturating_sub(most)) {
+            _ if lines.is_empty() => end.join("\n"),
+            (Some(at), cut) if at < cut => {
+                let first = most.div_ceil(2);
+                let last = &lines[lines.len().min(cut + first + 1)..];
+                [&lines[at..at + first], &[GAP], last].concat().join("\n")
+            }
+            (_, cut) => lines[cut..].join("\n"),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! What a noisy search has found, whether it is over or not.
+
+use super::fork::ForkState;
+use super::search::{Ending, Stage};
+use super::{Model, NoisySearch, estimates, scatter};
+
+/// What a noisy search knows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Estimate {
+    /// What the runs come to.
+    pub finding: NoisyFinding,
+    /// The probability of the finding; for a range, that the culprit is in it.
+    pub confidence: f64,
+    /// For each build of the graph, the probability that it is the culprit. What is missing from
+    /// a sum of 1 is the probability that nothing changed.
+    pub posterior: Vec<f64>,
+    /// The failure rate or the metric's median on the older and the newer side of the likeliest
+    /// culprit or, where nothing changed, near the two ends.
+    pub levels: Option<(f64, f64)>,
+}
+
+/// What the runs of a noisy search come to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum NoisyFinding {
+    /// One build has the confidence asked for.
+    Found {
+        /// That build.
+        culprit: usize,
+    },
+    /// The search is not over, or can get no further.
+    Range {
+        /// Ascending. With the confidence asked for, they hold the culprit or nothing changed.
+        candidates: Vec<usize>,
+        /// Whether more runs would be of no use.
+        hidden_by_unknowns: bool,
+        /// The probability that nothing changed.
+        unchanged: f64,
+    },
+    /// That nothing changed has the confidence asked for.
+    NoChange {
+        /// What would have been seen: a shift in the failure rate, or a step relative to the level.
+        smallest_change: Option<f64>,
+        /// The failure rate moved the other way, by more than chance.
+        reversed: bool,
+    },
+    /// The step seems to be at `suspect`, but its `parent` has it already.
+    Inherited {
+        /// The build that would have been blamed.
+        suspect: usize,
+        /// Its parent.
+        parent: usize,
+    },
+    /// A metric's builds differ by about `spread` in a way that repeats do not average out, and
+    /// no step stands out from that.
+    Scattered {
+        /// The usual difference between two builds on one side.
+        spread: f64,
+    },
+    /// Nothing, or too little, could be judged.
+    Undecided,
+}
+
+impl NoisyFinding {
+    /// Whether it says that there is a change. A range does once "nothing changed" has under 5%.
+    pub fn claims_change(&self) -> bool {
+        matches!(self, Self::Found { .. } | Self::Range { unchanged: ..0.05, .. })
+    }
+}
+
+impl NoisySearch<'_> {
+    /// What is known now. Before the search is over, that is a range.
+    pub fn estimate(&self) -> Estimate {
+        let posterior = self.belief.posterior(&self.cells);
+        let unchanged = self.belief.unchanged;
+        let range = |candidates: Vec<usize>, hidden_by_unknowns| {
+            let inside: f64 = candidates.iter().map(|&build| posterior[build]).sum();
+            (NoisyFinding::Range { candidates, hidden_by_unknowns, unchanged }, inside)
+        };
+        let mut sides = self.sides_of_likeliest();
+        let (finding, confidence) = match &self.stage_if_stopped() {
+            _ if self.trials.samples().len() < 2 => (NoisyFinding::Undecided, 0.0),
+            &Stage::Over(Ending::Found(culprit)) => match self.objection(culprit) {
+                Some(NoisyFinding::Inherited { parent, .. }) if self.branches.hold(parent) => {
+                    range(vec![culprit], true)
+                }
+                Some(finding) => (finding, 0.0),
+                None if self.forks_in(ForkState::Open).next().is_some() => {
+                    range(vec![culprit], false)
+                }
+                None => (NoisyFinding::Found { culprit }, posterior[culprit]),
+            },
+            Stage::Over(Ending::NoChange) => {
+                sides = self.sides_at_ends();
+                let smallest_change = estimates::smallest_change(self.model, &sides);
+                let reversed = self.model != Model::Metric && estimates::has_fallen(&sides);
+                (NoisyFinding::NoChange { smallest_change, reversed }, unchanged)
+            }
+            Stage::Over(Ending::Hidden(candidates)) => range(candidates.clone(), true),
+            Stage::Over(Ending::Unanswered) => range(self.suspects(), true),
+            Stage::Open | Stage::Needs(_) => range(self.suspects(), false),
+        };
+        if self.is_fix {
+            sides.iter_mut().flatten().for_each(|passed| *passed = 1.0 - *passed);
+        }
+        let levels = estimates::levels(self.model, &sides);
+        Estimate { finding, confidence: confidence.min(1.0), posterior, levels }
+    }
+
+    /// What shows that the model does not fit, however sure it is of `suspect`.
+    fn objection(&self, suspect: usize) -> Option<NoisyFinding> {
+        let is_parent = |build: &usize| self.graph.parents(suspect).contains(build);
+        let changed_parent = self.forks_in(ForkState::AlreadyChanged).find(is_parent);
+        let inherited = changed_parent.map(|parent| NoisyFinding::Inherited { suspect, parent });
+        inherited.or_else(|| self.scatter().map(|spread| NoisyFinding::Scattered { spread }))
+    }
+
+    fn scatter(&self) -> Option<f64> {
+        let changed = &self.cells.all()[self.belief.likeliest(&self.cells)].changed;
+        let is_metric = self.model == Model::Metric;
+        is_metric.then(|| scatter::hiding_the_step(self.trials.samples(), changed)).flatten()
+    }
+
+    fn suspects(&self) -> Vec<usize> {
+        let mut suspects = self.suspect_parts().concat();
+        suspects.sort_unstable();
+        suspects
+    }
+
+    /// The values from the oldest and from the newest quarter of the history.
+    fn sides_at_ends(&self) -> [Vec<f64>; 2] {
+        let candidates = self.graph.candidates();
+        let quarter = candidates.len() / 4;
+        let values = |builds: std::ops::Range<usize>| {
+            let inside = self.trials.samples().iter().filter(|s| builds.contains(&s.build));
+            inside.flat_map(|sample| &sample.values).copied().collect()
+        };
+        [0..candidates.start + quarter, self.graph.bad_end() - quarter..candidates.end].map(values)
+    }
+}

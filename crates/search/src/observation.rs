@@ -1,0 +1,46 @@
+//! What a search is told of a run.
+
+use std::sync::Arc;
+
+use firstbad_verdict::Verdict;
+
+use crate::failure::Failure;
+
+/// What one probe showed.
+#[derive(Clone, Copy, Debug)]
+pub struct Observation<'a> {
+    /// Good, bad or unknown.
+    pub verdict: Verdict,
+    /// The finite number that a metric took from the probe.
+    pub value: Option<f64>,
+    /// How it ended and what it said, even if it passed.
+    pub failure: Option<&'a Arc<Failure>>,
+    /// The command failed, but not in the way that a pattern asks for.
+    pub failed_otherwise: bool,
+    /// How long it took, with its checkout and its setup.
+    pub seconds: f64,
+    /// The files that it read, if that was watched. None at all where the watch told nothing.
+    pub files_read: Option<&'a [String]>,
+    /// `None` for a run that began after all earlier ones had ended.
+    pub timing: Option<Timing>,
+}
+
+impl From<Verdict> for Observation<'_> {
+    fn from(verdict: Verdict) -> Self {
+        let (value, failure, failed_otherwise, seconds, files_read, timing) = Default::default();
+        Self { verdict, value, failure, failed_otherwise, seconds, files_read, timing }
+    }
+}
+
+/// When a run took place, on a clock that ticks once for each verdict. A journal keeps that clock.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Timing {
+    /// The last tick before it began.
+    pub began: usize,
+    /// The tick of its own verdict.
+    pub ended: usize,
+    /// Which start of the tool made it. Between two sittings, the user may have mended something.
+    pub sitting: usize,
+    /// Whether that was an earlier one than the present.
+    pub is_past: bool,
+}

@@ -1,0 +1,161 @@
+//! One search of any items, from its checks to its outcome.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use firstbad_engine::{
+    Engine, Finish, Judge, Outcome, Placeholders, Tester, Workspace, out_of_space,
+};
+use firstbad_history::git::GitHistory;
+use firstbad_process::OutputFile;
+use firstbad_results::{BisectStatus, SetKind, SetResult};
+use firstbad_search::sets::{self, Finding, Guide, SetSearch};
+use firstbad_verdict::text::count;
+use firstbad_verdict::{Error, Events, Result};
+use firstbad_words::Reasons;
+use firstbad_words::sets::{Nouns, Passing, reason, warnings};
+
+use crate::items::Items;
+use crate::options::Options;
+use crate::result::Runs;
+use crate::subject::{ITEMS_MARK, SetSubject};
+
+pub struct Search<'a> {
+    options: &'a Options,
+    judge: &'a Judge,
+    pub workspace: Workspace,
+    repro: Option<OutputFile>,
+    has_stdin: bool,
+}
+
+impl<'a> Search<'a> {
+    /// Refuses any output that would change one of `inputs`, or the test.
+    pub fn open(
+        options: &'a Options,
+        judge: &'a Judge,
+        inputs: Vec<PathBuf>,
+        events: &Events,
+    ) -> Result<Self> {
+        let has_stdin = inputs.iter().any(|input| input == "-");
+        let inputs = [inputs, judge.inputs()].concat();
+        let wanted = Vec::from_iter(options.repro.iter().map(|path| ("--repro", path)));
+        let repro = options.probes.check_files(&wanted, &inputs)?.pop();
+        let workspace = Workspace::open(&options.probes, &inputs, events)?;
+        Ok(Self { options, judge, workspace, repro, has_stdin })
+    }
+
+    /// How the test gets the items.
+    fn passing(&self, kind: SetKind) -> Result<Passing> {
+        let (words, setup) = (&self.judge.words, self.judge.options.setup.as_slice());
+        let has_inside = |word: &OsString| word.to_string_lossy().contains(ITEMS_MARK);
+        let has_file = Placeholders::has_path(words) || Placeholders::has_path(setup);
+        Ok(match (words.iter().position(|word| word == ITEMS_MARK), kind) {
+            (Some(0), _) => {
+                return Err(Error::Usage(format!("{ITEMS_MARK} cannot be the program")));
+            }
+            (Some(_), SetKind::Items) => Passing::Arguments,
+            (Some(_), _) => {
+                return Err(Error::Usage(format!("{ITEMS_MARK} is for a list of items; use {{}}")));
+            }
+            (None, SetKind::Items) if !has_file && words.iter().chain(setup).any(has_inside) => {
+                return Err(Error::Usage(format!(
+                    "{ITEMS_MARK} must be an argument of its own, as in `sh -c 'pytest \"$@\"' sh \
+                     {ITEMS_MARK}`; elsewhere use {{}}, which is a file with an item on each line"
+                )));
+            }
+            (None, SetKind::Items | SetKind::Pins) if !has_file => Passing::Unseen,
+            _ => Passing::Path,
+        })
+    }
+
+    pub fn run(&self, items: &dyn Items, git: Option<&GitHistory>) -> Result<Outcome<SetResult>> {
+        let (Self { options, judge, workspace, .. }, source) = (self, items.source());
+        let (passing, nouns) = (self.passing(source.kind)?, Nouns::of(&source, items.count()));
+        let (tester, events) = (Tester::new(git, judge, workspace)?, &workspace.events);
+        let guide = items.guide(tester.test_words());
+        let subject = &SetSubject { items, tester, words: &judge.words, nouns };
+        let engine = &mut Engine::start(workspace, subject)?;
+        events.note(format!("Searching {}.", count(items.count(), nouns.one)));
+        let mut typed = judge.words.iter().chain(&judge.options.setup);
+        let has_tmp = typed.any(|word| word.to_string_lossy().contains("{tmp}"));
+        if options.probes.jobs() > 1 && git.is_none() && !has_tmp {
+            events.note(
+                "The probes run at once in this directory, so each may write only in its {tmp}.",
+            );
+        }
+        let (search, mut finish) = self.resume(engine, &guide)?;
+
+        let (finding, ledger) = (search.finding(), &engine.ledger);
+        let runs = Runs { subject, ledger, search: &search };
+        let (mut result, witness) = (runs.result(&finding), runs.witness(&finding));
+        if let (Finding::FullDisk(subset), Some(place)) = (&finding, witness) {
+            let who = format!("with {}, the test", subject.name(subset));
+            finish = finish.and(Err(out_of_space(
+                &who,
+                nouns.one,
+                &ledger.records[place].judged.output,
+            )));
+        }
+        if matches!(&finding, Finding::WrongEnd(end) if end.count() > 0) {
+            items.what_is_lost().into_iter().for_each(|lost| events.warn(lost));
+        }
+        let mut written = Vec::new();
+        match (&finding, self.repro.as_ref().zip(options.repro.clone())) {
+            (Finding::Found(found), Some((file, path))) if finish.is_ok() => {
+                let contents =
+                    items.contents(&found.culprits, &workspace.scratch.path().join("repro"));
+                finish = contents.and_then(|it| file.write(|out| out.write_all(&it))).and(finish);
+                written.extend(finish.is_ok().then_some(("--repro", path)));
+            }
+            (_, Some(_)) => events.warn("--repro was not written, since nothing was found"),
+            _ => {}
+        }
+        result.reason = reason(&finding, &result, passing, &|subset| subject.name(subset));
+        if let Err(error) = &finish {
+            (result.status, result.reason) =
+                (Some(BisectStatus::Aborted), Some(Reasons::aborted(error)));
+            (result.checks, result.proved) = (None, false);
+        } else if let Finding::Found(found) = &finding {
+            let ran_out_of_probes = matches!(finish, Ok(Finish::OutOfProbes));
+            warnings(found, &result, ran_out_of_probes).iter().for_each(|it| events.warn(it));
+        }
+        let witness = witness.map(|place| (place, ledger.records[place].failure.clone()));
+        let settings = subject.tester.settings(self.has_stdin);
+        Ok(Outcome { witness, written, ..workspace.finish(result, settings, finish) })
+    }
+
+    /// Searches, from where an unfinished search stopped if that is remembered.
+    fn resume<'g>(
+        &self,
+        engine: &mut Engine<SetSubject>,
+        guide: &'g Guide,
+    ) -> Result<(SetSearch<'g>, Result<Finish>)> {
+        let Options { ref judge, ref probes, confirm, repeat_seconds, .. } = *self.options;
+        let (jobs, prove) = (probes.jobs(), judge.proves());
+        let compares_failures = prove && judge.takes_any_failure();
+        loop {
+            let doubts_the_past = engine.ledger.resume();
+            let wanted = sets::Options {
+                jobs,
+                compares_failures,
+                prove,
+                confirm,
+                repeat_seconds,
+                doubts_the_past,
+            };
+            let mut search = SetSearch::new(guide, wanted);
+            let finish = engine.run(&mut search);
+            if !doubts_the_past || !matches!(finish, Ok(Finish::Done)) {
+                return Ok((search, finish));
+            }
+            engine.ledger.end_resumed();
+            if engine.ledger.reused() == 0 || matches!(search.finding(), Finding::Found(_)) {
+                return Ok((search, finish));
+            }
+            self.workspace
+                .events
+                .note("What was remembered no longer holds, so the search starts over.");
+            engine.ledger.start_over()?;
+        }
+    }
+}

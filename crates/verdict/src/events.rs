@@ -1,0 +1,107 @@
+//! What the libraries have to tell while they work. They print nothing themselves.
+
+use std::fmt::{self, Display};
+use std::panic::RefUnwindSafe;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use crate::RunVerdict;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    /// Progress or explanation.
+    Note(&'a str),
+    /// A reason for doubt. Each is told once.
+    Warning(&'a str),
+    /// A piece of a probe's own output, if that was asked for.
+    Output(&'a [u8]),
+    /// A probe is over.
+    Probed {
+        number: usize,
+        label: &'a str,
+        verdict: RunVerdict,
+        /// `good` only means that the probe gave a number.
+        is_measurement: bool,
+        reason: &'a str,
+        /// A commit's subject.
+        subject: Option<&'a str>,
+        seconds: f64,
+        /// How long the setup and the command took of that, if both ran here.
+        stages: Option<[f64; 2]>,
+        reused: bool,
+        left: usize,
+    },
+    /// Probes are running, the oldest of which is `label`. Told a few times a second.
+    Waiting {
+        label: &'a str,
+        time: Duration,
+        running: usize,
+        jobs: usize,
+        left: usize,
+        probes_to_go: usize,
+    },
+    /// No probe is running.
+    Idle,
+}
+
+/// One crate's reasons for doubt, as an enum.
+pub trait Warning: Display {}
+
+impl Warning for String {}
+impl Warning for &String {}
+impl Warning for &str {}
+impl Warning for crate::Error {}
+
+/// Hands events to a listener, and keeps the warnings. Clones share both. The default is silent.
+#[derive(Clone)]
+pub struct Events {
+    listener: Arc<dyn Fn(Event) + Send + Sync + RefUnwindSafe>,
+    warnings: Arc<Mutex<Vec<String>>>,
+}
+
+impl Events {
+    /// The listener may be called from any worker's thread.
+    pub fn new(listener: impl Fn(Event) + Send + Sync + RefUnwindSafe + 'static) -> Self {
+        Self { listener: Arc::new(listener), warnings: Arc::default() }
+    }
+
+    pub fn tell(&self, event: Event) {
+        (self.listener)(event);
+    }
+
+    pub fn note(&self, text: impl Display) {
+        self.tell(Event::Note(&text.to_string()));
+    }
+
+    pub fn warn(&self, warning: impl Warning) {
+        let text = warning.to_string();
+        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        if !warnings.contains(&text) {
+            warnings.push(text.clone());
+            drop(warnings);
+            self.tell(Event::Warning(&text));
+        }
+    }
+
+    /// The warnings so far, for a result.
+    pub fn warnings(&self) -> Vec<String> {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The same listener, with no warnings yet: for one more run of a tool.
+    pub fn afresh(&self) -> Self {
+        Self { warnings: Arc::default(), ..self.clone() }
+    }
+}
+
+impl Default for Events {
+    fn default() -> Self {
+        Self::new(|_| {})
+    }
+}
+
+impl fmt::Debug for Events {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Events").finish_non_exhaustive()
+    }
+}
