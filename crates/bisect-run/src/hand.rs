@@ -70,7 +70,7 @@ fn ask<'a>(
             Step::Ask(build) => build,
             Step::Over(finish) => return Ok(finish),
         };
-        let (name, start) = (subject.label(&build), Instant::now());
+        let (name, start) = (events.clean(subject.label(&build)), Instant::now());
         let ticket = workspace.ticket(ledger.records.len() + 1, &name);
         let mut question = Question {
             name: name.clone(),

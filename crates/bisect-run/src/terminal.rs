@@ -12,6 +12,7 @@ const OUTPUT_LINES: usize = 12;
 
 pub fn search(options: &Options, request: &Request) -> Result<Outcome> {
     let mut outcome = crate::run_with(options, &console::events(), Some(&mut User))?;
+    let request = &request.masked(&outcome.secrets);
     let pinned = offers::pinned(&outcome.result, &request.for_anyone());
     outcome.result.pinned_command = pinned.map(|it| it.words()).unwrap_or_default();
     let search = SearchView::new(&outcome.result);

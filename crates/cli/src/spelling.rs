@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fmt;
 
 use firstbad_verdict::Direction;
+use firstbad_verdict::secrets::Secrets;
 use firstbad_verdict::text::shell_line;
 
 use crate::flags::builds::LOOK_BACK;
@@ -19,6 +20,16 @@ impl Request {
     /// For a report: as anyone would type it who has the program on `PATH`, and none of our places.
     pub fn for_anyone(&self) -> Self {
         self.anywhere().without(&LOCAL)
+    }
+
+    /// As it may be shown or recorded.
+    pub fn masked(&self, secrets: &Secrets) -> Self {
+        let clean = |words: &[&OsString]| {
+            secrets.clean_command(&Vec::from_iter(words.iter().map(|it| it.display().to_string())))
+        };
+        let given = self.given.iter().map(|(flag, value)| (*flag, clean(&[value]).concat().into()));
+        let command = clean(&Vec::from_iter(&self.command)).into_iter().map(Into::into).collect();
+        Self { given: given.collect(), command, ..self.clone() }
     }
 
     /// Without the folder of the program.

@@ -29,7 +29,7 @@ pub struct HistorySubject<'a> {
 impl Testbed {
     /// Reads the history, and refuses any output that would change it or the judge.
     pub fn open(&self, events: &Events) -> Result<(History, Judge, Workspace)> {
-        let judge = Judge::new(&self.judge, &self.probes)?;
+        let judge = Judge::new(&self.judge, &self.probes, events)?;
         let history = History::read(&self.history, events)?;
         if let Some((flag, folder)) =
             self.probes.folders().find(|it| history.would_take_for_a_build(it.1))

@@ -1,8 +1,7 @@
 //! What a test shows of itself: its words, its scripts, and the files that it reads.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs::{self};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -11,10 +10,10 @@ use firstbad_process::looks_like_script;
 use firstbad_search::prior::Words;
 
 use crate::Judge;
-use crate::toolchains::shell::{files_among, scripts_among};
+use crate::toolchains::shell::{files_among, script_text, scripts_among};
 
 const MOST_FILES: usize = 16;
-const MOST_BYTES: u64 = 64 << 10;
+
 const MOST_SCRIPTS: usize = 4;
 const MOST_SCRIPT_BYTES: u64 = 16 << 10;
 
@@ -28,8 +27,12 @@ pub fn test_words(git: Option<&GitHistory>, judge: &Judge) -> Words {
         let named = judge.words.iter().map(Path::new).filter(|word| word.is_relative());
         files.extend(named.filter_map(in_tree).chain(git.copies.iter().cloned()));
     }
-    let texts = files.iter().filter(|file| file.is_file()).take(MOST_FILES).filter_map(start_of);
-    texts.filter(|text| !text.contains(&0)).for_each(|text| words.add(&text));
+    let texts = files
+        .iter()
+        .filter(|file| file.is_file())
+        .take(MOST_FILES)
+        .filter_map(|it| script_text(it));
+    texts.for_each(|text| words.add(text.as_bytes()));
     words
 }
 
@@ -58,12 +61,6 @@ pub fn own_scripts(
     let with_text =
         |file: &PathBuf| Some((file.display().to_string(), fs::read_to_string(file).ok()?));
     files.iter().filter_map(with_text).take(MOST_SCRIPTS).collect()
-}
-
-fn start_of(file: &PathBuf) -> Option<Vec<u8>> {
-    let mut text = Vec::new();
-    File::open(file).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut text)).ok()?;
-    Some(text)
 }
 
 /// The builds whose next run is to be watched and, once that is over, what it read.

@@ -119,7 +119,8 @@ impl<'a, S: Subject> Round<'_, 'a, S> {
         let mut worker = self.engine.worker_for(&probe)?;
         let (guard, cancel) = cancel::pair()?;
         let (subject, runner) = (self.engine.subject, &self.engine.workspace.runner);
-        let (place, label) = (self.engine.ledger.records.len(), subject.label(&probe));
+        let (place, label) =
+            (self.engine.ledger.records.len(), runner.events.clean(subject.label(&probe)));
         let running =
             Running { place, label: label.clone(), start: Stopwatch::start(), guard: Some(guard) };
         let (own, sender) = (probe.clone(), self.channel.0.clone());

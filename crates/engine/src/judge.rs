@@ -5,13 +5,15 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use firstbad_process::{Kind, Report, Stage, Task, Watch};
+use firstbad_search::failure::Failure;
+use firstbad_verdict::secrets::{Secrets, Text};
 use firstbad_verdict::text::{excerpt, shell_line};
-use firstbad_verdict::{Error, IoContext, Result, Verdict};
+use firstbad_verdict::{Error, Events, IoContext, Result, Verdict};
 
 use crate::pipeline::{Pipeline, SCRIPT};
 use crate::rules::{self, Fate, Rules};
 use crate::toolchains::python::find_python;
-use crate::toolchains::shell::{as_argument, scripts_among};
+use crate::toolchains::shell::{as_argument, script_text, scripts_among};
 use crate::{JudgeOptions, Judged, Placeholders, Test};
 
 pub struct Judge {
@@ -21,11 +23,16 @@ pub struct Judge {
     /// The command; nothing for a pipeline.
     pub words: Vec<OsString>,
     pub(crate) pipeline: Option<Pipeline>,
+    secrets: Secrets,
 }
 
 impl Judge {
-    /// Finds the interpreter, and checks that the input or the script can be read.
-    pub fn new(options: &JudgeOptions, probes: &crate::RunOptions) -> Result<Self> {
+    /// Finds the interpreter, checks that the input or the script can be read, and learns the secrets.
+    pub fn new(
+        options: &JudgeOptions,
+        probes: &crate::RunOptions,
+        events: &Events,
+    ) -> Result<Self> {
         let python = options.python.as_deref();
         let missing = "name a test with `-- COMMAND`, or give --input CSV --expect INTEGER";
         let nothing = Test::Command(Vec::new());
@@ -50,7 +57,18 @@ impl Judge {
             }
         };
         let timeout_is_bad = probes.timeout_is_bad;
-        Ok(Self { options: options.clone(), timeout_is_bad, rules, words, pipeline })
+        let secrets = events.secrets.clone();
+        let judge =
+            Self { options: options.clone(), timeout_is_bad, rules, words, pipeline, secrets };
+        let words = judge.words.iter().chain(&options.setup).map(|word| word.display().to_string());
+        judge.secrets.learn_command(&Vec::from_iter(words));
+        judge.secrets.learn_command(&probes.command);
+        judge
+            .scripts()
+            .iter()
+            .filter_map(|it| script_text(it))
+            .for_each(|it| judge.secrets.learn_script(&it));
+        Ok(judge)
     }
 
     /// Whether probes give only numbers, and no good or bad.
@@ -177,17 +195,21 @@ impl Judge {
     }
 
     fn line(&self) -> String {
-        shell_line(self.words.iter().map(|word| word.to_string_lossy()))
+        let words = self.words.iter().map(|word| word.display().to_string());
+        shell_line(self.secrets.clean_command(&Vec::from_iter(words)))
     }
 
     fn broken(&self, report: &Report, message: &str) -> Error {
         let line = match (report.stage, &self.options.setup) {
-            (Stage::Setup, Some(setup)) => setup.display().to_string(),
+            (Stage::Setup, Some(setup)) => {
+                self.secrets.clean(&setup.to_string_lossy(), Text::Output)
+            }
             _ => self.line(),
         };
         let message = message.replace("{ending}", &report.ending.to_string());
         let output = Some(&report.seen.tail).filter(|output| !output.is_empty());
-        let output = output.map(|output| format!("\n{}", excerpt(output, 10)));
+        let output = output
+            .map(|output| format!("\n{}", excerpt(&Failure::of_output(output).quote(10), 10)));
         Error::Input(message.replace("{line}", &line) + &output.unwrap_or_default())
     }
 }

@@ -257,7 +257,7 @@ impl<'a, S: Subject> Ledger<'a, S> {
     }
 
     fn reuse(&mut self, search: &mut SearchOn<S>, probe: &S::Probe) -> bool {
-        let Some(entry) = self.store.backlog.take(&self.subject.key(probe)) else { return false };
+        let Some(entry) = self.store.take(&self.subject.key(probe)) else { return false };
         let (place, record) = (self.records.len(), self.begin(probe.clone()));
         let Entry { tick, overlaps, sitting, .. } = entry;
         let began = (tick - 1).saturating_sub(overlaps);
@@ -341,9 +341,10 @@ impl<'a, S: Subject> Ledger<'a, S> {
         line.map(drop)
     }
 
-    fn entry_of(&self, record: &Record<S::Probe>, judged: Judged) -> Entry {
+    fn entry_of(&self, record: &Record<S::Probe>, mut judged: Judged) -> Entry {
+        judged.reason = self.events.clean(judged.reason);
         let (probe, seconds, sitting) =
-            (self.subject.key(&record.probe), record.seconds, self.store.sitting);
+            (self.store.key(self.subject.key(&record.probe)), record.seconds, self.store.sitting);
         let timeout = self.options.timeout.map(|timeout| timeout.as_secs_f64());
         Entry { probe, seconds, timeout, sitting, judged, ..Entry::default() }
     }
@@ -364,11 +365,11 @@ impl<'a, S: Subject> Ledger<'a, S> {
         let how = if is_other { ", but in another way" } else { "" };
         self.events.tell(Event::Probed {
             number: place + 1,
-            label: &self.subject.label(&record.probe),
+            label: &self.events.clean(self.subject.label(&record.probe)),
             verdict: record.verdict,
             is_measurement: self.only_measures && record.judged.value.is_some(),
             reason: &format!("{}{how}", record.judged.reason),
-            subject: title.as_deref(),
+            subject: title.map(|it| self.events.clean(it)).as_deref(),
             seconds: record.seconds,
             stages: record.stages,
             reused: record.reused,

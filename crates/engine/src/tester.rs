@@ -304,7 +304,8 @@ impl<'a> Tester<'a> {
             }
             advice.on_missing_files(&folder, output, self.spare_program.is_some(), is_end);
         }
-        judged.map_err(|why| Error::Input(format!("at {}, {why}", version.label)))
+        judged
+            .map_err(|why| Error::Input(format!("at {}, {why}", self.events.clean(version.label))))
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use firstbad_process::{ResultFile, Scratch, signals};
 use firstbad_results::{FORMAT, Origin, Settings, Stored};
 use firstbad_search::failure::Failure;
+use firstbad_verdict::secrets::Secrets;
 use firstbad_verdict::{Error, Events, IoContext, Result};
 
 use crate::store::Journal;
@@ -24,6 +25,7 @@ pub struct Outcome<R, Hints = ()> {
     /// The files that were written, each with its flag.
     pub written: Vec<(&'static str, PathBuf)>,
     pub hints: Hints,
+    pub secrets: Secrets,
 }
 
 pub struct Workspace {
@@ -82,13 +84,16 @@ impl Workspace {
         let directory = std::env::current_dir().unwrap_or_default().display().to_string();
         let origin = Origin {
             format: FORMAT,
-            command: self.options.command.clone(),
+            command: self.events.secrets.clean_command(&self.options.command),
             directory,
             settings: Some(settings),
         };
         result.complete(origin, self.events.warnings(), finish.as_ref().err().map(Error::summary));
-        let (witness, written, hints) = Default::default();
-        Outcome { result, out: self.out.clone(), finish, witness, written, hints }
+        // Only a number that JSON cannot hold makes this fail, and the output is clean by now.
+        let (secrets, (witness, written, hints)) =
+            (self.events.secrets.clone(), Default::default());
+        let result = result.cleaned(&secrets).unwrap_or(result);
+        Outcome { result, secrets, out: self.out.clone(), finish, witness, written, hints }
     }
 }
 

@@ -15,7 +15,7 @@ use firstbad_set_bisect::ITEMS_MARK;
 use firstbad_verdict::{Error, IoContext, Result};
 use firstbad_words::SearchView;
 
-use crate::state::State;
+use crate::state::{Remembered, State};
 use crate::subcommands::{COMMIT, GIT_FIRSTBAD};
 
 /// Less than a person notices beside a search.
@@ -112,7 +112,7 @@ fn with_last_test(typed: &Request) -> Result<Request> {
         ))
     };
     let last = State::find().ok().and_then(|state| state.last_search());
-    let last =
+    let Remembered { result: last, typed: earlier } =
         last.ok_or_else(|| refuse("no search of commits is remembered for this directory"))?;
     if let Some(why) = hunks::obstacle(&last) {
         return Err(refuse(&format!("the last search here {why}")));
@@ -123,7 +123,7 @@ fn with_last_test(typed: &Request) -> Result<Request> {
     if culprit.is_none() && !is_named && !search.has_old_newer_end() {
         return Err(refuse("the last search here found no commit"));
     }
-    let earlier = &last.origin.command;
+    let earlier = if earlier.is_empty() { &last.origin.command } else { &earlier };
     let kind = if earlier.first().is_some_and(|it| it.ends_with("git-firstbad")) {
         GIT_FIRSTBAD
     } else {

@@ -10,7 +10,7 @@ use firstbad_engine::Identity;
 use firstbad_results::{BisectResult, SetResult, VerifyResult};
 use firstbad_verdict::{Error, IoContext, Result};
 use firstbad_words::SearchView;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Above this, the files that were written longest ago go.
 const MOST_BYTES: u64 = 64 << 20;
@@ -19,6 +19,16 @@ const KINDS: [&str; 3] = ["verdicts", "journal", "json"];
 /// What is kept beside a search, if it is about that one's culprit.
 const CHECK: &str = "check.json";
 const HUNKS: &str = "hunks.json";
+
+/// A search of a history, with the command that `firstbad hunk` goes on from.
+#[derive(Serialize, Deserialize)]
+pub struct Remembered<R = BisectResult> {
+    #[serde(flatten)]
+    pub result: R,
+    /// With its secrets. Where it is missing, the result's own command has them.
+    #[serde(default)]
+    pub typed: Vec<String>,
+}
 
 pub struct State {
     pub folder: PathBuf,
@@ -70,7 +80,7 @@ impl State {
     }
 
     /// The last result here, if it is that of a history.
-    pub fn last_search(&self) -> Option<BisectResult> {
+    pub fn last_search(&self) -> Option<Remembered> {
         serde_json::from_slice(&fs::read(self.result_here().ok()?).ok()?).ok()
     }
 
@@ -91,7 +101,7 @@ impl State {
 
     /// Keeps `result` beside the last search if that blamed `build`, and else in its place.
     fn keep_about(&self, build: Option<&str>, kind: &str, result: &impl Serialize) -> Result<()> {
-        let is_blamed = |search: BisectResult| SearchView::new(&search).culprit() == build;
+        let is_blamed = |search: Remembered| SearchView::new(&search.result).culprit() == build;
         match build.is_some() && self.last_search().is_some_and(is_blamed) {
             true => self.keep_at(&self.result_here()?.with_extension(kind), result),
             false => self.keep(result),

@@ -10,11 +10,12 @@ use firstbad_engine::{Memory, Outcome, RunOptions};
 use firstbad_process::{OutputFile, print};
 use firstbad_results::{RowResult, Stored};
 use firstbad_set_bisect::Source;
+use firstbad_verdict::secrets::Secrets;
 use firstbad_verdict::text::inline;
 use firstbad_verdict::{Exit, Result};
 use firstbad_words::{SearchView, rows};
 
-use crate::state::State;
+use crate::state::{Remembered, State};
 use crate::subcommands::{
     BUILD, COMMIT, FIRSTBAD, GIT_FIRSTBAD, HTML, HUNK, ITEM, JUDGE, LAB, PIN, REPORT, ROW, VERIFY,
 };
@@ -58,7 +59,7 @@ fn search(mut options: firstbad_bisect_run::Options, request: &Request) -> Resul
         && search.has_old_newer_end();
     if has_changes && is_head_good {
         let command = match hunks::obstacle(result) {
-            None => hunks::request(request, None).to_string(),
+            None => hunks::request(&request.masked(&outcome.secrets), None).to_string(),
             Some(_) => "git diff HEAD".to_owned(),
         };
         let old = search.old;
@@ -66,7 +67,7 @@ fn search(mut options: firstbad_bisect_run::Options, request: &Request) -> Resul
             "\nHEAD itself is {old}, so look at your uncommitted changes:\n  {command}"
         ));
     }
-    keep(state, |state| state.keep(result));
+    keep(state, |state| state.keep(&Remembered { result, typed: request.typed.clone() }));
     deliver(&outcome, request, search.culprit())
 }
 
@@ -80,7 +81,10 @@ fn row(mut request: Request) -> Result<Exit> {
 fn hunk(mut request: Request) -> Result<Exit> {
     let (is_recalled, options) = (request.command.is_empty(), flags::hunk(&mut request)?);
     if is_recalled {
-        console::note(inline(&format!("As the last search: {}", request.anywhere())));
+        console::note(inline(&format!(
+            "As the last search: {}",
+            request.anywhere().masked(&Secrets::default())
+        )));
     }
     search_set(options, &request)
 }

@@ -28,7 +28,7 @@ pub fn run(options: &Options, events: &Events) -> Result<Judged> {
     }
     let (Options { judge, probes, .. }, build) = (options, options.build.as_deref());
     judge.require_verdicts()?;
-    let (judge, runner) = (Judge::new(judge, probes)?, Runner::new(probes, events)?);
+    let (judge, runner) = (Judge::new(judge, probes, events)?, Runner::new(probes, events)?);
     if let Some(unknown) = build.and_then(|build| judge.lacks_pipeline(build)) {
         return Ok(unknown);
     }

@@ -3,17 +3,19 @@
 use firstbad_cli::console;
 use firstbad_engine::Judged;
 use firstbad_process::print;
+use firstbad_search::failure::Failure;
 use firstbad_verdict::text::{excerpt, inline};
 use firstbad_verdict::{Exit, Result, Verdict};
 
 use crate::Options;
 
 pub fn run(options: &Options) -> Result<Exit> {
-    let Judged { verdict, reason, output, .. } = crate::run(options, &console::events())?;
+    let events = &console::events();
+    let Judged { verdict, reason, output, .. } = crate::run(options, events)?;
     if options.case.is_none() {
-        console::note(format!("{verdict}: {}", inline(&reason)));
+        console::note(format!("{verdict}: {}", inline(&events.clean(reason))));
         if verdict != Verdict::Good && !output.is_empty() && !options.probes.echo {
-            console::note(excerpt(&output, 10));
+            console::note(excerpt(&Failure::of_output(&output).quote(10), 10));
         }
     } else {
         console::note(reason);

@@ -6,6 +6,7 @@ use std::io::Write;
 use std::path::Path;
 
 use firstbad_search::failure::abridge;
+use firstbad_verdict::secrets::Text;
 use firstbad_verdict::{Error, Event, Events, IoContext, Result};
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
@@ -30,7 +31,7 @@ pub struct Watch {
 /// What was found.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Seen {
-    /// The end of stdout and stderr together, after the last complaints that came before it.
+    /// The end of stdout and stderr together, after the last complaints before it; cleaned.
     pub tail: String,
     pub matched: bool,
     /// The first group of the metric's last match.
@@ -42,15 +43,21 @@ pub struct Seen {
 pub struct Capture<'a> {
     tail: VecDeque<u8>,
     log: Option<(File, &'a Path)>,
-    /// Who hears the output as it comes.
-    echo: Option<&'a Events>,
+    events: &'a Events,
+    /// Whether they are told the output as it comes.
+    echo: bool,
     streams: [Lines; 2],
     watcher: Watcher,
 }
 
 impl<'a> Capture<'a> {
     /// Appends to `log`, so that a setup and its command share one.
-    pub fn new(watch: &Watch, log: Option<&'a Path>, echo: Option<&'a Events>) -> Result<Self> {
+    pub fn new(
+        watch: &Watch,
+        log: Option<&'a Path>,
+        events: &'a Events,
+        echo: bool,
+    ) -> Result<Self> {
         let open = |path| {
             let file = File::options().create(true).append(true).open(path);
             file.map(|file| (file, path)).cannot("write the log", path)
@@ -65,14 +72,14 @@ impl<'a> Capture<'a> {
             seen: Seen::default(),
         };
         let log = log.map(open).transpose()?;
-        Ok(Self { tail: VecDeque::new(), log, echo, streams: Default::default(), watcher })
+        Ok(Self { tail: VecDeque::new(), log, events, echo, streams: Default::default(), watcher })
     }
 
     pub fn take(&mut self, stream: usize, chunk: &[u8]) -> Result<()> {
         if let Some((file, path)) = &mut self.log {
             file.write_all(chunk).cannot("write the log", path)?;
         }
-        self.echo.inspect(|events| events.tell(Event::Output(chunk)));
+        self.echo.then(|| self.events.tell(Event::Output(chunk)));
         self.tail.extend(&chunk[chunk.len().saturating_sub(TAIL_BYTES)..]);
         self.tail.drain(..self.tail.len().saturating_sub(TAIL_BYTES));
         if self.watcher.is_looking() {
@@ -85,10 +92,15 @@ impl<'a> Capture<'a> {
         for (stream, lines) in self.streams.iter_mut().enumerate() {
             lines.finish(|line| self.watcher.inspect(stream, &line));
         }
-        if self.tail.back().is_some_and(|&last| last != b'\n') {
-            self.echo.inspect(|events| events.tell(Event::Output(b"\n")));
+        if self.echo && self.tail.back().is_some_and(|&last| last != b'\n') {
+            self.events.tell(Event::Output(b"\n"));
         }
-        Seen { tail: abridge(self.tail.make_contiguous()), ..self.watcher.seen }
+        // Before it is cut, which could leave half of a secret.
+        let tail = self
+            .events
+            .secrets
+            .clean(&String::from_utf8_lossy(self.tail.make_contiguous()), Text::Output);
+        Seen { tail: abridge(&tail), ..self.watcher.seen }
     }
 }
 
@@ -167,7 +179,8 @@ mod tests {
     use super::*;
 
     fn seen(watch: &Watch, output: &[u8], chunk: usize) -> Seen {
-        let mut capture = Capture::new(watch, None, None).unwrap();
+        let events = Events::default();
+        let mut capture = Capture::new(watch, None, &events, false).unwrap();
         output.chunks(chunk).for_each(|chunk| capture.take(STDOUT, chunk).unwrap());
         capture.finish()
     }

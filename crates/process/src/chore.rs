@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
+use firstbad_verdict::secrets::Text;
 use firstbad_verdict::{Events, Result};
 
 use crate::Status;
@@ -82,7 +83,8 @@ impl Chores {
                 Ok(())
             })?;
         let [stdout, stderr] = output;
-        Ok(Done { ending, stdout, stderr: without_meters(&String::from_utf8_lossy(&stderr)) })
+        let stderr = self.events.secrets.clean(&String::from_utf8_lossy(&stderr), Text::Output);
+        Ok(Done { ending, stdout, stderr: without_meters(&stderr) })
     }
 }
 

@@ -1,9 +1,9 @@
 //! Files that we write for the user: checked before the work, and replaced in one step after it.
 
-use std::fs::{self, Metadata, Permissions};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -78,7 +78,7 @@ impl OutputFile {
         let target = resolved(path).cannot(&action, path)?;
         let folder = target.parent().unwrap_or(&target);
         rustix::fs::access(folder, Access::WRITE_OK).cannot(&action, path)?;
-        draft_beside(&target).cannot(&action, path)?;
+        draft_beside(&target, 0o600).cannot(&action, path)?;
         Ok(Self::Regular(target))
     }
 
@@ -116,13 +116,22 @@ impl OutputFile {
 
     /// Writes the whole file. A regular one keeps its old contents unless all goes well.
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        self.write_from(&[], fill)
+    }
+
+    /// The same for a file that is made from `sources`, and so may be no more readable than they are.
+    pub fn write_from(
+        &self,
+        sources: &[PathBuf],
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
         match self {
             Self::Stdout => stream(io::stdout().lock(), fill).cannot("write to", "stdout"),
             Self::Stream(path) => {
                 let file = fs::File::options().append(true).open(path);
                 file.and_then(|file| stream(file, fill)).cannot("write", path)
             }
-            Self::Regular(path) => replace(path, fill).cannot("write", path),
+            Self::Regular(path) => replace(path, sources, fill).cannot("write", path),
         }
     }
 
@@ -146,18 +155,47 @@ fn stream(to: impl Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
     }
 }
 
-fn draft_beside(target: &Path) -> io::Result<NamedTempFile> {
+/// Gives a private file or folder the permissions that all its `sources` have.
+pub fn no_wider_than(file: &File, sources: &[&Metadata]) -> io::Result<()> {
+    narrow(file, if file.metadata()?.is_dir() { 0o777 } else { 0o666 }, sources)
+}
+
+fn narrow(file: &File, mut mode: u32, sources: &[&Metadata]) -> io::Result<()> {
+    // Only a member of that group may do this, and the bits of another group are dropped below.
+    let _ = fchown(file, None, sources.first().map(|source| source.gid()));
+    let own = file.metadata()?;
+    for source in sources {
+        let others = source.mode() & 0o7;
+        let group = if source.gid() == own.gid() {
+            source.mode() & 0o70
+        } else {
+            source.mode() & (others << 3)
+        };
+        mode &= 0o700 | group | others;
+    }
+    file.set_permissions(Permissions::from_mode(mode))
+}
+
+fn draft_beside(target: &Path, mode: u32) -> io::Result<NamedTempFile> {
     tempfile::Builder::new()
         .prefix(".firstbad-")
-        .permissions(Permissions::from_mode(0o666))
+        .permissions(Permissions::from_mode(mode))
         .tempfile_in(target.parent().unwrap_or(target))
 }
 
-fn replace(target: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let draft = draft_beside(target)?;
-    if let Ok(old) = fs::metadata(target) {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
+fn replace(
+    target: &Path,
+    sources: &[PathBuf],
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let stdin = |path: &PathBuf| if path == "-" { "/dev/stdin".into() } else { path.clone() };
+    let sources =
+        Vec::from_iter(sources.iter().map(stdin).flat_map(fs::metadata).filter(Metadata::is_file));
+    // An empty draft shows what a new file gets here. The real one is private until it has its mode.
+    let usual =
+        fs::metadata(target).or_else(|_| draft_beside(target, 0o666)?.as_file().metadata())?;
+    let draft = draft_beside(target, 0o600)?;
+    narrow(draft.as_file(), usual.mode() & 0o7777, &Vec::from_iter(&sources))?;
     let mut out = BufWriter::new(draft.as_file());
     fill(&mut out)?;
     out.into_inner()?.sync_all()?;

@@ -49,13 +49,6 @@ pub struct RunSettings {
     pub events: Events,
 }
 
-impl RunSettings {
-    /// Who hears the output as it comes.
-    pub fn echo(&self) -> Option<&Events> {
-        self.echo.then_some(&self.events)
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stage {
     Setup,
@@ -87,7 +80,8 @@ impl Task {
                 announce: &|| settings.events.note(format!("{} {slow}", settings.label)),
                 ..Limits::default()
             };
-            let mut capture = Capture::new(watch, settings.log.as_deref(), settings.echo())?;
+            let mut capture =
+                Capture::new(watch, settings.log.as_deref(), &settings.events, settings.echo)?;
             let (ending, took) =
                 child::run(command, &limits, &mut |stream, chunk| capture.take(stream, chunk))?;
             Ok(Report { stage, ending, seconds: took.as_secs_f64(), seen: capture.finish() })

@@ -7,7 +7,7 @@ use firstbad_verdict::Result;
 use crate::document::Document;
 use crate::findings::Findings;
 use crate::read::Results;
-use crate::{render, secrets, story};
+use crate::{render, story};
 
 /// What broke and how to see it again, with the probes folded away.
 pub struct BugReport {
@@ -24,9 +24,7 @@ pub struct BugReport {
 /// ```
 pub fn about_the_bug(results: &[PathBuf]) -> Result<BugReport> {
     let results = Results::of_any_kind(results)?;
-    let mut document = story::bug::tell(&Findings::new(&results, None));
-    document.sections.iter_mut().flat_map(|section| &mut section.blocks).for_each(secrets::mask);
-    Ok(BugReport { document })
+    Ok(BugReport { document: story::bug::tell(&Findings::new(&results, None)) })
 }
 
 impl BugReport {

@@ -12,7 +12,7 @@ mod picture;
 mod pinned;
 mod read;
 mod render;
-mod secrets;
+
 mod story;
 pub mod terminal;
 mod upgrade;

@@ -6,7 +6,8 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use firstbad_cli::Flag;
-use firstbad_results::{BisectResult, FORMAT, RowResult, SetResult, VerifyResult};
+use firstbad_results::{BisectResult, FORMAT, RowResult, SetResult, Stored, VerifyResult};
+use firstbad_verdict::secrets::Secrets;
 use firstbad_verdict::{Error, IoContext, Result};
 use firstbad_words::clipped;
 use serde::Deserialize;
@@ -14,7 +15,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::consistency::Consistency;
 use crate::flags::{BISECT_RESULT, DIR, RESULTS, ROW_RESULT, SET_RESULT};
-use crate::{Options, secrets, upgrade};
+use crate::{Options, upgrade};
 
 const MOST_MEBIBYTES: u64 = 256;
 const MOST_BYTES: u64 = MOST_MEBIBYTES << 20;
@@ -57,7 +58,7 @@ pub struct Results {
     pub bisect: Option<BisectResult>,
     pub rows: Option<RowResult>,
     pub verify: Option<VerifyResult>,
-    /// Its credentials are masked.
+
     pub set: Option<SetResult>,
     /// The files that were read.
     pub paths: Vec<PathBuf>,
@@ -117,7 +118,7 @@ impl Results {
             self.verify.as_mut().map(|result| &mut result.origin),
         ];
         origins.into_iter().flatten().for_each(upgrade::add_settings);
-        self.set.iter_mut().for_each(secrets::mask_set);
+
         self
     }
 }
@@ -143,7 +144,7 @@ fn text_of(file: std::io::Result<File>, path: &Path, advice: &str) -> Result<Str
 
 impl Source {
     /// A file may be missing only if the user did not name it.
-    fn read<T: DeserializeOwned + Consistency>(
+    fn read<T: Stored + Consistency>(
         &self,
         named: Option<&PathBuf>,
         dir: &Path,
@@ -175,14 +176,12 @@ impl Source {
     }
 
     /// `advice` follows the complaint about a file of another kind.
-    fn take<T: DeserializeOwned + Consistency>(
-        &self,
-        text: &str,
-        path: &Path,
-        advice: &str,
-    ) -> Result<T> {
+    fn take<T: Stored + Consistency>(&self, text: &str, path: &Path, advice: &str) -> Result<T> {
         let result: T = self.parse(text, advice).map_err(|fault| refusal(path, fault))?;
-        let Some(fault) = result.contradiction() else { return Ok(result) };
+        let Some(fault) = result.contradiction() else {
+            // An earlier release, or another program, may have stored it as it was.
+            return result.cleaned(&Secrets::default()).cannot("read the result", path);
+        };
         let tool = self.tool;
         Err(refusal(path, format!("contradicts itself: {fault}; run {tool} again, with --out")))
     }

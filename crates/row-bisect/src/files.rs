@@ -48,7 +48,7 @@ impl Files {
                 _ => findings.minimized.as_ref().map(|least| subject.sets.pieces(&least.failing)),
             };
             if let Some(pieces) = pieces {
-                subject.table.save(&pieces, file)?;
+                subject.table.save(&pieces, &subject.options.file, file)?;
                 written.push((*flag, path.clone()));
                 if let Some(rest) = rest.filter(|_| is_partial && *flag == CLEAN) {
                     subject.events.warn(format!(

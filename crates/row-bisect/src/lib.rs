@@ -46,7 +46,7 @@ pub struct Hints {
 /// An error is a refusal, before the first probe. A later one, or a signal, is in the outcome.
 pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
     let (events, path) = (&events.afresh(), &options.file);
-    let judge = Judge::new(&options.loader, &options.probes)?;
+    let judge = Judge::new(&options.loader, &options.probes, events)?;
     check_script(options)?;
     let (mut inputs, is_stdin) = (judge.scripts(), path == Path::new("-"));
     inputs.push(if is_stdin { "/dev/stdin".into() } else { path.clone() });

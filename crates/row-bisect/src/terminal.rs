@@ -21,7 +21,8 @@ pub fn search(options: &Options, request: &Request) -> Result<Outcome> {
             (Some(rows::line(&outcome.result)), particulars(&outcome));
         // A pipe cannot be read a second time.
         told.offers.extend(
-            offer(&outcome, request).filter(|_| options.file.is_file() || options.file.is_dir()),
+            offer(&outcome, &request.masked(&outcome.secrets))
+                .filter(|_| options.file.is_file() || options.file.is_dir()),
         );
     }
     outcome.tell(told);

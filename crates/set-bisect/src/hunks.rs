@@ -20,6 +20,7 @@ pub struct Patch {
     hunks: Hunks,
     source: SetSource,
     is_incremental: bool,
+    top: Option<PathBuf>,
 }
 
 /// The repository, and the places in it that hold the caller's test and no change.
@@ -86,7 +87,8 @@ impl Patch {
             last: None,
             commit: commit.map(|commit| Commit { diff: None, ..commit }),
         };
-        Ok(Self { hunks, source, is_incremental: git.files == Files::Incremental })
+        let top = git.repository.work_tree().map(PathBuf::from);
+        Ok(Self { hunks, source, is_incremental: git.files == Files::Incremental, top })
     }
 }
 
@@ -114,6 +116,23 @@ impl Items for Patch {
 
     fn contents(&self, subset: &Subset, work: &Path) -> Result<Vec<u8>> {
         self.hunks.patch_of(subset, work)
+    }
+
+    /// A change that is not committed may be that of a `.env`.
+    fn settings(&self) -> Vec<String> {
+        let items = self.source.newer.is_none().then(|| self.hunks.items()).unwrap_or_default();
+        let lines =
+            items.iter().flat_map(|item| item.text.lines().filter_map(|line| line.get(1..)));
+        lines
+            .filter(|line| !line.contains(" = ") && !line.contains('('))
+            .map(str::to_owned)
+            .collect()
+    }
+
+    fn sources(&self, subset: &Subset) -> Vec<PathBuf> {
+        let items = self.hunks.items();
+        let paths = subset.items().flat_map(|item| &items[item].paths);
+        paths.filter_map(|path| Some(self.top.as_ref()?.join(path))).collect()
     }
 
     fn lay(&self, subset: &Subset, work: &Path) -> Result<Given> {

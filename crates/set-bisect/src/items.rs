@@ -35,6 +35,11 @@ pub trait Items: Sync {
     fn contents(&self, subset: &Subset, work: &Path) -> Result<Vec<u8>>;
     fn lay(&self, subset: &Subset, work: &Path) -> Result<Given>;
 
+    /// The lines that may give a secret its value.
+    fn settings(&self) -> Vec<String>;
+    /// The user's files whose text is in the [`contents`](Self::contents).
+    fn sources(&self, subset: &Subset) -> Vec<PathBuf>;
+
     /// How all the items differ from what the user has, if they do.
     fn what_is_lost(&self) -> Option<String> {
         None

@@ -47,7 +47,8 @@ pub use subject::ITEMS_MARK;
 pub fn run(options: &Options, events: &Events) -> Result<Outcome<SetResult>> {
     let missing = "name the items with --git REPO --hunks REV, --items FILE, or --old and --new";
     let source = options.source.as_ref().ok_or_else(|| Error::Usage(missing.to_owned()))?;
-    let (events, judge) = (&events.afresh(), &Judge::new(&options.judge, &options.probes)?);
+    let events = &events.afresh();
+    let judge = &Judge::new(&options.judge, &options.probes, events)?;
     let in_files = |items: &dyn Items, files: &[&PathBuf]| {
         let files = files.iter().map(|&file| file.clone()).collect();
         Search::open(options, judge, files, events)?.run(items, None)

@@ -80,6 +80,14 @@ impl Items for Lines {
         as_file(&self.file, &self.contents(subset, work)?, work)
     }
 
+    fn settings(&self) -> Vec<String> {
+        self.lines.clone()
+    }
+
+    fn sources(&self, _subset: &Subset) -> Vec<PathBuf> {
+        vec![self.file.clone()]
+    }
+
     fn arguments(&self, subset: &Subset) -> Option<Vec<&str>> {
         Some(self.of(subset))
     }

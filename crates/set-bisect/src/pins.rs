@@ -121,6 +121,14 @@ impl Items for Pins {
         Ok(String::from_iter(entries.flat_map(|entry| [&*entry.text, "\n"])).into())
     }
 
+    fn settings(&self) -> Vec<String> {
+        self.files.iter().flat_map(|file| &file.entries).map(|entry| entry.text.clone()).collect()
+    }
+
+    fn sources(&self, _subset: &Subset) -> Vec<PathBuf> {
+        self.paths.to_vec()
+    }
+
     fn what_is_lost(&self) -> Option<String> {
         let is_in_order = self.lines.iter().filter_map(|[_, new]| *new).is_sorted();
         let [old, new] = self.paths.each_ref().map(|path| inline(&path.to_string_lossy()));

@@ -71,6 +71,10 @@ impl<'a> Search<'a> {
     pub fn run(&self, items: &dyn Items, git: Option<&GitHistory>) -> Result<Outcome<SetResult>> {
         let (Self { options, judge, workspace, .. }, source) = (self, items.source());
         let (passing, nouns) = (self.passing(source.kind)?, Nouns::of(&source, items.count()));
+        items
+            .settings()
+            .into_iter()
+            .for_each(|setting| workspace.events.secrets.learn_setting(&setting));
         let (tester, events) = (Tester::new(git, judge, workspace)?, &workspace.events);
         let guide = items.guide(tester.test_words());
         let subject = &SetSubject { items, tester, words: &judge.words, nouns };
@@ -104,7 +108,11 @@ impl<'a> Search<'a> {
             (Finding::Found(found), Some((file, path))) if finish.is_ok() => {
                 let contents =
                     items.contents(&found.culprits, &workspace.scratch.path().join("repro"));
-                finish = contents.and_then(|it| file.write(|out| out.write_all(&it))).and(finish);
+                finish = contents
+                    .and_then(|it| {
+                        file.write_from(&items.sources(&found.culprits), |out| out.write_all(&it))
+                    })
+                    .and(finish);
                 written.extend(finish.is_ok().then_some(("--repro", path)));
             }
             (_, Some(_)) => events.warn("--repro was not written, since nothing was found"),

@@ -14,6 +14,7 @@ const OUTPUT_LINES: usize = 8;
 
 pub fn search(options: &Options, request: &Request) -> Result<Outcome<SetResult>> {
     let mut outcome = crate::run(options, &console::events())?;
+    let request = &request.masked(&outcome.secrets);
     outcome.result.pinned_command = offers::pinned(&outcome.result, request).words();
     let (result, mut particulars) = (&outcome.result, sets::particulars(&outcome.result));
     if let Some((place, failure)) = outcome.witness.as_ref().filter(|_| outcome.finish.is_ok()) {

@@ -226,14 +226,14 @@ impl Dataset {
     }
 
     /// Writes one for the user. A folder is written only where there is nothing yet.
-    pub fn save(&self, pieces: &[Pieces], to: &OutputFile) -> Result<()> {
+    pub fn save(&self, pieces: &[Pieces], source: &Path, to: &OutputFile) -> Result<()> {
         let written = match (to, &self.members[0]) {
             (OutputFile::Regular(path), _) if self.is_folder() => {
                 self.save_folder(pieces, path).or_signal("write", path)
             }
-            (_, Member { part, .. }) => {
-                to.write(|out| part.write((pieces, None), Effort::ForUser, out).map(drop))
-            }
+            (_, Member { part, .. }) => to.write_from(&[source.into()], |out| {
+                part.write((pieces, None), Effort::ForUser, out).map(drop)
+            }),
         };
         self.check_unchanged().and(written.or_else(|error| signals::check().and(Err(error))))
     }

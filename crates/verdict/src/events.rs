@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::RunVerdict;
+use crate::secrets::{Secrets, Text};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {
@@ -55,6 +56,8 @@ impl Warning for crate::Error {}
 /// Hands events to a listener, and keeps the warnings. Clones share both. The default is silent.
 #[derive(Clone)]
 pub struct Events {
+    /// All but a probe's own output is cleaned of these before it is told.
+    pub secrets: Secrets,
     listener: Arc<dyn Fn(Event) + Send + Sync + RefUnwindSafe>,
     warnings: Arc<Mutex<Vec<String>>>,
 }
@@ -62,19 +65,24 @@ pub struct Events {
 impl Events {
     /// The listener may be called from any worker's thread.
     pub fn new(listener: impl Fn(Event) + Send + Sync + RefUnwindSafe + 'static) -> Self {
-        Self { listener: Arc::new(listener), warnings: Arc::default() }
+        Self { secrets: Secrets::default(), listener: Arc::new(listener), warnings: Arc::default() }
     }
 
     pub fn tell(&self, event: Event) {
         (self.listener)(event);
     }
 
+    /// A name or a message, as it may be told.
+    pub fn clean(&self, text: impl Display) -> String {
+        self.secrets.clean(&text.to_string(), Text::Name)
+    }
+
     pub fn note(&self, text: impl Display) {
-        self.tell(Event::Note(&text.to_string()));
+        self.tell(Event::Note(&self.clean(text)));
     }
 
     pub fn warn(&self, warning: impl Warning) {
-        let text = warning.to_string();
+        let text = self.clean(warning);
         let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
         if !warnings.contains(&text) {
             warnings.push(text.clone());

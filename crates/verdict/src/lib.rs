@@ -1,7 +1,8 @@
-//! What every crate shares: verdicts, exit codes, errors and events.
+//! What every crate shares: verdicts, exit codes, errors, events, and the care of secrets.
 
 mod error;
 mod events;
+pub mod secrets;
 pub mod text;
 mod verdicts;
 

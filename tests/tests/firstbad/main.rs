@@ -5,6 +5,7 @@ mod installed;
 mod look_back;
 mod memory;
 mod repeats;
+mod secrets;
 mod subcommands;
 mod work_tree;
 

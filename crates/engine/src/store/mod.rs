@@ -12,6 +12,7 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::ops::Range;
 
+use firstbad_verdict::secrets::Text;
 use firstbad_verdict::{Events, Result};
 
 use self::backlog::Backlog;
@@ -33,6 +34,12 @@ pub struct Store {
     journal: Option<Journal>,
     /// The memory's file of this judge's verdicts, which several searches may write at once.
     verdicts: Option<File>,
+}
+
+fn digest_of(name: &str) -> String {
+    let mut digest = Identity::default();
+    digest.add("the name", name);
+    digest.digest()
 }
 
 impl Store {
@@ -76,7 +83,24 @@ impl Store {
             self.options.memory.as_ref().and_then(|it| Some(it.verdicts_of(judge().ok()?)));
         let (verdicts, entries) = opened.and_then(|opened| self.or_warn(opened)).unzip();
         self.verdicts = verdicts;
-        entries.unwrap_or_default()
+        entries.into_iter().flatten().map(|entry| self.cleaned(entry)).collect()
+    }
+
+    /// What a probe of this name is stored under. A name that holds a secret is not.
+    pub fn key(&self, name: String) -> String {
+        if self.events.clean(&name) == name { name } else { digest_of(&name) }
+    }
+
+    /// Uses up the journal's oldest entry for the probe of this name.
+    pub fn take(&mut self, name: &str) -> Option<Entry> {
+        let entry = self.backlog.take(name).or_else(|| self.backlog.take(&digest_of(name)))?;
+        Some(self.cleaned(entry))
+    }
+
+    /// It may have been stored as it was printed, and must compare with a new run.
+    fn cleaned(&self, mut entry: Entry) -> Entry {
+        entry.judged.output = self.events.secrets.clean(&entry.judged.output, Text::Output);
+        entry
     }
 
     /// Puts `entries` in the place of all that was recalled.

@@ -1,14 +1,10 @@
 //! What the words of a test and of its setup suggest that they do.
 
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use crate::toolchains::shell::scripts_among;
+use crate::toolchains::shell::{script_text, scripts_among};
 use crate::{JudgeOptions, Test};
-
-const MOST_SCRIPT_BYTES: u64 = 64 << 10;
 
 pub fn command_of(judge: &JudgeOptions) -> &[OsString] {
     if let Some(Test::Command(words)) = &judge.test { words } else { &[] }
@@ -55,8 +51,7 @@ impl Commands {
 }
 
 fn shell_text(script: &Path) -> Option<String> {
-    let mut text = String::new();
-    File::open(script).ok()?.take(MOST_SCRIPT_BYTES).read_to_string(&mut text).ok()?;
+    let text = script_text(script)?;
     let first = text.lines().next().filter(|line| line.starts_with("#!"));
     let is_shell = first.is_some_and(|line| line.split(' ').any(|word| word.ends_with("sh")));
     (is_shell || script.extension().is_some_and(|it| it == "sh" || it == "bash")).then_some(text)

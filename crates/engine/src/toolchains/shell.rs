@@ -1,6 +1,8 @@
 //! All that we guess about a user's command: its shell, its quotes, its interpreter, its scripts.
 
 use std::ffi::OsString;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use firstbad_process::looks_like_script;
@@ -21,6 +23,7 @@ const INTERPRETERS: &[(&str, &str)] = &[
     ("Rscript", ""),
 ];
 const PYPY: (&str, &str) = ("pypy", "BEIOSbqsu");
+const MOST_SCRIPT_BYTES: u64 = 64 << 10;
 const OPERATORS: &str = ";&|<>()`";
 
 /// The scripts that a command and its setup name.
@@ -166,4 +169,11 @@ pub fn open_quote(script: &[u8]) -> Option<u8> {
 pub fn as_argument(path: &Path) -> PathBuf {
     let looks_like_flag = path.as_os_str().as_encoded_bytes().starts_with(b"-");
     if looks_like_flag { Path::new(".").join(path) } else { path.to_owned() }
+}
+
+/// The start of a file, unless that is a binary one.
+pub fn script_text(file: &Path) -> Option<String> {
+    let mut text = Vec::new();
+    File::open(file).and_then(|file| file.take(MOST_SCRIPT_BYTES).read_to_end(&mut text)).ok()?;
+    (!text.contains(&0)).then(|| String::from_utf8_lossy(&text).into_owned())
 }

@@ -19,6 +19,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use firstbad_verdict::secrets::Text;
 use firstbad_verdict::text::{excerpt, shell_line};
 use firstbad_verdict::{Error, IoContext, Result};
 use rustix::fs::{FlockOperation, flock};
@@ -73,7 +74,7 @@ impl Launcher {
         OutputFile::Regular(mailbox.join(ORDER))
             .write_json(&self.order(task, settings, mailbox))?;
 
-        let mut capture = Capture::new(&Watch::default(), None, settings.echo())?;
+        let mut capture = Capture::new(&Watch::default(), None, &settings.events, settings.echo)?;
         let launched = self.launch(mailbox, settings, cancel, &mut capture);
         let outcome = (launched.as_ref().ok())
             .and_then(|_| soon(&mailbox.join(OUTCOME), fs::read).ok())
@@ -88,12 +89,15 @@ impl Launcher {
         let ending = launched?;
         signals::check()?;
         if let Some(outcome) = outcome {
-            return outcome.map_err(Error::Launch);
+            // A node knows only the secrets of its own environment, and of the command.
+            let mut report = outcome.map_err(Error::Launch)?;
+            report.seen.tail = settings.events.secrets.clean(&report.seen.tail, Text::Output);
+            return Ok(report);
         }
         still_wanted()?;
         Err(Error::Launch(format!(
             "the launcher `{}` {ending} and left no outcome:\n{}\n{}",
-            shell_line(&self.words),
+            shell_line(settings.events.secrets.clean_command(&self.words)),
             excerpt(&capture.finish().tail, 8),
             self.advice(mailbox, &ending)
         )))

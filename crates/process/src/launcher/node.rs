@@ -41,6 +41,8 @@ fn work(mailbox: &Path, events: Events) -> Result<()> {
     })?;
     let Order { task, mut settings } =
         serde_json::from_slice(&order).cannot("read", &order_file)?;
+    let words = task.command.iter().chain(&task.setup).map(|word| word.display().to_string());
+    events.secrets.learn_command(&Vec::from_iter(words));
     settings.events = events;
     let started = match File::create_new(mailbox.join(STARTED)) {
         // The launcher started several copies of us, and one is enough.

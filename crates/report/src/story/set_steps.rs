@@ -11,7 +11,6 @@ use firstbad_words::{Text, code, text};
 use super::parts::{MOST_PROBES, aside, outcome, set_titles, table};
 use crate::document::Block;
 use crate::document::Column::{Number, Prose, Short};
-use crate::secrets;
 
 /// In a longer table, the probes in a row that narrowed nothing share a line.
 const LONG_TABLE: usize = 60;
@@ -47,11 +46,7 @@ pub fn blocks(result: &SetResult) -> Vec<Block> {
 fn method(result: &SetResult) -> Text {
     let settings = result.origin.settings.as_ref();
     let words = settings.map(|settings| &settings.judge.test).filter(|words| !words.is_empty());
-    let test = words.map(|words| {
-        let mut line = shell_line(words);
-        secrets::in_line(&mut line);
-        text!(", {},", code(&line))
-    });
+    let test = words.map(|words| text!(", {},", code(&shell_line(words))));
     let mut method = text!(
         "A probe runs the test{} with some of the {}. One that gives no verdict, or fails in \
          another way, does not count as the failure.",

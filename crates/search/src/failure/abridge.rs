@@ -3,7 +3,7 @@
 //! Some runners print a failure where it happens, and then pages about the tests that pass. By their
 //! ends alone, all their failures would be alike.
 
-use super::lines::announced;
+use super::lines::is_frame;
 use super::statement::{Weight, statements};
 
 /// A line that stands for what was left out.
@@ -15,10 +15,18 @@ const CUT_BYTES: usize = 4000;
 /// How much of what is kept may go to complaints from before the end.
 const COMPLAINT_BYTES: usize = 1536;
 const LONGEST_COMPLAINT: usize = 300;
+/// Of a stack in long output, so many frames are kept. More would push its error out.
+const MOST_FRAMES: usize = 8;
 
 /// The end of `output`, after the last complaints that came before it. A line `[…]` parts the two,
 /// and another comes first if there were more complaints. It is at most 4 KiB.
-pub fn abridge(output: &[u8]) -> String {
+pub fn abridge(output: &str) -> String {
+    let mut depth = 0;
+    let is_kept = |line: &&str| {
+        depth = if output.len() > KEPT_BYTES && is_frame(line.trim_end()) { depth + 1 } else { 0 };
+        depth <= MOST_FRAMES
+    };
+    let output = &String::from_iter(output.split_inclusive('\n').filter(is_kept)).into_bytes();
     let end = |bytes: usize| output.len().saturating_sub(bytes);
     let text = |range| String::from_utf8_lossy(&output[range]);
     let plain = text(end(KEPT_BYTES)..output.len()).into_owned();
@@ -27,25 +35,19 @@ pub fn abridge(output: &[u8]) -> String {
     let Some(line_end) = line_end.filter(|_| output.len() > KEPT_BYTES) else { return plain };
     let cut = end(rest.len()) + line_end + 1;
 
-    let start = text(0..cut);
-    let shown = |line: &str| String::from_iter(line.chars().take(LONGEST_COMPLAINT)) + "\n";
-    // The frames of a deep stack may sound like complaints, and must not push the error out.
-    let error = announced(&start).map(|line| shown(line.trim()));
-    let earlier = statements(&start, "", None);
+    let earlier = statements(&text(0..cut), "", None);
     let complaints = earlier.iter().rev().filter(|it| it.weight == Weight::Complaint);
     let mut lines = vec![GAP.to_owned()];
-    let mut room = COMPLAINT_BYTES - 2 * GAP.len() - error.as_ref().map_or(0, String::len);
-    for line in complaints.map(|complaint| shown(&complaint.line)) {
+    let mut room = COMPLAINT_BYTES - 2 * GAP.len();
+    for complaint in complaints {
+        let line = String::from_iter(complaint.line.chars().take(LONGEST_COMPLAINT)) + "\n";
         if lines.contains(&line) {
             continue;
-        } else if Some(&line) != error.as_ref() {
-            let Some(left) = room.checked_sub(line.len()) else {
-                lines.extend(error.filter(|error| !lines.contains(error)));
-                lines.push(GAP.to_owned());
-                break;
-            };
-            room = left;
+        } else if line.len() > room {
+            lines.push(GAP.to_owned());
+            break;
         }
+        room -= line.len();
         lines.push(line);
     }
     if lines.iter().all(|line| line == GAP || plain.contains(line.trim_end())) {

@@ -1,11 +1,7 @@
 //! The lines that say what went wrong, among stacks, progress and advice.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::Failure;
-use super::lines::{announced, lines_and_start};
+use super::lines::{announced, is_frame, lines_and_start};
 use super::statement::{Statement, Weight};
 
 const GAP: &str = "[…]";
@@ -19,12 +15,6 @@ const ADVICE: [&str; 6] = [
     "for further information",
     "usage:",
 ];
-
-/// A frame of a stack: of node, Java or .NET; of Python; of Ruby; of Rust or C; of Go.
-static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-    let frame = r#"^(?:[\t ]+(?:at |File "|from .*:[0-9]|[0-9]+: |/.*\.go:[0-9])| *#[0-9]+ |[^ ]+\.[^ ]+\([^ ]*(?: [^ a-z]\S*)*\)$)"#;
-    Regex::new(frame).expect("the pattern is ours")
-});
 
 impl Failure {
     /// The error, after its traceback and before its advice. Without one, the last lines.
@@ -58,7 +48,7 @@ impl Failure {
         let lines = Vec::from_iter(self.output.trim_end().lines());
         let is_complaint = |line: &&str| {
             let is_it = |it: &Statement| it.weight == Weight::Complaint && it.line == line.trim();
-            !FRAME.is_match(line) && self.statements.iter().any(is_it)
+            !is_frame(line) && self.statements.iter().any(is_it)
         };
         let cause = announced(&self.output).or_else(|| lines.iter().copied().find(is_complaint));
         let is_cause = |line: &&str| cause.is_some_and(|cause| line.contains(cause));
@@ -66,8 +56,7 @@ impl Failure {
         if lines.len() <= most || end.iter().any(is_cause) {
             return end.join("\n");
         }
-        let tells =
-            |line: &&str| is_cause(line) || !line.trim().is_empty() && !FRAME.is_match(line);
+        let tells = |line: &&str| is_cause(line) || !line.trim().is_empty() && !is_frame(line);
         let lines = Vec::from_iter(lines.iter().copied().filter(tells));
         match (lines.iter().position(is_cause), lines.len().saturating_sub(most)) {
             _ if lines.is_empty() => end.join("\n"),

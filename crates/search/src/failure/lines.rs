@@ -7,10 +7,19 @@ use regex::Regex;
 /// How programs say that a file is not there, in lower case.
 const NOT_THERE: [&str; 5] = ["no such file", "not found", "cannot find", "not exist", "enoent"];
 
+/// A frame of a stack: of node, Java or .NET; of Python; of Ruby; of Rust or C; of Go.
+static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+    let frame = r#"^(?:[\t ]+(?:at |File "|from .*:[0-9]|[0-9]+: |/.*\.go:[0-9])| *#[0-9]+ |[^ ]+\.[^ ]+\([^ ]*(?: [^ a-z]\S*)*\)$)"#;
+    Regex::new(frame).expect("the pattern is ours")
+});
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
     let quoted = r#"(?-u:\B)'([^']*)'|"([^"]*)"|`([^`]*)`|=\(([^()]*)\)|‘([^’]*)’|“([^”]*)”"#;
     Regex::new(quoted).expect("the pattern is ours")
 });
+
+pub(super) fn is_frame(line: &str) -> bool {
+    FRAME.is_match(line)
+}
 
 /// The line at which the error starts, if one says that it does.
 pub(super) fn announced(output: &str) -> Option<&str> {

@@ -65,7 +65,7 @@ fn what_two_failures_share_does_not_make_them_one() {
 fn a_long_end_does_not_hide_the_failure() {
     let kept = |failure: &str, tests: usize| {
         let passes = "# Subtest: größe\nok 7 - größe\n  duration_ms: 0.1\n".repeat(tests);
-        abridge(format!("{passes}{failure}\n{passes}# fail 1\n").as_bytes())
+        abridge(&format!("{passes}{failure}\n{passes}# fail 1\n"))
     };
     for tests in 0..300 {
         let [dates, sums] = ["not ok 1 - dates\nerror: null", "not ok 2 - sums\nerror: null"];
@@ -74,7 +74,7 @@ fn a_long_end_does_not_hide_the_failure() {
         assert_eq!(words(&kept(dates, tests), &kept(sums, 300)), OtherWords, "{tests}");
     }
     let quiet = "all is well\n".repeat(1000);
-    assert_eq!(abridge(quiet.as_bytes()), quiet[quiet.len() - 4096..]);
+    assert_eq!(abridge(&quiet), quiet[quiet.len() - 4096..]);
 }
 
 #[test]
