@@ -6,6 +6,7 @@ use firstbad_results::BisectStatus::{Found, Range};
 use firstbad_results::{Aside, Check};
 use firstbad_verdict::{Events, RunVerdict};
 
+use crate::messages::BisectWarning;
 use crate::result::Conclusion;
 
 pub struct Caveats<'a> {
@@ -24,21 +25,13 @@ impl Caveats<'_> {
         let [old, new] = history.direction.states();
         let is_unknown = |build: &usize| self.last(*build, RunVerdict::Unknown).is_some();
         for base in graph.bases().filter(|base| result.confidence.is_none() && is_unknown(base)) {
-            events.warn(format!(
-                "the merge base {} is unknown, so the search went on as if it were {old}; \
-                 the change may be older than it",
-                self.name(base)
-            ));
+            events.warn(BisectWarning::UnknownBase { base: self.name(base), old });
         }
         let oldest =
             self.conclusion.candidates.first().filter(|it| graph.candidates().contains(it));
         let (Some(&oldest), Some(Found | Range)) = (oldest, result.status) else { return };
         if graph.parents(oldest).is_empty() {
-            events.warn(format!(
-                "{} is the root of another history that was merged in, where the test may fail \
-                 only for lack of your files; search again with --first-parent, or use --match",
-                self.name(oldest)
-            ));
+            events.warn(BisectWarning::ForeignRoot(self.name(oldest)));
         }
         let has_verdict = |build| {
             [RunVerdict::Good, RunVerdict::Bad].iter().any(|&it| self.last(build, it).is_some())
@@ -46,25 +39,15 @@ impl Caveats<'_> {
         let unjudged =
             graph.parents(oldest).iter().find(|&&it| is_unknown(&it) && !has_verdict(it));
         if let Some(&parent) = unjudged.filter(|_| result.status == Some(Found)) {
-            events.warn(format!(
-                "the parent {} could not be judged. A later commit is {old}, but the parent may \
-                 have been {new} already",
-                self.name(parent)
-            ));
+            events.warn(BisectWarning::UnknownParent { parent: self.name(parent), old, new });
         }
         self.other_failures();
         let checks = result.checks.filter(|_| !self.is_cut_short).unwrap_or_default();
         if checks.same_failure == Check::Open {
-            events.warn(
-                "the bad end gave no verdict, so the culprit's failure may not be the one that you \
-                 are after; --match pins that down",
-            );
+            events.warn(BisectWarning::UnknownBadEnd);
         }
         if checks.good_run == Check::Open {
-            events.warn(
-                "the last check gave no verdict, so nothing shows that the test still worked when \
-                 it failed",
-            );
+            events.warn(BisectWarning::UnknownLastCheck);
         }
     }
 
@@ -87,19 +70,16 @@ impl Caveats<'_> {
         if let Some(both) = stands.and_then(both) {
             let changed = self.conclusion.failure_changed_at.map(|it| self.name(it));
             let since = changed.map(|name| format!(", which fails so from {name} on"));
-            events.warn(format!(
-                "{both}{}. If those are two bugs, search again with --match",
-                since.unwrap_or_default()
-            ));
+            events.warn(BisectWarning::TwoBugs { both, since: since.unwrap_or_default() });
         } else if let Some(both) = hidden_from.and_then(both) {
-            events.warn(format!("{both}; --match would pass such builds over as unknown"));
+            events.warn(BisectWarning::HiddenByOther(both));
         } else if let Some(both) = passed_over.and_then(|(build, _)| both(*build)) {
-            events.warn(format!("{both}, so that breakage was passed over"));
+            events.warn(BisectWarning::PassedOver(both));
         }
     }
 
-    fn name(&self, build: usize) -> &str {
-        self.history.short_name(build)
+    fn name(&self, build: usize) -> String {
+        self.history.short_name(build).to_owned()
     }
 
     fn last(&self, build: usize, verdict: RunVerdict) -> Option<&Record<usize>> {

@@ -4,9 +4,9 @@ use firstbad_cli::flags::builds::*;
 use firstbad_cli::flags::{
     EXPECT, GIT, INPUT, JOBS, LAUNCHER, LIST, MATCH, NUMBERS, ON_TIMEOUT, PROVE,
 };
-use firstbad_cli::{Request, Spec};
+use firstbad_cli::{Misuse, Request, Spec};
 use firstbad_search::bisect::Detour;
-use firstbad_verdict::{Direction, Error, Exit, Result};
+use firstbad_verdict::{Direction, Exit, Result};
 
 use crate::Options;
 
@@ -48,7 +48,7 @@ pub fn options(request: &Request) -> Result<Options> {
         let why = "needs --bad-above or --bad-below to go with a number";
         request.forbid(&[FLAKY, RATES], why)?;
         if options.testbed.probes.timeout_is_bad {
-            return Err(Error::Usage(format!("--on-timeout bad {why}")));
+            request.forbid(&[ON_TIMEOUT], &format!("bad {why}"))?;
         }
     }
     (options.flaky, options.confirm) = (request.has(&FLAKY), request.has(&CONFIRM));
@@ -87,9 +87,10 @@ fn refuse_beside_a_person(request: &Request) -> Result<()> {
     let judging = [&[FLAKY, RATES, MATCH, ON_TIMEOUT, INPUT, EXPECT, PROVE], NUMBERS.flags];
     request.forbid(&judging.concat(), "cannot go with --ask, where you are the judge")?;
     match request.value(&LIST).is_some_and(|list| list == "-") {
-        true => Err(Error::Usage(
-            "--ask reads your answers from stdin, so name a file as the list".into(),
-        )),
+        true => {
+            Err(Misuse::Unfit("--ask reads your answers from stdin, so name a file as the list")
+                .into())
+        }
         false => Ok(()),
     }
 }
@@ -97,8 +98,9 @@ fn refuse_beside_a_person(request: &Request) -> Result<()> {
 fn rates(request: &Request) -> Result<[f64; 2]> {
     match request.numbers(&RATES)?[..] {
         [good, bad] if 0.0 <= good && good < bad && bad <= 1.0 => Ok([good, bad]),
-        _ => Err(Error::Usage(format!(
-            "{RATES} takes two failure rates from 0 to 1, the lower first, such as 0,0.3"
-        ))),
+        _ => Err(Misuse::Unfit(
+            "--rates takes two failure rates from 0 to 1, the lower first, such as 0,0.3",
+        )
+        .into()),
     }
 }

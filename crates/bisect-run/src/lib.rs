@@ -22,6 +22,7 @@ pub mod flags;
 mod guide;
 mod hand;
 pub mod hunks;
+mod messages;
 mod noisy;
 mod offers;
 mod options;
@@ -33,13 +34,15 @@ pub mod terminal;
 
 pub use firstbad_engine::Test;
 use firstbad_engine::{Engine, Finish, HistorySubject, out_of_space};
-pub use firstbad_history::Builds;
 use firstbad_process::signals;
 use firstbad_results::{BisectStatus, Settings};
-pub use firstbad_verdict::Events;
+use firstbad_verdict::Result;
 use firstbad_verdict::text::count;
-use firstbad_verdict::{Error, Result};
 use firstbad_words::Reasons;
+
+use crate::messages::{BisectError, BisectWarning};
+pub use firstbad_history::Builds;
+pub use firstbad_verdict::Events;
 
 pub use hand::{Person, Question, Reply};
 pub use options::Options;
@@ -95,7 +98,7 @@ pub fn run_with(
         && noise.is_none()
         && conclusion.result.reason.is_none()
     {
-        events.warn("--max-probes was reached before every check of the answer had run");
+        events.warn(BisectWarning::ChecksCutShort);
     }
     caveats::Caveats { history, events, conclusion: &conclusion, ledger, is_cut_short }.warn();
 
@@ -105,7 +108,7 @@ pub fn run_with(
     if signals::received().is_none() {
         // Hours of probes must not be lost over a description.
         if let Err(error) = result::describe(subject, &conclusion, &mut result) {
-            events.warn(format!("cannot describe the commits: {error}"));
+            events.warn(BisectWarning::NoDescription(error));
         }
         hints.files_to_copy = subject.tester.files_to_copy();
     }
@@ -117,17 +120,14 @@ pub fn run_with(
 fn check(options: &Options, has_person: bool, events: &Events) -> Result<()> {
     let history = &options.testbed.history;
     if options.is_by_hand() && !has_person {
-        return Err(Error::Usage("a search by hand needs someone to answer".to_owned()));
+        return Err(BisectError::NoPerson.into());
     } else if options.is_noisy() && history.looks_back {
         let state = history.direction.states()[0];
-        return Err(Error::Usage(format!(
-            "a noisy search cannot look back, since no single run shows a build to be {state}; \
-             name an older one that is, with --{state}"
-        )));
+        return Err(BisectError::NoisyLookBack(state).into());
     }
     let has_paths = matches!(&history.builds, Some(Builds::Git(git)) if !git.paths.is_empty());
     if options.is_noisy() && has_paths {
-        events.warn("a noisy search takes no hint from --path, and searches all commits");
+        events.warn(BisectWarning::PathUnderNoise);
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ use firstbad_process::{launcher, print, signals};
 use firstbad_verdict::{Error, Exit, Result};
 
 use crate::flag::{GENERATE, HELP, VERSION};
+use crate::messages::Misuse;
 use crate::subcommand::Topic;
 use crate::{QUIET, Request, Spec, Subcommand, console, generate, help};
 
@@ -38,7 +39,7 @@ pub fn run_suite(spec: &'static Spec, actions: &[(Subcommand, Action)]) -> ExitC
     }
     guarded(spec, || {
         let names: Vec<_> = subcommands.iter().map(Subcommand::word).collect();
-        let missing = format!("begin with one of {}", names.join(", "));
+
         match &words[..] {
             [] => print(&help::render(suite)).map(|()| Exit::Abort),
             [first, rest @ ..] if first == "help" => {
@@ -46,13 +47,18 @@ pub fn run_suite(spec: &'static Spec, actions: &[(Subcommand, Action)]) -> ExitC
                 print(&help::render(asked.unwrap_or(suite))).map(|()| Exit::Yes)
             }
             [first, ..] if !first.as_encoded_bytes().starts_with(b"-") => {
-                let guess = crate::request::closest(&first.to_string_lossy(), names.into_iter());
-                let advice = guess.map_or(missing, |name| format!("did you mean {name}?"));
-                Err(Error::Usage(format!("there is no command `{}`; {advice}", first.display())))
+                let guess =
+                    crate::request::closest(&first.to_string_lossy(), names.iter().copied());
+                let advice = guess
+                    .map_or(Misuse::NoCommand(names.join(", ")).to_string(), |name| {
+                        format!("did you mean {name}?")
+                    });
+                Err(Misuse::NoSuchCommand { typed: first.display().to_string(), advice }.into())
             }
             _ => match Request::parse(spec) {
-                Ok(request) => explain(&request, suite, None)?.ok_or(Error::Usage(missing)),
-                Err(_) => Err(Error::Usage(missing)),
+                Ok(request) => explain(&request, suite, None)?
+                    .ok_or(Error::from(Misuse::NoCommand(names.join(", ")))),
+                Err(_) => Err(Misuse::NoCommand(names.join(", ")).into()),
             },
         }
     })

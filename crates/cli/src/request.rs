@@ -10,6 +10,7 @@ use firstbad_verdict::{Error, Exit, Result};
 use lexopt::Arg;
 
 use crate::flags::{FRESH, builds, rows, sets};
+use crate::messages::Misuse;
 use crate::{EXIT_ZERO, Flag, OUT, QUIET, Spec, Subcommand, Takes, VERBOSE};
 
 #[derive(Clone, Debug, Default)]
@@ -44,7 +45,7 @@ impl Request {
     /// The `command` of a result, of whichever search.
     pub fn of_stored(command: &[String]) -> Result<Self> {
         let line = Vec::from_iter(command.iter().map(OsString::from));
-        let (program, words) = line.split_first().ok_or(Error::Usage(String::new()))?;
+        let (program, words) = line.split_first().ok_or(Error::from(Misuse::NoProgram))?;
         let name = Path::new(program).file_name().unwrap_or(program).display().to_string();
         let groups = [builds::GROUPS, builds::CHECK_GROUPS, rows::GROUPS, sets::GROUPS];
         let flags =
@@ -87,10 +88,10 @@ impl Request {
             {
                 self.command.extend(raw);
                 if self.command.is_empty() {
-                    return Err(Error::Usage("a command must follow `--`".to_owned()));
+                    return Err(Misuse::NothingAfterDashes.into());
                 }
             }
-            let flag = match parser.next().map_err(usage)? {
+            let flag = match parser.next().map_err(Misuse::Syntax)? {
                 None => return Ok(self),
                 Some(Arg::Value(word)) if takes_operands => {
                     self.operands.push(word);
@@ -101,10 +102,10 @@ impl Request {
             let value = if flag.takes == Takes::Nothing {
                 OsString::new()
             } else {
-                parser.value().map_err(usage)?
+                parser.value().map_err(Misuse::Syntax)?
             };
             if value == "--" {
-                return Err(Error::Usage(format!("{flag} needs a value: {}", flag.synopsis())));
+                return Err(Misuse::NoValue(flag).into());
             }
             self.given.push((flag, value));
         }
@@ -154,7 +155,7 @@ impl Request {
     }
 
     pub fn required(&self, flag: &Flag) -> Result<&OsStr> {
-        self.value(flag).ok_or_else(|| Error::Usage(format!("{} is missing", flag.synopsis())))
+        self.value(flag).ok_or_else(|| Error::from(Misuse::Missing(*flag)))
     }
 
     pub fn path(&self, flag: &Flag) -> Option<PathBuf> {
@@ -223,7 +224,7 @@ impl Request {
     /// Refuses the first of `flags` that was given. `why` completes "--flag …".
     pub fn forbid(&self, flags: &[Flag], why: &str) -> Result<()> {
         match flags.iter().find(|flag| self.has(flag)) {
-            Some(flag) => Err(Error::Usage(format!("{flag} {why}"))),
+            Some(flag) => Err(Misuse::Forbidden { flag: *flag, why: why.into() }.into()),
             None => Ok(()),
         }
     }
@@ -249,12 +250,12 @@ impl Request {
     }
 }
 
-fn usage(error: lexopt::Error) -> Error {
-    Error::Usage(error.to_string())
-}
-
 fn wrong_value(flag: &Flag, wanted: &str, value: &OsStr) -> Error {
-    Error::Usage(format!("{flag} takes {wanted}, not `{}`", value.display()))
+    Error::from(Misuse::WrongValue {
+        flag: *flag,
+        wanted: wanted.into(),
+        value: value.display().to_string(),
+    })
 }
 
 fn look_up(flags: &[&Flag], arg: &Arg, takes_command: bool) -> Result<Flag> {
@@ -262,15 +263,18 @@ fn look_up(flags: &[&Flag], arg: &Arg, takes_command: bool) -> Result<Flag> {
     match arg {
         Arg::Short(letter) => flags()
             .find(|flag| flag.short == Some(*letter))
-            .ok_or_else(|| Error::Usage(format!("there is no flag -{letter}"))),
+            .ok_or_else(|| Error::from(Misuse::NoSuchLetter(*letter))),
         Arg::Long(name) => flags().find(|flag| flag.long == *name).ok_or_else(|| {
             let guess = closest(name, flags().map(|flag| flag.long));
             let guess = guess.map(|name| format!("; did you mean --{name}?"));
-            Error::Usage(format!("there is no flag --{name}{}", guess.unwrap_or_default()))
+            Error::from(Misuse::NoSuchFlag {
+                name: name.to_string(),
+                guess: guess.unwrap_or_default(),
+            })
         }),
         Arg::Value(word) => {
             let hint = if takes_command { "; put `--` before a command to run" } else { "" };
-            Err(Error::Usage(format!("`{}` belongs to no flag{hint}", word.display())))
+            Err(Misuse::StrayWord { word: word.display().to_string(), hint }.into())
         }
     }
 }

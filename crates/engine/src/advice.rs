@@ -12,6 +12,7 @@ use firstbad_verdict::Events;
 use firstbad_verdict::text::shell_line;
 
 use crate::Judge;
+use crate::messages::EngineWarning;
 use crate::toolchains::shell::files_among;
 
 /// Setups that have taken less than this in all are not worth a word.
@@ -59,9 +60,7 @@ impl<'a> Advice<'a> {
                 && callers != commits
             {
                 let [name, remedy] = self.remedy(&script);
-                self.events.warn(format!(
-                    "each commit's own {name} runs, which differs from yours; to use yours, {remedy}"
-                ));
+                self.events.warn(EngineWarning::OwnScriptRuns { name, remedy });
                 self.seen().files.insert(script);
             }
         }
@@ -88,10 +87,7 @@ impl<'a> Advice<'a> {
         for file in missing.filter(|file| Some(&**file) != lent) {
             let [name, remedy] = self.remedy(&file);
             if is_end {
-                self.events.warn(format!(
-                    "{name} is in your directory, but not in the private checkout. If it is build \
-                     output, make it in --setup; if every version needs yours, {remedy}"
-                ));
+                self.events.warn(EngineWarning::NotInCheckout { name, remedy });
             }
             self.seen().files.insert(file);
         }

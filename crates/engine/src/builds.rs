@@ -7,8 +7,9 @@ use std::sync::{Mutex, PoisonError};
 use firstbad_history::{History, Source};
 use firstbad_process::Stage;
 use firstbad_results::{Run, Settings};
-use firstbad_verdict::{Error, Events, IoContext, Result, Verdict};
+use firstbad_verdict::{Events, IoContext, Result, Verdict};
 
+use crate::messages::EngineError;
 use crate::toolchains::shell::as_argument;
 use crate::{
     Identity, Judge, Judged, Record, Slot, Subject, Testbed, Tester, Ticket, Version, Workspace,
@@ -34,10 +35,7 @@ impl Testbed {
         if let Some((flag, folder)) =
             self.probes.folders().find(|it| history.would_take_for_a_build(it.1))
         {
-            return Err(Error::Input(format!(
-                "{flag} {} would change the history, as one more build; name another place",
-                folder.display()
-            )));
+            return Err(EngineError::WouldBeABuild { flag, folder: folder.clone() }.into());
         }
         let inputs = [history.inputs(), judge.inputs()].concat();
         Ok((history, judge, Workspace::open(&self.probes, &inputs, events)?))
@@ -61,7 +59,8 @@ impl<'a> HistorySubject<'a> {
     /// The part of a result's `runs` that both tools have.
     pub fn run_of(&self, record: &Record<usize>) -> Run {
         let Record { probe, verdict, seconds, reused, ref judged, .. } = *record;
-        let (name, position) = (self.key(&probe), self.history.graph.position(probe));
+        let (name, position) =
+            (self.history.name(probe).to_owned(), self.history.graph.position(probe));
         let (reason, value, (left, span, role, aside)) =
             (judged.reason.clone(), judged.value, Default::default());
         Run { name, position, verdict, reason, seconds, left, span, role, aside, value, reused }
@@ -152,12 +151,21 @@ impl Subject for HistorySubject<'_> {
             .clone()
     }
 
+    /// Names that hold secrets may differ in nothing else, so those are stored with their numbers.
     fn key(&self, &build: &usize) -> String {
-        self.history.name(build).to_owned()
+        let shown = self.workspace.events.clean(self.history.name(build));
+        if shown == self.history.name(build) { shown } else { format!("{shown} #{build}") }
     }
 
     fn probe_of(&self, key: &str) -> Option<usize> {
-        self.history.number(key)
+        let numbered = || {
+            key.rsplit_once(" #")?
+                .1
+                .parse()
+                .ok()
+                .filter(|it| self.history.graph.builds().contains(it))
+        };
+        self.history.number(key).or_else(|| numbered().filter(|build| self.key(build) == key))
     }
 
     fn identity(&self) -> Result<Identity> {

@@ -5,13 +5,14 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use firstbad_cli::flags::*;
-use firstbad_cli::{Flag, QUIET, Request, VERBOSE};
+use firstbad_cli::{Flag, Misuse, QUIET, Request, VERBOSE};
 use firstbad_history::git::Files;
 use firstbad_history::{Builds, GitOptions};
-use firstbad_verdict::{Direction, Error, Result};
+use firstbad_verdict::{Direction, Result};
 use regex::bytes::Regex;
 
 use crate::measure::{Measure, finite};
+use crate::messages::EngineError;
 use crate::{JudgeOptions, RunOptions, Test, Testbed};
 
 const MOST_JOBS: usize = 1024;
@@ -51,11 +52,13 @@ pub fn judge(request: &Request, test: Option<Test>) -> Result<JudgeOptions> {
 }
 
 /// A pattern whose first group is a number.
-pub fn number_pattern(request: &Request, flag: &Flag, example: &str) -> Result<Option<String>> {
+pub fn number_pattern(
+    request: &Request,
+    flag: &Flag,
+    example: &'static str,
+) -> Result<Option<String>> {
     match pattern(request, flag)? {
-        Some((_, 0)) => {
-            Err(Error::Usage(format!("{flag} needs a group around the number, as in {example}")))
-        }
+        Some((_, 0)) => Err(EngineError::NoGroup { flag: *flag, example }.into()),
         found => Ok(found.map(|(pattern, _)| pattern)),
     }
 }
@@ -70,7 +73,7 @@ fn measure(request: &Request) -> Result<Option<Measure>> {
     let bad_above = request.read(&BAD_ABOVE, "a number", finite)?;
     let bad_below = request.read(&BAD_BELOW, "a number", finite)?;
     if bad_below.zip(bad_above).is_some_and(|(below, above)| below > above) {
-        return Err(Error::Usage("--bad-below is over --bad-above, so nothing is good".to_owned()));
+        return Err(Misuse::Unfit("--bad-below is over --bad-above, so nothing is good").into());
     }
     Ok(Some(Measure { pattern, bad_above, bad_below }))
 }
@@ -140,14 +143,14 @@ fn pattern(request: &Request, flag: &Flag) -> Result<Option<(String, usize)>> {
     let Some(pattern) = request.text(flag)? else { return Ok(None) };
     match Regex::new(&pattern) {
         Ok(regex) => Ok(Some((pattern, regex.captures_len() - 1))),
-        Err(error) => Err(Error::Usage(format!("{flag} is no regular expression: {error}"))),
+        Err(error) => Err(EngineError::NoPattern { flag: *flag, error }.into()),
     }
 }
 
 fn timeout_is_bad(request: &Request) -> Result<bool> {
     let is_bad = request.choice(&ON_TIMEOUT)? == Some("bad");
     if is_bad && !request.has(&TIMEOUT) {
-        return Err(Error::Usage("--on-timeout bad needs --timeout".to_owned()));
+        return Err(Misuse::Unfit("--on-timeout bad needs --timeout").into());
     }
     Ok(is_bad)
 }

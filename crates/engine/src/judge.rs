@@ -10,6 +10,7 @@ use firstbad_verdict::secrets::{Secrets, Text};
 use firstbad_verdict::text::{excerpt, shell_line};
 use firstbad_verdict::{Error, Events, IoContext, Result, Verdict};
 
+use crate::messages::{EngineError, EngineWarning};
 use crate::pipeline::{Pipeline, SCRIPT};
 use crate::rules::{self, Fate, Rules};
 use crate::toolchains::python::find_python;
@@ -34,13 +35,13 @@ impl Judge {
         events: &Events,
     ) -> Result<Self> {
         let python = options.python.as_deref();
-        let missing = "name a test with `-- COMMAND`, or give --input CSV --expect INTEGER";
+
         let nothing = Test::Command(Vec::new());
         let test = options
             .test
             .as_ref()
             .or(options.by_hand.then_some(&nothing))
-            .ok_or_else(|| Error::Usage(missing.to_owned()))?;
+            .ok_or(EngineError::NoTest)?;
         let (rules, words, pipeline) = match test {
             Test::Command(words) => (&rules::TEST, words.clone(), None),
             Test::Loader(words) => (&rules::LOADER, words.clone(), None),
@@ -155,8 +156,8 @@ impl Judge {
         let judged =
             |(verdict, more)| Judged::of(report, verdict, format!("{subject}{ending}{more}"));
         let befall = |fate| match (fate, is_end) {
-            (Fate::Abort(message), _) | (Fate::AbortAtEnd(message), true) => {
-                Err(self.broken(report, message))
+            (Fate::Abort(advice), _) | (Fate::AbortAtEnd(advice), true) => {
+                Err(self.broken(report, advice))
             }
             _ => Ok(judged((Verdict::Unknown, ""))),
         };
@@ -186,12 +187,12 @@ impl Judge {
     }
 
     /// What to say of a probe that [`verdict`](Self::verdict) let pass as unknown.
-    pub(crate) fn warning(&self, report: &Report) -> Option<String> {
+    pub(crate) fn warning(&self, report: &Report) -> Option<EngineWarning> {
         let ending = &report.ending;
         (report.stage == Stage::Command
             && self.pipeline.is_none()
             && (self.rules.kind_of)(ending) == Kind::CannotRun)
-            .then(|| format!("in some builds `{}` {ending}; they are unknown", self.line()))
+            .then(|| EngineWarning::SomeCannotRun { line: self.line(), ending: ending.clone() })
     }
 
     fn line(&self) -> String {
@@ -199,26 +200,36 @@ impl Judge {
         shell_line(self.secrets.clean_command(&Vec::from_iter(words)))
     }
 
-    fn broken(&self, report: &Report, message: &str) -> Error {
-        let line = match (report.stage, &self.options.setup) {
-            (Stage::Setup, Some(setup)) => {
+    fn broken(&self, report: &Report, advice: &'static str) -> Error {
+        let who = match (report.stage, &self.options.setup) {
+            (Stage::Setup, Some(setup)) => format!(
+                "the setup `{}`",
                 self.secrets.clean(&setup.to_string_lossy(), Text::Output)
-            }
-            _ => self.line(),
+            ),
+            _ => format!(
+                "the {} `{}`",
+                if self.is_loader() { "loader" } else { "test" },
+                self.line()
+            ),
         };
-        let message = message.replace("{ending}", &report.ending.to_string());
         let output = Some(&report.seen.tail).filter(|output| !output.is_empty());
         let output = output
             .map(|output| format!("\n{}", excerpt(&Failure::of_output(output).quote(10), 10)));
-        Error::Input(message.replace("{line}", &line) + &output.unwrap_or_default())
+        EngineError::Broken {
+            who,
+            ending: report.ending.clone(),
+            advice,
+            output: output.unwrap_or_default(),
+        }
+        .into()
     }
 }
 
 /// The abort for a full disk. `who` ran out of space, and a `suspect` is not to blame for it.
 pub fn out_of_space(who: &str, suspect: &str, output: &str) -> Error {
-    Error::Input(format!(
-        "{who} ran out of disk space, which is no {suspect}'s fault; free some, or use another \
-         disk:\n{}",
-        excerpt(output, 8)
-    ))
+    Error::from(EngineError::OutOfSpace {
+        who: who.into(),
+        suspect: suspect.into(),
+        output: excerpt(output, 8),
+    })
 }

@@ -10,6 +10,7 @@ use firstbad_search::{Observation, Search, Timing};
 use firstbad_verdict::text::inline;
 use firstbad_verdict::{Event, Events, Result, RunVerdict, Verdict};
 
+use crate::messages::EngineWarning;
 use crate::store::{Entry, Identity, Store};
 use crate::{Judged, RunOptions, Subject};
 
@@ -248,16 +249,23 @@ impl<'a, S: Subject> Ledger<'a, S> {
 
     fn replay(&mut self, search: &mut SearchOn<S>) {
         for place in self.store.backlog.places() {
-            let probe =
-                self.store.backlog.probe_at(place).and_then(|key| self.subject.probe_of(key));
-            if let Some(probe) = probe.filter(|probe| self.budget() > 0 && search.matters(probe)) {
-                self.reuse(search, &probe);
+            let Some(key) = self.store.backlog.probe_at(place).map(str::to_owned) else { continue };
+            if let Some(probe) = self
+                .subject
+                .probe_of(&key)
+                .filter(|probe| self.budget() > 0 && search.matters(probe))
+            {
+                self.reuse_as(search, &probe, &key);
             }
         }
     }
 
     fn reuse(&mut self, search: &mut SearchOn<S>, probe: &S::Probe) -> bool {
-        let Some(entry) = self.store.take(&self.subject.key(probe)) else { return false };
+        self.reuse_as(search, probe, &self.subject.key(probe))
+    }
+
+    fn reuse_as(&mut self, search: &mut SearchOn<S>, probe: &S::Probe, key: &str) -> bool {
+        let Some(entry) = self.store.take(key) else { return false };
         let (place, record) = (self.records.len(), self.begin(probe.clone()));
         let Entry { tick, overlaps, sitting, .. } = entry;
         let began = (tick - 1).saturating_sub(overlaps);
@@ -344,7 +352,7 @@ impl<'a, S: Subject> Ledger<'a, S> {
     fn entry_of(&self, record: &Record<S::Probe>, mut judged: Judged) -> Entry {
         judged.reason = self.events.clean(judged.reason);
         let (probe, seconds, sitting) =
-            (self.store.key(self.subject.key(&record.probe)), record.seconds, self.store.sitting);
+            (self.subject.key(&record.probe), record.seconds, self.store.sitting);
         let timeout = self.options.timeout.map(|timeout| timeout.as_secs_f64());
         Entry { probe, seconds, timeout, sitting, judged, ..Entry::default() }
     }
@@ -398,7 +406,7 @@ impl<'a, S: Subject> Ledger<'a, S> {
         }
         // The answer does not depend on it, and the next sitting doubts these verdicts anyway.
         if let Err(error) = lines.iter().try_for_each(|line| self.store.withdraw(line)) {
-            self.events.warn(format!("verdicts in doubt stay in the journal: {error}"));
+            self.events.warn(EngineWarning::StayInJournal(error));
         }
     }
 
@@ -407,10 +415,10 @@ impl<'a, S: Subject> Ledger<'a, S> {
         if self.streak.values().sum::<usize>() == STREAK {
             let reasons =
                 self.streak.iter().map(|(why, times)| format!("{times} × {}", inline(why)));
-            self.events.warn(format!(
-                "{STREAK} probes in a row were unknown: {}. -v shows their output",
-                reasons.collect::<Vec<_>>().join("; ")
-            ));
+            self.events.warn(EngineWarning::ManyUnknown {
+                count: STREAK,
+                reasons: Vec::from_iter(reasons).join("; "),
+            });
         }
     }
 }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use firstbad_verdict::{Error, Result};
 
 use crate::Measure;
+use crate::messages::EngineError;
 
 /// A history, its judge, and how probes run: what `bisect-run` and `verify` both need.
 #[derive(Clone, Debug, Default)]
@@ -51,7 +52,7 @@ pub struct JudgeOptions {
 impl JudgeOptions {
     /// Refuses a judge that gives only numbers, for a tool that needs good and bad.
     pub fn require_verdicts(&self) -> Result<()> {
-        let missing = || Error::Usage("a number needs --bad-above or --bad-below here".to_owned());
+        let missing = || Error::from(EngineError::NoThreshold);
         if self.only_measures() { Err(missing()) } else { Ok(()) }
     }
 

@@ -8,6 +8,7 @@ use firstbad_process::{Kind, Report, Status, integer};
 use firstbad_verdict::{Error, IoContext, Result, Verdict};
 
 use crate::Judged;
+use crate::messages::EngineError;
 use crate::toolchains::python::find_python;
 use crate::toolchains::shell::as_argument;
 
@@ -22,13 +23,10 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub fn new(input: &Path, expect: &str, python: Option<&Path>) -> Result<Self> {
-        let wrong = || Error::Usage(format!("--expect takes an integer, not `{expect}`"));
+        let wrong = || Error::from(EngineError::NoInteger(expect.into()));
         let expected = integer(expect.as_bytes()).ok_or_else(wrong)?;
         if !fs::metadata(input).cannot("read --input", input)?.is_file() {
-            let input = input.display();
-            return Err(Error::Input(format!(
-                "--input {input} is no regular file; name the CSV file"
-            )));
+            return Err(EngineError::InputIsNoFile(input.into()).into());
         }
         File::open(input).cannot("read --input", input)?;
         Ok(Self {
@@ -46,10 +44,11 @@ impl Pipeline {
     pub fn verdict(&self, report: &Report) -> Result<Judged> {
         let (verdict, reason) = match (&report.ending, &report.seen.totals[..]) {
             (Status::NotStarted(why), _) => {
-                return Err(Error::Input(format!(
-                    "cannot start the interpreter {}: {why}; name another with --python",
-                    self.python.display()
-                )));
+                return Err(EngineError::InterpreterFails {
+                    python: self.python.clone(),
+                    why: why.clone(),
+                }
+                .into());
             }
             (ending, _) if ending.kind() != Kind::Passed => {
                 (Verdict::Unknown, format!("the pipeline {ending}"))

@@ -4,7 +4,7 @@ use firstbad_process::{Kind, Status};
 use firstbad_verdict::{Code, Verdict};
 use rustix::process::Signal;
 
-/// What becomes of a probe that gave no verdict. In a message, `{line}` is the command.
+/// What becomes of a probe that gave no verdict. An abort has the advice that follows its ending.
 #[derive(Clone, Copy)]
 pub enum Fate {
     Unknown,
@@ -34,14 +34,14 @@ pub const TEST: Rules = Rules {
     kind_of: Status::kind,
     setup_fails: Fate::Unknown,
     setup_cannot_run: Fate::AbortAtEnd(
-        "the setup {ending}\nCheck that all that --setup calls exists and is executable.",
+        "\nCheck that all that --setup calls exists and is executable.",
     ),
     cannot_run: Fate::AbortAtEnd(
-        "the test `{line}` {ending}\nCheck that the test and all that it calls exist and are \
+        "\nCheck that the test and all that it calls exist and are \
          executable, and that a script starts with #!.",
     ),
     killed: Fate::Abort(
-        "the test `{line}` {ending}\nThat is no verdict. If it is the bug, have the test exit 1 \
+        "\nThat is no verdict. If it is the bug, have the test exit 1 \
          for it.",
     ),
     subject: "",
@@ -50,17 +50,14 @@ pub const TEST: Rules = Rules {
     fails_without_match: (Verdict::Unknown, ", but no line matches"),
 };
 
-const RESET_FAILED: Fate =
-    Fate::Abort("the setup `{line}` {ending}; it must pass before each probe");
+const RESET_FAILED: Fate = Fate::Abort("; it must pass before each probe");
 
 pub const LOADER: Rules = Rules {
     scripts: "the loader",
     kind_of: kind_for_loader,
     setup_fails: RESET_FAILED,
     setup_cannot_run: RESET_FAILED,
-    cannot_run: Fate::Abort(
-        "the loader `{line}` {ending}; check that its programs exist and are executable",
-    ),
+    cannot_run: Fate::Abort("; check that its programs exist and are executable"),
     killed: Fate::Unknown,
     subject: "the loader ",
     matches: (Verdict::Bad, ", with a match"),

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use firstbad_process::OutputFile;
-use firstbad_verdict::{Error, Result};
+use firstbad_verdict::Result;
 
 use crate::Memory;
+use crate::messages::EngineError;
 
 /// The default runs one probe at a time, here, with no limit, and keeps nothing.
 #[derive(Clone, Debug, Default)]
@@ -67,9 +68,7 @@ impl RunOptions {
         let mut check = |&(flag, path): &(&str, &PathBuf)| {
             let file = OutputFile::check(flag, path, &taken)?;
             if matches!(file, OutputFile::Stdout) && std::mem::replace(&mut is_stdout_taken, true) {
-                return Err(Error::Usage(format!(
-                    "{flag} would share stdout with another output; name a file for it, or for --out"
-                )));
+                return Err(EngineError::SharesStdout(flag.into()).into());
             }
             taken.push(path.clone());
             Ok(file)

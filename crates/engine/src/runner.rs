@@ -12,6 +12,7 @@ use firstbad_process::{Chores, Kind, Report, RunSettings, Task, attended, signal
 use firstbad_verdict::{Error, Events, IoContext, Result};
 
 use crate::RunOptions;
+use crate::messages::EngineError;
 
 pub struct Runner {
     timeout: Option<Duration>,
@@ -86,7 +87,7 @@ impl Ticket<'_> {
             && report.ending.tells_of_signal()
             && !self.is_last_try
         {
-            return Err(Error::Launch(format!("on the node, the probe {}", report.ending)));
+            return Err(Error::Launch(Box::new(EngineError::KilledOnNode(report.ending))));
         }
         Ok(report)
     }

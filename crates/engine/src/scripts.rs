@@ -11,9 +11,10 @@ use std::time::{Duration, SystemTime};
 
 use firstbad_history::git::{Files, GitHistory};
 use firstbad_process::{Report, Stage, Task};
-use firstbad_verdict::{Error, Events, IoContext, Result};
+use firstbad_verdict::{Events, IoContext, Result};
 
 use crate::Judge;
+use crate::messages::{EngineError, EngineWarning};
 use crate::toolchains::shell::script_of;
 
 /// A larger program is not copied, so a change to it ends the search.
@@ -148,7 +149,7 @@ impl Scripts {
             if *fate != Fate::InPlace || stamp_of(&script.path) == script.stamp {
                 continue;
             }
-            let (name, when) = (script.path.display(), last_change(&script.path));
+            let (name, when) = (script.path.clone(), last_change(&script.path));
             let is_then =
                 |&(start, end): &(_, Option<_>)| start <= when && end.is_none_or(|end| when <= end);
             let in_setup = self.has_setup && setups.iter().any(is_then);
@@ -156,10 +157,7 @@ impl Scripts {
                 *fate = Fate::WrittenByProbes;
                 // What probes write, the first ones write too.
                 if setups.iter().filter(|(_, end)| end.is_some_and(|end| end < when)).count() > 1 {
-                    self.events.warn(format!(
-                        "{name} changed during the search; unless the setup or the test wrote it, \
-                         the verdicts are those of two tests"
-                    ));
+                    self.events.warn(EngineWarning::ScriptRewritten(name));
                 }
                 continue;
             }
@@ -168,14 +166,10 @@ impl Scripts {
                 Some(copy) if script.word.is_some() => {
                     *fate = Fate::Copied;
                     link_surroundings(copy, &script.path);
-                    self.events
-                        .warn(format!("{name} has changed; the search keeps to the old one"));
+                    self.events.warn(EngineWarning::ScriptKept(name));
                 }
                 _ => {
-                    let advice = "put it back, or search with a copy of it";
-                    return Err(Error::Input(format!(
-                        "{name} changed during the search; {advice}"
-                    )));
+                    return Err(EngineError::ScriptChanged(name).into());
                 }
             }
         }

@@ -14,6 +14,7 @@ use firstbad_verdict::{Error, Events, IoContext, Result, Verdict};
 
 use crate::advice::Advice;
 use crate::clues::{self, ReadRequests};
+use crate::messages::{EngineError, EngineWarning};
 use crate::scripts::{self, Scripts};
 use crate::toolchains::cargo;
 use crate::{Identity, Judge, Judged, Placeholders, RunOptions, Ticket, Workspace};
@@ -212,8 +213,10 @@ impl<'a> Tester<'a> {
         };
         match checkout.check_out(version.name, git.files, &ticket.chores()) {
             Err(GitError::Refused(why) | GitError::Hung(why)) if version.is_newer_end.is_none() => {
-                let name = version.label;
-                self.events.warn(format!("{name} cannot be checked out, so it is unknown: {why}"));
+                self.events.warn(EngineWarning::NoCheckout {
+                    name: version.label.into(),
+                    why: why.clone(),
+                });
                 let unknown = Judged::new(Verdict::Unknown, "it cannot be checked out");
                 return Ok(Some(Judged { output: why, is_transient: true, ..unknown }));
             }
@@ -304,8 +307,12 @@ impl<'a> Tester<'a> {
             }
             advice.on_missing_files(&folder, output, self.spare_program.is_some(), is_end);
         }
-        judged
-            .map_err(|why| Error::Input(format!("at {}, {why}", self.events.clean(version.label))))
+        judged.map_err(|why| {
+            Error::from(EngineError::At {
+                label: self.events.clean(version.label),
+                why: why.into(),
+            })
+        })
     }
 }
 

@@ -7,6 +7,7 @@ use firstbad_process::Stopwatch;
 use firstbad_process::cancel::Cancel;
 use firstbad_verdict::{Error, Result};
 
+use crate::messages::EngineError;
 use crate::{Judged, Runner, Subject, Ticket};
 
 const LAUNCH_TRIES: usize = 3;
@@ -53,13 +54,17 @@ impl<S: Subject> Worker<S> {
                     tries -= 1;
                 }
                 Ok(Err(Error::Launch(why))) if is_last_try => {
-                    return Err(Error::Launch(format!("{label}, tried {tries} times: {why}")));
+                    return Err(Error::Launch(Box::new(EngineError::GaveUp {
+                        label: label.into(),
+                        tries,
+                        why: why.to_string(),
+                    })));
                 }
                 Ok(Err(Error::Launch(why))) => {
                     runner.events.note(format!("{label} will be tried again: {why}"));
                 }
                 Ok(result) => return result,
-                Err(_) => return Err(Error::Input(format!("the worker for {label} failed"))),
+                Err(_) => return Err(EngineError::WorkerFailed(label.into()).into()),
             }
         }
     }

@@ -4,17 +4,18 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use firstbad_bisect_run::hunks;
-use firstbad_cli::Request;
 use firstbad_cli::flags::builds::{ASK, FIND_FIX};
 use firstbad_cli::flags::rows::{CSV, FIELD, FRAGMENTS, LOADER, NO_FIELD};
 use firstbad_cli::flags::sets::{HUNKS, ITEMS, NEW, OLD, UNCOMMITTED};
 use firstbad_cli::flags::{BAD, GIT, GOOD, HIST, INPUT, LIST};
+use firstbad_cli::{Misuse, Request};
 use firstbad_engine::toolchains::shell::through_shell;
 use firstbad_report::flags::{DIR, RESULTS};
 use firstbad_set_bisect::ITEMS_MARK;
 use firstbad_verdict::{Error, IoContext, Result};
 use firstbad_words::SearchView;
 
+use crate::messages::FrontError;
 use crate::state::{Remembered, State};
 use crate::subcommands::{COMMIT, GIT_FIRSTBAD};
 
@@ -31,8 +32,7 @@ pub fn commit(request: &mut Request) -> Result<Search> {
     imply_commits(request)?;
     let options = search(request)?;
     if options.is_noisy() && options.testbed.history.older.is_empty() {
-        let advice = "name the older commit, as in `firstbad commit v1.2 …`";
-        return Err(Error::Usage(format!("a noisy search cannot look back; {advice}")));
+        return Err(FrontError::NoisyLookBack.into());
     }
     Ok(options)
 }
@@ -45,7 +45,7 @@ pub fn build(request: &mut Request) -> Result<Search> {
             builds != "-" && Path::new(&builds).metadata().cannot("read", &builds)?.is_dir();
         request.imply(if is_folder { &HIST } else { &LIST }, builds);
     } else if !request.has(&HIST) && !request.has(&LIST) {
-        return Err(Error::Usage("name a folder of builds, or a file that lists them".to_owned()));
+        return Err(Misuse::Unfit("name a folder of builds, or a file that lists them").into());
     }
     let mut options = search(request)?;
     let is_checked_first = !options.is_noisy() && !options.lazy_ends;
@@ -59,7 +59,7 @@ pub fn build(request: &mut Request) -> Result<Search> {
 fn search(request: &Request) -> Result<Search> {
     if request.command.is_empty() && !request.has(&ASK) && !request.has(&INPUT) {
         let missing = "name a test after `--`, or give --ask to be the judge yourself";
-        return Err(Error::Usage(missing.to_owned()));
+        return Err(Misuse::Unfit(missing).into());
     }
     Ok(Search {
         repeat_seconds: REPEAT_SECONDS,
@@ -73,7 +73,7 @@ pub fn row(request: &mut Request) -> Result<firstbad_row_bisect::Options> {
         request.imply(&CSV, file);
     }
     if !request.has(&CSV) || request.command.is_empty() && !request.has(&LOADER) {
-        return Err(Error::Usage("name the file, and after `--` the loader".to_owned()));
+        return Err(Misuse::Unfit("name the file, and after `--` the loader").into());
     }
     let mut options = firstbad_row_bisect::flags::options(&as_run(request))?;
     options.windows_above = (!request.has(&FRAGMENTS)).then_some(LARGE_FILE_BYTES);
@@ -106,11 +106,7 @@ pub fn hunk(request: &mut Request) -> Result<SetSearch> {
 
 /// `typed`, after the test of the last search here and, unless it names other hunks, its culprit.
 fn with_last_test(typed: &Request) -> Result<Request> {
-    let refuse = |why: &str| {
-        Error::Usage(format!(
-            "{why}; name a test after `--`, as in `firstbad hunk HEAD -- ./test.sh`"
-        ))
-    };
+    let refuse = |why: &str| Error::from(FrontError::NoLastTest(why.into()));
     let last = State::find().ok().and_then(|state| state.last_search());
     let Remembered { result: last, typed: earlier } =
         last.ok_or_else(|| refuse("no search of commits is remembered for this directory"))?;
@@ -139,7 +135,7 @@ pub fn item(request: &mut Request) -> Result<SetSearch> {
         request.forbid(&[ITEMS], "names a second list")?;
         request.imply(&ITEMS, file);
     } else if !request.has(&ITEMS) {
-        return Err(Error::Usage("name a file with an item on each line".to_owned()));
+        return Err(Misuse::Unfit("name a file with an item on each line").into());
     }
     let (is_one_line, mut request) = (request.command.len() == 1, as_run(request));
     // In a line for the shell, the items must stay apart, and stay text.
@@ -165,7 +161,7 @@ pub fn pin(request: &mut Request) -> Result<SetSearch> {
         _ => {
             let wanted = "name two files: the pins with which the test passes, and then those with \
                           which it fails";
-            return Err(Error::Usage(wanted.to_owned()));
+            return Err(Misuse::Unfit(wanted).into());
         }
     }
     set(&as_run(request))
@@ -183,7 +179,7 @@ pub fn verify(request: &mut Request) -> Result<firstbad_verify::Options> {
         imply_commits(request)?;
     }
     if request.has(&GIT) && !request.has(&GOOD) {
-        return Err(Error::Usage("name a good commit, as in `firstbad verify v1.2 -- …`".into()));
+        return Err(Misuse::Unfit("name a good commit, as in `firstbad verify v1.2 -- …`").into());
     }
     firstbad_verify::flags::options(&as_run(request))
 }
@@ -196,7 +192,7 @@ pub fn report(request: &Request) -> Result<Vec<PathBuf>> {
         results.extend(request.path(&flag).or(usual.filter(|path| path.exists())));
     }
     if let Some(dir) = request.path(&DIR).filter(|_| results.is_empty()) {
-        return Err(Error::Input(format!("{} holds no result; name the file", dir.display())));
+        return Err(FrontError::NoResult(dir).into());
     }
     Ok(results)
 }
@@ -214,10 +210,7 @@ fn as_run(request: &Request) -> Request {
 
 fn operand(request: &Request) -> Result<Option<OsString>> {
     match request.operands() {
-        [_, second, ..] => Err(Error::Usage(format!(
-            "`{}` is one word too many; a range is GOOD..BAD, and a command comes after `--`",
-            second.display()
-        ))),
+        [_, second, ..] => Err(FrontError::OneWordTooMany(second.display().to_string()).into()),
         operands => Ok(operands.first().cloned()),
     }
 }
@@ -230,7 +223,7 @@ fn imply_commits(request: &mut Request) -> Result<()> {
     let Some(range) = operand(request)? else { return Ok(()) };
     let range = range.to_string_lossy();
     if range.contains("...") && !range.starts_with(":/") {
-        return Err(Error::Usage(format!("write the range `{range}` with two dots, as GOOD..BAD")));
+        return Err(FrontError::ThreeDots(range.into()).into());
     }
     let ends = range.split_once("..").filter(|_| !range.starts_with(":/"));
     let (older, newer) = ends.unwrap_or((&range, ""));

@@ -2,6 +2,7 @@
 
 mod anchors;
 mod flags;
+mod messages;
 
 mod search_paths;
 

@@ -10,6 +10,8 @@ use firstbad_history::git::Repository;
 use firstbad_verdict::Events;
 use firstbad_verdict::text::inline;
 
+use crate::messages::FrontWarning;
+
 const VARIABLES: [&str; 7] =
     ["PATH", "LD_LIBRARY_PATH", "PYTHONPATH", "NODE_PATH", "PERL5LIB", "RUBYLIB", "CLASSPATH"];
 
@@ -48,10 +50,7 @@ pub fn redirect(
         judge.search_paths.insert(variable, places);
     }
     if python::repoints_environment(commands) {
-        events.warn(
-            "an editable install points your Python environment at a checkout, which is deleted \
-             in the end; run that install again in your work tree afterwards",
-        );
+        events.warn(FrontWarning::EditableInstall);
     }
 }
 

@@ -12,6 +12,8 @@ use firstbad_verdict::{Error, IoContext, Result};
 use firstbad_words::SearchView;
 use serde::{Deserialize, Serialize};
 
+use crate::messages::FrontError;
+
 /// Above this, the files that were written longest ago go.
 const MOST_BYTES: u64 = 64 << 20;
 const LARGEST_RESULT: usize = 16 << 20;
@@ -38,7 +40,7 @@ impl State {
     /// Where it is, whether it exists or not.
     pub fn find() -> Result<Self> {
         let home = etcetera::base_strategy::Xdg::new().ok().and_then(|xdg| xdg.state_dir());
-        let missing = || Error::Input("there is no home directory; set XDG_STATE_HOME".to_owned());
+        let missing = || Error::from(FrontError::NoHome);
         Ok(Self { folder: home.ok_or_else(missing)?.join("firstbad") })
     }
 
@@ -70,10 +72,7 @@ impl State {
     pub fn last_results(&self) -> Result<Vec<PathBuf>> {
         let search = self.result_here()?;
         if !search.is_file() {
-            let advice = "run this where you searched, or name a result that --out wrote";
-            return Err(Error::Input(format!(
-                "no search is remembered for this directory; {advice}"
-            )));
+            return Err(FrontError::NoLastSearch.into());
         }
         let later = [CHECK, HUNKS].map(|kind| search.with_extension(kind));
         Ok([search].into_iter().chain(later.into_iter().filter(|path| path.is_file())).collect())

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use firstbad_bisect_run::hunks;
 use firstbad_cli::flags::FRESH;
 use firstbad_cli::{Action, Request, console};
-use firstbad_engine::{Memory, Outcome, RunOptions};
+use firstbad_engine::{EngineWarning, Memory, Outcome, RunOptions};
 use firstbad_process::{OutputFile, print};
 use firstbad_results::{RowResult, Stored};
 use firstbad_set_bisect::Source;
@@ -15,6 +15,7 @@ use firstbad_verdict::text::inline;
 use firstbad_verdict::{Exit, Result};
 use firstbad_words::{SearchView, rows};
 
+use crate::messages::FrontWarning;
 use crate::state::{Remembered, State};
 use crate::subcommands::{
     BUILD, COMMIT, FIRSTBAD, GIT_FIRSTBAD, HTML, HUNK, ITEM, JUDGE, LAB, PIN, REPORT, ROW, VERIFY,
@@ -147,7 +148,7 @@ fn report(mut results: Vec<PathBuf>, page: Option<&Path>) -> Result<Exit> {
 /// Gives `options` its memory too.
 fn open_state(options: &mut RunOptions, request: &Request) -> Option<State> {
     let state = State::open()
-        .inspect_err(|why| console::events().warn(format!("this search is not remembered: {why}")))
+        .inspect_err(|why| console::events().warn(EngineWarning::NotRemembered(why.to_string())))
         .ok()?;
     options.memory = Some(Memory { folder: state.folder.clone(), is_fresh: request.has(&FRESH) });
     Some(state)
@@ -155,6 +156,6 @@ fn open_state(options: &mut RunOptions, request: &Request) -> Option<State> {
 
 fn keep(state: Option<State>, write: impl FnOnce(State) -> Result<()>) {
     if let Some(Err(why)) = state.map(write) {
-        console::events().warn(format!("`firstbad report` will not have this result: {why}"));
+        console::events().warn(FrontWarning::NotKept(why));
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use firstbad_engine::Judged;
 use firstbad_history::git::Git;
-use firstbad_verdict::{Error, Result, Verdict};
+use firstbad_verdict::{Result, Verdict};
 use serde_json::Value;
 
 const NUMERATOR: i128 = 20;
@@ -19,9 +19,18 @@ pub struct Case {
     pub skipped: Vec<i128>,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("{object} is no case of the git lab: {why}")]
+struct NoCase {
+    object: String,
+    why: String,
+}
+
+impl firstbad_verdict::Refusal for NoCase {}
+
 pub fn judge(Case { repository, object, skipped }: &Case) -> Result<Judged> {
     let contents = Git::users(repository)?.run(["cat-file", "blob", "--", object])?;
-    let broken = |why: String| Error::Input(format!("{object} is no case of the git lab: {why}"));
+    let broken = |why: String| NoCase { object: object.clone(), why };
     let case: Value =
         serde_json::from_slice(&contents).map_err(|error| broken(error.to_string()))?;
     let field = |name: &str| {

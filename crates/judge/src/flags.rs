@@ -1,9 +1,9 @@
 //! The command line.
 
 use firstbad_cli::flags::{JUDGE, NUMBERS};
-use firstbad_cli::{Flag, Group, Request, Spec};
+use firstbad_cli::{Flag, Group, Misuse, Request, Spec};
 use firstbad_engine::flags::judge_of_builds;
-use firstbad_verdict::{Error, Exit, Result};
+use firstbad_verdict::{Exit, Result};
 
 use crate::{Case, Options};
 
@@ -40,7 +40,7 @@ pub fn options(request: &Request) -> Result<Options> {
     if let Some(repository) = request.path(&GIT) {
         request.forbid(&[&[REV], JUDGE.flags, NUMBERS.flags].concat(), "cannot go with --git")?;
         if !request.command.is_empty() {
-            return Err(Error::Usage("--git cannot go with `-- COMMAND`".to_owned()));
+            return Err(Misuse::Unfit("--git cannot go with `-- COMMAND`").into());
         }
         let skipped = request.numbers(&SKIP_STEPS)?;
         let object = request.required(&CASE)?.display().to_string();
@@ -54,7 +54,7 @@ pub fn options(request: &Request) -> Result<Options> {
     if !request.command.is_empty() {
         request.forbid(&[REV], "is for pipelines, and cannot go with `-- COMMAND`")?;
     } else if judge.test.is_some() && request.required(&REV)?.is_empty() {
-        return Err(Error::Usage("--rev is empty; name a build's folder".to_owned()));
+        return Err(Misuse::Unfit("--rev is empty; name a build's folder").into());
     }
     let probes = firstbad_engine::flags::probes(request)?;
     Ok(Options { judge, build: request.path(&REV), probes, case: None })

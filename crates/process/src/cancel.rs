@@ -6,6 +6,8 @@ use std::sync::Arc;
 use firstbad_verdict::{Error, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
+use crate::messages::ProcessError;
+
 /// Dropping this cancels the probe that holds the matching [`Cancel`].
 pub struct CancelGuard {
     _open_end: PipeWriter,
@@ -23,7 +25,6 @@ impl Cancel {
 }
 
 pub fn pair() -> Result<(CancelGuard, Cancel)> {
-    let (reader, writer) = std::io::pipe()
-        .map_err(|e| Error::Input(format!("cannot start a probe: {e}; try a lower --jobs")))?;
+    let (reader, writer) = std::io::pipe().map_err(|e| Error::from(ProcessError::NoPipe(e)))?;
     Ok((CancelGuard { _open_end: writer }, Cancel(reader.into())))
 }

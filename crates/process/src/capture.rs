@@ -12,6 +12,7 @@ use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::lines::{Line, Lines};
+use crate::messages::ProcessError;
 
 /// How far before its end the output is searched for complaints.
 const TAIL_BYTES: usize = 256 << 10;
@@ -63,7 +64,11 @@ impl<'a> Capture<'a> {
             file.map(|file| (file, path)).cannot("write the log", path)
         };
         let compile = |pattern: &Option<String>| {
-            pattern.as_deref().map(Regex::new).transpose().map_err(|e| Error::Usage(e.to_string()))
+            pattern
+                .as_deref()
+                .map(Regex::new)
+                .transpose()
+                .map_err(|e| Error::from(ProcessError::Pattern(e)))
         };
         let watcher = Watcher {
             pattern: compile(&watch.pattern)?,

@@ -13,6 +13,7 @@ use rustix::io::{Errno, ioctl_fionread};
 use rustix::process::{Pid, Signal};
 
 use crate::cancel::Cancel;
+use crate::messages::ProcessError;
 use crate::session::{self, Stopwatch};
 use crate::{Status, signals, system};
 
@@ -104,7 +105,7 @@ fn is_exhaustion(error: &io::Error) -> bool {
 }
 
 fn lost(error: impl Into<io::Error>) -> Error {
-    Error::Input(format!("cannot follow a probe: {}", error.into()))
+    Error::from(ProcessError::LostProbe(error.into()))
 }
 
 #[derive(Clone, Copy, PartialEq)]

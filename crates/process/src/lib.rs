@@ -7,6 +7,7 @@ mod child;
 mod chore;
 pub mod launcher;
 mod lines;
+mod messages;
 mod output;
 mod scratch;
 mod session;

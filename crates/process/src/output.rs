@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use firstbad_verdict::{Error, IoContext, Result};
+use firstbad_verdict::{IoContext, Result};
 use rustix::fs::Access;
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
+use crate::messages::ProcessError;
 use crate::signals;
 
 /// How long a pipe's reader has to take the result, once we have been told to stop.
@@ -91,11 +92,12 @@ impl OutputFile {
             Err(_) => resolved(input).is_ok_and(|input| input == target),
         };
         match inputs.iter().find(overlaps) {
-            Some(input) => Err(Error::Input(format!(
-                "{what} {} would change {}, which this run uses; name another place",
-                path.display(),
-                input.display()
-            ))),
+            Some(input) => Err(ProcessError::WouldChangeInput {
+                what: what.into(),
+                path: path.into(),
+                input: input.clone(),
+            }
+            .into()),
             None => Ok(()),
         }
     }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use firstbad_verdict::{Events, IoContext, Result};
 
+use crate::messages::ProcessWarning;
 use crate::signals;
 
 #[derive(Debug)]
@@ -42,7 +43,7 @@ impl Scratch {
 impl Drop for Scratch {
     fn drop(&mut self) {
         if let Err(error) = remove_tree(&self.0) {
-            self.1.warn(error);
+            self.1.warn(ProcessWarning::ScratchStays(error));
         }
     }
 }

@@ -9,6 +9,7 @@ use firstbad_verdict::{Error, Result};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::{flag, low_level};
 
+use crate::messages::ProcessError;
 use crate::system;
 
 struct Watch {
@@ -23,7 +24,7 @@ static WATCH: OnceLock<Watch> = OnceLock::new();
 /// Call it before the first scratch file or probe, and after any read that may block.
 pub fn watch() -> Result<()> {
     if WATCH.get().is_none() {
-        let watch = register().map_err(|e| Error::Input(format!("cannot catch signals: {e}")))?;
+        let watch = register().map_err(|e| Error::from(ProcessError::NoSignals(e)))?;
         WATCH.get_or_init(|| watch);
     }
     Ok(())

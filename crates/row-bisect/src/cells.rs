@@ -8,6 +8,7 @@ use firstbad_table::{Cell, Comparison};
 use firstbad_verdict::Result;
 use firstbad_verdict::text::clipped;
 
+use crate::messages::RowWarning;
 use crate::subject::RowSubject;
 
 const LONGEST_VALUE: usize = 1000;
@@ -68,9 +69,10 @@ pub fn fill(
     let culprit = findings.culprits.first().filter(|it| search.fields && !it.is_blank);
     let Some(row) = culprit.map(|culprit| culprit.row) else { return Ok(()) };
     // Nobody asked, where it is only the default.
-    let warn = |words: &str| (!search.trusts_named_cell).then(|| subject.events.warn(words));
+    let warn =
+        |warning: RowWarning| (!search.trusts_named_cell).then(|| subject.events.warn(warning));
     if subject.table.cells(row)?.is_none() {
-        warn("--field finds no cells in that row; it is for delimited files, JSON and JSON Lines");
+        warn(RowWarning::NoCells);
         return Ok(());
     }
     let mut fields = Vec::new();
@@ -87,7 +89,7 @@ pub fn fill(
         widths.dedup();
         match widths[..] {
             [Comparison::Widths(widths)] => result.field_counts = Some(widths),
-            _ => drop(warn("--field could not pin the failure on a few cells")),
+            _ => drop(warn(RowWarning::NoFewCells)),
         }
     }
     result.fields = Some(fields);

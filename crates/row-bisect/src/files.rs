@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use firstbad_process::OutputFile;
 use firstbad_search::rows::pieces::rows_before;
 use firstbad_search::rows::{Blame, Findings, Stop};
-use firstbad_verdict::{Error, Result};
+use firstbad_verdict::Result;
 
 use crate::Options;
+use crate::messages::{RowError, RowWarning};
 use crate::subject::RowSubject;
 
 const CLEAN: &str = "--clean";
@@ -25,8 +26,7 @@ impl Files {
         let named = Vec::from_iter(named.filter_map(|(flag, path)| Some((flag, path.as_ref()?))));
         let taken = |(_, path): &&(_, &PathBuf)| path.exists() || path.as_os_str() == "-";
         if let Some((flag, path)) = named.iter().find(taken).filter(|_| options.file.is_dir()) {
-            let why = "must name a folder that does not exist yet, since the input is a folder";
-            return Err(Error::Input(format!("{flag} {} {why}", path.display())));
+            return Err(RowError::NoNewFolder { flag, path: path.into() }.into());
         }
         let files = probes.check_files(&named, inputs)?.into_iter().zip(named);
         Ok(Self(files.map(|(file, (flag, path))| (flag, path.clone(), file)).collect()))
@@ -51,19 +51,15 @@ impl Files {
                 subject.table.save(&pieces, &subject.options.file, file)?;
                 written.push((*flag, path.clone()));
                 if let Some(rest) = rest.filter(|_| is_partial && *flag == CLEAN) {
-                    subject.events.warn(format!(
-                        "the search was stopped, so {CLEAN} holds only the rows that are known to \
-                         load, and none after row {}",
-                        rows_before(rest.run.end)
-                    ));
+                    subject.events.warn(RowWarning::PartlyClean(rows_before(rest.run.end)));
                 }
                 subject
                     .table
                     .about
                     .caveat
-                    .inspect(|it| subject.events.warn(format!("in what was written, {it}")));
+                    .inspect(|it| subject.events.warn(RowWarning::Written(it.to_string())));
             } else {
-                subject.events.warn(format!("{flag} {} was not written", path.display()));
+                subject.events.warn(RowWarning::NotWritten { flag, path: path.clone() });
             }
         }
         Ok(written)

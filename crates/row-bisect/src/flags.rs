@@ -2,10 +2,10 @@
 
 use firstbad_cli::flags::PYTHON;
 use firstbad_cli::flags::rows::*;
-use firstbad_cli::{Flag, Request, Spec};
+use firstbad_cli::{Flag, Misuse, Request, Spec};
 use firstbad_engine::Test;
 use firstbad_table::{Kind, Overrides, Reading};
-use firstbad_verdict::{Error, Exit, Result};
+use firstbad_verdict::{Exit, Result};
 
 use crate::Options;
 
@@ -53,7 +53,7 @@ pub fn options(request: &Request) -> Result<Options> {
         }
         _ => {
             let choice = "name one loader: either --loader SCRIPT, or a command after `--`";
-            return Err(Error::Usage(choice.to_owned()));
+            return Err(Misuse::Unfit(choice).into());
         }
     };
     let mut loader = firstbad_engine::flags::judge(request, Some(loader))?;
@@ -92,7 +92,7 @@ fn overrides(request: &Request) -> Result<Overrides> {
     let delimiter = character(request, &DELIMITER)?;
     let escape = character(request, &ESCAPE)?;
     if delimiter.is_some_and(|delimiter| delimiter == b'"' || Some(delimiter) == escape) {
-        return Err(Error::Usage(format!("{DELIMITER} cannot be the quote, or that of {ESCAPE}")));
+        return Err(Misuse::Unfit("--delimiter cannot be the quote, or that of --escape").into());
     }
     Ok(Overrides {
         delimiter,

@@ -6,6 +6,7 @@ mod files;
 pub mod flags;
 mod kinds;
 mod loader;
+mod messages;
 mod options;
 mod pace;
 mod result;
@@ -27,6 +28,7 @@ use firstbad_verdict::{Error, Events, IoContext, Result};
 
 use crate::files::Files;
 use crate::loader::Loading;
+use crate::messages::{RowError, RowWarning};
 use crate::pace::Pace;
 use crate::subject::RowSubject;
 pub use options::Options;
@@ -53,8 +55,7 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
     let files = Files::check(options, &inputs)?;
     let input = Input::open(path)?;
     if input.is_folder && judge.reads_stdin() {
-        let why = "is a folder, which cannot go on stdin; write {} for it in the command";
-        return Err(Error::Usage(format!("{} {why}", path.display())));
+        return Err(RowError::FolderOnStdin(path.clone()).into());
     }
     let workspace = Workspace::open(&options.probes, &inputs, events)?;
     let tester = &Tester::new(None, &judge, &workspace)?;
@@ -99,10 +100,7 @@ fn for_its_journal<'a>(mut subject: RowSubject<'a>, workspace: &Workspace) -> Ro
     {
         let recognised = std::mem::replace(&mut subject.table, lines);
         if workspace.has_journal_of(&subject) {
-            events.warn(
-                "the file is read as lines, as it was for this journal; with a new journal, it is \
-                 cut into its records",
-            );
+            events.warn(RowWarning::ReadAsLines);
         } else {
             subject.table = recognised;
         }

@@ -1,9 +1,9 @@
 //! The command line of `set-bisect`.
 
 use firstbad_cli::flags::sets::*;
-use firstbad_cli::{Request, Spec};
+use firstbad_cli::{Misuse, Request, Spec};
 use firstbad_engine::Test;
-use firstbad_verdict::{Error, Exit, Result};
+use firstbad_verdict::{Exit, Result};
 
 use crate::options::{Options, Source};
 
@@ -42,7 +42,7 @@ pub static SPEC: Spec = Spec {
 pub fn options(request: &Request) -> Result<Options> {
     let source = source(request)?;
     if request.command.is_empty() {
-        return Err(Error::Usage("name a test after `--`".to_owned()));
+        return Err(Misuse::Unfit("name a test after `--`").into());
     }
     let judge =
         firstbad_engine::flags::judge(request, Some(Test::Command(request.command.clone())))?;
@@ -66,7 +66,7 @@ fn source(request: &Request) -> Result<Option<Source>> {
         request.forbid(&[LAST], "is for a list of items")?;
     }
     if let Some(git) = firstbad_engine::flags::git(request)? {
-        let missing = || Error::Usage("--git needs --hunks REV, or --uncommitted".to_owned());
+        let missing = || Misuse::Unfit("--git needs --hunks REV, or --uncommitted").into();
         let revision = request.text(&HUNKS)?;
         let is_named = revision.is_some() || request.has(&UNCOMMITTED);
         return is_named.then_some(Some(Source::Hunks { git, revision })).ok_or_else(missing);

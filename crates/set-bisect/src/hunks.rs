@@ -10,10 +10,11 @@ use firstbad_history::git::{Copies, Files, GitHistory};
 use firstbad_results::{Commit, SetCulprit, SetKind, SetSource};
 use firstbad_search::prior::Words;
 use firstbad_search::sets::{Guide, Subset};
+use firstbad_verdict::Result;
 use firstbad_verdict::text::inline;
-use firstbad_verdict::{Error, Result};
 
 use crate::items::{Given, Items, PART, too_many};
+use crate::messages::SetError;
 use crate::options::{MOST_ITEMS, Options};
 
 pub struct Patch {
@@ -73,7 +74,7 @@ impl Patch {
                 None => ("has no uncommitted changes", "name a commit"),
             };
             let apart = if left_out.is_empty() { "" } else { ", apart from the test's own files" };
-            return Err(Error::Input(format!("{what} {none}{apart}; {advice}")));
+            return Err(SetError::NoHunks { what, none, apart, advice }.into());
         } else if hunks.count() > MOST_ITEMS {
             return Err(too_many(what, "hunks"));
         }

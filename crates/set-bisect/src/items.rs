@@ -10,7 +10,7 @@ use firstbad_search::prior::Words;
 use firstbad_search::sets::{Guide, Subset};
 use firstbad_verdict::{Error, IoContext, Result};
 
-use crate::options::MOST_ITEMS;
+use crate::messages::{SetError, SetWarning};
 
 /// What a journal calls the items.
 pub const PART: &str = "the items";
@@ -41,7 +41,7 @@ pub trait Items: Sync {
     fn sources(&self, subset: &Subset) -> Vec<PathBuf>;
 
     /// How all the items differ from what the user has, if they do.
-    fn what_is_lost(&self) -> Option<String> {
+    fn what_is_lost(&self) -> Option<SetWarning> {
         None
     }
 
@@ -65,6 +65,6 @@ pub fn file_named(path: &Path) -> Option<&Path> {
     Some(path).filter(|path| *path != "-")
 }
 
-pub fn too_many(what: impl std::fmt::Display, nouns: &str) -> Error {
-    Error::Input(format!("{what} has more than {MOST_ITEMS} {nouns}, the limit; search a part"))
+pub fn too_many(what: impl std::fmt::Display, nouns: &'static str) -> Error {
+    Error::from(SetError::TooMany { what: what.to_string(), nouns })
 }

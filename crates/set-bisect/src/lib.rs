@@ -18,6 +18,7 @@ pub mod flags;
 mod hunks;
 mod items;
 mod lines;
+mod messages;
 mod offers;
 mod options;
 
@@ -33,20 +34,19 @@ use std::path::PathBuf;
 
 use firstbad_engine::{Judge, Outcome};
 use firstbad_results::SetResult;
-use firstbad_verdict::{Error, Events, Result};
+use firstbad_verdict::{Events, Result};
 
 use crate::hunks::Patch;
 use crate::items::Items;
 use crate::lines::Lines;
+use crate::messages::SetError;
 use crate::pins::Pins;
 use crate::search::Search;
-pub use options::{MOST_ITEMS, Options, Source};
-pub use subject::ITEMS_MARK;
+pub use options::{ITEMS_MARK, MOST_ITEMS, Options, Source};
 
 /// An error is a refusal, before the first probe. A later one, or a signal, is in the outcome.
 pub fn run(options: &Options, events: &Events) -> Result<Outcome<SetResult>> {
-    let missing = "name the items with --git REPO --hunks REV, --items FILE, or --old and --new";
-    let source = options.source.as_ref().ok_or_else(|| Error::Usage(missing.to_owned()))?;
+    let source = options.source.as_ref().ok_or(SetError::NoItems)?;
     let events = &events.afresh();
     let judge = &Judge::new(&options.judge, &options.probes, events)?;
     let in_files = |items: &dyn Items, files: &[&PathBuf]| {

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use firstbad_engine::JudgeOptions;
 use firstbad_history::GitOptions;
 
+/// As an argument of its own, it becomes one argument for each item.
+pub const ITEMS_MARK: &str = "{items}";
 /// The most hunks, lines or names that one search takes.
 pub const MOST_ITEMS: usize = 1_000_000;
 

@@ -7,10 +7,11 @@ use firstbad_history::List;
 use firstbad_results::{Change, SetCulprit, SetKind, SetSource};
 use firstbad_search::prior::Words;
 use firstbad_search::sets::{Guide, Item, Subset};
+use firstbad_verdict::Result;
 use firstbad_verdict::text::{clipped, inline};
-use firstbad_verdict::{Error, Result};
 
 use crate::items::{Given, Items, PART, as_file, file_named, too_many};
+use crate::messages::{SetError, SetWarning};
 use crate::options::MOST_ITEMS;
 use crate::pin_file::{Entry, PinFile};
 
@@ -37,10 +38,7 @@ impl Pins {
         pins.items = (0..pins.lines.len()).filter(differs).collect();
         let both = format!("{} and {}", old.display(), new.display());
         match pins.items.len() {
-            0 => Err(Error::Input(format!(
-                "{both} give every name the same value, so there is nothing to search; name a \
-                 file with which the test passes, and one with which it fails"
-            ))),
+            0 => Err(SetError::SamePins(both).into()),
             count if count > MOST_ITEMS => {
                 Err(too_many(format!("the change between {both}"), "names"))
             }
@@ -129,12 +127,10 @@ impl Items for Pins {
         self.paths.to_vec()
     }
 
-    fn what_is_lost(&self) -> Option<String> {
+    fn what_is_lost(&self) -> Option<SetWarning> {
         let is_in_order = self.lines.iter().filter_map(|[_, new]| *new).is_sorted();
         let [old, new] = self.paths.each_ref().map(|path| inline(&path.to_string_lossy()));
-        (!is_in_order).then(|| {
-            format!("{new} has its lines in another order, and every probe has that of {old}")
-        })
+        (!is_in_order).then_some(SetWarning::OtherOrder { old, new })
     }
 
     fn lay(&self, subset: &Subset, work: &Path) -> Result<Given> {

@@ -11,14 +11,15 @@ use firstbad_process::OutputFile;
 use firstbad_results::{BisectStatus, SetKind, SetResult};
 use firstbad_search::sets::{self, Finding, Guide, SetSearch};
 use firstbad_verdict::text::count;
-use firstbad_verdict::{Error, Events, Result};
+use firstbad_verdict::{Events, Result};
 use firstbad_words::Reasons;
 use firstbad_words::sets::{Nouns, Passing, reason, warnings};
 
 use crate::items::Items;
-use crate::options::Options;
+use crate::messages::{SetError, SetWarning};
+use crate::options::{ITEMS_MARK, Options};
 use crate::result::Runs;
-use crate::subject::{ITEMS_MARK, SetSubject};
+use crate::subject::SetSubject;
 
 pub struct Search<'a> {
     options: &'a Options,
@@ -51,17 +52,14 @@ impl<'a> Search<'a> {
         let has_file = Placeholders::has_path(words) || Placeholders::has_path(setup);
         Ok(match (words.iter().position(|word| word == ITEMS_MARK), kind) {
             (Some(0), _) => {
-                return Err(Error::Usage(format!("{ITEMS_MARK} cannot be the program")));
+                return Err(SetError::ItemsAsProgram.into());
             }
             (Some(_), SetKind::Items) => Passing::Arguments,
             (Some(_), _) => {
-                return Err(Error::Usage(format!("{ITEMS_MARK} is for a list of items; use {{}}")));
+                return Err(SetError::ItemsWithoutList.into());
             }
             (None, SetKind::Items) if !has_file && words.iter().chain(setup).any(has_inside) => {
-                return Err(Error::Usage(format!(
-                    "{ITEMS_MARK} must be an argument of its own, as in `sh -c 'pytest \"$@\"' sh \
-                     {ITEMS_MARK}`; elsewhere use {{}}, which is a file with an item on each line"
-                )));
+                return Err(SetError::ItemsInsideWord.into());
             }
             (None, SetKind::Items | SetKind::Pins) if !has_file => Passing::Unseen,
             _ => Passing::Path,
@@ -115,7 +113,7 @@ impl<'a> Search<'a> {
                     .and(finish);
                 written.extend(finish.is_ok().then_some(("--repro", path)));
             }
-            (_, Some(_)) => events.warn("--repro was not written, since nothing was found"),
+            (_, Some(_)) => events.warn(SetWarning::NoRepro),
             _ => {}
         }
         result.reason = reason(&finding, &result, passing, &|subset| subject.name(subset));

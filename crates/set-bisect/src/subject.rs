@@ -8,14 +8,14 @@ use firstbad_engine::{Identity, Judged, Slot, Subject, Tester, Ticket, Version};
 use firstbad_process::Status;
 use firstbad_results::Role;
 use firstbad_search::sets::{Probe, Subset};
+use firstbad_verdict::Result;
 use firstbad_verdict::text::count;
-use firstbad_verdict::{Error, Result};
 use firstbad_words::sets::Nouns;
 
 use crate::items::Items;
+use crate::messages::SetError;
+use crate::options::ITEMS_MARK;
 
-/// As an argument of its own, it becomes one argument for each item.
-pub const ITEMS_MARK: &str = "{items}";
 /// The same number on Linux and the BSDs.
 const TOO_MANY_ARGUMENTS: i32 = 7;
 
@@ -80,11 +80,7 @@ impl Subject for SetSubject<'_> {
             };
             let too_long = io::Error::from_raw_os_error(TOO_MANY_ARGUMENTS).to_string();
             return match items.filter(|_| report.ending == Status::NotStarted(too_long)) {
-                Some(items) => Err(Error::Input(format!(
-                    "{} are more arguments than this system takes; in place of {ITEMS_MARK} use {{}}, \
-                     which is a file with one on each line",
-                    count(items.len(), "item")
-                ))),
+                Some(items) => Err(SetError::TooManyArguments(count(items.len(), "item")).into()),
                 None => self.tester.verdict((slot, version), &report),
             };
         }

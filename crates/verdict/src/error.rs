@@ -19,7 +19,7 @@ pub enum Error {
     Io { action: String, path: PathBuf, source: io::Error },
     /// The launcher gave no outcome. The probe may be tried again.
     #[error("{0}")]
-    Launch(String),
+    Launch(Box<dyn Refusal>),
     /// The work was stopped by a signal or, for one probe, by the driver.
     #[error("interrupted")]
     Cancelled,

@@ -8,6 +8,12 @@ use firstbad_results::{Transition, TransitionKind, VerifyResult, VerifyStatus};
 use firstbad_search::audit::{Audit, Change, Standing, Sweep};
 use firstbad_verdict::{Events, Result, RunVerdict};
 
+#[derive(Debug, thiserror::Error)]
+#[error("--path is only a hint for a search; verify runs every commit")]
+struct NeedlessPath;
+
+impl firstbad_verdict::Warning for NeedlessPath {}
+
 /// An error is a refusal, before the first probe. A later one, or a signal, is in the outcome.
 pub fn run(options: &Options, events: &Events) -> Result<Outcome<VerifyResult>> {
     let events = &events.afresh();
@@ -16,7 +22,7 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome<VerifyResult>> 
     let boundary = options.boundary.as_ref().map(|name| history.build_named("--boundary", name));
     let boundary = boundary.transpose()?;
     if history.git().is_some_and(|git| git.suspects.is_some()) {
-        events.warn("--path is only a hint for a search; verify runs every commit");
+        events.warn(NeedlessPath);
     }
     let subject = HistorySubject::new(testbed, false)?;
     let (mut engine, mut sweep) = (Engine::start(workspace, &subject)?, Sweep::new(&history.graph));

@@ -67,7 +67,7 @@ fn the_memory_keeps_the_typed_command_for_the_hunks_and_for_no_report() {
     sandbox.ok("cd repo; API_TOKEN=MADEUP1x firstbad commit c0 -- $WORK/test MADEUP1x");
     sandbox.ok("cd repo; firstbad report >../report.md");
     assert_eq!(leaks(&sandbox, "report.md"), "");
-    assert_eq!(sandbox.ok("cd repo; firstbad hunk"), "sub/n:1\n");
+    assert_eq!(sandbox.ok("cd repo; firstbad hunk"), "n:1");
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn a_pin_that_is_no_culprit_is_masked_too() {
     let test = "'. {}; echo $stripe_key $DB_PASSWORD; [ $MODE = a ]'";
     let found =
         sandbox.ok(&format!("firstbad pin old.env new.env --out result.json -- {test} 2>said"));
-    assert_eq!((&*found, &*leaks(&sandbox, "said result.json $state")), ("MODE\n", ""));
+    assert_eq!((&*found, &*leaks(&sandbox, "said result.json $state")), ("MODE", ""));
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn what_was_stored_as_it_was_printed_is_cleaned_when_it_is_read() {
     sandbox.ok(&format!("{search} >bisect_result.json"));
     sandbox
         .ok(r"sed -i 's/password=\*\*\*/\\u001b[31mpassword=MADEUP/' journal bisect_result.json");
-    assert_eq!(leaks(&sandbox, "journal bisect_result.json"), "journal\nbisect_result.json\n");
+    assert_eq!(leaks(&sandbox, "journal bisect_result.json"), "journal\nbisect_result.json");
     sandbox.ok(&format!(
         "report --html; firstbad report bisect_result.json >issue.md; {search} >again.json"
     ));
@@ -129,13 +129,13 @@ fn a_file_made_from_the_users_is_no_more_readable_than_that() {
         firstbad pin old new --repro mixed -- '! grep 2 {}'";
     sandbox.ok(searches);
     let modes = sandbox.ok("ls -l clean least mixed piped rejects result some | cut -c2-10");
-    let [group, own, all] = ["rw-r-----\n", "rw-------\n", "rw-r--r--\n"];
-    assert_eq!(modes, [group, group, own, own, group, all, own].concat());
+    let [group, own, all] = ["rw-r-----", "rw-------", "rw-r--r--"];
+    assert_eq!(modes, [group, group, own, own, group, all, own].join("\n"));
 
     let sandbox = line(1);
     sandbox.ok("cd repo; git checkout -q c1; echo TOKEN=MADEUP1 >.env; chmod 600 .env");
     sandbox
         .ok("cd repo; umask 022; firstbad hunk --repro ../patch -- '! cut -d= -f2 .env' 2>../said");
     assert_eq!(sandbox.ok("ls -l patch | cut -c2-10"), own);
-    assert_eq!(leaks(&sandbox, "said patch $state"), "patch\n");
+    assert_eq!(leaks(&sandbox, "said patch $state"), "patch");
 }

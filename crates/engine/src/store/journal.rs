@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
 use super::identity::Identity;
+use crate::messages::{EngineError, JournalFault};
 
 const FORMAT: u32 = 1;
 /// How every journal starts, whatever its format.
@@ -46,16 +47,16 @@ impl Journal {
 
     /// Opens or creates the journal, locks it, and gives its entries. A refused one is not changed.
     pub fn open(path: &Path, identity: Identity) -> Result<(Self, Vec<Entry>)> {
-        let refuse = |why: &str| Error::Input(format!("the journal {} {why}", path.display()));
+        let refuse = |why| Error::from(EngineError::Journal { path: path.into(), why });
         if path.exists() && !path.is_file() {
-            return Err(refuse("is not a regular file; name another"));
+            return Err(refuse(JournalFault::NoFile));
         }
         let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
         let file = file.cannot("open the journal", path)?;
         let mut journal = Self { file, path: path.into(), end: 0 };
         match flock(&journal.file, FlockOperation::NonBlockingLockExclusive) {
             Err(Errno::WOULDBLOCK) => {
-                return Err(refuse("is in use by another run; wait for that, or name another"));
+                return Err(refuse(JournalFault::InUse));
             }
             result => result.cannot("lock the journal", path)?,
         }
@@ -70,17 +71,17 @@ impl Journal {
             let read = reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
             read.cannot("read the journal", path)?;
             if number == 1 && !line.starts_with(MAGIC) && !MAGIC.starts_with(&line) {
-                return Err(refuse("holds something else; name a new file"));
+                return Err(refuse(JournalFault::Foreign));
             }
             let is_last = reader.fill_buf().cannot("read the journal", path)?.is_empty();
             if is_last && !line.ends_with(b"\n") {
                 break;
             }
             let bytes = journal.end..journal.end + line.len() as u64;
-            let damaged = || refuse(&format!("is damaged at line {number}; mend or remove it"));
+            let damaged = || refuse(JournalFault::Damaged(number));
             if number == 1 {
                 let found = serde_json::from_slice(&line).map_err(|_| damaged())?;
-                header.check(&found).map_err(|why| refuse(&why))?;
+                header.check(&found).map_err(refuse)?;
             } else if !line.trim_ascii().is_empty() {
                 match Entry::parse(&line) {
                     Ok(entry) => entries.push(Entry {
@@ -127,16 +128,13 @@ impl Journal {
 }
 
 impl Header {
-    fn check(&self, found: &Self) -> Result<(), String> {
+    fn check(&self, found: &Self) -> Result<(), JournalFault> {
         if found.format != FORMAT {
-            return Err(format!("has format {}, which needs a later firstbad", found.format));
+            return Err(JournalFault::TooNew(found.format));
         }
         let mut parts = self.about.keys().chain(found.about.keys());
         match parts.find(|part| self.about.get(*part) != found.about.get(*part)) {
-            Some(part) => Err(format!(
-                "was made for another history, file or judge (what differs: {part}); \
-                 name a new journal, or remove this one"
-            )),
+            Some(part) => Err(JournalFault::Differs(part.clone())),
             None => Ok(()),
         }
     }

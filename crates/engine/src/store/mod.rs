@@ -17,6 +17,7 @@ use firstbad_verdict::{Events, Result};
 
 use self::backlog::Backlog;
 use crate::RunOptions;
+use crate::messages::EngineWarning;
 pub use entry::Entry;
 pub use identity::Identity;
 pub use journal::Journal;
@@ -34,12 +35,6 @@ pub struct Store {
     journal: Option<Journal>,
     /// The memory's file of this judge's verdicts, which several searches may write at once.
     verdicts: Option<File>,
-}
-
-fn digest_of(name: &str) -> String {
-    let mut digest = Identity::default();
-    digest.add("the name", name);
-    digest.digest()
 }
 
 impl Store {
@@ -86,15 +81,9 @@ impl Store {
         entries.into_iter().flatten().map(|entry| self.cleaned(entry)).collect()
     }
 
-    /// What a probe of this name is stored under. A name that holds a secret is not.
-    pub fn key(&self, name: String) -> String {
-        if self.events.clean(&name) == name { name } else { digest_of(&name) }
-    }
-
     /// Uses up the journal's oldest entry for the probe of this name.
     pub fn take(&mut self, name: &str) -> Option<Entry> {
-        let entry = self.backlog.take(name).or_else(|| self.backlog.take(&digest_of(name)))?;
-        Some(self.cleaned(entry))
+        self.backlog.take(name).map(|entry| self.cleaned(entry))
     }
 
     /// It may have been stored as it was printed, and must compare with a new run.
@@ -128,7 +117,7 @@ impl Store {
 
     fn or_warn<T>(&self, result: Result<T, impl Display>) -> Option<T> {
         result
-            .inspect_err(|why| self.events.warn(format!("this search is not remembered: {why}")))
+            .inspect_err(|why| self.events.warn(EngineWarning::NotRemembered(why.to_string())))
             .ok()
     }
 }

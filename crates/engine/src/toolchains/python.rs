@@ -12,6 +12,7 @@ use std::process::{Command, Stdio};
 use firstbad_history::git::Repository;
 use firstbad_verdict::{Error, Result};
 
+use crate::messages::EngineError;
 use crate::toolchains::commands::Commands;
 
 const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
@@ -95,10 +96,5 @@ pub fn is_environment(folder: &Path) -> bool {
 pub fn find_python(name: Option<&Path>) -> Result<PathBuf> {
     let name = name.unwrap_or(Path::new("python3"));
     let found = which::which(name).ok().and_then(|path| std::path::absolute(path).ok());
-    found.ok_or_else(|| {
-        Error::Input(format!(
-            "cannot find the interpreter `{}`; install it, or name one with --python",
-            name.display()
-        ))
-    })
+    found.ok_or_else(|| Error::from(EngineError::NoInterpreter(name.into())))
 }

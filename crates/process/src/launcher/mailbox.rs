@@ -17,7 +17,7 @@ pub const NODE_FLAG: &str = "--run-task";
 pub const ORDER: &str = "order.json";
 /// Made by the node, which keeps it locked for as long as it works.
 pub const STARTED: &str = "started";
-/// Holds the [`Outcome`].
+/// Holds the [`Reply`].
 pub const OUTCOME: &str = "outcome.json";
 pub const LOG: &str = "log";
 
@@ -34,7 +34,7 @@ pub struct Order {
 }
 
 /// The report, or why the node could not make one.
-pub type Outcome = Result<Report, String>;
+pub type Reply = Result<Report, String>;
 
 /// The `--work-dir` above a mailbox: between them lie the run's folder and a worker's.
 pub fn work_directory(mailbox: &Path) -> &Path {

@@ -26,11 +26,12 @@ use rustix::fs::{FlockOperation, flock};
 use rustix::io::Errno;
 
 use self::mailbox::{
-    GLANCE, LOG, NODE_FLAG, ORDER, OUTCOME, Order, Outcome, STARTED, soon, work_directory,
+    GLANCE, LOG, NODE_FLAG, ORDER, OUTCOME, Order, Reply, STARTED, soon, work_directory,
 };
 use crate::cancel::Cancel;
 use crate::capture::Capture;
 use crate::child::{self, Limits};
+use crate::messages::{ProcessError, ProcessWarning};
 use crate::task::RunSettings;
 use crate::{OutputFile, Report, Scratch, Status, Task, Watch, signals};
 pub use node::serve;
@@ -46,9 +47,8 @@ pub struct Launcher {
 
 impl Launcher {
     pub fn new(words: Vec<String>) -> Result<Self> {
-        which::which(&words[0]).map_err(|_| {
-            Error::Input(format!("cannot find the launcher `{}`; check --launcher", words[0]))
-        })?;
+        which::which(&words[0])
+            .map_err(|_| Error::from(ProcessError::NoLauncher(words[0].clone())))?;
         Ok(Self {
             words,
             executable: std::env::current_exe().cannot("find", "this executable")?,
@@ -78,10 +78,10 @@ impl Launcher {
         let launched = self.launch(mailbox, settings, cancel, &mut capture);
         let outcome = (launched.as_ref().ok())
             .and_then(|_| soon(&mailbox.join(OUTCOME), fs::read).ok())
-            .and_then(|bytes| serde_json::from_slice::<Outcome>(&bytes).ok());
+            .and_then(|bytes| serde_json::from_slice::<Reply>(&bytes).ok());
         if outcome.is_none() && !withdraw(mailbox) {
             let label = &settings.label;
-            settings.events.warn(format!("the job for {label} may still be running; end it"));
+            settings.events.warn(ProcessWarning::JobMayRun(label.clone()));
         }
         if let Some(log) = settings.log.as_ref().filter(|_| mailbox.join(LOG).exists()) {
             fs::copy(mailbox.join(LOG), log).cannot("write the log", log)?;
@@ -90,17 +90,18 @@ impl Launcher {
         signals::check()?;
         if let Some(outcome) = outcome {
             // A node knows only the secrets of its own environment, and of the command.
-            let mut report = outcome.map_err(Error::Launch)?;
+            let mut report =
+                outcome.map_err(|why| Error::Launch(Box::new(ProcessError::OnNode(why))))?;
             report.seen.tail = settings.events.secrets.clean(&report.seen.tail, Text::Output);
             return Ok(report);
         }
         still_wanted()?;
-        Err(Error::Launch(format!(
-            "the launcher `{}` {ending} and left no outcome:\n{}\n{}",
-            shell_line(settings.events.secrets.clean_command(&self.words)),
-            excerpt(&capture.finish().tail, 8),
-            self.advice(mailbox, &ending)
-        )))
+        Err(Error::Launch(Box::new(ProcessError::NoOutcome {
+            line: shell_line(settings.events.secrets.clean_command(&self.words)),
+            output: excerpt(&capture.finish().tail, 8),
+            advice: self.advice(mailbox, &ending),
+            ending,
+        })))
     }
 
     fn order(&self, task: &Task, settings: &RunSettings, mailbox: &Path) -> Order {

@@ -9,8 +9,9 @@ use std::time::Duration;
 use firstbad_verdict::{Error, Events, IoContext, Result};
 use rustix::fs::{FlockOperation, flock};
 
-use super::mailbox::{NODE_FLAG, ORDER, OUTCOME, Order, Outcome, STARTED, soon, work_directory};
+use super::mailbox::{NODE_FLAG, ORDER, OUTCOME, Order, Reply, STARTED, soon, work_directory};
 use crate::cancel::{self, Cancel};
+use crate::messages::ProcessError;
 use crate::{OutputFile, signals};
 
 /// A scheduler signals a job's processes one by one; Slurm's `proctrack/linuxproc` takes children
@@ -25,7 +26,8 @@ pub fn serve(events: impl FnOnce() -> Events) -> Option<Result<()>> {
     let [_, mailbox] = <[OsString; 2]>::try_from(Vec::from_iter(std::env::args_os().skip(1)))
         .ok()
         .filter(|[flag, _]| flag == NODE_FLAG)?;
-    let stopped = |signal| Error::Launch(format!("the job got {}", signals::name(signal)));
+    let stopped =
+        |signal| Error::Launch(Box::new(ProcessError::JobSignalled(signals::name(signal))));
     Some(work(mailbox.as_ref(), events()).map_err(|it| signals::received().map_or(it, stopped)))
 }
 
@@ -33,11 +35,7 @@ fn work(mailbox: &Path, events: Events) -> Result<()> {
     signals::watch()?;
     let order_file = mailbox.join(ORDER);
     let order = soon(&order_file, fs::read).map_err(|error| {
-        Error::Input(format!(
-            "the node cannot see the work directory {}: {error}; name a shared one with \
-             --work-dir, and run the job as the same user",
-            work_directory(mailbox).display()
-        ))
+        Error::from(ProcessError::HiddenFromNode { folder: work_directory(mailbox).into(), error })
     })?;
     let Order { task, mut settings } =
         serde_json::from_slice(&order).cannot("read", &order_file)?;
@@ -54,7 +52,7 @@ fn work(mailbox: &Path, events: Events) -> Result<()> {
     let cancel = watch_for_withdrawal(order_file)?;
 
     let mut needed = task.directory.iter().chain(&task.needs);
-    let outcome: Outcome = match needed.find(|path| soon(path, fs::metadata).is_err()) {
+    let outcome: Reply = match needed.find(|path| soon(path, fs::metadata).is_err()) {
         Some(path) => Err(format!(
             "the node cannot see {}; put it on a file system that the nodes share",
             path.display()

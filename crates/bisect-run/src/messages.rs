@@ -1,0 +1,63 @@
+//! Why we stop, and what we warn of.
+
+use firstbad_verdict::{Error, Verdict};
+
+#[derive(Debug, thiserror::Error)]
+pub enum BisectError {
+    #[error("a search by hand needs someone to answer")]
+    NoPerson,
+    #[error(
+        "a noisy search cannot look back, since no single run shows a build to be {0}; name an \
+         older one that is, with --{0}"
+    )]
+    NoisyLookBack(Verdict),
+}
+
+impl firstbad_verdict::Refusal for BisectError {
+    fn is_about_flags(&self) -> bool {
+        true
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum BisectWarning {
+    #[error(
+        "the merge base {base} is unknown, so the search went on as if it were {old}; the change \
+         may be older than it"
+    )]
+    UnknownBase { base: String, old: Verdict },
+    #[error(
+        "{0} is the root of another history that was merged in, where the test may fail only for \
+         lack of your files; search again with --first-parent, or use --match"
+    )]
+    ForeignRoot(String),
+    #[error(
+        "the parent {parent} could not be judged. A later commit is {old}, but the parent may \
+         have been {new} already"
+    )]
+    UnknownParent { parent: String, old: Verdict, new: Verdict },
+    #[error(
+        "the bad end gave no verdict, so the culprit's failure may not be the one that you are \
+         after; --match pins that down"
+    )]
+    UnknownBadEnd,
+    #[error(
+        "the last check gave no verdict, so nothing shows that the test still worked when it \
+         failed"
+    )]
+    UnknownLastCheck,
+    #[error("{both}{since}. If those are two bugs, search again with --match")]
+    TwoBugs { both: String, since: String },
+    #[error("{0}; --match would pass such builds over as unknown")]
+    HiddenByOther(String),
+    #[error("{0}, so that breakage was passed over")]
+    PassedOver(String),
+    #[error("--max-probes was reached before every check of the answer had run")]
+    ChecksCutShort,
+    #[error("cannot describe the commits: {0}")]
+    NoDescription(Error),
+    #[error("a noisy search takes no hint from --path, and searches all commits")]
+    PathUnderNoise,
+}
+
+impl firstbad_verdict::Warning for BisectWarning {}

@@ -1,0 +1,53 @@
+//! Why we stop, and what we warn of.
+
+use std::path::PathBuf;
+
+use firstbad_verdict::Error;
+
+#[derive(Debug, thiserror::Error)]
+pub enum FrontError {
+    #[error(
+        "a noisy search cannot look back; name the older commit, as in `firstbad commit v1.2 …`"
+    )]
+    NoisyLookBack,
+    #[error("{0}; name a test after `--`, as in `firstbad hunk HEAD -- ./test.sh`")]
+    NoLastTest(String),
+    #[error("{0} holds no result; name the file")]
+    NoResult(PathBuf),
+    #[error("`{0}` is one word too many; a range is GOOD..BAD, and a command comes after `--`")]
+    OneWordTooMany(String),
+    #[error("write the range `{0}` with two dots, as GOOD..BAD")]
+    ThreeDots(String),
+    #[error("there is no home directory; set XDG_STATE_HOME")]
+    NoHome,
+    #[error(
+        "no search is remembered for this directory; run this where you searched, or name a \
+         result that --out wrote"
+    )]
+    NoLastSearch,
+}
+
+impl firstbad_verdict::Refusal for FrontError {
+    fn is_about_flags(&self) -> bool {
+        matches!(
+            self,
+            Self::NoisyLookBack
+                | Self::NoLastTest(..)
+                | Self::OneWordTooMany(..)
+                | Self::ThreeDots(..)
+        )
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum FrontWarning {
+    #[error(
+        "an editable install points your Python environment at a checkout, which is deleted in \
+         the end; run that install again in your work tree afterwards"
+    )]
+    EditableInstall,
+    #[error("`firstbad report` will not have this result: {0}")]
+    NotKept(Error),
+}
+
+impl firstbad_verdict::Warning for FrontWarning {}
