@@ -178,8 +178,10 @@ fn a_wrong_partition_aborts_with_sruns_message() {
     let Some(cluster) = Cluster::start("a wrong partition", "") else { return };
     let outcome = cluster.search("-j 7 --launcher 'srun -p nowhere'").finish();
     let result = outcome.aborts("| srun: error: invalid partition specified: nowhere").json();
-    let mut verdicts = result["runs"].as_array().unwrap().iter().map(|run| &run["verdict"]);
-    assert!(verdicts.all(|verdict| verdict == "aborted" || verdict == "cancelled"), "{result}");
+    let verdicts = result["runs"].as_array().unwrap().iter().map(|run| &run["verdict"]);
+    // The first probe to give up ends the others.
+    let own = Vec::from_iter(verdicts.filter(|verdict| *verdict != "cancelled"));
+    assert!(!own.is_empty() && own.iter().all(|verdict| *verdict == "aborted"), "{result}");
     cluster.assert_clean();
 }
 

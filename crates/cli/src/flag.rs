@@ -40,6 +40,11 @@ impl Flag {
         Self { takes: Takes::Choice(words), ..Self::switch(long, help) }
     }
 
+    /// The same flag, as another tool or a subcommand explains it.
+    pub const fn meaning(self, help: &'static str) -> Self {
+        Self { help, ..self }
+    }
+
     pub const fn short(self, letter: char) -> Self {
         Self { short: Some(letter), ..self }
     }

@@ -134,10 +134,6 @@ impl Subject for HistorySubject<'_> {
         self.tester.verdict((slot, version), &report)
     }
 
-    fn take_files_read(&self, &build: &usize) -> Option<Vec<String>> {
-        self.tester.take_files_read(build)
-    }
-
     fn label(&self, &build: &usize) -> String {
         self.history.short_name(build).to_owned()
     }

@@ -52,7 +52,7 @@ impl<'a, S: Subject> Engine<'a, S> {
     pub fn start(workspace: &'a Workspace, subject: &'a S) -> Result<Self> {
         let ledger = Ledger::open(subject, &workspace.options, &workspace.events)?;
         workspace.keep_new_folders();
-        allow_descriptors(workspace.runner.jobs as u64 * DESCRIPTORS_PER_JOB);
+        allow_descriptors(workspace.options.jobs() as u64 * DESCRIPTORS_PER_JOB);
         Ok(Self { ledger, subject, workspace, idle: Vec::new(), made: 0 })
     }
 
@@ -80,7 +80,7 @@ impl<'a, S: Subject> Engine<'a, S> {
         self.made += 1;
         let directory = self.workspace.scratch.path().join(format!("worker-{}", self.made));
         std::fs::create_dir(&directory).cannot("make the scratch directory", &directory)?;
-        Ok(Worker { slot: self.subject.slot(&directory), directory, last: None, stages: None })
+        Ok(Worker { slot: self.subject.slot(&directory), directory, last: None })
     }
 }
 
@@ -89,7 +89,7 @@ impl<'a, S: Subject> Round<'_, 'a, S> {
     where
         'a: 'scope,
     {
-        let (runner, jobs) = (&self.engine.workspace.runner, self.engine.workspace.runner.jobs);
+        let (runner, jobs) = (&**self.engine.workspace, self.engine.workspace.options.jobs());
         loop {
             signals::check()?;
             let mut wanted = Vec::new();
@@ -118,7 +118,7 @@ impl<'a, S: Subject> Round<'_, 'a, S> {
     {
         let mut worker = self.engine.worker_for(&probe)?;
         let (guard, cancel) = cancel::pair()?;
-        let (subject, runner) = (self.engine.subject, &self.engine.workspace.runner);
+        let (subject, runner) = (self.engine.subject, &**self.engine.workspace);
         let (place, label) =
             (self.engine.ledger.records.len(), runner.events.clean(subject.label(&probe)));
         let running =
@@ -154,18 +154,17 @@ impl<'a, S: Subject> Round<'_, 'a, S> {
     fn wait(&mut self) -> Result<()> {
         let mut finished = None;
         while let (None, Some(oldest)) = (&finished, self.running.first()) {
-            self.engine.workspace.runner.events.tell(Event::Waiting {
+            self.engine.workspace.events.tell(Event::Waiting {
                 label: &oldest.label,
                 time: oldest.start.elapsed(),
                 running: self.running.len(),
-                jobs: self.engine.workspace.runner.jobs,
+                jobs: self.engine.workspace.options.jobs(),
                 left: self.search.left(),
                 probes_to_go: self.search.probes_to_go(),
             });
             finished = self.channel.1.recv_timeout(REDRAW).ok();
         }
         while let Some(Finished { place, worker, result }) = finished {
-            self.engine.ledger.records[place].stages = worker.stages;
             self.engine.idle.push(worker);
             if let Some(at) = self.running.iter().position(|running| running.place == place) {
                 let running = self.running.remove(at);

@@ -27,6 +27,12 @@ pub struct Judged {
     pub failed_otherwise: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub timed_out: bool,
+    /// The files that it read, if that was watched. A resumed search makes its prior of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub read: Option<Vec<String>>,
+    /// The seconds of its setup and of its command, if both ran here.
+    #[serde(skip)]
+    pub stages: Option<[f64; 2]>,
     /// Its cause may pass, and a retry is cheap, so it is not stored.
     #[serde(skip)]
     pub is_transient: bool,
@@ -47,6 +53,7 @@ impl Judged {
             _ => Ending::Other,
         };
         Self {
+            stages: report.setup_seconds.map(|setup| [setup, report.seconds]),
             ending,
             output: report.seen.tail.clone(),
             timed_out: report.stage == Stage::Command && ending == Ending::TimedOut,

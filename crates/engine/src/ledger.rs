@@ -54,19 +54,17 @@ pub struct Record<Probe> {
     pub reused: bool,
     /// The search has taken it back.
     pub is_withdrawn: bool,
-    /// The seconds of its setup and of its command.
-    pub(crate) stages: Option<[f64; 2]>,
+
     timing: Timing,
     /// Where its verdict is in the journal.
     line: Option<Range<u64>>,
-    files_read: Option<Vec<String>>,
 }
 
 impl<Probe> Record<Probe> {
     pub fn observation(&self) -> Observation<'_> {
         let Judged { verdict, value, failed_otherwise, .. } = self.judged;
         let (failure, files_read, timing) =
-            (Some(&self.failure), self.files_read.as_deref(), Some(self.timing));
+            (Some(&self.failure), self.judged.read.as_deref(), Some(self.timing));
         Observation {
             verdict,
             value,
@@ -271,7 +269,7 @@ impl<'a, S: Subject> Ledger<'a, S> {
         let began = (tick - 1).saturating_sub(overlaps);
         record.timing = Timing { began, ended: tick, sitting, is_past: true };
         (record.seconds, record.reused) = (entry.seconds, true);
-        (record.line, record.files_read) = (Some(entry.line), entry.read);
+        record.line = Some(entry.line);
         self.close(search, place, Some(entry.judged));
         true
     }
@@ -302,26 +300,22 @@ impl<'a, S: Subject> Ledger<'a, S> {
 
     /// The record of a probe that has no verdict yet, and may never get one.
     fn started(&self, probe: S::Probe) -> Record<S::Probe> {
-        let (failure, seconds, left, span, reused, is_withdrawn, stages, line, files_read) =
-            Default::default();
+        let judged = Judged::new(Verdict::Unknown, "ended, since it could no longer matter");
+        let timing =
+            Timing { began: self.store.clock, sitting: self.store.sitting, ..Timing::default() };
+        let (failure, seconds, left, span, reused, is_withdrawn, line) = Default::default();
         Record {
             probe,
             verdict: RunVerdict::Cancelled,
-            judged: Judged::new(Verdict::Unknown, "ended, since it could no longer matter"),
-            timing: Timing {
-                began: self.store.clock,
-                sitting: self.store.sitting,
-                ..Timing::default()
-            },
+            judged,
+            timing,
             failure,
             seconds,
             left,
             span,
             reused,
             is_withdrawn,
-            stages,
             line,
-            files_read,
         }
     }
 
@@ -340,10 +334,10 @@ impl<'a, S: Subject> Ledger<'a, S> {
     ) -> Result<()> {
         let mut entry = self.entry_of(&self.records[place], judged);
         let record = &mut self.records[place];
-        entry.read = self.subject.take_files_read(&record.probe);
+
         entry.overlaps = self.store.clock - record.timing.began;
         let line = self.store.add(&entry);
-        (record.timing.ended, record.files_read) = (self.store.clock, entry.read);
+        record.timing.ended = self.store.clock;
         record.line = line.as_ref().ok().cloned().flatten();
         self.close(search, place, Some(entry.judged));
         line.map(drop)
@@ -379,7 +373,7 @@ impl<'a, S: Subject> Ledger<'a, S> {
             reason: &format!("{}{how}", record.judged.reason),
             subject: title.map(|it| self.events.clean(it)).as_deref(),
             seconds: record.seconds,
-            stages: record.stages,
+            stages: record.judged.stages,
             reused: record.reused,
             left: record.left,
         });

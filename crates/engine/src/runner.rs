@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use firstbad_process::cancel::Cancel;
@@ -15,38 +14,31 @@ use crate::RunOptions;
 use crate::messages::EngineError;
 
 pub struct Runner {
-    timeout: Option<Duration>,
-    logs: Option<PathBuf>,
-    echo: bool,
-    /// Whether tasks get the user's terminal.
-    is_attended: bool,
+    pub options: RunOptions,
+    pub events: Events,
     pub(crate) launcher: Option<Launcher>,
-    pub(crate) events: Events,
-    pub(crate) jobs: usize,
 }
 
 impl Runner {
     /// From here on, a signal waits for the caller to tidy up.
     pub fn new(options: &RunOptions, events: &Events) -> Result<Self> {
-        let RunOptions { timeout, echo, ref logs, ref launcher, .. } = *options;
-        let launcher =
-            (!launcher.is_empty()).then(|| Launcher::new(launcher.clone())).transpose()?;
+        let launcher = (!options.launcher.is_empty())
+            .then(|| Launcher::new(options.launcher.clone()))
+            .transpose()?;
         signals::watch()?;
-        let (logs, events) = (logs.clone(), events.clone());
-        let (echo, is_attended) =
-            (echo || options.by_hand, options.by_hand && attended::has_terminal());
-        Ok(Self { timeout, logs, echo, is_attended, launcher, events, jobs: options.jobs() })
-    }
-
-    /// The ticket of a tool that runs one probe, and has no launcher.
-    pub fn only_ticket<'a>(&'a self, label: &'a str) -> Ticket<'a> {
-        self.ticket(1, label)
+        Ok(Self { options: options.clone(), events: events.clone(), launcher })
     }
 
     /// The ticket of a probe that runs on this thread, and that only a signal cancels.
-    pub(crate) fn ticket<'a>(&'a self, number: usize, label: &'a str) -> Ticket<'a> {
-        let (directory, stages) = (Path::new(""), Mutex::default());
-        Ticket { runner: self, number, label, directory, cancel: None, is_last_try: true, stages }
+    pub fn ticket<'a>(&'a self, number: usize, label: &'a str) -> Ticket<'a> {
+        Ticket {
+            runner: self,
+            number,
+            label,
+            directory: "".as_ref(),
+            cancel: None,
+            is_last_try: true,
+        }
     }
 }
 
@@ -58,48 +50,35 @@ pub struct Ticket<'a> {
     pub(crate) directory: &'a Path,
     pub(crate) cancel: Option<&'a Cancel>,
     pub(crate) is_last_try: bool,
-    pub(crate) stages: Mutex<Option<[f64; 2]>>,
 }
 
 impl Ticket<'_> {
     pub fn run(&self, task: &Task) -> Result<Report> {
-        self.run_within(task, self.runner.timeout)
+        self.run_within(task, self.runner.options.timeout)
     }
 
     /// The same with another time limit, or none.
     pub fn run_within(&self, task: &Task, timeout: Option<Duration>) -> Result<Report> {
-        let Runner { echo, is_attended, ref logs, ref launcher, ref events, .. } = *self.runner;
-        let timed = |(report, setup): (Report, Option<f64>)| {
-            let stages = setup.map(|setup| [setup, report.seconds]);
-            *self.stages.lock().unwrap_or_else(PoisonError::into_inner) = stages;
-            report
-        };
-        if is_attended {
-            return task.attend(timeout).map(timed);
+        let Runner { options, events, launcher } = self.runner;
+        if options.by_hand && attended::has_terminal() {
+            return task.attend(timeout);
         }
-        let log = logs.as_ref().map(|logs| self.new_log(logs)).transpose()?;
-        let (label, events) = (self.label.to_owned(), events.clone());
-        let settings = RunSettings { label, timeout, log, echo, events };
-        let Some(launcher) = launcher else { return task.run(&settings, self.cancel).map(timed) };
+        let log = options.logs.as_ref().map(|logs| self.new_log(logs)).transpose()?;
+        let (label, echo) = (self.label.to_owned(), options.echo || options.by_hand);
+        let settings = RunSettings { label, timeout, log, echo, events: events.clone() };
+        let Some(launcher) = launcher else { return task.run(&settings, self.cancel) };
         let report = launcher.run(task, &settings, self.directory, self.cancel)?;
         // On a node, the likeliest killer is the scheduler.
-        if report.ending.kind() == Kind::Killed
-            && report.ending.tells_of_signal()
-            && !self.is_last_try
-        {
+        let is_killed = report.ending.kind() == Kind::Killed && report.ending.tells_of_signal();
+        if is_killed && !self.is_last_try {
             return Err(Error::Launch(Box::new(EngineError::KilledOnNode(report.ending))));
         }
         Ok(report)
     }
 
-    /// The seconds of the last task's setup and of its command, if both ran here.
-    pub fn stages(&self) -> Option<[f64; 2]> {
-        *self.stages.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// For the commands that prepare this probe.
     pub fn chores(&self) -> Chores {
-        let Runner { timeout, ref events, .. } = *self.runner;
+        let (timeout, events) = (self.runner.options.timeout, &self.runner.events);
         let (label, cancel) = (self.label.to_owned(), self.cancel.cloned());
         Chores { label, timeout, cancel, events: events.clone() }
     }

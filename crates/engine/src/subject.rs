@@ -18,11 +18,6 @@ pub trait Subject: Sync {
     /// Prepares and runs one probe. After a failed launch, it is called again.
     fn run(&self, slot: &mut Self::Slot, probe: &Self::Probe, ticket: &Ticket) -> Result<Judged>;
 
-    /// The files that the run of `probe` which has just ended was seen to read, if that was watched.
-    fn take_files_read(&self, _probe: &Self::Probe) -> Option<Vec<String>> {
-        None
-    }
-
     /// The probe's name for people.
     fn label(&self, probe: &Self::Probe) -> String;
 

@@ -29,6 +29,7 @@ impl<R: Stored, H> Outcome<R, H> {
 
     /// Writes the result, and gives the code to exit with.
     pub fn deliver(&self, request: &Request) -> Result<Exit> {
-        self.out.write(&self.result).map(|()| request.exit(self.result.exit()))
+        self.out.iter().try_for_each(|out| out.write_json(&self.result))?;
+        Ok(request.exit(self.result.exit()))
     }
 }

@@ -179,11 +179,6 @@ impl<'a> Tester<'a> {
         self.reads.ask(number);
     }
 
-    /// What that run has read.
-    pub fn take_files_read(&self, number: usize) -> Option<Vec<String>> {
-        self.reads.take(number)
-    }
-
     /// The words of the command, and of the scripts and tests that it names.
     pub fn test_words(&self) -> Words {
         clues::test_words(self.git, self.judge)
@@ -285,10 +280,12 @@ impl<'a> Tester<'a> {
         if !self.watched.end(visit, report.as_ref().ok())? && report.is_ok() {
             return Ok(None);
         }
-        if let Some((advice, stages)) = self.advice.as_ref().zip(ticket.stages()) {
-            advice.on_times(stages);
+
+        let report = report?;
+        if let Some((advice, setup)) = self.advice.as_ref().zip(report.setup_seconds) {
+            advice.on_times([setup, report.seconds]);
         }
-        report.map(Some)
+        Ok(Some(report))
     }
 
     /// The verdict on what was performed, after any advice that it calls for.
@@ -298,6 +295,7 @@ impl<'a> Tester<'a> {
         if let (Ok(_), Some(warning)) = (&judged, self.judge.warning(report)) {
             self.events.warn(warning);
         }
+
         let passed = judged.as_ref().is_ok_and(|judged| judged.verdict == Verdict::Good);
         if let (Some(advice), Some(root), false) = (&self.advice, slot.root(), passed) {
             let folder = root.join(self.subdirectory().unwrap_or("".as_ref()));
@@ -307,6 +305,8 @@ impl<'a> Tester<'a> {
             }
             advice.on_missing_files(&folder, output, self.spare_program.is_some(), is_end);
         }
+        let judged = judged
+            .map(|it| Judged { read: version.number.and_then(|it| self.reads.take(it)), ..it });
         judged.map_err(|why| {
             Error::from(EngineError::At {
                 label: self.events.clean(version.label),

@@ -17,8 +17,6 @@ pub struct Worker<S: Subject> {
     pub directory: PathBuf,
     pub slot: S::Slot,
     pub last: Option<S::Probe>,
-    /// The seconds of that probe's setup and of its command.
-    pub stages: Option<[f64; 2]>,
 }
 
 impl<S: Subject> Worker<S> {
@@ -41,24 +39,20 @@ impl<S: Subject> Worker<S> {
             let ticket = Ticket { directory, cancel, is_last_try, ..runner.ticket(number, label) };
             let run = AssertUnwindSafe(|| subject.run(&mut self.slot, probe, &ticket));
             let clock = Stopwatch::start();
-            let result = catch_unwind(run);
-            self.stages = ticket.stages();
-            match result {
+            let is_spoiled = |judged: &Judged| {
+                clock.was_paused()
+                    && runner.launcher.is_none()
+                    && (!judged.is_pass() || judged.value.is_some())
+            };
+            match catch_unwind(run) {
                 // The test's own timers and connections did not stand still.
-                Ok(Ok(judged))
-                    if clock.was_paused()
-                        && runner.launcher.is_none()
-                        && (!judged.is_pass() || judged.value.is_some()) =>
-                {
+                Ok(Ok(judged)) if is_spoiled(&judged) => {
                     runner.events.note(format!("{label} runs again, since a pause may spoil it"));
                     tries -= 1;
                 }
                 Ok(Err(Error::Launch(why))) if is_last_try => {
-                    return Err(Error::Launch(Box::new(EngineError::GaveUp {
-                        label: label.into(),
-                        tries,
-                        why: why.to_string(),
-                    })));
+                    let (label, why) = (label.into(), why.to_string());
+                    return Err(Error::Launch(Box::new(EngineError::GaveUp { label, tries, why })));
                 }
                 Ok(Err(Error::Launch(why))) => {
                     runner.events.note(format!("{label} will be tried again: {why}"));

@@ -1,23 +1,24 @@
 //! All that a search sets up before its first probe, and what it gives back after its last.
 
 use std::fs;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use firstbad_process::{ResultFile, Scratch, signals};
+use firstbad_process::{OutputFile, Scratch, signals};
 use firstbad_results::{FORMAT, Origin, Settings, Stored};
 use firstbad_search::failure::Failure;
 use firstbad_verdict::secrets::Secrets;
 use firstbad_verdict::{Error, Events, IoContext, Result};
 
 use crate::store::Journal;
-use crate::{Finish, RunOptions, Runner, Subject, Ticket};
+use crate::{Finish, RunOptions, Runner, Subject};
 
 /// What a search gives back. `hints` are what its tool needs to offer the next command.
 pub struct Outcome<R, Hints = ()> {
     pub result: R,
     /// Where the result is to go. Writing it is left to the caller.
-    pub out: ResultFile,
+    pub out: Option<OutputFile>,
     /// An error is why the status is `aborted`.
     pub finish: Result<Finish>,
     /// The place of the run that says most about the result, and what that said.
@@ -30,33 +31,33 @@ pub struct Outcome<R, Hints = ()> {
 
 pub struct Workspace {
     pub scratch: Scratch,
-    pub events: Events,
-    pub options: RunOptions,
-    pub(crate) runner: Runner,
-    out: ResultFile,
+    runner: Runner,
+    out: Option<OutputFile>,
     /// After `scratch`, which may lie in one of them and so must be dropped first.
     new_folders: NewFolders,
+}
+
+impl Deref for Workspace {
+    type Target = Runner;
+
+    fn deref(&self) -> &Runner {
+        &self.runner
+    }
 }
 
 impl Workspace {
     /// Checks every place against `inputs`, the user's files, before it makes anything.
     /// From here on, a signal waits for the caller to tidy up.
     pub fn open(options: &RunOptions, inputs: &[PathBuf], events: &Events) -> Result<Self> {
-        let out = ResultFile::check(options.out.as_deref(), inputs)?;
+        let out =
+            options.out.as_ref().map(|out| OutputFile::check("--out", out, inputs)).transpose()?;
         options.keep_apart_from(inputs)?;
         let runner = Runner::new(options, events)?;
         let mut new_folders = NewFolders::default();
         options.folders().try_for_each(|(flag, folder)| new_folders.make(flag, folder))?;
         let parent = options.work_dir.clone().unwrap_or_else(std::env::temp_dir);
         let scratch = Scratch::for_probes(&parent, events)?;
-        Ok(Self {
-            out,
-            scratch,
-            events: events.clone(),
-            options: options.clone(),
-            runner,
-            new_folders,
-        })
+        Ok(Self { out, scratch, runner, new_folders })
     }
 
     pub(crate) fn keep_new_folders(&self) {
@@ -67,11 +68,6 @@ impl Workspace {
     pub fn has_journal_of(&self, subject: &impl Subject) -> bool {
         let path = self.options.journal.as_ref().filter(|path| path.is_file());
         path.is_some_and(|path| subject.identity().is_ok_and(|it| Journal::fits(path, it)))
-    }
-
-    /// For a probe that the caller runs itself, with no workers.
-    pub fn ticket<'a>(&'a self, number: usize, label: &'a str) -> Ticket<'a> {
-        self.runner.ticket(number, label)
     }
 
     /// Completes the result of a search that has ended so.

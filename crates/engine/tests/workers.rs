@@ -7,6 +7,7 @@ use std::sync::Barrier;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use builds::*;
+use firstbad_cli::Misuse;
 use firstbad_engine::{Engine, Finish, Judged, Record, RunOptions, Ticket, Workspace};
 use firstbad_process::Task;
 use firstbad_search::audit::Sweep;
@@ -86,7 +87,7 @@ fn a_failed_launch_is_tried_three_times() {
         let tries = AtomicUsize::new(0);
         let (_, records) = drive(1, &mut bisect(&Graph::line(2)), |build, _| {
             match tries.fetch_add(1, SeqCst) < failures {
-                true => Err(Error::Launch("no node".to_owned())),
+                true => Err(Error::Launch(Box::new(Misuse::Unfit("no node")))),
                 false => Ok(truth(build)),
             }
         });

@@ -1,22 +1,14 @@
 //! The help of each subcommand. It also takes every flag of the tool behind it, listed or not.
 
 use firstbad_bisect_run::flags as search;
-use firstbad_cli::flags::builds::{
-    ASK, BOUNDARY, CONFIDENCE, CONFIRM, DETOUR, ENDS, FIND_FIX, FLAKY, LOOK_BACK, MAX_PROBES,
-    PRIOR, RATES,
-};
-use firstbad_cli::flags::{
-    BAD, BAD_ABOVE, BAD_BELOW, COPY, FIRST_PARENT, FRESH, GIT_ONLY, GOOD, HIST, INCREMENTAL, JOBS,
-    JOURNAL, LAUNCHER, LIST, LOGS, MANY_PROBES, MATCH, METRIC, NO_CHECKOUT, NO_PROVE, NUMBERS,
-    ON_TIMEOUT, PATH, RETRY_UNKNOWN, SETUP, TIMEOUT, WALL_TIME, WORK_DIR,
-};
-use firstbad_cli::flags::{rows, sets};
+use firstbad_cli::flags::builds::*;
+use firstbad_cli::flags::*;
 use firstbad_cli::{EXIT_ZERO, Flag, Group, Spec, Subcommand, Takes};
 use firstbad_verdict::Exit;
 
 pub const HTML: Flag =
     Flag::path("html", "FILE", "Write a page here, and no Markdown; - is stdout");
-const OUT: Flag = Flag { help: "Write the JSON result here; - is stdout", ..firstbad_cli::OUT };
+const OUT: Flag = firstbad_cli::OUT.meaning("Write the JSON result here; - is stdout");
 const RESULT: Group = Group { title: "Result", flags: &[OUT, EXIT_ZERO] };
 const MOST_USED: &str = "Most used";
 const LONG_SEARCHES: Group =
@@ -56,12 +48,9 @@ const ABOUT_COMMITS: Spec = Spec {
         Group {
             title: "Which commits",
             flags: &[
-                Flag { help: "One more good commit; may be repeated", ..GOOD },
-                Flag { help: "The bad commit [default: HEAD]", ..BAD },
-                Flag {
-                    help: "Find the commit that fixed it; the range is then BAD..GOOD",
-                    ..FIND_FIX
-                },
+                GOOD.meaning("One more good commit; may be repeated"),
+                BAD.meaning("The bad commit [default: HEAD]"),
+                FIND_FIX.meaning("Find the commit that fixed it; the range is then BAD..GOOD"),
                 FIRST_PARENT,
                 PATH,
             ],
@@ -119,8 +108,8 @@ static ABOUT_BUILDS: Spec = Spec {
             title: MOST_USED,
             flags: &[
                 SETUP,
-                Flag { help: "The good end [default: the first build, if it is good]", ..GOOD },
-                Flag { help: "The bad end [default: the last build]", ..BAD },
+                GOOD.meaning("The good end [default: the first build, if it is good]"),
+                BAD.meaning("The bad end [default: the last build]"),
                 MATCH,
                 TIMEOUT,
                 ASK,
@@ -134,10 +123,7 @@ static ABOUT_BUILDS: Spec = Spec {
                 JOBS,
                 FRESH,
                 FIND_FIX,
-                Flag {
-                    help: "Step back from the bad end, without trying the first build",
-                    ..LOOK_BACK
-                },
+                LOOK_BACK.meaning("Step back from the bad end, without trying the first build"),
                 MAX_PROBES,
                 ON_TIMEOUT,
                 NO_PROVE,
@@ -191,11 +177,10 @@ static ABOUT_ROWS: Spec = Spec {
             title: "Search",
             flags: &[
                 JOBS,
-                Flag {
-                    help: "Feed all rows up to the one in question, or only those in doubt \
+                rows::FRAGMENTS.meaning(
+                    "Feed all rows up to the one in question, or only those in doubt \
                            [default: window above 64 MiB]",
-                    ..rows::FRAGMENTS
-                },
+                ),
                 rows::NO_FIELD,
                 rows::MAX_BAD,
                 ON_TIMEOUT,
@@ -230,6 +215,12 @@ const SET_SEARCH: Group = Group {
     flags: &[JOBS, FRESH, sets::MAX_PROBES, ON_TIMEOUT, NO_PROVE, sets::CONFIRM],
 };
 
+const PATCH: Flag = sets::REPRO.meaning("Write those hunks here, as a patch");
+const LINES: Flag = sets::REPRO.meaning("Write those lines here");
+const MIXED: Flag = sets::REPRO.meaning("Write the old file here, with the new lines of those");
+const WORK_TREE: Flag =
+    sets::UNCOMMITTED.meaning("Search the work tree [default with a test, and no REV]");
+
 static ABOUT_HUNKS: Spec = Spec {
     name: "firstbad hunk",
     about: "find the hunks of a commit, or of your changes, that break a test",
@@ -238,18 +229,7 @@ static ABOUT_HUNKS: Spec = Spec {
     groups: &[
         Group {
             title: MOST_USED,
-            flags: &[
-                sets::SETUP,
-                INCREMENTAL,
-                COPY,
-                MATCH,
-                TIMEOUT,
-                Flag { help: "Write those hunks here, as a patch", ..sets::REPRO },
-                Flag {
-                    help: "Search the work tree [default with a test, and no REV]",
-                    ..sets::UNCOMMITTED
-                },
-            ],
+            flags: &[sets::SETUP, INCREMENTAL, COPY, MATCH, TIMEOUT, PATCH, WORK_TREE],
         },
         SET_SEARCH,
         NUMBERS,
@@ -271,16 +251,7 @@ static ABOUT_ITEMS: Spec = Spec {
     about: "find the tests, flags or files of a list that make a test fail",
     usage: &["FILE [--last ITEM] [FLAGS] -- COMMAND..."],
     groups: &[
-        Group {
-            title: MOST_USED,
-            flags: &[
-                sets::LAST,
-                sets::SETUP,
-                MATCH,
-                TIMEOUT,
-                Flag { help: "Write those lines here", ..sets::REPRO },
-            ],
-        },
+        Group { title: MOST_USED, flags: &[sets::LAST, sets::SETUP, MATCH, TIMEOUT, LINES] },
         SET_SEARCH,
         NUMBERS,
         LONG_SEARCHES,
@@ -306,18 +277,7 @@ static ABOUT_PINS: Spec = Spec {
     about: "find the upgrades or settings that make a test fail",
     usage: &["OLD NEW [FLAGS] -- COMMAND..."],
     groups: &[
-        Group {
-            title: MOST_USED,
-            flags: &[
-                sets::SETUP,
-                MATCH,
-                TIMEOUT,
-                Flag {
-                    help: "Write the old file here, with the new lines of those",
-                    ..sets::REPRO
-                },
-            ],
-        },
+        Group { title: MOST_USED, flags: &[sets::SETUP, MATCH, TIMEOUT, MIXED] },
         SET_SEARCH,
         NUMBERS,
         LONG_SEARCHES,

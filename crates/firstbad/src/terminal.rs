@@ -116,7 +116,7 @@ fn deliver<R: Stored, H>(
     request: &Request,
     found: impl IntoIterator<Item = impl AsRef<str>>,
 ) -> Result<Exit> {
-    if outcome.result.exit() == Exit::Yes && !outcome.out.is_stdout() {
+    if outcome.result.exit() == Exit::Yes && !matches!(outcome.out, Some(OutputFile::Stdout)) {
         print(&found.into_iter().map(|line| inline(line.as_ref()) + "\n").collect::<String>())?;
     }
     outcome.deliver(request)

@@ -38,5 +38,5 @@ pub fn run(options: &Options, events: &Events) -> Result<Judged> {
     tmp.as_deref().map(empty_directory).transpose()?;
     let tmp = tmp.as_deref().map(AsRef::as_ref);
     let task = judge.task(&Placeholders { path: build.map(AsRef::as_ref), name: None, tmp });
-    judge.verdict(&runner.only_ticket("the probe").run(&task)?, true)
+    judge.verdict(&runner.ticket(1, "the probe").run(&task)?, true)
 }

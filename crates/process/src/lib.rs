@@ -18,7 +18,7 @@ mod task;
 
 pub use capture::{Seen, Watch, integer};
 pub use chore::{Chores, Done};
-pub use output::{OutputFile, ResultFile, no_wider_than, print, resolved};
+pub use output::{OutputFile, no_wider_than, print, resolved};
 pub use scratch::{Scratch, empty_directory, remove_tree};
 pub use session::Stopwatch;
 pub use status::{Kind, Status};

@@ -5,8 +5,6 @@ use std::path::PathBuf;
 
 use firstbad_verdict::Error;
 
-use crate::Status;
-
 #[derive(Debug, thiserror::Error)]
 pub enum ProcessError {
     #[error("cannot start a probe: {0}; try a lower --jobs")]
@@ -18,7 +16,7 @@ pub enum ProcessError {
     #[error("cannot find the launcher `{0}`; check --launcher")]
     NoLauncher(String),
     #[error("the launcher `{line}` {ending} and left no outcome:\n{output}\n{advice}")]
-    NoOutcome { line: String, ending: Status, output: String, advice: String },
+    NoOutcome { line: String, ending: String, output: String, advice: String },
     #[error("the job got {0}")]
     JobSignalled(String),
     #[error(

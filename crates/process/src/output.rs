@@ -102,10 +102,13 @@ impl OutputFile {
         }
     }
 
-    /// Like [`write_json`](Self::write_json), but a signal ends the wait for a reader.
-    fn send_json(&self, value: &impl Serialize) -> Result<()> {
+    /// A signal ends the wait for a reader.
+    pub fn write_json(&self, value: &impl Serialize) -> Result<()> {
         let mut bytes = serde_json::to_vec_pretty(value).cannot("write", "the result")?;
         bytes.push(b'\n');
+        if let Self::Regular(_) = self {
+            return self.write(|out| out.write_all(&bytes));
+        }
         let (file, (sender, written)) = (self.clone(), mpsc::channel());
         std::thread::spawn(move || sender.send(file.write(|out| out.write_all(&bytes))));
         loop {
@@ -135,13 +138,6 @@ impl OutputFile {
             }
             Self::Regular(path) => replace(path, sources, fill).cannot("write", path),
         }
-    }
-
-    pub fn write_json(&self, value: &impl Serialize) -> Result<()> {
-        self.write(|out| {
-            serde_json::to_writer_pretty(&mut *out, value)?;
-            out.write_all(b"\n")
-        })
     }
 }
 
@@ -203,27 +199,4 @@ fn replace(
     out.into_inner()?.sync_all()?;
     draft.persist(target)?;
     Ok(())
-}
-
-/// Where a searcher's result is to go, if anywhere.
-#[derive(Clone, Debug, Default)]
-pub struct ResultFile(Option<OutputFile>);
-
-impl ResultFile {
-    /// See [`OutputFile::check`].
-    pub fn check(path: Option<&Path>, inputs: &[PathBuf]) -> Result<Self> {
-        path.map(|path| OutputFile::check("--out", path, inputs)).transpose().map(Self)
-    }
-
-    pub fn is_stdout(&self) -> bool {
-        matches!(self.0, Some(OutputFile::Stdout))
-    }
-
-    pub fn write(&self, result: &impl Serialize) -> Result<()> {
-        match &self.0 {
-            Some(file @ OutputFile::Regular(_)) => file.write_json(result),
-            Some(stream) => stream.send_json(result),
-            None => Ok(()),
-        }
-    }
 }

@@ -62,18 +62,16 @@ pub struct Report {
     pub ending: Status,
     /// The time of that stage alone.
     pub seconds: f64,
+    /// That of the setup before it, if both ran here.
+    #[serde(skip)]
+    pub setup_seconds: Option<f64>,
     pub seen: Seen,
 }
 
 impl Task {
-    /// Gives the setup's time too, if the command ran after one.
-    pub fn run(
-        &self,
-        settings: &RunSettings,
-        cancel: Option<&Cancel>,
-    ) -> Result<(Report, Option<f64>)> {
+    pub fn run(&self, settings: &RunSettings, cancel: Option<&Cancel>) -> Result<Report> {
         let slow = "has run for a minute; --timeout sets a limit for each probe";
-        self.run_stages(|stage, command, watch| {
+        self.run_stages(|command, watch| {
             let limits = Limits {
                 timeout: &|| settings.timeout,
                 cancel,
@@ -84,27 +82,31 @@ impl Task {
                 Capture::new(watch, settings.log.as_deref(), &settings.events, settings.echo)?;
             let (ending, took) =
                 child::run(command, &limits, &mut |stream, chunk| capture.take(stream, chunk))?;
-            Ok(Report { stage, ending, seconds: took.as_secs_f64(), seen: capture.finish() })
+            Ok((ending, took, capture.finish()))
         })
     }
 
     /// The same on the user's terminal, where nothing of the output is kept.
-    pub fn attend(&self, timeout: Option<Duration>) -> Result<(Report, Option<f64>)> {
-        self.run_stages(|stage, command, _| {
-            let (ending, took) = attended::run(command, timeout)?;
-            Ok(Report { stage, ending, seconds: took.as_secs_f64(), seen: Seen::default() })
+    pub fn attend(&self, timeout: Option<Duration>) -> Result<Report> {
+        self.run_stages(|command, _| {
+            attended::run(command, timeout).map(|(ending, took)| (ending, took, Seen::default()))
         })
     }
 
     fn run_stages(
         &self,
-        run: impl Fn(Stage, &mut Command, &Watch) -> Result<Report>,
-    ) -> Result<(Report, Option<f64>)> {
+        run: impl Fn(&mut Command, &Watch) -> Result<(Status, Duration, Seen)>,
+    ) -> Result<Report> {
+        let run = |stage, command: &mut Command, watch, setup_seconds| -> Result<_> {
+            let (ending, took, seen) = run(command, watch)?;
+            Ok(Report { stage, ending, seconds: took.as_secs_f64(), setup_seconds, seen })
+        };
         let (nothing, mut setup_seconds) = (Watch::default(), None);
         if let Some(setup) = &self.setup {
-            let report = run(Stage::Setup, self.start("/bin/sh").arg("-c").arg(setup), &nothing)?;
+            let report =
+                run(Stage::Setup, self.start("/bin/sh").arg("-c").arg(setup), &nothing, None)?;
             if report.ending.kind() != Kind::Passed || self.command.is_empty() {
-                return Ok((report, None));
+                return Ok(report);
             }
             setup_seconds = Some(report.seconds);
         }
@@ -114,7 +116,7 @@ impl Task {
         if let Some(path) = &self.stdin {
             command.stdin(File::open(path).cannot("read", path)?);
         }
-        Ok((run(Stage::Command, &mut command, &self.watch)?, setup_seconds))
+        run(Stage::Command, &mut command, &self.watch, setup_seconds)
     }
 
     fn start(&self, program: impl AsRef<OsStr>) -> Command {

@@ -69,7 +69,7 @@ pub fn options(request: &Request) -> Result<Options> {
         [CONFIRM, ALL, MINIMIZE].map(|f| request.has(&f));
     search.fields = request.last_of(&[FIELD, NO_FIELD]) == Some(&FIELD);
     search.windows = request.choice(&FRAGMENTS)? == Some("window");
-    search.max_bad = request.count(&MAX_BAD, 1..=HIGHEST_MAX_BAD)?.unwrap_or(search.max_bad);
+    search.max_bad = request.count(&MAX_BAD, 1..=HIGHEST_MAX_BAD)?;
     if !options.implied_search().all && !options.implied_search().minimize {
         request.forbid(&[MAX_BAD], "needs --all or --minimize")?;
     }

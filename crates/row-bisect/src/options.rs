@@ -37,7 +37,7 @@ impl Options {
         // Loaders that run side by side may fail each other, as over a lock or a shared table.
         search.confirm |= self.probes.jobs() > 1;
         search.prove = self.loader.proves();
-        search.compares_failures = self.loader.takes_any_failure();
+        search.has_pattern = !self.loader.takes_any_failure();
         search
     }
 

@@ -64,9 +64,9 @@ pub fn after(runs: &Runs, findings: &Findings) {
     }
     if let Some((rest, loads)) = findings.rest.as_ref().filter(|_| findings.stop.is_none()) {
         failed_otherwise(runs, rest, "the file without the culprits");
-        if !loads && findings.culprits.len() >= search.max_bad {
+        if !loads && findings.culprits.len() >= search.max_bad() {
             events.warn(RowWarning::MaxBad {
-                most: search.max_bad,
+                most: search.max_bad(),
                 more: if runs.subject.options.clean.is_some() {
                     ", and is all in --clean"
                 } else {

@@ -14,11 +14,8 @@ pub struct Sweep<'g> {
 /// A change of verdict from a build to a descendant, with only unknown builds between them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Change {
-    /// The older build.
     pub from: usize,
-    /// The newer build.
     pub to: usize,
-    /// Whether it went from good to bad.
     pub broke: bool,
 }
 
@@ -50,20 +47,16 @@ pub enum Standing {
 pub struct Audit {
     /// The build that was given, or else the earliest break.
     pub boundary: Option<usize>,
-    /// Whether it was bad.
     pub boundary_bad: bool,
     /// Whether it has parents, and all were good.
     pub parents_good: bool,
     /// The builds that are good after it, or bad elsewhere.
     pub contradictions: Vec<usize>,
-    /// Every change of verdict.
     pub changes: Vec<Change>,
-    /// What that comes to.
     pub standing: Standing,
 }
 
 impl<'g> Sweep<'g> {
-    /// A sweep that has asked nothing.
     pub fn new(graph: &'g Graph) -> Self {
         let builds = graph.builds();
         Self { graph, verdicts: vec![None; graph.size()], done: builds.start, left: builds.len() }

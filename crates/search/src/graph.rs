@@ -83,12 +83,10 @@ impl Graph {
         self.roots.outside..self.size()
     }
 
-    /// See [`Roots::bases`].
     pub fn bases(&self) -> Range<usize> {
         self.roots.outside..self.roots.outside + self.roots.bases
     }
 
-    /// See [`Roots::good`].
     pub fn good_ends(&self) -> Range<usize> {
         self.bases().end..self.bases().end + self.roots.good
     }
@@ -98,7 +96,6 @@ impl Graph {
         self.good_ends().end..self.size()
     }
 
-    /// The newest build.
     pub fn bad_end(&self) -> usize {
         self.size() - 1
     }

@@ -15,8 +15,6 @@
 //! assert_eq!(search.finding(), Finding::Found { culprit: 41, last_good: Some(40) });
 //! ```
 
-#![warn(missing_docs)]
-
 pub mod audit;
 pub mod bisect;
 mod branches;

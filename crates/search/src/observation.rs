@@ -6,10 +6,8 @@ use firstbad_verdict::Verdict;
 
 use crate::failure::Failure;
 
-/// What one probe showed.
 #[derive(Clone, Copy, Debug)]
 pub struct Observation<'a> {
-    /// Good, bad or unknown.
     pub verdict: Verdict,
     /// The finite number that a metric took from the probe.
     pub value: Option<f64>,

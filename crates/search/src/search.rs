@@ -40,7 +40,6 @@ pub trait Search {
         false
     }
 
-    /// How many candidates remain.
     fn left(&self) -> usize;
 
     /// The oldest and the newest of them.

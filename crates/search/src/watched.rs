@@ -13,7 +13,6 @@ pub trait Watcher<S: Search + ?Sized> {
     fn heard(&mut self, search: &S, probe: &S::Probe, observation: Observation);
 }
 
-/// The two as one search.
 pub struct Watched<'a, S: ?Sized, W>(pub &'a mut S, pub &'a mut W);
 
 impl<S: Search + ?Sized, W: Watcher<S>> Search for Watched<'_, S, W> {

@@ -55,9 +55,9 @@ impl Patch {
         (git, mut left_out): (&mut GitHistory, Vec<PathBuf>),
         (given, revision): (&Path, Option<&str>),
         options: &Options,
-        Workspace { scratch, events, .. }: &Workspace,
+        workspace: &Workspace,
     ) -> Result<Self> {
-        let scratch = scratch.path();
+        let (scratch, events) = (workspace.scratch.path(), &workspace.events);
         if revision.is_none() {
             // What this search writes, also through the shell, would be a change the next time.
             let streams = ["/dev/stdout", "/dev/stderr"].map(|it| Path::new(it).canonicalize());

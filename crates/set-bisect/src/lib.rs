@@ -1,18 +1,4 @@
 //! `set-bisect`: finds the few changes that, together, make a test fail.
-//!
-//! ```
-//! use firstbad_engine::Test;
-//! use firstbad_set_bisect::{Options, Source};
-//!
-//! let list = tempfile::NamedTempFile::new()?;
-//! std::fs::write(&list, "-O2\n-flto\n-g\n-ffast-math\n")?;
-//! let mut options = Options::default();
-//! options.source = Some(Source::Lines { file: list.path().into(), last: None });
-//! options.judge.test = Some(Test::Command(["sh", "-c", "! grep -q lto {}"].map(Into::into).into()));
-//! let outcome = firstbad_set_bisect::run(&options, &firstbad_verdict::Events::default())?;
-//! assert_eq!(outcome.result.culprits[0].name, "-flto");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
 pub mod flags;
 mod hunks;

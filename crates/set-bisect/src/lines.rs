@@ -48,9 +48,8 @@ impl Lines {
 
 impl Items for Lines {
     fn source(&self) -> SetSource {
-        let mut source = SetSource::default();
-        (source.newer, source.last) = (Some(self.file.display().to_string()), self.last.clone());
-        source
+        let (newer, last) = (Some(self.file.display().to_string()), self.last.clone());
+        SetSource { newer, last, ..SetSource::default() }
     }
 
     fn count(&self) -> usize {
@@ -62,9 +61,8 @@ impl Items for Lines {
     }
 
     fn culprit(&self, item: usize) -> SetCulprit {
-        let mut culprit = SetCulprit::default();
-        (culprit.name, culprit.text) = (self.lines[item].clone(), self.lines[item].clone());
-        culprit
+        let name = self.lines[item].clone();
+        SetCulprit { text: name.clone(), name, ..SetCulprit::default() }
     }
 
     fn add_to(&self, identity: &mut Identity) {

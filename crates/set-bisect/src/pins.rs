@@ -68,11 +68,8 @@ fn merged([old, new]: &[PinFile; 2]) -> Vec<[Option<usize>; 2]> {
 
 impl Items for Pins {
     fn source(&self) -> SetSource {
-        let mut source = SetSource::default();
-        [source.older, source.newer] =
-            self.paths.each_ref().map(|it| Some(it.display().to_string()));
-        source.kind = SetKind::Pins;
-        source
+        let [older, newer] = self.paths.each_ref().map(|it| Some(it.display().to_string()));
+        SetSource { kind: SetKind::Pins, older, newer, ..SetSource::default() }
     }
 
     fn count(&self) -> usize {
@@ -80,15 +77,12 @@ impl Items for Pins {
     }
 
     fn guide(&self, test_words: Words) -> Guide {
-        let item = |at: usize| {
-            let mut item = Item::default();
-            let name = self.culprit(at).name;
-            // As an error may spell it.
-            item.text = format!("{name} {}", name.to_lowercase().replace('-', "_"));
-            item
-        };
         let names = (0..self.count()).map(|at| self.culprit(at).name);
-        Guide::of_items((0..self.count()).map(item).collect(), test_words).echoed(names)
+        // As an error may spell it.
+        let texts =
+            names.clone().map(|name| format!("{name} {}", name.to_lowercase().replace('-', "_")));
+        let items = texts.map(|text| Item { text, ..Item::default() }).collect();
+        Guide::of_items(items, test_words).echoed(names)
     }
 
     fn culprit(&self, item: usize) -> SetCulprit {

@@ -81,13 +81,12 @@ impl Subject for SetSubject<'_> {
             let too_long = io::Error::from_raw_os_error(TOO_MANY_ARGUMENTS).to_string();
             return match items.filter(|_| report.ending == Status::NotStarted(too_long)) {
                 Some(items) => Err(SetError::TooManyArguments(count(items.len(), "item")).into()),
-                None => self.tester.verdict((slot, version), &report),
+                None => self
+                    .tester
+                    .verdict((slot, version), &report)
+                    .map(|it| Judged { read: it.read.filter(|files| !files.is_empty()), ..it }),
             };
         }
-    }
-
-    fn take_files_read(&self, probe: &Probe) -> Option<Vec<String>> {
-        self.tester.take_files_read(self.end(&probe.subset)?).filter(|files| !files.is_empty())
     }
 
     fn label(&self, probe: &Probe) -> String {

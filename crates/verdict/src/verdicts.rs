@@ -11,9 +11,7 @@ const ABORT_CODE: u8 = 128;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
-    /// The build works.
     Good,
-    /// The build shows the failure.
     Bad,
     /// Missing information: it never counts as good or as bad.
     #[default]
@@ -45,11 +43,8 @@ impl fmt::Display for Verdict {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum RunVerdict {
-    /// See [`Verdict::Good`].
     Good,
-    /// See [`Verdict::Bad`].
     Bad,
-    /// See [`Verdict::Unknown`].
     Unknown,
     /// Ended by us: it could no longer matter, or the search was stopped.
     Cancelled,
@@ -92,10 +87,8 @@ impl fmt::Display for RunVerdict {
 /// Which change a search looks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Direction {
-    /// From good to bad.
     #[default]
     Break,
-    /// From bad to good.
     Fix,
 }
 
@@ -116,7 +109,6 @@ impl Direction {
     }
 }
 
-/// How a tool ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
     /// Good, found, holds, done.
@@ -130,7 +122,6 @@ pub enum Exit {
 }
 
 impl Exit {
-    /// The number that the process exits with.
     pub const fn code(self) -> u8 {
         match self {
             Self::Yes => 0,
@@ -159,7 +150,6 @@ impl From<Verdict> for Exit {
 /// What another program's exit code means, by the conventions of shells and `git bisect run`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Code {
-    /// Exit 0.
     Passed,
     /// Exits 1 to 124.
     Failed,
@@ -172,7 +162,6 @@ pub enum Code {
 }
 
 impl Code {
-    /// Reads an exit code.
     pub fn of(code: i32) -> Self {
         const UNKNOWN: i32 = UNKNOWN_CODE as i32;
         const ABORT: i32 = ABORT_CODE as i32;

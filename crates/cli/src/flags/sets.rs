@@ -15,10 +15,8 @@ pub const LAST: Flag =
     Flag::text("last", "ITEM", "End every probe with this line, and search those before it");
 pub const OLD: Flag = Flag::path("old", "FILE", "The pins or settings with which the test passes");
 pub const NEW: Flag = Flag::path("new", "FILE", "Those with which it fails");
-pub const SETUP: Flag = Flag {
-    help: "Run this shell command before each probe; if it fails, the subset is unknown",
-    ..super::shared::SETUP
-};
+pub const SETUP: Flag = super::shared::SETUP
+    .meaning("Run this shell command before each probe; if it fails, the subset is unknown");
 pub const REPRO: Flag =
     Flag::path("repro", "FILE", "Write the culprits here: a patch, a list, or the mixed file");
 pub const CONFIRM: Flag = Flag::switch("confirm", "Repeat each run that the answer rests on");

@@ -23,9 +23,7 @@ pub struct Entry {
     pub sitting: usize,
     #[serde(flatten)]
     pub judged: Judged,
-    /// The files that it read, if that was watched. A resumed search makes its prior of them.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub read: Option<Vec<String>>,
+
     /// Its bytes in the journal that it was read from.
     #[serde(skip)]
     pub line: Range<u64>,

@@ -96,7 +96,7 @@ impl Store {
     pub fn replace_recalled(&self, mut entries: impl Iterator<Item = Entry>) {
         let Some(file) = &self.verdicts else { return };
         self.or_warn(
-            file.set_len(0).and_then(|()| entries.try_for_each(|it| memory::append(file, &it))),
+            file.set_len(0).and_then(|()| entries.try_for_each(|it| memory::append(file, it))),
         );
     }
 
@@ -106,7 +106,7 @@ impl Store {
         if entry.judged.is_transient {
             return Ok(None);
         } else if let Some(file) = &self.verdicts {
-            self.or_warn(memory::append(file, &Entry { read: None, overlaps: 0, ..entry.clone() }));
+            self.or_warn(memory::append(file, entry.clone()));
         }
         self.journal.as_mut().map(|journal| journal.append(entry)).transpose()
     }

@@ -100,7 +100,7 @@ impl Launcher {
             line: shell_line(settings.events.secrets.clean_command(&self.words)),
             output: excerpt(&capture.finish().tail, 8),
             advice: self.advice(mailbox, &ending),
-            ending,
+            ending: ending.to_string(),
         })))
     }
 

@@ -57,10 +57,7 @@ fn work(mailbox: &Path, events: Events) -> Result<()> {
             "the node cannot see {}; put it on a file system that the nodes share",
             path.display()
         )),
-        None => match task.run(&settings, Some(&cancel)) {
-            Ok((report, _)) => Ok(report),
-            Err(error) => Err(format!("on the node: {error}")),
-        },
+        None => task.run(&settings, Some(&cancel)).map_err(|error| format!("on the node: {error}")),
     };
     std::thread::sleep(SETTLE);
     signals::check()?;

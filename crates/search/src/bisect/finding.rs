@@ -2,16 +2,11 @@
 
 use crate::Verdict;
 
-/// What the verdicts come to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Finding {
-    /// The culprit was seen bad, and each of its parents is good. A root commit has none.
-    Found {
-        /// The first bad build.
-        culprit: usize,
-        /// A good parent, the first if it can be.
-        last_good: Option<usize>,
-    },
+    /// The culprit was seen bad, and each of its parents is good: the first is `last_good`, if it can
+    /// be. A root commit has none.
+    Found { culprit: usize, last_good: Option<usize> },
     /// The culprit is one of several.
     Range(Sides),
     /// No build was seen good, or none bad.
@@ -25,9 +20,7 @@ pub enum Finding {
 /// What is known of a boundary that is not pinned down.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sides {
-    /// The nearest build seen good.
     pub last_good: Option<usize>,
-    /// The nearest build seen bad.
     pub first_bad: Option<usize>,
     /// Ascending. A root among them stands for its ancestors too.
     pub candidates: Vec<usize>,
@@ -48,19 +41,7 @@ pub enum Premise {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unstable {
     /// `bad` is an ancestor of `good`.
-    Contradiction {
-        /// The build that was seen bad.
-        bad: usize,
-        /// The build that was seen good.
-        good: usize,
-    },
+    Contradiction { bad: usize, good: usize },
     /// One build gave two verdicts.
-    Changed {
-        /// That build.
-        build: usize,
-        /// Its first verdict.
-        was: Verdict,
-        /// Its later one.
-        verdict: Verdict,
-    },
+    Changed { build: usize, was: Verdict, verdict: Verdict },
 }

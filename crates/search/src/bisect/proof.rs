@@ -18,7 +18,6 @@ const MOST_SIDES: usize = 4;
 /// Which checks to make, beyond running the culprit's parents.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Rigour {
-    /// None.
     #[default]
     Trusting,
     /// End on a good run, and stop at a full disk. The judge itself says what the failure is.
@@ -48,14 +47,12 @@ pub struct Proof<'g> {
     /// Each run that only checked: its build, and how many verdicts of that came before it.
     pub(super) checks: Vec<(usize, usize)>,
     heard: Vec<usize>,
-    /// The check to run now.
     due: Option<usize>,
     /// The good build to end on. A journal may hold that run before one of `due`.
     witness: Option<usize>,
 }
 
 impl<'g> Proof<'g> {
-    /// A search that has asked nothing.
     pub fn new(graph: &'g Graph, options: Options, rigour: Rigour) -> Self {
         let compares = rigour == Rigour::SameFailure;
         Self {
@@ -82,12 +79,10 @@ impl<'g> Proof<'g> {
         self.first.tries_oldest_first = true;
     }
 
-    /// Whether it has yet to find the good build that its history lacks.
     pub fn is_looking_back(&self) -> bool {
         self.first.is_looking_back()
     }
 
-    /// The verdict of the older side.
     pub(super) fn old_state(&self) -> Verdict {
         if self.first.options.find_fix { Verdict::Bad } else { Verdict::Good }
     }

@@ -11,7 +11,6 @@ use crate::proof::{Claim, Prove, Ruling};
 /// What a [`Proof`] knows, whether it is over or not.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Proven {
-    /// What the verdicts come to.
     pub finding: Finding,
     /// On the culprit, if there is one.
     pub ruling: Ruling,
@@ -23,7 +22,6 @@ pub struct Proven {
     pub aside: Vec<(usize, Aside)>,
     /// A build that was good now fails, and not as the bad end does.
     pub has_broken_down: bool,
-    /// The build at which the search stopped for lack of space.
     pub full_disk: Option<usize>,
     /// Each run that only checked: its build, and how many verdicts of that came before it.
     pub check_runs: Vec<(usize, usize)>,
@@ -33,7 +31,6 @@ pub struct Proven {
     pub refuted_at: Option<usize>,
 }
 
-/// What hides the culprit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HiddenBy {
     /// This commit has an older bug, and the change came in with its branch.
@@ -43,7 +40,6 @@ pub enum HiddenBy {
 }
 
 impl Proof<'_> {
-    /// What is known now.
     pub fn proven(&self) -> Proven {
         let (first, graph) = (&self.first, self.first.graph);
         let (mut finding, mut hidden_by) =

@@ -22,10 +22,8 @@ pub enum Detour {
     NextBest,
 }
 
-/// How a plain search goes about it.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Where to ask after an unknown build.
     pub detour: Detour,
     /// Ask an end only if the answer rests on it.
     pub lazy_ends: bool,
@@ -51,7 +49,6 @@ pub struct Bisect<'g> {
     /// The good ends that are asked only if the answer rests on them.
     pub(super) trusted_ends: Vec<usize>,
     pub(super) verdicts: Vec<Option<Verdict>>,
-    /// The builds that have a verdict.
     pub(super) asked: Vec<usize>,
     pub(super) seen_bad: Vec<usize>,
     pub(super) newest_good: Option<usize>,
@@ -71,7 +68,6 @@ pub struct Bisect<'g> {
 }
 
 impl<'g> Bisect<'g> {
-    /// A search that has asked nothing.
     pub fn new(graph: &'g Graph, options: Options) -> Self {
         let is_line = |build| graph.looks_back() && graph.candidates().contains(&build);
         Self {
@@ -96,7 +92,6 @@ impl<'g> Bisect<'g> {
         }
     }
 
-    /// The same search, with nothing asked.
     pub(super) fn afresh(&self) -> Self {
         Self {
             prior: self.prior.clone(),
@@ -165,7 +160,6 @@ impl<'g> Bisect<'g> {
         self.false_premise.is_some() || self.unstable.is_some()
     }
 
-    /// Whether it wants no more.
     pub(super) fn is_done(&self) -> bool {
         self.is_over()
             || !self.is_narrowing()

@@ -8,7 +8,6 @@ use super::statement::{Weight, statements};
 
 /// A line that stands for what was left out.
 const GAP: &str = "[…]\n";
-/// The most that is kept of a run's output.
 const KEPT_BYTES: usize = 4096;
 /// Output of this size has probably lost its start.
 const CUT_BYTES: usize = 4000;

@@ -7,14 +7,8 @@ use super::statement::{Statement, Weight};
 const GAP: &str = "[…]";
 const MOST_LINES: usize = 6;
 /// How advice starts, in lower case.
-const ADVICE: [&str; 6] = [
-    "you might want",
-    "possible fix",
-    "possible solution",
-    "hint:",
-    "for further information",
-    "usage:",
-];
+const ADVICE: &str =
+    "you might want,possible fix,possible solution,hint:,for further information,usage:";
 
 impl Failure {
     /// The error, after its traceback and before its advice. Without one, the last lines.
@@ -22,7 +16,7 @@ impl Failure {
         let (lines, start) = lines_and_start(&self.output);
         let start = start.unwrap_or(lines.len().saturating_sub(MOST_LINES));
         let is_advice =
-            |line: &str| ADVICE.iter().any(|it| line.trim().to_lowercase().starts_with(it));
+            |line: &str| ADVICE.split(',').any(|it| line.trim().to_lowercase().starts_with(it));
         let own = lines.into_iter().skip(start).take(MOST_LINES).enumerate();
         own.take_while(|(place, line)| *place == 0 || !is_advice(line)).map(|it| it.1).collect()
     }

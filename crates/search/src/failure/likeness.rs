@@ -15,20 +15,9 @@ use crate::prior::Words;
 pub const OUT_OF_SPACE: [&str; 3] =
     ["No space left on device", "Disk quota exceeded", "database or disk is full"];
 /// What programs say when something that they need is down, in lower case and without punctuation.
-const OUTAGES: [&str; 12] = [
-    "connection refused",
-    "connection reset",
-    "connection timed out",
-    "econnrefused",
-    "econnreset",
-    "network is unreachable",
-    "no route to host",
-    "could not resolve",
-    "failure in name resolution",
-    "service unavailable",
-    "too many connections",
-    "database is locked",
-];
+const OUTAGES: &str = "connection refused,connection reset,connection timed out,econnrefused,\
+    econnreset,network is unreachable,no route to host,could not resolve,failure in name resolution,\
+    service unavailable,too many connections,database is locked";
 /// Of so few lines, each counts, whether it sounds like a complaint or not.
 const FEW_LINES: usize = 3;
 
@@ -36,11 +25,9 @@ const FEW_LINES: usize = 3;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
-    /// With this code.
     Exited(i32),
     /// One bug may crash with any of several signals.
     Crashed,
-    /// We ended it.
     TimedOut,
     /// It was killed, or did not run.
     #[default]
@@ -80,7 +67,6 @@ pub struct Passes {
 }
 
 impl Passes {
-    /// Takes in a run that passed.
     pub fn add(&mut self, pass: &Failure) {
         self.tell_of_space |= pass.is_out_of_space;
         self.lines.extend(pass.statements.iter().map(|statement| statement.words.clone()));
@@ -111,7 +97,6 @@ impl Failure {
         Self { statements: statements(whole_lines(&self.output), "", Some(echoes)), ..self.clone() }
     }
 
-    /// Its words, for telling which changes they fit.
     pub fn words(&self) -> Words {
         Words::of(self.output.as_bytes())
     }
@@ -175,7 +160,7 @@ impl Failure {
 
     /// Whether it tells of a server or a network that is down, as no pass does.
     pub(crate) fn sounds_like_an_outage(&self, passes: &Passes) -> bool {
-        self.news(passes).iter().any(|it| OUTAGES.iter().any(|words| it.words.contains(words)))
+        self.news(passes).iter().any(|it| OUTAGES.split(',').any(|words| it.words.contains(words)))
     }
 
     /// Only its complaints about `name`, if it has any.

@@ -27,7 +27,6 @@ pub(super) fn announced(output: &str) -> Option<&str> {
     start.map(|start| lines[start])
 }
 
-/// What stands in quotes in `line`.
 pub fn quoted(line: &str) -> impl Iterator<Item = regex::Match<'_>> {
     QUOTED.captures_iter(line).filter_map(|groups| groups.iter().skip(1).flatten().next())
 }

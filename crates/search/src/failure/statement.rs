@@ -1,4 +1,6 @@
 //! One line of output, less all that differs between two runs of the same failure.
+//!
+//! The lists of words were tuned on the commands of `scripts/bench failures`; run it after a change.
 
 use std::collections::HashSet;
 
@@ -71,7 +73,6 @@ impl Statement {
 pub struct Echoes(HashSet<String>);
 
 impl Echoes {
-    /// Those of these lines.
     pub fn of(lines: impl Iterator<Item = impl AsRef<str>>) -> Self {
         let words = lines.flat_map(|line| lasting_words(line.as_ref(), ""));
         Self(words.filter(|word| !among(STOCK, word) && !among(COMPLAINTS, word)).collect())

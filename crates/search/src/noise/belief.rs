@@ -68,26 +68,26 @@ impl Belief {
         // The floor keeps every ratio defined.
         let mut lift: Vec<f64> =
             fits.iter().map(|fit| (fit.evidence - best).max(-600.0).exp()).collect();
-        let total: f64 = cells.all().iter().zip(&lift).map(|(c, lift)| cells.prior(c) * lift).sum();
+        let total: f64 = cells.all.iter().zip(&lift).map(|(c, lift)| cells.prior(c) * lift).sum();
         lift.iter_mut().for_each(|lift| *lift /= total);
         let unchanged =
-            cells.all().iter().zip(&lift).map(|(c, lift)| cells.unchanged_prior(c) * lift).sum();
+            cells.all.iter().zip(&lift).map(|(c, lift)| cells.unchanged_prior(c) * lift).sum();
         Self { fits, lift, unchanged, evidence: best + total.ln() }
     }
 
     /// The probability of each cell.
     pub fn masses(&self, cells: &Cells) -> impl Iterator<Item = f64> {
-        cells.all().iter().zip(&self.lift).map(|(cell, lift)| cells.prior(cell) * lift)
+        cells.all.iter().zip(&self.lift).map(|(cell, lift)| cells.prior(cell) * lift)
     }
 
     /// The probability that a candidate of the cell is the culprit.
     pub fn blame(&self, cells: &Cells, cell: usize) -> f64 {
-        cells.candidate_prior * self.lift[cell] * cells.all()[cell].candidates.len() as f64
+        cells.candidate_prior * self.lift[cell] * cells.all[cell].candidates.len() as f64
     }
 
     pub fn posterior(&self, cells: &Cells) -> Vec<f64> {
         let mut posterior = vec![0.0; cells.size];
-        for (cell, lift) in cells.all().iter().zip(&self.lift) {
+        for (cell, lift) in cells.all.iter().zip(&self.lift) {
             for &candidate in &cell.candidates {
                 posterior[candidate] = cells.candidate_prior * lift;
             }
@@ -97,14 +97,14 @@ impl Belief {
 
     /// The cell that most probably holds a culprit.
     pub fn likeliest(&self, cells: &Cells) -> usize {
-        let mass = |&cell: &usize| cells.all()[cell].candidates.len() as f64 * self.lift[cell];
+        let mass = |&cell: &usize| cells.all[cell].candidates.len() as f64 * self.lift[cell];
         (0..self.lift.len()).max_by(|a, b| mass(a).total_cmp(&mass(b))).unwrap_or(0)
     }
 
     /// The fewest candidates that hold the culprit with this confidence, given that there is one.
     /// The likeliest are kept whole, since the data gives no reason to drop one of them.
     pub fn credible<'c>(&self, cells: &'c Cells, confidence: f64) -> Vec<&'c [usize]> {
-        let mut ranked: Vec<(&[usize], f64)> = (cells.all().iter().zip(&self.lift))
+        let mut ranked: Vec<(&[usize], f64)> = (cells.all.iter().zip(&self.lift))
             .map(|(cell, &lift)| (&cell.candidates[..], lift))
             .filter(|(candidates, _)| !candidates.is_empty())
             .collect();
@@ -129,7 +129,7 @@ impl Belief {
 
     /// What is still uncertain, over what a probe that halves the likeliest cell would tell.
     pub fn probes_to_go(&self, cells: &Cells) -> usize {
-        let uncertain: f64 = (cells.all().iter().zip(&self.lift))
+        let uncertain: f64 = (cells.all.iter().zip(&self.lift))
             .map(|(cell, lift)| (cell.candidates.len() as f64, cells.candidate_prior * lift))
             .map(|(count, each)| -count * each * each.ln())
             .sum();

@@ -2,7 +2,8 @@
 
 use crate::Graph;
 
-/// The prior probability that no candidate is the culprit.
+/// The prior probability that no candidate is the culprit. It is a choice: people mostly search when
+/// something did change.
 pub const UNCHANGED: f64 = 0.2;
 
 /// Hypotheses that agree on which of the builds with data have changed.
@@ -36,8 +37,7 @@ impl Cell {
 /// All cells, by their oldest build.
 #[derive(Clone, Debug)]
 pub struct Cells {
-    cells: Vec<Cell>,
-    /// The number of builds in the graph.
+    pub all: Vec<Cell>,
     pub size: usize,
     pub candidate_prior: f64,
     pub root_prior: f64,
@@ -51,26 +51,18 @@ impl Cells {
             graph.mark_ancestors(end, &mut testable);
         }
         let roots: Vec<usize> = (0..graph.size()).filter(|&root| testable[root]).collect();
+        let candidates = graph.candidates().collect();
         Self {
             size: graph.size(),
             candidate_prior: (1.0 - UNCHANGED) / graph.candidates().len().max(1) as f64,
             root_prior: UNCHANGED / 2.0 / roots.len().max(1) as f64,
-            cells: vec![Cell {
-                candidates: graph.candidates().collect(),
-                roots,
-                never: true,
-                changed: Vec::new(),
-            }],
+            all: vec![Cell { candidates, roots, never: true, changed: Vec::new() }],
         }
     }
 
     /// Drops the hypotheses that blame one of these builds.
     pub fn acquit(&mut self, builds: &[bool]) {
-        self.cells.iter_mut().for_each(|cell| cell.candidates.retain(|&build| !builds[build]));
-    }
-
-    pub fn all(&self) -> &[Cell] {
-        &self.cells
+        self.all.iter_mut().for_each(|cell| cell.candidates.retain(|&build| !builds[build]));
     }
 
     /// The prior probability of the cell's ways to say that nothing changed.
@@ -84,7 +76,7 @@ impl Cells {
 
     /// Makes room for a new sample, from the build that has these `ancestors`.
     pub fn split(&mut self, ancestors: &[bool]) {
-        for mut cell in std::mem::take(&mut self.cells) {
+        for mut cell in std::mem::take(&mut self.all) {
             let older = |builds: &mut Vec<usize>| -> Vec<usize> {
                 builds.extract_if(.., |&mut build| ancestors[build]).collect()
             };
@@ -96,8 +88,8 @@ impl Cells {
             };
             cell.changed.push(false);
             let filled = |cell: &Cell| cell.acquits() || !cell.candidates.is_empty();
-            self.cells.extend([changed, cell].into_iter().filter(filled));
+            self.all.extend([changed, cell].into_iter().filter(filled));
         }
-        self.cells.sort_by_key(|cell| cell.builds().next().unwrap_or(usize::MAX));
+        self.all.sort_by_key(|cell| cell.builds().next().unwrap_or(usize::MAX));
     }
 }

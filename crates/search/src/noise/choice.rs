@@ -61,8 +61,7 @@ impl NoisySearch<'_> {
     /// For each build, the posterior's sum of `value` over the hypotheses in which it has changed.
     fn over_ancestors(&self, outlook: &Outlook, value: impl Fn(&Fit) -> f64) -> Vec<f64> {
         let mut mass = vec![0.0; self.graph.size()];
-        for ((cell, fit), lift) in self.cells.all().iter().zip(&self.belief.fits).zip(&outlook.lift)
-        {
+        for ((cell, fit), lift) in self.cells.all.iter().zip(&self.belief.fits).zip(&outlook.lift) {
             let value = value(fit) * lift;
             cell.roots.iter().for_each(|&root| mass[root] = value * self.cells.root_prior);
             let even = value * self.cells.candidate_prior;
@@ -92,7 +91,7 @@ impl NoisySearch<'_> {
 
     fn leader(&self, outlook: &Outlook) -> Option<Leader> {
         let (cell, mass) = outlook.likeliest()?;
-        let [candidate] = self.cells.all()[cell].candidates[..] else { return None };
+        let [candidate] = self.cells.all[cell].candidates[..] else { return None };
         (mass > LEADING).then(|| Leader {
             mass: mass.min(1.0 - LEAST_RIVALS),
             fit: self.belief.fits[cell],

@@ -4,10 +4,8 @@ use super::fork::ForkState;
 use super::search::{Ending, Stage};
 use super::{Model, NoisySearch, estimates, scatter};
 
-/// What a noisy search knows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Estimate {
-    /// What the runs come to.
     pub finding: NoisyFinding,
     /// The probability of the finding; for a range, that the culprit is in it.
     pub confidence: f64,
@@ -19,43 +17,22 @@ pub struct Estimate {
     pub levels: Option<(f64, f64)>,
 }
 
-/// What the runs of a noisy search come to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum NoisyFinding {
     /// One build has the confidence asked for.
-    Found {
-        /// That build.
-        culprit: usize,
-    },
-    /// The search is not over, or can get no further.
-    Range {
-        /// Ascending. With the confidence asked for, they hold the culprit or nothing changed.
-        candidates: Vec<usize>,
-        /// Whether more runs would be of no use.
-        hidden_by_unknowns: bool,
-        /// The probability that nothing changed.
-        unchanged: f64,
-    },
-    /// That nothing changed has the confidence asked for.
-    NoChange {
-        /// What would have been seen: a shift in the failure rate, or a step relative to the level.
-        smallest_change: Option<f64>,
-        /// The failure rate moved the other way, by more than chance.
-        reversed: bool,
-    },
+    Found { culprit: usize },
+    /// The search is not over or, if `hidden_by_unknowns`, can get no further. With the confidence
+    /// asked for, the ascending `candidates` hold the culprit or nothing changed.
+    Range { candidates: Vec<usize>, hidden_by_unknowns: bool, unchanged: f64 },
+    /// That nothing changed has the confidence asked for. The `smallest_change` that would have been
+    /// seen is a shift in the failure rate, or a step relative to the level. If `reversed`, the rate
+    /// moved the other way, by more than chance.
+    NoChange { smallest_change: Option<f64>, reversed: bool },
     /// The step seems to be at `suspect`, but its `parent` has it already.
-    Inherited {
-        /// The build that would have been blamed.
-        suspect: usize,
-        /// Its parent.
-        parent: usize,
-    },
+    Inherited { suspect: usize, parent: usize },
     /// A metric's builds differ by about `spread` in a way that repeats do not average out, and
     /// no step stands out from that.
-    Scattered {
-        /// The usual difference between two builds on one side.
-        spread: f64,
-    },
+    Scattered { spread: f64 },
     /// Nothing, or too little, could be judged.
     Undecided,
 }
@@ -78,7 +55,7 @@ impl NoisySearch<'_> {
         };
         let mut sides = self.sides_of_likeliest();
         let (finding, confidence) = match &self.stage_if_stopped() {
-            _ if self.trials.samples().len() < 2 => (NoisyFinding::Undecided, 0.0),
+            _ if self.trials.samples.len() < 2 => (NoisyFinding::Undecided, 0.0),
             &Stage::Over(Ending::Found(culprit)) => match self.objection(culprit) {
                 Some(NoisyFinding::Inherited { parent, .. }) if self.branches.hold(parent) => {
                     range(vec![culprit], true)
@@ -115,9 +92,9 @@ impl NoisySearch<'_> {
     }
 
     fn scatter(&self) -> Option<f64> {
-        let changed = &self.cells.all()[self.belief.likeliest(&self.cells)].changed;
+        let changed = &self.cells.all[self.belief.likeliest(&self.cells)].changed;
         let is_metric = self.model == Model::Metric;
-        is_metric.then(|| scatter::hiding_the_step(self.trials.samples(), changed)).flatten()
+        is_metric.then(|| scatter::hiding_the_step(&self.trials.samples, changed)).flatten()
     }
 
     fn suspects(&self) -> Vec<usize> {
@@ -131,7 +108,7 @@ impl NoisySearch<'_> {
         let candidates = self.graph.candidates();
         let quarter = candidates.len() / 4;
         let values = |builds: std::ops::Range<usize>| {
-            let inside = self.trials.samples().iter().filter(|s| builds.contains(&s.build));
+            let inside = self.trials.samples.iter().filter(|s| builds.contains(&s.build));
             inside.flat_map(|sample| &sample.values).copied().collect()
         };
         [0..candidates.start + quarter, self.graph.bad_end() - quarter..candidates.end].map(values)

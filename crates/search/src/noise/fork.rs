@@ -2,7 +2,8 @@
 //!
 //! The model takes a parent to be like any unchanged build that descends from it. If something got
 //! better between the two, the first commit of the branch looks like a step that it never made.
-//! An old parent may have any level, so each run counts only as high or low.
+//! An old parent may have any level, so each run counts only as high or low. The tests of old
+//! parents hold the cases that the limits must get right.
 
 /// After this many unknowns in a row, a descendant must vouch for the build after all.
 const PATIENCE: usize = 3;
@@ -15,7 +16,7 @@ const LEAST_CHANCE: f64 = 0.01;
 pub type Cut = (f64, [f64; 2]);
 
 /// A sequential test.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Fork {
     pub build: usize,
     cut: f64,
@@ -48,15 +49,7 @@ impl Fork {
     ) -> Self {
         let high = high.map(|high| LEAST_CHANCE + high * (1.0 - 2.0 * LEAST_CHANCE));
         let doubt = 1.0 - confidence;
-        let mut fork = Self {
-            build,
-            cut,
-            high,
-            doubt,
-            log_odds: 0.0,
-            unknowns_in_a_row: 0,
-            is_suspect: false,
-        };
+        let mut fork = Self { build, cut, high, doubt, ..Self::default() };
         answers.for_each(|value| fork.weigh(value));
         fork
     }

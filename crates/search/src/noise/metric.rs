@@ -12,7 +12,7 @@ use super::rates::{RatePrior, count};
 use super::trials::Sample;
 
 /// The prior odds of clusters against a step. They are high because only values with a clear gap
-/// sustain clusters, and there it takes few runs to be careful.
+/// sustain clusters, and there it takes few runs to be careful. The simulated metrics check them.
 const CLUSTER_ODDS: f64 = 20.0;
 /// The limit to the odds of clusters that did not change, after the data. A cluster of outliers
 /// can fit very well, and must not drown a step among the other values.
@@ -21,9 +21,9 @@ const MOST_CLUSTER_ODDS: f64 = 10.0;
 pub fn fit(samples: &[Sample], cells: &Cells, rates: &RatePrior) -> Vec<Fit> {
     let axis = Axis::new(samples);
     if axis.sorted.first() == axis.sorted.last() {
-        return cells.all().iter().map(|cell| all_equal(samples, cell)).collect();
+        return cells.all.iter().map(|cell| all_equal(samples, cell)).collect();
     }
-    let divisions: Vec<Division> = (cells.all().iter())
+    let divisions: Vec<Division> = (cells.all.iter())
         .map(|cell| Division { changed: &cell.changed, prior: cells.prior(cell) })
         .collect();
     let (steps, middle) = levels::fit(&axis, &axis.samples, &divisions);
@@ -82,7 +82,7 @@ fn fit_clusters(axis: &Axis, middle: f64, cells: &Cells, rates: &RatePrior) -> V
 
 /// The log of the likelihood, summed over the cells with this prior.
 fn log_total(fits: &[Fit], cells: &Cells, prior: impl Fn(&Cell) -> f64) -> f64 {
-    let logs = fits.iter().zip(cells.all()).map(|(fit, cell)| fit.evidence + prior(cell).ln());
+    let logs = fits.iter().zip(&cells.all).map(|(fit, cell)| fit.evidence + prior(cell).ln());
     let best = largest(logs.clone());
     best + logs.map(|log| (log - best).exp()).sum::<f64>().ln()
 }

@@ -2,7 +2,9 @@
 //!
 //! It keeps a probability for each candidate and for "nothing changed", with the failure rates or
 //! the levels integrated out, and asks the build whose answer is expected to tell the most.
-//! `docs/architecture.md` explains the model, and how its constants were chosen.
+//!
+//! A constant that is not said to be tuned has no fit on record. All tuning was on simulated data:
+//! after a change, run `scripts/bench noise`, and judge it by the held-out rates.
 
 mod axis;
 mod belief;

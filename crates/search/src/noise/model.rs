@@ -6,12 +6,7 @@ pub enum Model {
     /// A test fails more often from the culprit on.
     Flaky,
     /// The same, with both failure rates given, each from 0 to 1. Enough data overrules them.
-    KnownRates {
-        /// The rate on the good side.
-        good: f64,
-        /// The rate on the bad side.
-        bad: f64,
-    },
+    KnownRates { good: f64, bad: f64 },
     /// The level of a number steps up or down.
     Metric,
 }

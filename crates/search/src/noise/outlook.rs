@@ -18,9 +18,9 @@ impl Outlook {
         let of_candidates = |cell: &Cell| {
             cell.candidates.iter().map(|&it| prior.odds(it)).sum::<f64>() * cells.candidate_prior
         };
-        let blames: Vec<f64> = cells.all().iter().map(of_candidates).collect();
+        let blames: Vec<f64> = cells.all.iter().map(of_candidates).collect();
         let masses =
-            cells.all().iter().zip(&blames).map(|(c, blame)| blame + cells.unchanged_prior(c));
+            cells.all.iter().zip(&blames).map(|(c, blame)| blame + cells.unchanged_prior(c));
         let masses: Vec<f64> = masses.collect();
         let times = |values: &[f64], lift: &[f64]| -> Vec<f64> {
             values.iter().zip(lift).map(|(value, lift)| value * lift).collect()

@@ -90,7 +90,7 @@ impl NoisySearch<'_> {
     /// have. `None` if it has started the test of one more descendant.
     fn find_carriers(&mut self, changed: &[usize]) -> Option<bool> {
         let cut = self.cut();
-        let sampled = self.trials.samples().iter().map(|sample| self.fork_at(sample.build, cut));
+        let sampled = self.trials.samples.iter().map(|sample| self.fork_at(sample.build, cut));
         let sampled: Vec<_> = sampled.collect();
         let cleared = sampled.iter().chain(&self.forks).filter(|fork| fork.is_cleared());
         self.unchanged_builds.extend(cleared.map(|fork| fork.build));

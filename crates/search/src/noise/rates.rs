@@ -1,4 +1,7 @@
 //! The likelihood of passes and failures, with both failure rates integrated out.
+//!
+//! The prior was tuned for few runs on the four main pairs of rates in `docs/performance.md`, and for
+//! the share that is right on those marked there as tuned.
 
 use std::f64::consts::PI;
 use std::ops::Range;
@@ -25,7 +28,7 @@ const NEVER_BEFORE: f64 = 0.28;
 /// How strongly the prior leans to low rates before the culprit: most tests were sound until then.
 const SELDOM_BEFORE: f64 = 3.5;
 /// The changes that most often mislead that prior: from these rates, by this much on the grid's
-/// scale, which is about 20 to 40 points.
+/// scale, which is about 20 to 40 points. Tuned on rises such as 25% to 55%.
 const MISLEADING: [Range<f64>; 2] = [0.1..0.45, 0.45..0.85];
 
 /// A failure rate, with the logs of a pass's and a failure's chances.
@@ -115,7 +118,7 @@ impl RatePrior {
             }
             self.integrate(sides)
         };
-        cells.all().iter().map(|cell| fit(&cell.changed)).collect()
+        cells.all.iter().map(|cell| fit(&cell.changed)).collect()
     }
 
     /// The likelihood of each rate over that of the best, and the log of the latter.

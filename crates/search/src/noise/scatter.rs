@@ -1,5 +1,5 @@
 //! Luck that is fixed at build time, such as code layout. Repeats agree with each other, so the
-//! model takes one lucky build for proof of a step.
+//! model takes one lucky build for proof of a step. The tests of scatter check the limits.
 
 use super::trials::Sample;
 use crate::middle_pair;

@@ -106,7 +106,6 @@ impl<'g> NoisySearch<'g> {
         search
     }
 
-    /// The probability that no candidate is the culprit.
     pub fn unchanged(&self) -> f64 {
         self.belief.unchanged
     }
@@ -144,7 +143,7 @@ impl<'g> NoisySearch<'g> {
     }
 
     pub(super) fn belief_under(&self, rates: &RatePrior) -> Belief {
-        let (samples, cells) = (self.trials.samples(), &self.cells);
+        let (samples, cells) = (&self.trials.samples, &self.cells);
         let fits = if self.model == Model::Metric {
             metric::fit(samples, cells, rates)
         } else {
@@ -168,9 +167,9 @@ impl<'g> NoisySearch<'g> {
     }
 
     pub(super) fn sides_of_likeliest(&self) -> [Vec<f64>; 2] {
-        let changed = &self.cells.all()[self.belief.likeliest(&self.cells)].changed;
+        let changed = &self.cells.all[self.belief.likeliest(&self.cells)].changed;
         let mut sides = [Vec::new(), Vec::new()];
-        for (sample, &changed) in self.trials.samples().iter().zip(changed) {
+        for (sample, &changed) in self.trials.samples.iter().zip(changed) {
             sides[usize::from(changed)].extend(&sample.values);
         }
         sides

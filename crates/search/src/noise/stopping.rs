@@ -1,4 +1,7 @@
 //! When the search is over, and what an answer still lacks.
+//!
+//! The cautions and their powers were tuned with the prior over rates, and `FAINT_RISE_DOUBT` on
+//! modest rises in a test that was flaky all along. They add nothing to the cost of a short search.
 
 use super::cells::{Cell, UNCHANGED};
 use super::fork::ForkState;
@@ -23,7 +26,7 @@ const FAINT_RISE_DOUBT: f64 = 2.0;
 impl NoisySearch<'_> {
     pub(super) fn assess(&self) -> Stage {
         let unknowns = self.trials.unknowns();
-        let no_data = self.trials.samples().is_empty();
+        let no_data = self.trials.samples.is_empty();
         let untried: Vec<usize> = self.ends().filter(|&end| !self.trials.was_asked(end)).collect();
         if !untried.is_empty() && (self.model == Model::Metric || (no_data && unknowns > 0)) {
             return Stage::Needs(untried);
@@ -75,7 +78,7 @@ impl NoisySearch<'_> {
     /// The probability at which the search stops with a culprit. A posterior is right on average
     /// over all sizes of change, and too sure of faint ones. Those take long, so the bar rises.
     fn bar(&self) -> f64 {
-        let runs: usize = self.trials.samples().iter().map(|sample| sample.values.len()).sum();
+        let runs: usize = self.trials.samples.iter().map(|sample| sample.values.len()).sum();
         // High powers leave short searches, where the posterior is accurate, as cheap as they were.
         let caution = match self.model {
             Model::Flaky => 1.0 + (runs as f64 / LONG_FLAKY_SEARCH).powi(8),
@@ -97,8 +100,8 @@ impl NoisySearch<'_> {
 
     /// "Nothing changed" is said only once every candidate has had data on both of its sides.
     fn acquittal(&self, chances: &[f64]) -> Option<Stage> {
-        let acquitting = || self.cells.all().iter().filter(|cell| cell.acquits());
-        let masses = self.cells.all().iter().zip(self.belief.masses(&self.cells));
+        let acquitting = || self.cells.all.iter().filter(|cell| cell.acquits());
+        let masses = self.cells.all.iter().zip(self.belief.masses(&self.cells));
         let mass: f64 = masses.filter(|(cell, _)| cell.acquits()).map(|(_, mass)| mass).sum();
         let mut unseen: Vec<usize> = acquitting().flat_map(|c| &c.candidates).copied().collect();
         let untried_end = self.ends().any(|end| !self.trials.was_asked(end));
@@ -124,7 +127,7 @@ impl NoisySearch<'_> {
 
     fn conviction(&self, chances: &[f64], bar: f64) -> Option<Stage> {
         let likeliest = self.belief.likeliest(&self.cells);
-        let cell = &self.cells.all()[likeliest];
+        let cell = &self.cells.all[likeliest];
         // The prior favours a change. The data alone must outweigh "nothing changed", or short
         // histories would often get a culprit where there is none.
         let doubt = (1.0 - self.confidence) * UNCHANGED / (1.0 - UNCHANGED);

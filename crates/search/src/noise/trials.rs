@@ -1,4 +1,6 @@
 //! What each build has answered, and how likely it is to answer at all.
+//!
+//! The tests of unknown builds hold the cases that these chances must get right.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -30,14 +32,14 @@ struct Tally {
     unknowns_in_a_row: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Trials {
     /// A good end that is no ancestor of the bad end may have a level of its own, and so may a branch
     /// with an older change.
     evidence: Vec<bool>,
     tallies: BTreeMap<usize, Tally>,
-    samples: Vec<Sample>,
-    /// The build recorded last.
+    /// In the order in which the builds first gave data.
+    pub samples: Vec<Sample>,
     pub last: Option<usize>,
     /// The builds of the last few runs that gave data.
     recent: VecDeque<usize>,
@@ -50,14 +52,7 @@ impl Trials {
         let mut evidence = graph.ancestors(graph.bad_end());
         evidence.iter_mut().zip(0..).for_each(|(counts, build)| *counts &= !branches.hold(build));
         evidence[..graph.builds().start].fill(false);
-        Self {
-            evidence,
-            tallies: BTreeMap::new(),
-            samples: Vec::new(),
-            last: None,
-            recent: VecDeque::new(),
-            repeats: 0,
-        }
+        Self { evidence, ..Self::default() }
     }
 
     pub fn record(&mut self, build: usize, value: Option<f64>) {
@@ -77,11 +72,6 @@ impl Trials {
             self.samples.len() - 1
         });
         self.samples[sample].values.push(value);
-    }
-
-    /// In the order in which the builds first gave data.
-    pub fn samples(&self) -> &[Sample] {
-        &self.samples
     }
 
     pub fn is_evidence(&self, build: usize) -> bool {
@@ -132,7 +122,7 @@ impl Trials {
             };
         }
         if silent.contains(&true) {
-            for cell in cells.all() {
+            for cell in &cells.all {
                 self.discount_stretch(cell, &silent, &mut chances);
             }
             let least = (f64::from(self.repeats) * CHANCE_PER_REPEAT).min(1.0);

@@ -35,14 +35,12 @@ struct Commit {
     diffs: Vec<(usize, Option<Words>)>,
 }
 
-/// What [`Changes::rank`] finds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ranking {
     /// For each build; 0 for one that changes no file in the focus.
     pub weights: Vec<f64>,
     /// How many do change one.
     pub suspects: usize,
-    /// Whether every commit has the same weight.
     pub is_even: bool,
 }
 
@@ -50,7 +48,6 @@ impl Changes {
     /// The most words that are kept of one file's diff in one commit.
     pub const DIFF_WORDS: usize = 5000;
 
-    /// Room for this many `commits`.
     pub fn new(commits: usize) -> Self {
         Self { words_of_a_message: MOST_MESSAGE_WORDS / commits.max(1), ..Self::default() }
     }

@@ -18,7 +18,6 @@ pub enum Focus<'a> {
 }
 
 impl Focus<'_> {
-    /// Whether the file at `path` is one of them.
     pub fn covers(self, path: &str) -> bool {
         match self {
             Self::Read(files) => files.contains(path),

@@ -15,7 +15,6 @@ impl Words {
         words
     }
 
-    /// Adds those of `text`.
     pub fn add(&mut self, text: &[u8]) {
         let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
         for identifier in text.split(|byte| !is_letter(byte) && *byte != b'_') {
@@ -28,7 +27,6 @@ impl Words {
         }
     }
 
-    /// Adds those of `other`.
     pub fn join(&mut self, other: &Self) {
         self.0.extend(&other.0);
     }

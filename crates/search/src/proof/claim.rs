@@ -24,7 +24,6 @@ impl Ruling {
         matches!(self, Self::Convicted(_))
     }
 
-    /// Its reasons.
     pub fn checks(self) -> Checks {
         let (Self::Convicted(checks) | Self::Suspected(checks)) = self;
         checks

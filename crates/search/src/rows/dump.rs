@@ -13,24 +13,13 @@ use crate::failure::Likeness;
 use crate::{Search, Verdict};
 
 /// What loaders say of a row that needs another, in lower case. A blank marks the end of a word.
-const REFERENCES: [&str; 11] = [
-    "foreign",
-    " refers ",
-    "reference ",
-    "references ",
-    "referenced",
-    "referencing",
-    "referential",
-    " parent",
-    "not present",
-    "dangling",
-    "orphan",
-];
+const REFERENCES: &str = "foreign, refers ,reference ,references ,referenced,referencing,referential,\
+    parent,not present,dangling,orphan";
 const MOST_LEFT_OUT: usize = 2;
 
 /// Whether this kind of failure may be that of a sound row, whose other row is not in the fragment.
 pub(super) fn tells_of_a_reference(kind: &str) -> bool {
-    REFERENCES.iter().any(|words| format!(" {kind} ").contains(words))
+    REFERENCES.split(',').any(|words| format!(" {kind} ").contains(words))
 }
 
 impl Procedure<'_> {
@@ -62,7 +51,7 @@ impl Procedure<'_> {
         search: &Halving,
         whole: &Fragment,
     ) -> Step<Option<Blame>> {
-        let is_due = self.options.checks_keys_last && self.options.compares_failures;
+        let is_due = self.options.checks_keys_last && !self.options.has_pattern;
         let Some(failing) = search.failing().filter(|_| is_due && self.options.prove) else {
             return Ok(None);
         };

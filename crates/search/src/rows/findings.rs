@@ -11,9 +11,7 @@ use crate::proof::Ruling;
 /// A row, or the blank lines before it, with the fragments that convict it.
 #[derive(Clone, Debug)]
 pub struct Blame {
-    /// The row, from 1.
     pub row: usize,
-    /// Whether it is the blank lines that fail.
     pub is_blank: bool,
     /// What comes before it. This loads, if it holds any row.
     pub before: Fragment,
@@ -34,7 +32,6 @@ impl Blame {
 pub struct Minimized {
     /// Ascending.
     pub rows: Vec<usize>,
-    /// The smallest fragment that was seen to fail.
     pub failing: Fragment,
     /// False if `max_bad` cut the work short.
     pub is_minimal: bool,
@@ -45,11 +42,9 @@ pub struct Minimized {
 pub struct Cells {
     /// From 1, ascending.
     pub columns: Vec<usize>,
-    /// The row whose cells were put in their place.
     pub donor: usize,
 }
 
-/// What a search of rows has found.
 #[derive(Debug, Default)]
 pub struct Findings {
     /// In the order of the file.
@@ -83,14 +78,9 @@ pub enum Doubt {
     Forgiven(usize),
     /// This row, the last, fails only with the one before it. That may be a forgiven one.
     LastTwo(usize),
-    /// The first answer only needs the rows after it, so rows load in groups. The row that is
+    /// The `first` answer only needs the rows after it, so rows load in groups. The `row` that is
     /// blamed starts the first group that does not load.
-    Grouped {
-        /// The first answer.
-        first: usize,
-        /// The row that is blamed.
-        row: usize,
-    },
+    Grouped { first: usize, row: usize },
     /// In a dump, the rows before this one do not load without later ones. It is blamed because it
     /// brings the file's failure, although the file does not load without it either.
     LeftOut(usize),
@@ -98,26 +88,10 @@ pub enum Doubt {
     MayNeedLater(usize),
     /// This fragment should have shown what the failure is, but gave no verdict.
     NothingToCompare(Fragment),
-    /// The first answer fails in another way than the file, and a later row is blamed.
-    OtherFailure {
-        /// The first answer.
-        row: usize,
-        /// The prefix up to it.
-        failing: Fragment,
-        /// The prefix up to the later row.
-        later: Fragment,
-    },
-    /// The same, but the rows before that later one do not load, so the first answer stands.
-    FailsOtherwise {
-        /// The first answer.
-        row: usize,
-        /// The prefix up to it.
-        failing: Fragment,
-        /// The first row at which the load fails as the file does.
-        later_row: usize,
-        /// A fragment that failed so.
-        later: Fragment,
-    },
+    /// The first answer, `row`, fails in another way than the file. The last row of `later` is blamed.
+    OtherFailure { row: usize, failing: Fragment, later: Fragment },
+    /// The same, but the rows before `later_row` do not load, so the first answer stands.
+    FailsOtherwise { row: usize, failing: Fragment, later_row: usize, later: Fragment },
 }
 
 /// Why no row, or no further row, is blamed.
@@ -127,20 +101,10 @@ pub enum Stop {
     NoBadRow(Fragment),
     /// The whole file fails, and so does every smaller one.
     NotARow(Fragment),
-    /// In a folder, every row that was tried of one part fails.
-    NotARowOfPart {
-        /// The first row of that part.
-        row: usize,
-        /// The prefix up to it.
-        failed: Fragment,
-    },
+    /// In a folder, every row that was tried fails of the part that starts with `row`.
+    NotARowOfPart { row: usize, failed: Fragment },
     /// `failed` holds nothing that `passed` does not.
-    Unstable {
-        /// What loaded.
-        passed: Fragment,
-        /// What did not.
-        failed: Fragment,
-    },
+    Unstable { passed: Fragment, failed: Fragment },
     /// Nothing loads, and this fragment fails in another way than it did at first.
     Changed(Fragment),
     /// This fragment gave no verdict.

@@ -14,21 +14,17 @@ pub struct SetId(u64);
 /// A set that many probes share, and one run more. It stays small however many rows are left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Fragment {
-    /// The set.
     pub fixed: SetId,
-    /// The run.
     pub run: Pieces,
     /// A row of `fixed` to leave out.
     pub without: Option<usize>,
 }
 
 impl Fragment {
-    /// All of `fixed`, and `run`.
     pub fn new(fixed: SetId, run: Pieces) -> Self {
         Self { fixed, run, without: None }
     }
 
-    /// One run, and nothing else.
     pub fn only(run: Pieces) -> Self {
         Self::new(SetId::default(), run)
     }
@@ -37,9 +33,7 @@ impl Fragment {
 /// One run of the loader.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Probe {
-    /// Why it is asked.
     pub role: RowRole,
-    /// What the loader gets.
     pub fragment: Fragment,
 }
 
@@ -50,7 +44,6 @@ impl Probe {
         serde_json::json!([self.role, run.start, run.end, fixed.0, without]).to_string()
     }
 
-    /// The way back from [`key`](Self::key).
     pub fn from_key(key: &str) -> Option<Self> {
         let (role, start, end, fixed, without) = serde_json::from_str(key).ok()?;
         Some(Self { role, fragment: Fragment { fixed: SetId(fixed), run: start..end, without } })
@@ -60,9 +53,7 @@ impl Probe {
 /// A row with some cells of another in the place of its own.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Swap {
-    /// The row that is changed.
     pub row: usize,
-    /// The row that gives the cells.
     pub donor: usize,
     /// Their columns, from 1 and ascending.
     pub columns: Vec<usize>,
@@ -93,12 +84,10 @@ impl Sets {
         Fragment { fixed, ..fragment.clone() }
     }
 
-    /// How a row of the fragment is changed, if one is.
     pub fn swap(&self, fragment: &Fragment) -> Option<Swap> {
         locked(&self.swaps).get(&fragment.fixed).cloned()
     }
 
-    /// The set that holds `set` and `run`.
     pub fn with(&self, set: SetId, run: Pieces) -> SetId {
         if run.is_empty() {
             return set;

@@ -69,7 +69,7 @@ impl Procedure<'_> {
         let step = (gap * if is_told { SURE_STEP } else { EVEN_STEP }).ceil() as usize;
 
         let more =
-            ((left as f64 / gap) as usize).min(self.options.max_bad.saturating_sub(found + 1));
+            ((left as f64 / gap) as usize).min(self.options.max_bad().saturating_sub(found + 1));
         self.probes_later = more * if is_told { 3 } else { halvings(step) + 2 };
         let rows = GROWTH.iter().scan(search.good, |row, times| {
             // Past the middle of what must fail, halving is better.

@@ -82,7 +82,7 @@ impl Procedure<'_> {
         } else if start == self.end {
             self.vouch_for(&rest, None)?;
             return Err(Stop::Unstable { passed: last.before.clone(), failed: rest }.into());
-        } else if self.findings.culprits.len() >= self.options.max_bad {
+        } else if self.findings.culprits.len() >= self.options.max_bad() {
             // A loader that has broken down blames each next row, and passes nothing more.
             if last.before.run.is_empty() && self.has_rows(&last.before) {
                 self.repeat(RowRole::Premise, &last.before, true)?;
@@ -143,7 +143,7 @@ impl Procedure<'_> {
         let findings = &self.findings;
         // In a run of bad rows, no pass is near.
         let is_in_run = matches!(&findings.culprits[..], [.., a, b] if a.row + 1 >= b.row);
-        (CAREFUL_CULPRITS..self.options.max_bad.saturating_sub(1))
+        (CAREFUL_CULPRITS..self.options.max_bad().saturating_sub(1))
             .contains(&findings.culprits.len())
             && findings.doubts.is_empty()
             && !(is_in_run || sweep.is_over || sweep.kinds.is_empty())
@@ -188,7 +188,7 @@ impl Procedure<'_> {
                 *sure = self.foothold(last.clone());
             }
             let has_room = waiting.len() < MOST_WITHOUT_PASS
-                && self.findings.culprits.len() + waiting.len() + 1 < self.options.max_bad;
+                && self.findings.culprits.len() + waiting.len() + 1 < self.options.max_bad();
             match self.usual_culprit(sweep, &search, rest)?.filter(|_| has_room) {
                 Some(blame) => waiting.push((blame, search)),
                 None => {

@@ -36,7 +36,7 @@ impl Procedure<'_> {
                     self.bisect(&mut search)?;
                 } else if !self.loads(RowRole::Minimize, &search.up_to(0))? {
                     search.bad = 0;
-                } else if rows.len() >= self.options.max_bad {
+                } else if rows.len() >= self.options.max_bad() {
                     return Ok(Minimized { rows, failing, is_minimal: false });
                 }
                 if search.bad < minimiser.failing {

@@ -1,9 +1,7 @@
 //! What a search of rows is told beforehand.
 
-/// The file, and what to find in it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
-    /// How many rows the file has.
     pub rows: usize,
     /// The first of them that has blank lines before it.
     pub first_after_blank: Option<usize>,
@@ -15,12 +13,12 @@ pub struct Options {
     pub all: bool,
     /// Find the earlier rows that the first culprit needs.
     pub minimize: bool,
-    /// The most rows that `all` or `minimize` finds.
-    pub max_bad: usize,
+    /// The most rows that `all` or `minimize` finds; by default 100.
+    pub max_bad: Option<usize>,
     /// Load the whole file first, and check each culprit.
     pub prove: bool,
-    /// For that: whether a culprit must fail as the file does. A pattern makes that needless.
-    pub compares_failures: bool,
+    /// For that: a pattern says what the failure is, so a culprit need not fail as the file does.
+    pub has_pattern: bool,
     /// Find the cells at fault in the first culprit.
     pub fields: bool,
     /// For that: a cell that the loader names is the only one, if the row loads without it.
@@ -33,27 +31,8 @@ pub struct Options {
     pub is_malformed: bool,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        let (windows, confirm, all, minimize, prove) = Default::default();
-        let (fields, trusts_named_cell, checks_keys_last, has_frame, is_malformed) =
-            Default::default();
-        let (rows, first_after_blank, max_bad, compares_failures) = (0, None, 100, true);
-        Self {
-            rows,
-            first_after_blank,
-            windows,
-            confirm,
-            all,
-            minimize,
-            max_bad,
-            prove,
-            compares_failures,
-            fields,
-            trusts_named_cell,
-            checks_keys_last,
-            has_frame,
-            is_malformed,
-        }
+impl Options {
+    pub fn max_bad(&self) -> usize {
+        self.max_bad.unwrap_or(100)
     }
 }

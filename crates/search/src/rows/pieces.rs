@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-/// A run of pieces.
 pub type Pieces = Range<usize>;
 
 /// A row, from 1, with the blank lines that travel with it.
@@ -13,7 +12,6 @@ pub fn pieces_of(row: usize) -> Pieces {
     end_of(row - 1)..end_of(row)
 }
 
-/// The row's own piece.
 pub fn piece_of(row: usize) -> usize {
     end_of(row) - 1
 }
@@ -23,17 +21,14 @@ pub fn end_of(row: usize) -> usize {
     2 * row
 }
 
-/// How many whole rows come before `piece`.
 pub fn rows_before(piece: usize) -> usize {
     piece / 2
 }
 
-/// Whether `piece` is a row, and not blank lines.
 pub fn is_row(piece: usize) -> bool {
     piece % 2 == 1
 }
 
-/// How many rows the runs hold.
 pub fn rows_in(pieces: &[Pieces]) -> usize {
     pieces.iter().map(|run| rows_before(run.end) - rows_before(run.start)).sum()
 }

@@ -214,7 +214,7 @@ impl Procedure<'_> {
             };
             // Side by side, a prefix that lacks a later row may fail while a longer one loads.
             let likeness = self.runs.likeness(failed, whole);
-            if !self.options.compares_failures || likeness.is_none_or(|it| it == Likeness::Same) {
+            if self.options.has_pattern || likeness.is_none_or(|it| it == Likeness::Same) {
                 return searched.map(|()| prefixes);
             }
             prefixes = fresh();

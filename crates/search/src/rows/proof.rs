@@ -23,7 +23,7 @@ impl Procedure<'_> {
         let (mut blame, mut checks) = self.stand(first, whole)?;
         let is_grouped = self.findings.doubts.iter().any(|it| matches!(it, Doubt::Grouped { .. }));
         checks.same_failure = match self.sought(&blame, whole)? {
-            _ if !self.options.compares_failures => Check::Needless,
+            _ if self.options.has_pattern => Check::Needless,
             _ if self.runs.failure(whole).is_none() => {
                 self.doubts(Doubt::NothingToCompare(whole.clone()));
                 Check::Open
@@ -107,7 +107,7 @@ impl Procedure<'_> {
     pub(super) fn expect_the_same(&mut self, part: &Fragment, whole: &Fragment) -> Step<()> {
         let at_first = self.runs.failure(whole).cloned();
         let differs = self.runs.likeness(part, whole).is_some_and(|it| it != Likeness::Same);
-        let Some(at_first) = at_first.filter(|_| differs && self.options.compares_failures) else {
+        let Some(at_first) = at_first.filter(|_| differs && !self.options.has_pattern) else {
             return Ok(());
         };
         self.repeat(RowRole::Confirm, whole, false)?;
@@ -119,7 +119,7 @@ impl Procedure<'_> {
 
     /// What to look for, if the culprit does not fail as `whole` does.
     fn sought(&mut self, blame: &Blame, whole: &Fragment) -> Step<Option<Sought>> {
-        if !self.options.compares_failures || self.difference(blame, whole)?.is_none() {
+        if self.options.has_pattern || self.difference(blame, whole)?.is_none() {
             return Ok(None);
         }
         let passed = self.last_pass.clone();
@@ -210,10 +210,8 @@ impl Prove for Procedure<'_> {
                 _ => {}
             }
         }
-        if self.options.compares_failures {
-            checks
-        } else {
-            Checks { same_failure: Check::Needless, ..checks }
-        }
+        checks.same_failure =
+            if self.options.has_pattern { Check::Needless } else { checks.same_failure };
+        checks
     }
 }

@@ -23,7 +23,7 @@ pub enum Plan {
 }
 
 /// Finds the first row at which a growing fragment fails. Neither end is ever asked.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Halving {
     role: RowRole,
     fixed: SetId,
@@ -46,19 +46,7 @@ pub struct Halving {
 
 impl Halving {
     pub fn prefixes(role: RowRole, fixed: SetId, start: usize, last_row: usize) -> Self {
-        Self {
-            role,
-            fixed,
-            start,
-            is_windowed: false,
-            good: rows_before(start),
-            bad: last_row,
-            guess: None,
-            plan: Plan::Halves,
-            tree: None,
-            verdicts: Vec::new(),
-            contradiction: None,
-        }
+        Self { role, fixed, start, good: rows_before(start), bad: last_row, ..Self::default() }
     }
 
     pub fn windows(start: usize, last_row: usize) -> Self {

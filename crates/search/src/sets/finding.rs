@@ -3,7 +3,6 @@
 use super::Subset;
 use crate::proof::Ruling;
 
-/// The state of a search, whether it is over or not.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Finding {
     /// Both ends are what they must be.
@@ -25,7 +24,6 @@ pub enum Finding {
 /// The smallest set that was seen to fail as all the items do.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Found {
-    /// The set.
     pub culprits: Subset,
     /// Each was left out, and the failure went.
     pub is_minimal: bool,

@@ -36,7 +36,6 @@ pub struct Lead {
     pub holders: Vec<usize>,
 }
 
-/// The items of a search.
 #[derive(Clone, Debug, Default)]
 pub struct Guide {
     pub(super) count: usize,

@@ -2,6 +2,9 @@
 //!
 //! Items that are all alike go by the [`Minimiser`], until a subset breaks. All else goes by taking the
 //! least likely items out of the smallest failing set, and ends when no single one can go.
+//!
+//! It is a function of the effects alone, so more workers only get them sooner, and a journal restores
+//! it. Its constants were tried on half of the benchmark's culprits, where none mattered much.
 
 use std::rc::Rc;
 

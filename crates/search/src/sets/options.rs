@@ -3,7 +3,6 @@
 /// The default asks one probe at a time, takes any failure, and trusts each verdict.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
-    /// How many probes may run at once.
     pub jobs: usize,
     /// Whether a subset must fail as all the items do.
     pub compares_failures: bool,

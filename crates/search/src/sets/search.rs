@@ -18,10 +18,8 @@ const BARREN_RUNS: usize = 12;
 /// More workers would only guess further than is of use.
 const MOST_JOBS: usize = 64;
 
-/// One run of the test.
 #[derive(Clone, Debug)]
 pub struct Probe {
-    /// The items that it gets.
     pub subset: Subset,
     /// Why it is asked. That is no part of what it is.
     pub role: Role,
@@ -78,7 +76,6 @@ impl<'a> SetSearch<'a> {
         search
     }
 
-    /// What is known, whether the search is over or not.
     pub fn finding(&self) -> Finding {
         if let Some(trouble) = self.effects.trouble.clone().or_else(|| self.fault_of_an_end()) {
             return trouble;

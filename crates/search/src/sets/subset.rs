@@ -9,22 +9,18 @@ use fixedbitset::FixedBitSet;
 pub struct Subset(FixedBitSet);
 
 impl Subset {
-    /// None of `count` items.
     pub fn none_of(count: usize) -> Self {
         Self(FixedBitSet::with_capacity(count))
     }
 
-    /// All of them.
     pub fn all_of(count: usize) -> Self {
         Self::none_of(count).with(0..count)
     }
 
-    /// This and `items`.
     pub fn with(&self, items: impl IntoIterator<Item = usize>) -> Self {
         self.set(items, true)
     }
 
-    /// This less `items`.
     pub fn without(&self, items: impl IntoIterator<Item = usize>) -> Self {
         self.set(items, false)
     }
@@ -35,12 +31,10 @@ impl Subset {
         Self(bits)
     }
 
-    /// Whether it holds `item`.
     pub fn has(&self, item: usize) -> bool {
         self.0.contains(item)
     }
 
-    /// How many it holds.
     pub fn count(&self) -> usize {
         self.0.count_ones(..)
     }
@@ -55,7 +49,6 @@ impl Subset {
         self.0.difference(&other.0)
     }
 
-    /// Whether `other` holds all of it.
     pub fn is_within(&self, other: &Self) -> bool {
         self.0.is_subset(&other.0)
     }

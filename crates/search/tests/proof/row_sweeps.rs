@@ -12,7 +12,7 @@ const KINDS: [&str; 3] = ["not an integer", "too many fields", "no date"];
 
 fn every(rows: usize) -> Options {
     let mut options = proving(rows);
-    (options.all, options.max_bad) = (true, 10_000);
+    (options.all, options.max_bad) = (true, Some(10_000));
     options
 }
 
@@ -78,12 +78,12 @@ fn every_culprit_is_found_however_they_lie_and_whatever_the_options() {
         bad.extend(burst..burst + rng.usize(0..8));
         let bad = Vec::from_iter(BTreeSet::from_iter(bad).into_iter().filter(|row| *row > 1));
         (options.prove, options.windows, options.confirm) = (rng.bool(), rng.bool(), rng.bool());
-        options.max_bad = if rng.bool() { rng.usize(1..=bad.len()) } else { 100 };
+        options.max_bad = rng.bool().then(|| rng.usize(1..=bad.len()));
         let offset = rng.bool().then(|| rng.usize(0..6));
         let it = searched(options, rng.usize(1..=4), |fed| loader(fed, &bad, offset));
-        assert_eq!(blamed(&it.findings), bad[..options.max_bad.min(bad.len())], "{options:?}");
+        assert_eq!(blamed(&it.findings), bad[..options.max_bad().min(bad.len())], "{options:?}");
         let is_complete = it.findings.rest.is_some_and(|(_, loads)| loads);
-        assert_eq!(is_complete, options.max_bad >= bad.len(), "{options:?}");
+        assert_eq!(is_complete, options.max_bad() >= bad.len(), "{options:?}");
     }
 }
 
@@ -131,14 +131,17 @@ fn a_loader_that_breaks_down_in_a_sweep_gets_no_innocent_row_blamed() {
     for (from, windows) in (60..190).flat_map(|run| [(run, false), (run, true)]) {
         let mut options = every(1000);
         options.windows = windows;
+        let is_in_time = searched(options, 1, |fed| loader(fed, &bad, None)).runs <= from;
         let it = searched(options, 1, |fed| match fed.run < from {
             true => loader(fed, &bad, None),
             false => fail(1, ""),
         });
         let is_unstable = matches!(it.findings.stop, Some(Stop::Unstable { .. }));
-        assert!(
-            is_unstable && it.findings.culprits.is_empty() || blamed(&it.findings) == bad,
-            "{from}"
+        let expected = if is_in_time { bad.clone() } else { Vec::new() };
+        assert_eq!(
+            (is_unstable, blamed(&it.findings)),
+            (!is_in_time, expected),
+            "{from} {windows}"
         );
     }
 }

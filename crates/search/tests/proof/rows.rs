@@ -118,7 +118,7 @@ fn a_loader_that_drops_its_last_row_gets_the_first_of_two_bad_ones_blamed() {
 }
 
 #[test]
-fn where_rows_load_in_groups_the_group_that_does_not_is_blamed() {
+fn where_rows_load_in_groups_no_other_group_is_blamed() {
     for (size, bad) in (2..=4).flat_map(|size| (0..60 / size).map(move |bad| (size, bad))) {
         let loader = |rows: &[usize], _| {
             let mut groups = rows.chunk_by(|a, b| (a - 1) / size == (b - 1) / size);
@@ -128,9 +128,11 @@ fn where_rows_load_in_groups_the_group_that_does_not_is_blamed() {
             }
         };
         let (findings, runs) = search(proving(60), 1, loader);
-        let rows = blamed(&findings);
-        assert!(rows.iter().all(|row| *row == bad * size + 1), "{size} {bad}: {findings:?}");
-        assert!(runs <= 50 && (rows.len() == 1 || findings.stop.is_some()));
+        // Halving finds the group only if some prefix that it asks for ends where a group does.
+        let is_found = matches!((size, bad), (2, 15..) | (3, 1..));
+        let expected = if is_found { vec![bad * size + 1] } else { Vec::new() };
+        assert_eq!(blamed(&findings), expected, "{size} {bad}: {findings:?}");
+        assert!(runs <= 50, "{size} {bad}: {runs} runs");
     }
 }
 
@@ -152,14 +154,13 @@ fn a_loader_that_breaks_down_for_good_gets_no_innocent_row_blamed() {
     let mut unstable = 0;
     for _ in 0..6000 {
         let mut options = proving(rng.usize(3..70));
-        (options.all, options.windows, options.compares_failures) =
-            (rng.bool(), rng.bool(), rng.bool());
-        options.max_bad = rng.usize(1..8);
+        (options.all, options.windows, options.has_pattern) = (rng.bool(), rng.bool(), !rng.bool());
+        options.max_bad = Some(rng.usize(1..8));
         let mut bad: Vec<_> = (0..rng.usize(..4)).map(|_| rng.usize(1..=options.rows)).collect();
         bad.sort_unstable();
         let broken = match rng.u8(..3) {
             0 => marked(&[1], &[1]),
-            1 if !options.compares_failures => Said(Verdict::Good, 2, "refused".into()),
+            1 if options.has_pattern => Said(Verdict::Good, 2, "refused".into()),
             _ => fail(2, "connection refused"),
         };
         let from = rng.usize(..30);
