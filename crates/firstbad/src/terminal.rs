@@ -36,12 +36,7 @@ pub fn main() -> ExitCode {
         (REPORT, |request| report(flags::report(&request)?, request.path(&HTML).as_deref())),
         (VERIFY, verify),
         (JUDGE, |request| firstbad_judge::terminal::run(&flags::judge(&request)?)),
-        (LAB, |request| {
-            firstbad_gen_history::terminal::run(
-                &firstbad_gen_history::flags::options(&request)?,
-                &request,
-            )
-        }),
+        (LAB, |request| firstbad_gen_history::terminal::run(&request)),
     ];
     firstbad_cli::run_suite(&FIRSTBAD, &actions)
 }

@@ -1,11 +1,14 @@
 //! The command line.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use firstbad_cli::{Flag, Group, Request, Spec};
-use firstbad_verdict::{Error, Exit, Result};
+use firstbad_verdict::{Exit, Result};
 
-use crate::{Options, Puzzle, git};
+use crate::error::LabError;
+use crate::git;
+use crate::lab::{Lab, Puzzle, USUAL_BUILDS, USUAL_ROWS};
 
 const MOST_BUILDS: usize = 10_000;
 const MOST_ROWS: usize = 10_000_000;
@@ -57,49 +60,43 @@ pub static SPEC: Spec = Spec {
     ],
 };
 
-pub fn options(request: &Request) -> Result<Options> {
+pub(crate) enum Wanted {
+    /// The git lab, in which this commit is the first bad one.
+    Git(usize),
+    /// With `force`, it replaces files that are not an unchanged lab.
+    Folders { lab: Lab, force: bool },
+}
+
+/// Where to write, and what.
+pub(crate) fn options(request: &Request) -> Result<(PathBuf, Wanted)> {
     if request.value(&DIR).is_some_and(|dir| dir.is_empty()) {
-        return Err(Error::Usage(format!("{DIR} is empty; name a directory")));
+        return Err(LabError::EmptyDir.into());
     }
-    let dir = request.path(&DIR).unwrap_or_else(|| ".".into());
-    let mut options = Options { dir, force: request.has(&FORCE), ..Options::default() };
-    if request.choice(&KIND)? == Some("git") {
+    let wanted = if request.choice(&KIND)? == Some("git") {
         request.forbid(HIST_ONLY, "does not apply to --kind git, which always has nine commits")?;
         request.required(&DIR)?;
-        options.git = request.count(&FIRST_BAD, 1..=git::LAST_STEP)?.or(Some(git::FIRST_BAD));
+        Wanted::Git(request.count(&FIRST_BAD, 1..=git::LAST_STEP)?.unwrap_or(git::FIRST_BAD))
     } else {
-        options.puzzle = puzzle(request)?;
-    }
-    Ok(options)
+        Wanted::Folders { lab: Lab::new(&puzzle(request)?)?, force: request.has(&FORCE) }
+    };
+    Ok((request.path(&DIR).unwrap_or_else(|| ".".into()), wanted))
 }
 
 fn puzzle(request: &Request) -> Result<Puzzle> {
-    let sized = Puzzle {
-        seed: request.read(&SEED, "a whole number from 0 up", |text| text.trim().parse().ok())?,
-        builds: request.count(&BUILDS, 2..=MOST_BUILDS)?,
-        rows: request.count(&ROWS, 1..=MOST_ROWS)?,
-        ..Puzzle::default()
-    };
-    let (builds, rows) = sized.size();
-    Ok(Puzzle {
-        healed: build_numbers(request, &HEALED, builds)?,
-        first_bad: request.count(&FIRST_BAD, 1..=builds - 1)?,
-        bad_row: request.count(&BAD_ROW, 1..=rows)?,
-        unknown: request
-            .has(&UNKNOWN)
-            .then(|| build_numbers(request, &UNKNOWN, builds))
-            .transpose()?,
-        ..sized
-    })
+    let seed = request.read(&SEED, "a whole number from 0 up", |text| text.trim().parse().ok())?;
+    let builds = request.count(&BUILDS, 2..=MOST_BUILDS)?.unwrap_or(USUAL_BUILDS);
+    let rows = request.count(&ROWS, 1..=MOST_ROWS)?.unwrap_or(USUAL_ROWS);
+    let healed = build_numbers(request, HEALED, builds - 1)?;
+    let first_bad = request.count(&FIRST_BAD, 1..=builds - 1)?;
+    let bad_row = request.count(&BAD_ROW, 1..=rows)?;
+    let unknown = request.has(&UNKNOWN).then(|| build_numbers(request, UNKNOWN, builds - 1));
+    Ok(Puzzle { seed, builds, rows, first_bad, bad_row, unknown: unknown.transpose()?, healed })
 }
 
-fn build_numbers(request: &Request, flag: &Flag, builds: usize) -> Result<BTreeSet<usize>> {
-    let numbers = BTreeSet::from_iter(request.numbers(flag)?);
-    match numbers.last().filter(|&&last| last >= builds) {
-        Some(last) => Err(Error::Usage(format!(
-            "{flag} {last} is no build: they are numbered from 0 to {}; see {BUILDS}",
-            builds - 1
-        ))),
-        None => Ok(numbers),
+fn build_numbers(request: &Request, flag: Flag, last: usize) -> Result<BTreeSet<usize>> {
+    let numbers = BTreeSet::from_iter(request.numbers(&flag)?);
+    match numbers.last() {
+        Some(&number) if number > last => Err(LabError::NoSuchBuild { flag, number, last }.into()),
+        _ => Ok(numbers),
     }
 }

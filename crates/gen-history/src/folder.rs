@@ -5,8 +5,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use firstbad_process::signals;
-use firstbad_verdict::{Error, IoContext, Result};
+use firstbad_verdict::{IoContext, Result};
 
+use crate::error::LabError;
 use crate::lab::{HIST, LOADER, Lab, REF, ROWS};
 use crate::{data, pipeline, seal};
 
@@ -17,12 +18,7 @@ pub fn write(dir: &Path, lab: &Lab, force: bool) -> Result<u64> {
     let taken: Vec<_> =
         NAMES.into_iter().filter(|name| dir.join(name).symlink_metadata().is_ok()).collect();
     if !(force || taken.is_empty() || seal::is_intact(dir)) {
-        return Err(Error::Input(format!(
-            "{} already holds {}: not a lab just as gen-history wrote it; \
-             name another --dir, or replace them with --force",
-            dir.display(),
-            taken.join(", ")
-        )));
+        return Err(LabError::Taken { dir: dir.into(), names: taken }.into());
     }
     signals::watch()?;
     let action = "write the lab in";
@@ -31,7 +27,7 @@ pub fn write(dir: &Path, lab: &Lab, force: bool) -> Result<u64> {
     let (new, old) = (aside()?, aside()?);
     let total = fill(new.path(), lab).cannot(action, dir)?;
     if signals::received().is_some() {
-        return Err(Error::Input(format!("interrupted; nothing in {} changed", dir.display())));
+        return Err(LabError::Interrupted(dir.into()).into());
     }
     let moves = taken.iter().map(|name| (dir.join(name), old.path().join(name)));
     let moves = moves.chain(NAMES.iter().map(|name| (new.path().join(name), dir.join(name))));
@@ -41,7 +37,7 @@ pub fn write(dir: &Path, lab: &Lab, force: bool) -> Result<u64> {
 
 pub fn make_directory(dir: &Path) -> Result<()> {
     if dir.exists() && !dir.is_dir() {
-        return Err(Error::Input(format!("--dir {} is a file; name a directory", dir.display())));
+        return Err(LabError::DirIsFile(dir.into()).into());
     }
     fs::create_dir_all(dir).cannot("make the directory", dir)
 }

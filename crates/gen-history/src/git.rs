@@ -5,9 +5,9 @@ use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use firstbad_verdict::text::excerpt;
-use firstbad_verdict::{Error, IoContext, Result};
+use firstbad_verdict::{IoContext, Result};
 
+use crate::error::LabError;
 use crate::folder::make_directory;
 
 pub const LAST_STEP: usize = 8;
@@ -16,15 +16,10 @@ pub const FIRST_BAD: usize = 6;
 const DATE: &str = "1704067200 +0000";
 
 pub fn write(dir: &Path, first_bad: usize) -> Result<()> {
-    let git = which::which("git").map_err(|_| {
-        Error::Input("--kind git needs git, which is not on PATH; install it".to_owned())
-    })?;
+    let git = which::which("git").or(Err(LabError::NoGit))?;
     make_directory(dir)?;
     if fs::read_dir(dir).cannot("read the directory", dir)?.next().is_some() {
-        return Err(Error::Input(format!(
-            "{} is not empty; --kind git needs a new or empty --dir, even with --force",
-            dir.display()
-        )));
+        return Err(LabError::NotEmpty(dir.into()).into());
     }
     let commits = tempfile::tempfile_in(dir).and_then(|mut file| {
         file.write_all(import_stream(first_bad).as_bytes())?;
@@ -54,7 +49,7 @@ fn import_stream(first_bad: usize) -> String {
     (0..=LAST_STEP).map(commit).collect()
 }
 
-fn run(git: &Path, dir: &Path, arguments: &[&str], stdin: Stdio) -> Result<()> {
+fn run(git: &Path, dir: &Path, arguments: &[&'static str], stdin: Stdio) -> Result<()> {
     let mut command = Command::new(git);
     // Without these, git finds neither the user's configuration nor the user's repository.
     for (name, _) in std::env::vars_os() {
@@ -69,10 +64,6 @@ fn run(git: &Path, dir: &Path, arguments: &[&str], stdin: Stdio) -> Result<()> {
     if output.status.success() {
         return Ok(());
     }
-    Err(Error::Input(format!(
-        "`git {}` failed in {}; empty that directory before you try again:\n{}",
-        arguments[0],
-        dir.display(),
-        excerpt(&String::from_utf8_lossy(&output.stderr), 10)
-    )))
+    let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+    Err(LabError::GitFailed { command: arguments[0], dir: dir.into(), stderr }.into())
 }

@@ -4,17 +4,32 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use fastrand::Rng;
-use firstbad_verdict::{Error, Result};
+use firstbad_verdict::Result;
 
-use crate::options::{Puzzle, USUAL_BUILDS, USUAL_ROWS};
+use crate::error::LabError;
 
 pub const HIST: &str = "hist";
 pub const REF: &str = "ref.csv";
 pub const ROWS: &str = "rows.csv";
 pub const LOADER: &str = "loader.py";
 
+pub const USUAL_BUILDS: usize = 64;
+pub const USUAL_ROWS: usize = 4096;
 const USUAL_FIRST_BAD: usize = 41;
 const USUAL_BAD_ROW: usize = 2718;
+
+/// What is left open is drawn from the seed, or else is the same every time.
+pub struct Puzzle {
+    pub seed: Option<u64>,
+    /// At least two.
+    pub builds: usize,
+    /// At least one.
+    pub rows: usize,
+    pub first_bad: Option<usize>,
+    pub bad_row: Option<usize>,
+    pub unknown: Option<BTreeSet<usize>>,
+    pub healed: BTreeSet<usize>,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Build {
@@ -31,7 +46,7 @@ pub struct Lab {
 
 impl Lab {
     pub fn new(puzzle: &Puzzle) -> Result<Self> {
-        let (Puzzle { seed, healed, .. }, (builds, rows)) = (puzzle, puzzle.size());
+        let Puzzle { seed, builds, rows, ref healed, .. } = *puzzle;
 
         // Both are always drawn, so that fixing one with a flag does not move the other.
         let (usual_first_bad, usual_row) = match seed.map(Rng::with_seed) {
@@ -44,18 +59,13 @@ impl Lab {
         let first_bad = puzzle.first_bad.unwrap_or(usual_first_bad);
         let bad_row = puzzle.bad_row.unwrap_or_else(|| plain_row(usual_row, rows));
 
-        if let Some(early) = healed.first().filter(|&&build| build <= first_bad) {
-            return Err(Error::Usage(format!(
-                "--healed {early} is not after the first bad build, {first_bad}; \
-                 heal a later one, or lower --first-bad"
-            )));
+        if let Some(&healed) = healed.first().filter(|&&build| build <= first_bad) {
+            return Err(LabError::HealedTooEarly { healed, first_bad }.into());
         }
         let unknown =
             puzzle.unknown.clone().unwrap_or_else(|| usual_unknown(builds, first_bad, healed));
         if let Some(both) = unknown.intersection(healed).next() {
-            return Err(Error::Usage(format!(
-                "build {both} is in both --unknown and --healed; leave it out of one"
-            )));
+            return Err(LabError::UnknownAndHealed(*both).into());
         }
         let build = |number| Build {
             has_bug: number >= first_bad && !healed.contains(&number),

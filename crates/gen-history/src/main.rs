@@ -1,5 +1,5 @@
 use firstbad_gen_history::{flags, terminal};
 
 fn main() -> std::process::ExitCode {
-    firstbad_cli::run(&flags::SPEC, |request| terminal::run(&flags::options(request)?, request))
+    firstbad_cli::run(&flags::SPEC, terminal::run)
 }

@@ -28,7 +28,11 @@ pub fn sealed(dir: &Path, loader: &str) -> io::Result<String> {
             pending.extend(entries);
         } else if metadata.is_file() {
             hash.update(format!("\0{}\0", metadata.len()));
-            add_contents(&mut hash, &path)?;
+            let mut file = BufReader::new(File::open(path)?);
+            while let length @ 1.. = file.fill_buf()?.len() {
+                hash.update(file.buffer());
+                file.consume(length);
+            }
         } else {
             return Err(io::Error::other("a lab holds only files and folders"));
         }
@@ -47,17 +51,4 @@ pub fn is_intact(dir: &Path) -> bool {
         Some(sealed(dir, loader).ok()? == text)
     };
     check() == Some(true)
-}
-
-fn add_contents(hash: &mut Sha256, path: &Path) -> io::Result<()> {
-    let mut file = BufReader::new(File::open(path)?);
-    loop {
-        let piece = file.fill_buf()?;
-        let length = piece.len();
-        if length == 0 {
-            return Ok(());
-        }
-        hash.update(piece);
-        file.consume(length);
-    }
 }

@@ -5,26 +5,32 @@ use firstbad_process::print;
 use firstbad_verdict::text::{count, shell_line};
 use firstbad_verdict::{Exit, Result};
 
-use crate::{Options, lab};
+use crate::flags::{Wanted, options};
+use crate::{folder, git, lab};
 
-pub fn run(options: &Options, request: &Request) -> Result<Exit> {
-    let dir = options.dir.display();
-    let Some(total) = crate::run(options)? else {
-        console::note(format!("Wrote a bare repository in {dir}, with c0 to c8 on main."));
-        return Ok(Exit::Yes);
+pub fn run(request: &Request) -> Result<Exit> {
+    let (path, wanted) = options(request)?;
+    let dir = path.display();
+    let (total, lab) = match wanted {
+        Wanted::Folders { lab, force } => (folder::write(&path, &lab, force)?, lab),
+        Wanted::Git(first_bad) => {
+            git::write(&path, first_bad)?;
+            console::note(format!("Wrote a bare repository in {dir}, with c0 to c8 on main."));
+            return Ok(Exit::Yes);
+        }
     };
     let [hist, input, rows, loader] = [lab::HIST, lab::REF, lab::ROWS, lab::LOADER]
-        .map(|name| options.dir.join(name).display().to_string());
+        .map(|name| path.join(name).display().to_string());
     let [(bisect_run, builds), (row_bisect, file)] = match request.is_subcommand() {
         true => [("firstbad", "build"), ("firstbad", "row")],
         false => [("bisect-run", "--hist"), ("row-bisect", "--csv")],
     };
     let [bisect_run, row_bisect] = [bisect_run, row_bisect].map(|tool| request.sibling(tool));
-    let (size, expect) = (options.puzzle.size(), total.to_string());
+    let expect = total.to_string();
     console::note(format!(
         "Wrote {} and {} in {dir}. To find the first bad build, and the bad row:\n  {}\n  {}",
-        count(size.0, "build"),
-        count(size.1, "row"),
+        count(lab.builds.len(), "build"),
+        count(lab.rows, "row"),
         shell_line([&bisect_run, builds, &hist, "--input", &input, "--expect", &expect]),
         shell_line([&row_bisect, file, &rows, "--loader", &loader]),
     ));
