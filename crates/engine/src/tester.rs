@@ -210,10 +210,10 @@ impl<'a> Tester<'a> {
             Err(GitError::Refused(why) | GitError::Hung(why)) if version.is_newer_end.is_none() => {
                 self.events.warn(EngineWarning::NoCheckout {
                     name: version.label.into(),
-                    why: why.clone(),
+                    why: why.to_string(),
                 });
                 let unknown = Judged::new(Verdict::Unknown, "it cannot be checked out");
-                return Ok(Some(Judged { output: why, is_transient: true, ..unknown }));
+                return Ok(Some(Judged { output: why.to_string(), is_transient: true, ..unknown }));
             }
             switched => switched?,
         }

@@ -9,8 +9,8 @@ use firstbad_engine::toolchains::commands::{Commands, command_of};
 use firstbad_engine::toolchains::node;
 use firstbad_engine::toolchains::shell::{files_among, scripts_among, shell_script_in};
 use firstbad_engine::{JudgeOptions, Testbed};
-use firstbad_history::git::Repository;
-use firstbad_history::{Builds, GitOptions};
+use firstbad_history::git::{GitError, Repository};
+use firstbad_history::{Builds, GitOptions, HistoryError};
 use firstbad_verdict::text::{inline, some_of};
 use firstbad_verdict::{Error, Events, Result};
 
@@ -70,13 +70,13 @@ pub fn adapt(
 }
 
 /// Git's own words stay, since it may have refused a repository that is there.
-fn outside_a_repository(error: Error) -> Error {
-    match error.to_string().split_once('\n') {
-        Some((_, why)) => Error::Input(format!(
+fn outside_a_repository(error: GitError) -> Error {
+    match error {
+        GitError::Refused(HistoryError::NoRepository { why, .. }) => Error::Input(format!(
             "there is no git repository here that can be read; go into one, or search a folder or \
              a list with `firstbad build`\n{why}"
         )),
-        None => error,
+        error => error.into(),
     }
 }
 

@@ -1,26 +1,19 @@
 //! The two tables of orders.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 use fastrand::Rng;
 
-const REFERENCE_ROWS: usize = 300;
 const ITEMS: [&str; 8] =
     ["bolt", "bracket", "cable", "gasket", "hinge", "pulley", "rivet", "valve"];
 const DAYS_IN_MONTH: [u32; 12] = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 
-/// Writes `ref.csv`, and gives its right total in cents.
-pub fn reference(out: &mut dyn Write) -> io::Result<u64> {
-    orders(out, Rng::with_seed(1), REFERENCE_ROWS, None)
-}
-
-/// Writes `rows.csv`.
-pub fn import(out: &mut dyn Write, rows: usize, bad_row: usize) -> io::Result<()> {
-    orders(out, Rng::with_seed(2), rows, Some(bad_row)).map(drop)
-}
-
+/// Writes one, and gives its right total in cents.
 /// The bad row looks like any other, but is dated 29 February of a common year.
-fn orders(out: &mut dyn Write, mut rng: Rng, rows: usize, bad: Option<usize>) -> io::Result<u64> {
+pub fn orders(path: &Path, seed: u64, rows: usize, bad: Option<usize>) -> io::Result<u64> {
+    let (mut out, mut rng) = (BufWriter::new(File::create(path)?), Rng::with_seed(seed));
     writeln!(out, "order,date,item,quantity,price")?;
     let mut total = 0;
     for row in 1..=rows {
@@ -33,5 +26,5 @@ fn orders(out: &mut dyn Write, mut rng: Rng, rows: usize, bad: Option<usize>) ->
         writeln!(out, "{order},2023-{month:02}-{day:02},{item},{quantity},{whole}.{part:02}")?;
         total += quantity * cents;
     }
-    Ok(total)
+    out.flush().and(Ok(total))
 }

@@ -1,7 +1,7 @@
 //! Puts the lab in its folder: written aside first, so that a failure leaves the old one whole.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::fs;
+use std::io;
 use std::path::Path;
 
 use firstbad_process::signals;
@@ -11,6 +11,7 @@ use crate::error::LabError;
 use crate::lab::{HIST, LOADER, Lab, REF, ROWS};
 use crate::{data, pipeline, seal};
 
+const REFERENCE_ROWS: usize = 300;
 const NAMES: [&str; 4] = [HIST, REF, ROWS, LOADER];
 
 /// Writes the lab, and gives the right total of its reference file.
@@ -48,17 +49,10 @@ fn fill(dir: &Path, lab: &Lab) -> io::Result<u64> {
         fs::create_dir_all(&folder)?;
         fs::write(folder.join("pipeline.py"), pipeline::source(number, build))?;
     }
-    let total = table(&dir.join(REF), data::reference)?;
-    table(&dir.join(ROWS), |out| data::import(out, lab.rows, lab.bad_row))?;
+    let total = data::orders(&dir.join(REF), 1, REFERENCE_ROWS, None)?;
+    data::orders(&dir.join(ROWS), 2, lab.rows, Some(lab.bad_row))?;
     fs::write(dir.join(LOADER), seal::sealed(dir, include_str!("loader.py"))?)?;
     Ok(total)
-}
-
-fn table<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
-    let mut out = BufWriter::new(File::create(path)?);
-    let result = fill(&mut out)?;
-    out.flush()?;
-    Ok(result)
 }
 
 /// Makes all of the moves, or takes back those that were made.

@@ -30,10 +30,10 @@ impl Case {
     fn read(clones: &Path, line: &str) -> Result<Self, Box<dyn Error>> {
         let case: Value = serde_json::from_str(line)?;
         let text = |key: &str| case[key].as_str().ok_or(format!("a case lacks `{key}`"));
-        let (mut git, mut options) = (GitOptions::default(), Options::default());
-        git.repository = clones.join(text("repo")?.replace('/', "+")).join("repo");
-        options.builds = Some(Builds::Git(git));
-        (options.older, options.newer) = (vec![text("good")?.into()], Some(text("bad")?.into()));
+        let repository = clones.join(text("repo")?.replace('/', "+")).join("repo");
+        let builds = Some(Builds::Git(GitOptions { repository, ..GitOptions::default() }));
+        let (older, newer) = (vec![text("good")?.into()], Some(text("bad")?.into()));
+        let options = Options { builds, older, newer, ..Options::default() };
         let history = History::read(&options, &Events::default())?;
 
         let files = [text("read_when_good")?, text("read_when_bad")?].join(" ");

@@ -1,5 +1,6 @@
 //! Directories, lists and git as one graph of builds; private checkouts; hunks.
 
+mod error;
 pub mod git;
 mod line;
 mod list;
@@ -13,11 +14,12 @@ use std::sync::OnceLock;
 use firstbad_process::resolved;
 use firstbad_results::{HistoryInfo, HistoryKind, short_id};
 use firstbad_search::Graph;
-use firstbad_verdict::{Direction, Error, Events, Result};
+use firstbad_verdict::{Direction, Events, Result};
 
 use crate::git::GitHistory;
+pub use error::HistoryError;
 pub use list::List;
-pub use options::{Builds, GitOptions, MOST_BUILDS, Options};
+pub use options::{Builds, GitOptions, Options};
 
 pub enum Source {
     Directory(PathBuf),
@@ -39,8 +41,7 @@ pub struct History {
 
 impl History {
     pub fn read(options: &Options, events: &Events) -> Result<Self> {
-        let missing = "name a history with --git REPO, --hist DIR or --list FILE";
-        let builds = options.builds.as_ref().ok_or_else(|| Error::Usage(missing.to_owned()))?;
+        let builds = options.builds.as_ref().ok_or(HistoryError::NoHistory)?;
         let in_line = |source, names| -> Result<_> {
             let names = line::between_ends(names, options)?;
             let line = if options.looks_back { Graph::open_line } else { Graph::line };
@@ -87,9 +88,8 @@ impl History {
     pub fn build_named(&self, flag: &str, typed: &str) -> Result<usize> {
         let Some(git) = self.git() else { return line::find(&self.names, flag, typed) };
         let id = git.repository.commit(flag, typed)?;
-        self.graph.builds().find(|&build| self.names[build] == id).ok_or_else(|| {
-            Error::Input(format!("{flag} {typed} is not among the commits between the two ends"))
-        })
+        let build = self.graph.builds().find(|&build| self.names[build] == id);
+        build.ok_or(HistoryError::OutsideRange { flag: flag.into(), typed: typed.into() }.into())
     }
 
     pub fn git(&self) -> Option<&GitHistory> {

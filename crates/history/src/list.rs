@@ -8,8 +8,22 @@ use std::path::{Path, PathBuf};
 use firstbad_verdict::text::inline;
 use firstbad_verdict::{Error, IoContext, Result};
 
+use crate::error::HistoryError;
+
 const MOST_BYTES: u64 = 256 << 20;
 const LONGEST_NAME: usize = 4096;
+
+#[derive(Debug, thiserror::Error)]
+enum Flaw {
+    #[error("is larger than {} MiB, the limit", MOST_BYTES >> 20)]
+    TooLarge,
+    #[error("is not UTF-8 text; save it as that")]
+    NotText,
+    #[error("has over {LONGEST_NAME} bytes, the limit, on line {0}")]
+    LongLine(usize),
+    #[error("names `{}` twice, on lines {first} and {line}; keep one", inline(name))]
+    Repeated { name: String, first: usize, line: usize },
+}
 
 pub struct List {
     /// What messages call it.
@@ -28,21 +42,19 @@ impl List {
         let (mut list, mut bytes) = (Self { shown: shown.into(), text: String::new() }, Vec::new());
         source.take(MOST_BYTES + 1).read_to_end(&mut bytes).cannot("read the list", shown)?;
         if bytes.len() as u64 > MOST_BYTES {
-            return Err(
-                list.refusal(&format!("is larger than {} MiB, the limit", MOST_BYTES >> 20))
-            );
+            return Err(list.refusal(Flaw::TooLarge));
         }
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         if is_malformed || text.contains('\0') {
-            return Err(list.refusal("is not UTF-8 text; save it as that"));
+            return Err(list.refusal(Flaw::NotText));
         }
         list.text = text.into_owned();
         Ok(list)
     }
 
     /// `why` completes "the list …".
-    pub fn refusal(&self, why: &str) -> Error {
-        Error::Input(format!("the list {} {why}", self.shown.display()))
+    pub fn refusal(&self, why: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+        HistoryError::List(self.shown.clone(), why.into()).into()
     }
 
     /// Every line as it is, with its number from 1.
@@ -67,12 +79,9 @@ impl List {
             if names.len() == most {
                 return Err(too_many());
             } else if name.len() > LONGEST_NAME {
-                let why = format!("has over {LONGEST_NAME} bytes, the limit, on line {line}");
-                return Err(self.refusal(&why));
+                return Err(self.refusal(Flaw::LongLine(line)));
             } else if let Some(first) = lines_by_name.insert(name, line) {
-                let name = inline(name);
-                let why = format!("names `{name}` twice, on lines {first} and {line}; keep one");
-                return Err(self.refusal(&why));
+                return Err(self.refusal(Flaw::Repeated { name: name.into(), first, line }));
             }
             names.push(name.to_owned());
         }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use firstbad_verdict::{Direction, Error};
+use firstbad_verdict::Direction;
 
 pub const MOST_BUILDS: usize = 2_000_000;
 
@@ -56,23 +56,4 @@ impl Options {
     pub(crate) fn end_flags(&self) -> [&'static str; 2] {
         self.direction.order(["--good", "--bad"])
     }
-
-    /// The refusal of a newer end that does not come after the older one.
-    pub(crate) fn out_of_order(&self, older: &str, newer: &str) -> Error {
-        let [first, second] = self.direction.states();
-        let other_way = match self.direction {
-            Direction::Break => {
-                "to find the first good build after a bad one, search with --find-fix"
-            }
-            Direction::Fix => "with --find-fix, the bad end is the older one",
-        };
-        Error::Input(format!(
-            "the {second} end {newer} does not come after the {first} end {older}; \
-             check their order; {other_way}"
-        ))
-    }
-}
-
-pub(crate) fn too_many_builds(what: impl std::fmt::Display) -> Error {
-    Error::Input(format!("{what} has more than {MOST_BUILDS} builds, the limit; search a part"))
 }

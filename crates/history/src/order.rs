@@ -1,5 +1,7 @@
 //! The order in which people put the names of builds.
 
+use firstbad_verdict::text::inline;
+
 /// Marks of a version that comes before its release, earliest first.
 const EARLY: [&[&str]; 6] = [
     &["dev", "snapshot", "nightly", "canary", "next", "ea"],
@@ -31,14 +33,24 @@ pub fn sort(names: &mut [String]) {
     names.sort_by_cached_key(|name| (pieces(name), name.clone()));
 }
 
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Guess {
+    #[error("they look like dates that are not year-month-day in digits")]
+    Dates,
+    #[error("they look like hashes")]
+    Hashes,
+    #[error("only the alphabet puts {} before {}", inline(.0), inline(.1))]
+    Alphabet(String, String),
+}
+
 /// Why the order of sorted `names` is only a guess, if it is.
-pub fn doubt(names: &[String]) -> Option<String> {
+pub fn doubt(names: &[String]) -> Option<Guess> {
     let is_hash = |name: &String| name.len() >= 7 && name.bytes().all(|b| b.is_ascii_hexdigit());
     let has_letter = |name: &String| name.bytes().any(|byte| byte.is_ascii_alphabetic());
     if are_unsortable_dates(names) {
-        return Some("they look like dates that are not year-month-day in digits".to_owned());
+        return Some(Guess::Dates);
     } else if names.iter().all(is_hash) && names.iter().any(has_letter) {
-        return Some("they look like hashes".to_owned());
+        return Some(Guess::Hashes);
     }
     let rests_on_a_word = |pair: &&[String]| {
         let mut both = pieces(&pair[0]).into_iter().zip(pieces(&pair[1]));
@@ -49,7 +61,7 @@ pub fn doubt(names: &[String]) -> Option<String> {
         }
     };
     let pair = names.windows(2).find(rests_on_a_word)?;
-    Some(format!("only the alphabet puts {} before {}", pair[0], pair[1]))
+    Some(Guess::Alphabet(pair[0].clone(), pair[1].clone()))
 }
 
 /// Whether all `names` are version numbers, such as `v2.1` or `3.0rc1`, and they descend. A list
@@ -183,7 +195,7 @@ mod tests {
             ("latest r00 r01", "latest before r00"),
             ("2.0 2.0-insider", "2.0 before 2.0-insider"),
         ] {
-            assert!(doubt(&names(sorted)).unwrap().contains(why), "{sorted}");
+            assert!(doubt(&names(sorted)).unwrap().to_string().contains(why), "{sorted}");
         }
     }
 }

@@ -53,11 +53,7 @@ impl Files {
                 if let Some(rest) = rest.filter(|_| is_partial && *flag == CLEAN) {
                     subject.events.warn(RowWarning::PartlyClean(rows_before(rest.run.end)));
                 }
-                subject
-                    .table
-                    .about
-                    .caveat
-                    .inspect(|it| subject.events.warn(RowWarning::Written(it.to_string())));
+                subject.table.about.caveat.iter().for_each(|it| subject.events.warn(it));
             } else {
                 subject.events.warn(RowWarning::NotWritten { flag, path: path.clone() });
             }

@@ -67,7 +67,7 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
         }
         Err(Unread::Malformed(why)) => {
             (result.status, result.reason, result.proved) =
-                (Some(RowStatus::NotARow), Some(why), Some(false));
+                (Some(RowStatus::NotARow), Some(why.to_string()), Some(false));
             return Ok(workspace.finish(result, tester.settings(is_stdin), Ok(Finish::Done)));
         }
         Err(Unread::Refused(error)) => Err(error),

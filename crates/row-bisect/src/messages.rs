@@ -25,8 +25,6 @@ pub enum RowWarning {
          after row {0}"
     )]
     PartlyClean(usize),
-    #[error("in what was written, {0}")]
-    Written(String),
     #[error("{flag} {path} was not written")]
     NotWritten { flag: &'static str, path: PathBuf },
     #[error(

@@ -120,7 +120,7 @@ fn why<'a>(stop: &Stop, runs: &'a Runs) -> (RowStatus, Option<Cause<'a>>) {
         Stop::NoBadRow(_) => (RowStatus::NoBadRow, Cause::Loads { rows }),
         Stop::NotARow(_) if subject.table.about.flaw.is_some() => (
             RowStatus::NotARow,
-            Cause::Malformed(subject.table.about.flaw.as_deref().unwrap_or_default()),
+            Cause::Malformed(subject.table.about.flaw.iter().map(|it| it.to_string()).collect()),
         ),
         Stop::NotARowOfPart { row, .. } => {
             let part = subject.table.place(piece_of(*row)).ok().and_then(|(_, part)| part);

@@ -68,14 +68,14 @@ impl Patch {
         let folder = scratch.join("hunks");
         let hunks = Hunks::read(&mut git.repository, revision, &left_out, (&folder, events))?;
         let what = revision.map_or("the work tree".to_owned(), inline);
-        if hunks.count() == 0 {
+        if hunks.changes.count() == 0 {
             let (none, advice) = match revision {
                 Some(_) => ("changes no file", "name another commit"),
                 None => ("has no uncommitted changes", "name a commit"),
             };
             let apart = if left_out.is_empty() { "" } else { ", apart from the test's own files" };
             return Err(SetError::NoHunks { what, none, apart, advice }.into());
-        } else if hunks.count() > MOST_ITEMS {
+        } else if hunks.changes.count() > MOST_ITEMS {
             return Err(too_many(what, "hunks"));
         }
         let own = hunks.newer.as_ref().filter(|_| hunks.is_one_commit);
@@ -99,15 +99,15 @@ impl Items for Patch {
     }
 
     fn count(&self) -> usize {
-        self.hunks.count()
+        self.hunks.changes.count()
     }
 
     fn guide(&self, test_words: Words) -> Guide {
-        Guide::of_items(self.hunks.items(), test_words)
+        Guide::of_items(self.hunks.changes.items(), test_words)
     }
 
     fn culprit(&self, item: usize) -> SetCulprit {
-        self.hunks.culprit(item)
+        self.hunks.changes.culprit(item)
     }
 
     fn add_to(&self, identity: &mut Identity) {
@@ -121,7 +121,8 @@ impl Items for Patch {
 
     /// A change that is not committed may be that of a `.env`.
     fn settings(&self) -> Vec<String> {
-        let items = self.source.newer.is_none().then(|| self.hunks.items()).unwrap_or_default();
+        let items =
+            self.source.newer.is_none().then(|| self.hunks.changes.items()).unwrap_or_default();
         let lines =
             items.iter().flat_map(|item| item.text.lines().filter_map(|line| line.get(1..)));
         lines
@@ -131,7 +132,7 @@ impl Items for Patch {
     }
 
     fn sources(&self, subset: &Subset) -> Vec<PathBuf> {
-        let items = self.hunks.items();
+        let items = self.hunks.changes.items();
         let paths = subset.items().flat_map(|item| &items[item].paths);
         paths.filter_map(|path| Some(self.top.as_ref()?.join(path))).collect()
     }

@@ -28,7 +28,7 @@ impl Lines {
                 format!("did you mean `{}`?", inline(line))
             });
             return Err(
-                list.refusal(&format!("has no line `{}` for --last; {advice}", inline(last)))
+                list.refusal(format!("has no line `{}` for --last; {advice}", inline(last)))
             );
         }
         let before = list.lines().take_while(|(line, _)| Some(*line) != last);

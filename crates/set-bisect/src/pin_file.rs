@@ -44,16 +44,14 @@ impl PinFile {
                 open.take_if(|quote| closes(more, *quote));
             }
             if open.is_some() && !is_comment {
-                return Err(
-                    list.refusal(&format!("has a quote on line {number} that never closes"))
-                );
+                return Err(list.refusal(format!("has a quote on line {number} that never closes")));
             }
             let pin = Pin::of(&text);
             if let Some(Pin { name, key, .. }) = &pin {
                 if let Some(earlier) = places.insert(key.clone(), entries.len()) {
                     let (name, earlier) = (inline(name), numbers[earlier]);
                     let why = format!("names `{name}` twice, on lines {earlier} and {number}");
-                    return Err(list.refusal(&format!("{why}; keep one")));
+                    return Err(list.refusal(format!("{why}; keep one")));
                 } else if places.len() > MOST_ITEMS {
                     return Err(too_many(list.shown.display(), "names"));
                 }

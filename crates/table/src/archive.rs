@@ -5,7 +5,6 @@ use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use firstbad_verdict::text::{count, some_of};
 use firstbad_verdict::{Error, Result};
 use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
@@ -13,7 +12,8 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::Source;
 use crate::data::{Data, Store, check_size};
-use crate::packing::{Effort, check_ratio, damaged};
+use crate::error::{Unfit, damaged};
+use crate::packing::{Effort, check_ratio};
 
 /// An entry of this size may outgrow the 32 bits of a plain zip.
 const LARGE: u64 = 3 << 30;
@@ -29,10 +29,6 @@ pub(crate) struct Archive {
 }
 
 impl Archive {
-    pub fn is_one(start: &[u8]) -> bool {
-        start.starts_with(b"PK\x03\x04")
-    }
-
     pub fn open(packed: Data, name: &Path) -> Result<Self> {
         let (entries, numbers) = Default::default();
         let mut archive = Self { packed, name: name.to_owned(), entries, numbers };
@@ -58,10 +54,7 @@ impl Archive {
     fn unreadable(&self, error: ZipError) -> Error {
         match error {
             ZipError::Io(_) | ZipError::InvalidArchive(_) => damaged(&self.name, "zip", error),
-            _ => Error::Input(format!(
-                "{} is a zip archive that cannot be read ({error}); unpack it first",
-                self.name.display()
-            )),
+            _ => Unfit::UnsupportedZip(error.to_string()).of(&self.name),
         }
     }
 
@@ -75,22 +68,13 @@ impl Archive {
             !name.ends_with('/') && !name.starts_with("__MACOSX/") && !name.ends_with(".DS_Store")
         };
         let files = Vec::from_iter((0..self.entries.len()).filter(|&n| is_file(&self.entries[n])));
-        let name = self.name.display();
-        match files[..] {
-            [only] => Ok(only),
-            _ if self.find("mimetype").or(self.find("xl/workbook.bin")).is_some() => {
-                let advice = "save it as .xlsx or CSV";
-                Err(Error::Input(format!(
-                    "{name} is a spreadsheet such as .ods or .xlsb; {advice}"
-                )))
-            }
-            _ => Err(Error::Input(format!(
-                "{name} is a zip archive of {} ({}), and only one of a single file is read; unpack \
-                 it, and search one file or the folder",
-                count(files.len(), "file"),
-                some_of(&Vec::from_iter(files.iter().map(|&n| &self.entries[n])), 3)
-            ))),
-        }
+        let is_spreadsheet = self.find("mimetype").or(self.find("xl/workbook.bin")).is_some();
+        let unfit = match files[..] {
+            [only] => return Ok(only),
+            _ if is_spreadsheet => Unfit::OtherSpreadsheet,
+            _ => Unfit::NotOneFile(files.iter().map(|&n| self.entries[n].clone()).collect()),
+        };
+        Err(unfit.of(&self.name))
     }
 
     pub fn unpack(&self, entry: usize, store: &Store) -> Result<Data> {
@@ -109,10 +93,8 @@ impl Archive {
         let mut zip = self.zip().map_err(|error| self.unreadable(error))?;
         let file = zip.by_index(entry).map_err(|error| self.unreadable(error))?;
         let mut bytes = Vec::new();
-        file.take(most)
-            .read_to_end(&mut bytes)
-            .map_err(|error| damaged(&self.name, "zip", error))?;
-        Ok(Some(bytes))
+        let read = file.take(most).read_to_end(&mut bytes);
+        read.map(|_| Some(bytes)).map_err(|error| damaged(&self.name, "zip", error))
     }
 
     /// Writes the archive with `entry` from `fill`, and with `companions` in the place of others.
@@ -134,7 +116,7 @@ impl Archive {
             }
             let options = SimpleFileOptions::default()
                 .compression_method(CompressionMethod::Deflated)
-                .compression_level(Some(effort.level().into()))
+                .compression_level(Some(effort as i64))
                 .last_modified_time(file.last_modified().unwrap_or_default())
                 .large_file(file.size() > LARGE);
             new.start_file(&self.entries[number], options)?;

@@ -40,6 +40,12 @@ impl<S: Source> Ascii<S> {
         offset.saturating_sub(self.bom) / self.encoding.width()
     }
 
+    /// The bytes that are really there.
+    pub fn real(&self, units: Range<u64>) -> io::Result<Vec<u8>> {
+        self.source
+            .bytes_at(self.offset(units.start), (units.end - units.start) * self.encoding.width())
+    }
+
     /// What is really there, cut to a sane length.
     pub fn text(&self, units: Range<u64>) -> io::Result<String> {
         text_of(&self.source, self.encoding, self.bytes(units))
@@ -62,10 +68,6 @@ impl<S: Source> Ascii<S> {
 
     pub fn holds(&self, text: &str) -> io::Result<bool> {
         Ok(self.finder(text).find(0..self.size())?.is_some())
-    }
-
-    pub fn reader(&self, units: Range<u64>) -> BufReader<Stretch<'_, Self>> {
-        Stretch::reader(self, units)
     }
 }
 
@@ -147,16 +149,16 @@ impl<S: Source> Source for Ascii<S> {
 }
 
 /// Reads a part of a source.
-pub(crate) struct Stretch<'a, S>(&'a S, Range<u64>);
+pub(crate) struct RangeReader<'a, S>(&'a S, Range<u64>);
 
-impl<'a, S: Source> Stretch<'a, S> {
+impl<'a, S: Source> RangeReader<'a, S> {
     pub fn reader(source: &'a S, units: Range<u64>) -> BufReader<Self> {
         let size = (units.end - units.start).clamp(1, BUFFER);
         BufReader::with_capacity(size as usize, Self(source, units))
     }
 }
 
-impl<S: Source> Read for Stretch<'_, S> {
+impl<S: Source> Read for RangeReader<'_, S> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let Self(source, left) = self;
         let most = (left.end - left.start).min(buffer.len() as u64) as usize;

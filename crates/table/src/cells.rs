@@ -77,10 +77,13 @@ pub(crate) struct Cells {
     /// Each with its bytes, which in an object include the key.
     pub all: Vec<(Cell, Vec<u8>)>,
     /// The bytes of the file from the first to the last.
-    pub span: Range<u64>,
+    span: Range<u64>,
     separator: Vec<u8>,
     are_keyed: bool,
 }
+
+/// Some bytes of the file, and what takes their place.
+pub(crate) type Patch = (Range<u64>, Vec<u8>);
 
 /// One column: our cell, its bytes, and those of the other row.
 type Column<'a> = (Cell, Option<&'a [u8]>, Option<&'a [u8]>);
@@ -95,8 +98,7 @@ impl Cells {
     /// Keys that only `other` has come last.
     fn beside<'a>(&'a self, other: &'a Self) -> Vec<Column<'a>> {
         let key = |cell: &'a Cell| (&*cell.name, if self.are_keyed { 0 } else { cell.column });
-        let mut others = HashMap::new();
-        others.extend(other.all.iter().map(|(cell, bytes)| (key(cell), &bytes[..])));
+        let mut others: HashMap<_, _> = other.all.iter().map(|it| (key(&it.0), &*it.1)).collect();
         let mut columns: Vec<Column> = Vec::new();
         for (cell, bytes) in &self.all {
             columns.push((cell.clone(), Some(bytes), others.remove(&key(cell))));
@@ -125,11 +127,11 @@ impl Cells {
         }
     }
 
-    /// What takes the place of `span` if these `columns`, which ascend, are those of `other`.
-    pub fn with(&self, other: &Self, columns: &[usize]) -> Vec<u8> {
+    /// Makes these `columns`, which ascend, those of `other`.
+    pub fn with(&self, other: &Self, columns: &[usize]) -> Patch {
         let cells = self.beside(other).into_iter().filter_map(|(cell, own, other)| {
             if columns.binary_search(&cell.column).is_ok() { other } else { own }
         });
-        Vec::from_iter(cells).join(&self.separator[..])
+        (self.span.clone(), Vec::from_iter(cells).join(&self.separator[..]))
     }
 }

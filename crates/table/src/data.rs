@@ -12,8 +12,8 @@ use firstbad_process::signals;
 use firstbad_verdict::{Error, IoContext, Result};
 
 use crate::Source;
+use crate::error::{MOST_GIB, TableError, Unfit};
 
-const MOST_GIB: u64 = 128;
 const CHUNK: usize = 256 << 10;
 
 /// It holds no descriptor, since a folder may have more parts than a process may have open.
@@ -38,13 +38,8 @@ impl Source for Data {
 impl Data {
     /// The offsets of rows mean nothing in a file that has changed.
     pub fn check_unchanged(&self) -> Result<()> {
-        if self.path.metadata().is_ok_and(|now| stamp(&now) == self.stamp) {
-            return Ok(());
-        }
-        Err(Error::Input(format!(
-            "{} was changed or removed during the search; search a copy of it",
-            self.path.display()
-        )))
+        let is_unchanged = self.path.metadata().is_ok_and(|now| stamp(&now) == self.stamp);
+        if is_unchanged { Ok(()) } else { Err(Unfit::Changed.of(&self.path)) }
     }
 
     pub fn stop_at_signal(&self) -> io::Result<()> {
@@ -97,23 +92,18 @@ impl Store {
         loop {
             let read = from.read(&mut buffer);
             signals::check()?;
-            match read.map_err(&unreadable)? {
-                0 => return self.open(path),
-                length => {
-                    size += length as u64;
-                    check_size(size).and_then(|()| check(size))?;
-                    file.write_all(&buffer[..length]).cannot(ACTION, &path)?;
-                }
-            }
+            let bytes @ [_, ..] = &buffer[..read.map_err(&unreadable)?] else {
+                return self.open(path);
+            };
+            size += bytes.len() as u64;
+            check_size(size).and_then(|()| check(size))?;
+            file.write_all(bytes).cannot(ACTION, &path)?;
         }
     }
 }
 
 pub(crate) fn check_size(bytes: u64) -> Result<()> {
-    if bytes <= MOST_GIB << 30 {
-        return Ok(());
-    }
-    Err(Error::Input(format!("the file is over the limit of {MOST_GIB} GiB; search a part of it")))
+    if bytes <= MOST_GIB << 30 { Ok(()) } else { Err(TableError::TooLarge.into()) }
 }
 
 pub(crate) fn stop_at_signal() -> io::Result<()> {

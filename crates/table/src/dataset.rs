@@ -12,11 +12,12 @@ use firstbad_search::rows::pieces::{Pieces, end_of, is_row, rows_before};
 use firstbad_verdict::Result;
 
 use crate::ascii::Ascii;
-use crate::cells::Cells;
+use crate::cells::{Cells, Patch};
 use crate::data::{OrSignal, Store};
 use crate::packing::{Codec, Effort};
 use crate::part::{Packing, Part};
-use crate::{About, Cell, Comparison, Place, Reading, Source};
+use crate::sink::Chunk;
+use crate::{About, Cell, Comparison, Place, Reading, Source, TableWarning};
 
 pub struct Dataset {
     /// What fragments are called.
@@ -24,50 +25,35 @@ pub struct Dataset {
     pub about: About,
     pub(crate) path: PathBuf,
     /// At least one.
-    pub(crate) members: Vec<Member>,
+    pub(crate) parts: Vec<Part>,
     /// The files of a folder that are copied as they are.
-    pub(crate) bystanders: Vec<PathBuf>,
+    pub(crate) kept_whole: Vec<PathBuf>,
     pub(crate) store: Store,
-}
-
-pub(crate) struct Member {
-    pub part: Part,
-    /// Within the folder.
-    pub path: Option<PathBuf>,
-    pub rows_before: usize,
-}
-
-impl Member {
-    /// Its share of these pieces. Blank lines between two parts are in both shares.
-    pub fn share(&self, pieces: &[Pieces]) -> Vec<Pieces> {
-        let (first, rows) = (end_of(self.rows_before), self.part.records.rows());
-        let own = |piece: usize| piece.saturating_sub(first).min(end_of(rows) + 1);
-        let from = pieces.partition_point(|run| run.end <= first);
-        let runs = pieces[from..].iter().map(|run| own(run.start)..own(run.end));
-        let mut share = Vec::from_iter(runs.take_while(|run| run.start <= end_of(rows)));
-        share.retain(|run| !run.is_empty());
-        share
-    }
 }
 
 impl Dataset {
     pub(crate) fn of_file(name: OsString, path: PathBuf, part: Part, store: Store) -> Self {
-        let (about, bystanders) = (part.about.clone(), Vec::new());
-        let members = vec![Member { part, path: None, rows_before: 0 }];
-        Self { name, about, path, members, bystanders, store }
+        Self {
+            name,
+            about: part.about.clone(),
+            path,
+            parts: vec![part],
+            kept_whole: Vec::new(),
+            store,
+        }
     }
 
     pub fn rows(&self) -> usize {
-        self.members.last().map_or(0, |last| last.rows_before + last.part.records.rows())
+        self.parts.last().map_or(0, Part::last_row)
     }
 
     /// After decompression.
     pub fn size(&self) -> u64 {
-        self.members.iter().map(|member| member.part.data.size()).sum()
+        self.parts.iter().map(|part| part.data.size()).sum()
     }
 
     pub fn is_folder(&self) -> bool {
-        self.members[0].path.is_some()
+        self.parts[0].path.is_some()
     }
 
     /// What the name of another file of this kind would end in, with its dot.
@@ -80,20 +66,20 @@ impl Dataset {
 
     /// For each part: the file that holds it, its packing, and what its rows are.
     pub fn identity(&self) -> impl Iterator<Item = (&Path, u8, String)> {
-        self.members.iter().map(|Member { part, path, .. }| {
+        self.parts.iter().map(|part| {
             let (file, packing) = match &part.packing {
                 Packing::None => (&part.data, 0),
                 Packing::Stream(codec) => (&part.data, 1 + *codec as u8),
                 Packing::Zip(archive, _) => (&archive.packed, b'z'),
             };
-            let name = path.as_ref().map(|path| format!(" {}", path.display()));
+            let name = part.path.as_ref().map(|path| format!(" {}", path.display()));
             (&*file.path, packing, part.about.identity.clone() + &name.unwrap_or_default())
         })
     }
 
     /// The same file read as lines, if it was only recognised as something else.
     pub fn as_lines(&self, reading: &Reading) -> Option<Self> {
-        let [Member { part, path: None, .. }] = &self.members[..] else { return None };
+        let [part @ Part { path: None, .. }] = &self.parts[..] else { return None };
         let part = part.as_lines(&self.path, reading)?;
         Some(Self::of_file(self.name.clone(), self.path.clone(), part, self.store.clone()))
     }
@@ -104,24 +90,23 @@ impl Dataset {
     }
 
     /// The parts that hold some of the blank lines before `row`; the last holds the row.
-    fn around(&self, row: usize) -> &[Member] {
+    fn around(&self, row: usize) -> &[Part] {
         let last = self.part_of(row);
-        let ends_before = |it: &Member| it.rows_before + it.part.records.rows() < row - 1;
-        &self.members[self.members[..last].partition_point(ends_before)..=last]
+        &self.parts[self.parts[..last].partition_point(|it| it.last_row() < row - 1)..=last]
     }
 
     fn part_of(&self, row: usize) -> usize {
-        self.members.partition_point(|it| it.rows_before < row).saturating_sub(1)
+        self.parts.partition_point(|it| it.rows_before < row).saturating_sub(1)
     }
 
-    fn holder(&self, row: usize) -> &Member {
-        &self.members[self.part_of(row)]
+    fn holder(&self, row: usize) -> &Part {
+        &self.parts[self.part_of(row)]
     }
 
-    fn first_blank_before(&self, row: usize) -> Result<Option<&Member>> {
-        for member in self.around(row) {
-            if member.part.checked(|it| it.has_blank_before(row - member.rows_before))? {
-                return Ok(Some(member));
+    fn first_blank_before(&self, row: usize) -> Result<Option<&Part>> {
+        for part in self.around(row) {
+            if part.checked(|it| it.has_blank_before(row - part.rows_before))? {
+                return Ok(Some(part));
             }
         }
         Ok(None)
@@ -132,52 +117,48 @@ impl Dataset {
     }
 
     /// The part that holds a piece, and which of its own that is.
-    fn locate(&self, piece: usize) -> Result<(&Member, usize)> {
+    fn locate(&self, piece: usize) -> Result<(&Part, usize)> {
         let row = rows_before(piece) + 1;
         let blank = if is_row(piece) { None } else { self.first_blank_before(row)? };
-        let member = blank.unwrap_or(self.holder(row));
-        Ok((member, piece - end_of(member.rows_before)))
+        let part = blank.unwrap_or(self.holder(row));
+        Ok((part, piece - end_of(part.rows_before)))
     }
 
     /// Where a piece begins, and in a folder, in which part.
     pub fn place(&self, piece: usize) -> Result<(Place, Option<&Path>)> {
-        let (member, piece) = self.locate(piece)?;
-        Ok((member.part.checked(|it| it.place(piece))?, member.path.as_deref()))
+        let (part, piece) = self.locate(piece)?;
+        Ok((part.checked(|it| it.place(piece))?, part.path.as_deref()))
     }
 
     pub fn text(&self, piece: usize) -> Result<String> {
-        self.locate(piece).and_then(|(member, piece)| member.part.checked(|it| it.text(piece)))
+        self.locate(piece).and_then(|(part, piece)| part.checked(|it| it.text(piece)))
     }
 
     /// Why the loader may see other rows than we do, up to this piece.
-    pub fn doubts(&self, piece: usize, knows_footer: bool) -> Vec<String> {
+    pub fn doubts(&self, piece: usize, knows_footer: bool) -> Vec<TableWarning> {
         let found = self.locate(piece).ok();
         let mut doubts =
-            found.map_or(Vec::new(), |(it, piece)| it.part.records.doubts(piece, knows_footer));
+            found.map_or(Vec::new(), |(it, piece)| it.records.doubts(piece, knows_footer));
         let row = rows_before(piece) + 1;
         if row > 1
             && self.end_of_part(row).is_some()
             && self.compare(row, row - 1).is_ok_and(|it| it == Comparison::Unlike)
             && self.cells_of(row).is_ok_and(|cells| cells.is_some())
         {
-            doubts.push(format!(
-                "row {row} is the first of a file whose header is not that of the file before; the \
-                 fault may be in the header"
-            ));
+            doubts.push(TableWarning::OtherHeader(row));
         }
         doubts
     }
 
     /// If `row` is the first in a part of a folder, the last one there.
     pub fn end_of_part(&self, row: usize) -> Option<usize> {
-        let Member { part, rows_before, .. } = self.holder(row);
-        (self.members.len() > 1 && rows_before + 1 == row)
-            .then(|| rows_before + part.records.rows())
+        let part = self.holder(row);
+        (self.parts.len() > 1 && part.rows_before + 1 == row).then(|| part.last_row())
     }
 
     /// Whether these words occur anywhere.
     pub fn holds(&self, words: &str) -> Result<bool> {
-        for Member { part, .. } in &self.members {
+        for part in &self.parts {
             let holds = |spelled: &str| Ascii::new(part.data.clone())?.holds(spelled);
             let spelled = part.checked(|it| it.spelling(words))?;
             if part.checked(|_| Ok(holds(words)? || spelled != words && holds(&spelled)?))? {
@@ -188,8 +169,8 @@ impl Dataset {
     }
 
     fn cells_of(&self, row: usize) -> Result<Option<Cells>> {
-        let member = self.holder(row);
-        member.part.checked(|it| it.cells(row - member.rows_before))
+        let part = self.holder(row);
+        part.checked(|it| it.cells(row - part.rows_before))
     }
 
     /// A row's cells, if it has any that can be told apart.
@@ -205,8 +186,12 @@ impl Dataset {
     /// The size of a fragment, before compression.
     pub fn size_of(&self, pieces: &[Pieces]) -> Result<u64> {
         let mut size = 0;
-        for member in &self.members {
-            member.part.checked(|it| it.select(&member.share(pieces), &mut size))?;
+        for part in &self.parts {
+            let mut add = |chunk: Chunk| {
+                size += chunk.size();
+                Ok(())
+            };
+            part.checked(|it| it.select(&part.share(pieces), &mut add))?;
         }
         Ok(size)
     }
@@ -217,8 +202,7 @@ impl Dataset {
         if let Some(swap) = swap
             && let Some((own, other)) = self.cells_of(swap.row)?.zip(self.cells_of(swap.donor)?)
         {
-            let new = own.with(&other, &swap.columns);
-            patch = Some((self.holder(swap.row), (own, new)));
+            patch = Some((self.part_of(swap.row), own.with(&other, &swap.columns)));
         }
         let written = self.write_at(pieces, patch.as_ref(), Effort::ForProbe, to);
         self.check_unchanged()?;
@@ -227,12 +211,12 @@ impl Dataset {
 
     /// Writes one for the user. A folder is written only where there is nothing yet.
     pub fn save(&self, pieces: &[Pieces], source: &Path, to: &OutputFile) -> Result<()> {
-        let written = match (to, &self.members[0]) {
+        let written = match (to, &self.parts[0]) {
             (OutputFile::Regular(path), _) if self.is_folder() => {
                 self.save_folder(pieces, path).or_signal("write", path)
             }
-            (_, Member { part, .. }) => to.write_from(&[source.into()], |out| {
-                part.write((pieces, None), Effort::ForUser, out).map(drop)
+            (_, part) => to.write_from(&[source.into()], |out| {
+                part.write(pieces, None, Effort::ForUser, out).map(drop)
             }),
         };
         self.check_unchanged().and(written.or_else(|error| signals::check().and(Err(error))))
@@ -249,7 +233,7 @@ impl Dataset {
     fn write_at(
         &self,
         pieces: &[Pieces],
-        patch: Option<&(&Member, (Cells, Vec<u8>))>,
+        patch: Option<&(usize, Patch)>,
         effort: Effort,
         to: &Path,
     ) -> io::Result<u64> {
@@ -258,18 +242,18 @@ impl Dataset {
             path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(path))
         };
         let mut size = 0;
-        for member in &self.members {
-            let patch = patch.filter(|it| std::ptr::eq(it.0, member)).map(|it| &it.1);
-            let file = create(member.path.as_ref())?;
-            size += member.part.write((&member.share(pieces), patch), effort, file)?;
+        for (number, part) in self.parts.iter().enumerate() {
+            let patch = patch.filter(|it| it.0 == number).map(|it| &it.1);
+            let file = create(part.path.as_ref())?;
+            size += part.write(&part.share(pieces), patch, effort, file)?;
         }
-        for within in &self.bystanders {
+        for within in &self.kept_whole {
             io::copy(&mut File::open(self.path.join(within))?, &mut create(Some(within))?)?;
         }
         Ok(size)
     }
 
     fn check_unchanged(&self) -> Result<()> {
-        self.members.iter().try_for_each(|member| member.part.check_unchanged())
+        self.parts.iter().try_for_each(Part::check_unchanged)
     }
 }

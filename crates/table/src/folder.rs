@@ -5,9 +5,9 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use firstbad_process::signals;
-use firstbad_verdict::{Error, IoContext, Result};
+use firstbad_verdict::{IoContext, Result};
 
-const MOST_PARTS: usize = 10_000;
+use crate::error::{MOST_PARTS, Unfit};
 
 /// The files below a folder, by their paths within it.
 #[derive(Default)]
@@ -57,11 +57,7 @@ impl Listing {
                 },
             }
             if self.parts.len().max(seen.len()) > MOST_PARTS {
-                return Err(Error::Input(format!(
-                    "{} holds more than {MOST_PARTS} files or folders, which is the limit; search \
-                     a part of it",
-                    top.display()
-                )));
+                return Err(Unfit::TooManyParts.of(top));
             }
         }
         Ok(())

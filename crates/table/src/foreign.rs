@@ -1,6 +1,9 @@
 //! Files that cannot be cut into rows, known by their first bytes.
 
+use crate::error::Unfit;
+
 const EXPORT: &str = "export the table as CSV";
+const UNZIP: &str = "unpack the archive, or export the sheet as CSV";
 const UNPACK: &str =
     "unpack it first; only one layer of gzip, zstd, xz, bzip2 or zip is read directly";
 const PARQUET: &str = "turn it into JSON Lines with `duckdb -c \"COPY 'in.parquet' TO \
@@ -9,12 +12,7 @@ const CONVERT: &str = "convert it to UTF-8, or to UTF-16 with a BOM, as iconv do
 
 /// The offset, the bytes there, what they mean and what to try.
 const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
-    (
-        0,
-        b"PK\x03\x04",
-        "a zip archive, or a spreadsheet such as .xlsx or .ods",
-        "unpack the archive, or export the sheet as CSV",
-    ),
+    (0, b"PK\x03\x04", "a zip archive, or a spreadsheet such as .xlsx or .ods", UNZIP),
     (0, b"PK\x05\x06", "an empty zip archive", EXPORT),
     (0, b"\xd0\xcf\x11\xe0", "an Excel spreadsheet (.xls) or another Office file", EXPORT),
     (0, b"PAR1\x15", "a Parquet file", PARQUET),
@@ -36,12 +34,12 @@ const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
 ];
 
 /// What a file that begins with `start` is, and what to try, if it is no table that we can cut.
-pub fn foreign_format(start: &[u8]) -> Option<(&'static str, &'static str)> {
+pub fn foreign_format(start: &[u8]) -> Option<Unfit> {
     let has = |at: usize, bytes| start.get(at..).is_some_and(|rest| rest.starts_with(bytes));
     let signed = SIGNATURES.iter().find(|(at, bytes, ..)| has(*at, *bytes));
-    signed
-        .map(|&(.., what, advice)| (what, advice))
-        .or_else(|| is_bare_utf16(start).then_some(("UTF-16 text without a BOM", CONVERT)))
+    let signed = signed.map(|&(.., what, advice)| Unfit::Foreign { what, advice });
+    let bare = Unfit::Foreign { what: "UTF-16 text without a BOM", advice: CONVERT };
+    signed.or_else(|| is_bare_utf16(start).then_some(bare))
 }
 
 /// In UTF-16 every delimiter and line end has a NUL on the same side. Stray NULs do not.

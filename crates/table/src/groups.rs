@@ -6,7 +6,7 @@ use std::io;
 use std::ops::Range;
 
 use crate::index::Text;
-use crate::records::Misread;
+use crate::records::ParseError;
 
 /// A group of so many is a table, even if one of its records holds a longer list.
 const FEWEST_ROWS: usize = 10;
@@ -34,14 +34,14 @@ pub(crate) fn larger(one: Option<Group>, other: Option<Group>) -> Option<Group> 
 }
 
 /// Hears of each group as it ends, the inner ones first.
-pub(crate) struct Survey<'a> {
+pub(crate) struct Chooser<'a> {
     text: &'a Text,
     wanted: Option<Vec<u8>>,
     /// The largest group of each name.
     names: BTreeMap<Vec<u8>, Group>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Chooser<'a> {
     pub fn new(text: &'a Text, wanted: Option<&str>) -> Self {
         Self { text, wanted: wanted.map(|name| text.spell(name)), names: BTreeMap::new() }
     }
@@ -76,13 +76,13 @@ impl<'a> Survey<'a> {
     }
 
     /// The `best` group, its name, and the names of the largest others.
-    pub fn conclude(self, best: Option<Group>) -> Result<(Group, String, Vec<String>), Misread> {
+    pub fn conclude(self, best: Option<Group>) -> Result<(Group, String, Vec<String>), ParseError> {
         let best = best.filter(|best| best.count > 0);
         let mut groups = Vec::from_iter(self.names.into_values());
         groups.sort_by_key(|group| Reverse(group.count));
         let names = groups.into_iter().take(NAMES_OFFERED).map(|it| self.text.text(it.name));
         let mut others = names.collect::<io::Result<Vec<_>>>()?;
-        let Some(best) = best else { return Err(Misread::NoRecords(others)) };
+        let Some(best) = best else { return Err(ParseError::NoRecords(others)) };
         let name = self.text.text(best.name.clone())?;
         others.retain(|other| *other != name);
         Ok((best, name, others))

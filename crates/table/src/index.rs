@@ -7,27 +7,15 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::ascii::Ascii;
 use crate::data::Data;
-use crate::records::Misread;
+use crate::records::ParseError;
 
 /// The units of scanning between two marks.
 const STRIDE: u64 = 64 << 10;
 
 pub(crate) type Text = Ascii<Data>;
-pub(crate) type Walk<'a> = Box<dyn FnMut() -> Result<Option<Record>, Misread> + 'a>;
-
-pub(crate) trait Syntax: Send + Sync {
-    /// Gives the records one by one: from the first, or those that follow `after`.
-    fn walk<'a>(&'a self, text: &'a Text, after: Option<Record>) -> Walk<'a>;
-}
-
-/// That of a file which has no records.
-pub(crate) struct Hollow;
-
-impl Syntax for Hollow {
-    fn walk<'a>(&'a self, _: &'a Text, _: Option<Record>) -> Walk<'a> {
-        Box::new(|| Ok(None))
-    }
-}
+pub(crate) type Walk<'a> = Box<dyn FnMut() -> Result<Option<Record>, ParseError> + 'a>;
+/// Gives the records of a text one by one: from the first, or those that follow a record.
+type Syntax = dyn Fn(&Text, Option<Record>) -> Walk + Send + Sync;
 
 /// A record, and what lies around it. Records come in *groups*, such as the tuples of an `INSERT`,
 /// whose head and tail are kept as long as one of them is.
@@ -77,16 +65,21 @@ impl Mark {
 
 pub(crate) struct Index {
     pub text: Text,
-    syntax: Box<dyn Syntax>,
+    syntax: Box<Syntax>,
     /// From before the first record to after the last.
     pub marks: Vec<Mark>,
+    /// How many records at the start, and at the end, are no rows.
+    pub margins: [usize; 2],
     known: Mutex<BTreeMap<usize, Mark>>,
 }
 
 impl Index {
-    pub fn new(text: Text, syntax: impl Syntax + 'static) -> Result<Self, Misread> {
+    pub fn new(
+        text: Text,
+        syntax: impl Fn(&Text, Option<Record>) -> Walk + Send + Sync + 'static,
+    ) -> Result<Self, ParseError> {
         let (mut marks, mut mark, mut due) = (vec![Mark::default()], Mark::default(), 0);
-        let mut walk = syntax.walk(&text, None);
+        let mut walk = syntax(&text, None);
         while let Some(record) = walk()? {
             mark.pass(record);
             if record.close >= due {
@@ -97,16 +90,24 @@ impl Index {
         drop(walk);
         marks.push(mark);
         marks.dedup_by_key(|mark| mark.count);
-        Ok(Self { text, syntax: Box::new(syntax), marks, known: Mutex::default() })
+        Ok(Self { text, syntax: Box::new(syntax), marks, margins: [0, 0], known: Mutex::default() })
     }
 
     pub fn count(&self) -> usize {
         self.marks.last().map_or(0, |mark| mark.count)
     }
 
+    pub fn rows(&self) -> usize {
+        self.count() - self.margins[0] - self.margins[1]
+    }
+
+    pub fn after_row(&self, row: usize) -> io::Result<Mark> {
+        self.after(self.margins[0] + row)
+    }
+
     /// Gives the records after `mark`. There must be one for each call.
     pub fn walk(&self, mark: &Mark) -> impl FnMut() -> io::Result<Record> + use<'_> {
-        let mut walk = self.syntax.walk(&self.text, (mark.count > 0).then_some(mark.last));
+        let mut walk = (self.syntax)(&self.text, (mark.count > 0).then_some(mark.last));
         move || walk()?.ok_or(io::ErrorKind::UnexpectedEof.into())
     }
 

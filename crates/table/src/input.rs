@@ -6,15 +6,14 @@ use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
 use firstbad_process::system::PatientPipe;
-use firstbad_verdict::text::{count, inline, some_of};
-use firstbad_verdict::{Error, IoContext, Result};
+use firstbad_verdict::text::{count, some_of};
+use firstbad_verdict::{IoContext, Result};
 
 use crate::data::{Store, stop_at_signal};
-use crate::dataset::{Dataset, Member};
+use crate::dataset::Dataset;
 use crate::folder::Listing;
-use crate::part::{Part, refusal};
-use crate::records::EMPTY;
-use crate::{Reading, Unread};
+use crate::part::Part;
+use crate::{About, Reading, TableWarning, Unfit, Unread};
 
 const PIPE_NAME: &str = "stdin.csv";
 
@@ -51,14 +50,13 @@ impl Input {
         let name = path.file_name().filter(|_| !is_pipe).unwrap_or(PIPE_NAME.as_ref()).to_owned();
         let data = if is_pipe {
             let pipe = PatientPipe::new(file, stop_at_signal).cannot("read", &path)?;
-            let unreadable =
-                |error| Error::Input(format!("{} cannot be read: {error}", path.display()));
+            let unreadable = |error: io::Error| Unfit::BrokenPipe(error.to_string()).of(&path);
             store.spool(pipe, unreadable, |_| Ok(()))?
         } else {
             store.open(path.clone())?
         };
         let part = Part::read(data, &path, &store, reading, false)?;
-        let part = part.ok_or_else(|| refusal(&path, EMPTY.into()))?;
+        let part = part.ok_or_else(|| Unfit::Empty.of(&path))?;
         Ok(Dataset::of_file(name, path, part, store))
     }
 }
@@ -69,38 +67,39 @@ fn folder(
     reading: &Reading,
     has_others: bool,
 ) -> Result<Dataset, Unread> {
-    let Listing { parts, markers: mut bystanders, aside } = Listing::of(&path)?;
-    let (mut members, mut rows_before) = (Vec::new(), 0);
-    let mut about = crate::About::default();
-    for within in parts {
+    let Listing { parts: files, markers: mut kept_whole, aside } = Listing::of(&path)?;
+    let (mut parts, mut rows_before) = (Vec::new(), 0);
+    let mut about = About::default();
+    for within in files {
         let file = path.join(&within);
         let data = store.open(file.clone())?;
-        let Some(part) = Part::read(data, &file, &store, reading, has_others)? else {
-            bystanders.push(within);
+        let Some(mut part) = Part::read(data, &file, &store, reading, has_others)? else {
+            kept_whole.push(within);
             continue;
         };
-        let (own, name) = (&part.about, inline(&within.to_string_lossy()));
+        let (own, name) = (&part.about, within.to_string_lossy());
         // Parts are mostly alike, and so are their warnings.
         if about.warnings.is_empty() {
-            about.warnings.extend(own.warnings.iter().map(|it| format!("in {name}, {it}")));
+            let in_part = |it| TableWarning::InPart(name.to_string(), Box::new(it));
+            about.warnings.extend(own.warnings.iter().cloned().map(in_part));
         }
         let after_blank = own.first_after_blank.map(|row| rows_before + row);
         about.first_after_blank = about.first_after_blank.or(after_blank);
         about.title_lines = about.title_lines.max(own.title_lines);
         about.checks_keys_last |= own.checks_keys_last;
         about.flaw = about.flaw.or(own.flaw.clone());
-        about.caveat = about.caveat.or(own.caveat);
-        let rows = part.records.rows();
-        members.push(Member { part, path: Some(within), rows_before });
-        rows_before += rows;
+        about.caveat = about.caveat.or(own.caveat.clone());
+        (part.path, part.rows_before) = (Some(within), rows_before);
+        rows_before = part.last_row();
+        parts.push(part);
     }
-    if members.is_empty() {
-        return Err(refusal(&path, "is a folder with no rows in any file; check the path".into()));
+    if parts.is_empty() {
+        return Err(Unfit::EmptyFolder.of(&path).into());
     }
-    about.rows_are = format!(" in {}", count(members.len(), "file"));
+    about.rows_are = format!(" in {}", count(parts.len(), "file"));
     let left_out = format!("No fragment holds {}.", some_of(&aside, 3));
     about.notes.extend(Some(left_out).filter(|_| !aside.is_empty()));
     let whole_path = path.canonicalize().cannot("read", &path)?;
     let name = path.file_name().or(whole_path.file_name()).unwrap_or("root".as_ref()).to_owned();
-    Ok(Dataset { name, about, path, members, bystanders, store })
+    Ok(Dataset { name, about, path, parts, kept_whole, store })
 }

@@ -6,63 +6,57 @@ use std::ops::Range;
 use firstbad_verdict::text::inline;
 use serde::de::IgnoredAny;
 
-use crate::ascii::{Ascii, Stretch};
+use crate::ascii::{Ascii, RangeReader};
 use crate::cells::{Cells, RowText};
 use crate::cursor::Cursor;
-use crate::groups::{Group, Survey, larger};
-use crate::index::{Index, Record, Syntax, Text, Walk};
+use crate::error::DEEPEST;
+use crate::groups::{Chooser, Group, larger};
+use crate::index::{Index, Record, Text, Walk};
 use crate::outline::Outline;
-use crate::records::{About, DEEPEST, Misread};
-use crate::{Encoding, Source};
+use crate::records::{About, ParseError};
+use crate::{Encoding, Source, TableWarning};
 
 const LONGEST_KEY: u64 = 256;
 
-pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, Misread> {
+pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, ParseError> {
     let mut scanner = Scanner::new(&text);
     let top = scanner.pass_blanks(0)?;
     // This finds too deep a nest at once, where the parser would remember all of it.
     let end = match scanner.pass_value(top) {
-        Err(Misread::TooDeep) => scanner.reach,
-        Err(Misread::Io(error)) => return Err(error.into()),
+        Err(ParseError::TooDeep) => scanner.reach,
+        Err(ParseError::Io(error)) => return Err(error.into()),
         _ => text.size(),
     };
-    let parsed = serde_json::from_reader(text.reader(0..end));
-    match parsed.or_else(|_| serde_json::from_reader(Stretch::reader(&Finite(&text), 0..end))) {
+    let parsed = serde_json::from_reader(RangeReader::reader(&text, 0..end));
+    match parsed
+        .or_else(|_| serde_json::from_reader(RangeReader::reader(&WithoutNan(&text), 0..end)))
+    {
         Ok(IgnoredAny) => {}
-        Err(error) if error.is_eof() && end < text.size() => return Err(Misread::TooDeep),
-        Err(error) if error.is_io() => return Err(Misread::Io(error.into())),
+        Err(error) if error.is_eof() && end < text.size() => return Err(ParseError::TooDeep),
+        Err(error) if error.is_io() => return Err(ParseError::Io(error.into())),
         Err(error) => return Err(malformed(&text, &error)?),
     }
     let mut about = About { rows_are: ": the elements of its array".into(), ..About::default() };
     let mut first = top + 1;
     if table.is_some() || scanner.cursor.at(top)? != Some(b'[') {
-        let mut survey = Survey::new(&text, table);
-        let best = scanner.survey(top, &mut survey)?;
-        if let Some(best) = &best
-            && let Some(other) = survey.as_long_as(best)?
-        {
-            about.warnings.push(format!(
-                "the array \"{}\" has one element for each row, and stays whole in every fragment. \
-                 If the loader pairs them, every fragment fails for that, and the answer is wrong: \
-                 save the file as one array of records (in pandas, orient=\"records\")",
-                inline(&other)
-            ));
+        let mut chooser = Chooser::new(&text, table);
+        let best = scanner.best_array(top, &mut chooser)?;
+        if let Some(best) = &best {
+            about.warnings.extend(chooser.as_long_as(best)?.map(TableWarning::PairedArray));
         }
-        let (array, name, others) = survey.conclude(best)?;
+        let (array, name, others) = chooser.conclude(best)?;
         about.rows_are = format!(": the elements of the array \"{}\"", inline(&name));
         (first, about.other_tables) = (array.span.start, others);
     }
-    let index = Index::new(text, Array { first })?;
-    let mut outline = Outline::new(index, about);
-    outline.split = cells;
-    Ok(outline)
+    let index = Index::new(text, move |text, after| elements(text, first, after))?;
+    Ok(Outline { split: cells, ..Outline::new(index, about) })
 }
 
 /// A text with digits for `NaN` and `Infinity`. Python writes those, and a row with one may well be
 /// the culprit.
-struct Finite<'a>(&'a Text);
+struct WithoutNan<'a>(&'a Text);
 
-impl Source for Finite<'_> {
+impl Source for WithoutNan<'_> {
     fn size(&self) -> u64 {
         self.0.size()
     }
@@ -76,32 +70,26 @@ impl Source for Finite<'_> {
     }
 }
 
-fn malformed(text: &Text, error: &serde_json::Error) -> io::Result<Misread> {
+fn malformed(text: &Text, error: &serde_json::Error) -> io::Result<ParseError> {
     let (mut cursor, mut at) = (Cursor::new(text, Encoding::Bytes), 0);
     for _ in 1..error.line() {
         at = cursor.find(at, b"\n")?.map_or(at, |(end, _)| end + 1);
     }
     let words = error.to_string();
     let why = words.rsplit_once(" at line ").map_or(&*words, |it| it.0);
-    Ok(Misread::Malformed(at + (error.column() as u64).saturating_sub(1), why.to_owned()))
+    Ok(ParseError::Malformed(at + (error.column() as u64).saturating_sub(1), why.to_owned()))
 }
 
-struct Array {
-    /// The unit after its bracket.
-    first: u64,
-}
-
-impl Syntax for Array {
-    fn walk<'a>(&'a self, text: &'a Text, mut last: Option<Record>) -> Walk<'a> {
-        let mut scanner = Scanner::new(text);
-        Box::new(move || {
-            let lead = last.map_or(self.first, |last| last.end);
-            let Some(start) = scanner.next_item(lead)? else { return Ok(None) };
-            let record = Record::alone(lead, start..scanner.pass_value(start)?);
-            last = Some(Record { opens: last.is_none(), ..record });
-            Ok(last)
-        })
-    }
+/// Those of the array whose bracket ends at `first`.
+fn elements(text: &Text, first: u64, mut last: Option<Record>) -> Walk<'_> {
+    let mut scanner = Scanner::new(text);
+    Box::new(move || {
+        let lead = last.map_or(first, |last| last.end);
+        let Some(start) = scanner.next_item(lead)? else { return Ok(None) };
+        let record = Record::alone(lead, start..scanner.pass_value(start)?);
+        last = Some(Record { opens: last.is_none(), ..record });
+        Ok(last)
+    })
 }
 
 /// The members of the object, or the elements of the array, in these `bytes`.
@@ -111,7 +99,7 @@ pub(crate) fn cells(
     bytes: Range<u64>,
 ) -> io::Result<Option<Cells>> {
     let Some(row) = RowText::read(source, encoding, bytes)? else { return Ok(None) };
-    let split = || -> Result<_, Misread> {
+    let split = || -> Result<_, ParseError> {
         let text = Ascii::within(&row.bytes[..], encoding);
         let mut scanner = Scanner::new(&text);
         let top = scanner.pass_blanks(0)?;
@@ -149,47 +137,47 @@ impl<'a, S: Source> Scanner<'a, S> {
     }
 
     /// Where the next item starts, after a bracket or an item that ends `at`.
-    fn next_item(&mut self, at: u64) -> Result<Option<u64>, Misread> {
+    fn next_item(&mut self, at: u64) -> Result<Option<u64>, ParseError> {
         let at = self.pass_blanks(at)?;
         match self.cursor.at(at)? {
             Some(b',') => Ok(Some(self.pass_blanks(at + 1)?)),
             Some(b']' | b'}') => Ok(None),
             Some(_) => Ok(Some(at)),
-            None => Misread::at(at, "it ends early"),
+            None => ParseError::at(at, "it ends early"),
         }
     }
 
     /// An item's key, which in an array is empty, and where its value starts.
-    fn member(&mut self, start: u64, bracket: u8) -> Result<(Range<u64>, u64), Misread> {
+    fn member(&mut self, start: u64, bracket: u8) -> Result<(Range<u64>, u64), ParseError> {
         if bracket == b'[' {
             return Ok((start..start, start));
         }
         let end = self.pass_value(start)?;
         let colon = self.pass_blanks(end)?;
         if self.cursor.at(colon)? != Some(b':') {
-            return Misread::at(colon, "a colon is missing");
+            return ParseError::at(colon, "a colon is missing");
         }
         Ok((start..end, self.pass_blanks(colon + 1)?))
     }
 
-    fn pass_string(&mut self, mut at: u64) -> Result<u64, Misread> {
+    fn pass_string(&mut self, mut at: u64) -> Result<u64, ParseError> {
         loop {
             match self.cursor.find(at, b"\"\\")? {
                 Some((found, b'"')) => return Ok(found + 1),
                 Some((found, _)) => at = found + 2,
-                None => return Misread::at(at, "a string never closes"),
+                None => return ParseError::at(at, "a string never closes"),
             }
         }
     }
 
-    fn pass_value(&mut self, mut at: u64) -> Result<u64, Misread> {
+    fn pass_value(&mut self, mut at: u64) -> Result<u64, ParseError> {
         let mut depth = 0;
         loop {
             match self.cursor.at(at)? {
                 Some(b'"') => at = self.pass_string(at + 1)?,
                 Some(b'[' | b'{') if depth == DEEPEST => {
                     self.reach = at;
-                    return Err(Misread::TooDeep);
+                    return Err(ParseError::TooDeep);
                 }
                 Some(b'[' | b'{') => (at, depth) = (at + 1, depth + 1),
                 Some(b']' | b'}') if depth > 0 => (at, depth) = (at + 1, depth - 1),
@@ -197,7 +185,7 @@ impl<'a, S: Source> Scanner<'a, S> {
                     let ends = |byte: u8| b",]}".contains(&byte) || byte.is_ascii_whitespace();
                     return Ok(self.cursor.until(at + 1, ends)?);
                 }
-                None => return Misread::at(at, "it ends early"),
+                None => return ParseError::at(at, "it ends early"),
             }
             if depth == 0 {
                 return Ok(at);
@@ -207,7 +195,11 @@ impl<'a, S: Source> Scanner<'a, S> {
     }
 
     /// The best array in the value `at`. It does not recurse, since a thread's stack may be small.
-    fn survey(&mut self, mut at: u64, survey: &mut Survey) -> Result<Option<Group>, Misread> {
+    fn best_array(
+        &mut self,
+        mut at: u64,
+        chooser: &mut Chooser,
+    ) -> Result<Option<Group>, ParseError> {
         let (mut open, mut key) = (Vec::<Open>::new(), 0..0);
         loop {
             if let Some(bracket @ (b'[' | b'{')) = self.cursor.at(at)? {
@@ -235,7 +227,7 @@ impl<'a, S: Source> Scanner<'a, S> {
                 let (mut best, group) = (last.inside.take(), &mut last.group);
                 group.span.end = at;
                 if last.bracket == b'[' {
-                    best = survey.weigh(&last.name, group.clone(), best);
+                    best = chooser.weigh(&last.name, group.clone(), best);
                 }
                 open.pop();
                 let Some(outer) = open.last_mut() else { return Ok(best) };

@@ -7,10 +7,10 @@ use firstbad_search::rows::pieces::{Pieces, is_row, joined, rows_before};
 
 use crate::cells::Cells;
 use crate::data::Data;
-use crate::index::{Index, Mark, Text};
+use crate::index::{Index, Text};
 use crate::lines::Lines;
 use crate::records::{About, Place, Records};
-use crate::sink::Sink;
+use crate::sink::{Chunk, Sink};
 use crate::{Encoding, Source};
 
 /// Gives the cells of the record in these bytes.
@@ -19,24 +19,18 @@ type Split = fn(&Data, Encoding, Range<u64>) -> io::Result<Option<Cells>>;
 pub(crate) struct Outline {
     pub index: Index,
     pub about: About,
-    /// How many records at the start, and at the end, are no rows.
-    pub margins: [usize; 2],
     pub split: Split,
-    lines: Lines,
+    pub lines: Lines,
 }
 
 impl Outline {
     pub fn new(index: Index, about: About) -> Self {
-        Self { index, about, margins: [0, 0], split: |_, _, _| Ok(None), lines: Lines::default() }
-    }
-
-    fn after(&self, row: usize) -> io::Result<Mark> {
-        self.index.after(self.margins[0] + row)
+        Self { index, about, split: |_, _, _| Ok(None), lines: Lines::default() }
     }
 
     fn units(&self, piece: usize) -> io::Result<Range<u64>> {
         let row = rows_before(piece) + 1;
-        let record = self.after(row.min(self.rows()))?.last;
+        let record = self.index.after_row(row.min(self.rows()))?.last;
         Ok(match is_row(piece) {
             _ if row > self.rows() => record.close..record.close,
             true => record.start..record.end,
@@ -46,7 +40,7 @@ impl Outline {
 
     /// The records to keep, counted from 0, in runs that do not touch.
     fn kept(&self, pieces: &[Pieces]) -> Vec<Range<usize>> {
-        let (header, count) = (self.margins[0], self.index.count());
+        let (header, count) = (self.index.margins[0], self.index.count());
         let rows =
             pieces.iter().map(|it| header + rows_before(it.start)..header + rows_before(it.end));
         joined(rows.chain([0..header, header + self.rows()..count]).collect())
@@ -83,10 +77,8 @@ impl Outline {
                 mark.pass(record);
                 is_open &= !record.opens;
                 if is_kept {
-                    keep(
-                        if is_open { record.lead..record.start } else { mark.head.clone() },
-                        false,
-                    )?;
+                    let head = if is_open { record.lead..record.start } else { mark.head.clone() };
+                    keep(head, false)?;
                     keep(record.start..record.end, true)?;
                     is_open = true;
                 }
@@ -101,11 +93,11 @@ impl Outline {
 
 impl Records for Outline {
     fn rows(&self) -> usize {
-        self.index.count() - self.margins[0] - self.margins[1]
+        self.index.rows()
     }
 
     fn about(&self) -> About {
-        let identity = format!("{} {:?} {}", self.about.rows_are, self.margins, self.rows());
+        let identity = format!("{} {:?} {}", self.about.rows_are, self.index.margins, self.rows());
         About { identity, ..self.about.clone() }
     }
 
@@ -118,11 +110,11 @@ impl Records for Outline {
         self.index.text.text(self.units(piece)?)
     }
 
-    fn select(&self, pieces: &[Pieces], to: &mut dyn Sink) -> io::Result<()> {
+    fn select(&self, pieces: &[Pieces], to: Sink) -> io::Result<()> {
         let text = &self.index.text;
-        to.copy(0..text.offset(0))?;
-        self.cut(&self.kept(pieces), &mut |units, _| to.copy(text.bytes(units)))?;
-        to.copy(text.offset(text.size())..text.source.size())
+        to(Chunk::Old(0..text.offset(0)))?;
+        self.cut(&self.kept(pieces), &mut |units, _| to(Chunk::Old(text.bytes(units))))?;
+        to(Chunk::Old(text.offset(text.size())..text.source.size()))
     }
 
     fn line_in_file(&self, pieces: &[Pieces], line: u64) -> io::Result<Option<u64>> {
@@ -153,9 +145,9 @@ impl Records for Outline {
         rows: Range<usize>,
         most: usize,
     ) -> io::Result<Vec<usize>> {
-        let (marks, end) = (&self.index.marks, self.after(rows.end)?.last.end);
+        let (marks, end) = (&self.index.marks, self.index.after_row(rows.end)?.last.end);
         let (mut finder, mut found) = (text.finder(words), Vec::new());
-        let mut mark = self.after(rows.start)?;
+        let mut mark = self.index.after_row(rows.start)?;
         let (mut next, mut from) = (self.index.walk(&mark), mark.last.end);
         while found.len() < most
             && let Some(at) = finder.find(from..end)?
@@ -169,7 +161,7 @@ impl Records for Outline {
             }
             from = mark.last.start;
             if from <= at {
-                found.push(mark.count - self.margins[0]);
+                found.push(mark.count - self.index.margins[0]);
                 from = mark.last.end;
             }
         }
@@ -177,12 +169,12 @@ impl Records for Outline {
     }
 
     fn counts_from(&self, row: usize) -> io::Result<usize> {
-        let first = self.after(row)?.first.saturating_sub(self.margins[0]).max(1);
+        let first = self.index.after_row(row)?.first.saturating_sub(self.index.margins[0]).max(1);
         Ok(if self.about.checks_keys_last { first } else { 1 })
     }
 
     fn cells(&self, row: usize) -> io::Result<Option<Cells>> {
-        let (text, record) = (&self.index.text, self.after(row)?.last);
+        let (text, record) = (&self.index.text, self.index.after_row(row)?.last);
         (self.split)(&text.source, text.encoding, text.bytes(record.start..record.end))
     }
 }

@@ -6,17 +6,17 @@ use std::path::Path;
 
 use bzip2::bufread::MultiBzDecoder;
 use bzip2::write::BzEncoder;
-use firstbad_verdict::{Error, IoContext, Result};
+use firstbad_verdict::{IoContext, Result};
 use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 use liblzma::bufread::XzDecoder;
 use liblzma::write::XzEncoder;
 
 use crate::data::{Data, Store, stop_at_signal};
+use crate::error::{HIGHEST_RATIO, Unfit, damaged};
 
 /// Past this size, no table is [`HIGHEST_RATIO`] times what was read of its archive.
 const SMALLEST_BOMB: u64 = 1 << 30;
-const HIGHEST_RATIO: u64 = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Codec {
@@ -26,28 +26,18 @@ pub(crate) enum Codec {
     Bzip2,
 }
 
-/// How hard to compress.
+/// How hard to compress, as a level of gzip.
 #[derive(Clone, Copy)]
 pub(crate) enum Effort {
-    ForProbe,
-    ForUser,
-}
-
-impl Effort {
-    pub fn level(self) -> u8 {
-        match self {
-            Self::ForProbe => 1,
-            Self::ForUser => 6,
-        }
-    }
+    ForProbe = 1,
+    ForUser = 6,
 }
 
 impl Codec {
     /// A file's name without the extension of its packing, if it has one.
     pub fn plain_name(name: &str) -> Option<&str> {
-        [".gz", ".zst", ".zstd", ".xz", ".bz2", ".zip"]
-            .iter()
-            .find_map(|end| name.strip_suffix(end))
+        let endings = [".gz", ".zst", ".zstd", ".xz", ".bz2", ".zip"];
+        endings.iter().find_map(|end| name.strip_suffix(end))
     }
 
     pub fn of(start: &[u8]) -> Option<Self> {
@@ -68,7 +58,7 @@ impl Codec {
         let file = File::open(&packed.path).cannot("read", name)?;
         let reader = BufReader::new(&file);
         let (codec, plain): (_, Box<dyn Read>) = match self {
-            Self::Gzip => ("gzip", Box::new(Members(Some(GzDecoder::new(reader))))),
+            Self::Gzip => ("gzip", Box::new(GzipMembers(Some(GzDecoder::new(reader))))),
             Self::Zstd => {
                 ("zstd", Box::new(zstd::Decoder::with_buffer(reader).cannot("read", name)?))
             }
@@ -85,14 +75,14 @@ impl Codec {
         to: &mut dyn Write,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<T>,
     ) -> io::Result<T> {
-        let level = u32::from(effort.level());
+        let level = effort as u32;
         match self {
             Self::Gzip => {
                 let mut packer = GzEncoder::new(to, flate2::Compression::new(level));
                 fill(&mut packer).and_then(|it| packer.finish().and(Ok(it)))
             }
             Self::Zstd => {
-                let mut packer = zstd::Encoder::new(to, effort.level().into())?;
+                let mut packer = zstd::Encoder::new(to, effort as i32)?;
                 fill(&mut packer).and_then(|it| packer.finish().and(Ok(it)))
             }
             Self::Xz => {
@@ -108,27 +98,16 @@ impl Codec {
     }
 }
 
-pub(crate) fn damaged(name: &Path, codec: &str, error: impl std::fmt::Display) -> Error {
-    let name = name.display();
-    Error::Input(format!("{name} is a cut-off or damaged {codec} file ({error}); get a whole copy"))
-}
-
 /// Refuses an archive that would fill the disk long before it reached the limit on sizes.
 pub(crate) fn check_ratio(name: &Path, plain: u64, packed: u64) -> Result<()> {
-    if plain <= SMALLEST_BOMB.max(packed.saturating_mul(HIGHEST_RATIO)) {
-        return Ok(());
-    }
-    Err(Error::Input(format!(
-        "{} unpacks to over 1 GiB and over {HIGHEST_RATIO} times its size, which is the limit; if \
-         it really is a table, unpack it yourself",
-        name.display()
-    )))
+    let most = SMALLEST_BOMB.max(packed.saturating_mul(HIGHEST_RATIO));
+    if plain <= most { Ok(()) } else { Err(Unfit::Bomb.of(name)) }
 }
 
 /// The members of a gzip file, with any zeros that pad them, as on a tape or a block device.
-struct Members<R>(Option<GzDecoder<R>>);
+struct GzipMembers<R>(Option<GzDecoder<R>>);
 
-impl<R: BufRead> Read for Members<R> {
+impl<R: BufRead> Read for GzipMembers<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while let Some(mut member) = self.0.take() {
             let length = member.read(buffer)?;

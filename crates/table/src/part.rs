@@ -1,38 +1,25 @@
 //! One file: its packing, and the records of what is inside.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use firstbad_search::rows::pieces::Pieces;
-use firstbad_verdict::{Error, Result};
+use firstbad_search::rows::pieces::{Pieces, end_of};
+use firstbad_verdict::Result;
 
 use crate::archive::Archive;
 use crate::ascii::Ascii;
-use crate::cells::Cells;
+use crate::cells::Patch;
 use crate::cursor::Cursor;
 use crate::data::{Data, OrSignal, Store};
-use crate::index::{Hollow, Index};
+use crate::error::{TableError, Unfit, Unread};
+use crate::index::Index;
 use crate::outline::Outline;
 use crate::packing::{Codec, Effort};
-use crate::records::{About, DEEPEST, Misread, Records};
-use crate::sink::{Copier, Patched, Sink};
-use crate::{Encoding, Kind, Reading, Source, Table, Unfit, foreign_format, sheet};
+use crate::records::{About, ParseError, Records};
+use crate::sink::{Chunk, Copier, Sink};
+use crate::{Encoding, Kind, Reading, Source, Table, TableWarning, foreign_format, sheet};
 
 const SIGNATURE_BYTES: u64 = 4096;
-
-/// Why an input has no rows to search.
-#[derive(Debug)]
-pub enum Unread {
-    Refused(Error),
-    /// It is not of the kind that was asked for. That is an answer, in these words.
-    Malformed(String),
-}
-
-impl From<Error> for Unread {
-    fn from(error: Error) -> Self {
-        Self::Refused(error)
-    }
-}
 
 #[derive(Clone)]
 pub(crate) enum Packing {
@@ -48,6 +35,9 @@ pub(crate) struct Part {
     pub packing: Packing,
     pub records: Box<dyn Records>,
     pub about: About,
+    /// In a folder: its path there, and the rows of the parts before it.
+    pub path: Option<PathBuf>,
+    pub rows_before: usize,
     /// The name by which its kind was recognised, if that is JSON, XML or SQL.
     recognised_as: Option<String>,
 }
@@ -68,7 +58,7 @@ impl Part {
         let (data, packing) = if let Some(codec) = Codec::of(&start) {
             name = Codec::plain_name(&name).unwrap_or(&name).to_owned();
             (codec.unpack(&data, path, store)?, Packing::Stream(codec))
-        } else if Archive::is_one(&start) {
+        } else if start.starts_with(b"PK\x03\x04") {
             let archive = Archive::open(data, path)?;
             if sheet::is_workbook(&archive) {
                 let (sheet, data, entry) =
@@ -81,11 +71,8 @@ impl Part {
         } else {
             (data, Packing::None)
         };
-        if let Some((what, advice)) = foreign_format(&start_of(&data)?) {
-            return Err(refusal(
-                path,
-                format!("is {what}, which cannot be cut into rows; {advice}"),
-            ));
+        if let Some(foreign) = foreign_format(&start_of(&data)?) {
+            return Err(foreign.of(path).into());
         } else if is_blank(&data).or_signal("read", path)? {
             return Ok(None);
         }
@@ -95,7 +82,7 @@ impl Part {
 
     fn new(data: Data, packing: Packing, records: impl Records + 'static) -> Self {
         let (about, records) = (records.about(), Box::new(records));
-        Self { data, packing, records, about, recognised_as: None }
+        Self { data, packing, records, about, path: None, rows_before: 0, recognised_as: None }
     }
 
     fn of_text(
@@ -114,64 +101,52 @@ impl Part {
             || overrides.header_rows.is_some()
             || overrides.footer_rows > 0;
         let is_recognised = reading.recognises && (!is_json_lines || reading.opens_lone_object);
+        let as_lines = |warning| Self::delimited(data.clone(), path, &name, reading, warning);
         let kind = match reading.kind {
             Some(kind) => kind,
             None if wants_lines && table.is_none() => Kind::Csv,
             None if seems == Kind::Csv || is_recognised || table.is_some() => seems,
             None => {
-                let (kind, word) = (seems.name(), seems.word());
-                let how = if is_json_lines { "as one row of JSON Lines" } else { "as lines" };
-                let warning = format!(
-                    "the file looks like {kind}, but is read {how}; --records {word} cuts it into \
-                     its records"
-                );
-                return Self::delimited(data, path, &name, reading, Some(warning));
+                let warning = TableWarning::LooksLike { kind: seems, is_one_row: is_json_lines };
+                return Ok(as_lines(Some(warning))?);
             }
         };
-        if kind == Kind::Csv && table.is_some() {
-            return Err(refusal(path, "is read as lines, which have no --table to pick".into()));
-        } else if kind == Kind::Csv {
-            return Self::delimited(data, path, &name, reading, None);
+        let refuse = |why: Unfit| Err(why.of(path).into());
+        if kind == Kind::Csv {
+            return if table.is_some() { refuse(Unfit::TableOfLines) } else { Ok(as_lines(None)?) };
         }
-        let mut flaw = None;
-        let why = match kind.read(text.clone(), table) {
-            Ok(mut outline) => {
-                outline.margins = [overrides.header_rows.unwrap_or(0), overrides.footer_rows];
-                if outline.margins[0].saturating_add(outline.margins[1]) > outline.index.count() {
-                    let why = "has too few records; lower --header-rows or --footer-rows";
-                    return Err(refusal(path, why.into()));
+        let why = match (kind.read(text.clone(), table), table) {
+            (Ok(mut outline), _) => {
+                let margins = [overrides.header_rows.unwrap_or(0), overrides.footer_rows];
+                if margins[0].saturating_add(margins[1]) > outline.index.count() {
+                    return refuse(Unfit::ShorterThanMargins);
                 }
+                outline.index.margins = margins;
                 let recognised_as = reading.kind.is_none().then_some(name);
                 return Ok(Self { recognised_as, ..Self::new(data, Packing::None, outline) });
             }
-            Err(Misread::Io(error)) => return Ok(Err(error).or_signal("read", path)?),
-            Err(Misread::TooDeep) => {
-                let why = format!("is nested more than {DEEPEST} deep, which is the limit");
-                return Err(refusal(path, format!("{why}; --lines reads it as lines")));
-            }
-            Err(Misread::NoRecords(_)) if has_others && !is_json_lines => {
-                let index = Index::new(text, Hollow).map_err(io::Error::from);
+            (Err(ParseError::Io(error)), _) => return Ok(Err(error).or_signal("read", path)?),
+            (Err(ParseError::TooDeep), _) => return refuse(Unfit::TooDeep),
+            (Err(ParseError::NoRecords(_)), _) if has_others && !is_json_lines => {
+                let index = Index::new(text, |_, _| Box::new(|| Ok(None))).map_err(io::Error::from);
                 let outline = Outline::new(index.or_signal("read", path)?, About::default());
                 return Ok(Self::new(data, Packing::None, outline));
             }
-            Err(Misread::NoRecords(others)) if table.is_some() => {
-                return Err(refusal(path, kind.without_records(table, &others)));
+            (Err(ParseError::NoRecords(names)), Some(wanted)) => {
+                return refuse(Unfit::NoSuchTable { kind, wanted: wanted.into(), names });
             }
-            Err(Misread::NoRecords(_)) => kind.without_records(None, &[]),
-            Err(Misread::Malformed(unit, why)) => {
-                let why = kind.malformed(&text, unit, &why).or_signal("read", path)?;
-                flaw = (!is_json_lines).then(|| format!("{} {why}", path.display()));
-                why
+            (Err(ParseError::NoRecords(_)), None) => Unfit::NoRecords(kind),
+            (Err(ParseError::Malformed(unit, why)), _) => {
+                kind.malformed(&text, unit, why).or_signal("read", path)?
             }
         };
+        let flaw = TableError::Unfit(path.into(), why.clone());
         if reading.kind.is_some() {
-            return Err(Unread::Malformed(format!("{} {why}", path.display())));
+            return Err(Unread::Malformed(flaw));
         }
-        let warning = format!("the file {why}, so it is read as lines");
-        let warning = Some(warning).filter(|_| !is_json_lines);
-        let mut part = Self::delimited(data, path, &name, reading, warning)?;
-        part.about.flaw = flaw;
-        Ok(part)
+        let flaw = (!is_json_lines && matches!(why, Unfit::Malformed { .. })).then_some(flaw);
+        let part = as_lines((!is_json_lines).then_some(TableWarning::ReadAsLines(why)))?;
+        Ok(Self { about: About { flaw, ..part.about }, ..part })
     }
 
     fn delimited(
@@ -179,14 +154,10 @@ impl Part {
         path: &Path,
         name: &str,
         reading: &Reading,
-        warning: Option<String>,
-    ) -> Result<Self, Unread> {
-        let table =
-            Table::read(data.clone(), name, reading.overrides).or_else(|unfit| match unfit {
-                Unfit::Io(error) => Ok(Err(error).or_signal("read", path)?),
-                Unfit::Because(why) => Err(refusal(path, why)),
-            })?;
-        let mut part = Self::new(data, Packing::None, table);
+        warning: Option<TableWarning>,
+    ) -> Result<Self> {
+        let table = Table::read(data.clone(), name, reading.overrides).or_signal("read", path)?;
+        let mut part = Self::new(data, Packing::None, table.map_err(|unfit| unfit.of(path))?);
         // What a header or a quote looks like in such a file says nothing.
         part.about.warnings = warning.map_or(part.about.warnings, |it| vec![it]);
         Ok(part)
@@ -197,6 +168,21 @@ impl Part {
         let name = self.recognised_as.as_ref()?;
         let lines = Self::delimited(self.data.clone(), path, name, reading, None).ok()?;
         Some(Self { packing: self.packing.clone(), ..lines })
+    }
+
+    pub fn last_row(&self) -> usize {
+        self.rows_before + self.records.rows()
+    }
+
+    /// Its share of these pieces. Blank lines between two parts are in both shares.
+    pub fn share(&self, pieces: &[Pieces]) -> Vec<Pieces> {
+        let (first, rows) = (end_of(self.rows_before), self.records.rows());
+        let own = |piece: usize| piece.saturating_sub(first).min(end_of(rows) + 1);
+        let from = pieces.partition_point(|run| run.end <= first);
+        let runs = pieces[from..].iter().map(|run| own(run.start)..own(run.end));
+        let mut share = Vec::from_iter(runs.take_while(|run| run.start <= end_of(rows)));
+        share.retain(|run| !run.is_empty());
+        share
     }
 
     /// Reads from the file, which must not have changed since it was indexed.
@@ -213,19 +199,23 @@ impl Part {
         }
     }
 
-    /// Writes these pieces, packed as the file is, and gives their size before that. `patch` is the
-    /// cells of one of the rows, and what takes their place.
+    /// Writes these pieces, packed as the file is, and gives their size before that.
     pub fn write<W: Write>(
         &self,
-        (pieces, patch): (&[Pieces], Option<&(Cells, Vec<u8>)>),
+        pieces: &[Pieces],
+        patch: Option<&Patch>,
         effort: Effort,
         mut to: W,
     ) -> io::Result<u64> {
-        let select = |to: &mut dyn Sink| match patch {
-            Some((cells, new)) => {
-                self.records.select(pieces, &mut Patched { old: cells.span.clone(), new, to })
-            }
-            None => self.records.select(pieces, to),
+        let select = |to: Sink| {
+            self.records.select(pieces, &mut |chunk| match (chunk, patch) {
+                (Chunk::Old(bytes), Some((old, new))) if bytes.contains(&old.start) => {
+                    to(Chunk::Old(bytes.start..old.start))?;
+                    to(Chunk::New(new))?;
+                    to(Chunk::Old(old.end.min(bytes.end)..bytes.end))
+                }
+                (chunk, _) => to(chunk),
+            })
         };
         let fill = |to: &mut dyn Write| Copier::write(&self.data, to, select);
         match &self.packing {
@@ -244,8 +234,4 @@ fn is_blank(data: &Data) -> io::Result<bool> {
     let text = Ascii::new(data.clone())?;
     let end = Cursor::new(&text, Encoding::Bytes).until(0, |unit| !b"\r\n".contains(&unit))?;
     Ok(text.offset(end) == data.size())
-}
-
-pub(crate) fn refusal(path: &Path, why: String) -> Unread {
-    Error::Input(format!("{} {why}", path.display())).into()
 }

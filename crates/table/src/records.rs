@@ -8,12 +8,9 @@ use firstbad_search::rows::pieces::{Pieces, end_of, piece_of};
 use crate::ascii::Ascii;
 use crate::cells::Cells;
 use crate::data::Data;
+use crate::error::TableError;
 use crate::sink::Sink;
-
-/// How deep arrays, objects and elements may be nested.
-pub(crate) const DEEPEST: usize = 1000;
-/// Follows the name of a file that holds nothing.
-pub(crate) const EMPTY: &str = "is empty; check the path, and the program that wrote it";
+use crate::warning::TableWarning;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
@@ -28,7 +25,7 @@ pub struct About {
     /// What follows `has 12 rows`.
     pub rows_are: String,
     pub notes: Vec<String>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<TableWarning>,
     /// What else `--table` could pick.
     pub other_tables: Vec<String>,
     /// If it has a header, how many lines above that were taken for a title.
@@ -38,9 +35,9 @@ pub struct About {
     /// Keys are added after the data, so a row may well need a later one.
     pub checks_keys_last: bool,
     /// Why it is read as lines, if it is a document that does not parse.
-    pub flaw: Option<String>,
+    pub flaw: Option<TableError>,
     /// What to know of a file that is written with rows left out.
-    pub caveat: Option<&'static str>,
+    pub caveat: Option<TableWarning>,
     /// All that decides what a row is. Journals hold its digest, so it can never change.
     pub(crate) identity: String,
 }
@@ -58,7 +55,7 @@ pub(crate) trait Records: Send + Sync {
     fn text(&self, piece: usize) -> io::Result<String>;
 
     /// Writes a file that holds these pieces, and all that every fragment keeps.
-    fn select(&self, pieces: &[Pieces], to: &mut dyn Sink) -> io::Result<()>;
+    fn select(&self, pieces: &[Pieces], to: Sink) -> io::Result<()>;
 
     /// The other entries of an archive that must change with it, by their numbers.
     fn companions(&self, _pieces: &[Pieces]) -> io::Result<Vec<(usize, Vec<u8>)>> {
@@ -126,7 +123,7 @@ pub(crate) trait Records: Send + Sync {
     }
 
     /// Why the loader may see other rows than we do, up to this piece.
-    fn doubts(&self, _piece: usize, _knows_footer: bool) -> Vec<String> {
+    fn doubts(&self, _piece: usize, _knows_footer: bool) -> Vec<TableWarning> {
         Vec::new()
     }
 }
@@ -146,7 +143,7 @@ pub(crate) fn least(
 
 /// Why a file cannot be read as JSON, XML or SQL.
 #[derive(Debug)]
-pub(crate) enum Misread {
+pub(crate) enum ParseError {
     Io(io::Error),
     /// At this unit of its text, and why.
     Malformed(u64, String),
@@ -155,23 +152,23 @@ pub(crate) enum Misread {
     NoRecords(Vec<String>),
 }
 
-impl Misread {
+impl ParseError {
     pub fn at<T>(unit: u64, why: &str) -> Result<T, Self> {
         Err(Self::Malformed(unit, why.to_owned()))
     }
 }
 
-impl From<io::Error> for Misread {
+impl From<io::Error> for ParseError {
     fn from(error: io::Error) -> Self {
         Self::Io(error)
     }
 }
 
 /// A file that was read once fails a second reading only if it has changed.
-impl From<Misread> for io::Error {
-    fn from(misread: Misread) -> Self {
-        match misread {
-            Misread::Io(error) => error,
+impl From<ParseError> for io::Error {
+    fn from(error: ParseError) -> Self {
+        match error {
+            ParseError::Io(error) => error,
             _ => io::ErrorKind::InvalidData.into(),
         }
     }

@@ -11,45 +11,20 @@ use crate::data::Data;
 const LONGEST_COPY: u64 = 32 << 20;
 const BUFFER: usize = 64 << 10;
 
-pub(crate) trait Sink {
-    /// Takes these bytes of the file. They come in the file's order.
-    fn copy(&mut self, bytes: Range<u64>) -> io::Result<()>;
-
-    fn put(&mut self, bytes: &[u8]) -> io::Result<()>;
+pub(crate) enum Chunk<'a> {
+    /// These bytes of the file. They come in the file's order.
+    Old(Range<u64>),
+    New(&'a [u8]),
 }
 
-/// Only adds up the size.
-impl Sink for u64 {
-    fn copy(&mut self, bytes: Range<u64>) -> io::Result<()> {
-        *self += bytes.end - bytes.start;
-        Ok(())
-    }
+pub(crate) type Sink<'a> = &'a mut dyn FnMut(Chunk) -> io::Result<()>;
 
-    fn put(&mut self, bytes: &[u8]) -> io::Result<()> {
-        *self += bytes.len() as u64;
-        Ok(())
-    }
-}
-
-/// Puts other bytes in the place of one stretch.
-pub(crate) struct Patched<'a> {
-    pub old: Range<u64>,
-    pub new: &'a [u8],
-    pub to: &'a mut dyn Sink,
-}
-
-impl Sink for Patched<'_> {
-    fn copy(&mut self, bytes: Range<u64>) -> io::Result<()> {
-        if !bytes.contains(&self.old.start) {
-            return self.to.copy(bytes);
+impl Chunk<'_> {
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Old(bytes) => bytes.end - bytes.start,
+            Self::New(bytes) => bytes.len() as u64,
         }
-        self.to.copy(bytes.start..self.old.start)?;
-        self.to.put(self.new)?;
-        self.to.copy(self.old.end.min(bytes.end)..bytes.end)
-    }
-
-    fn put(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.to.put(bytes)
     }
 }
 
@@ -60,7 +35,6 @@ pub(crate) struct Copier<'a, W: Write> {
     to: BufWriter<W>,
     /// Stretches that touch are copied as one.
     pending: Range<u64>,
-    size: u64,
 }
 
 impl<'a, W: Write> Copier<'a, W> {
@@ -68,20 +42,32 @@ impl<'a, W: Write> Copier<'a, W> {
     pub fn write(
         data: &'a Data,
         to: W,
-        fill: impl FnOnce(&mut dyn Sink) -> io::Result<()>,
+        fill: impl FnOnce(Sink) -> io::Result<()>,
     ) -> io::Result<u64> {
         let (file, to) = (File::open(&data.path)?, BufWriter::with_capacity(BUFFER, to));
-        let mut copier = Self { data, file, to, pending: 0..0, size: 0 };
-        fill(&mut copier)?;
+        let (mut copier, mut size) = (Self { data, file, to, pending: 0..0 }, 0);
+        fill(&mut |chunk| {
+            size += chunk.size();
+            copier.take(chunk)
+        })?;
         copier.copy_pending()?;
         copier.to.into_inner()?;
-        Ok(copier.size)
+        Ok(size)
+    }
+
+    fn take(&mut self, chunk: Chunk) -> io::Result<()> {
+        match chunk {
+            Chunk::Old(bytes) if bytes.start == self.pending.end => self.pending.end = bytes.end,
+            Chunk::Old(bytes) if bytes.is_empty() => {}
+            Chunk::Old(bytes) => self.pending = self.copy_pending().and(Ok(bytes))?,
+            Chunk::New(bytes) => self.copy_pending().and_then(|()| self.to.write_all(bytes))?,
+        }
+        Ok(())
     }
 
     fn copy_pending(&mut self) -> io::Result<()> {
         let Range { start, end } = std::mem::take(&mut self.pending);
         let mut left = end - start;
-        self.size += left;
         if left < BUFFER as u64 {
             self.data.stop_at_signal()?;
             let mut bytes = vec![0; left as usize];
@@ -98,23 +84,5 @@ impl<'a, W: Write> Copier<'a, W> {
             }
         }
         Ok(())
-    }
-}
-
-impl<W: Write> Sink for Copier<'_, W> {
-    fn copy(&mut self, bytes: Range<u64>) -> io::Result<()> {
-        if bytes.start == self.pending.end {
-            self.pending.end = bytes.end;
-        } else if !bytes.is_empty() {
-            self.copy_pending()?;
-            self.pending = bytes;
-        }
-        Ok(())
-    }
-
-    fn put(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.copy_pending()?;
-        self.size += bytes.len() as u64;
-        self.to.write_all(bytes)
     }
 }

@@ -7,11 +7,11 @@ use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
 use crate::Source;
-use crate::ascii::{Ascii, Stretch};
-use crate::records::Misread;
+use crate::ascii::{Ascii, RangeReader};
+use crate::records::ParseError;
 
 pub(crate) struct Tags<'a, S> {
-    reader: Reader<BufReader<Stretch<'a, Ascii<S>>>>,
+    reader: Reader<BufReader<RangeReader<'a, Ascii<S>>>>,
     start: u64,
     buffer: Vec<u8>,
 }
@@ -26,8 +26,8 @@ pub(crate) struct Tag<'a> {
 impl<'a, S: Source> Tags<'a, S> {
     /// `units` must start between two tags, and close no element that they do not open.
     pub fn new(text: &'a Ascii<S>, units: Range<u64>) -> Self {
-        let start = units.start;
-        Self { reader: Reader::from_reader(text.reader(units)), start, buffer: Vec::new() }
+        let (start, reader) = (units.start, Reader::from_reader(RangeReader::reader(text, units)));
+        Self { reader, start, buffer: Vec::new() }
     }
 
     /// For a stretch that may close elements from before it.
@@ -41,7 +41,7 @@ impl<'a, S: Source> Tags<'a, S> {
     }
 
     /// The next tag, comment or declaration, or else the end.
-    pub fn next(&mut self) -> Result<Tag<'_>, Misread> {
+    pub fn next(&mut self) -> Result<Tag<'_>, ParseError> {
         let (mut lead, mut stream) = (Some(self.position()), self.reader.stream());
         while let bytes @ [_, ..] = stream.fill_buf()?
             && let length @ 1.. = memchr::memchr(b'<', bytes).unwrap_or(bytes.len())
@@ -56,12 +56,15 @@ impl<'a, S: Source> Tags<'a, S> {
                 Ok(Tag { event, units: start..self.start + self.reader.buffer_position(), lead })
             }
             Err(quick_xml::Error::Io(error)) => Err(io::Error::new(error.kind(), error).into()),
-            Err(error) => Misread::at(start, &error.to_string()),
+            Err(error) => ParseError::at(start, &error.to_string()),
         }
     }
 
     /// Goes to the end of the element that has just been opened. Says whether a tag in it `counts`.
-    pub fn pass_element(&mut self, mut counts: impl FnMut(&Tag) -> bool) -> Result<bool, Misread> {
+    pub fn pass_element(
+        &mut self,
+        mut counts: impl FnMut(&Tag) -> bool,
+    ) -> Result<bool, ParseError> {
         let (mut depth, mut has_counted) = (1, false);
         while depth > 0 {
             let tag = self.next()?;
@@ -69,7 +72,7 @@ impl<'a, S: Source> Tags<'a, S> {
             match tag.event {
                 Event::Start(_) => depth += 1,
                 Event::End(_) => depth -= 1,
-                Event::Eof => return Misread::at(tag.units.start, "an element never closes"),
+                Event::Eof => return ParseError::at(tag.units.start, "an element never closes"),
                 _ => {}
             }
         }

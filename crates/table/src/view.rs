@@ -6,14 +6,15 @@ use firstbad_search::rows::pieces::{Pieces, end_of, rows_before};
 use firstbad_verdict::Result;
 
 use crate::ascii::Ascii;
-use crate::dataset::{Dataset, Member};
+use crate::dataset::Dataset;
+use crate::part::Part;
 use crate::records::least;
 
 pub struct View<'a> {
     dataset: &'a Dataset,
     pieces: &'a [Pieces],
     /// The file whose lines the loader speaks of.
-    member: Option<&'a Member>,
+    part: Option<&'a Part>,
 }
 
 impl Dataset {
@@ -24,38 +25,38 @@ impl Dataset {
             let names = [path.as_os_str(), path.file_name()?].map(|it| it.to_string_lossy());
             names.iter().filter_map(|it| Some((said.rfind(&**it)? + it.len(), it.len()))).max()
         };
-        let named = self.members.iter().filter_map(|it| Some((mention(it.path.as_ref()?)?, it)));
-        let member = match &self.members[..] {
+        let named = self.parts.iter().filter_map(|it| Some((mention(it.path.as_ref()?)?, it)));
+        let part = match &self.parts[..] {
             [only] => Some(only),
-            _ => named.max_by_key(|(mention, _)| *mention).map(|(_, member)| member),
+            _ => named.max_by_key(|(mention, _)| *mention).map(|(_, part)| part),
         };
-        View { dataset: self, pieces, member }
+        View { dataset: self, pieces, part }
     }
 }
 
 impl View<'_> {
     /// What the loader may call the file whose lines it counts.
     pub fn file_name(&self) -> String {
-        let part = self.member.and_then(|member| member.path.as_ref()?.file_name());
-        part.unwrap_or(&self.dataset.name).to_string_lossy().into_owned()
+        let name = self.part.and_then(|part| part.path.as_ref()?.file_name());
+        name.unwrap_or(&self.dataset.name).to_string_lossy().into_owned()
     }
 
     pub fn line_in_file(&self, line: u64) -> Result<Option<u64>> {
-        let Some(member) = self.member else { return Ok(None) };
-        member.part.checked(|it| it.line_in_file(&member.share(self.pieces), line))
+        let Some(part) = self.part else { return Ok(None) };
+        part.checked(|it| it.line_in_file(&part.share(self.pieces), line))
     }
 
     /// The last row that starts on a line of the fragment or before it, and whether no other row
     /// starts where that does. Blank lines go with the row after them.
     pub fn row_on(&self, line: u64) -> Result<Option<(usize, bool)>> {
-        let (Some(member), Some(line)) = (self.member, self.line_in_file(line)?) else {
+        let (Some(part), Some(line)) = (self.part, self.line_in_file(line)?) else {
             return Ok(None);
         };
-        member.part.checked(|it| {
+        part.checked(|it| {
             let line_of = |row: usize| it.place(end_of(row - 1)).map(|place| place.line);
             let row = least(it.rows(), |rows| Ok(line_of(rows + 1)? <= line))?;
             let is_alone = row > 0 && (row == 1 || line_of(row - 1)? < line_of(row)?);
-            Ok((row > 0).then_some((member.rows_before + row, is_alone)))
+            Ok((row > 0).then_some((part.rows_before + row, is_alone)))
         })
     }
 
@@ -65,11 +66,10 @@ impl View<'_> {
         if number == 0 {
             return Ok(None);
         }
-        let mut skipped = self.member.map_or(0, |member| member.rows_before);
-        if let (Some(member), Some(row)) = (self.member, near) {
-            skipped +=
-                member.part.checked(|it| it.counts_from(row.saturating_sub(member.rows_before)))?
-                    - 1;
+        let mut skipped = self.part.map_or(0, |part| part.rows_before);
+        if let (Some(part), Some(row)) = (self.part, near) {
+            let own = row.saturating_sub(part.rows_before);
+            skipped += part.checked(|it| it.counts_from(own))? - 1;
         }
         for run in self.pieces {
             let [before, last] = [run.start, run.end].map(|it| rows_before(it).max(skipped));
@@ -84,14 +84,14 @@ impl View<'_> {
     /// The first `most` rows of `run` that hold this value.
     pub fn rows_with(&self, value: &str, run: &Pieces, most: usize) -> Result<Vec<usize>> {
         let mut rows = Vec::new();
-        for member in &self.dataset.members {
-            let Some(own) = member.share(std::slice::from_ref(run)).pop() else { continue };
-            let found = member.part.checked(|it| {
-                let text = Ascii::new(member.part.data.clone())?;
+        for part in &self.dataset.parts {
+            let Some(own) = part.share(std::slice::from_ref(run)).pop() else { continue };
+            let found = part.checked(|it| {
+                let text = Ascii::new(part.data.clone())?;
                 let own = rows_before(own.start)..rows_before(own.end);
                 it.rows_with(&text, &it.spelling(value)?, own, most - rows.len())
             })?;
-            rows.extend(found.into_iter().map(|row| member.rows_before + row));
+            rows.extend(found.into_iter().map(|row| part.rows_before + row));
             if rows.len() == most {
                 break;
             }

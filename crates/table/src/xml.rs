@@ -9,16 +9,17 @@ use quick_xml::events::Event;
 use crate::Source;
 use crate::cursor::Cursor;
 use crate::data::Data;
-use crate::groups::{Group, Survey, larger};
-use crate::index::{Index, Record, Syntax, Text, Walk};
+use crate::error::DEEPEST;
+use crate::groups::{Chooser, Group, larger};
+use crate::index::{Index, Record, Text, Walk};
 use crate::outline::Outline;
-use crate::records::{About, DEEPEST, Misread};
+use crate::records::{About, ParseError};
 use crate::tags::Tags;
 
 /// Of the children of one element, only so many names are counted.
 const MOST_NAMES: usize = 256;
 
-pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, Misread> {
+pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, ParseError> {
     let (index, name, other_tables) = index(text, table)?;
     let rows_are = format!(": the elements <{}>", inline(&name));
     Ok(Outline::new(index, About { rows_are, other_tables, ..About::default() }))
@@ -28,27 +29,26 @@ pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, Misread> 
 pub(crate) fn index(
     text: Text,
     table: Option<&str>,
-) -> Result<(Index, String, Vec<String>), Misread> {
-    let mut survey = Survey::new(&text, table);
-    let best = best_group(&text, &mut survey)?;
-    let (group, name, others) = survey.conclude(best)?;
-    let siblings = Siblings { name: Name::at(&text, group.name)?, span: group.span };
-    Ok((Index::new(text, siblings)?, name, others))
+) -> Result<(Index, String, Vec<String>), ParseError> {
+    let mut chooser = Chooser::new(&text, table);
+    let best = best_group(&text, &mut chooser)?;
+    let (group, name, others) = chooser.conclude(best)?;
+    let spelled = text.bytes_at(group.name.start, group.name.end - group.name.start)?;
+    let element = Name { spelled, bytes: text.real(group.name)? };
+    let index = Index::new(text, move |text, after| {
+        siblings(text, element.clone(), after.map_or(group.span.start, |it| it.end)..group.span.end)
+    })?;
+    Ok((index, name, others))
 }
 
 /// An element's name as the parser sees it, and as the file has it.
+#[derive(Clone)]
 struct Name {
     spelled: Vec<u8>,
     bytes: Vec<u8>,
 }
 
 impl Name {
-    fn at(text: &Text, units: Range<u64>) -> io::Result<Self> {
-        let (spelled, bytes) =
-            (text.bytes_at(units.start, units.end - units.start)?, text.bytes(units));
-        Ok(Self { spelled, bytes: text.source.bytes_at(bytes.start, bytes.end - bytes.start)? })
-    }
-
     /// `é` and `ù` are spelled alike, so the bytes at `offset` decide.
     fn is(&self, spelled: &str, file: &mut Cursor<Data>, offset: u64) -> io::Result<bool> {
         Ok(self.spelled == spelled.as_bytes() && file.has(offset, &self.bytes)?)
@@ -104,7 +104,7 @@ impl Open {
     }
 }
 
-fn best_group(text: &Text, survey: &mut Survey) -> Result<Option<Group>, Misread> {
+fn best_group(text: &Text, chooser: &mut Chooser) -> Result<Option<Group>, ParseError> {
     let (mut tags, mut open) = (Tags::new(text, 0..text.size()), Vec::<Open>::new());
     let mut file = Cursor::new(&text.source, text.encoding);
     // What the root holds, once it has ended.
@@ -113,14 +113,14 @@ fn best_group(text: &Text, survey: &mut Survey) -> Result<Option<Group>, Misread
         let tag = tags.next()?;
         let Range { start, end } = tag.units;
         if open.is_empty() && (tag.lead.is_none() || found.is_some() && tag.element().is_some()) {
-            return Misread::at(start, "there is more than the one root element");
+            return ParseError::at(start, "there is more than the one root element");
         }
         if let Some((element, _)) = tag.element() {
             let name = element.name().into_inner();
             if !name.starts_with(|c: char| c.is_alphabetic() || "_:".contains(c)) {
-                return Misread::at(start, "a `<` starts no tag");
+                return ParseError::at(start, "a `<` starts no tag");
             } else if open.len() == DEEPEST {
-                return Err(Misread::TooDeep);
+                return Err(ParseError::TooDeep);
             } else if let Some(parent) = open.last_mut() {
                 parent.start_child((text, &mut file), name, tag.lead.unwrap_or(start), start)?;
             }
@@ -130,49 +130,40 @@ fn best_group(text: &Text, survey: &mut Survey) -> Result<Option<Group>, Misread
             (Event::End(_) | Event::Empty(_), _) => {
                 let children = open.pop().unwrap_or_default().children.into_iter();
                 let weighed =
-                    children.map(|it| survey.weigh(&it.name.spelled, it.group, it.inside));
+                    children.map(|it| chooser.weigh(&it.name.spelled, it.group, it.inside));
                 let best = weighed.fold(None, larger);
                 match open.last_mut() {
                     Some(parent) => parent.end_child(end, best),
                     None => found = Some(best),
                 }
             }
-            (Event::Eof, Some(last)) => return Misread::at(last.start, "an element never closes"),
+            (Event::Eof, Some(last)) => {
+                return ParseError::at(last.start, "an element never closes");
+            }
             (Event::Eof, None) => return Ok(found.flatten()),
             _ => {}
         }
     }
 }
 
-struct Siblings {
-    name: Name,
-    span: Range<u64>,
-}
-
-impl Syntax for Siblings {
-    fn walk<'a>(&'a self, text: &'a Text, after: Option<Record>) -> Walk<'a> {
-        let mut tags = Tags::new(text, after.map_or(self.span.start, |it| it.end)..self.span.end);
-        let mut file = Cursor::new(&text.source, text.encoding);
-        Box::new(move || {
-            loop {
-                let tag = tags.next()?;
-                let (start, lead) = (tag.units.start, tag.lead);
-                let is_row = match (tag.element(), &tag.event) {
-                    (Some((element, _)), _) => self.name.is(
-                        element.name().into_inner(),
-                        &mut file,
-                        text.offset(start + 1),
-                    )?,
-                    (_, Event::Eof) => return Ok(None),
-                    _ => false,
-                };
-                if matches!(tag.event, Event::Start(_)) {
-                    tags.pass_element(|_| false)?;
-                }
-                if is_row {
-                    return Ok(Some(Record::alone(lead.unwrap_or(start), start..tags.position())));
-                }
+/// The elements called `name` at the top of `units`.
+fn siblings(text: &Text, name: Name, units: Range<u64>) -> Walk<'_> {
+    let (mut tags, mut file) = (Tags::new(text, units), Cursor::new(&text.source, text.encoding));
+    Box::new(move || {
+        loop {
+            let tag = tags.next()?;
+            let (start, lead) = (tag.units.start, tag.lead);
+            if tag.event == Event::Eof {
+                return Ok(None);
             }
-        })
-    }
+            let Some((element, goes_on)) = tag.element() else { continue };
+            let is_row = name.is(element.name().into_inner(), &mut file, text.offset(start + 1))?;
+            if goes_on {
+                tags.pass_element(|_| false)?;
+            }
+            if is_row {
+                return Ok(Some(Record::alone(lead.unwrap_or(start), start..tags.position())));
+            }
+        }
+    })
 }

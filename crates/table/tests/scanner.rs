@@ -29,11 +29,8 @@ impl Source for Trickle {
 
 fn table(bytes: &[u8], most: usize, overrides: Overrides) -> Result<Table<Trickle>, Unfit> {
     let rng = RefCell::new(Rng::with_seed(bytes.len() as u64));
-    Table::read(
-        Trickle { bytes: bytes.to_vec(), most, rng, read: Cell::new(0) },
-        "t.csv",
-        overrides,
-    )
+    let source = Trickle { bytes: bytes.to_vec(), most, rng, read: Cell::new(0) };
+    Table::read(source, "t.csv", overrides).unwrap()
 }
 
 /// The header, every piece and the footer.
@@ -88,7 +85,7 @@ fn the_parts_of_any_bytes_put_together_are_the_file() {
                         .all(|row| !row.is_empty())
                 );
             }
-            (Err(Unfit::Because(one)), Err(Unfit::Because(other))) => assert_eq!(one, other),
+            (Err(one), Err(other)) => assert_eq!(one, other),
             _ => panic!("{bytes:?}"),
         }
     }

@@ -10,25 +10,22 @@ use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
 use firstbad_process::{Chores, empty_directory, remove_tree};
-use firstbad_verdict::text::{excerpt, inline};
 use firstbad_verdict::{Error, IoContext, Result};
 
 use super::error::{GitError, GitResult};
 use super::listing::{Folder, Listing};
-use super::origin::Origin;
 use super::reads::{ReadWatch, Reads};
 use super::residue::Moment;
 use super::settings::Settings;
 use super::submodules::{Addresses, Link};
 use super::{Files, Git, Repository, filters, places, residue, submodules};
+use crate::error::{HistoryError, HistoryWarning};
 
 const ACTION: &str = "prepare the checkout";
-const PARTIAL_CLONE: &str =
-    "This is a partial clone: its remote must be in reach, to supply the files.";
 const NEVER: Moment = (0, 0);
 
 pub struct Checkout {
-    origin: Origin,
+    origin: Repository,
     root: PathBuf,
     /// Out of the probes' way: the index as git left it, and submodules between two commits.
     store: PathBuf,
@@ -60,22 +57,12 @@ struct Move<'a> {
 impl Checkout {
     /// A checkout that will be made inside `directory`.
     pub fn new(repository: &Repository, directory: &Path) -> Self {
-        Self::from_origin(
-            Origin::of(repository),
-            directory.join("checkout"),
-            directory.join("store"),
-        )
+        Self::at(repository.clone(), directory.join("checkout"), directory.join("store"))
     }
 
-    fn from_origin(origin: Origin, root: PathBuf, store: PathBuf) -> Self {
-        Self {
-            origin,
-            root,
-            store,
-            submodules: BTreeMap::new(),
-            listing: Listing::default(),
-            clean_at: NEVER,
-        }
+    fn at(origin: Repository, root: PathBuf, store: PathBuf) -> Self {
+        let (submodules, listing) = Default::default();
+        Self { origin, root, store, submodules, listing, clean_at: NEVER }
     }
 
     pub fn root(&self) -> &Path {
@@ -83,7 +70,7 @@ impl Checkout {
     }
 
     pub(super) fn git(&self, chores: &Chores) -> Git {
-        self.origin.git.private(&self.root, &self.origin.template.private, chores)
+        self.origin.git.private(&self.root, &self.origin.template.private, Some(chores))
     }
 
     /// Moves to `commit`, undoing whatever the last probe did.
@@ -102,10 +89,10 @@ impl Checkout {
         }
         let is_partial = self.origin.template.settings.is_partial_clone();
         moved.map_err(|error| {
-            error.explained(|why| match why.contains("filter lfs failed") {
-                true => why + "\nIf the test needs no LFS file, set GIT_LFS_SKIP_SMUDGE=1.",
-                false if is_partial => format!("{why}\n{PARTIAL_CLONE}"),
-                false => why,
+            error.explained(|why| match why.blames_lfs() {
+                true => HistoryError::Lfs(why),
+                false if is_partial => HistoryError::PartialClone(why),
+                false => *why,
             })
         })
     }
@@ -244,8 +231,7 @@ impl Checkout {
             (git.check_out(step.commit), early.and_then(|early| early.join().ok()))
         });
         if let Some(errors) = errors? {
-            let warning = "git went on after an error, so the checkout may have wrong files";
-            step.chores.events().warn(format!("{warning}:\n{}", excerpt(&errors, 4)));
+            step.chores.events().warn(HistoryWarning::GitWentOn(errors));
         }
         match early.unwrap_or_else(changes) {
             Some(changes) => self.listing.apply(&changes?),
@@ -270,18 +256,15 @@ impl Checkout {
             let store = self.store.join(format!("submodule-{}", self.submodules.len()));
             let submodule = self.submodules.entry(link.name.clone()).or_insert_with(|| {
                 let origin = self.origin.of_submodule(&link.name, link.path);
-                let checkout = Self::from_origin(origin, store.join("parked"), store);
-                Submodule {
-                    checkout,
-                    addresses: Addresses::of(&self.origin, &link.name),
-                    place: None,
-                }
+                let checkout = Self::at(origin, store.join("parked"), store);
+                let addresses = Addresses::of(&self.origin, &link.name);
+                Submodule { checkout, addresses, place: None }
             });
             let urls = submodule.addresses.for_link(link);
             let is_there = submodule.update(root, link, Move { urls: Some(&urls), ..step })?;
             registered.set(format!("submodule.{}.active", link.name), is_there.to_string());
             if let Some(url) =
-                urls.first().filter(|_| is_there && !submodule.addresses.are_configured())
+                urls.first().filter(|_| is_there && submodule.addresses.configured.is_none())
             {
                 registered.set(submodules::url_key(&link.name), url);
             }
@@ -329,11 +312,13 @@ impl Submodule {
 
     /// Checks `link` out at `root`. False if it stays empty, as it is in the user's repository.
     fn update(&mut self, root: PathBuf, link: &Link, step: Move) -> GitResult<bool> {
-        let (name, path) = (inline(&link.name), inline(&link.path.to_string_lossy()));
-        let reach = self.checkout.origin.reach();
-        let is_initialised = self.checkout.origin.is_populated() || self.addresses.are_configured();
+        let (name, path) = (link.name.clone(), link.path.to_owned());
+        let availability = self.checkout.origin.availability();
+        let is_initialised =
+            self.checkout.origin.is_populated() || self.addresses.configured.is_some();
         // One try decides for all commits: a submodule that came and went would change verdicts.
-        let known = (!is_initialised).then(|| reach.lock().unwrap_or_else(PoisonError::into_inner));
+        let known =
+            (!is_initialised).then(|| availability.lock().unwrap_or_else(PoisonError::into_inner));
         if known.as_deref() == Some(&Some(false)) {
             return Ok(false);
         }
@@ -350,21 +335,15 @@ impl Submodule {
             }
             (Err(GitError::Refused(why) | GitError::Hung(why)), Some(mut known)) => {
                 *known = Some(false);
-                step.chores.events().warn(format!(
-                    "the submodule {path} stays empty: you have not initialised it, and it is out \
-                     of reach\n{why}"
-                ));
+                step.chores.events().warn(HistoryWarning::EmptySubmodule { path, why });
                 self.checkout.discard()?;
                 self.checkout.park()?;
                 empty_directory(&root)?;
                 Ok(false)
             }
-            (Err(error), _) => Err(error.explained(|why| {
-                format!(
-                    "cannot check out the submodule {path}; if the test needs none of it, set \
-                     submodule.{name}.update to none in the repository\n{why}"
-                )
-            })),
+            (Err(error), _) => {
+                Err(error.explained(|why| HistoryError::Submodule { path, name, why }))
+            }
         }
     }
 }

@@ -15,15 +15,14 @@ const MESSAGE_BYTES: usize = 16 << 10;
 impl Repository {
     /// The subject of each of `ids`.
     pub fn subjects(&self, ids: &[&str]) -> Result<BTreeMap<String, String>> {
-        let described = self.describe(ids, "%s")?;
-        Ok(described.into_iter().collect())
+        self.describe(ids, "%s")
     }
 
     /// All about one commit. Its files are those that differ from its first parent's. Its
     /// message, link, tag and diff are each left out if git cannot give them.
     pub fn details(&self, id: &str, scratch: &Path) -> Result<Commit> {
         let described = self.describe(&[id], "%P%x00%aI%x00%an <%ae>%x00%s")?;
-        let mut fields = described.first().map_or("", |(_, text)| text).splitn(4, '\0');
+        let mut fields = described.values().next().map_or("", String::as_str).splitn(4, '\0');
         let mut next = || fields.next().unwrap_or_default().to_owned();
         let parents: Vec<String> = next().split_whitespace().map(str::to_owned).collect();
         let (date, author, subject) = (next(), next(), next());
@@ -53,14 +52,14 @@ impl Repository {
 
     fn message(&self, id: &str) -> Option<String> {
         let question = ["rev-list", "--no-walk", "--encoding=UTF-8", "--format=%B", id, "--"];
-        let output = read_within(&self.git, question, String::new(), MESSAGE_BYTES)?;
+        let output = read_within(&self.git, question, MESSAGE_BYTES)?;
         let message = output.split_once('\n')?.1.trim_end();
         let cut = if output.len() >= MESSAGE_BYTES { "…" } else { "" };
         (!message.is_empty()).then(|| format!("{message}{cut}"))
     }
 
     /// Each commit's id with `format`, which must make one line.
-    fn describe(&self, ids: &[&str], format: &str) -> Result<Vec<(String, String)>> {
+    fn describe(&self, ids: &[&str], format: &str) -> Result<BTreeMap<String, String>> {
         let format = format!("--format=>{format}");
         let args = ["rev-list", "--no-walk", "--encoding=UTF-8", &format, "--stdin"];
         let output = self.git.fed(args, (ids.join("\n") + "\n").as_bytes())?;

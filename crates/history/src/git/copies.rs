@@ -5,10 +5,11 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use firstbad_process::remove_tree;
-use firstbad_verdict::{Error, IoContext, Result};
+use firstbad_verdict::{IoContext, Result};
 
 use super::GitHistory;
 use super::places::is_folder;
+use crate::error::HistoryError;
 
 /// A snapshot, so that one test judges all versions while the user goes on editing.
 pub struct Copies {
@@ -22,14 +23,9 @@ impl Copies {
         for path in &history.copies {
             let real = path.canonicalize().cannot("read --copy", path)?;
             let place = Self::place_of(history, path);
-            if place.file_name().is_none()
-                || place.starts_with(".git")
-                || snapshot.starts_with(&real)
-            {
-                return Err(Error::Input(format!(
-                    "--copy {} would replace the whole checkout; name the test's own files",
-                    path.display()
-                )));
+            let is_everything = place.file_name().is_none() || snapshot.starts_with(&real);
+            if is_everything || place.starts_with(".git") {
+                return Err(HistoryError::CopyOfEverything(path.clone()).into());
             }
             let target = snapshot.join(place);
             fs::create_dir_all(target.with_file_name("")).cannot("copy", path)?;
@@ -83,6 +79,6 @@ fn lay_over(source: &Path, target: &Path) -> Result<()> {
     } else if kind.is_file() {
         fs::copy(source, target).map(drop).cannot("copy", source)
     } else {
-        Err(Error::Input(format!("cannot copy {}: it is no file or folder", source.display())))
+        Err(HistoryError::CopyOfSpecialFile(source.into()).into())
     }
 }

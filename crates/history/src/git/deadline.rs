@@ -1,13 +1,12 @@
 //! Calls to git that a result can do without. They get a few seconds, and little memory.
 
-use std::ffi::OsStr;
 use std::io::Read;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use firstbad_process::signals;
 
-use super::Git;
+use super::program::{Args, Git};
 use super::stream::Halt;
 
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -31,15 +30,10 @@ pub fn within<T>(work: impl FnOnce(&Halt) -> Option<T>) -> Option<T> {
 }
 
 /// The output of one call, or its first `most` bytes.
-pub fn read_within<S: AsRef<OsStr>>(
-    git: &Git,
-    args: impl IntoIterator<Item = S>,
-    input: String,
-    most: usize,
-) -> Option<String> {
+pub fn read_within(git: &Git, args: impl Args, most: usize) -> Option<String> {
     within(|halt| {
         let mut bytes = Vec::new();
-        let is_whole = git.stream(args, [input].into_iter(), halt, |output| {
+        let is_whole = git.stream(args, std::iter::empty(), halt, |output| {
             output.take(most as u64).read_to_end(&mut bytes).is_ok_and(|read| read < most)
         });
         (is_whole || bytes.len() == most).then(|| String::from_utf8_lossy(&bytes).into_owned())

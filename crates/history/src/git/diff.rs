@@ -1,7 +1,7 @@
 //! A commit's diff for people to read: source files first, and cut to size.
 
 use std::ffi::OsStr;
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 use std::os::unix::ffi::OsStrExt;
 
 use firstbad_search::prior::Focus;
@@ -9,7 +9,7 @@ use firstbad_verdict::text::count;
 
 use super::Git;
 use super::deadline::within;
-use super::stream::Halt;
+use super::stream::{Halt, next_field};
 
 const MOST_FILES: usize = 20;
 const MOST_LINES: usize = 300;
@@ -74,7 +74,8 @@ impl Diff<'_> {
     fn changes(&self) -> Option<(Vec<Change>, usize)> {
         let (mut ranks, mut all) = (<[Vec<Change>; 3]>::default(), 0);
         let is_listed = self.stream(&["-z", "--name-status"], &[], |output| {
-            let mut field = || next(output, 0, PATH_BYTES).map(|(field, _)| field);
+            let mut bytes = Vec::new();
+            let mut field = || next_field(output, 0, PATH_BYTES, &mut bytes).map(|_| bytes.clone());
             while let Some(status) = field() {
                 let paths = if status.starts_with(b"R") { 2 } else { 1 };
                 let change: Change = (0..paths).filter_map(|_| field()).collect();
@@ -88,9 +89,9 @@ impl Diff<'_> {
     }
 
     fn patch(&self, change: &Change, (most_lines, most_bytes): (usize, usize)) -> Option<String> {
-        let (mut patch, mut lines, mut is_cut) = (String::new(), 0, false);
+        let (mut patch, mut line, mut lines, mut is_cut) = (String::new(), Vec::new(), 0, false);
         let is_whole = self.stream(&["-p"], change, |output| {
-            while let Some((line, goes_on)) = next(output, b'\n', LINE_BYTES) {
+            while let Some(goes_on) = next_field(output, b'\n', LINE_BYTES, &mut line) {
                 is_cut = lines >= most_lines || patch.len() >= most_bytes;
                 if is_cut {
                     patch += "[the rest of this file left out]\n";
@@ -115,12 +116,4 @@ fn rank(change: &Change) -> usize {
     } else {
         usize::from(!Focus::Sources.covers(&path))
     }
-}
-
-/// Up to `most` of the bytes before the next `end`, and whether any were passed over.
-fn next(output: &mut dyn BufRead, end: u8, most: u64) -> Option<(Vec<u8>, bool)> {
-    let mut field = Vec::new();
-    output.take(most).read_until(end, &mut field).ok().filter(|&bytes| bytes > 0)?;
-    let is_cut = field.pop_if(|last| *last == end).is_none() && output.skip_until(end).ok()? > 1;
-    Some((field, is_cut))
 }

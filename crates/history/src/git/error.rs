@@ -7,16 +7,17 @@ use std::path::Path;
 use firstbad_process::{Chores, Done, Status};
 use firstbad_search::failure::OUT_OF_SPACE;
 use firstbad_verdict::Error;
-use firstbad_verdict::text::excerpt;
+
+use crate::error::{GitCall, HistoryError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum GitError {
     /// Git ran, and failed. That may be the fault of one commit.
     #[error("{0}")]
-    Refused(String),
+    Refused(HistoryError),
     /// It made no progress within the time limit, and was ended.
     #[error("{0}")]
-    Hung(String),
+    Hung(HistoryError),
     /// It could not be run or was killed, a file could not be written, or a signal came.
     #[error(transparent)]
     Other(#[from] Error),
@@ -25,44 +26,36 @@ pub enum GitError {
 pub(super) type GitResult<T> = Result<T, GitError>;
 
 impl GitError {
-    /// For the call `name` in `directory`. Only a private checkout has `chores`.
-    pub(super) fn of(name: &str, done: &Done, directory: &Path, chores: Option<&Chores>) -> Self {
+    /// For a call in `directory`. Only a private checkout has `chores`.
+    pub(super) fn of(
+        command: String,
+        done: &Done,
+        directory: &Path,
+        chores: Option<&Chores>,
+    ) -> Self {
         let Done { ending, stderr, .. } = done;
-        let place = match chores {
-            Some(_) => "the private checkout".to_owned(),
-            None => directory.display().to_string(),
-        };
-        let told = |what: String| match stderr.trim() {
-            "" => what,
-            _ => format!("{what}:\n{}", excerpt(stderr, 12)),
-        };
-        let broken_off = |what| Error::Input(told(what)).into();
+        let place =
+            chores.map_or(directory.display().to_string(), |_| "the private checkout".into());
+        let call = GitCall { command, place, stderr: stderr.clone() };
         // Git exits 128 when it dies, 129 for its usage, and 255 for some errors.
         let is_own_exit = matches!(ending, Status::Exited(0..=125 | 128 | 129 | 255));
-        match ending {
-            Status::TimedOut if chores.is_some_and(Chores::are_called_off) => {
-                Error::Cancelled.into()
+        Self::Other(match ending {
+            Status::TimedOut if chores.is_some_and(Chores::are_called_off) => Error::Cancelled,
+            Status::TimedOut => return Self::Hung(HistoryError::GitHung(call)),
+            _ if !is_own_exit => HistoryError::GitKilled(call, ending.clone()).into(),
+            _ if lost_a_helper(stderr) => HistoryError::GitLostHelper(call).into(),
+            _ if chores.is_some() && is_out_of_space(directory, stderr) => {
+                HistoryError::GitOutOfSpace(call).into()
             }
-            Status::TimedOut => Self::Hung(told(format!(
-                "{name} made no progress in {place} within --timeout; look for a filter or a \
-                 remote that hangs, or raise the limit"
-            ))),
-            _ if !is_own_exit => {
-                broken_off(format!("{name} {ending} in {place}, which is no commit's fault"))
-            }
-            _ if lost_a_helper(stderr) => broken_off(format!("{name} was broken off in {place}")),
-            _ if chores.is_some() && is_out_of_space(directory, stderr) => broken_off(format!(
-                "{name} ran out of disk space in {place}; free some, or use --work-dir"
-            )),
-            _ => Self::Refused(told(format!("{name} failed in {place}"))),
-        }
+            _ => return Self::Refused(HistoryError::GitFailed(call)),
+        })
     }
 
     /// Adds to the message of a refusal.
-    pub(super) fn explained(self, explain: impl FnOnce(String) -> String) -> Self {
+    pub(super) fn explained(self, explain: impl FnOnce(Box<HistoryError>) -> HistoryError) -> Self {
         match self {
-            Self::Refused(why) => Self::Refused(explain(why)),
-            Self::Hung(why) => Self::Hung(explain(why)),
+            Self::Refused(why) => Self::Refused(explain(why.into())),
+            Self::Hung(why) => Self::Hung(explain(why.into())),
             other => other,
         }
     }
@@ -71,10 +64,15 @@ impl GitError {
 impl From<GitError> for Error {
     fn from(error: GitError) -> Self {
         match error {
-            GitError::Refused(why) | GitError::Hung(why) => Self::Input(why),
+            GitError::Refused(why) | GitError::Hung(why) => why.into(),
             GitError::Other(error) => error,
         }
     }
+}
+
+/// For a question that git may refuse: that is then no answer, and no error.
+pub(super) fn unless_refused<T: Default>(answer: GitResult<T>) -> GitResult<T> {
+    if let Err(GitError::Refused(_)) = answer { Ok(T::default()) } else { answer }
 }
 
 /// Whether a filter or a transport was killed. Git gives a filter's signal as 128 and its number.

@@ -13,6 +13,7 @@ use firstbad_verdict::{Events, IoContext, Result};
 use super::listing::Listing;
 use super::places::is_folder;
 use super::settings::{Setting, Settings};
+use crate::error::HistoryWarning;
 
 /// What git and LFS keep in a git directory, each name up to its first dot. Git also has files in
 /// capitals, such as `HEAD`.
@@ -134,10 +135,7 @@ pub fn warn_of_pointers(settings: &Settings, root: &Path, listing: &Listing, eve
         !path.is_symlink() && fs::read_to_string(path).is_ok_and(|it| it.contains("filter=lfs"))
     };
     if is_off && listing.attribute_files.keys().any(|file| names_lfs(root.join(file))) {
-        events.warn(
-            "LFS is off in this repository, so its files are only pointers; if the test needs \
-             them, run `git lfs install` and unset GIT_LFS_SKIP_SMUDGE",
-        );
+        events.warn(HistoryWarning::LfsPointers);
     }
 }
 

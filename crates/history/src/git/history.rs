@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use firstbad_search::Graph;
-use firstbad_verdict::{Error, Events, Result};
+use firstbad_verdict::{Events, Result};
 
 use super::{Files, Repository, range};
+use crate::error::{HistoryError, HistoryWarning};
 use crate::{GitOptions, Options};
 
 pub struct GitHistory {
@@ -28,35 +29,35 @@ impl GitHistory {
         events: &Events,
     ) -> Result<(Self, Graph, Vec<String>)> {
         let GitOptions { first_parent, ref paths, .. } = *git;
+        let Options { direction, looks_back, .. } = *options;
         let [older_flag, newer_flag] = options.end_flags();
-        if options.older.is_empty() && !options.looks_back {
-            let state = options.direction.states()[0];
-            let missing = format!("--git needs {older_flag} REV, an older commit that is {state}");
-            return Err(Error::Usage(missing));
+        if options.older.is_empty() && !looks_back {
+            return Err(HistoryError::NoOlderEnd { flag: older_flag, direction }.into());
         }
         let opened = Self::open(git)?;
         let repository = &opened.repository;
         let typed = options.newer.as_deref().unwrap_or("HEAD");
         let newer = repository.commit(newer_flag, typed)?;
-        let mut ends =
-            range::Ends { older: Vec::new(), newer, first_parent, looks_back: options.looks_back };
+        let mut ends = range::Ends { older: Vec::new(), newer, first_parent, looks_back };
         for typed in &options.older {
             let id = repository.commit(older_flag, typed)?;
-            if options.looks_back {
+            if looks_back {
                 let parents = repository.git.read(["rev-parse", &format!("{id}^@")])?;
                 ends.older.extend(parents.lines().map(str::to_owned));
             } else if !ends.older.contains(&id) {
                 ends.older.push(id);
             }
         }
-        let (graph, names) = range::read(repository, &ends)?
-            .ok_or_else(|| options.out_of_order(&options.older.join(", "), typed))?;
+        let Some((graph, names)) = range::read(repository, &ends)? else {
+            let (older, newer) = (options.older.join(", "), typed.to_owned());
+            return Err(HistoryError::OutOfOrder { direction, older, newer }.into());
+        };
 
         let suspects =
             (!paths.is_empty()).then(|| range::touching(repository, &ends, paths, &names));
         let suspects = suspects.transpose()?;
         if suspects.as_ref().is_some_and(|suspects| !suspects.contains(&true)) {
-            events.warn("no commit between the ends touches --path, so all of them are searched");
+            events.warn(HistoryWarning::PathUntouched);
         }
         Ok((Self { first_parent, suspects, ..opened }, graph, names))
     }
@@ -66,22 +67,12 @@ impl GitHistory {
         let (repository, copies) = (Repository::open(&git.repository)?, git.copies.clone());
         let subdirectory =
             if git.keeps_subdirectory { repository.subdirectory() } else { PathBuf::new() };
-        Ok(Self {
-            repository,
-            files: git.files,
-            first_parent: false,
-            copies,
-            suspects: None,
-            subdirectory,
-        })
+        let files = git.files;
+        Ok(Self { repository, files, first_parent: false, copies, suspects: None, subdirectory })
     }
 
     /// The user's files that nothing may be written over or into.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        [&self.repository.git_dir, &self.repository.common_dir]
-            .into_iter()
-            .chain(&self.copies)
-            .cloned()
-            .collect()
+        [&self.repository.git_dirs[..], &self.copies].concat()
     }
 }

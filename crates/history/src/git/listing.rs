@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use super::error::GitResult;
 use super::program::Git;
 
-const LINK_MODE: &str = "160000";
-const ABSENT_MODE: &str = "000000";
+pub const LINK_MODE: &str = "160000";
+pub const ABSENT_MODE: &str = "000000";
 
 /// Each map gives an object's id by its path.
 #[derive(Default)]

@@ -1,13 +1,13 @@
 //! What git says of each commit's message, files and diffs. Whatever it cannot say is left out.
 
 use std::collections::BTreeSet;
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use firstbad_search::prior::{Changes, Words};
 
 use super::Git;
-use super::stream::Halt;
+use super::stream::{Halt, next_field};
 use crate::History;
 
 /// The rest of a longer message, path or line is passed over.
@@ -33,7 +33,7 @@ impl<'a> Log<'a> {
     /// Nothing is read yet. `None` for a history that is not git's.
     pub fn new(history: &'a History) -> Option<Self> {
         let repository = &history.git()?.repository;
-        let git = repository.git.for_objects(&repository.git_dir);
+        let git = repository.git.for_objects(&repository.git_dirs[0]);
         let (builds, changes, halt) = Default::default();
         Some(Self { history, git, builds, changes, halt })
     }
@@ -61,11 +61,11 @@ impl<'a> Log<'a> {
             ["--root", "--always", "-z", "--name-only", "--encoding=UTF-8", "--format=%x00%B"];
         let read = |output: &mut dyn BufRead| {
             let (mut builds, mut field, mut is_first_file) = (all.iter(), Vec::new(), false);
-            while next_field(output, 0, &mut field) {
+            while next_field(output, 0, LONGEST_FIELD, &mut field).is_some() {
                 // No path is empty, so an empty field opens a commit.
                 if field.is_empty() {
                     let Some(&build) = builds.next() else { return false };
-                    next_field(output, 0, &mut field);
+                    next_field(output, 0, LONGEST_FIELD, &mut field);
                     self.changes().add_commit(build, &field);
                     is_first_file = true;
                     continue;
@@ -106,7 +106,7 @@ impl<'a> Log<'a> {
         let (mut later, mut build, mut line) = (builds.iter().copied(), None, Vec::new());
         let (mut file, mut words, mut is_in_hunks) = (None::<&String>, Words::default(), false);
         loop {
-            let goes_on = next_field(output, b'\n', &mut line);
+            let goes_on = next_field(output, b'\n', LONGEST_FIELD, &mut line).is_some();
             let names = line.strip_prefix(b"diff --git ");
             let is_id = line.len() >= 40 && line.iter().all(u8::is_ascii_hexdigit);
             if names.is_none() && !is_id && goes_on {
@@ -137,16 +137,6 @@ impl<'a> Log<'a> {
             self.history.names([build].into_iter().chain(parents)).join(" ") + "\n"
         })
     }
-}
-
-/// Reads up to the byte `end`, without it. False at the end of the output.
-fn next_field(output: &mut dyn BufRead, end: u8, field: &mut Vec<u8>) -> bool {
-    field.clear();
-    let goes_on = output.take(LONGEST_FIELD).read_until(end, field).is_ok_and(|bytes| bytes > 0);
-    if field.pop_if(|last| *last == end).is_none() {
-        let _ = output.skip_until(end);
-    }
-    goes_on
 }
 
 /// Few enough that cover all `files`: themselves, or else the folders above them.

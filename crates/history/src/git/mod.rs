@@ -31,6 +31,6 @@ pub use copies::Copies;
 pub use error::GitError;
 pub use history::GitHistory;
 pub use log::Log;
-pub use program::{Git, REPOSITORY_VARIABLES};
+pub use program::Git;
 pub use reads::ReadWatch;
 pub use repository::Repository;

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use firstbad_process::{Chores, Done, Status, signals};
-use firstbad_verdict::{Error, IoContext, Result};
+use firstbad_verdict::{IoContext, Result};
 
 use super::error::{GitError, GitResult};
 use super::settings::{GLOBAL_SETTINGS, PrivateSettings, Settings};
+use crate::error::HistoryError;
 
 /// Hooks and `git bisect run` export these, and they would point any git at the user's repository.
-pub const REPOSITORY_VARIABLES: [&str; 14] = [
+const REPOSITORY_VARIABLES: [&str; 14] = [
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
     "GIT_CONFIG",
@@ -38,24 +39,27 @@ pub fn private_environment(settings: &PrivateSettings) -> Vec<(OsString, Option<
     pointers.map(|name| (name.into(), None)).chain(settings.environment.clone()).collect()
 }
 
+/// The words after `git`.
+pub trait Args: IntoIterator<Item: AsRef<OsStr>> {}
+
+impl<T: IntoIterator<Item: AsRef<OsStr>>> Args for T {}
+
 /// Git, aimed at one repository.
 #[derive(Clone, Debug)]
 pub struct Git {
     program: PathBuf,
-    directory: PathBuf,
+    pub(super) directory: PathBuf,
     environment: Vec<(OsString, Option<OsString>)>,
     /// Each goes after a `-c`.
     overrides: Vec<&'static str>,
-    /// `None` in a repository of the user's, which is only read.
+    /// Without them a call has no time limit, and may take input.
     chores: Option<Chores>,
 }
 
 impl Git {
     /// For reading the repository that `directory` belongs to.
     pub fn users(directory: &Path) -> Result<Self> {
-        let missing =
-            |_| Error::Input("cannot find `git`; install it, or add it to PATH".to_owned());
-        let program = which::which("git").map_err(missing)?;
+        let program = which::which("git").or(Err(HistoryError::NoGit))?;
         // To name a bare repository is to trust it, as `--git-dir` does. Git still checks its owner.
         let trust = directory.join("HEAD").is_file().then_some("safe.bareRepository=all");
         let git = Self {
@@ -71,11 +75,6 @@ impl Git {
     /// Fetches nothing into a partial clone. Older gits heed only the second variable.
     pub(super) fn offline(self) -> Self {
         self.with("GIT_NO_LAZY_FETCH", "1").with("GIT_ALLOW_PROTOCOL", "")
-    }
-
-    /// For calls that take input. They have no time limit.
-    pub(super) fn without_chores(self) -> Self {
-        Self { chores: None, ..self }
     }
 
     /// The same repository, on the files of `work_tree`.
@@ -107,18 +106,13 @@ impl Git {
         git.with("GIT_INDEX_FILE", git_dir.join("no such index"))
     }
 
-    /// In no repository at all.
-    pub(super) fn outside(&self) -> Self {
-        self.clone().with("GIT_DIR", "/dev/null")
-    }
-
     /// For a work tree of our own. It has the settings of the user's repository and no others, not
     /// even those that the user includes for its location.
     pub(super) fn private(
         &self,
         work_tree: &Path,
         settings: &PrivateSettings,
-        chores: &Chores,
+        chores: Option<&Chores>,
     ) -> Self {
         let git_dir = work_tree.join(".git");
         let git = Self {
@@ -127,7 +121,7 @@ impl Git {
             environment: private_environment(settings),
             // LFS installs its hooks wherever it can.
             overrides: vec!["core.hooksPath=/dev/null"],
-            chores: Some(chores.clone()),
+            chores: chores.cloned(),
         };
         (git.with("GIT_DIR", &git_dir).with("GIT_WORK_TREE", work_tree))
             .with("GIT_CONFIG_GLOBAL", git_dir.join(GLOBAL_SETTINGS))
@@ -140,10 +134,6 @@ impl Git {
             .with("PYTHONDONTWRITEBYTECODE", "1")
     }
 
-    pub(super) fn directory(&self) -> &Path {
-        &self.directory
-    }
-
     /// The settings that are in effect, from whatever file.
     pub(super) fn settings(&self) -> GitResult<Settings> {
         let mut settings = Settings::parse(&self.run(Settings::LIST)?);
@@ -152,37 +142,31 @@ impl Git {
     }
 
     /// Stdout, of a call that must succeed.
-    pub fn run<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> GitResult<Vec<u8>> {
+    pub fn run(&self, args: impl Args) -> GitResult<Vec<u8>> {
         self.fed(args, b"")
     }
 
-    pub fn read<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> GitResult<String> {
+    pub fn read(&self, args: impl Args) -> GitResult<String> {
         Ok(String::from_utf8_lossy(&self.run(args)?).into_owned())
     }
 
     /// Stdout, of a call without chores that gets `input`.
-    pub(super) fn fed<S: AsRef<OsStr>>(
-        &self,
-        args: impl IntoIterator<Item = S>,
-        input: &[u8],
-    ) -> GitResult<Vec<u8>> {
+    pub(super) fn fed(&self, args: impl Args, input: &[u8]) -> GitResult<Vec<u8>> {
         let (name, done) = self.call(args, input)?;
-        match done.ending {
-            Status::Exited(0) => Ok(done.stdout),
-            _ => Err(self.failure(&name, &done)),
+        if done.ending == Status::Exited(0) {
+            Ok(done.stdout)
+        } else {
+            Err(self.failure(name, &done))
         }
     }
 
     /// Stdout, of a call that exits 1 to say no.
-    pub(super) fn ask<S: AsRef<OsStr>>(
-        &self,
-        args: impl IntoIterator<Item = S>,
-    ) -> GitResult<Option<String>> {
+    pub(super) fn ask(&self, args: impl Args) -> GitResult<Option<String>> {
         let (name, done) = self.call(args, b"")?;
         match done.ending {
             Status::Exited(0) => Ok(Some(String::from_utf8_lossy(&done.stdout).into_owned())),
             Status::Exited(1) => Ok(None),
-            _ => Err(self.failure(&name, &done)),
+            _ => Err(self.failure(name, &done)),
         }
     }
 
@@ -195,12 +179,9 @@ impl Git {
         if done.ending == Status::Exited(0) && !has_errors {
             return Ok(None);
         }
-        match self.failure(&name, &done) {
-            GitError::Refused(_)
-                if done.ending == Status::Exited(0) && self.holds_all_of(commit) =>
-            {
-                Ok(Some(done.stderr))
-            }
+        let has_gone_on = || done.ending == Status::Exited(0) && self.holds_all_of(commit);
+        match self.failure(name, &done) {
+            GitError::Refused(_) if has_gone_on() => Ok(Some(done.stderr)),
             failure => Err(failure),
         }
     }
@@ -222,22 +203,16 @@ impl Git {
         }
         // Git flushes every line that it writes to a pipe, unless told not to.
         command.env("GIT_TERMINAL_PROMPT", "0").env("GIT_FLUSH", "0");
-        command
-            .arg("-C")
-            .arg(&self.directory)
-            .args(self.overrides.iter().flat_map(|it| ["-c", it]));
+        command.arg("-C").arg(&self.directory);
+        command.args(self.overrides.iter().flat_map(|it| ["-c", it]));
         command
     }
 
-    fn call<S: AsRef<OsStr>>(
-        &self,
-        args: impl IntoIterator<Item = S>,
-        input: &[u8],
-    ) -> Result<(String, Done)> {
+    fn call(&self, args: impl Args, input: &[u8]) -> Result<(String, Done)> {
         let mut command = self.command();
         let options = command.get_args().len();
         let name = command.args(args).get_args().nth(options).unwrap_or_default();
-        let name = format!("`git {}`", name.display());
+        let name = name.display().to_string();
         if let Some(chores) = &self.chores {
             return Ok((name, chores.run(&mut command)?));
         }
@@ -254,7 +229,7 @@ impl Git {
         Ok((name, output.into()))
     }
 
-    fn failure(&self, name: &str, done: &Done) -> GitError {
+    fn failure(&self, name: String, done: &Done) -> GitError {
         GitError::of(name, done, &self.directory, self.chores.as_ref())
     }
 }

@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use firstbad_results::short_id;
 use firstbad_search::{Graph, Roots};
-use firstbad_verdict::{Error, Result};
+use firstbad_verdict::Result;
 
 use super::Repository;
-use crate::options::{MOST_BUILDS, too_many_builds};
+use crate::error::HistoryError;
+use crate::options::MOST_BUILDS;
 
 const MOST_ARGUMENTS: usize = 2000;
 
@@ -25,12 +25,8 @@ impl Ends {
         let first_parent = self.first_parent.then_some("--first-parent");
         let words = ["rev-list"].into_iter().chain(options.iter().copied()).chain(first_parent);
         let excluded = self.older.iter().map(|id| format!("^{id}"));
-        words
-            .chain([&*self.newer])
-            .map(str::to_owned)
-            .chain(excluded)
-            .chain(["--".into()])
-            .collect()
+        let words = words.chain([&*self.newer]).map(str::to_owned);
+        words.chain(excluded).chain(["--".into()]).collect()
     }
 }
 
@@ -110,14 +106,11 @@ pub fn read(repository: &Repository, ends: &Ends) -> Result<Option<(Graph, Vec<S
         |id: &str| listing.places.get(id).copied().filter(|&p| p < listing.in_range);
     let Some(newest) = place_in_range(&ends.newer) else { return Ok(None) };
     if listing.in_range > MOST_BUILDS {
-        return Err(too_many_builds("the range"));
+        return Err(HistoryError::TooManyCommits.into());
     }
     let is_in_the_way = |id: &&String| !ends.looks_back && place_in_range(id).is_some();
     if let Some(cut) = repository.shallow_commits().iter().find(is_in_the_way) {
-        return Err(Error::Input(format!(
-            "this shallow clone cuts the range off at {}; run `git fetch --unshallow` first",
-            short_id(cut)
-        )));
+        return Err(HistoryError::RangeCutOff(cut.clone()).into());
     }
 
     let (mut graph, mut names) = roots(repository, ends, &listing.ids[listing.in_range..])?;
@@ -170,8 +163,7 @@ fn roots(repository: &Repository, ends: &Ends, boundary: &[&str]) -> Result<(Gra
     if !ends.older.iter().all(|end| boundary.contains(&end.as_str())) {
         let asked = ["merge-base", "--all", &ends.newer].into_iter();
         let found = repository.git.ask(asked.chain(ends.older.iter().map(String::as_str)))?;
-        let unrelated = "the two ends share no history; name an ancestor of the newer one";
-        let found = found.ok_or_else(|| Error::Input(unrelated.to_owned()))?;
+        let found = found.ok_or(HistoryError::UnrelatedEnds)?;
         bases.extend(found.lines().filter(|id| !is_end(id)).map(str::to_owned));
     }
     let outside = boundary.iter().filter(|&id| !is_end(id) && !bases.iter().any(|base| base == id));
@@ -224,14 +216,12 @@ pub fn touching(
     let merges: &[&str] = if ends.first_parent { &[] } else { &["--no-merges", "--full-history"] };
     let words = ends.rev_list(merges);
     let words = words.iter().map(Path::new).chain(paths.iter().map(PathBuf::as_path));
-    let advice =
-        "--path needs trees that this partial clone lacks; leave it out, or use a full clone";
-    let listed = match repository.git.read(words) {
-        Err(error) if repository.template.settings.is_partial_clone() => {
-            Err(error.explained(|why| format!("{advice}\n{why}")))
+    let listed = repository.git.read(words).map_err(|error| {
+        match repository.template.settings.is_partial_clone() {
+            true => error.explained(HistoryError::PathInPartialClone),
+            false => error,
         }
-        listed => listed,
-    }?;
+    })?;
     let touching: HashSet<&str> = listed.lines().collect();
     Ok(names.iter().map(|id| touching.contains(id.as_str())).collect())
 }

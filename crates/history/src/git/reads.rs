@@ -8,10 +8,8 @@ use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
-use rustix::fs::{AtFlags, Stat, statat};
-
 use super::listing::Folder;
-use super::residue::{Moment, last_change};
+use super::residue::{Moment, last_change, times};
 
 /// The file system's clock may stand still for this long.
 const TICK: Duration = Duration::from_millis(11);
@@ -46,12 +44,10 @@ impl ReadWatch {
         // The probe may have left anything there, and to open a pipe would wait for ever.
         let opened = File::open(folder.join(".")).ok();
         for name in &listed.files {
-            let file =
-                opened.as_ref().and_then(|it| statat(it, name, AtFlags::SYMLINK_NOFOLLOW).ok());
-            let times = file.as_ref().map(times);
-            let is_unread = times.is_some_and(|[read, written]| read <= written);
+            let times = opened.as_ref().and_then(|folder| times(folder, name));
+            let is_unread = times.is_some_and(|[read, written, _]| read <= written);
             // A file that is gone may have been read first, as by `gzip`.
-            if !is_unread && times.is_none_or(|[read, _]| read > self.0) {
+            if !is_unread && times.is_none_or(|[read, ..]| read > self.0) {
                 reads.files.push(format!("{prefix}{}", name.display()));
             }
             reads.unread += usize::from(is_unread);
@@ -73,12 +69,4 @@ impl Reads {
         self.files.sort_unstable();
         self.files
     }
-}
-
-#[allow(clippy::unnecessary_cast, reason = "the types differ between systems")]
-fn times(file: &Stat) -> [Moment; 2] {
-    [
-        (file.st_atime as i64, file.st_atime_nsec as i64),
-        (file.st_mtime as i64, file.st_mtime_nsec as i64),
-    ]
 }

@@ -23,7 +23,7 @@ pub fn page_of(git: &Git, id: &str) -> Option<String> {
         let refs = pages.iter().map(|(name, _)| format!("refs/remotes/{name}/"));
         let question = ["for-each-ref", "--format=%(refname)", "--contains", id];
         let question = question.map(str::to_owned).into_iter().chain(refs);
-        let holders = read_within(git, question, String::new(), 1 << 20)?;
+        let holders = read_within(git, question, 1 << 20)?;
         pages.iter().find(|(name, _)| holders.contains(&format!("refs/remotes/{name}/")))
     });
     holder.flatten().or(pages.first()).map(|(_, page)| page.clone())

@@ -1,4 +1,4 @@
-//! The user's repository: where its parts are, and what it knows.
+//! The user's repository, or that of a submodule: where its parts are, and what it knows.
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
@@ -7,45 +7,48 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use firstbad_verdict::text::inline;
-use firstbad_verdict::{Error, IoContext, Result};
+use firstbad_verdict::{IoContext, Result};
 
-use super::error::{GitError, GitResult};
+use super::error::{GitResult, unless_refused};
 use super::program::{Git, private_environment};
 use super::template::Template;
+use crate::error::HistoryError;
 
+#[derive(Clone)]
 pub struct Repository {
     pub git: Git,
-    pub(super) git_dir: PathBuf,
-    pub(super) common_dir: PathBuf,
+    /// The work tree's own, and the one that all its work trees share.
+    pub(super) git_dirs: [PathBuf; 2],
+    /// False for a submodule that the user never cloned. `git` and `git_dirs` are then not its own.
+    pub(super) is_users: bool,
+    /// The names of the submodules that lead here.
+    pub(super) lineage: Vec<String>,
     pub(super) work_tree: Option<PathBuf>,
     pub(super) template: Arc<Template>,
     /// For the submodules that the user never initialised, by the names that lead to each.
-    pub(super) reach: Arc<Mutex<HashMap<Vec<String>, Reach>>>,
+    pub(super) availability: Arc<Mutex<HashMap<Vec<String>, Availability>>>,
 }
 
 /// Whether a submodule could be had. It is locked while it is tried.
-pub(super) type Reach = Arc<Mutex<Option<bool>>>;
+pub(super) type Availability = Arc<Mutex<Option<bool>>>;
 
 impl Repository {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path) -> GitResult<Self> {
         fs::read_dir(path).cannot("open the repository", path)?;
-        let ignored = std::env::var_os("GIT_DIR").map(|_| " (GIT_DIR is not used)");
-        let explain = |why| {
-            format!(
-                "{} is not a git repository that can be read; name one with --git{}, or use \
-                 --hist for a directory of builds\n{why}",
-                path.display(),
-                ignored.unwrap_or_default()
-            )
-        };
-        Ok(Self::read(Git::users(path)?).map_err(|error| error.explained(explain))?)
+        let has_git_dir = std::env::var_os("GIT_DIR").is_some();
+        let explain = |why| HistoryError::NoRepository { path: path.into(), has_git_dir, why };
+        Self::read(Git::users(path)?).map_err(|error| error.explained(explain))
     }
 
     pub(super) fn read(git: Git) -> GitResult<Self> {
-        let Places { git_dir, common_dir, work_tree } = Places::of(&git)?;
-        let template = Template::of(&git, [&common_dir, &git_dir], work_tree.as_deref())?.into();
-        Ok(Self { git, git_dir, common_dir, work_tree, template, reach: Arc::default() })
+        let (git_dirs, work_tree) = places_of(&git)?;
+        let template = Template::of(&git, &git_dirs, work_tree.as_deref())?.into();
+        let (lineage, availability) = Default::default();
+        Ok(Self { git, git_dirs, is_users: true, lineage, work_tree, template, availability })
+    }
+
+    pub(super) fn common_dir(&self) -> &Path {
+        &self.git_dirs[1]
     }
 
     /// The variables to set, or with `None` to remove, so that a test's git keeps to its checkout.
@@ -59,7 +62,7 @@ impl Repository {
 
     /// Where the folder that it was opened at lies in the work tree; empty for the top.
     pub fn subdirectory(&self) -> PathBuf {
-        let folder = self.git.directory().canonicalize().ok();
+        let folder = self.git.directory.canonicalize().ok();
         let place = folder.and_then(|folder| self.place_of(&folder));
         place.filter(|place| !place.starts_with(".git")).unwrap_or_default()
     }
@@ -80,12 +83,12 @@ impl Repository {
 
     /// The folder from which every checkout borrows.
     pub fn objects(&self) -> PathBuf {
-        self.common_dir.join("objects")
+        self.common_dir().join("objects")
     }
 
     /// The commits at which a shallow clone's history is cut off.
     pub(crate) fn shallow_commits(&self) -> Vec<String> {
-        let listed = fs::read_to_string(self.common_dir.join("shallow")).unwrap_or_default();
+        let listed = fs::read_to_string(self.common_dir().join("shallow")).unwrap_or_default();
         listed.lines().map(str::to_owned).collect()
     }
 
@@ -93,10 +96,7 @@ impl Repository {
     pub(crate) fn commit(&self, flag: &str, revision: &str) -> Result<String> {
         let resolve = |revision: &str| -> Result<Option<String>> {
             // Git exits 1 for most revisions that it cannot find, and dies for some.
-            let id = match self.git.ask(["rev-parse", "--verify", "--quiet", revision]) {
-                Err(GitError::Refused(_)) => None,
-                answer => answer?,
-            };
+            let id = unless_refused(self.git.ask(["rev-parse", "--verify", "--quiet", revision]))?;
             let is_id = |id: &String| id.bytes().all(|byte| byte.is_ascii_hexdigit());
             Ok(id.map(|id| id.trim().to_owned()).filter(is_id))
         };
@@ -107,16 +107,15 @@ impl Repository {
             _ => resolve(&format!("{revision}^{{commit}}"))?,
         };
         id.ok_or_else(|| {
-            let advice = if self.shallow_commits().is_empty() {
-                "check it with `git log`, or bring it in with `git fetch --tags`"
-            } else {
-                "this is a shallow clone, so try `git fetch --unshallow --tags`"
-            };
-            let place = self.git.directory().display();
-            Error::Input(format!(
-                "{flag} {} names no commit in {place}; {advice}",
-                inline(revision)
-            ))
+            let (place, is_shallow) =
+                (self.git.directory.clone(), !self.shallow_commits().is_empty());
+            HistoryError::NoSuchCommit {
+                flag: flag.into(),
+                typed: revision.into(),
+                place,
+                is_shallow,
+            }
+            .into()
         })
     }
 
@@ -172,39 +171,32 @@ impl Repository {
         // The file's own work tree answers: it may be a submodule's, or another of REPO's.
         let path = std::path::absolute(file).cannot("find", file)?;
         let git = Git::users(&path.with_file_name(""))?;
-        let is_ours = |home: Places| home.work_tree.is_some() && home.common_dir == self.common_dir;
-        if self.place_of(file).is_none() && !Places::of(&git).is_ok_and(is_ours) {
+        let is_ours =
+            |([_, common_dir], top): Places| top.is_some() && common_dir == self.common_dir();
+        if self.place_of(file).is_none() && !places_of(&git).is_ok_and(is_ours) {
             return Ok(false);
         }
         let name = Path::new(".").join(path.file_name().unwrap_or_default());
         let args = question.iter().map(OsStr::new).chain([OsStr::new("--"), name.as_os_str()]);
         // Inside a git directory, git refuses the question.
-        match git.ask(args) {
-            Err(GitError::Refused(_)) => Ok(false),
-            answer => Ok(answer?.is_some()),
-        }
+        Ok(unless_refused(git.ask(args))?.is_some())
     }
 }
 
-struct Places {
-    git_dir: PathBuf,
-    common_dir: PathBuf,
-    work_tree: Option<PathBuf>,
-}
+/// The git directories, and the work tree.
+type Places = ([PathBuf; 2], Option<PathBuf>);
 
-impl Places {
-    fn of(git: &Git) -> GitResult<Self> {
-        let questions = ["--git-dir", "--git-common-dir", "--is-inside-work-tree", "--show-cdup"];
-        let answers = git.run(["rev-parse"].iter().chain(&questions))?;
-        let mut answers = answers.split(|&byte| byte == b'\n').map(OsStr::from_bytes);
-        let mut next = || answers.next().unwrap_or_default();
-        let absolute = |part: &OsStr| {
-            let path = git.directory().join(part);
-            path.canonicalize().cannot("open", path)
-        };
-        let (git_dir, common_dir) = (absolute(next())?, absolute(next())?);
-        let work_tree = (next() == "true").then(|| absolute(next())).transpose()?;
-        let work_tree = work_tree.or(git_dir.ends_with(".git").then(|| git_dir.with_file_name("")));
-        Ok(Self { git_dir, common_dir, work_tree })
-    }
+fn places_of(git: &Git) -> GitResult<Places> {
+    let questions = ["--git-dir", "--git-common-dir", "--is-inside-work-tree", "--show-cdup"];
+    let answers = git.run(["rev-parse"].iter().chain(&questions))?;
+    let mut answers = answers.split(|&byte| byte == b'\n').map(OsStr::from_bytes);
+    let mut next = || answers.next().unwrap_or_default();
+    let absolute = |part: &OsStr| {
+        let path = git.directory.join(part);
+        path.canonicalize().cannot("open", path)
+    };
+    let (git_dir, common_dir) = (absolute(next())?, absolute(next())?);
+    let work_tree = (next() == "true").then(|| absolute(next())).transpose()?;
+    let work_tree = work_tree.or(git_dir.ends_with(".git").then(|| git_dir.with_file_name("")));
+    Ok(([git_dir, common_dir], work_tree))
 }

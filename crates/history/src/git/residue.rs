@@ -1,12 +1,14 @@
 //! What a probe has left in a work tree, and a checkout would not undo.
 
+use std::ffi::OsStr;
 use std::fs::{self, File, Metadata, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 
 use firstbad_process::{remove_tree, signals};
 use firstbad_verdict::{IoContext, Result};
-use rustix::fs::{AtFlags, Stat, statat};
+use rustix::fs::{AtFlags, statat};
 
 use super::listing::Folder;
 
@@ -20,6 +22,15 @@ pub type Moment = (i64, i64);
 
 pub fn last_change(file: &Metadata) -> Moment {
     (file.ctime(), file.ctime_nsec())
+}
+
+/// When the file `name` in `folder` was last read, written, and changed in any way.
+#[allow(clippy::unnecessary_cast, reason = "the types differ between systems")]
+pub fn times(folder: &File, name: &OsStr) -> Option<[Moment; 3]> {
+    let file = statat(folder, name, AtFlags::SYMLINK_NOFOLLOW).ok()?;
+    let read = (file.st_atime as i64, file.st_atime_nsec as i64);
+    let written = (file.st_mtime as i64, file.st_mtime_nsec as i64);
+    Some([read, written, (file.st_ctime as i64, file.st_ctime_nsec as i64)])
 }
 
 /// A folder, what belongs in it, and whether it may have been moved here with one above it.
@@ -46,8 +57,7 @@ pub fn remove(root: &Path, listed: &Folder, since: Moment, fresh: &Path) -> Resu
             let others = Vec::from_iter(shares.map(|share| scope.spawn(|| sweep.through(share))));
             let mut below = sweep.through(own)?;
             for other in others {
-                below
-                    .extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+                below.extend(other.join().unwrap_or_else(|panic| resume_unwind(panic))?);
             }
             Ok(below)
         })?;
@@ -74,17 +84,13 @@ impl Sweep<'_> {
             }
             let opened = File::open(folder).cannot(ACTION, folder)?;
             for name in &listed.files {
-                #[allow(clippy::unnecessary_cast, reason = "the types differ between systems")]
-                let is_changed =
-                    |file: Stat| (file.st_ctime as i64, file.st_ctime_nsec as i64) >= self.since;
-                if statat(&opened, name, AtFlags::SYMLINK_NOFOLLOW).is_ok_and(is_changed) {
+                if times(&opened, name).is_some_and(|[.., changed]| changed >= self.since) {
                     remove_tree(&folder.join(name))?;
                 }
             }
             let may_be_moved = is_touched && folder != self.root;
-            below.extend(
-                listed.folders.iter().map(|(name, it)| (folder.join(name), it, may_be_moved)),
-            );
+            let folders = listed.folders.iter();
+            below.extend(folders.map(|(name, it)| (folder.join(name), it, may_be_moved)));
         }
         Ok(below)
     }

@@ -144,14 +144,11 @@ impl Settings {
             self.0.iter().partition(|setting| setting.scope == "command");
         let filed: Vec<_> = filed.into_iter().filter(|it| it.carries_over()).collect();
         let outside = values_by_key(ambient.0.iter().filter(|it| it.scope != "command"));
-        let mut inherited: HashMap<&str, usize> = (values_by_key(filed.iter().copied()).iter())
-            .filter_map(|(key, values)| {
-                outside
-                    .get(key)
-                    .filter(|start| values.starts_with(start))
-                    .map(|it| (*key, it.len()))
-            })
-            .collect();
+        let mut inherited = HashMap::new();
+        for (key, values) in values_by_key(filed.iter().copied()) {
+            let start = outside.get(key).filter(|start| values.starts_with(start));
+            inherited.insert(key, start.map_or(0, Vec::len));
+        }
         let (global, local): (Vec<_>, Vec<_>) = filed.into_iter().partition(|setting| {
             inherited.get_mut(&*setting.key).filter(|left| **left > 0).map(|it| *it -= 1).is_some()
         });
@@ -199,9 +196,8 @@ fn file_of<'a>(settings: impl IntoIterator<Item = &'a Setting>) -> Vec<u8> {
             None => (Vec::new(), rest),
         };
         let [section, name, value] = [section.as_bytes(), name.as_bytes(), value.as_bytes()];
-        file.extend(
-            [b"[", section, &subsection, b"]\n", name, b" = ", &quoted(value), b"\n"].concat(),
-        );
+        file.extend([b"[", section, &subsection, b"]\n"].concat());
+        file.extend([name, b" = ", &quoted(value), b"\n"].concat());
     }
     file
 }

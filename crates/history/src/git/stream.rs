@@ -1,14 +1,13 @@
 //! A call to git whose output is read as it comes, and which another thread can end.
 
-use std::ffi::OsStr;
-use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::io::{BufRead, BufReader, BufWriter, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::Git;
+use super::program::{Args, Git};
 
 /// Ends the call that runs, and refuses later ones.
 #[derive(Default)]
@@ -40,9 +39,9 @@ fn kill(child: &Child) {
 impl Git {
     /// Feeds `input` to a call in the user's repository, and has `read` take its output. True if
     /// both succeed.
-    pub(super) fn stream<S: AsRef<OsStr>>(
+    pub(super) fn stream(
         &self,
-        args: impl IntoIterator<Item = S>,
+        args: impl Args,
         mut input: impl Iterator<Item = String> + Send,
         halt: &Halt,
         read: impl FnOnce(&mut dyn BufRead) -> bool,
@@ -73,4 +72,17 @@ impl Git {
             })
         })
     }
+}
+
+/// Reads up to the byte `end`, without it, and keeps at most `most` bytes. Says whether any were
+/// passed over, or gives `None` at the end of the output.
+pub fn next_field(
+    output: &mut dyn BufRead,
+    end: u8,
+    most: u64,
+    field: &mut Vec<u8>,
+) -> Option<bool> {
+    field.clear();
+    output.take(most).read_until(end, field).ok().filter(|&bytes| bytes > 0)?;
+    Some(field.pop_if(|last| *last == end).is_none() && output.skip_until(end).ok()? > 1)
 }

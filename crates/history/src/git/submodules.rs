@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use super::error::{GitError, GitResult};
+use super::error::{GitError, GitResult, unless_refused};
 use super::listing::Listing;
-use super::origin::Origin;
 use super::program::Git;
+use super::repository::Repository;
 use super::settings::Settings;
+use crate::error::HistoryError;
 
 /// A commit of another repository, at a path of this one.
 pub struct Link<'a> {
@@ -18,7 +19,7 @@ pub struct Link<'a> {
 }
 
 /// The submodules that are to be checked out. `git` has just written `listing`.
-pub fn links<'a>(git: &Git, origin: &Origin, listing: &'a Listing) -> GitResult<Vec<Link<'a>>> {
+pub fn links<'a>(git: &Git, origin: &Repository, listing: &'a Listing) -> GitResult<Vec<Link<'a>>> {
     let Some(file) = listing.gitmodules.as_ref().filter(|_| !listing.links.is_empty()) else {
         return Ok(Vec::new());
     };
@@ -42,14 +43,14 @@ pub fn url_key(name: &str) -> String {
 /// The places at which a submodule may be found, whichever commit names it.
 pub struct Addresses {
     /// The user's own choice.
-    configured: Option<String>,
+    pub configured: Option<String>,
     /// In the user's `HEAD`. A repository that has moved has its old commits at the new place.
     newest: Option<String>,
     superproject: Vec<String>,
 }
 
 impl Addresses {
-    pub fn of(superproject: &Origin, name: &str) -> Self {
+    pub fn of(superproject: &Repository, name: &str) -> Self {
         let key = url_key(name);
         let configured = superproject.template.settings.get(&key);
         Self {
@@ -57,10 +58,6 @@ impl Addresses {
             newest: superproject.ask_users(&["config", "--blob", "HEAD:.gitmodules", &key]),
             superproject: superproject.urls(),
         }
-    }
-
-    pub fn are_configured(&self) -> bool {
-        self.configured.is_some()
     }
 
     /// The URLs to try, in order. Any will do, since the commit's id fixes the contents.
@@ -84,10 +81,7 @@ pub fn fetch_if_missing<'a>(
     urls: &'a [String],
 ) -> GitResult<Option<&'a str>> {
     // A partial clone dies where it cannot fetch the commit by itself.
-    let has_it = || match git.ask(["cat-file", "-e", commit]) {
-        Err(GitError::Refused(_)) => Ok(false),
-        answer => answer.map(|answer| answer.is_some()),
-    };
+    let has_it = || unless_refused(git.ask(["cat-file", "-e", commit])).map(|it| it.is_some());
     if has_it()? {
         return Ok(None);
     }
@@ -109,7 +103,7 @@ pub fn fetch_if_missing<'a>(
             Err(failure) => first_failure = first_failure.or(Some(failure)),
         }
     }
-    Err(first_failure.unwrap_or_else(|| GitError::Refused("it has no URL".to_owned())))
+    Err(first_failure.unwrap_or(GitError::Refused(HistoryError::SubmoduleWithoutUrl)))
 }
 
 /// Resolves `./x` and `../x` against the superproject's URL, as git does.

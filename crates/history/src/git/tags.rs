@@ -13,7 +13,7 @@ pub fn first_holding(git: &Git, id: &str) -> Option<String> {
     // An annotated tag gives the commit first, and a plain one gives it alone.
     let format = "--format=%(refname:strip=2) %(*objectname) %(objectname) ";
     let question = ["for-each-ref", format, "--sort=creatordate", "--contains", id, "refs/tags"];
-    let listing = read_within(git, question, String::new(), MOST_BYTES)?;
+    let listing = read_within(git, question, MOST_BYTES)?;
     let (mut by_commit, mut oldest) = (HashMap::new(), None);
     // A line that was cut short lacks the last space.
     for line in listing.lines().filter(|line| line.ends_with(' ')) {

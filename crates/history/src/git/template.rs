@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use firstbad_process::remove_tree;
 use firstbad_verdict::{IoContext, Result};
 
-use super::error::{GitError, GitResult};
+use super::error::{GitResult, unless_refused};
 use super::filters::FilterFiles;
 use super::places::is_folder;
 use super::program::Git;
@@ -23,7 +23,7 @@ const ALTERNATES: &str = "objects/info/alternates";
 /// Refs that hold the state of one work tree.
 const OWN_REFS: [&str; 3] = ["refs/bisect/", "refs/rewritten/", "refs/worktree/"];
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Template {
     /// Those in effect in the user's repository.
     pub settings: Settings,
@@ -36,10 +36,11 @@ pub struct Template {
 }
 
 impl Template {
-    /// `git_dirs` are the common one and the work tree's own.
-    pub fn of(git: &Git, git_dirs: [&Path; 2], work_tree: Option<&Path>) -> GitResult<Self> {
-        let [common_dir, git_dir] = git_dirs;
-        let (mut settings, ambient) = (git.settings()?, git.outside().settings()?);
+    /// `git_dirs` are the work tree's own and the common one.
+    pub fn of(git: &Git, git_dirs: &[PathBuf; 2], work_tree: Option<&Path>) -> GitResult<Self> {
+        let [git_dir, common_dir] = git_dirs;
+        let outside_any_repository = git.clone().with("GIT_DIR", "/dev/null");
+        let (mut settings, ambient) = (git.settings()?, outside_any_repository.settings()?);
         settings.anchor_remotes(work_tree.unwrap_or(common_dir));
         let lfs_store = settings.get("lfs.storage").map(|store| common_dir.join(store));
 
@@ -55,7 +56,7 @@ impl Template {
         let patterns = "info/sparse-checkout";
         files.extend(fs::read(git_dir.join(patterns)).map(|contents| (patterns, contents)));
 
-        let filter_files = FilterFiles::find(&mut settings, git_dirs, work_tree);
+        let filter_files = FilterFiles::find(&mut settings, [common_dir, git_dir], work_tree);
         let private = settings.made_private(&ambient);
         let mut template =
             Self { settings, private, filter_files, ambient, files, refs: Vec::new(), lfs_store };
@@ -66,16 +67,7 @@ impl Template {
     /// For a submodule that the user has no copy of.
     pub fn of_new_clone(&self) -> Self {
         let (settings, ambient) = (self.settings.for_new_clone(), self.ambient.clone());
-        let (private, filter_files) = (settings.made_private(&ambient), FilterFiles::default());
-        Self {
-            settings,
-            private,
-            filter_files,
-            ambient,
-            files: Vec::new(),
-            refs: Vec::new(),
-            lfs_store: None,
-        }
+        Self { private: settings.made_private(&ambient), settings, ambient, ..Self::default() }
     }
 
     /// Has every private repository see the folder `objects` too.
@@ -128,11 +120,9 @@ impl Template {
         let extended = (!more.0.is_empty()).then(all);
         let PrivateSettings { local, earlier, global, .. } =
             extended.as_ref().unwrap_or(&self.private);
-        [("config", local), (EARLIER_SETTINGS, earlier), (GLOBAL_SETTINGS, global)]
-            .into_iter()
-            .try_for_each(|(name, text)| {
-                fs::write(git_dir.join(name), text).cannot(ACTION, git_dir)
-            })
+        let files = [("config", local), (EARLIER_SETTINGS, earlier), (GLOBAL_SETTINGS, global)];
+        let written = files.iter().try_for_each(|(name, text)| fs::write(git_dir.join(name), text));
+        written.cannot(ACTION, git_dir)
     }
 
     /// Makes `git_dir` anew, at `commit`. Of what a probe did there, only what was fetched stays.
@@ -178,11 +168,9 @@ fn lend_lfs_store(store: &Path, git_dir: &Path) -> io::Result<()> {
 /// The stash is a list in a reflog. It is asked for, since not every repository keeps it in a file.
 fn stash_log(git: &Git) -> GitResult<Vec<u8>> {
     let format = "--format=%H %gn <%ge> %ct +0000%x09%gs";
-    let entries = match git.read(["log", "-g", "--no-show-signature", format, "refs/stash", "--"]) {
-        // A damaged stash is no reason to refuse the repository.
-        Err(GitError::Refused(_)) => String::new(),
-        entries => entries?,
-    };
+    let question = ["log", "-g", "--no-show-signature", format, "refs/stash", "--"];
+    // A damaged stash is no reason to refuse the repository.
+    let entries = unless_refused(git.read(question))?;
     let (mut log, mut previous) = (String::new(), None);
     for entry in entries.lines().rev() {
         let id = entry.split(' ').next().unwrap_or_default();

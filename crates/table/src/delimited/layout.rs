@@ -2,13 +2,14 @@
 
 use std::io;
 
-use firstbad_verdict::text::{count, shell_line};
+use firstbad_verdict::text::count;
 use serde_json::{Map, Value};
 
 use super::header;
 use super::sample::Sample;
 use super::scanner::{Dialect, Scanner};
 use crate::cursor::{Encoding, Source};
+use crate::{Overrides, TableWarning};
 
 const HEAD_BYTES: u64 = 1 << 20;
 /// Of two that suit a file equally, the later wins: it is the rarer one in text.
@@ -16,15 +17,6 @@ const DELIMITERS: &[u8] = b",|;\t";
 /// Only ever suggested.
 const RARE_DELIMITERS: &[u8] = b" :~^\x01\x1f";
 const JSON_LINES: &[&str] = &[".jsonl", ".ndjson", ".jsonlines"];
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Overrides {
-    pub delimiter: Option<u8>,
-    pub escape: Option<u8>,
-    pub lines: bool,
-    pub header_rows: Option<usize>,
-    pub footer_rows: usize,
-}
 
 #[derive(Clone, Debug)]
 pub struct Layout {
@@ -36,7 +28,7 @@ pub struct Layout {
     pub title_records: usize,
     pub is_json_lines: bool,
     /// Signs that the file needs an override, each naming its flag.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<TableWarning>,
 }
 
 impl Layout {
@@ -85,11 +77,7 @@ impl Layout {
         if overrides.delimiter.is_none() && !sample.has_columns() && sample.stray_quotes() > 0 {
             let rare = best_of(RARE_DELIMITERS)?;
             if rare.has_columns() && rare.stray_quotes() < sample.stray_quotes() {
-                layout.warnings.push(format!(
-                    "the cells seem to be divided by another character than a comma, semicolon, \
-                     tab or bar; try --delimiter {}",
-                    shell_line([rare.dialect.delimiter.escape_ascii().to_string()])
-                ));
+                layout.warnings.push(TableWarning::RareDelimiter(rare.dialect.delimiter));
             }
         }
         Ok(layout)

@@ -8,7 +8,6 @@ mod sample;
 mod scanner;
 mod table;
 
-pub use layout::{Layout, Overrides};
-pub(crate) use layout::{has_json_lines_name, is_json_lines};
-pub use scanner::Dialect;
-pub use table::{Table, Unfit};
+pub(crate) use layout::{Layout, has_json_lines_name, is_json_lines};
+use scanner::Dialect;
+pub use table::Table;

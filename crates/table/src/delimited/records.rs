@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Range;
 
-use firstbad_search::rows::pieces::{Pieces, end_of, piece_of};
+use firstbad_search::rows::pieces::{Pieces, end_of, piece_of, pieces_of};
 use firstbad_verdict::text::count;
 
 use super::scanner::{QUOTE, Scanner};
@@ -12,8 +12,8 @@ use crate::ascii::Ascii;
 use crate::cells::{Cells, RowText};
 use crate::data::Data;
 use crate::records::{About, Place, Records};
-use crate::sink::Sink;
-use crate::{Source, json};
+use crate::sink::{Chunk, Sink};
+use crate::{Source, TableWarning, json};
 
 impl Records for Table<Data> {
     fn rows(&self) -> usize {
@@ -22,8 +22,8 @@ impl Records for Table<Data> {
 
     fn about(&self) -> About {
         let (layout, mut notes) = (&self.layout, Vec::new());
-        if self.hollow_rows > 0 {
-            let lines = count(self.hollow_rows, "line");
+        if self.findings.hollow_rows > 0 {
+            let lines = count(self.findings.hollow_rows, "line");
             notes.push(format!("That includes {lines} of only spaces or delimiters."));
         }
         notes.extend(layout.title_note());
@@ -35,7 +35,7 @@ impl Records for Table<Data> {
             notes,
             warnings: layout.warnings.clone(),
             title_lines: Some(layout.title_records),
-            first_after_blank: self.first_after_blank,
+            first_after_blank: self.findings.first_after_blank,
             identity: format!("[{delimiter}, {escape}, {quotes}] {header} {}", self.rows),
             ..About::default()
         }
@@ -49,12 +49,12 @@ impl Records for Table<Data> {
         self.text(piece)
     }
 
-    fn select(&self, pieces: &[Pieces], to: &mut dyn Sink) -> io::Result<()> {
-        self.file_of(pieces)?.into_iter().try_for_each(|bytes| to.copy(bytes))
+    fn select(&self, pieces: &[Pieces], to: Sink) -> io::Result<()> {
+        self.file_of(pieces)?.into_iter().try_for_each(|bytes| to(Chunk::Old(bytes)))
     }
 
     fn has_blank_before(&self, row: usize) -> io::Result<bool> {
-        self.has_blank_before(row)
+        Ok(!self.bytes_of(&(pieces_of(row).start..piece_of(row)))?.is_empty())
     }
 
     fn cells(&self, row: usize) -> io::Result<Option<Cells>> {
@@ -73,29 +73,16 @@ impl Records for Table<Data> {
         self.split(bytes, names.into_iter().flat_map(|(cell, _)| cell.value).collect())
     }
 
-    fn doubts(&self, piece: usize, knows_footer: bool) -> Vec<String> {
+    fn doubts(&self, piece: usize, knows_footer: bool) -> Vec<TableWarning> {
         // A file that can no longer be read is reported with the culprits.
         let mut doubts = Vec::new();
-        if !knows_footer && let Ok(footer @ 1..) = self.likely_footer() {
-            let which = match footer {
-                1 => "the last row looks".to_owned(),
-                _ => format!("the last {footer} rows look"),
-            };
-            doubts.push(format!(
-                "{which} like a footer. A loader that skips or checks a footer does so to the end \
-                 of each fragment too, and then the wrong row is blamed; if yours does, use \
-                 --footer-rows {footer}"
-            ));
+        if !knows_footer && let Ok(rows @ 1..) = self.likely_footer() {
+            doubts.push(TableWarning::Footer { rows });
         }
-        if let Some(line) = self.first_padded_quote
+        if let Some(line) = self.findings.first_padded
             && self.place(piece).is_ok_and(|culprit| line <= culprit.line)
         {
-            doubts.push(format!(
-                "in the row at line {line}, a quote opens after a space and does not close on its \
-                 line. It is taken as plain text, so each line is a row. If the loader skips such \
-                 spaces, the culprit may be half a row, or its number too high; go by its line, or \
-                 search a copy without the spaces"
-            ));
+            doubts.push(TableWarning::PaddedQuote(line));
         }
         doubts
     }

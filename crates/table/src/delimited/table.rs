@@ -5,14 +5,13 @@ use std::io;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use firstbad_search::rows::pieces::{Pieces, end_of, is_row, piece_of, pieces_of, rows_before};
-use firstbad_verdict::text::count;
+use firstbad_search::rows::pieces::{Pieces, end_of, is_row, rows_before};
 
 use super::scanner::{Record, Scanner};
-use super::{Dialect, Layout, Overrides};
-use crate::Source;
+use super::{Dialect, Layout};
 use crate::cursor::text_of;
-use crate::records::{EMPTY, Place};
+use crate::records::Place;
+use crate::{Overrides, Source, TableWarning, Unfit};
 
 /// The bytes of scanning between two landmarks.
 const STRIDE: u64 = 128 << 10;
@@ -21,36 +20,11 @@ const LONGEST_FIELD_LINES: u64 = 50;
 /// A row of so many lines stands out where hardly any other takes two.
 const MANY_LINES: u64 = 4;
 
-impl Place {
-    fn pass(&mut self, record: &Record) {
-        *self = Self { offset: record.end, line: self.line + record.line_breaks };
-    }
-}
-
-/// Why a file cannot be cut into rows.
-#[derive(Debug)]
-pub enum Unfit {
-    Io(io::Error),
-    /// Completes "the file …".
-    Because(String),
-}
-
-impl From<io::Error> for Unfit {
-    fn from(error: io::Error) -> Self {
-        Self::Io(error)
-    }
-}
-
 pub struct Table<S> {
     pub source: S,
     pub layout: Layout,
     pub rows: usize,
-    /// The rows that hold only spaces and delimiters.
-    pub hollow_rows: usize,
-    /// The first row that has blank lines before it.
-    pub first_after_blank: Option<usize>,
-    /// The first line of the first row that ends inside a quote which opened after a space.
-    pub first_padded_quote: Option<u64>,
+    pub(super) findings: Findings,
     /// How many rows come before a place.
     landmarks: Vec<(usize, Place)>,
     footer_start: u64,
@@ -59,62 +33,47 @@ pub struct Table<S> {
 }
 
 impl<S: Source> Table<S> {
-    pub fn read(source: S, name: &str, overrides: Overrides) -> Result<Self, Unfit> {
-        let layout = Layout::detect(&source, name, overrides)?;
-        Self::index(source, layout, overrides.footer_rows)
-    }
-
-    pub fn index(source: S, mut layout: Layout, footer_rows: usize) -> Result<Self, Unfit> {
+    pub fn read(source: S, name: &str, overrides: Overrides) -> io::Result<Result<Self, Unfit>> {
+        let (mut layout, footer_rows) =
+            (Layout::detect(&source, name, overrides)?, overrides.footer_rows);
         let mut scanner = Scanner::new(&source, layout.dialect);
         let mut place = Place { offset: layout.bom, line: 1 };
-        let mut flaws = Flaws::default();
-        let (mut records, mut rows, mut hollow_rows, mut is_empty) = (0, 0, 0, true);
-        let mut first_after_blank = None;
+        let mut findings = Findings::default();
+        let (mut records, mut rows, mut is_empty) = (0, 0, true);
         let mut landmarks = vec![(0, place)];
         let mut landmark_due = place.offset + STRIDE;
         while let Some(record) = scanner.record(place.offset)? {
-            flaws.note(&record, place.line);
-            place.pass(&record);
+            findings.note(&record, place.line);
+            place = Place { offset: record.end, line: place.line + record.line_breaks };
             records += 1;
             is_empty &= record.is_blank;
             if records <= layout.header_records {
                 landmarks[0] = (0, place);
             } else if record.is_blank {
-                first_after_blank.get_or_insert(rows + 1);
+                findings.first_after_blank.get_or_insert(rows + 1);
             } else {
                 rows += 1;
-                hollow_rows += usize::from(record.is_hollow);
+                findings.hollow_rows += usize::from(record.is_hollow);
                 if record.reach >= landmark_due {
                     landmarks.push((rows, place));
                     landmark_due = place.offset + STRIDE;
                 }
             }
         }
-        let unfit = |why: String| Err(Unfit::Because(why));
         if is_empty {
-            return unfit(EMPTY.to_owned());
+            return Ok(Err(Unfit::Empty));
         } else if records < layout.header_records {
-            return unfit(format!("has only {}; lower --header-rows", count(records, "record")));
+            return Ok(Err(Unfit::ShorterThanHeader(records)));
         } else if rows < footer_rows {
-            return unfit(format!("has only {}; lower --footer-rows", count(rows, "row")));
+            return Ok(Err(Unfit::ShorterThanFooter(rows)));
         }
-        layout.warnings.extend(flaws.warnings(layout.dialect, rows));
-        let (rows, footer_start) = (rows - footer_rows, source.size());
-        let mut table = Self {
-            source,
-            layout,
-            rows,
-            hollow_rows,
-            first_after_blank,
-            first_padded_quote: flaws.first_padded,
-            landmarks,
-            footer_start,
-            known: Mutex::default(),
-        };
+        layout.warnings.extend(findings.warnings(layout.dialect, rows));
+        let (rows, footer_start, known) = (rows - footer_rows, source.size(), Mutex::default());
+        let mut table = Self { source, layout, rows, findings, landmarks, footer_start, known };
         if footer_rows > 0 {
             table.footer_start = table.place(end_of(rows))?.offset;
         }
-        Ok(table)
+        Ok(Ok(table))
     }
 
     /// Where a piece begins (see [`Pieces`]). The one after the last begins at the footer.
@@ -130,7 +89,7 @@ impl<S: Source> Table<S> {
         while rows < before
             && let Some(record) = scanner.record(place.offset)?
         {
-            place.pass(&record);
+            place = Place { offset: record.end, line: place.line + record.line_breaks };
             rows += usize::from(!record.is_blank);
         }
         while is_row(piece)
@@ -147,10 +106,6 @@ impl<S: Source> Table<S> {
         Ok(self.place(pieces.start)?.offset..self.place(pieces.end)?.offset)
     }
 
-    pub fn has_blank_before(&self, row: usize) -> io::Result<bool> {
-        Ok(!self.bytes_of(&(pieces_of(row).start..piece_of(row)))?.is_empty())
-    }
-
     /// The bytes of a file that has the header, these pieces and the footer.
     pub fn file_of(&self, pieces: &[Pieces]) -> io::Result<Vec<Range<u64>>> {
         let header = Ok(0..self.landmarks[0].1.offset);
@@ -165,12 +120,17 @@ impl<S: Source> Table<S> {
     }
 }
 
-/// The lines whose quotes are in disorder.
+/// What the one pass has noticed.
 #[derive(Default)]
-struct Flaws {
+pub(super) struct Findings {
+    /// The rows that hold only spaces and delimiters.
+    pub hollow_rows: usize,
+    /// The first row that has blank lines before it.
+    pub first_after_blank: Option<usize>,
+    /// The first line of the first row that ends inside a quote which opened after a space.
+    pub first_padded: Option<u64>,
     unclosed: usize,
     first_unclosed: Option<u64>,
-    first_padded: Option<u64>,
     last_backslash: Option<u64>,
     /// The first that put the quotes after it in disorder.
     first_backslash: Option<u64>,
@@ -179,7 +139,7 @@ struct Flaws {
     longest: (u64, u64),
 }
 
-impl Flaws {
+impl Findings {
     fn note(&mut self, record: &Record, line: u64) {
         if record.line_breaks > 1 {
             self.spanning += 1;
@@ -204,33 +164,14 @@ impl Flaws {
         }
     }
 
-    fn warnings(&self, dialect: Dialect, rows: usize) -> impl Iterator<Item = String> {
-        let backslash = self.first_backslash.filter(|_| dialect.escape.is_none()).map(|line| {
-            format!(
-                "line {line} has a backslash before a quote; if that is how the file escapes \
-                 quotes, use --escape '\\'"
-            )
-        });
-        let unclosed = self.first_unclosed.map(|line| {
-            let others = match self.unclosed - 1 {
-                0 => String::new(),
-                others => format!(" (and in {})", count(others, "later row")),
-            };
-            format!(
-                "a quote never closes in the row at line {line}{others}. The row is taken to end \
-                 with that quote's line, but a loader may read on and fail at a later row. If \
-                 quotes mean nothing in this file, use --lines"
-            )
-        });
+    fn warnings(&self, dialect: Dialect, rows: usize) -> impl Iterator<Item = TableWarning> {
+        let backslash =
+            self.first_backslash.filter(|_| dialect.escape.is_none()).map(TableWarning::Backslash);
+        let others = self.unclosed.saturating_sub(1);
+        let unclosed = self.first_unclosed.map(|line| TableWarning::UnclosedQuote { line, others });
         let (lines, line) = self.longest;
         let stands_out = lines >= MANY_LINES && rows > 3 && self.spanning <= 1 + rows / 100;
-        let long = stands_out.then(|| {
-            format!(
-                "the row at line {line} spans {lines} lines, where nearly every other takes one. A \
-                 stray quote may have joined several rows; if quotes mean nothing in this file, use \
-                 --lines"
-            )
-        });
+        let long = stands_out.then_some(TableWarning::LongRow { line, lines });
         backslash.into_iter().chain(unclosed).chain(long)
     }
 }

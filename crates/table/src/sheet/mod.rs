@@ -4,41 +4,37 @@ mod renumber;
 mod rows;
 mod workbook;
 
-use std::io;
+use std::io::{self, Write};
 use std::ops::Range;
 
 use firstbad_search::rows::pieces::{Pieces, end_of, is_row, piece_of, rows_before};
+use firstbad_verdict::Result;
 use firstbad_verdict::text::{clipped, inline};
-use firstbad_verdict::{Error, Result};
 
-use self::renumber::{Gatherer, Numbering};
-use self::rows::Rows;
+use self::renumber::Numbering;
 pub(crate) use self::workbook::is_workbook;
 use crate::archive::Archive;
 use crate::ascii::Ascii;
 use crate::cursor::LONGEST_TEXT;
 use crate::data::{Data, OrSignal, Store};
+use crate::delimited::Layout;
+use crate::error::{TableError, damaged};
 use crate::index::{Index, Record};
-use crate::packing::damaged;
-use crate::records::{About, Misread, Place, Records, least};
-use crate::sink::Sink;
-use crate::{Layout, Overrides, Source, xml};
+use crate::records::{About, ParseError, Place, Records, least};
+use crate::sink::{Chunk, Sink};
+use crate::{Overrides, Source, TableWarning, xml};
 
 /// The rows and the columns in which the header is looked for.
 const SAMPLE: [usize; 2] = [60, 30];
-const FORMULAS: &str = "rows have moved up, and the formulas that refer to them are as they were; \
-    use the values that the sheet holds, and do not have them computed again";
 
 /// Some units of the sheet, and their first line.
-type Stretch = (Range<u64>, u64);
+type Section = (Range<u64>, u64);
 
 pub(crate) struct Sheet {
     index: Index,
     strings: Option<Index>,
     companions: Vec<(usize, Vec<u8>)>,
     about: About,
-    /// How many of the records are no rows: at the start, and at the end.
-    margins: [usize; 2],
     /// The unit and the line at which the header ends, and those at which the footer starts.
     body: [(u64, u64); 2],
 }
@@ -57,18 +53,13 @@ pub(crate) fn read(
     let about = About { rows_are, other_tables: entries.other_sheets, ..About::default() };
     match Sheet::new(data.clone(), strings, about, overrides) {
         Ok(sheet) => Ok((Sheet { companions: entries.companions, ..sheet }, data, entries.sheet)),
-        Err(Misread::Io(error)) => Err(error).or_signal("read", &archive.name),
-        Err(Misread::Malformed(_, why)) => Err(damaged(&archive.name, "xlsx", inline(&why))),
-        Err(Misread::TooDeep) => Err(damaged(&archive.name, "xlsx", "it is nested too deep")),
-        Err(Misread::NoRecords(others)) => Err(Error::Input(format!(
-            "the sheet \"{}\" of {} has too few rows; {}",
-            inline(&entries.name),
-            archive.name.display(),
-            match others.first() {
-                Some(other) => format!("--table picks another, such as {}", inline(other)),
-                None => "check the file, and any --header-rows or --footer-rows".to_owned(),
-            }
-        ))),
+        Err(ParseError::Io(error)) => Err(error).or_signal("read", &archive.name),
+        Err(ParseError::Malformed(_, why)) => Err(damaged(&archive.name, "xlsx", inline(&why))),
+        Err(ParseError::TooDeep) => Err(damaged(&archive.name, "xlsx", "it is nested too deep")),
+        Err(ParseError::NoRecords(others)) => {
+            let (path, other) = (archive.name.clone(), others.into_iter().next());
+            Err(TableError::ShortSheet { path, sheet: entries.name, other }.into())
+        }
     }
 }
 
@@ -78,15 +69,15 @@ impl Sheet {
         strings: Option<Data>,
         about: About,
         overrides: Overrides,
-    ) -> Result<Self, Misread> {
+    ) -> Result<Self, ParseError> {
         let text = Ascii::new(data)?;
-        let rows = Rows::find(&text)?;
+        let first = rows::start(&text)?;
         let strings = match strings.map(|it| xml::index(Ascii::new(it)?, Some("si"))) {
-            None | Some(Err(Misread::NoRecords(_))) => None,
+            None | Some(Err(ParseError::NoRecords(_))) => None,
             Some(strings) => Some(strings?.0),
         };
-        let (index, companions, body) = (Index::new(text, rows)?, Vec::new(), [(0, 0); 2]);
-        let mut sheet = Self { index, strings, companions, about, margins: [0, 0], body };
+        let index = Index::new(text, move |text, after| rows::walk(text, first, after, false))?;
+        let mut sheet = Self { index, strings, companions: Vec::new(), about, body: [(0, 0); 2] };
 
         let header = overrides.header_rows.map_or_else(|| sheet.find_header(), Ok)? as u64;
         let header = header.min(u32::MAX.into());
@@ -94,22 +85,22 @@ impl Sheet {
         let count = index.count();
         let above = least(count, |count| Ok(index.after(count + 1)?.last.state <= header))?;
         if count == 0 || overrides.footer_rows > count - above {
-            return Err(Misread::NoRecords(sheet.about.other_tables));
+            return Err(ParseError::NoRecords(sheet.about.other_tables));
         }
-        let start = index.after(above)?.last.end.max(rows.first);
+        let start = index.after(above)?.last.end.max(first);
         let mut last = index.after(count - overrides.footer_rows)?.last;
-        let mut next = rows.elements(&index.text, Some(last));
-        while let Some((empty, _)) = next()?.filter(|_| overrides.footer_rows == 0) {
+        let mut next = rows::walk(&index.text, first, Some(last), true);
+        while let Some(empty) = next()?.filter(|_| overrides.footer_rows == 0) {
             last = empty;
         }
         drop(next);
-        about.caveat = index.text.holds("<f")?.then_some(FORMULAS);
-        sheet.margins = [above, overrides.footer_rows];
+        about.caveat = index.text.holds("<f")?.then_some(TableWarning::StaleFormulas);
+        index.margins = [above, overrides.footer_rows];
         sheet.body = [(start, header + 1), (last.end.max(start), last.state.max(header) + 1)];
         // A flaw around the rows would otherwise show only when a fragment is written.
         let (text, nothing) = (&sheet.index.text, Numbering::new(std::iter::empty()));
         for units in [0..start, sheet.body[1].0..text.size()] {
-            nothing.copy(text, units, &mut 0)?;
+            nothing.copy(text, units, &mut |_| Ok(()))?;
         }
         // Up to the first gap, a row's line follows from its number.
         let is_gapless = |rows| Ok(sheet.record(rows + 1)?.state == header + 1 + rows as u64);
@@ -136,7 +127,7 @@ impl Sheet {
     }
 
     fn record(&self, row: usize) -> io::Result<Record> {
-        Ok(self.index.after(self.margins[0] + row)?.last)
+        Ok(self.index.after_row(row)?.last)
     }
 
     /// The first `most` cells of a row, as CSV.
@@ -161,7 +152,7 @@ impl Sheet {
     }
 
     /// The units and the lines of the header, the pieces and the footer.
-    fn stretches(&self, pieces: &[Pieces]) -> io::Result<(Vec<Stretch>, Numbering)> {
+    fn sections(&self, pieces: &[Pieces]) -> io::Result<(Vec<Section>, Numbering)> {
         let body = pieces.iter().map(|run| Ok([self.start(run.start)?, self.start(run.end)?]));
         let footer = [self.body[1], (self.index.text.size(), u64::from(u32::MAX) + 2)];
         let all = [Ok([(0, 1), self.body[0]])].into_iter().chain(body).chain([Ok(footer)]);
@@ -173,7 +164,7 @@ impl Sheet {
 
 impl Records for Sheet {
     fn rows(&self) -> usize {
-        self.index.count() - self.margins[0] - self.margins[1]
+        self.index.rows()
     }
 
     fn about(&self) -> About {
@@ -194,12 +185,12 @@ impl Records for Sheet {
         Ok(if line.is_empty() { "\"\"".to_owned() } else { clipped(&line, LONGEST_TEXT) })
     }
 
-    fn select(&self, pieces: &[Pieces], to: &mut dyn Sink) -> io::Result<()> {
-        let (text, (stretches, numbering)) = (&self.index.text, self.stretches(pieces)?);
-        to.copy(0..text.offset(0))?;
-        for (place, (units, line)) in stretches.into_iter().enumerate() {
+    fn select(&self, pieces: &[Pieces], to: Sink) -> io::Result<()> {
+        let (text, (sections, numbering)) = (&self.index.text, self.sections(pieces)?);
+        to(Chunk::Old(0..text.offset(0)))?;
+        for (place, (units, line)) in sections.into_iter().enumerate() {
             if (1..=pieces.len()).contains(&place) && !numbering.moves(line) {
-                to.copy(text.bytes(units))?;
+                to(Chunk::Old(text.bytes(units)))?;
             } else {
                 numbering.copy(text, units, to)?;
             }
@@ -208,13 +199,17 @@ impl Records for Sheet {
     }
 
     fn companions(&self, pieces: &[Pieces]) -> io::Result<Vec<(usize, Vec<u8>)>> {
-        let (_, numbering) = self.stretches(pieces)?;
+        let (_, numbering) = self.sections(pieces)?;
         let renumbered = |(entry, bytes): &(usize, Vec<u8>)| {
-            let (text, mut to) = (Ascii::new(&bytes[..]).ok()?, Gatherer(bytes, Vec::new()));
-            to.copy(0..text.offset(0)).ok()?;
+            let text = Ascii::new(&bytes[..]).ok()?;
+            let mut new = bytes[..text.offset(0) as usize].to_vec();
+            let mut gather = |chunk: Chunk| match chunk {
+                Chunk::Old(old) => new.write_all(&bytes[old.start as usize..old.end as usize]),
+                Chunk::New(bytes) => new.write_all(bytes),
+            };
             // One that is no XML stays as it is.
-            numbering.copy(&text, 0..text.size(), &mut to).ok()?;
-            Some((*entry, to.1))
+            numbering.copy(&text, 0..text.size(), &mut gather).ok()?;
+            Some((*entry, new))
         };
         Ok(self.companions.iter().filter_map(renumbered).collect())
     }

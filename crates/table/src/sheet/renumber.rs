@@ -1,14 +1,13 @@
 //! Moves a sheet's rows up into the gaps of those left out, which a loader would see as empty rows.
 
-use std::io;
 use std::ops::Range;
 
 use quick_xml::events::Event;
 
 use crate::Source;
 use crate::ascii::Ascii;
-use crate::records::Misread;
-use crate::sink::Sink;
+use crate::records::ParseError;
+use crate::sink::{Chunk, Sink};
 use crate::tags::{Tag, Tags};
 
 /// These elements go when their rows do, and their lists when they are empty.
@@ -66,7 +65,7 @@ impl Numbering {
     }
 
     /// How many items stay of the list whose start tag ends where `units` start.
-    fn staying<S: Source>(&self, text: &Ascii<S>, units: Range<u64>) -> Result<usize, Misread> {
+    fn staying<S: Source>(&self, text: &Ascii<S>, units: Range<u64>) -> Result<usize, ParseError> {
         let mut count = 0;
         Tags::new(text, units).leniently().pass_element(|tag| {
             let is_item = ATTACHED.contains(&tag.name());
@@ -81,8 +80,8 @@ impl Numbering {
         &self,
         text: &Ascii<S>,
         units: Range<u64>,
-        to: &mut dyn Sink,
-    ) -> Result<(), Misread> {
+        to: Sink,
+    ) -> Result<(), ParseError> {
         let (mut tags, mut done) = (Tags::new(text, units.clone()).leniently(), units.start);
         // A sheet has one of each, which bounds the looking ahead.
         let mut lists = LISTS.to_vec();
@@ -90,7 +89,7 @@ impl Numbering {
             let tag = tags.next()?;
             let (name, goes_on) = (tag.name(), matches!(tag.event, Event::Start(_)));
             let (goes, new) = if tag.event == Event::Eof {
-                return Ok(to.copy(text.bytes(done..units.end))?);
+                return Ok(to(Chunk::Old(text.bytes(done..units.end)))?);
             } else if goes_on && lists.contains(&name) {
                 lists.retain(|list| *list != name);
                 let count = self.staying(text, tag.units.end..units.end)?;
@@ -102,30 +101,16 @@ impl Numbering {
                 }
             };
             if goes {
-                to.copy(text.bytes(done..tag.units.start))?;
+                to(Chunk::Old(text.bytes(done..tag.units.start)))?;
                 if goes_on {
                     tags.pass_element(|_| false)?;
                 }
                 done = tags.position();
             } else if let Some((new, place)) = new {
-                to.copy(text.bytes(done..place.start))?;
-                to.put(&text.encoding.encode(&new))?;
+                to(Chunk::Old(text.bytes(done..place.start)))?;
+                to(Chunk::New(&text.encoding.encode(&new)))?;
                 done = place.end;
             }
         }
-    }
-}
-
-/// Gathers a selection of bytes that are in memory.
-pub struct Gatherer<'a>(pub &'a [u8], pub Vec<u8>);
-
-impl Sink for Gatherer<'_> {
-    fn copy(&mut self, bytes: Range<u64>) -> io::Result<()> {
-        self.put(&self.0[bytes.start as usize..bytes.end as usize])
-    }
-
-    fn put(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.1.extend(bytes);
-        Ok(())
     }
 }

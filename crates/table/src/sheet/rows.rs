@@ -7,42 +7,32 @@ use std::ops::Range;
 use quick_xml::events::Event;
 
 use crate::Source;
-use crate::data::Data;
-use crate::index::{Index, Record, Syntax, Text, Walk};
-use crate::records::Misread;
+use crate::index::{Index, Record, Text, Walk};
+use crate::records::ParseError;
 use crate::tags::{Tag, Tags};
 
 const MOST_COLUMNS: usize = 16_384;
 /// So many are read for each cell, since any number of cells may show one long shared string.
 const MOST_TAGS: usize = 400;
 
-/// Gives the rows that hold a value. A record's `state` is its number in the sheet.
-#[derive(Clone, Copy)]
-pub struct Rows {
-    /// The unit after `<sheetData>`.
-    pub first: u64,
-}
-
-impl Rows {
-    pub fn find(text: &Text) -> Result<Self, Misread> {
-        let mut tags = Tags::new(text, 0..text.size());
-        loop {
-            let tag = tags.next()?;
-            if tag.name() == "sheetData" || tag.event == Event::Eof {
-                return Ok(Self { first: tag.units.end });
-            }
+/// The unit after `<sheetData>`.
+pub fn start(text: &Text) -> Result<u64, ParseError> {
+    let mut tags = Tags::new(text, 0..text.size());
+    loop {
+        let tag = tags.next()?;
+        if tag.name() == "sheetData" || tag.event == Event::Eof {
+            return Ok(tag.units.end);
         }
     }
+}
 
-    /// Gives every row after that one, and whether it holds a value.
-    pub fn elements(
-        self,
-        text: &Text,
-        after: Option<Record>,
-    ) -> impl FnMut() -> Result<Option<(Record, bool)>, Misread> {
-        let mut last = after.unwrap_or(Record { end: self.first, ..Record::default() });
-        let mut tags = Tags::<Data>::new(text, last.end..text.size()).leniently();
-        move || {
+/// Gives the rows after one, or from the unit `first`: those that hold a value, and the others
+/// `with_empty`. A record's `state` is its number in the sheet.
+pub fn walk(text: &Text, first: u64, after: Option<Record>, with_empty: bool) -> Walk<'_> {
+    let mut last = after.unwrap_or(Record { end: first, ..Record::default() });
+    let mut tags = Tags::new(text, last.end..text.size()).leniently();
+    Box::new(move || {
+        loop {
             let mut tag = tags.next()?;
             while matches!(tag.event, Event::Comment(_) | Event::PI(_)) {
                 tag = tags.next()?;
@@ -53,30 +43,18 @@ impl Rows {
             let number = tag.attribute("r").and_then(|(number, _)| number.parse::<u32>().ok());
             let (start, state) = (tag.units.start, number.map_or(last.state + 1, u64::from));
             if state <= last.state {
-                return Misread::at(start, "its rows are out of order");
+                return ParseError::at(start, "its rows are out of order");
             }
             let is_value = |tag: &Tag| {
                 matches!(tag.event, Event::Start(_)) && ["v", "is", "f"].contains(&tag.name())
             };
             let is_filled = goes_on && tags.pass_element(is_value)?;
             last = Record { state, ..Record::alone(start, start..tags.position()) };
-            Ok(Some((last, is_filled)))
-        }
-    }
-}
-
-impl Syntax for Rows {
-    fn walk<'a>(&'a self, text: &'a Text, after: Option<Record>) -> Walk<'a> {
-        let mut next = self.elements(text, after);
-        Box::new(move || {
-            loop {
-                match next()? {
-                    Some((_, false)) => {}
-                    found => return Ok(found.map(|(record, _)| record)),
-                }
+            if is_filled || with_empty {
+                return Ok(Some(last));
             }
-        })
-    }
+        }
+    })
 }
 
 /// The first `most` cells in `units`, each in its column. A shared string is read as one cell.
@@ -98,7 +76,7 @@ pub fn cells(
                     return Ok(cells);
                 }
                 cells.resize(column.max(cells.len() + 1), String::new());
-                is_shared = tag.attribute("t").is_some_and(|(sort, _)| sort == "s");
+                is_shared = tag.attribute("t").is_some_and(|(kind, _)| kind == "s");
             }
             (Event::Start(_), "v" | "t") => value_start = Some(tag.units.end),
             // How to pronounce it, which follows the text.

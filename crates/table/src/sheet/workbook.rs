@@ -2,15 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use firstbad_verdict::text::{inline, some_of};
-use firstbad_verdict::{Error, Result};
+use firstbad_verdict::Result;
 use quick_xml::events::Event;
 
 use crate::Source;
 use crate::archive::Archive;
 use crate::ascii::Ascii;
-use crate::packing::damaged;
-use crate::records::Misread;
+use crate::error::{Unfit, damaged};
+use crate::records::ParseError;
 use crate::tags::Tags;
 
 const WORKBOOK: &str = "xl/workbook.xml";
@@ -34,7 +33,7 @@ pub fn is_workbook(archive: &Archive) -> bool {
 
 pub fn entries(archive: &Archive, wanted: Option<&str>) -> Result<Entries> {
     let links = links_of(archive, WORKBOOK)?;
-    let of_sheets = links.iter().rev().filter(|link| link.sort.ends_with("/worksheet"));
+    let of_sheets = links.iter().rev().filter(|link| link.kind.ends_with("/worksheet"));
     let by_id = HashMap::<_, _>::from_iter(of_sheets.map(|link| (&link.id, link.entry)));
     let sheet_of = |[name, id]: [String; 2]| Some((name, *by_id.get(&id)?));
     let sheets = listed(archive, WORKBOOK, "sheet", ["name", "id"])?.into_iter();
@@ -44,17 +43,12 @@ pub fn entries(archive: &Archive, wanted: Option<&str>) -> Result<Entries> {
     let Some(place) = names.iter().position(is_wanted) else {
         return Err(match wanted.filter(|_| !names.is_empty()) {
             None => damaged(&archive.name, "xlsx", "it has no sheet"),
-            Some(wanted) => Error::Input(format!(
-                "{} has no sheet called {}; --table takes one of {}",
-                archive.name.display(),
-                inline(wanted),
-                some_of(&names, 20)
-            )),
+            Some(wanted) => Unfit::NoSuchSheet { wanted: wanted.into(), names }.of(&archive.name),
         });
     };
     let (mut companions, mut room) = (Vec::new(), LONGEST_LIST);
     let own = links_of(archive, &archive.entries[entries[place]])?.into_iter();
-    let own = own.filter(|it| it.sort.ends_with("/comments") || it.sort.ends_with("/table"));
+    let own = own.filter(|it| it.kind.ends_with("/comments") || it.kind.ends_with("/table"));
     let own = BTreeSet::from_iter(own.map(|link| link.entry).filter(|it| *it != entries[place]));
     for entry in own.into_iter().take(MOST_COMPANIONS) {
         let bytes = archive.read(&archive.entries[entry], room)?.unwrap_or_default();
@@ -65,14 +59,14 @@ pub fn entries(archive: &Archive, wanted: Option<&str>) -> Result<Entries> {
         }
         companions.push((entry, bytes));
     }
-    let strings = links.iter().find(|it| it.sort.ends_with("/sharedStrings")).map(|it| it.entry);
+    let strings = links.iter().find(|it| it.kind.ends_with("/sharedStrings")).map(|it| it.entry);
     let (name, sheet) = (names.remove(place), entries[place]);
     Ok(Entries { name, other_sheets: names, sheet, strings, companions })
 }
 
 struct Link {
     id: String,
-    sort: String,
+    kind: String,
     entry: usize,
 }
 
@@ -80,18 +74,18 @@ struct Link {
 fn links_of(archive: &Archive, from: &str) -> Result<Vec<Link>> {
     let (folder, file) = from.rsplit_once('/').unwrap_or(("", from));
     let list = format!("{folder}/_rels/{file}.rels");
-    let link = |[id, sort, target]: [String; 3]| {
+    let link = |[id, kind, target]: [String; 3]| {
         let mut steps = Vec::from_iter(folder.split('/').filter(|_| !target.starts_with('/')));
-        for step in target.split('/').filter(|step| !matches!(*step, "" | ".")) {
-            if step == ".." {
-                steps.truncate(steps.len().saturating_sub(1))
-            } else {
-                steps.push(step)
+        for step in target.split('/') {
+            match step {
+                "" | "." => {}
+                ".." => drop(steps.pop()),
+                _ => steps.push(step),
             }
         }
         let is_ours = ["/worksheet", "/sharedStrings", "/comments", "/table"];
-        is_ours.iter().find(|end| sort.ends_with(**end))?;
-        Some(Link { id, sort, entry: archive.find(&steps.join("/"))? })
+        is_ours.iter().find(|end| kind.ends_with(**end))?;
+        Some(Link { id, kind, entry: archive.find(&steps.join("/"))? })
     };
     let links = listed(archive, &list, "Relationship", ["Id", "Type", "Target"])?;
     Ok(links.into_iter().filter_map(link).collect())
@@ -106,7 +100,7 @@ fn listed<const N: usize>(
 ) -> Result<Vec<[String; N]>> {
     let bytes = archive.read(entry, LONGEST_LIST)?.unwrap_or_default();
     let mut all = Vec::new();
-    let mut read = || -> Result<(), Misread> {
+    let mut read = || -> Result<(), ParseError> {
         let text = Ascii::new(&bytes[..])?;
         let mut tags = Tags::new(&text, 0..text.size());
         loop {
@@ -119,10 +113,6 @@ fn listed<const N: usize>(
             }
         }
     };
-    match read() {
-        Err(_) if (bytes.len() as u64) < LONGEST_LIST => {
-            Err(damaged(&archive.name, "xlsx", format!("{} is no XML", inline(entry))))
-        }
-        _ => Ok(all),
-    }
+    let is_damaged = read().is_err() && (bytes.len() as u64) < LONGEST_LIST;
+    if is_damaged { Err(Unfit::EntryNotXml(entry.into()).of(&archive.name)) } else { Ok(all) }
 }

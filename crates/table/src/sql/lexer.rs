@@ -5,7 +5,7 @@ use std::io;
 use crate::Encoding;
 use crate::cursor::Cursor;
 use crate::index::Text;
-use crate::records::Misread;
+use crate::records::ParseError;
 
 /// No keyword, table name or dollar tag that we compare is longer.
 const LONGEST_WORD: u64 = 130;
@@ -21,7 +21,7 @@ pub enum Dialect {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sort {
+pub enum Kind {
     Word,
     /// A string, or a name in quotes.
     Quoted,
@@ -31,7 +31,7 @@ pub enum Sort {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
-    pub sort: Sort,
+    pub kind: Kind,
     /// Where the blank space before it starts, after any comment.
     pub lead: u64,
     pub start: u64,
@@ -59,7 +59,7 @@ impl<'a> Lexer<'a> {
 
     /// A word in upper case, or a name without its quotes.
     pub fn word(&mut self, token: Token) -> io::Result<Vec<u8>> {
-        let quote = u64::from(token.sort == Sort::Quoted);
+        let quote = u64::from(token.kind == Kind::Quoted);
         let end = (token.end - quote).min(token.start + LONGEST_WORD);
         let mut word = self.cursor.bytes(token.start + quote..end)?;
         word.make_ascii_uppercase();
@@ -68,7 +68,7 @@ impl<'a> Lexer<'a> {
 
     /// The same, but nothing for a token that cannot be a keyword.
     pub fn keyword(&mut self, token: Token) -> io::Result<Vec<u8>> {
-        if token.sort == Sort::Word { self.word(token) } else { Ok(Vec::new()) }
+        if token.kind == Kind::Word { self.word(token) } else { Ok(Vec::new()) }
     }
 
     /// Goes to the start of the next line, and gives the start of the one that it passed.
@@ -79,13 +79,13 @@ impl<'a> Lexer<'a> {
         Ok(line[..line.len().min((self.at - start) as usize)].trim_ascii_end().to_vec())
     }
 
-    pub fn next(&mut self) -> Result<Token, Misread> {
+    pub fn next(&mut self) -> Result<Token, ParseError> {
         loop {
             let (lead, start) =
                 (self.at, self.cursor.until(self.at, |it| !it.is_ascii_whitespace())?);
             self.at = start;
-            let sort = match (self.cursor.at(start)?, self.cursor.at(start + 1)?) {
-                (None, _) => Sort::End,
+            let kind = match (self.cursor.at(start)?, self.cursor.at(start + 1)?) {
+                (None, _) => Kind::End,
                 (Some(b'-'), Some(b'-')) if self.is_comment(start)? => {
                     self.pass_line()?;
                     continue;
@@ -100,7 +100,7 @@ impl<'a> Lexer<'a> {
                 }
                 (Some(b'['), _) if self.dialect == Dialect::Sqlite => {
                     self.pass(start + 1, b"]", "a bracket never closes")?;
-                    Sort::Quoted
+                    Kind::Quoted
                 }
                 (Some(quote @ (b'\'' | b'"' | b'`')), _) => {
                     self.pass_quoted(quote, self.is_mysql() && quote != b'`')?
@@ -112,14 +112,14 @@ impl<'a> Lexer<'a> {
                 (Some(b'$'), _) if !self.is_mysql() => self.pass_dollars()?,
                 (Some(byte), _) if is_in_word(byte) => {
                     self.at = self.cursor.until(start, |byte| !is_in_word(byte))?;
-                    Sort::Word
+                    Kind::Word
                 }
                 (Some(byte), _) => {
                     self.at += 1;
-                    Sort::Mark(byte)
+                    Kind::Mark(byte)
                 }
             };
-            return Ok(Token { sort, lead, start, end: self.at });
+            return Ok(Token { kind, lead, start, end: self.at });
         }
     }
 
@@ -129,7 +129,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Goes to after the next `end`.
-    fn pass(&mut self, mut from: u64, end: &[u8], why: &str) -> Result<(), Misread> {
+    fn pass(&mut self, mut from: u64, end: &[u8], why: &str) -> Result<(), ParseError> {
         while let Some((found, _)) = self.cursor.find(from, &end[..1])? {
             if self.cursor.has(found, end)? {
                 self.at = found + end.len() as u64;
@@ -137,14 +137,14 @@ impl<'a> Lexer<'a> {
             }
             from = found + 1;
         }
-        Misread::at(self.at, why)
+        ParseError::at(self.at, why)
     }
 
-    fn pass_comment(&mut self) -> Result<(), Misread> {
+    fn pass_comment(&mut self) -> Result<(), ParseError> {
         let (mut from, mut depth) = (self.at + 2, 1_u64);
         while depth > 0 {
             let Some((found, mark)) = self.cursor.find(from, b"*/")? else {
-                return Misread::at(self.at, "a comment never closes");
+                return ParseError::at(self.at, "a comment never closes");
             };
             (from, depth) = match (mark, self.cursor.at(found + 1)?) {
                 (b'*', Some(b'/')) => (found + 2, depth - 1),
@@ -162,32 +162,32 @@ impl<'a> Lexer<'a> {
         Ok(())
     }
 
-    fn pass_quoted(&mut self, quote: u8, has_escapes: bool) -> Result<Sort, Misread> {
+    fn pass_quoted(&mut self, quote: u8, has_escapes: bool) -> Result<Kind, ParseError> {
         let (marks, mut from) = ([quote, if has_escapes { b'\\' } else { quote }], self.at + 1);
         while let Some((found, mark)) = self.cursor.find(from, &marks)? {
             match self.cursor.at(found + 1)? {
                 next if mark != quote || next == Some(quote) => from = found + 2,
                 // As in `'O'Brien'`, after which strings and code have changed places.
                 Some(next) if quote == b'\'' && next.is_ascii_alphanumeric() => {
-                    return Misread::at(found, "a string ends in the middle of a word");
+                    return ParseError::at(found, "a string ends in the middle of a word");
                 }
                 _ => {
                     self.at = found + 1;
-                    return Ok(Sort::Quoted);
+                    return Ok(Kind::Quoted);
                 }
             }
         }
-        Misread::at(self.at, "a quote never closes")
+        ParseError::at(self.at, "a quote never closes")
     }
 
     /// Passes `$tag$ … $tag$`, or only a `$` that starts no such string.
-    fn pass_dollars(&mut self) -> Result<Sort, Misread> {
+    fn pass_dollars(&mut self) -> Result<Kind, ParseError> {
         let end = self.cursor.until(self.at + 1, |byte| byte == b'$' || !is_in_word(byte))?;
         if self.cursor.at(end)? != Some(b'$') || end - self.at > LONGEST_WORD {
             self.at = end;
-            return Ok(Sort::Word);
+            return Ok(Kind::Word);
         }
         let tag = self.cursor.bytes(self.at..end + 1)?;
-        self.pass(end + 1, &tag, "a quote never closes").map(|()| Sort::Quoted)
+        self.pass(end + 1, &tag, "a quote never closes").map(|()| Kind::Quoted)
     }
 }

@@ -8,9 +8,9 @@ use firstbad_verdict::text::inline;
 use self::lexer::{Dialect, Lexer};
 use self::statements::Statements;
 use crate::Source;
-use crate::index::{Index, Record, Syntax, Text, Walk};
+use crate::index::{Index, Text};
 use crate::outline::Outline;
-use crate::records::{About, Misread};
+use crate::records::{About, ParseError};
 
 const HEAD: u64 = 64 << 10;
 /// The dialect whose sign comes first in the head is tried first.
@@ -20,7 +20,7 @@ const SIGNS: [(Dialect, &[&str]); 3] = [
     (Dialect::Sqlite, &["pragma ", "begin transaction"]),
 ];
 
-pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, Misread> {
+pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, ParseError> {
     let head = String::from_utf8_lossy(&text.bytes_at(0, HEAD)?).to_lowercase();
     let mut signs = SIGNS;
     signs.sort_by_cached_key(|(_, signs)| {
@@ -28,13 +28,20 @@ pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, Misread> 
     });
 
     let wanted = table.map(|name| text.spell(name).to_ascii_uppercase());
-    let read = |dialect| Index::new(text.clone(), Dump { dialect, wanted: wanted.clone() });
+    let read = |dialect| {
+        let wanted = wanted.clone();
+        Index::new(text.clone(), move |text, mut last| {
+            let lexer = Lexer::new(text, last.map_or(0, |last| last.close), dialect);
+            let mut statements = Statements { lexer, wanted: wanted.clone() };
+            Box::new(move || statements.record_after(last).inspect(|found| last = *found))
+        })
+    };
     // Few dumps make sense in two dialects that read them differently, so a wrong guess shows.
     let mut index = read(signs[0].0);
     for (dialect, _) in &signs[1..] {
-        if let Err(Misread::Malformed(at, _)) = index {
+        if let Err(ParseError::Malformed(at, _)) = index {
             match read(*dialect) {
-                Err(Misread::Malformed(earlier, _)) if earlier <= at => {}
+                Err(ParseError::Malformed(earlier, _)) if earlier <= at => {}
                 other => index = other,
             }
         }
@@ -43,21 +50,4 @@ pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, Misread> 
     let of_table = table.map(|name| format!(" for {}", inline(name))).unwrap_or_default();
     let rows_are = format!(": the tuples of its INSERT and COPY statements{of_table}");
     Ok(Outline::new(index, About { rows_are, checks_keys_last: true, ..About::default() }))
-}
-
-struct Dump {
-    dialect: Dialect,
-    /// The one table whose tuples are rows, in upper case.
-    wanted: Option<Vec<u8>>,
-}
-
-impl Syntax for Dump {
-    fn walk<'a>(&'a self, text: &'a Text, mut last: Option<Record>) -> Walk<'a> {
-        let lexer = Lexer::new(text, last.map_or(0, |last| last.close), self.dialect);
-        let mut statements = Statements { lexer, wanted: self.wanted.as_deref() };
-        Box::new(move || {
-            last = statements.record_after(last)?;
-            Ok(last)
-        })
-    }
 }

@@ -1,8 +1,8 @@
 //! Finds the statements that hold data, and their records.
 
-use super::lexer::{Lexer, Sort, Token};
+use super::lexer::{Kind, Lexer, Token};
 use crate::index::Record;
-use crate::records::Misread;
+use crate::records::ParseError;
 
 /// What follows a record, as its `state`.
 const STATEMENT: u64 = 0;
@@ -10,11 +10,12 @@ const TUPLE: u64 = 1;
 const COPY_LINE: u64 = 2;
 const COPY_CSV_LINE: u64 = 3;
 
-type Found = Result<Option<Record>, Misread>;
+type Found = Result<Option<Record>, ParseError>;
 
 pub struct Statements<'a> {
     pub lexer: Lexer<'a>,
-    pub wanted: Option<&'a [u8]>,
+    /// The one table whose tuples are rows, in upper case.
+    pub wanted: Option<Vec<u8>>,
 }
 
 impl Statements<'_> {
@@ -31,10 +32,10 @@ impl Statements<'_> {
         };
         while found.is_none() {
             let first = self.lexer.next()?;
-            found = match (first.sort, &self.lexer.keyword(first)?[..]) {
-                (Sort::End, _) => return Ok(None),
+            found = match (first.kind, &self.lexer.keyword(first)?[..]) {
+                (Kind::End, _) => return Ok(None),
                 // A command of `psql` or of `sqlite3`.
-                (Sort::Mark(b'\\' | b'.'), _) => self.lexer.pass_line().map(|_| None)?,
+                (Kind::Mark(b'\\' | b'.'), _) => self.lexer.pass_line().map(|_| None)?,
                 (_, b"DELIMITER") => self.pass_routines().map(|()| None)?,
                 (_, b"INSERT" | b"REPLACE") => self.insert(first)?,
                 (_, b"COPY") => self.copy()?,
@@ -46,31 +47,31 @@ impl Statements<'_> {
     }
 
     /// Goes on from `token` to after the statement's semicolon.
-    fn pass_statement(&mut self, mut token: Token) -> Result<(), Misread> {
-        while !matches!(token.sort, Sort::End | Sort::Mark(b';')) {
+    fn pass_statement(&mut self, mut token: Token) -> Result<(), ParseError> {
+        while !matches!(token.kind, Kind::End | Kind::Mark(b';')) {
             token = self.next_outside()?;
         }
         Ok(())
     }
 
     /// The next token, where a pair of brackets with all that it holds is one.
-    fn next_outside(&mut self) -> Result<Token, Misread> {
+    fn next_outside(&mut self) -> Result<Token, ParseError> {
         let token = self.lexer.next()?;
-        if token.sort == Sort::Mark(b'(') {
+        if token.kind == Kind::Mark(b'(') {
             self.pass_brackets(token.start)?;
         }
         Ok(token)
     }
 
     /// Says whether there was a semicolon in them.
-    fn pass_brackets(&mut self, start: u64) -> Result<bool, Misread> {
+    fn pass_brackets(&mut self, start: u64) -> Result<bool, ParseError> {
         let (mut depth, mut has_semicolon) = (1_u64, false);
         while depth > 0 {
-            match self.lexer.next()?.sort {
-                Sort::Mark(b'(') => depth += 1,
-                Sort::Mark(b')') => depth -= 1,
-                Sort::Mark(b';') => has_semicolon = true,
-                Sort::End => return Misread::at(start, "a bracket never closes"),
+            match self.lexer.next()?.kind {
+                Kind::Mark(b'(') => depth += 1,
+                Kind::Mark(b')') => depth -= 1,
+                Kind::Mark(b';') => has_semicolon = true,
+                Kind::End => return ParseError::at(start, "a bracket never closes"),
                 _ => {}
             }
         }
@@ -78,15 +79,15 @@ impl Statements<'_> {
     }
 
     /// The statements in the body of a trigger or a function insert nothing now.
-    fn pass_definition(&mut self) -> Result<(), Misread> {
+    fn pass_definition(&mut self) -> Result<(), ParseError> {
         // The first word that names a sort of thing decides, since a column may be `function`.
         let (mut is_routine, mut is_in_body, mut starts_statement) = (None, false, false);
         loop {
             let token = self.next_outside()?;
             let word = self.lexer.keyword(token)?;
-            match (token.sort, &word[..]) {
-                (Sort::End, _) => return Ok(()),
-                (Sort::Mark(b';'), _) if !is_in_body => return Ok(()),
+            match (token.kind, &word[..]) {
+                (Kind::End, _) => return Ok(()),
+                (Kind::Mark(b';'), _) if !is_in_body => return Ok(()),
                 (_, b"TRIGGER" | b"FUNCTION" | b"PROCEDURE") => {
                     is_routine = is_routine.or(Some(true))
                 }
@@ -95,12 +96,12 @@ impl Statements<'_> {
                 (_, b"END") if starts_statement => is_in_body = false,
                 _ => {}
             }
-            starts_statement = token.sort == Sort::Mark(b';') || word == b"ATOMIC";
+            starts_statement = token.kind == Kind::Mark(b';') || word == b"ATOMIC";
         }
     }
 
     /// MySQL's triggers and procedures lie between two lines that change the delimiter.
-    fn pass_routines(&mut self) -> Result<(), Misread> {
+    fn pass_routines(&mut self) -> Result<(), ParseError> {
         let lexer = &mut self.lexer;
         let mut follows_keyword = true;
         while lexer.at < lexer.cursor.size {
@@ -117,21 +118,24 @@ impl Statements<'_> {
 
     /// Reads a statement's head, up to one of `ends` or to its own end. Gives that last token, and
     /// says whether the table is the one that is wanted.
-    fn head(&mut self, ends: &[&[u8]]) -> Result<(Token, bool), Misread> {
+    fn head(&mut self, ends: &[&[u8]]) -> Result<(Token, bool), ParseError> {
         // The table's name so far, with its schema.
         let (mut table, mut is_named) = (Vec::new(), self.wanted.is_none());
         let (mut is_name, mut follows_dot) = (false, false);
         loop {
             let token = self.next_outside()?;
             let word = self.lexer.keyword(token)?;
-            if matches!(token.sort, Sort::End | Sort::Mark(b';'))
+            if matches!(token.kind, Kind::End | Kind::Mark(b';'))
                 || !is_name && ends.contains(&&word[..])
             {
-                return Ok((token, self.wanted.is_none_or(|it| is_same_table(it, &table))));
+                return Ok((
+                    token,
+                    self.wanted.as_ref().is_none_or(|it| is_same_table(it, &table)),
+                ));
             }
-            is_named |= token.sort == Sort::Mark(b'(')
+            is_named |= token.kind == Kind::Mark(b'(')
                 || !is_name && matches!(&word[..], b"AS" | b"OVERRIDING" | b"PARTITION");
-            if !is_named && matches!(token.sort, Sort::Word | Sort::Quoted) {
+            if !is_named && matches!(token.kind, Kind::Word | Kind::Quoted) {
                 if follows_dot {
                     table.push(b'.')
                 } else {
@@ -139,7 +143,7 @@ impl Statements<'_> {
                 }
                 table.extend(self.lexer.word(token)?);
             }
-            follows_dot = token.sort == Sort::Mark(b'.');
+            follows_dot = token.kind == Kind::Mark(b'.');
             // A table may be called `value`.
             is_name = word == b"INTO" || follows_dot;
         }
@@ -151,30 +155,30 @@ impl Statements<'_> {
         // `OVERRIDING SYSTEM VALUE VALUES` has both.
         while is_wanted && self.lexer.keyword(token)?.starts_with(b"VALUE") {
             token = self.lexer.next()?;
-            if token.sort == Sort::Mark(b'(') || self.lexer.keyword(token)? == b"ROW" {
+            if token.kind == Kind::Mark(b'(') || self.lexer.keyword(token)? == b"ROW" {
                 return self.tuple(first.lead, token, true).map(Some);
             }
         }
         self.pass_statement(token).map(|()| None)
     }
 
-    fn tuple(&mut self, lead: u64, first: Token, opens: bool) -> Result<Record, Misread> {
+    fn tuple(&mut self, lead: u64, first: Token, opens: bool) -> Result<Record, ParseError> {
         let has_keyword = self.lexer.keyword(first)? == b"ROW";
         let (start, bracket) = (first.start, if has_keyword { self.lexer.next()? } else { first });
-        if bracket.sort != Sort::Mark(b'(') {
-            return Misread::at(start, "no tuple follows a comma");
+        if bracket.kind != Kind::Mark(b'(') {
+            return ParseError::at(start, "no tuple follows a comma");
         } else if self.pass_brackets(start)? {
-            return Misread::at(start, "a bracket never closes");
+            return ParseError::at(start, "a bracket never closes");
         }
         let (end, next) = (self.lexer.at, self.lexer.next()?);
         let mut state = STATEMENT;
-        match (next.sort, &self.lexer.keyword(next)?[..]) {
-            (Sort::Mark(b','), _) => (self.lexer.at, state) = (end, TUPLE),
-            (Sort::End, _) => self.lexer.at = end,
-            (Sort::Mark(b';'), _) | (_, b"ON" | b"RETURNING" | b"AS") => {
+        match (next.kind, &self.lexer.keyword(next)?[..]) {
+            (Kind::Mark(b','), _) => (self.lexer.at, state) = (end, TUPLE),
+            (Kind::End, _) => self.lexer.at = end,
+            (Kind::Mark(b';'), _) | (_, b"ON" | b"RETURNING" | b"AS") => {
                 self.pass_statement(next)?
             }
-            _ => return Misread::at(next.start, "no comma or semicolon follows a tuple"),
+            _ => return ParseError::at(next.start, "no comma or semicolon follows a tuple"),
         }
         Ok(Record { lead, start, end, close: self.lexer.at, opens, state })
     }
@@ -182,7 +186,7 @@ impl Statements<'_> {
     fn copy(&mut self) -> Found {
         let (mut token, is_wanted) = self.head(&[b"FROM", b"TO"])?;
         let mut words = Vec::new();
-        while !matches!(token.sort, Sort::End | Sort::Mark(b';')) {
+        while !matches!(token.kind, Kind::End | Kind::Mark(b';')) {
             words.extend(self.lexer.word(token).ok().filter(|_| words.len() < 64));
             token = self.lexer.next()?;
         }
@@ -213,7 +217,7 @@ impl Statements<'_> {
                     Some((found, mark)) => {
                         (at, is_quoted) = (found + 1, is_quoted ^ (mark == b'"'))
                     }
-                    None if is_quoted => return Misread::at(start, "a quote never closes"),
+                    None if is_quoted => return ParseError::at(start, "a quote never closes"),
                     None => break cursor.size,
                 }
             };

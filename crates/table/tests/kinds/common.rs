@@ -8,7 +8,7 @@ use std::process::Command;
 
 use fastrand::Rng;
 use firstbad_search::rows::pieces::{Pieces, end_of, joined, piece_of, rows_before};
-use firstbad_table::{Dataset, Input, Kind, Place, Reading, Unread};
+use firstbad_table::{Dataset, Input, Kind, Place, Reading};
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
@@ -104,15 +104,11 @@ impl Code {
 }
 
 pub fn recognising() -> Reading {
-    let mut reading = Reading::default();
-    reading.recognises = true;
-    reading
+    Reading { recognises: true, ..Reading::default() }
 }
 
 pub fn reading_as(kind: Kind, table: Option<&str>) -> Reading {
-    let mut reading = Reading::default();
-    (reading.kind, reading.table) = (Some(kind), table.map(String::from));
-    reading
+    Reading { kind: Some(kind), table: table.map(String::from), ..Reading::default() }
 }
 
 pub struct Opened {
@@ -139,11 +135,8 @@ impl Opened {
         }
         let scratch = home.path().join("scratch");
         fs::create_dir(&scratch).unwrap();
-        match Input::open(&home.path().join(name)).unwrap().read(&scratch, reading) {
-            Ok(dataset) => Ok(Self { home, dataset }),
-            Err(Unread::Refused(error)) => Err(error.to_string()),
-            Err(Unread::Malformed(why)) => Err(why),
-        }
+        let read = Input::open(&home.path().join(name)).unwrap().read(&scratch, reading);
+        read.map(|dataset| Self { home, dataset }).map_err(|why| why.to_string())
     }
 
     pub fn new(name: &str, bytes: &[u8], reading: &Reading) -> Result<Self, String> {

@@ -104,6 +104,6 @@ fn a_part_without_records_stays_whole() {
         }
         // Where no part has any, the folder fares as a file does.
         let lines = Opened::among("d", &files[..1], &recognising()).unwrap();
-        assert!(lines.about.warnings[0].contains("read as lines"));
+        assert!(lines.about.warnings[0].to_string().contains("read as lines"));
     }
 }

@@ -40,7 +40,7 @@ pub enum Cause<'a> {
         is_uncounted: bool,
     },
     /// A document does not parse, in these words.
-    Malformed(&'a str),
+    Malformed(String),
     /// Every row that was tried of this part of a folder fails.
     PartFails(String),
 }

@@ -10,6 +10,7 @@ use firstbad_search::sets::{Item, Subset};
 use firstbad_verdict::Result;
 use firstbad_verdict::text::clipped;
 
+use super::super::listing::{ABSENT_MODE, LINK_MODE};
 use super::patch::{self, Hunk};
 use super::store::{Entry, Store, Written};
 
@@ -17,7 +18,6 @@ const TEXT_CHARS: usize = 4000;
 const WORD_BYTES: usize = 64 << 10;
 /// With so few lines between them, git would show two hunks as one.
 const NEAR_LINES: usize = 6;
-const LINK_MODE: &str = "160000";
 
 pub struct Changes {
     patch: Vec<u8>,
@@ -57,11 +57,15 @@ impl File {
 }
 
 fn exists(side: &Entry) -> bool {
-    side.mode != "000000"
+    side.mode != ABSENT_MODE
 }
 
 impl Changes {
-    pub fn read(store: &Store, tree: &str, is_wanted: &dyn Fn(&Path) -> bool) -> Result<Self> {
+    pub(super) fn read(
+        store: &Store,
+        tree: &str,
+        is_wanted: &dyn Fn(&Path) -> bool,
+    ) -> Result<Self> {
         let (listed, patch) = (store.diff(&["-z"], tree)?, store.diff(&patch::FORMAT, tree)?);
         let by_ids = patch::hunks_by_ids(&patch);
         let (mut files, mut items) = (Vec::new(), Vec::new());
@@ -120,39 +124,38 @@ impl Changes {
     }
 
     pub fn culprit(&self, item: usize) -> SetCulprit {
-        let ((file, hunks), mut culprit) = (self.parts(item), SetCulprit::default());
+        let ((file, hunks), change) = (self.parts(item), self.items[item].1);
         let [old, new] = &file.sides;
-        (culprit.name, culprit.change) = (self.name(item), self.items[item].1);
-        culprit.was = (old.path != new.path).then(|| old.path.display().to_string());
-        culprit.text = match culprit.change {
+        let was = (old.path != new.path).then(|| old.path.display().to_string());
+        let text = match change {
             Change::Mode => format!("old mode {}\nnew mode {}\n", old.mode, new.mode),
             _ => clipped(&String::from_utf8_lossy(self.text(hunks)), TEXT_CHARS),
         };
-        culprit
+        SetCulprit { name: self.name(item), text, change, was, ..SetCulprit::default() }
     }
 
+    /// What a search may know of each.
     pub fn items(&self) -> Vec<Item> {
         let item = |at: usize| {
-            let ((file, hunks), mut item) = (self.parts(at), Item::default());
-            item.paths =
-                file.sides.iter().rev().map(|side| side.path.display().to_string()).collect();
-            item.paths.dedup();
+            let ((file, hunks), is_hunk) = (self.parts(at), self.items[at].1 == Change::Hunk);
+            let mut paths =
+                Vec::from_iter(file.sides.iter().rev().map(|it| it.path.display().to_string()));
+            paths.dedup();
             let text = String::from_utf8_lossy(self.text(hunks));
             let (heading, lines) = text.split_once('\n').unwrap_or_default();
-            (item.surroundings, item.text) = (heading.to_owned(), lines.to_owned());
-            let is_hunk = self.items[at].1 == Change::Hunk;
+            let (mut surroundings, mut text) = (heading.to_owned(), lines.to_owned());
             // An error may name a file that is missing, or should be.
-            let named = if is_hunk { &mut item.surroundings } else { &mut item.text };
-            item.paths.iter().for_each(|path| named.extend([" ", path]));
-            if is_hunk && let Some(before) = file.hunks[..at - file.items.start].last() {
-                item.follows_closely = hunks[0].lines[0].start - before.lines[0].end <= NEAR_LINES;
-            }
-            item
+            let named = if is_hunk { &mut surroundings } else { &mut text };
+            paths.iter().for_each(|path| named.extend([" ", path]));
+            let is_near = |it: &Hunk| hunks[0].lines[0].start - it.lines[0].end <= NEAR_LINES;
+            let follows_closely =
+                is_hunk && file.hunks[..at - file.items.start].last().is_some_and(is_near);
+            Item { paths, follows_closely, text, surroundings }
         };
         (0..self.count()).map(item).collect()
     }
 
-    pub fn add_to(&self, add: &mut impl FnMut(&[u8])) {
+    pub(super) fn add_to(&self, add: &mut impl FnMut(&[u8])) {
         for file in &self.files {
             for Entry { path, mode, id } in &file.sides {
                 add(&[path.as_os_str().as_bytes(), mode.as_bytes(), id.as_bytes()].concat());
@@ -164,7 +167,7 @@ impl Changes {
     }
 
     /// The files that `subset` takes away, and those that it writes.
-    pub fn applied(&self, subset: &Subset) -> (Vec<&Entry>, Vec<Written>) {
+    pub(super) fn applied(&self, subset: &Subset) -> (Vec<&Entry>, Vec<Written>) {
         let (mut gone, mut written) = (Vec::new(), Vec::new());
         for file in &self.files {
             let ([old, new], items) = (&file.sides, file.items.clone());

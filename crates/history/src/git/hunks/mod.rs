@@ -10,12 +10,11 @@ mod work_tree;
 
 use std::path::{Path, PathBuf};
 
-use firstbad_results::SetCulprit;
-use firstbad_search::sets::{Item, Subset};
-use firstbad_verdict::text::inline;
-use firstbad_verdict::{Error, Events, Result};
+use firstbad_search::sets::Subset;
+use firstbad_verdict::{Events, Result};
 
 use super::Repository;
+use crate::error::HistoryError;
 use changes::Changes;
 use store::Store;
 
@@ -27,8 +26,8 @@ pub struct Hunks {
     pub newer: Option<String>,
     /// Whether the older one was taken as the newer one's first parent.
     pub is_one_commit: bool,
+    pub changes: Changes,
     store: Store,
-    changes: Changes,
 }
 
 impl Hunks {
@@ -50,19 +49,6 @@ impl Hunks {
         };
         let changes = Changes::read(&store, &tree, &is_wanted)?;
         Ok(Self { older, newer, is_one_commit, store, changes })
-    }
-
-    pub fn count(&self) -> usize {
-        self.changes.count()
-    }
-
-    pub fn culprit(&self, hunk: usize) -> SetCulprit {
-        self.changes.culprit(hunk)
-    }
-
-    /// What a search may know of each.
-    pub fn items(&self) -> Vec<Item> {
-        self.changes.items()
     }
 
     /// Gives `add` all that a journal knows them by.
@@ -102,14 +88,13 @@ fn ends(
     let commit = |end: &str| repository.commit(FLAG, if end.is_empty() { "HEAD" } else { end });
     match revision.split_once("..").filter(|_| !revision.starts_with(":/")) {
         Some((_, newer)) if newer.starts_with('.') => {
-            Err(Error::Usage(format!("write `{}` with two dots, as A..B", inline(revision))))
+            Err(HistoryError::ThreeDots(revision.into()).into())
         }
         Some((older, newer)) => Ok((Some(commit(older)?), Some(commit(newer)?), false)),
         None => match repository.commit(FLAG, revision)? {
-            id if repository.shallow_commits().contains(&id) => Err(Error::Input(format!(
-                "this shallow clone lacks the parent of {}; try `git fetch --deepen 1`",
-                inline(revision)
-            ))),
+            id if repository.shallow_commits().contains(&id) => {
+                Err(HistoryError::ParentCutOff(revision.into()).into())
+            }
             id => Ok((if_any(&format!("{id}^1"))?, Some(id), true)),
         },
     }

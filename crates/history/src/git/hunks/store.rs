@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use firstbad_process::{Chores, empty_directory};
-use firstbad_verdict::{Error, IoContext, Result};
+use firstbad_process::empty_directory;
+use firstbad_verdict::{IoContext, Result};
 
 use super::super::{Git, Repository};
+use crate::error::HistoryError;
 
 const ACTION: &str = "make the private repository";
 const INDEX: &str = "GIT_INDEX_FILE";
@@ -57,8 +58,8 @@ impl Store {
         // What is fetched lands here, and what LFS stores beside it.
         template.borrow_from(&git_dir.join("objects"));
 
-        let git = repository.git.private(folder, &template.private, &Chores::default());
-        let (git, index) = (git.without_chores(), folder.join("index"));
+        let git = repository.git.private(folder, &template.private, None);
+        let index = folder.join("index");
         let reader = git.for_objects(&git_dir);
         let writer = git.offline().with("GIT_OBJECT_DIRECTORY", &objects);
         let listing = older.map(|older| reader.run(["ls-tree", "-r", "-z", older])).transpose()?;
@@ -85,8 +86,9 @@ impl Store {
             let size: usize = str::from_utf8(header).ok()?.trim_end().parse().ok()?;
             Some(rest.split_off(..=size)?[..size].to_vec())
         };
-        let lacking = |id| Error::Input(format!("the repository lacks the object {id}"));
-        ids.iter().map(|id| next().ok_or_else(|| lacking(id))).collect()
+        ids.iter()
+            .map(|&id| next().ok_or_else(|| HistoryError::MissingObject(id.into()).into()))
+            .collect()
     }
 
     /// It has the folder `work` to itself.

@@ -5,11 +5,11 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use firstbad_verdict::text::inline;
-use firstbad_verdict::{Error, Events, Result};
+use firstbad_verdict::{Events, Result};
 
 use super::super::{Repository, places};
 use super::store::{Entry, Store};
+use crate::error::{HistoryError, HistoryWarning};
 
 /// What `git add --all` would stage, of the paths that are wanted.
 pub fn snapshot(
@@ -18,20 +18,16 @@ pub fn snapshot(
     is_wanted: &dyn Fn(&Path) -> bool,
     events: &Events,
 ) -> Result<String> {
-    let bare = "this repository has no work tree, and so no uncommitted changes; name a commit";
-    let top = repository.work_tree().ok_or_else(|| Error::Input(bare.to_owned()))?;
+    let top = repository.work_tree().ok_or(HistoryError::NoWorkTree)?;
     let mut paths = BTreeSet::from_iter(repository.changed_paths("--untracked-files=all")?);
     paths.retain(|path| is_wanted(path));
     let is_there =
         |path: &Path| places::is_inside(top, path) && top.join(path).symlink_metadata().is_ok();
     for inner in paths.iter().filter(|it| is_there(it) && top.join(it).join(".git").exists()) {
-        events.warn(format!(
-            "{} is a repository of its own, so the changes in its files are no part of the search",
-            inline(&inner.to_string_lossy())
-        ));
+        events.warn(HistoryWarning::InnerRepository(inner.clone()));
     }
     if !repository.git.run(["ls-files", "--unmerged", ":/"])?.is_empty() {
-        events.warn("some files are unmerged, and any conflict markers in them count as changes");
+        events.warn(HistoryWarning::Unmerged);
     }
     let older = Vec::from_iter(files_of(&store.listing).filter(|it| paths.contains(&it.path)));
     let (kept, gone): (Vec<_>, Vec<_>) = older.iter().partition(|file| is_there(&file.path));
@@ -41,7 +37,7 @@ pub fn snapshot(
     let blobs: String = blobs.map(|file| format!("{}\n", file.id)).collect();
     let pack = store.objects.join("pack/older");
     let copy = ["pack-objects".as_ref(), "-q".as_ref(), "--window=0".as_ref(), pack.as_os_str()];
-    store.reader.fed::<&OsStr>(copy, blobs.as_bytes())?;
+    store.reader.fed(copy, blobs.as_bytes())?;
 
     let draft = store.draft(&store.objects.with_file_name("work-tree"))?;
     draft.remove(gone.into_iter())?;

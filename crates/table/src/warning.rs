@@ -1,0 +1,92 @@
+//! Signs that a loader may see other rows than we do. Most name the flag that helps.
+
+use firstbad_verdict::Warning;
+use firstbad_verdict::text::{count, inline, shell_line};
+
+use crate::error::Unfit;
+use crate::reading::Kind;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum TableWarning {
+    #[error("in {}, {}", inline(.0), .1)]
+    InPart(String, Box<Self>),
+    #[error("the file looks like {}, but is read as {}; --records {} cuts it into its records",
+        kind.name(), if *is_one_row { "one row of JSON Lines" } else { "lines" }, kind.word())]
+    LooksLike { kind: Kind, is_one_row: bool },
+    #[error("the file {0}, so it is read as lines")]
+    ReadAsLines(Unfit),
+    #[error(
+        "line 1 only names the separator, but is taken for the header; if line 2 is the header, \
+         use --header-rows 2"
+    )]
+    SeparatorLine,
+    #[error("line {} is taken for the header, below a title of {}, but {}; if line {first} is the \
+        header, use --header-rows {first} (or --header-rows {title} for a title and no header)",
+        title + 1, count(*title, "line"),
+        if *is_like_row { "that header looks like a row" } else { "that title looks like data" })]
+    FalseTitle { title: usize, first: usize, is_like_row: bool },
+    #[error(
+        "line {0} may be the real header, below a title, but counts as a row; if it is, use \
+         --header-rows {0}"
+    )]
+    TitleOfOneColumn(usize),
+    #[error("the header has {}, and most rows have {usual}; if the real header comes later, say \
+        how many lines come before row 1 with --header-rows {}",
+        count(*cells, "cell"), better.map_or("N".to_owned(), |line| line.to_string()))]
+    NarrowHeader { cells: usize, usual: usize, better: Option<usize> },
+    #[error("line {0} looks like the real header, below a title; if it is, use --header-rows {0}")]
+    LaterHeader(usize),
+    #[error(
+        "row 1 has no figures, unlike the rows after it; if it is part of the header, use \
+         --header-rows {0}"
+    )]
+    LongerHeader(usize),
+    #[error("the header looks like a row; if the file has none, use --header-rows {0}")]
+    NoHeader(usize),
+    #[error("the cells seem to be divided by another character than a comma, semicolon, tab or \
+        bar; try --delimiter {}", shell_line([.0.escape_ascii().to_string()]))]
+    RareDelimiter(u8),
+    #[error(
+        "line {0} has a backslash before a quote; if that is how the file escapes quotes, use \
+         --escape '\\'"
+    )]
+    Backslash(u64),
+    #[error("a quote never closes in the row at line {line}{}. The row is taken to end with that \
+        quote's line, but a loader may read on and fail at a later row. If quotes mean nothing in \
+        this file, use --lines",
+        if *others > 0 { format!(" (and in {})", count(*others, "later row")) } else { "".into() })]
+    UnclosedQuote { line: u64, others: usize },
+    #[error(
+        "the row at line {line} spans {lines} lines, where nearly every other takes one. A stray \
+         quote may have joined several rows; if quotes mean nothing in this file, use --lines"
+    )]
+    LongRow { line: u64, lines: u64 },
+    #[error(
+        "in the row at line {0}, a quote opens after a space and does not close on its line. It is \
+         taken as plain text, so each line is a row. If the loader skips such spaces, the culprit \
+         may be half a row, or its number too high; go by its line, or search a copy without the \
+         spaces"
+    )]
+    PaddedQuote(u64),
+    #[error("the last {} like a footer. A loader that skips or checks a footer does so to the end \
+        of each fragment too, and then the wrong row is blamed; if yours does, use --footer-rows \
+        {rows}", if *rows == 1 { "row looks".to_owned() } else { format!("{rows} rows look") })]
+    Footer { rows: usize },
+    #[error(
+        "row {0} is the first of a file whose header is not that of the file before; the fault may \
+         be in the header"
+    )]
+    OtherHeader(usize),
+    #[error("the array \"{}\" has one element for each row, and stays whole in every fragment. If \
+        the loader pairs them, every fragment fails for that, and the answer is wrong: save the \
+        file as one array of records (in pandas, orient=\"records\")", inline(.0))]
+    PairedArray(String),
+    #[error(
+        "in what was written, rows have moved up, and the formulas that refer to them are as they \
+         were; use the values that the sheet holds, and do not have them computed again"
+    )]
+    StaleFormulas,
+}
+
+impl Warning for TableWarning {}
+impl Warning for &TableWarning {}
