@@ -1,9 +1,8 @@
 //! All the rows of an input, which is one file or the parts in a folder, and its fragments.
 
 use std::ffi::OsString;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use firstbad_process::{OutputFile, signals};
@@ -14,6 +13,7 @@ use firstbad_verdict::Result;
 use crate::ascii::Ascii;
 use crate::cells::{Cells, Patch};
 use crate::data::{OrSignal, Store};
+use crate::draft::Draft;
 use crate::packing::{Codec, Effort};
 use crate::part::{Packing, Part};
 use crate::sink::Chunk;
@@ -204,7 +204,10 @@ impl Dataset {
         {
             patch = Some((self.part_of(swap.row), own.with(&other, &swap.columns)));
         }
-        let written = self.write_at(pieces, patch.as_ref(), Effort::ForProbe, to);
+        let written = self.write_files(pieces, patch.as_ref(), Effort::ForProbe, |within| {
+            let path = if self.is_folder() { &to.join(within) } else { to };
+            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(path))
+        });
         self.check_unchanged()?;
         written.or_signal("write a fragment in the scratch directory (see --work-dir) at", to)
     }
@@ -223,32 +226,27 @@ impl Dataset {
     }
 
     fn save_folder(&self, pieces: &[Pieces], path: &Path) -> io::Result<()> {
-        let mut draft = tempfile::Builder::new();
-        draft.prefix(".firstbad-").permissions(Permissions::from_mode(0o777));
-        let draft = draft.tempdir_in(path.parent().unwrap_or(path))?;
-        self.write_at(pieces, None, Effort::ForUser, draft.path())?;
-        fs::rename(draft.path(), path)
+        let draft = Draft::new(&self.path, path)?;
+        self.write_files(pieces, None, Effort::ForUser, |within| draft.create(within))?;
+        draft.finish()
     }
 
-    fn write_at(
+    /// `create` is given each file's path within the folder.
+    fn write_files(
         &self,
         pieces: &[Pieces],
         patch: Option<&(usize, Patch)>,
         effort: Effort,
-        to: &Path,
+        create: impl Fn(&Path) -> io::Result<File>,
     ) -> io::Result<u64> {
-        let create = |within: Option<&PathBuf>| {
-            let path = within.map_or(to.to_owned(), |within| to.join(within));
-            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(path))
-        };
         let mut size = 0;
         for (number, part) in self.parts.iter().enumerate() {
             let patch = patch.filter(|it| it.0 == number).map(|it| &it.1);
-            let file = create(part.path.as_ref())?;
+            let file = create(part.path.as_deref().unwrap_or(Path::new("")))?;
             size += part.write(&part.share(pieces), patch, effort, file)?;
         }
         for within in &self.kept_whole {
-            io::copy(&mut File::open(self.path.join(within))?, &mut create(Some(within))?)?;
+            io::copy(&mut File::open(self.path.join(within))?, &mut create(within)?)?;
         }
         Ok(size)
     }

@@ -7,6 +7,7 @@ mod cursor;
 mod data;
 mod dataset;
 mod delimited;
+mod draft;
 mod error;
 mod folder;
 mod foreign;

@@ -1,6 +1,8 @@
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::path::Path;
 
+use firstbad_process::OutputFile;
 use firstbad_search::rows::pieces::{Pieces, piece_of};
 use firstbad_table::{Kind, Place};
 
@@ -106,4 +108,40 @@ fn a_part_without_records_stays_whole() {
         let lines = Opened::among("d", &files[..1], &recognising()).unwrap();
         assert!(lines.about.warnings[0].to_string().contains("read as lines"));
     }
+}
+
+#[test]
+fn a_saved_folder_is_no_more_readable_than_its_source() {
+    let files: [(_, &[u8]); 4] = [
+        ("d/a.csv", b"a\n1\n"),
+        ("d/x/y/b.csv", b"a\n2\n"),
+        ("d/x/c.csv", b"a\n3\n"),
+        ("d/_OK", b""),
+    ];
+    let folder = Opened::among("d", &files, &recognising()).unwrap();
+    let [source, saved] = ["d", "saved"].map(|name| folder.home.path().join(name));
+    let allowed_by_umask = source.metadata().unwrap().mode() & 0o777;
+    // Only root can give a file any group, and then the copy gets that group too.
+    let _ = chown(source.join("a.csv"), None, Some(54321));
+    let modes = [
+        ("a.csv", 0o640, 0o640),
+        ("_OK", 0o400, 0o400),
+        ("x/c.csv", 0o777, 0o666),
+        ("x/y/b.csv", 0o600, 0o600),
+        ("x/y", 0o700, 0o700),
+        ("x", 0o550, 0o750),
+        ("", 0o710, 0o710),
+    ];
+    for (name, mode, _) in modes {
+        fs::set_permissions(source.join(name), Permissions::from_mode(mode)).unwrap();
+    }
+    folder.save(&[folder.whole()], &source, &OutputFile::Regular(saved.clone())).unwrap();
+    fs::set_permissions(source.join("x"), Permissions::from_mode(0o700)).unwrap();
+    for (name, _, mode) in modes {
+        let [old, new] = [&source, &saved].map(|top| top.join(name).metadata().unwrap());
+        assert_eq!((new.mode() & 0o777, new.gid()), (mode & allowed_by_umask, old.gid()), "{name}");
+    }
+    assert_eq!(fs::read(saved.join("x/y/b.csv")).unwrap(), b"a\n2\n");
+    // Beside these two there is only the scratch folder, and no draft.
+    assert_eq!(fs::read_dir(folder.home.path()).unwrap().count(), 3);
 }
