@@ -25,6 +25,11 @@ pub enum FrontError {
          result that --out wrote"
     )]
     NoLastSearch,
+    #[error(
+        "there is no git repository here that can be read; go into one, or search a folder or a \
+         list with `firstbad build`\n{0}"
+    )]
+    NoRepository(String),
 }
 
 impl firstbad_verdict::Refusal for FrontError {

@@ -14,6 +14,7 @@ use firstbad_history::{Builds, GitOptions, HistoryError};
 use firstbad_verdict::text::{inline, some_of};
 use firstbad_verdict::{Error, Events, Result};
 
+use crate::messages::FrontError;
 use crate::{anchors, search_paths};
 
 const MOST_NAMED: usize = 3;
@@ -72,10 +73,9 @@ pub fn adapt(
 /// Git's own words stay, since it may have refused a repository that is there.
 fn outside_a_repository(error: GitError) -> Error {
     match error {
-        GitError::Refused(HistoryError::NoRepository { why, .. }) => Error::Input(format!(
-            "there is no git repository here that can be read; go into one, or search a folder or \
-             a list with `firstbad build`\n{why}"
-        )),
+        GitError::Refused(HistoryError::NoRepository { why, .. }) => {
+            FrontError::NoRepository(why.to_string()).into()
+        }
         error => error.into(),
     }
 }

@@ -53,7 +53,7 @@ impl List {
     }
 
     /// `why` completes "the list …".
-    pub fn refusal(&self, why: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+    pub fn refusal(&self, why: impl std::error::Error + Send + Sync + 'static) -> Error {
         HistoryError::List(self.shown.clone(), why.into()).into()
     }
 

@@ -11,6 +11,7 @@ use firstbad_verdict::Result;
 use firstbad_verdict::text::inline;
 
 use crate::items::{Given, Items, PART, as_file, file_named, too_many};
+use crate::messages::ListFlaw;
 use crate::options::MOST_ITEMS;
 
 pub struct Lines {
@@ -27,16 +28,14 @@ impl Lines {
             let advice = like.map_or("give one of its lines, whole".to_owned(), |(line, _)| {
                 format!("did you mean `{}`?", inline(line))
             });
-            return Err(
-                list.refusal(format!("has no line `{}` for --last; {advice}", inline(last)))
-            );
+            return Err(list.refusal(ListFlaw::NoLast { last: inline(last).into(), advice }));
         }
         let before = list.lines().take_while(|(line, _)| Some(*line) != last);
         let lines =
             list.distinct(before, MOST_ITEMS, || too_many(list.shown.display(), "items"))?;
         match (lines.is_empty(), last) {
-            (true, None) => Err(list.refusal("has no items; put each on a line of its own")),
-            (true, Some(_)) => Err(list.refusal("has no items before the one that --last names")),
+            (true, None) => Err(list.refusal(ListFlaw::Empty)),
+            (true, Some(_)) => Err(list.refusal(ListFlaw::LastIsFirst)),
             _ => Ok(Self { file: file.into(), lines, last: last.map(str::to_owned) }),
         }
     }

@@ -40,6 +40,21 @@ impl firstbad_verdict::Refusal for SetError {
     }
 }
 
+/// Each completes "the list …".
+#[derive(Debug, thiserror::Error)]
+pub enum ListFlaw {
+    #[error("has no line `{last}` for --last; {advice}")]
+    NoLast { last: String, advice: String },
+    #[error("has no items; put each on a line of its own")]
+    Empty,
+    #[error("has no items before the one that --last names")]
+    LastIsFirst,
+    #[error("has a quote on line {0} that never closes")]
+    OpenQuote(usize),
+    #[error("names `{name}` twice, on lines {earlier} and {line}; keep one")]
+    Repeated { name: String, earlier: usize, line: usize },
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum SetWarning {
     #[error("--repro was not written, since nothing was found")]

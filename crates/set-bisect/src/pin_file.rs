@@ -7,6 +7,7 @@ use firstbad_verdict::Result;
 use firstbad_verdict::text::inline;
 
 use crate::items::too_many;
+use crate::messages::ListFlaw;
 use crate::options::MOST_ITEMS;
 
 pub struct PinFile {
@@ -44,14 +45,13 @@ impl PinFile {
                 open.take_if(|quote| closes(more, *quote));
             }
             if open.is_some() && !is_comment {
-                return Err(list.refusal(format!("has a quote on line {number} that never closes")));
+                return Err(list.refusal(ListFlaw::OpenQuote(number)));
             }
             let pin = Pin::of(&text);
             if let Some(Pin { name, key, .. }) = &pin {
                 if let Some(earlier) = places.insert(key.clone(), entries.len()) {
-                    let (name, earlier) = (inline(name), numbers[earlier]);
-                    let why = format!("names `{name}` twice, on lines {earlier} and {number}");
-                    return Err(list.refusal(format!("{why}; keep one")));
+                    let (name, earlier) = (inline(name).into(), numbers[earlier]);
+                    return Err(list.refusal(ListFlaw::Repeated { name, earlier, line: number }));
                 } else if places.len() > MOST_ITEMS {
                     return Err(too_many(list.shown.display(), "names"));
                 }
