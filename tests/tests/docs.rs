@@ -248,7 +248,7 @@ fn the_reference_has_every_key_of_every_result() {
 #[test]
 fn every_link_in_the_manual_leads_somewhere() {
     let pages = pages().map(|name| project().join("docs").join(name));
-    for path in pages.chain([project().join("README.md")]) {
+    for path in pages.chain(["README.md", "CHANGELOG.md"].map(|name| project().join(name))) {
         for link in std::fs::read_to_string(&path).unwrap().split("](").skip(1) {
             let link = link.split(')').next().unwrap();
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
