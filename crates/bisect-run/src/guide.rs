@@ -11,7 +11,7 @@ use firstbad_search::prior::{Focus, Guided, Prior, Words};
 use firstbad_search::{Observation, Stretch, Verdict, Watched, Watcher};
 use firstbad_verdict::Result;
 use firstbad_verdict::text::count;
-use firstbad_words::prior::line;
+use firstbad_words::history::prior as line;
 
 use crate::reader::Reader;
 

@@ -6,8 +6,7 @@ use firstbad_cli::flags::{
     TIMEOUT, WORK_DIR,
 };
 use firstbad_cli::{Flag, Request};
-use firstbad_results::{BisectResult, Commit};
-use firstbad_words::SearchView;
+use firstbad_results::{BisectResult, Case, Commit};
 
 /// With those of numbers, these say what the test is and where it runs.
 const SHARED: [Flag; 11] = [
@@ -26,10 +25,10 @@ const SHARED: [Flag; 11] = [
 
 /// Why the test of this search cannot judge hunks, if it cannot.
 pub fn obstacle(result: &BisectResult) -> Option<&'static str> {
-    let search = SearchView::new(result);
+    let search = Case::from(result);
     let judge = result.origin.settings.as_ref().map(|settings| &settings.judge);
     Some(match judge {
-        _ if !search.names.is_git => "was not about commits",
+        _ if !search.is_git() => "was not about commits",
         _ if result.find_fix => "looked for a fix",
         _ if search.is_by_hand() => "was by hand",
         _ if search.is_noisy() => "had a test that no single run decides",

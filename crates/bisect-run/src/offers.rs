@@ -7,10 +7,10 @@ use firstbad_cli::flags::{
 };
 use firstbad_cli::{EXIT_ZERO, Flag, OUT, QUIET, Request, VERBOSE};
 use firstbad_engine::{Finish, Testbed};
-use firstbad_results::{BisectResult, BisectStatus, HistoryInfo};
+use firstbad_results::{BisectResult, BisectStatus, Case, HistoryInfo};
 use firstbad_verdict::Error;
 use firstbad_verdict::text::shell_line;
-use firstbad_words::{NextStep, SearchView, history};
+use firstbad_words::NextStep;
 
 use crate::{Options, Outcome, hunks};
 
@@ -21,13 +21,13 @@ const NOT_FOR_A_REPEAT: [Flag; 7] =
 
 /// Each with its purpose.
 pub fn offers(outcome: &Outcome, options: &Options, request: &Request) -> Vec<String> {
-    let (result, search) = (&outcome.result, SearchView::new(&outcome.result));
+    let (result, search) = (&outcome.result, Case::from(&outcome.result));
     let is_kept =
         options.testbed.probes.memory.is_some() || options.testbed.probes.journal.is_some();
     let ran_out_of_probes = matches!(outcome.finish, Ok(Finish::OutOfProbes));
     let is_interrupted = matches!(outcome.finish, Err(Error::Cancelled));
-    let usual = history::next_step(&search, ran_out_of_probes, outcome.hints.has_broken_down);
-    let step = match (search.status, usual) {
+    let usual = NextStep::after_history(result, ran_out_of_probes, outcome.hints.has_broken_down);
+    let step = match (result.status(), usual) {
         _ if matches!(outcome.finish, Ok(Finish::Quit)) => is_kept.then_some(NextStep::Resume),
         (BisectStatus::Aborted, None)
             if is_interrupted && options.testbed.probes.memory.is_some() =>
@@ -47,10 +47,13 @@ pub fn offers(outcome: &Outcome, options: &Options, request: &Request) -> Vec<St
     };
     let step = step.filter(|step| !options.is_by_hand() || suits_a_person(step));
     let is_older = |info: &HistoryInfo| {
-        result.runs.iter().any(|run| info.older.contains(&run.name) && run.verdict == search.new)
+        result
+            .runs
+            .iter()
+            .any(|run| info.older.contains(&run.name) && run.verdict == result.states()[1])
     };
-    let may_be_older = search.status == BisectStatus::NoBoundary
-        && search.names.is_git
+    let may_be_older = result.status() == BisectStatus::NoBoundary
+        && search.is_git()
         && !options.is_noisy()
         && result.history.as_ref().is_some_and(is_older);
     let further = (may_be_older && step != Some(NextStep::CopyFiles)).then_some(NextStep::LookBack);
@@ -70,11 +73,11 @@ fn command(
     options: &Options,
     request: &Request,
 ) -> Option<String> {
-    let (result, search) = (&outcome.result, SearchView::new(&outcome.result));
+    let (result, search) = (&outcome.result, Case::from(&outcome.result));
     let (Testbed { history, probes, .. }, info) = (&options.testbed, result.history.as_ref()?);
     let is_bounded = history.looks_back && !history.older.is_empty();
     let between = |older: &[String], newer: &str| {
-        request.between(older, search.names.short(newer), result.direction())
+        request.between(older, search.short(newer), result.direction())
     };
     let witness = || Some(&result.runs[outcome.witness.as_ref()?.0].name);
     // A search that is to go on must not forget. A journal is refused once the test has other files.
@@ -83,21 +86,24 @@ fn command(
         files.fold(request.without(&[FRESH]), |it, file| it.without(&JOURNALS).and(COPY, file));
     let next = match step {
         NextStep::ShowCommit if request.is_subcommand() => {
-            return Some(shell_line(["git", "show", search.names.short(search.after?)]));
+            return Some(shell_line(["git", "show", search.short(result.culprit()?)]));
         }
         NextStep::ShowCommit => {
-            return Some(shell_line(["git", "-C", &info.source, "show", search.after?]));
+            return Some(shell_line(["git", "-C", &info.source, "show", result.culprit()?]));
         }
         NextStep::FindHunks if request.is_subcommand() && probes.memory.is_some() => {
             request.bare("hunk")
         }
-        NextStep::FindHunks => hunks::request(request, Some(search.names.short(search.after?))),
+        NextStep::FindHunks => hunks::request(request, Some(search.short(result.culprit()?))),
         NextStep::ReportBug => request.bare("report"),
         NextStep::Verify => {
             let shared = [HISTORY, JUDGE, NUMBERS, GIT_ONLY, MANY_PROBES].map(|group| group.flags);
             let verify = request.for_tool("verify", "verify").only(&shared.concat());
             let older = info.older.first().filter(|_| result.looked_back);
-            older.into_iter().fold(verify, |it, end| it.and(GOOD, end)).and(BOUNDARY, search.after?)
+            older
+                .into_iter()
+                .fold(verify, |it, end| it.and(GOOD, end))
+                .and(BOUNDARY, result.culprit()?)
         }
         NextStep::AsFlaky if result.looked_back => {
             pinned(result, request)?.without(&[CONFIRM]).and(FLAKY, "")
@@ -107,9 +113,7 @@ fn command(
         NextStep::MoreProbes => again.with(MAX_PROBES, (result.probe_count * 2).to_string()),
         NextStep::RetryUnknown => again.with(RETRY_UNKNOWN, ""),
         NextStep::ShowOutput => again.without(&[QUIET]).with(VERBOSE, ""),
-        NextStep::RepeatProbe
-            if request.implies(&GIT) || result.looked_back && search.names.is_git =>
-        {
+        NextStep::RepeatProbe if request.implies(&GIT) || result.looked_back && search.is_git() => {
             let repeat = between(&[], witness()?).without(&NOT_FOR_A_REPEAT).without(&[ENDS]);
             repeat.and(VERBOSE, "").and(MAX_PROBES, "1")
         }
@@ -123,12 +127,9 @@ fn command(
             if request.is_subcommand() { repeat.and(FRESH, "") } else { repeat }
         }
         // A person's answers are kept for these ends, and `HEAD` may have moved by tomorrow.
-        NextStep::Resume if search.is_by_hand() && search.names.is_git && !is_bounded => {
+        NextStep::Resume if search.is_by_hand() && search.is_git() && !is_bounded => {
             let older = info.older.iter().filter(|_| !history.looks_back);
-            between(
-                &Vec::from_iter(older.map(|end| search.names.short(end).to_owned())),
-                &info.newer,
-            )
+            between(&Vec::from_iter(older.map(|end| search.short(end).to_owned())), &info.newer)
         }
         _ => again,
     };

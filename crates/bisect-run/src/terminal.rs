@@ -2,9 +2,10 @@
 
 use firstbad_cli::{Request, console};
 use firstbad_engine::terminal::Told;
+use firstbad_results::Case;
 use firstbad_verdict::text::{count, excerpt, inline};
 use firstbad_verdict::{Result, Verdict};
-use firstbad_words::{SearchView, history};
+use firstbad_words::summary;
 
 use crate::{Options, Outcome, Person, Question, Reply, offers};
 
@@ -15,18 +16,18 @@ pub fn search(options: &Options, request: &Request) -> Result<Outcome> {
     let request = &request.masked(&outcome.secrets);
     let pinned = offers::pinned(&outcome.result, &request.for_anyone());
     outcome.result.pinned_command = pinned.map(|it| it.words()).unwrap_or_default();
-    let search = SearchView::new(&outcome.result);
-    let mut particulars = history::particulars(&search);
+    let (case, mut output) = (Case::from(&outcome.result), Vec::new());
     if let Some((place, failure)) = outcome.witness.as_ref().filter(|_| !options.is_by_hand()) {
         let run = &outcome.result.runs[*place];
-        let lead = inline(&format!("{} ({})", search.names.short(&run.name), run.reason));
-        particulars.push(format!(
+        let lead = inline(&format!("{} ({})", case.short(&run.name), run.reason));
+        output.push(format!(
             "{lead} printed:\n{}",
             excerpt(&failure.quote(OUTPUT_LINES), OUTPUT_LINES)
         ));
     }
     let offers = offers::offers(&outcome, options, request);
-    outcome.tell(Told { answer: Some(history::line(&search)), particulars, offers });
+    let (answer, particulars) = summary(&case, output, console::is_quiet());
+    outcome.tell(Told { answer: Some(answer), particulars, offers });
     Ok(outcome)
 }
 

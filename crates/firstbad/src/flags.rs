@@ -11,9 +11,9 @@ use firstbad_cli::flags::{BAD, GIT, GOOD, HIST, INPUT, LIST};
 use firstbad_cli::{Misuse, Request};
 use firstbad_engine::toolchains::shell::through_shell;
 use firstbad_report::flags::{DIR, RESULTS};
+use firstbad_results::Case;
 use firstbad_set_bisect::ITEMS_MARK;
 use firstbad_verdict::{Error, IoContext, Result};
-use firstbad_words::SearchView;
 
 use crate::messages::FrontError;
 use crate::state::{Remembered, State};
@@ -113,10 +113,10 @@ fn with_last_test(typed: &Request) -> Result<Request> {
     if let Some(why) = hunks::obstacle(&last) {
         return Err(refuse(&format!("the last search here {why}")));
     }
-    let search = SearchView::new(&last);
+    let search = Case::from(&last);
     let is_named = !typed.operands().is_empty() || typed.has(&HUNKS) || typed.has(&UNCOMMITTED);
-    let culprit = search.culprit().filter(|_| !is_named).map(|id| search.names.short(id));
-    if culprit.is_none() && !is_named && !search.has_old_newer_end() {
+    let culprit = search.culprit().filter(|_| !is_named).map(|id| search.short(id));
+    if culprit.is_none() && !is_named && !last.has_old_newer_end() {
         return Err(refuse("the last search here found no commit"));
     }
     let earlier = if earlier.is_empty() { &last.origin.command } else { &earlier };

@@ -9,7 +9,6 @@ use etcetera::BaseStrategy;
 use firstbad_engine::Identity;
 use firstbad_results::{BisectResult, SetResult, VerifyResult};
 use firstbad_verdict::{Error, IoContext, Result};
-use firstbad_words::SearchView;
 use serde::{Deserialize, Serialize};
 
 use crate::messages::FrontError;
@@ -100,7 +99,7 @@ impl State {
 
     /// Keeps `result` beside the last search if that blamed `build`, and else in its place.
     fn keep_about(&self, build: Option<&str>, kind: &str, result: &impl Serialize) -> Result<()> {
-        let is_blamed = |search: Remembered| SearchView::new(&search.result).culprit() == build;
+        let is_blamed = |search: Remembered| search.result.culprit() == build;
         match build.is_some() && self.last_search().is_some_and(is_blamed) {
             true => self.keep_at(&self.result_here()?.with_extension(kind), result),
             false => self.keep(result),

@@ -13,7 +13,6 @@ use firstbad_set_bisect::Source;
 use firstbad_verdict::secrets::Secrets;
 use firstbad_verdict::text::inline;
 use firstbad_verdict::{Exit, Result};
-use firstbad_words::{SearchView, rows};
 
 use crate::messages::FrontWarning;
 use crate::state::{Remembered, State};
@@ -50,21 +49,21 @@ fn search(mut options: firstbad_bisect_run::Options, request: &Request) -> Resul
     let has_changes = work_tree::adapt_history(&mut options.testbed, &console::events())?;
     let state = open_state(&mut options.testbed.probes, request);
     let outcome = firstbad_bisect_run::terminal::search(&options, request)?;
-    let (result, search) = (&outcome.result, SearchView::new(&outcome.result));
+    let result = &outcome.result;
     let is_head_good = options.testbed.history.newer.as_deref().is_none_or(|it| it == "HEAD")
-        && search.has_old_newer_end();
+        && result.has_old_newer_end();
     if has_changes && is_head_good {
         let command = match hunks::obstacle(result) {
             None => hunks::request(&request.masked(&outcome.secrets), None).to_string(),
             Some(_) => "git diff HEAD".to_owned(),
         };
-        let old = search.old;
+        let old = result.states()[0];
         console::note(format!(
             "\nHEAD itself is {old}, so look at your uncommitted changes:\n  {command}"
         ));
     }
     keep(state, |state| state.keep(&Remembered { result, typed: request.typed.clone() }));
-    deliver(&outcome, request, search.culprit())
+    deliver(&outcome, request, result.culprit())
 }
 
 fn row(mut request: Request) -> Result<Exit> {
@@ -119,7 +118,7 @@ fn deliver<R: Stored, H>(
 
 /// A blank line is no row, and the number that it is counted with is an innocent row's.
 fn bad_rows(result: &RowResult) -> Vec<String> {
-    let blamed = rows::blamed(result).into_iter().zip(rows::blanks(result));
+    let blamed = result.blamed().into_iter().zip(result.blanks());
 
     blamed.filter(|(_, is_blank)| !is_blank).map(|(row, _)| row.to_string()).collect()
 }

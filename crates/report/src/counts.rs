@@ -1,8 +1,8 @@
 //! `probe_count.json` and `summary.json`. Their keys are fixed.
 
-use firstbad_results::FORMAT;
+use firstbad_results::{Case, FORMAT, Status};
 use firstbad_search::halvings;
-use firstbad_words::{clipped, sets};
+use firstbad_words::clipped;
 use serde_json::json;
 
 use crate::findings::Findings;
@@ -16,25 +16,22 @@ pub fn probe_counts(findings: &Findings) -> String {
         let halved = candidates.map(halvings);
         json!({"candidates": candidates, "sequential_worst": candidates, "bisect_worst": halved})
     };
-    let (search, rows) = (findings.search.as_ref(), findings.rows);
-    let mut counts = json!({
-        "history": worst(search.and_then(|search| search.candidates())),
-        "rows": worst(rows.map(|rows| rows.rows)),
-        "million": worst(Some(MILLION)),
-    });
-    counts["history"]["measured"] = json!(search.map(|search| search.result.probe_count));
-    counts["rows"]["measured"] = json!(rows.map(|rows| rows.probe_count));
-    format!("{counts:#}\n")
+    let measured = |case: Option<&Case>| {
+        let mut counts = worst(case.and_then(Case::candidates));
+        counts["measured"] = json!(case.map(|case| case.probe_count));
+        counts
+    };
+    let [history, rows] = [&findings.history, &findings.rows].map(|case| measured(case.as_ref()));
+    format!("{:#}\n", json!({"history": history, "rows": rows, "million": worst(Some(MILLION))}))
 }
 
 pub fn summary(findings: &Findings) -> String {
-    let (search, rows) = (findings.search.as_ref(), findings.rows);
-    let result = search.map(|search| search.result);
-    let unknown = (search.is_some() || findings.check.is_some()).then(|| findings.unknown_builds());
+    let (result, rows) = (findings.results.bisect.as_ref(), findings.results.rows.as_ref());
+    let unknown = (result.is_some() || findings.check.is_some()).then(|| findings.unknown_builds());
     let mut summary = json!({
         "format": FORMAT,
-        "status": search.map(|search| search.status),
-        "revisions": search.and_then(|search| search.builds),
+        "status": result.map(|result| result.status()),
+        "revisions": findings.history.as_ref().and_then(|search| search.size),
         "first_bad": result.map(|result| &result.first_bad),
         "last_good": result.map(|result| &result.last_good),
         "first_good": result.map(|result| &result.first_good),
@@ -51,9 +48,9 @@ pub fn summary(findings: &Findings) -> String {
     if let Some(keys) = summary.as_object_mut().filter(|_| result.is_none_or(|it| !it.find_fix)) {
         keys.retain(|key, _| key != "first_good" && key != "last_bad");
     }
-    if let Some(set) = findings.set {
-        let first = sets::causes_first(set).into_iter().take(MOST_CULPRITS);
-        summary["set_status"] = json!(sets::status(set));
+    if let Some(set) = &findings.results.set {
+        let first = set.causes_first().into_iter().take(MOST_CULPRITS);
+        summary["set_status"] = json!(set.status.unwrap_or(Status::Undecided));
         summary["items"] = json!(set.items);
         summary["culprits"] = first.map(|culprit| clipped(&culprit.name, NAME_CHARS)).collect();
         summary["culprit_count"] = json!(set.culprits.len());

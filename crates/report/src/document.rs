@@ -1,9 +1,9 @@
 //! The report as data.
 
+use firstbad_search::failure::Failure;
 use firstbad_verdict::text::{count, visible};
-use firstbad_words::{Answer, Text, clipped};
-
-use crate::picture::Picture;
+use firstbad_words::{Answer, Text, clipped, text};
+use maud::Markup;
 
 const OUTPUT_LINES: usize = 30;
 const TEXT_LINES: usize = 200;
@@ -15,9 +15,9 @@ const TEXT_LINE_CHARS: usize = 2000;
 pub struct Document {
     /// Without one, the answer opens the report.
     pub title: Option<&'static str>,
+    /// The answers, on one line.
+    pub headline: String,
     pub sections: Vec<Section>,
-    /// In an issue too, a quote is indented if one of its lines looks like a heading.
-    pub indents_headings: bool,
 }
 
 pub struct Section {
@@ -28,22 +28,20 @@ pub struct Section {
     pub blocks: Vec<Block>,
 }
 
+/// One that is empty is not shown.
 pub enum Block {
     Answers(Vec<Answer>),
     Heading(&'static str),
     Paragraph(Text),
     /// A list whose items each open with a label.
     Points(Vec<(&'static str, Text)>),
-    /// The same about a commit, after the address of its page, which has been checked.
-    Facts {
-        link: Option<String>,
-        facts: Vec<(&'static str, Text)>,
-    },
-    Table(Table),
+    /// The address of a commit's page, which has been checked.
+    Link(String),
+    Table(Vec<Column>, Vec<Vec<Text>>),
     /// Side by side, where there is room.
     Quotes(Vec<Quote>),
     /// Only in HTML: it repeats what the words and tables say.
-    Picture(Picture),
+    Picture(Markup),
     /// Closed at first, under a summary in our own words.
     Folded(String, Vec<Block>),
 }
@@ -62,11 +60,6 @@ pub enum QuoteKind {
     Command,
 }
 
-pub struct Table {
-    pub columns: Vec<Column>,
-    pub rows: Vec<Vec<Text>>,
-}
-
 #[derive(Clone, Copy)]
 pub enum Column {
     Number(&'static str),
@@ -74,32 +67,46 @@ pub enum Column {
     Prose(&'static str),
 }
 
-impl Document {
-    /// The answers, on one line.
-    pub fn headline(&self) -> String {
-        let blocks = self.sections.iter().flat_map(|section| &section.blocks);
-        let answers = blocks.flat_map(|block| match block {
-            Block::Answers(answers) => &answers[..],
-            _ => &[],
-        });
-        let said = answers.map(|answer| format!("{}: {}.", answer.label, answer.value.plain()));
-        said.collect::<Vec<_>>().join(" ")
+impl Block {
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Self::Paragraph(text) => text.is_empty(),
+            Self::Points(points) => points.is_empty(),
+            Self::Table(_, rows) => rows.is_empty(),
+            Self::Quotes(quotes) => quotes.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// At most `most` rows, from the start and the end, without any column that stays empty. The
+    /// result has all of `items` under `key`.
+    pub fn table<T, const N: usize>(
+        columns: [Column; N],
+        items: &[T],
+        (most, key): (usize, &str),
+        row: impl Fn(&T) -> [Text; N],
+    ) -> [Self; 2] {
+        let (omitted, half) = (items.len().saturating_sub(most), items.len().min(most / 2));
+        let shown = items[..half].iter().chain(&items[half + omitted..]);
+        let mut rows = Vec::from_iter(shown.map(row));
+        let used = Vec::from_iter((0..N).filter(|&at| rows.iter().any(|it| !it[at].is_empty())));
+        rows.splice(half..half, (omitted > 0).then(|| columns.map(|_| text!("…"))));
+        let rows = rows.iter().map(|row| used.iter().map(|&at| row[at].clone()).collect());
+        let table = Self::Table(used.iter().map(|&at| columns[at]).collect(), rows.collect());
+        let note = text!("The table leaves out {omitted} of its lines; the result file has them,");
+        [table, Self::Paragraph(text!("{note} under `{key}`.").when(omitted > 0))]
     }
 }
 
 impl Quote {
-    /// The end of a program's output, or a row.
+    /// The end of a program's output, with the line that says what went wrong.
     pub fn output(caption: Text, output: &str) -> Self {
-        let all: Vec<_> =
-            output.trim_end().lines().skip_while(|line| line.trim().is_empty()).collect();
-        let omitted = all.len().saturating_sub(OUTPUT_LINES);
-        let note = match (all.is_empty(), omitted) {
-            (true, _) => Some("(nothing)".to_owned()),
-            (false, 0) => None,
-            (false, _) => Some(format!("({omitted} earlier lines are in the result file)")),
-        };
-        let last = all[omitted..].iter().map(|line| visible(&clipped(line, LINE_CHARS)));
-        Self { caption, kind: QuoteKind::Output, lines: note.into_iter().chain(last).collect() }
+        let quote = Failure::of_output(output).quote(OUTPUT_LINES);
+        let mut lines = start(&quote, OUTPUT_LINES, LINE_CHARS);
+        if output.trim().lines().count() > OUTPUT_LINES {
+            lines.insert(0, "(shortened; the result file has more)".to_owned());
+        }
+        Self { caption, kind: QuoteKind::Output, lines }
     }
 
     /// Commands to paste, which are never cut.
@@ -108,7 +115,7 @@ impl Quote {
         Self { caption, kind: QuoteKind::Command, lines }
     }
 
-    /// The start of a message or of a script.
+    /// The start of a message, a script or a row.
     pub fn text(caption: Text, text: &str) -> Self {
         Self { caption, kind: QuoteKind::Text, lines: start(text, TEXT_LINES, TEXT_LINE_CHARS) }
     }

@@ -1,9 +1,9 @@
 //! The command line.
 
+use std::path::PathBuf;
+
 use firstbad_cli::{Flag, Group, Request, Spec};
 use firstbad_verdict::{Exit, Result};
-
-use crate::Options;
 
 pub const DIR: Flag = Flag::path(
     "dir",
@@ -55,13 +55,20 @@ pub static SPEC: Spec = Spec {
     ],
 };
 
+#[derive(Default)]
+pub struct Options {
+    /// Where the report goes, and where the results are unless they are named.
+    pub dir: PathBuf,
+    /// Those that are named, in the order of [`RESULTS`].
+    pub results: [Option<PathBuf>; 4],
+    pub html: bool,
+    pub english_headings: bool,
+}
+
 pub fn options(request: &Request) -> Result<Options> {
     Ok(Options {
         dir: request.path(&DIR).unwrap_or_default(),
-        bisect_result: request.path(&BISECT_RESULT),
-        row_result: request.path(&ROW_RESULT),
-        verify_result: request.path(&VERIFY_RESULT),
-        set_result: request.path(&SET_RESULT),
+        results: RESULTS.map(|(flag, _)| request.path(&flag)),
         html: request.has(&HTML),
         english_headings: request.choice(&HEADINGS)? == Some("en"),
     })

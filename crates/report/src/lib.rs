@@ -1,20 +1,18 @@
 //! Results → findings → one document → Markdown and HTML. [`run`] writes the fixed form of
 //! `report`, and [`about_the_bug`] gives the one for an issue.
 
-mod bug;
 mod consistency;
 mod counts;
+mod cross_check;
 mod document;
+mod error;
 mod findings;
 pub mod flags;
-mod options;
-mod picture;
 mod pinned;
 mod read;
 mod render;
-
 mod story;
-pub mod terminal;
+mod svg;
 mod upgrade;
 
 use std::path::PathBuf;
@@ -22,23 +20,19 @@ use std::path::PathBuf;
 use firstbad_process::{OutputFile, signals};
 use firstbad_verdict::{Events, IoContext, Result};
 
+use crate::document::Document;
+use crate::error::ReportWarning;
 use crate::findings::Findings;
 use crate::read::Results;
-pub use bug::{BugReport, about_the_bug};
-pub use options::Options;
+pub use flags::Options;
 
 const PAGE: &str = "bisect_report.html";
 
-pub struct Outcome {
-    pub written: Vec<PathBuf>,
-    /// The answers, on one line.
-    pub headline: String,
-}
-
-pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
+/// Gives the files that were written, and the answers on one line.
+pub fn run(options: &Options, events: &Events) -> Result<(Vec<PathBuf>, String)> {
     let (dir, results) = (&options.dir, Results::read(options)?);
     let findings = Findings::new(&results, Some(&dir.join("hist")));
-    let document = story::tell(&findings, !options.english_headings);
+    let document = story::fixed_form(&findings, !options.english_headings);
 
     let mut files = vec![
         ("probe_count.json", counts::probe_counts(&findings)),
@@ -57,10 +51,40 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
     }
 
     if let Some(mismatch) = findings.check.as_ref().and_then(|check| check.mismatch()) {
-        events.warn(format!("the result of verify does not confirm the search: it {mismatch}"));
+        events.warn(ReportWarning::Unconfirmed(mismatch));
     }
     if !options.html && dir.join(PAGE).exists() {
-        events.warn(format!("{PAGE} is from an earlier run; --html writes it anew"));
+        events.warn(ReportWarning::StalePage(PAGE));
     }
-    Ok(Outcome { written: paths, headline: document.headline() })
+    Ok((paths, document.headline))
+}
+
+/// What broke and how to see it again, with the probes folded away.
+pub struct BugReport {
+    document: Document,
+}
+
+/// Reads the results of a search of a history, of rows or of a set, and of `verify`: at least one,
+/// at most one of each kind, and in any order.
+///
+/// ```no_run
+/// let report = firstbad_report::about_the_bug(&["bisect_result.json".into()])?;
+/// std::fs::write("issue.md", report.markdown())?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn about_the_bug(results: &[PathBuf]) -> Result<BugReport> {
+    let results = Results::of_any_kind(results)?;
+    Ok(BugReport { document: story::bug(&Findings::new(&results, None)) })
+}
+
+impl BugReport {
+    /// The body of an issue. It is within GitHub's limit, and mentions no one.
+    pub fn markdown(&self) -> String {
+        render::issue(&self.document)
+    }
+
+    /// One page, which runs no script and loads nothing.
+    pub fn html(&self) -> String {
+        render::html(&self.document)
+    }
 }

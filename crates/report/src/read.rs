@@ -6,207 +6,140 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use firstbad_cli::Flag;
-use firstbad_results::{BisectResult, FORMAT, RowResult, SetResult, Stored, VerifyResult};
+use firstbad_results::{BisectResult, Case, FORMAT, RowResult, SetResult, Stored, VerifyResult};
 use firstbad_verdict::secrets::Secrets;
-use firstbad_verdict::{Error, IoContext, Result};
+use firstbad_verdict::{IoContext, Result};
 use firstbad_words::clipped;
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::IgnoredAny;
+use serde_json::from_str;
 
-use crate::consistency::Consistency;
-use crate::flags::{BISECT_RESULT, DIR, RESULTS, ROW_RESULT, SET_RESULT};
-use crate::{Options, upgrade};
+use crate::consistency::contradiction;
+use crate::error::ReportError::{self, *};
+use crate::flags::{Options, RESULTS};
+use crate::upgrade::add_settings;
 
-const MOST_MEBIBYTES: u64 = 256;
-const MOST_BYTES: u64 = MOST_MEBIBYTES << 20;
+type Tool = &'static str;
 
-struct Source {
-    flag: Flag,
-    name: &'static str,
-    tool: &'static str,
-    /// Keys that its results have always had, and no other file has together.
-    keys: [&'static str; 2],
-}
+const MOST_BYTES: u64 = 256 << 20;
 
-const BISECT: Source = Source {
-    flag: RESULTS[0].0,
-    name: RESULTS[0].1,
-    tool: "bisect-run",
-    keys: ["first_bad", "probe_count"],
-};
-const ROWS: Source = Source {
-    flag: RESULTS[1].0,
-    name: RESULTS[1].1,
-    tool: "row-bisect",
-    keys: ["bad_row", "probe_count"],
-};
-const VERIFY: Source = Source {
-    flag: RESULTS[2].0,
-    name: RESULTS[2].1,
-    tool: "verify",
-    keys: ["boundary_bad", "checked"],
-};
-const SET: Source = Source {
-    flag: RESULTS[3].0,
-    name: RESULTS[3].1,
-    tool: "set-bisect",
-    keys: ["culprits", "minimal"],
-};
+/// In the order of [`RESULTS`], with keys that its results have always had, and no other has.
+const TOOLS: [(Tool, [&str; 2]); 4] = [
+    ("bisect-run", ["first_bad", "probe_count"]),
+    ("row-bisect", ["bad_row", "probe_count"]),
+    ("verify", ["boundary_bad", "checked"]),
+    ("set-bisect", ["culprits", "minimal"]),
+];
 
 #[derive(Default)]
 pub struct Results {
     pub bisect: Option<BisectResult>,
     pub rows: Option<RowResult>,
     pub verify: Option<VerifyResult>,
-
     pub set: Option<SetResult>,
-    /// The files that were read.
     pub paths: Vec<PathBuf>,
 }
 
 impl Results {
-    pub fn read(options: &Options) -> Result<Self> {
-        let (dir, mut paths) = (&*options.dir, Vec::new());
-        let bisect = BISECT.read(options.bisect_result.as_ref(), dir, &mut paths)?;
-        let rows = ROWS.read(options.row_result.as_ref(), dir, &mut paths)?;
-        let verify = VERIFY.read(options.verify_result.as_ref(), dir, &mut paths)?;
-        let set = SET.read(options.set_result.as_ref(), dir, &mut paths)?;
-        if paths.is_empty() {
-            let place = if dir.as_os_str().is_empty() { Path::new(".") } else { dir };
-            return Err(Error::Input(format!(
-                "there is no {}, {}, {} or {} in {}; run a search with --out first, \
-                 or say where its result is with {DIR}, {BISECT_RESULT}, {ROW_RESULT} or \
-                 {SET_RESULT}",
-                BISECT.name,
-                ROWS.name,
-                SET.name,
-                VERIFY.name,
-                place.display()
-            )));
+    /// A file may be missing only if the user did not name it.
+    pub fn read(Options { dir, results: named, .. }: &Options) -> Result<Self> {
+        let mut results = Self::default();
+        for (((flag, name), (tool, _)), named) in RESULTS.iter().zip(TOOLS).zip(named) {
+            let path = named.clone().unwrap_or_else(|| dir.join(name));
+            let is_missing = path.metadata().is_err_and(|it| it.kind() == ErrorKind::NotFound);
+            if named.is_some() || !is_missing {
+                results.add(tool, &text_of(&path, Some(flag))?, path, Some(flag))?;
+            }
         }
-        Ok(Self { bisect, rows, verify, set, paths }.prepared())
+        if results.paths.is_empty() {
+            let place = if dir.as_os_str().is_empty() { ".".into() } else { dir.clone() };
+            return Err(NoResultIn(place).into());
+        }
+        Ok(results.prepared())
     }
 
     /// Reads files whose keys tell what they are.
     pub fn of_any_kind(paths: &[PathBuf]) -> Result<Self> {
-        if paths.is_empty() {
-            return Err(Error::Input("there is no result to report on; run a search first".into()));
-        }
         let (mut results, mut seen) = (Self::default(), HashMap::new());
-        for path in paths {
-            let text = text_of(File::open(path), path, "")?;
-            let source = Source::of(&text).map_err(|fault| refusal(path, fault))?;
-            if let Some(earlier) = seen.insert(source.tool, path) {
-                let (earlier, tool) = (earlier.display(), source.tool);
-                let fault = format!("and {earlier} are both results of {tool}; name only one");
-                return Err(refusal(path, fault));
+        for path in paths.iter().cloned() {
+            let text = text_of(&path, None)?;
+            let tool = tool_of(&text, path.clone())?;
+            if let Some(earlier) = seen.insert(tool, path.clone()) {
+                return Err(Twice { path, tool, earlier }.into());
             }
-            match source.tool {
-                tool if tool == BISECT.tool => results.bisect = Some(source.take(&text, path, "")?),
-                tool if tool == ROWS.tool => results.rows = Some(source.take(&text, path, "")?),
-                tool if tool == SET.tool => results.set = Some(source.take(&text, path, "")?),
-                _ => results.verify = Some(source.take(&text, path, "")?),
-            }
+            results.add(tool, &text, path, None)?;
         }
-        Ok(Self { paths: paths.to_vec(), ..results }.prepared())
+        if paths.is_empty() { Err(NoResult.into()) } else { Ok(results.prepared()) }
+    }
+
+    fn add(&mut self, tool: Tool, text: &str, path: PathBuf, flag: Option<&Flag>) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Layout {
+            format: u64,
+        }
+        let format = from_str(text).map_or(0, |Layout { format }| format);
+        let fault = match tool {
+            _ if format > FORMAT.into() => return Err(LaterFormat { path, tool, format }.into()),
+            "bisect-run" => parse(text, &mut self.bisect),
+            "row-bisect" => parse(text, &mut self.rows),
+            "set-bisect" => parse(text, &mut self.set),
+            _ => parse(text, &mut self.verify),
+        };
+        self.paths.push(path.clone());
+        let advice = flag.map(|it| format!("; name the right file with {it}")).unwrap_or_default();
+        match fault {
+            Ok(None) => Ok(()),
+            Ok(Some(fault)) => Err(Contradictory { path, tool, fault }.into()),
+            Err(error) if error.is_eof() => Err(CutShort { path, cause: cause(error) }.into()),
+            Err(error) => Err(OtherKind { path, tool, cause: cause(error), advice }.into()),
+        }
     }
 
     fn prepared(mut self) -> Self {
-        let origins = [
-            self.bisect.as_mut().map(|result| &mut result.origin),
-            self.rows.as_mut().map(|result| &mut result.origin),
-            self.verify.as_mut().map(|result| &mut result.origin),
-        ];
-        origins.into_iter().flatten().for_each(upgrade::add_settings);
-
+        self.bisect.iter_mut().for_each(|result| add_settings(&mut result.origin));
+        self.rows.iter_mut().for_each(|result| add_settings(&mut result.origin));
+        self.verify.iter_mut().for_each(|result| add_settings(&mut result.origin));
         self
     }
 }
 
-fn refusal(path: &Path, fault: String) -> Error {
-    Error::Input(format!("{} {fault}", path.display()))
+/// Gives the way in which the result contradicts itself, if it does.
+fn parse<T: Stored>(text: &str, slot: &mut Option<T>) -> serde_json::Result<Option<&'static str>>
+where
+    for<'a> &'a T: Into<Case<'a>>,
+{
+    let result: T = from_str(text)?;
+    // An earlier release, or another program, may have stored its credentials as they were.
+    *slot = Some(result.cleaned(&Secrets::default())?);
+    Ok(contradiction(&(&result).into()))
 }
 
-/// `advice` follows the complaint about a file that is too large.
-fn text_of(file: std::io::Result<File>, path: &Path, advice: &str) -> Result<String> {
-    let file = file.cannot("read the result", path)?;
+fn text_of(path: &Path, flag: Option<&Flag>) -> Result<String> {
+    let file = File::open(path).cannot("read the result", path)?;
     let size = file.metadata().cannot("read the result", path)?.len();
     let mut bytes = Vec::new();
     if size <= MOST_BYTES {
         file.take(MOST_BYTES + 1).read_to_end(&mut bytes).cannot("read the result", path)?;
     }
     if size.max(bytes.len() as u64) > MOST_BYTES {
-        let fault = format!("is past the limit of {MOST_MEBIBYTES} MiB for a result{advice}");
-        return Err(refusal(path, fault));
+        let advice = flag.map(|flag| format!("; check {flag}")).unwrap_or_default();
+        let (path, mebibytes) = (path.to_owned(), MOST_BYTES >> 20);
+        return Err(TooLarge { path, mebibytes, advice }.into());
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-impl Source {
-    /// A file may be missing only if the user did not name it.
-    fn read<T: Stored + Consistency>(
-        &self,
-        named: Option<&PathBuf>,
-        dir: &Path,
-        read: &mut Vec<PathBuf>,
-    ) -> Result<Option<T>> {
-        let path = named.cloned().unwrap_or_else(|| dir.join(self.name));
-        let file = File::open(&path);
-        if named.is_none() && file.as_ref().is_err_and(|it| it.kind() == ErrorKind::NotFound) {
-            return Ok(None);
-        }
-        let text = text_of(file, &path, &format!("; check {}", self.flag))?;
-        let result =
-            self.take(&text, &path, &format!("; name the right file with {}", self.flag))?;
-        read.push(path);
-        Ok(Some(result))
-    }
+fn tool_of(text: &str, path: PathBuf) -> Result<Tool, ReportError> {
+    let keys: HashMap<String, IgnoredAny> = match from_str(text) {
+        Ok(keys) => keys,
+        Err(it) if it.is_eof() => return Err(CutShort { path, cause: cause(it) }),
+        Err(it) => return Err(NoKind { path, cause: cause(it) }),
+    };
+    let fitting = TOOLS.iter().find(|(_, own)| own.iter().all(|key| keys.contains_key(*key)));
+    let cause = "its keys are not those of any search, or of verify".to_owned();
+    fitting.map(|(tool, _)| *tool).ok_or(NoKind { path, cause })
+}
 
-    fn of(text: &str) -> Result<&'static Self, String> {
-        let keys: HashMap<String, IgnoredAny> = serde_json::from_str(text).map_err(|error| {
-            let fault = if error.is_eof() { "is empty or cut short" } else { "is no result" };
-            format!("{fault} ({}); name a file that --out wrote", clipped(&error.to_string(), 200))
-        })?;
-        let fits = |source: &&Self| source.keys.iter().all(|key| keys.contains_key(*key));
-        [&BISECT, &ROWS, &VERIFY, &SET].into_iter().find(fits).ok_or_else(|| {
-            "is no result of a search of commits, builds, rows, hunks, items or pins, or of \
-             verify; name a file that one of them wrote with --out"
-                .to_owned()
-        })
-    }
-
-    /// `advice` follows the complaint about a file of another kind.
-    fn take<T: Stored + Consistency>(&self, text: &str, path: &Path, advice: &str) -> Result<T> {
-        let result: T = self.parse(text, advice).map_err(|fault| refusal(path, fault))?;
-        let Some(fault) = result.contradiction() else {
-            // An earlier release, or another program, may have stored it as it was.
-            return result.cleaned(&Secrets::default()).cannot("read the result", path);
-        };
-        let tool = self.tool;
-        Err(refusal(path, format!("contradicts itself: {fault}; run {tool} again, with --out")))
-    }
-
-    fn parse<T: DeserializeOwned>(&self, text: &str, advice: &str) -> Result<T, String> {
-        #[derive(Deserialize)]
-        struct Layout {
-            format: u64,
-        }
-        let tool = self.tool;
-        if let Ok(Layout { format }) = serde_json::from_str(text)
-            && format > FORMAT.into()
-        {
-            return Err(format!(
-                "has format {format}, and this report reads up to format {FORMAT}; \
-                 use the report that came with that {tool}"
-            ));
-        }
-        serde_json::from_str(text).map_err(|error| {
-            let cause = clipped(&error.to_string(), 200);
-            if error.is_eof() {
-                format!("is empty or cut short ({cause}); run {tool} again, with --out")
-            } else {
-                format!("is not a result of {tool} ({cause}){advice}")
-            }
-        })
-    }
+fn cause(error: serde_json::Error) -> String {
+    clipped(&error.to_string(), 200)
 }

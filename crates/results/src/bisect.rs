@@ -1,32 +1,27 @@
 //! The result of `bisect-run`.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use firstbad_verdict::{Direction, Exit};
+use firstbad_verdict::{Direction, Exit, RunVerdict};
 use serde::{Deserialize, Serialize};
 
 use crate::{Checks, HistoryInfo, Origin, PriorInfo, Run};
 
-/// What the search of a history came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum BisectStatus {
-    /// One build is to blame.
     Found,
     /// An end is not what it was taken for, or nothing changed.
     NoBoundary,
-    /// The verdicts contradict each other.
     Unstable,
     /// The culprit is one of several candidates.
     Range,
-    /// Too little could be judged.
     Undecided,
-    /// An error or a signal stopped the search.
     Aborted,
 }
 
 impl BisectStatus {
-    /// How the tool ends with this status.
     pub fn exit(self) -> Exit {
         match self {
             Self::Found => Exit::Yes,
@@ -40,26 +35,20 @@ impl BisectStatus {
 /// The search of a history. Builds go by their names, and commits by their full ids.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct BisectResult {
-    /// What made it.
     #[serde(flatten)]
     pub origin: Origin,
-    /// What it came to.
     pub status: Option<BisectStatus>,
-    /// Why, unless a culprit was found.
     pub reason: Option<String>,
     /// The nearest build seen bad. It is the culprit only if the status says so.
     // `deserialize_with` makes a key that may be null a required one.
     #[serde(deserialize_with = "Option::deserialize")]
     pub first_bad: Option<String>,
-    /// The nearest build seen good.
     #[serde(deserialize_with = "Option::deserialize")]
     pub last_good: Option<String>,
     /// Under `--find-fix` the answer is in the next two keys, and the two above are null.
     #[serde(default)]
     pub find_fix: bool,
-    /// The newer side of a fix.
     pub first_good: Option<String>,
-    /// The older side of a fix.
     pub last_bad: Option<String>,
     /// Every build that may be the culprit, oldest first.
     #[serde(default)]
@@ -67,26 +56,20 @@ pub struct BisectResult {
     /// Whether every check of the culprit was made and held. Missing in an older result.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proved: Option<bool>,
-    /// How each of them went, if there is a culprit.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checks: Option<Checks>,
     /// The first build that fails as the bad end does, where the culprit fails in another way.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure_changed_at: Option<String>,
-    /// Each probe's build, in the order asked.
     pub probes: Vec<String>,
-    /// How many probes there were.
     pub probe_count: usize,
-    /// How many of them went to the ends.
     pub end_checks: Option<usize>,
-    /// How many came from the journal.
     #[serde(default)]
     pub reused: usize,
     /// The builds that were unknown, in the order asked.
     pub undecided: Vec<String>,
     /// The number of builds, with the older ends.
     pub revisions: Option<usize>,
-    /// What was searched.
     pub history: Option<HistoryInfo>,
     /// Whether the search stepped back from the newer end to find the older one.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -94,7 +77,6 @@ pub struct BisectResult {
     /// The command with both ends by their full names, and without the places that it writes to.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pinned_command: Vec<String>,
-    /// Git only: the culprit.
     pub commit: Option<Commit>,
     /// Git only: the merge that brought it to the main line.
     pub landed_by: Option<String>,
@@ -108,28 +90,22 @@ pub struct BisectResult {
     /// `no_boundary`, that nothing changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub confidence: Option<f64>,
-    /// Only for a flaky test.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rates: Option<Rates>,
-    /// Only for a search for a step.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub metric: Option<Metric>,
     /// Noisy searches only. What it lacks of 1 is the probability that nothing changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub posterior: Option<Vec<PosteriorBin>>,
-    /// What the two sides printed.
     #[serde(default)]
     pub evidence: Evidence,
-    /// Reasons for doubt, each once.
     #[serde(default)]
     pub warnings: Vec<String>,
-    /// Each probe, in the order asked.
     #[serde(default)]
     pub runs: Vec<Run>,
 }
 
 impl BisectResult {
-    /// The change that was looked for.
     pub fn direction(&self) -> Direction {
         if self.find_fix { Direction::Fix } else { Direction::Break }
     }
@@ -142,32 +118,93 @@ impl BisectResult {
         };
         sides.map(Option::as_deref)
     }
+
+    /// The verdicts that belong to those sides.
+    pub fn states(&self) -> [RunVerdict; 2] {
+        self.direction().states().map(RunVerdict::from)
+    }
+
+    /// Its own status, or the one that its fixed keys imply.
+    pub fn status(&self) -> BisectStatus {
+        self.status.unwrap_or_else(|| match self.sides() {
+            [Some(_), Some(_)] if self.suspects().len() > 1 => BisectStatus::Range,
+            [Some(_), Some(_)] => BisectStatus::Found,
+            [None, None] if self.undecided.is_empty() => BisectStatus::NoBoundary,
+            _ => BisectStatus::Undecided,
+        })
+    }
+
+    pub fn culprit(&self) -> Option<&str> {
+        self.sides()[1].filter(|_| self.status() == BisectStatus::Found)
+    }
+
+    /// With only the fixed keys, these are the newer side and the unknown builds between the sides.
+    pub(crate) fn suspects(&self) -> Vec<&str> {
+        let (None, [Some(before), Some(after)]) = (self.status, self.sides()) else {
+            return self.candidates.iter().map(String::as_str).collect();
+        };
+        let mut suspects = Vec::from_iter(self.undecided.iter().map(String::as_str));
+        suspects.retain(|name| by_number(before, name).is_lt() && by_number(name, after).is_lt());
+        suspects.sort_by(|a, b| by_number(a, b));
+        [suspects, vec![after]].concat()
+    }
+
+    pub fn is_noisy(&self) -> bool {
+        let Self { confidence, posterior, metric, rates, .. } = self;
+        confidence.is_some() || posterior.is_some() || metric.is_some() || rates.is_some()
+    }
+
+    /// The value or the failure rate before the culprit, and from it on.
+    pub fn levels(&self) -> Option<[f64; 2]> {
+        match (self.metric, self.rates) {
+            (Some(metric), _) => Some([metric.good?, metric.bad?]),
+            (None, rates) => Some(self.direction().order([rates?.good, rates?.bad])),
+        }
+    }
+
+    pub(crate) fn older_ends(&self) -> &[String] {
+        self.history.as_ref().map_or(&[], |history| &history.older)
+    }
+
+    pub fn lacks_older_end(&self) -> bool {
+        self.looked_back && self.older_ends().is_empty()
+    }
+
+    /// Whether there is no boundary because the newer end is still in the old state.
+    pub fn has_old_newer_end(&self) -> bool {
+        let newer = self.history.as_ref().map(|history| &history.newer);
+        let is_it = |run: &Run| Some(&run.name) == newer && run.verdict == self.states()[0];
+        self.status() == BisectStatus::NoBoundary && self.runs.iter().any(is_it)
+    }
+}
+
+/// Orders names by the numbers in them, so that `r9` comes before `r10`.
+pub(crate) fn by_number(a: &str, b: &str) -> Ordering {
+    fn key(name: &str) -> Vec<(usize, &[u8])> {
+        let parts = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+        let weigh = |part: &[u8]| if part[0].is_ascii_digit() { part.len() } else { 0 };
+        parts.map(|part| (weigh(part), part)).collect()
+    }
+    key(a).cmp(&key(b))
 }
 
 /// The end of the output of a good build and of a bad one, on either side of the boundary.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
-    /// The good side's.
     pub good: Option<Excerpt>,
-    /// The bad side's.
     pub bad: Option<Excerpt>,
 }
 
-/// What one probe printed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Excerpt {
-    /// Its build.
     pub name: String,
     /// The end of stdout and stderr together.
     pub output: String,
 }
 
-/// A commit that is blamed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Commit {
-    /// Its full id.
     pub id: String,
-    /// The first line of its message.
     pub subject: String,
     /// The name, and the address in angle brackets.
     pub author: String,
@@ -183,7 +220,6 @@ pub struct Commit {
     /// Its page on GitHub, GitLab or Codeberg. Show only what [`Commit::link`] gives.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
-    /// The first tag that holds it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tag: Option<String>,
     /// Against the first parent, source files first. A line in square brackets marks each cut.
@@ -191,21 +227,17 @@ pub struct Commit {
     pub diff: Option<String>,
 }
 
-/// The failure rates on the good and on the bad side.
+/// The failure rates on the good and on the bad side, from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rates {
-    /// From 0 to 1.
     pub good: f64,
-    /// From 0 to 1.
     pub bad: f64,
 }
 
-/// The levels before the step and from it on.
+/// The medians before the step and from it on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Metric {
-    /// The median on the good side.
     pub good: Option<f64>,
-    /// The median on the bad side.
     pub bad: Option<f64>,
     /// `bad / good`; null where that has no value.
     pub ratio: Option<f64>,
@@ -214,17 +246,12 @@ pub struct Metric {
 /// The probability that the culprit is one of `builds` builds, from `position` on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PosteriorBin {
-    /// The first of those builds.
     pub name: String,
-    /// Its place in the history.
     pub position: usize,
-    /// How many the bin holds.
     pub builds: usize,
-    /// From 0 to 1.
     pub probability: f64,
 }
 
-/// The start of a commit's id, as people are shown it.
 pub fn short_id(id: &str) -> &str {
     id.get(..12).unwrap_or(id)
 }

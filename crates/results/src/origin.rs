@@ -4,10 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-/// The version of the results' layout.
 pub const FORMAT: u32 = 1;
 
-/// The keys that open every result.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Origin {
@@ -15,26 +13,20 @@ pub struct Origin {
     pub format: u32,
     /// The program and its arguments; nothing if a library's caller named none.
     pub command: Vec<String>,
-    /// Where the command ran.
     pub directory: String,
     /// Missing in a result from before they were recorded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub settings: Option<Settings>,
 }
 
-/// The settings that bear on how a result is read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
-    /// How many probes could run at once.
     pub jobs: usize,
-    /// Whether there was a journal.
     pub journal: bool,
-    /// Whether the list or the file came from stdin.
     pub stdin: bool,
     /// Whether an end was asked only if the answer rested on it.
     pub lazy_ends: bool,
-    /// What gave the verdicts.
     pub judge: JudgeInfo,
     /// Whether a person gave them instead, after that judge's command had run.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -55,54 +47,41 @@ pub struct JudgeInfo {
     pub digest: Option<String>,
     /// The command; nothing for a pipeline.
     pub test: Vec<String>,
-    /// The shell command that ran before it.
     pub setup: Option<String>,
-    /// The pattern that pinned the failure down.
     #[serde(rename = "match")]
     pub pattern: Option<String>,
-    /// Whether a command that timed out was bad.
     pub timeout_is_bad: bool,
     /// The pipelines' input.
     pub input: Option<String>,
-    /// The total that was expected of them.
     pub expect: Option<String>,
     /// The pattern that took a number from the output.
     pub metric: Option<String>,
-    /// Whether the number was the command's time.
     pub wall_time: bool,
     /// The least and the greatest number that was good.
     pub thresholds: [Option<f64>; 2],
     /// What was laid into every checkout.
     pub copy: Vec<String>,
-    /// Whether the judge ran without the commit's files.
     pub no_checkout: bool,
 }
 
-/// Where the builds came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum HistoryKind {
     /// A directory's entries.
     Hist,
-    /// A list's lines.
     List,
-    /// A repository's commits.
     Git,
 }
 
-/// The history that was searched.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HistoryInfo {
-    /// What `source` is.
     pub kind: HistoryKind,
     /// The directory, list or repository, as it was given.
     pub source: String,
     /// The older ends: the good ones, or the bad ones under `--find-fix`.
     pub older: Vec<String>,
-    /// The newer end.
     pub newer: String,
     /// With merges, the candidates need not fill a span of positions.
     pub merges: bool,
-    /// Whether only the main line was searched.
     pub first_parent: bool,
 }

@@ -5,9 +5,7 @@ use serde::{Deserialize, Serialize};
 /// The prior that ordered the probes. It is a guess, and no part of the proof.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct PriorInfo {
-    /// How the files that matter were told from the others.
     pub basis: PriorBasis,
-    /// The candidates at the start.
     pub commits: usize,
     /// How many of them change such a file.
     pub suspects: usize,
@@ -18,7 +16,6 @@ pub struct PriorInfo {
     pub likeliest: Vec<String>,
 }
 
-/// Which files matter to a test.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PriorBasis {

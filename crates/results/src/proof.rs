@@ -8,14 +8,11 @@ use serde::{Deserialize, Serialize};
 pub enum Check {
     /// It does not apply, or `--match` stands in for it.
     Needless,
-    /// It was made, and holds.
     Held,
-    /// It was not asked for.
     #[default]
     Off,
     /// It was cut short, or its runs gave no answer.
     Open,
-    /// It was made, and does not hold.
     Failed,
 }
 
@@ -32,9 +29,12 @@ pub struct Checks {
 }
 
 impl Checks {
-    /// Whether every check that applies was made and held.
     pub fn prove(self) -> bool {
-        self.before.max(self.same_failure).max(self.good_run) <= Check::Held
+        self.gravest() <= Check::Held
+    }
+
+    pub fn gravest(self) -> Check {
+        self.before.max(self.same_failure).max(self.good_run)
     }
 }
 

@@ -5,29 +5,33 @@ use serde::{Deserialize, Serialize};
 
 use crate::Aside;
 
-/// Why a build was asked.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// Why a probe was asked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
-    /// A check of a good end, the bad end or a merge base.
-    End,
-    /// A step of the search itself.
     #[default]
     Search,
-    /// A check of the answer.
+    /// Only in a case, like `Cells`. A result has it as `End` or `Search`, and that as `Minimize`.
+    LookBack,
+    /// A check of a good end, the bad end or a merge base.
+    End,
+    /// A check that the file fails, that some row loads, or that the loader forgets earlier runs.
+    Premise,
+    Blank,
+    /// A check of the answer, or the whole file under `--prove`.
     Confirm,
+    /// The file without the culprits found so far.
+    Rest,
+    Minimize,
+    Cells,
 }
 
-/// One probe of a build.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
-    /// The build.
     pub name: String,
     /// Its place in the history, from 0, oldest first.
     pub position: usize,
-    /// How the probe ended.
     pub verdict: RunVerdict,
-    /// Why.
     #[serde(default)]
     pub reason: String,
     /// Its time, with checkout and setup.
@@ -39,13 +43,10 @@ pub struct Run {
     /// The positions of the oldest and the newest of those candidates.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub span: Option<[usize; 2]>,
-    /// Why it was asked; not in `verify`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub role: Option<Role>,
-    /// The number that a metric took.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub value: Option<f64>,
-    /// Why its verdict says nothing about the answer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub aside: Option<Aside>,
     /// The verdict came from the journal.

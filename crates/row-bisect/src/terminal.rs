@@ -6,9 +6,10 @@ use firstbad_cli::flags::rows::{ALL, CLEAN, CSV, FRAGMENTS, LOADING, OVERRIDES, 
 use firstbad_cli::flags::{JOBS, JOURNAL, LAUNCHER, NO_PROVE, ON_TIMEOUT, PROVE, WORK_DIR};
 use firstbad_cli::{Request, console};
 use firstbad_engine::terminal::Told;
+use firstbad_results::Case;
 use firstbad_verdict::Result;
 use firstbad_verdict::text::{clipped, count, excerpt, inline};
-use firstbad_words::{NextStep, proof, rows};
+use firstbad_words::{NextStep, rows, summary};
 
 use crate::{Options, Outcome};
 
@@ -17,8 +18,12 @@ const LINE_SHOWN: usize = 500;
 pub fn search(options: &Options, request: &Request) -> Result<Outcome> {
     let (outcome, mut told) = (crate::run(options, &console::events())?, Told::default());
     if outcome.finish.is_ok() || outcome.result.bad_row.is_some() {
-        (told.answer, told.particulars) =
-            (Some(rows::line(&outcome.result)), particulars(&outcome));
+        let (answer, mut particulars) =
+            summary(&Case::from(&outcome.result), output(&outcome), console::is_quiet());
+        for (flag, path) in &outcome.written {
+            particulars.push(inline(&format!("Wrote {} ({flag}).", path.display())));
+        }
+        (told.answer, told.particulars) = (Some(answer), particulars);
         // A pipe cannot be read a second time.
         told.offers.extend(
             offer(&outcome, &request.masked(&outcome.secrets))
@@ -29,8 +34,8 @@ pub fn search(options: &Options, request: &Request) -> Result<Outcome> {
     Ok(outcome)
 }
 
-fn particulars(Outcome { result, witness, hints, written, .. }: &Outcome) -> Vec<String> {
-    let mut lines = rows::particulars(result);
+fn output(Outcome { result, witness, hints, .. }: &Outcome) -> Vec<String> {
+    let mut lines = Vec::new();
     if let Some((place, failure)) = witness {
         let (run, error) = (&result.runs[*place], failure.error());
         let error = Vec::from_iter(error.iter().map(|line| clipped(line, LINE_SHOWN))).join("\n");
@@ -45,10 +50,7 @@ fn particulars(Outcome { result, witness, hints, written, .. }: &Outcome) -> Vec
             run.counted.map(|it| format!("--count found {it}, and that fragment has {rows}.")),
         );
     }
-    lines.extend(hints.moved_line.map(rows::moved_line).into_iter().chain(proof::of_rows(result)));
-    lines.extend(
-        written.iter().map(|(flag, path)| inline(&format!("Wrote {} ({flag}).", path.display()))),
-    );
+    lines.extend(hints.moved_line.map(rows::moved_line));
     lines
 }
 
@@ -58,7 +60,7 @@ fn offer(outcome: &Outcome, request: &Request) -> Option<String> {
         ["clean", "rejects"].map(|name| format!("{name}{}", outcome.hints.extension));
     // A name that is taken would be overwritten by whoever pastes the command.
     let may_write = !Path::new(&clean).exists() && !Path::new(&rejects).exists();
-    let step = rows::next_step(&outcome.result, outcome.hints.has_timed_out, may_write)?;
+    let step = NextStep::after_rows(&outcome.result, outcome.hints.has_timed_out, may_write)?;
     let search = [CSV, PROVE, NO_PROVE, FRAGMENTS, JOBS, JOURNAL, LAUNCHER, WORK_DIR];
     let again = request.only(&[&search, LOADING, OVERRIDES].concat());
     let next = match step {

@@ -8,12 +8,12 @@ use firstbad_engine::{
 };
 use firstbad_history::git::GitHistory;
 use firstbad_process::OutputFile;
-use firstbad_results::{BisectStatus, SetKind, SetResult};
+use firstbad_results::{BisectStatus, Nouns, SetKind, SetResult};
 use firstbad_search::sets::{self, Finding, Guide, SetSearch};
 use firstbad_verdict::text::count;
 use firstbad_verdict::{Events, Result};
 use firstbad_words::Reasons;
-use firstbad_words::sets::{Nouns, Passing, reason, warnings};
+use firstbad_words::sets::{Passing, reason, warnings};
 
 use crate::items::Items;
 use crate::messages::{SetError, SetWarning};
@@ -68,14 +68,14 @@ impl<'a> Search<'a> {
 
     pub fn run(&self, items: &dyn Items, git: Option<&GitHistory>) -> Result<Outcome<SetResult>> {
         let (Self { options, judge, workspace, .. }, source) = (self, items.source());
-        let (passing, nouns) = (self.passing(source.kind)?, Nouns::of(&source, items.count()));
+        let (passing, nouns) = (self.passing(source.kind)?, Nouns::from(source.kind));
         items
             .settings()
             .into_iter()
             .for_each(|setting| workspace.events.secrets.learn_setting(&setting));
         let (tester, events) = (Tester::new(git, judge, workspace)?, &workspace.events);
         let guide = items.guide(tester.test_words());
-        let subject = &SetSubject { items, tester, words: &judge.words, nouns };
+        let subject = &SetSubject { items, tester, words: &judge.words, kind: source.kind };
         let engine = &mut Engine::start(workspace, subject)?;
         events.note(format!("Searching {}.", count(items.count(), nouns.one)));
         let mut typed = judge.words.iter().chain(&judge.options.setup);
@@ -123,7 +123,7 @@ impl<'a> Search<'a> {
             (result.checks, result.proved) = (None, false);
         } else if let Finding::Found(found) = &finding {
             let ran_out_of_probes = matches!(finish, Ok(Finish::OutOfProbes));
-            warnings(found, &result, ran_out_of_probes).iter().for_each(|it| events.warn(it));
+            warnings(found, &result, ran_out_of_probes).into_iter().for_each(|it| events.warn(it));
         }
         let witness = witness.map(|place| (place, ledger.records[place].failure.clone()));
         let settings = subject.tester.settings(self.has_stdin);

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use firstbad_engine::{Identity, Judged, Slot, Subject, Tester, Ticket, Version};
 use firstbad_process::Status;
-use firstbad_results::Role;
+use firstbad_results::{Role, SetKind};
 use firstbad_search::sets::{Probe, Subset};
 use firstbad_verdict::Result;
 use firstbad_verdict::text::count;
-use firstbad_words::sets::Nouns;
+use firstbad_words::sets;
 
 use crate::items::Items;
 use crate::messages::SetError;
@@ -24,7 +24,7 @@ pub struct SetSubject<'a> {
     pub tester: Tester<'a>,
     /// The test, as it was typed.
     pub words: &'a [OsString],
-    pub nouns: Nouns,
+    pub kind: SetKind,
 }
 
 impl SetSubject<'_> {
@@ -32,7 +32,12 @@ impl SetSubject<'_> {
         let all = Subset::all_of(self.items.count());
         let name = |item| self.items.culprit(item).name;
         let left_out = all.beyond(subset).map(name);
-        self.nouns.subset(subset.count(), subset.items().map(name), left_out)
+        sets::subset(
+            self.kind,
+            [subset.count(), self.items.count()],
+            subset.items().map(name),
+            left_out,
+        )
     }
 
     /// 0 for none of the items, and 1 for all.

@@ -3,10 +3,10 @@
 use firstbad_cli::{Request, console};
 use firstbad_engine::Outcome;
 use firstbad_engine::terminal::Told;
-use firstbad_results::SetResult;
+use firstbad_results::{Case, SetResult};
 use firstbad_verdict::Result;
 use firstbad_verdict::text::{excerpt, inline};
-use firstbad_words::sets;
+use firstbad_words::summary;
 
 use crate::{Options, offers};
 
@@ -16,16 +16,16 @@ pub fn search(options: &Options, request: &Request) -> Result<Outcome<SetResult>
     let mut outcome = crate::run(options, &console::events())?;
     let request = &request.masked(&outcome.secrets);
     outcome.result.pinned_command = offers::pinned(&outcome.result, request).words();
-    let (result, mut particulars) = (&outcome.result, sets::particulars(&outcome.result));
+    let (result, mut output) = (&outcome.result, Vec::new());
     if let Some((place, failure)) = outcome.witness.as_ref().filter(|_| outcome.finish.is_ok()) {
         let run = &result.runs[*place];
         let lead = inline(&format!("With {} ({})", run.name, run.reason));
-        particulars.push(format!(
+        output.push(format!(
             "{lead}, it printed:\n{}",
             excerpt(&failure.quote(OUTPUT_LINES), OUTPUT_LINES)
         ));
     }
-    particulars.extend(sets::proof(result));
+    let (answer, mut particulars) = summary(&Case::from(result), output, console::is_quiet());
     // Elsewhere, git would pass over the files outside the current folder without a word.
     let usage = result
         .source
@@ -36,10 +36,6 @@ pub fn search(options: &Options, request: &Request) -> Result<Outcome<SetResult>
         particulars.push(inline(&format!("Wrote {} ({flag}){usage}.", path.display())));
     }
     let offers = Vec::from_iter(offers::offer(&outcome, options, request));
-    outcome.tell(Told {
-        answer: Some(sets::line(result, console::is_quiet())),
-        particulars,
-        offers,
-    });
+    outcome.tell(Told { answer: Some(answer), particulars, offers });
     Ok(outcome)
 }

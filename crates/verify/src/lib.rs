@@ -51,7 +51,7 @@ fn result(subject: &HistorySubject, audit: &Audit, records: &[Record<usize>]) ->
     };
     VerifyResult {
         status: Some(status),
-        reason: firstbad_words::check::reason(audit, |build| history.short_name(build)),
+        reason: firstbad_words::verify::reason(audit, |build| history.short_name(build)),
         boundary: audit.boundary.map(name),
         boundary_bad: audit.boundary_bad,
         prev_good: audit.parents_good,

@@ -3,10 +3,10 @@
 use firstbad_cli::{Request, console};
 use firstbad_engine::Outcome;
 use firstbad_engine::terminal::Told;
-use firstbad_results::VerifyResult;
+use firstbad_results::{Case, VerifyResult};
 use firstbad_verdict::Result;
 use firstbad_verdict::text::shell_line;
-use firstbad_words::{NextStep, check};
+use firstbad_words::{NextStep, summary};
 
 use crate::Options;
 
@@ -20,7 +20,7 @@ pub fn search(options: &Options, request: &Request) -> Result<Outcome<VerifyResu
         NextStep::Report.offer(&shell_line(words))
     });
     let (answer, particulars) =
-        (Some(check::line(&outcome.result)), check::particulars(&outcome.result));
-    outcome.tell(Told { answer, particulars, offers: Vec::from_iter(offer) });
+        summary(&Case::from(&outcome.result), Vec::new(), console::is_quiet());
+    outcome.tell(Told { answer: Some(answer), particulars, offers: Vec::from_iter(offer) });
     Ok(outcome)
 }

@@ -1,20 +1,27 @@
-//! The answer, the reason and the next step, in words. The terminal and the report both use them.
+//! A [`Case`](firstbad_results::Case) in words. The terminal and the reports both use them.
 
 mod answer;
-pub mod check;
+mod conclusion;
+pub mod cost;
 pub mod history;
 mod names;
-pub mod numbers;
-pub mod prior;
-pub mod proof;
-mod reasons;
+mod next_step;
+mod numbers;
+mod proof;
 pub mod rows;
 pub mod sets;
+mod terminal;
 mod text;
-mod view;
+mod unit;
+pub mod verify;
 
-pub use answer::{Answer, NextStep, Risk, quoted_reason};
-pub use names::{MOST_NAMES, Names};
-pub use reasons::{Reasons, Stop};
+pub use answer::{Answer, quoted_reason};
+pub use conclusion::{Risk, answer, risk};
+pub use history::{Reasons, Stop};
+pub use names::{FEW, MOST_NAMES, listed, short, titled};
+pub use next_step::NextStep;
+pub use numbers::{chance, chance_against, percent};
+pub use proof::proof;
+pub use terminal::summary;
 pub use text::{Span, Text, clipped, code};
-pub use view::SearchView;
+pub use unit::Unit;

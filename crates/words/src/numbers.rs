@@ -1,10 +1,4 @@
-//! Measurements and probabilities, at the precision that they deserve.
-
-mod figure;
-mod unit;
-
-pub use figure::figure;
-pub use unit::Unit;
+//! Probabilities and shares, at the precision that they deserve.
 
 /// A probability, never rounded up to a certainty.
 pub fn chance(probability: f64) -> String {

@@ -1,56 +1,53 @@
 //! In one line: what was proved of a culprit, and what was not.
 
-use firstbad_results::{Check, Checks, RowResult};
+use firstbad_results::{Case, Check, Kind};
 
-use crate::SearchView;
+use crate::sets::none;
 
-pub fn of_build(search: &SearchView) -> Option<String> {
-    let result = search.result;
-    let checks = result.checks.filter(|_| search.culprit().is_some())?;
-    let before = match result.commit.as_ref().map(|commit| commit.parents.len()) {
-        None => format!("the build before it is {}", search.old),
-        Some(1) => format!("its parent is {}", search.old),
-        Some(_) => format!("no parent of it is {}", search.new),
-    };
-    let before = if result.metric.is_some() { "its parents were measured" } else { &before };
-    let claims =
-        [before, "it fails as the bad end does", "the test still worked after the failure"];
-    let remedy = if search.is_by_hand() {
-        "a search by hand does not check"
-    } else if search.is_noisy() {
-        "a noisy search does not check"
-    } else {
-        "--prove checks"
-    };
-    Some(line(checks, claims, remedy))
-}
-
-pub fn of_rows(result: &RowResult) -> Option<String> {
-    let claims = match result.culprits.len() {
-        0 | 1 => ["the row before it is not at fault", "it fails as the whole file does"],
-        _ => ["the row before each is not at fault", "each fails as the rest of the file does"],
-    };
-    let claims = [claims[0], claims[1], "the loader still worked after the failure"];
-    Some(line(result.checks?, claims, "--prove checks"))
-}
-
-pub(crate) fn line(checks: Checks, claims: [&str; 3], remedy: &str) -> String {
+pub fn proof(case: &Case) -> Option<String> {
+    let checks = case.checks?;
     let all = [checks.before, checks.same_failure, checks.good_run];
     let listed = |is_wanted: fn(Check) -> bool, word: &str| {
-        let wanted = claims.into_iter().zip(all).filter(|(_, check)| is_wanted(*check));
-        let claims: Vec<_> = wanted.map(|(claim, _)| claim).collect();
-        let (last, others) = claims.split_last()?;
-        Some(if others.is_empty() {
-            last.to_string()
-        } else {
-            format!("{}, {word} {last}", others.join(", "))
-        })
+        let wanted = claims(case).into_iter().zip(all).filter(|(_, check)| is_wanted(*check));
+        let mut claims = Vec::from_iter(wanted.map(|(claim, _)| claim));
+        let last = claims.pop().unwrap_or_default();
+        if claims.is_empty() { last } else { format!("{}, {word} {last}", claims.join(", ")) }
     };
     let held = listed(|check| check == Check::Held, "and");
-    let Some(open) = listed(|check| check > Check::Held, "or that") else {
-        return format!("Proved: {}.", held.unwrap_or_default());
+    if case.is_proved() {
+        return Some(format!("Proved: {held}."));
+    }
+    let remedy = match all.contains(&Check::Off) {
+        false => "",
+        true if case.is_by_hand() => " (a search by hand does not check that)",
+        true if case.is_noisy() => " (a noisy search does not check that)",
+        true => " (--prove checks that)",
     };
-    let remedy = all.contains(&Check::Off).then(|| format!(" ({remedy} that)"));
-    let shown = held.map(|held| format!(" Shown: {held}."));
-    format!("Not proved: that {open}{}.{}", remedy.unwrap_or_default(), shown.unwrap_or_default())
+    let shown = if held.is_empty() { held } else { format!(" Shown: {held}.") };
+    let open = listed(|check| check > Check::Held, "or that");
+    Some(format!("Not proved: that {open}{remedy}.{shown}"))
+}
+
+/// What each of the three checks shows, if it holds.
+fn claims(case: &Case) -> [String; 3] {
+    let ([old, new], one, is_one) = (case.states(), case.nouns.one, case.suspects.len() < 2);
+    let before = match (case.kind, case.commit.map(|commit| commit.parents.len())) {
+        (Kind::Set(it), _) if is_one => format!("the test passes with {}", none(it.source.kind)),
+        (Kind::Set(_), _) => "none of them is spare".into(),
+        (Kind::Rows(_), _) if is_one => "the row before it is not at fault".into(),
+        (Kind::Rows(_), _) => "the row before each is not at fault".into(),
+        (Kind::History(result), _) if result.metric.is_some() => "its parents were measured".into(),
+        (_, None) => format!("the build before it is {old}"),
+        (_, Some(1)) => format!("its parent is {old}"),
+        (_, Some(_)) => format!("no parent of it is {new}"),
+    };
+    let alike = match case.kind {
+        Kind::Set(_) if is_one => format!("it fails as all the {one}s do"),
+        Kind::Set(_) => format!("they fail as all the {one}s do"),
+        Kind::Rows(_) if is_one => "it fails as the whole file does".into(),
+        Kind::Rows(_) => "each fails as the rest of the file does".into(),
+        _ => "it fails as the bad end does".into(),
+    };
+    let judge = if let Kind::Rows(_) = case.kind { "loader" } else { "test" };
+    [before, alike, format!("the {judge} still worked after the failure")]
 }

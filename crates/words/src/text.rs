@@ -38,20 +38,33 @@ pub fn code(name: &str) -> Text {
 }
 
 impl Text {
-    pub fn push(&mut self, more: Self) {
-        self.0 += &more.0;
+    /// Those of `parts` that say something.
+    pub fn joined(parts: impl IntoIterator<Item = Self>, gap: &str) -> Self {
+        let parts = parts.into_iter().map(|part| part.0).filter(|part| !part.is_empty());
+        Self(Vec::from_iter(parts).join(gap))
     }
 
-    /// Adds a sentence.
-    pub fn add(&mut self, sentence: Self) {
-        self.0 += if self.0.is_empty() || sentence.0.is_empty() { "" } else { " " };
-        self.push(sentence);
+    pub fn sentences(sentences: impl IntoIterator<Item = Self>) -> Self {
+        Self::joined(sentences, " ")
+    }
+
+    /// Nothing, unless it `applies`. A report leaves out whatever says nothing.
+    pub fn when(self, applies: bool) -> Self {
+        if applies { self } else { Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn add(&mut self, sentence: impl Into<Self>) {
+        *self = Self::sentences([std::mem::take(self), sentence.into()]);
     }
 
     /// The first `most` of `items`, and how many more there are.
     pub fn list(items: impl ExactSizeIterator<Item = Self>, most: usize) -> Self {
         let more = items.len().saturating_sub(most);
-        let list = Self(Vec::from_iter(items.take(most).map(|item| item.0)).join(", "));
+        let list = Self::joined(items.take(most), ", ");
         if more > 0 { text!("{list} and {more} more") } else { list }
     }
 

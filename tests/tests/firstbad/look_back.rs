@@ -46,7 +46,7 @@ fn a_good_end_that_is_bad_leads_to_a_look_back() {
 
 #[test]
 fn confirm_has_nothing_to_ask_where_no_commit_is_good() {
-    line(6).sh("cd repo; firstbad commit --confirm -- false").exits(1).says("No boundary");
+    line(6).sh("cd repo; firstbad commit --confirm -- false").exits(1).says("No commit is blamed");
 }
 
 #[test]

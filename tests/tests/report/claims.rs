@@ -68,7 +68,7 @@ fn a_metric_has_risks_of_its_own() {
 fn a_noisy_search_without_an_answer_claims_only_its_reason() {
     let open = |status, reason| json!({"status": status, "reason": reason, "first_bad": null, "last_good": null});
     let report = noisy(open("range", "The probes ran out."));
-    has(&report.broke, &["cannot tell", "whether there is a break at all", "If anything changed"]);
+    has(&report.broke, &["cannot tell", "none is ruled out", "If anything changed"]);
     lacks(&report.risks, "may be the one");
 
     let metric = json!({"metric": {"good": null, "bad": null, "ratio": null}});
@@ -97,16 +97,18 @@ fn blank_lines_are_not_called_rows() {
     has(&report.broke, &["Blank lines to blame: lines 3, 5, 8", "| none | 8 |"]);
     lacks(&report.risks, "Earlier rows");
     has(&search("a,b\\n1,x\\n\\n2\\n3,x\\n").broke, &["Bad row: 2", "a blank line (line 3)"]);
-    has(&search("a,b\\n1,x\\n2,x\\n\\n").broke, &["the blank line after the last row, on line 4"]);
+    has(&search("a,b\\n1,x\\n2,x\\n\\n").broke, &["The blank line at the end (line 4)"]);
 }
 
 #[test]
 fn what_does_not_match_is_not_said_to_load() {
     let loader = "-- sh -c '! grep oops {}'";
     let report = list(&format!("rows --all --match 7,oops {loader}"));
-    has(&report.broke, &["The rest no longer matches"]);
+    has(&report.broke, &["the rest no longer matches"]);
     lacks(&report.narrowed, "the file loads");
-    has(&list(&format!("rows --match boom {loader}")).broke, &["no matching failure"]);
+    let report = list(&format!("rows --match boom {loader}"));
+    has(&report.broke, &["does not match --match"]);
+    has(&report.risks, &["no matching failure"]);
 }
 
 #[test]

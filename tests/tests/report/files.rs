@@ -11,7 +11,10 @@ fn results_with_only_the_fixed_keys_are_read() {
     let sandbox = with_results(&[("bisect", &search), ("row", &rows), ("verify", &check)]);
     let report = Report::of(&sandbox);
     has(&report.broke, &["*What broke.*", "First bad build: `r10`", "Bad row: 77"]);
-    has(&report.narrowed, &["| 2 | `r15` | bad | an end check |", "| 3 | `r7` | good | rules out"]);
+    has(
+        &report.narrowed,
+        &["| 2 | `r15` | bad | asked to check the ends |", "| 3 | `r7` | good | rules out"],
+    );
     has(&report.tries, &["13 probes in all", "up to 115"]);
     has(&report.risks, &["does not name its boundary"]);
     assert_eq!(

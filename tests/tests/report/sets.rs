@@ -50,9 +50,11 @@ fn hunks_come_with_their_roles_their_diff_and_every_probe() {
     in_order(
         &report.broke,
         &[
-            "**Culprit hunk: `price.sh:1`.** With 1 other hunk that it needs",
+            "**Culprit hunk: `price.sh:1`.** It needs 1 other hunk",
             "2 of 4 hunks",
             "“Round down”",
+            "Proved: none of them is spare",
+            "The test passes with all but",
             "It is cheaper.",
             "| `price.sh:1` | the cause | the test passes",
             "| `floor.sh` (a new file) | needed by it | the test fails in another way",
@@ -60,8 +62,6 @@ fn hunks_come_with_their_roles_their_diff_and_every_probe() {
             "    -price=748\n    +. ./floor.sh\n",
             "    +floor() { echo 747; }",
             "    error: got 747",
-            "Proved: none of them is spare",
-            "The test passes with all but",
             "no result of bisect-run or of row-bisect",
         ],
     );
@@ -69,11 +69,11 @@ fn hunks_come_with_their_roles_their_diff_and_every_probe() {
         &report.narrowed,
         &[
             "The end checks",
+            "looks for fewer hunks",
             "| 1 | all 4 hunks | bad |",
             "| 2 | no hunk | good |",
-            "looked for fewer hunks",
             "fails in another way; the failure needs `floor.sh`",
-            "only checked",
+            "asked to check the answer",
             "passes without what is blamed",
             "To repeat it",
             "set-bisect --git repo",
@@ -151,7 +151,7 @@ fn a_pin_goes_from_its_old_line_to_its_new_and_secrets_are_masked() {
         echo "error: refused $(sed -n 's/^API_TOKEN=//p' "$1")"; exit 1"#,
     );
     sandbox.ok("set-bisect --old old --new new --out set_result.json -- ./test.sh {}");
-    has(&sandbox.read("set_result.json"), &["abc123", "refused $xyz789"]);
+    has(&sandbox.read("set_result.json"), &["API_TOKEN=***", "refused ***"]);
     let (report, issue) = (Report::of(&sandbox), sandbox.ok("firstbad report set_result.json"));
     for text in [&report.broke, &issue] {
         has(
@@ -183,13 +183,13 @@ fn the_risks_follow_from_the_runs() {
 
     let (_, report) = of_items(8, "--no-prove", "! grep -qx t2 $1");
     has(&report.broke, &["**Culprit item: `t2`.**", "Not proved"]);
-    has(&report.risks, &["were not seen to pass", "**One run:**"]);
+    has(&report.risks, &["were not seen to pass", "**Asked once:**"]);
 
     let (_, report) =
         of_items(8, "--confirm", "grep -qx t6 $1 || exit 0; grep -qx t3 $1 || exit 125; exit 1");
     has(&report.broke, &["| `t3` | needed by it | the test gives no verdict"]);
     has(&report.risks, &["Without `t3`, the test gives no verdict."]);
-    lacks(&report.risks, "One run");
+    lacks(&report.risks, "Asked once");
 }
 
 #[test]
@@ -208,13 +208,13 @@ fn without_a_culprit_it_says_why() {
         ),
         (
             "grep -qx t2 $1 || exit 0; [ $(wc -l <$1) = 1 ] && ! mkdir $WORK/seen 2>&-",
-            "none.** The verdicts contradict",
+            "not named.** The verdicts contradict",
             "Unstable",
         ),
         (
             "grep -qx t2 $1 || exit 0; [ $(wc -l <$1) = 4 ] || { kill $PPID; sleep 60; }; exit 1",
-            "cannot tell.** No item is blamed yet. Reason: The search was aborted",
-            "Stopped",
+            "not reached.** Aborted after",
+            "Not finished",
         ),
     ] {
         let (sandbox, report) = of_items(4, "--confirm", test);
@@ -232,9 +232,9 @@ fn a_hundred_thousand_culprits_make_a_small_report() {
     let (sandbox, report) = of_items(100_000, "--max-probes 2", "! test -s $1");
     has(
         &report.broke,
-        &["among 100000 of 100000 items", "| `t50` | not yet left out", "the other 99950"],
+        &["among 100000 of 100000 items", "| `t25` | not yet left out", "leaves out 99950"],
     );
-    has(&report.risks, &["**Not minimal:**", "max-probes was reached"]);
+    has(&report.risks, &["**Not settled:** Not every one", "max-probes was reached"]);
     assert_eq!(sandbox.json("summary.json")["culprit_count"], 100_000);
     for file in ["bisect_report.md", "bisect_report.html", "summary.json"] {
         assert!(sandbox.read(file).len() < 20_000, "{file}");

@@ -38,9 +38,11 @@ fn the_lab_can_be_followed_and_repeated_from_the_markdown_alone() {
     sandbox.ok(LAB);
     let report = Report::of(&sandbox);
     has(&report.broke, &["First bad build: `r41`", "`r40`, is good", "Bad row: 2718", "total="]);
-    has(&report.broke, &["2023-02-29", "on line 2719", "load failed"]);
-    let (ends, search) = report.narrowed.split_once("began with 63 candidates").unwrap();
-    has(ends, &["| 1 | `r00` | good |", "| 2 | `r63` | bad |"]);
+    has(&report.broke, &["2023-02-29", "(line 2719)", "load failed"]);
+    let (_, search) = report.narrowed.split_once("began with 63 candidates").unwrap();
+    for end in ["| 1 | `r00` | good |", "| 2 | `r63` | bad |"] {
+        has(search.lines().find(|line| line.starts_with(end)).unwrap(), &["to check the ends"]);
+    }
     has(search, &["rules out it and all before it: 31 fewer | 32 |", "| 4 | `r47` | unknown |"]);
     has(search, &["rows 2049 to 4096 remain | 2048 |", "row 2718 remains | 1 |"]);
     has(&report.tries, &["21 probes in all", "up to 4159", "6 to narrow the search, 2 to check"]);
@@ -90,11 +92,11 @@ fn only_a_check_of_the_same_question_confirms_the_answer() {
 fn every_status_of_a_search_has_its_own_story() {
     let fickle = "--confirm -- sh -c 'mkdir asked{} && test {} -lt 6'";
     for (arguments, answer, risk) in [
-        ("-- sh -c 'test {} = 5 && exit 125; test {} -lt 6'", "in a range of 2", "A range"),
-        ("--max-probes 3 -- test {} -lt 6", "in a range of 7", "A range"),
-        ("-- true", "none", "No boundary"),
+        ("-- sh -c 'test {} = 5 && exit 125; test {} -lt 6'", "in a range of 2", "Any of 2 builds"),
+        ("--max-probes 3 -- test {} -lt 6", "in a range of 7", "Any of 7 builds"),
+        ("-- true", "none", "No break was seen between the two ends"),
         ("-- sh -c 'exit 125'", "cannot tell", "No answer"),
-        (fickle, "not named", "An unstable judge"),
+        (fickle, "not named", "For a flaky test"),
         ("-- sh -c 'test {} = 8 && exit 128; test {} -lt 6' || :", "not reached", "Not finished"),
     ] {
         let report = list(&format!("search {arguments}"));
@@ -164,7 +166,7 @@ fn a_noisy_search_gives_its_confidence_and_its_measurements() {
 #[test]
 fn every_bad_row_is_shown() {
     let report = list("rows --all -- sh -c '! grep oops {}'");
-    has(&report.broke, &["Bad rows: 7, 30", "The rest loads", "| 30 | 31 | `30,oops` |"]);
+    has(&report.broke, &["Bad rows: 7, 30", "the rest loads", "| 30 | 31 | `30,oops` |"]);
     lacks(&report.risks, "Later rows");
 
     let report = list("rows --all --max-bad 1 -- sh -c '! grep oops {}'");
@@ -176,20 +178,20 @@ fn every_bad_row_is_shown() {
     lacks(&report.risks, "Earlier rows");
 
     let report = list("sed -i 9G data.csv; rows -- sh -c '! grep -x \"\" {}'");
-    has(&report.broke, &["Bad row: 9", "the blank line before this row, on line 10"]);
+    has(&report.broke, &["Bad row: 9", "The blank line before row 9 (line 10)"]);
 }
 
 #[test]
 fn every_status_of_a_row_search_has_its_own_story() {
     for (arguments, answer, risk) in [
-        ("-- true", "none.** All of `data.csv` loads", "No bad row"),
-        ("-- false", "none.** The load of `data.csv` fails because", "Rows not cleared"),
-        ("--no-prove -- mkdir once", "not named", "An unstable loader"),
-        ("--timeout 0.1 -- sleep 9", "cannot tell", "Rows not cleared"),
-        ("--setup false -- true || :", "not reached", "Rows not cleared"),
+        ("-- true", "none.** No row is blamed. Reason: the whole file loads", "accepts the whole"),
+        ("-- false", "none.** No row is blamed. Reason: every fragment fails", "not seen to load"),
+        ("--no-prove -- mkdir once", "not named", "`--setup` can reset it"),
+        ("--timeout 0.1 -- sleep 9", "cannot tell", "**No answer:** Any row that was not cleared"),
+        ("--setup false -- true || :", "not reached", "**Not finished:** Any row that was not"),
     ] {
         let report = list(&format!("rows {arguments}"));
-        has(&report.broke, &[&format!("**Bad row: {answer}")]);
+        has(&report.broke, &[&format!("**Bad row: {answer}"), "`data.csv` has 40 rows"]);
         has(&report.risks, &[risk]);
     }
 }

@@ -6,17 +6,19 @@ use crate::{Report, has};
 
 #[test]
 fn a_metric_has_its_unit_or_else_its_pattern() {
-    for (pattern, line, level, said) in [
-        ("(.+) ms", "$n ms", "10 ms when good, 20 ms when bad", "from 10 ms to 20 ms"),
-        ("rss=([0-9]+)", "rss=${n}KiB", "10 KiB when good", "from 10 KiB to 20 KiB"),
-        ("([0-9]+)", "$n apples", "(x2.000), as found by ([0-9]+)", "that `([0-9]+)` finds"),
+    for (pattern, line, said) in [
+        ("(.+) ms", "$n ms", "from 10 ms to 20 ms"),
+        ("rss=([0-9]+)", "rss=${n}KiB", "from 10 KiB to 20 KiB"),
+        ("([0-9]+)", "$n apples", "2.000 times as much. That is the number that `([0-9]+)` finds"),
         // A unit that changes with the build is none.
-        ("^([0-9]+)", "$n $([ $n = 10 ] && echo ms || echo s)", "10 when good", "from 10 to 20"),
+        ("^([0-9]+)", "$n $([ $n = 10 ] && echo ms || echo s)", "from 10 to 20,"),
     ] {
         let sandbox = Sandbox::new();
         sandbox.write("measure", format!("n=$(($1 / 9 * 10 + 10)); echo \"{line}\""));
         let search = "seq 16 >builds; bisect-run --list builds --out bisect_result.json";
-        sandbox.sh(&format!("{search} --metric '{pattern}' -- sh measure {{}}")).says(level);
+        sandbox
+            .sh(&format!("{search} --metric '{pattern}' -- sh measure {{}}"))
+            .says(&said.replace('`', ""));
         has(&Report::of(&sandbox).broke, &[said]);
     }
 }

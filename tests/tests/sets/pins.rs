@@ -58,7 +58,7 @@ fn two_packages_that_must_move_together_are_found_together() {
     let sandbox = files(&pins(1), &pins(2));
     sandbox.script("install", "[ $(grep -c -e web@2 -e kit@2 $1) != 1 ] && cp $1 $2/pins");
     let line = "firstbad pin old new --setup './install {} {tmp}' -- '! grep -q web@2 {tmp}/pins'";
-    let outcome = sandbox.sh(line).exits(0).says("web@2 (was web@1)").says("needed by the other");
+    let outcome = sandbox.sh(line).exits(0).says("web@1 → web@2").says("needed by the other");
     assert_eq!(outcome.stdout, "web\n@its/kit\n");
 }
 

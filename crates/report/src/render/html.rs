@@ -3,8 +3,8 @@
 use firstbad_words::{Span, Text};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::svg;
-use crate::document::{Block, Column, Document, Quote, QuoteKind, Table};
+use crate::document::{Block, Column, Document, Quote, QuoteKind};
+use crate::svg;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
@@ -18,7 +18,7 @@ pub fn html(document: &Document) -> String {
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 // Without an icon of its own, a browser asks the server for one.
                 link rel="icon" href="data:,";
-                title { (document.headline()) }
+                title { (document.headline) }
                 style { (PreEscaped(include_str!("style.css"))) }
             }
             body {
@@ -45,6 +45,7 @@ pub fn html(document: &Document) -> String {
 fn block(block: &Block) -> Markup {
     html! {
         @match block {
+            _ if block.is_empty() => {},
             Block::Answers(answers) => div.answers {
                 @for answer in answers {
                     div.answer.found[answer.is_found] {
@@ -56,14 +57,9 @@ fn block(block: &Block) -> Markup {
             },
             Block::Heading(heading) => h3 { (heading) },
             Block::Paragraph(text) => p { (inline(text)) },
-            Block::Points(list) => dl { (points(list)) },
-            Block::Facts { link, facts } => dl {
-                @if let Some(link) = link {
-                    dt { "Link" } dd { a href=(link) rel="noreferrer" { (link) } }
-                }
-                (points(facts))
-            },
-            Block::Table(rows) => (table(rows)),
+            Block::Points(points) => dl { @for (label, text) in points { dt { (label) } dd { (inline(text)) } } },
+            Block::Link(link) => p { a href=(link) rel="noreferrer" { (link) } },
+            Block::Table(columns, rows) => (table(columns, rows)),
             Block::Quotes(quotes) => div.quotes {
                 @for quote in quotes {
                     figure {
@@ -72,10 +68,7 @@ fn block(block: &Block) -> Markup {
                     }
                 }
             },
-            Block::Picture(picture) => figure.picture {
-                (svg::picture(picture))
-                figcaption { (inline(&picture.caption)) " " (svg::legend(picture)) }
-            },
+            Block::Picture(figure) => (figure),
             Block::Folded(summary, blocks) => details {
                 summary { (summary) }
                 @for each in blocks { (self::block(each)) "\n" }
@@ -84,49 +77,42 @@ fn block(block: &Block) -> Markup {
     }
 }
 
-fn points(points: &[(&str, Text)]) -> Markup {
-    html! { @for (label, text) in points { dt { (label) } dd { (inline(text)) } } }
-}
-
 fn lines(quote: &Quote) -> Markup {
     if quote.kind != QuoteKind::Diff {
         return html! { (quote.lines.join("\n")) };
     }
     // In a hunk, `--- a` is a line that was removed.
     let mut is_in_header = false;
-    let classes = quote.lines.iter().map(|line| match line.bytes().next() {
-        _ if line.starts_with("diff --git ") => {
-            is_in_header = true;
-            "file"
+    let classes = quote.lines.iter().map(|line| {
+        let opens_file = line.starts_with("diff --git ");
+        is_in_header = opens_file || is_in_header && !line.starts_with('@');
+        match line.bytes().next() {
+            _ if opens_file => "file",
+            _ if is_in_header => "note",
+            Some(b'+') => "added",
+            Some(b'-') => "removed",
+            Some(b' ') | None => "kept",
+            _ => "note",
         }
-        Some(b'@') => {
-            is_in_header = false;
-            "note"
-        }
-        _ if is_in_header => "note",
-        Some(b'+') => "added",
-        Some(b'-') => "removed",
-        Some(b' ') | None => "kept",
-        _ => "note",
     });
     html! { @for (class, line) in classes.zip(&quote.lines) { span class=(class) { (line) "\n" } } }
 }
 
-fn table(table: &Table) -> Markup {
+fn table(columns: &[Column], rows: &[Vec<Text>]) -> Markup {
     let class = |column: &Column| match column {
         Column::Number(_) => "number",
         Column::Short(_) => "short",
         Column::Prose(_) => "prose",
     };
     // On a narrow screen, the rows of a table with prose become cards.
-    let has_prose = table.columns.iter().any(|column| matches!(column, Column::Prose(_)));
+    let has_prose = columns.iter().any(|column| matches!(column, Column::Prose(_)));
     html! {
         table.cards[has_prose] {
-            thead { tr { @for column in &table.columns { th class=(class(column)) { (column.title()) } } } }
+            thead { tr { @for column in columns { th class=(class(column)) { (column.title()) } } } }
             tbody {
-                @for row in &table.rows {
+                @for row in rows {
                     tr {
-                        @for (column, cell) in table.columns.iter().zip(row) {
+                        @for (column, cell) in columns.iter().zip(row) {
                             @let is_number = matches!(column, Column::Number(_));
                             @let label = (has_prose && is_number).then(|| column.title());
                             td class=(class(column)) data-label=[label] { (inline(cell)) }

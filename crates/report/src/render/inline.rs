@@ -92,15 +92,13 @@ pub fn longest_backticks(text: &str) -> usize {
 }
 
 fn escaped(words: &str) -> String {
-    let mut escaped = String::with_capacity(words.len());
+    let (mut escaped, is_letter) = (String::with_capacity(words.len()), char::is_alphanumeric);
     for (at, c) in words.char_indices() {
         let (before, after) = (&words[..at], &words[at + c.len_utf8()..]);
+        let is_inside_word = before.ends_with(is_letter) && after.starts_with(is_letter);
         let is_markup = match c {
             '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '$' => true,
-            '_' => {
-                !(before.ends_with(char::is_alphanumeric)
-                    && after.starts_with(char::is_alphanumeric))
-            }
+            '_' => !is_inside_word,
             // What would become a link.
             ':' => after.starts_with("//"),
             '.' => before.ends_with("www"),

@@ -1,23 +1,24 @@
 //! The document as GitHub's Markdown, which also reads well as plain text.
 
+use firstbad_search::failure::Failure;
 use firstbad_verdict::text::count;
 use firstbad_words::Text;
 
 use super::inline::{LONGEST_FENCE, Place, inline, longest_backticks};
-use crate::document::{Block, Column, Document, Quote, QuoteKind, Table};
+use crate::document::{Block, Column, Document, Quote, QuoteKind};
 
 /// GitHub takes 65,536 characters. This leaves room for a few words of the sender's.
 const ISSUE_BYTES: usize = 60_000;
 
 pub fn markdown(document: &Document) -> String {
-    Writer { is_issue: false, indents_headings: true, room: usize::MAX }.document(document)
+    Writer { is_issue: false, room: usize::MAX }.document(document)
 }
 
 /// As the body of an issue. Where that would be too long, the longest blocks are cut.
 pub fn issue(document: &Document) -> String {
-    let (mut room, indents_headings) = (ISSUE_BYTES, document.indents_headings);
+    let mut room = ISSUE_BYTES;
     loop {
-        let body = Writer { is_issue: true, indents_headings, room }.document(document);
+        let body = Writer { is_issue: true, room }.document(document);
         // A document has a bounded number of blocks, so without any room it is short.
         if body.len() <= ISSUE_BYTES || room == 0 {
             return body;
@@ -29,7 +30,6 @@ pub fn issue(document: &Document) -> String {
 #[derive(Clone, Copy)]
 struct Writer {
     is_issue: bool,
-    indents_headings: bool,
     /// About how many bytes one block may take.
     room: usize,
 }
@@ -48,6 +48,7 @@ impl Writer {
 
     fn block(self, block: &Block) -> Vec<String> {
         match block {
+            _ if block.is_empty() => Vec::new(),
             Block::Answers(answers) => {
                 let each = answers.iter().map(|answer| {
                     let (value, detail) = (self.inline(&answer.value), self.inline(&answer.detail));
@@ -58,11 +59,8 @@ impl Writer {
             Block::Heading(heading) => vec![format!("### {heading}")],
             Block::Paragraph(text) => vec![self.inline(text)],
             Block::Points(points) => vec![self.points(points)],
-            Block::Facts { link, facts } => {
-                let link = link.iter().map(|link| format!("- **Link:** <{link}>\n"));
-                vec![link.chain([self.points(facts)]).collect()]
-            }
-            Block::Table(rows) => self.table(rows),
+            Block::Link(link) => vec![format!("<{link}>")],
+            Block::Table(columns, rows) => self.table(columns, rows),
             Block::Quotes(quotes) => quotes.iter().map(|quote| self.quote(quote)).collect(),
             Block::Picture(_) => Vec::new(),
             Block::Folded(summary, blocks) => {
@@ -98,10 +96,12 @@ impl Writer {
     fn quote(self, quote: &Quote) -> String {
         let (caption, all) = (self.inline(&quote.caption), &quote.lines[..]);
         let lines = match quote.kind {
-            QuoteKind::Output => {
-                let (omitted, last) = all.split_at(all.len() - self.fitting(all.iter().rev()));
-                let note = (!omitted.is_empty()).then(|| no_room(omitted.len(), "earlier line"));
-                [&Vec::from_iter(note), last].concat()
+            QuoteKind::Output if self.fitting(all.iter()) < all.len() => {
+                let failure = Failure::of_output(&all.join("\n"));
+                let mut quotes = (1..all.len()).rev().map(|most| failure.quote(most));
+                let kept = quotes.find(|quote| quote.len() < self.room).unwrap_or_default();
+                let note = no_room(all.len().saturating_sub(kept.lines().count()), "other line");
+                [note].into_iter().chain(kept.lines().map(str::to_owned)).collect()
             }
             // A part of a command must not be pasted.
             QuoteKind::Command if self.fitting(all.iter()) < all.len() => {
@@ -126,21 +126,21 @@ impl Writer {
         };
         let fence = "`".repeat(longest.max(2) + 1);
         let fenced = format!("\n{fence}{language}\n{}\n{fence}", lines.join("\n"));
-        // A parser takes the indentation of a fence off every line inside it.
-        let is_indented = self.indents_headings && fenced.contains("\n## ");
+        // No quoted line may look like a heading. A parser takes the indentation of a fence off
+        // every line inside it.
+        let is_indented = fenced.contains("\n## ");
         format!("{caption}:\n{}", if is_indented { fenced.replace('\n', "\n ") } else { fenced })
     }
 
-    fn table(self, table: &Table) -> Vec<String> {
+    fn table(self, columns: &[Column], rows: &[Vec<Text>]) -> Vec<String> {
         let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
         let rule = |column: &Column| if let Column::Number(_) = column { "--:" } else { "---" };
         let cell = |text| inline(text, Place { is_cell: true, is_issue: self.is_issue });
         let head = [
-            line(table.columns.iter().map(|column| column.title().to_owned()).collect()),
-            line(table.columns.iter().map(|column| rule(column).to_owned()).collect()),
+            line(columns.iter().map(|column| column.title().to_owned()).collect()),
+            line(columns.iter().map(|column| rule(column).to_owned()).collect()),
         ];
-        let rows =
-            Vec::from_iter(table.rows.iter().map(|row| line(row.iter().map(cell).collect())));
+        let rows = Vec::from_iter(rows.iter().map(|row| line(row.iter().map(cell).collect())));
         let (rows, omitted) = rows.split_at(self.fitting(rows.iter()));
         let note = (!omitted.is_empty()).then(|| no_room(omitted.len(), "more line"));
         [[&head, rows].concat().join("\n")].into_iter().chain(note).collect()

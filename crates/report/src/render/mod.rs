@@ -3,7 +3,6 @@
 mod html;
 mod inline;
 mod markdown;
-mod svg;
 
 pub use html::html;
 pub use markdown::{issue, markdown};

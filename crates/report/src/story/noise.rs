@@ -2,175 +2,106 @@
 
 use std::collections::BTreeMap;
 
-use firstbad_results::{BisectStatus, Role, Run};
+use firstbad_results::{BisectResult, Case, PosteriorBin, Role, Run, Status};
 use firstbad_search::middle_pair;
 use firstbad_verdict::RunVerdict;
 use firstbad_verdict::text::count;
-use firstbad_words::numbers::{Unit, chance, percent};
-use firstbad_words::{SearchView, Text, prior, text};
+use firstbad_words::history::change;
+use firstbad_words::{Text, Unit, chance, percent, short, text, titled};
 
-use super::parts::{axis, build_column, outcome, scope, table};
+use super::pictures::axis;
 use crate::document::Block;
 use crate::document::Column::{Number, Short};
-use crate::picture::{Dot, Picture, Scatter, Shape};
+use crate::svg;
 
 const MOST_BUILDS: usize = 100;
-const MOST_RUNS: usize = 60;
 const LIKELIEST: usize = 3;
 
-/// All the runs of one build.
-#[derive(Default)]
-struct Tally<'a> {
-    name: &'a str,
-    judged: usize,
-    failed: usize,
-    /// Unknown, or cut short.
-    silent: usize,
-    values: Vec<f64>,
+/// The runs of each build. Parents from before the older end share its position, and go first.
+fn by_build(result: &BisectResult) -> Vec<Vec<&Run>> {
+    let mut builds = BTreeMap::<_, Vec<_>>::new();
+    for run in &result.runs {
+        builds.entry((run.position, run.role == Some(Role::End), &run.name)).or_default().push(run);
+    }
+    builds.into_values().collect()
 }
 
-impl Tally<'_> {
-    fn failure_rate(&self) -> Option<f64> {
-        (self.judged > 0).then(|| self.failed as f64 / self.judged as f64)
-    }
-
-    fn median(&self) -> Option<f64> {
-        middle_pair(&self.values).map(|[lower, upper]| upper.midpoint(lower))
-    }
+/// How many failed, how many gave a verdict at all, and the rate.
+fn failures(runs: &[&Run]) -> (usize, usize, Option<f64>) {
+    let with = |verdict| runs.iter().filter(|run| run.verdict == verdict).count();
+    let (failed, judged) = (with(RunVerdict::Bad), with(RunVerdict::Bad) + with(RunVerdict::Good));
+    (failed, judged, (judged > 0).then(|| failed as f64 / judged as f64))
 }
 
-/// By position. Parents from before the older end share its position, and go ahead of it.
-fn tallies<'a>(search: &SearchView<'a>) -> BTreeMap<(usize, bool, &'a str), Tally<'a>> {
-    let mut tallies = BTreeMap::<_, Tally>::new();
-    for run in &search.result.runs {
-        let tally =
-            tallies.entry((run.position, run.role == Some(Role::End), &*run.name)).or_default();
-        tally.name = &run.name;
-        tally.values.extend(run.value);
-        tally.failed += usize::from(run.verdict == RunVerdict::Bad);
-        match run.verdict {
-            RunVerdict::Good | RunVerdict::Bad => tally.judged += 1,
-            _ => tally.silent += 1,
-        }
-    }
-    tallies
-}
-
-fn has_values(search: &SearchView) -> bool {
-    search.result.metric.is_some() || search.result.runs.iter().any(|run| run.value.is_some())
+fn has_values(result: &BisectResult) -> bool {
+    result.metric.is_some() || result.runs.iter().any(|run| run.value.is_some())
 }
 
 /// The picture of the measurements, or of the failure rates.
-pub fn values(search: &SearchView) -> Option<Block> {
-    let noun = search.names.noun();
-    let axis = axis(search)?;
-    let is_share = !has_values(search);
-    let (dots, mut caption): (Vec<_>, _) = if is_share {
-        let dot = |((position, ..), tally): ((usize, _, _), Tally)| {
-            Some(Dot { position, value: tally.failure_rate()?, runs: tally.judged })
-        };
-        let caption = text!("The share of failures by {}; a larger dot is more runs.", noun);
-        (tallies(search).into_iter().filter_map(dot).collect(), caption)
-    } else {
-        let dot = |run: &Run| Some(Dot { position: run.position, value: run.value?, runs: 1 });
-        let what = match &search.unit {
-            Unit::Time => text!("time of each run"),
-            Unit::Named(unit) => text!("value of each run in {}", unit.as_str()),
-            _ => text!("value of each run"),
-        };
-        let caption = text!("The {what}, by {noun}; any × lies off the scale.");
-        (search.result.runs.iter().filter_map(dot).collect(), caption)
+pub fn values(case: &Case, result: &BisectResult) -> Option<Block> {
+    let (noun, axis) = (case.nouns.one, axis(case)?);
+    let unit = has_values(result).then(|| Unit::of(case));
+    let rate = |own: &Vec<&Run>| Some((own[0].position, failures(own).2?, failures(own).1));
+    let dots: Vec<_> = match unit {
+        None => by_build(result).iter().filter_map(rate).collect(),
+        Some(_) => result.runs.iter().filter_map(|it| Some((it.position, it.value?, 1))).collect(),
     };
-    let levels = match (search.levels(), &axis.pointer) {
-        (Some([old, new]), Some((answer, _))) => {
-            caption.add(text!("The lines are the estimates for the two sides."));
-            vec![(0..answer.start, old), (answer.end - 1..axis.length, new)]
-        }
-        _ => Vec::new(),
+    let outliers = text!("by {noun}; any × lies off the scale");
+    let mut caption = match &unit {
+        _ if dots.is_empty() => return None,
+        None => text!("The share of failures by {noun}; a larger dot is more runs."),
+        Some(Unit::Time) => text!("The time of each run, {outliers}."),
+        Some(Unit::Named(unit)) => text!("The value of each run in {}, {outliers}.", &**unit),
+        Some(Unit::Unknown) => text!("The value of each run, {outliers}."),
     };
-    let has_dots = !dots.is_empty();
-    let shape = Shape::Scatter(Scatter { dots, levels, is_share, unit: search.unit.clone() });
-    has_dots.then_some(Block::Picture(Picture { caption, axis, shape }))
+    let mut levels = Vec::new();
+    if let (Some([old, new]), Some((answer, _))) = (result.levels(), &axis.pointer) {
+        caption.add("The lines are the estimates for the two sides.");
+        levels = vec![(0..answer.start, old), (answer.end - 1..axis.length, new)];
+    }
+    Some(Block::Picture(svg::scatter(&axis, caption, &dots, &levels, unit)))
 }
 
-pub fn blocks(search: &SearchView) -> Vec<Block> {
-    let mut method = scope(search);
-    method.add(text!(
-        "The {} noisy, so no one run rules anything out. Each run shifts the probability between \
-         the candidates and “nothing changed”, and the next goes where it should teach the most. \
-         The ends are asked in the same way, not checked apart.",
-        if has_values(search) { "measurements are" } else { "test is" }
-    ));
-    method.add(prior::method(search));
-    let mut blocks = vec![Block::Heading("The history"), Block::Paragraph(method)];
-    if !search.result.runs.is_empty() {
-        blocks.extend(posterior(search));
-        blocks.extend(by_build(search));
-        blocks.extend(in_order(search));
-    }
+/// All that comes before the table of the probes.
+pub fn blocks(case: &Case, result: &BisectResult) -> Vec<Block> {
+    // These end with a reason that the probabilities would blur, as when every run failed.
+    let is_moot = matches!(result.status(), Status::NoBoundary | Status::Undecided);
+    let bins = result.posterior.iter().filter(|_| !is_moot);
+    let mut blocks = Vec::from_iter(bins.flat_map(|bins| posterior(case, bins)));
+    let (builds, unit, has_values) = (by_build(result), Unit::of(case), has_values(result));
+    let row = |runs: &Vec<&Run>| {
+        let (failed, judged, rate) = failures(runs);
+        let middle = middle_pair(&Vec::from_iter(runs.iter().filter_map(|run| run.value)));
+        let seen = match has_values {
+            true => middle.map(|[lower, upper]| unit.show(upper.midpoint(lower))),
+            false => rate.map(|rate| format!("{failed} ({})", percent(rate))),
+        };
+        [titled(case, &runs[0].name), runs.len().into(), seen.into(), (runs.len() - judged).into()]
+    };
+    let seen = Number(if has_values { "Median" } else { "Failed" });
+    let columns = [Short(case.nouns.column), Number("Runs"), seen, Number("No verdict")];
+    let lead = text!("The runs went to {}, oldest first:", count(builds.len(), case.nouns.one));
+    blocks.push(Block::Paragraph(lead));
+    blocks.extend(Block::table(columns, &builds, (MOST_BUILDS, "runs"), row));
+    let lead = "In the order asked, with the number of likely candidates left after each:";
+    blocks.push(Block::Paragraph(lead.into()));
     blocks
 }
 
-fn posterior(search: &SearchView) -> Vec<Block> {
-    // These end with a reason that the probabilities would blur, as when every run failed.
-    let is_moot = matches!(search.status, BisectStatus::NoBoundary | BisectStatus::Undecided);
-    let Some(bins) = search.result.posterior.as_ref().filter(|_| !is_moot) else {
-        return Vec::new();
-    };
+fn posterior(case: &Case, bins: &[PosteriorBin]) -> Vec<Block> {
     let mut likeliest: Vec<_> = bins.iter().filter(|bin| bin.probability >= 0.001).collect();
     likeliest.sort_by(|a, b| b.probability.total_cmp(&a.probability));
-    let mut said = text!("In the end, the probability was");
-    for bin in likeliest.iter().take(LIKELIEST) {
+    let each = Text::sentences(likeliest.iter().take(LIKELIEST).map(|bin| {
         let many = (bin.builds > 1).then(|| format!("the {} that start at ", bin.builds));
-        let (chance, name) = (chance(bin.probability), search.names.code(&bin.name));
-        said.push(text!(" {chance} for {}{name},", many));
-    }
-    let nothing = 1.0 - bins.iter().map(|bin| bin.probability).sum::<f64>();
-    let and = (!likeliest.is_empty()).then_some(" and");
-    said.push(text!("{} {} that nothing changed.", and, chance(nothing)));
-
-    let mut blocks = vec![Block::Paragraph(said)];
-    if let Some(axis) = axis(search) {
-        let bars = bins
-            .iter()
-            .map(|bin| (bin.position..bin.position.saturating_add(bin.builds), bin.probability));
-        let proviso = (!search.claims_change()).then_some(", if there is one");
-        let caption = text!("Where the {} probably is{}.", search.change(), proviso);
-        blocks.push(Block::Picture(Picture { caption, axis, shape: Shape::Bars(bars.collect()) }));
-    }
-    blocks
-}
-
-fn by_build(search: &SearchView) -> Vec<Block> {
-    let has_values = has_values(search);
-    let row = |tally: Tally| {
-        let seen = match tally.failure_rate() {
-            _ if has_values => tally.median().map(|median| search.unit.show(median)),
-            rate => rate.map(|rate| format!("{} ({})", tally.failed, percent(rate))),
-        };
-        let runs = tally.judged + tally.silent;
-        vec![search.names.titled(tally.name), runs.into(), seen.into(), tally.silent.into()]
-    };
-    let rows: Vec<_> = tallies(search).into_values().map(row).collect();
-    let seen = Number(if has_values { "Median" } else { "Failed" });
-    let columns = [build_column(search), Number("Runs"), seen, Number("No verdict")];
-    let lead = text!("The runs went to {}, oldest first:", count(rows.len(), search.names.noun()));
-    let mut blocks = vec![Block::Paragraph(lead)];
-    blocks.extend(table(&columns, rows, MOST_BUILDS, "runs"));
-    blocks
-}
-
-fn in_order(search: &SearchView) -> Vec<Block> {
-    let row = |(number, run): (usize, &Run)| {
-        let seen =
-            run.value.map_or(Text::from(run.verdict), |value| search.unit.show(value).into());
-        let name = search.names.code(&run.name);
-        vec![number.into(), name, outcome(seen, run.reused), run.left.into()]
-    };
-    let lead = "In the order asked, with the number of likely candidates left after each:";
-    let columns = [Number("Probe"), build_column(search), Short("Outcome"), Number("Left")];
-    let rows = (1..).zip(&search.result.runs).map(row).collect();
-    let mut blocks = vec![Block::Paragraph(lead.into())];
-    blocks.extend(table(&columns, rows, MOST_RUNS, "runs"));
-    blocks
+        text!("{} for {}{},", chance(bin.probability), many, short(case, &bin.name))
+    }));
+    let each = likeliest.first().map(|_| text!("{each} and "));
+    let nothing = chance(1.0 - bins.iter().map(|bin| bin.probability).sum::<f64>());
+    let said = text!("In the end, the probability was {}{nothing} that nothing changed.", each);
+    let stretch = |bin: &PosteriorBin| bin.position..bin.position.saturating_add(bin.builds);
+    let bars = Vec::from_iter(bins.iter().map(|bin| (stretch(bin), bin.probability)));
+    let proviso = (!case.has_answer()).then_some(", if there is one");
+    let caption = text!("Where the {} probably is{}.", change(case), proviso);
+    let bars = axis(case).map(|axis| Block::Picture(svg::bars(&axis, caption, &bars)));
+    [Block::Paragraph(said)].into_iter().chain(bars).collect()
 }

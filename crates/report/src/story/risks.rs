@@ -1,205 +1,113 @@
 //! What is still unsure, the gravest first.
 
-use firstbad_results::{Role, RowResult, RowStatus, TransitionKind, VerifyStatus};
-use firstbad_verdict::RunVerdict;
+use firstbad_results::{Case, Check, Kind, Role, RowResult, SetKind, SetResult, Status};
+use firstbad_verdict::RunVerdict::{Bad, Good, Unknown};
 use firstbad_verdict::text::count;
-use firstbad_words::numbers::chance_against;
-use firstbad_words::rows::{blamed, ends_with_blank, has_pattern, only_blanks, status_of};
-use firstbad_words::{MOST_NAMES, Risk, SearchView, Text, history, proof, text};
+use firstbad_words::{MOST_NAMES, Risk, Text, history, listed, proof, risk, short, text, verify};
 
-use super::set_risks;
-use crate::findings::{Check, Findings, Relation};
+use crate::cross_check::{CrossCheck, Relation};
+use crate::findings::Findings;
 
 /// Contradictions and transitions are what `verify` is run for, so more of them are listed.
 const MOST_CONTRADICTIONS: usize = 500;
 
-pub fn list(findings: &Findings) -> Vec<Risk> {
-    let search = findings.search.as_ref();
-    let mut risks = about_the_boundary(findings);
-    risks.extend(unknown_builds(findings));
-    risks.extend(search.into_iter().flat_map(|search| assumptions(findings, search)));
-    risks.extend(search.and_then(merge));
-    risks.extend(set_risks::real(findings));
-    risks.extend(findings.set.and_then(set_risks::asked_once));
-    risks.extend(findings.rows.into_iter().flat_map(rows));
-    risks.extend(warnings(findings));
-    let cause = if search.is_none() && findings.rows.is_none() && findings.set.is_some() {
-        "A search finds only which changes make this test fail. Why they do is still to be \
-         explained, and the fault may lie in what they bring to light."
-    } else {
-        "A search finds only where this judge or loader changes its verdict. The cause is still to \
-         be explained, and another test may put the boundary elsewhere."
-    };
-    risks.push(("The cause", cause.into()));
-    risks
-}
-
-/// Only those that these runs gave cause for, and none that would hold for any search.
-pub fn real(findings: &Findings) -> Vec<Risk> {
-    let search = findings.search.as_ref();
-    let mut risks = about_the_boundary(findings);
-    match search.filter(|search| search.claims_change()) {
-        // The unknown builds that matter then are candidates, which are listed.
-        Some(search) => {
-            risks.extend(failed_proof(search));
-            risks.extend(merge(search).filter(|_| is_merge(search)));
+/// Those that these runs gave cause for and, `in_full`, those that hold for any such search.
+pub fn list(findings: &Findings, in_full: bool) -> Vec<Risk> {
+    let mut risks = Vec::from_iter(findings.with(None).into_iter().flat_map(risk));
+    risks.push(("Not confirmed", findings.check.as_ref().map(not_confirmed).into()));
+    risks.extend(findings.related_check().into_iter().flat_map(disorder));
+    // Beside an answer, the unknown builds that matter are candidates, which are listed.
+    let shows_unknown = in_full || !findings.history.as_ref().is_some_and(Case::has_answer);
+    risks.push(("Unknown verdicts", Text::from(unknown_builds(findings)).when(shows_unknown)));
+    risks.push(("Other hunks", other_hunks(findings).into()));
+    for case in findings.with(None) {
+        let has_failed = case.checks.is_some_and(|checks| checks.gravest() > Check::Off);
+        risks.push(("The checks", Text::from(proof(case)).when(has_failed)));
+        match (case.kind, case.status) {
+            (Kind::History(_), _) => {
+                risks.extend(assumptions(findings, case).into_iter().filter(|_| in_full));
+                risks.extend(merge(case, in_full));
+            }
+            (Kind::Set(result), Status::Found) => risks.extend(other_items(case, result)),
+            (Kind::Rows(it), Status::Found) if in_full => risks.extend(other_rows(case, it)),
+            _ => {}
         }
-        None => risks.extend(unknown_builds(findings)),
+        risks.push(("Asked once", asked_once(findings, case).when(in_full)));
     }
-    risks.extend(set_risks::real(findings));
-    risks.extend(findings.rows.and_then(|rows| firstbad_words::rows::answer(rows).risk));
-    risks.extend(warnings(findings));
-    risks
+    let warnings = findings.with(findings.related_check()).into_iter().flat_map(|it| it.warnings);
+    risks.extend(warnings.take(MOST_NAMES).map(|warning| ("Warning", warning.as_str().into())));
+    let cause = "A search finds only what makes this test or loader change its verdict. Why is \
+                 still to be explained: the fault may lie in what that brings to light, and \
+                 another test may blame something else.";
+    risks.push(("The cause", Text::from(cause).when(in_full)));
+    risks.into_iter().filter(|(_, said)| !said.is_empty()).collect()
 }
 
-/// What the search or `verify` says against there being one boundary, and this one.
-fn about_the_boundary(findings: &Findings) -> Vec<Risk> {
-    let search = findings.search.as_ref();
-    let mut risks = Vec::from_iter(search.and_then(|search| history::answer(search).risk));
-    risks.extend(findings.check.as_ref().and_then(not_confirmed));
-    risks.extend(findings.related_check().into_iter().flat_map(|check| disorder(findings, check)));
-    risks
-}
-
-/// A check of the culprit that was tried, and did not hold or was cut short.
-fn failed_proof(search: &SearchView) -> Option<Risk> {
-    let checks = search.result.checks?;
-    let gravest = checks.before.max(checks.same_failure).max(checks.good_run);
-    let line = proof::of_build(search).filter(|_| gravest > firstbad_results::Check::Off)?;
-    Some(("The checks", line.into()))
-}
-
-fn warnings(findings: &Findings) -> Vec<Risk> {
-    let search = findings.search.as_ref();
-    let warnings = [
-        search.map(|search| &search.result.warnings),
-        findings.related_check().map(|check| &check.result.warnings),
-        findings.set.map(|set| &set.warnings),
-        findings.rows.map(|rows| &rows.warnings),
-    ];
-    let warnings = warnings.into_iter().flatten().flatten().take(MOST_NAMES);
-    warnings.map(|warning| ("Warning", warning.as_str().into())).collect()
-}
-
-fn not_confirmed(check: &Check) -> Option<Risk> {
-    let said = match (check.mismatch(), check.status) {
-        (Some(mismatch), _) => text!("The result of verify {}.", mismatch),
-        (_, VerifyStatus::Aborted) => text!("Verify was stopped before it had run everything."),
-        _ if check.result.boundary.is_none() && check.result.origin.format > 0 => {
-            text!("Verify saw nothing bad follow anything good, so it had no boundary to check.")
-        }
-        (_, VerifyStatus::Refuted) => {
-            text!("Verify refutes the boundary: not all is good before it, and bad from it on.")
-        }
-        (_, VerifyStatus::Undecided) => {
-            text!("Verify did not see both a bad boundary and a good side just before it.")
-        }
-        _ if check.relation == Relation::Unnamed => {
-            text!("The result of verify does not name its boundary; check that it is this one.")
-        }
-        _ => return None,
-    };
-    Some(("Not confirmed", said))
+fn not_confirmed(check @ CrossCheck { case, .. }: &CrossCheck) -> Text {
+    let fate = text!("By verify, the boundary {}.", verify::fate(case));
+    match (check.mismatch(), case.status) {
+        (Some(mismatch), _) => text!("The result of verify {mismatch}."),
+        (_, Status::Found) => text!("The result of verify does not name its boundary; check it.")
+            .when(check.relation == Relation::Unnamed),
+        _ => Text::sentences([fate, firstbad_words::quoted_reason(case.reason)]),
+    }
 }
 
 /// Where the history is not simply good, then bad.
-fn disorder(findings: &Findings, check: &Check) -> Vec<Risk> {
-    let (result, names) = (check.result, findings.names);
-    let mut risks = Vec::new();
-    if !check.disputed.is_empty() {
-        let said = text!(
-            "The search and verify gave opposite verdicts for {}. The judge is flaky, or \
-             something changed between the runs.",
-            names.list(&check.disputed)
-        );
-        risks.push(("Verdicts that differ", said));
-    }
-    if !result.contradictions.is_empty() {
-        let all = result.contradictions.iter().map(|name| names.code(name));
-        let all = Text::list(all, MOST_CONTRADICTIONS);
-        let boundary =
-            result.boundary.as_deref().map_or(text!("the boundary"), |name| names.code(name));
-        risks.push(("Contradictions", text!("Bad before {boundary}, or good after it: {all}.")));
-    }
-    if result.transitions.len() > 1 && check.status != VerifyStatus::Holds {
-        let all = result.transitions.iter().map(|change| {
-            let kind = match change.kind {
-                TransitionKind::Broke => "broke",
-                TransitionKind::Fixed => "was fixed",
-            };
-            text!("{kind} from {} to {}", names.code(&change.from), names.code(&change.to))
-        });
-        let (times, all) = (result.transitions.len(), Text::list(all, MOST_CONTRADICTIONS));
-        let said = text!(
-            "The verdict changes {times} times, and a search finds only one of them. It {all}."
-        );
-        risks.push(("Transitions", said));
-    }
-    risks
+fn disorder(CrossCheck { result, case, disputed, .. }: &CrossCheck) -> [Risk; 3] {
+    let differ = listed(case, disputed, MOST_NAMES);
+    let why = "The judge is flaky, or something changed between the runs.";
+    let differ = text!("The search and verify gave opposite verdicts for {differ}. {why}");
+    let boundary = case.suspects.first().map_or(text!("the boundary"), |name| short(case, name));
+    let against = listed(case, &result.contradictions, MOST_CONTRADICTIONS);
+    let against = text!("Bad before {boundary}, or good after it: {against}.");
+    let all = result.transitions.iter().map(|change| verify::transition(case, change));
+    let (times, all) = (all.len(), Text::list(all, MOST_CONTRADICTIONS));
+    let all = text!("The verdict changes {times} times, and a search finds only one. It {all}.");
+    [
+        ("Verdicts that differ", differ.when(!disputed.is_empty())),
+        ("Contradictions", against.when(!result.contradictions.is_empty())),
+        ("Transitions", all.when(times > 1 && case.status != Status::Found)),
+    ]
 }
 
-fn unknown_builds(findings: &Findings) -> Option<Risk> {
-    let unknown = findings.unknown_builds();
-    if unknown.is_empty() {
-        return None;
-    }
-    let (names, many) = (findings.names, count(unknown.len(), findings.names.noun()));
-    let listed = names.list(&unknown);
-    let mut said = text!("{many} gave no verdict, which counts as neither good nor bad: {listed}.");
-    let searched = findings.search.iter().flat_map(|search| &search.result.runs);
-    let checked = findings.related_check().into_iter().flat_map(|check| &check.result.runs);
-    let mut runs = searched.chain(checked);
-    if let Some(run) = runs.find(|run| run.verdict == RunVerdict::Unknown && !run.reason.is_empty())
-    {
-        said.add(text!("For {}: {}.", names.code(&run.name), run.reason.trim_end_matches('.')));
-    }
-    Some(("Unknown verdicts", said))
+fn unknown_builds(findings: &Findings) -> Option<Text> {
+    let unknown = Some(findings.unknown_builds()).filter(|unknown| !unknown.is_empty())?;
+    let cases = findings.history.iter().chain(findings.related_check().map(|check| &check.case));
+    let (case, mut probes) = (cases.clone().next()?, cases.flat_map(|case| &case.probes));
+    let (many, all) = (count(unknown.len(), case.nouns.one), listed(case, &unknown, MOST_NAMES));
+    let first = probes.find(|probe| probe.verdict == Some(Unknown) && !probe.reason.is_empty());
+    let first = first.map(|it| (short(case, &it.label), it.reason.trim_end_matches('.')));
+    let first = first.map(|(name, why)| text!(" For {name}: {}.", why));
+    Some(text!("{many} gave no verdict, which counts as neither good nor bad: {all}.{}", first))
 }
 
-/// What an answer rests on without having shown it.
-fn assumptions(findings: &Findings, search: &SearchView) -> Vec<Risk> {
-    let (result, noun, change) = (search.result, search.names.noun(), search.change());
-    let has_answer = search.claims_change();
-    if let Some(confidence) = result.confidence {
-        let said = text!(
-            "The chance that this is wrong is {}, if there is at most one {change} and the noise \
-             does not drift. Two changes, or a machine whose load changed, break that assumption.",
-            chance_against(confidence)
-        );
-        let mut risks = Vec::from_iter(has_answer.then_some(("Noise", said)));
-        risks.extend(result.metric.iter().flat_map(|_| measurement(noun)));
-        return risks;
-    }
-    let mut risks = Vec::new();
-    let check = findings.related_check().filter(|check| check.builds().is_some());
-    if has_answer && check.is_none() {
-        let said = text!(
-            "A search runs few of the {noun}s. Without verify, which runs them all, an earlier {} \
-             again stays unseen.",
-            if result.find_fix { "fix that broke" } else { "break that was fixed" }
-        );
-        risks.push(("Not verified", said));
-        let is_lazy = result.origin.settings.as_ref().is_some_and(|settings| settings.lazy_ends);
-        if is_lazy && !result.looked_back {
-            risks.push(("The ends", text!("An end was checked only if the answer rested on it.")));
+fn asked_once(findings: &Findings, case: &Case) -> Text {
+    let is_repeated = match case.kind {
+        Kind::History(result) if result.confidence.is_none() => {
+            findings.check.as_ref().is_some_and(|it| it.builds().is_some() && it.case.reused == 0)
+                || case.asked(Role::Confirm).any(|it| Some(&*it.label) == result.sides()[1])
         }
-    }
-    let is_repeated = search.runs(Role::Confirm).any(|(_, run)| Some(&*run.name) == search.after);
-    if has_answer && !is_repeated && check.is_none_or(|check| check.result.reused > 0) {
-        let said = match search.is_by_hand() {
-            true => text!("Each verdict is one answer by a person, so one slip would mislead."),
-            false => text!(
-                "Each verdict comes from one run, so a flaky judge would mislead. `--confirm` asks \
-                 again."
-            ),
-        };
-        risks.push(("Asked once", said));
-    }
-    risks
+        Kind::Set(it) => it.run(it.culprits_run).is_some_and(|run| run.role == Role::Confirm),
+        _ => true,
+    };
+    let said = match case.is_by_hand() {
+        true => text!("Each verdict is one answer by a person, so one slip would mislead."),
+        false => text!("One run can mislead if the test is flaky. `--confirm` asks again."),
+    };
+    said.when(case.has_answer() && !is_repeated)
 }
 
-/// What moves a number without any change in the code.
-fn measurement(noun: &str) -> [Risk; 2] {
+/// What the search of a history rests on without having shown it.
+fn assumptions(findings: &Findings, case: &Case) -> [Risk; 5] {
+    let (noun, change, result) = (case.nouns.one, history::change(case), case.history_result());
+    let doubt = result.and_then(|it| it.confidence).map(firstbad_words::chance_against);
+    let is_noisy = doubt.is_some();
+    let noise = text!(
+        "The chance that this is wrong is {}, if there is at most one {change} and the noise does \
+         not drift. Two changes, or a machine whose load changed, break that assumption.",
+        doubt
+    );
     let luck = text!(
         "Luck that is fixed when a {noun} is built, such as the layout of its code, moves every \
          run of it alike, so repeats do not average it out. Rebuild both sides, and measure again."
@@ -208,55 +116,91 @@ fn measurement(noun: &str) -> [Risk; 2] {
         "If the machine's load or temperature changed during the search, that can pass for a \
          step, or hide one. Measure again on a quiet machine."
     );
-    [("Luck at build time", luck), ("A changing load", load)]
+    let unseen = text!(
+        "A search runs few of the {noun}s. Without verify, which runs them all, an earlier {} \
+         again stays unseen.",
+        if change == "fix" { "fix that broke" } else { "break that was fixed" }
+    );
+    let lazy = text!("An end was checked only if the answer rested on it.");
+    let is_lazy = case.ran_with(|it| it.lazy_ends) && result.is_some_and(|it| !it.looked_back);
+    let is_unchecked =
+        case.has_answer() && !is_noisy && findings.check.iter().all(|it| it.builds().is_none());
+    [
+        ("Noise", noise.when(is_noisy && case.has_answer())),
+        ("Luck at build time", luck.when(is_noisy && change == "step")),
+        ("A changing load", load.when(is_noisy && change == "step")),
+        ("Not verified", unseen.when(is_unchecked)),
+        ("The ends", lazy.when(is_unchecked && is_lazy)),
+    ]
 }
 
-fn is_merge(search: &SearchView) -> bool {
-    search.result.commit.as_ref().is_some_and(|commit| commit.parents.len() > 1)
+fn merge(case: &Case, in_full: bool) -> Option<Risk> {
+    let is_merge = case.commit.is_some_and(|commit| commit.parents.len() > 1);
+    let is = if is_merge { "is" } else { "may be" };
+    let lead = "With `--first-parent`, only the main line was searched";
+    let main_line = text!("{lead}: the answer {is} a merge, not the change inside it.");
+    let merge = text!("Look at how its branches combine, and at the merge's own changes.");
+    Some(match case.history?.first_parent {
+        true => ("Main line only", main_line.when(is_merge || in_full)),
+        false => ("A merge", merge.when(is_merge)),
+    })
 }
 
-fn merge(search: &SearchView) -> Option<Risk> {
-    let (result, is_merge) = (search.result, is_merge(search));
-    if result.history.as_ref()?.first_parent {
-        let said = text!(
-            "With `--first-parent`, only the main line was searched: the answer {} a merge, not \
-             the change inside it.",
-            if is_merge { "is" } else { "may be" }
-        );
-        return Some(("Main line only", said));
-    }
-    let said = text!("Look at how its branches combine, and at the merge's own changes.");
-    is_merge.then_some(("A merge", said))
-}
-
-fn rows(result: &RowResult) -> Vec<Risk> {
-    let Some(&last) = blamed(result).last().filter(|_| status_of(result) == RowStatus::Found)
-    else {
-        return Vec::from_iter(firstbad_words::rows::answer(result).risk);
-    };
+fn other_rows(case: &Case, result: &RowResult) -> [Risk; 3] {
     // The row after a blank line is not cleared with it.
-    let last = last - usize::from(ends_with_blank(result));
-    let mut risks = Vec::new();
-    if has_pattern(result) {
-        let said = text!(
-            "Only failures that match `--match` were looked for; other rows may fail in another way."
-        );
-        risks.push(("Other failures", said));
-    }
-    if last < result.rows && result.complete != Some(true) {
-        let flag = if result.complete.is_some() { "A higher `--max-bad`" } else { "`--all`" };
-        let later = count(result.rows - last, "row");
-        risks.push((
-            "Later rows",
-            text!("The {later} after row {last} may hold more. {flag} finds them."),
-        ));
-    }
-    if result.together_with.is_none() && last > 1 && !only_blanks(result) {
-        let said = text!(
-            "A row may fail only together with an earlier one, as a duplicate key does. \
-             `--minimize` tells."
-        );
-        risks.push(("Earlier rows", said));
-    }
-    risks
+    let (blanks, last) = (result.blanks(), result.blamed().pop().unwrap_or(0));
+    let last = last.saturating_sub(blanks.ends_with(&[true]).into());
+    let flag = if result.complete.is_some() { "A higher `--max-bad`" } else { "`--all`" };
+    let later = count(result.rows.saturating_sub(last), "row");
+    let later = text!("The {later} after row {last} may hold more. {flag} finds them.");
+    let other = text!("Only failures that match `--match` were looked for; there may be others.");
+    let earlier = "A row may fail only together with an earlier one, as a duplicate key does.";
+    let has_earlier = last > 1 && (blanks.is_empty() || blanks.contains(&false));
+    let may_need = has_earlier && result.together_with.is_none();
+    [
+        ("Other failures", other.when(case.has_pattern())),
+        ("Later rows", later.when(last < result.rows && result.complete != Some(true))),
+        ("Earlier rows", text!("{earlier} `--minimize` tells.").when(may_need)),
+    ]
+}
+
+fn other_hunks(findings: &Findings) -> Option<Text> {
+    let (search, set) = (findings.history.as_ref()?, findings.results.set.as_ref()?);
+    let culprit = short(search, search.culprit().filter(|_| search.is_git())?);
+    let said = text!("The hunks that were searched are not just those of {culprit}.");
+    Some(said.when(set.source.kind == SetKind::Hunks && !findings.has_hunks_of_culprit()))
+}
+
+fn other_items(case: &Case, result: &SetResult) -> [Risk; 2] {
+    let (one, rest) = (case.nouns.one, result.run(result.rest_run));
+    let not_alone = match result.culprits.len() {
+        1 => text!("This {one} need not be the only one that makes the test fail."),
+        _ => text!("None of these {one}s is spare, but a smaller or another set may fail too."),
+    };
+    let seen = rest.map(|rest| match (rest.verdict, rest.aside) {
+        (Good, _) => "passes",
+        (Bad, None) => "fails too",
+        (Bad, Some(_)) => "fails in another way, which may hide a second cause",
+        _ => "gives no verdict, which may hide a second cause",
+    });
+    let others = match rest.zip(seen) {
+        Some((rest, does)) => text!("{not_alone} With {}, the test {does}.", &*rest.name),
+        None => text!("{not_alone} The other {one}s were not seen to pass without what is blamed."),
+    };
+    // One of several causes may fail with some other item too.
+    let is_alone = rest.is_some_and(|it| it.verdict == Good && it.items >= result.items - 1);
+
+    let is_unknown = |number| result.run(number).is_some_and(|run| run.verdict == Unknown);
+    let unjudged = result.culprits.iter().filter(|culprit| is_unknown(culprit.run_without));
+    let unjudged = Vec::from_iter(unjudged.map(|culprit| &culprit.name));
+    let [any, it] = if unjudged.len() == 1 { ["", "It"] } else { ["any one of ", "Each"] };
+    let needed = text!(
+        "Without {any}{}, the test gives no verdict. {it} may be needed only to build or to run \
+         the test, and have no part in the failure.",
+        listed(case, &unjudged, MOST_NAMES)
+    );
+    [
+        ("Other causes", others.when(result.items > 1 && !is_alone)),
+        ("Unknown without it", needed.when(!unjudged.is_empty())),
+    ]
 }

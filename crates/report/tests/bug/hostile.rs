@@ -172,5 +172,5 @@ fn the_largest_sets_fit_an_issue() {
     let wide = format!("{}\n", "<\u{1b}@|`".repeat(150)).repeat(3);
     let markdown = set_holding("hunks", &wide, 300).markdown();
     assert!((5_000..65_536).contains(&markdown.len()), "{}", markdown.len());
-    in_order(&markdown, &["**Culprit hunks", "the other 250", "290 more hunks"]);
+    in_order(&markdown, &["**Culprit hunks", "leaves out 250", "290 more hunks"]);
 }

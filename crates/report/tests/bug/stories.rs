@@ -14,7 +14,7 @@ fn a_parent_that_could_not_be_judged_is_not_called_good() {
 /// The Markdown of the fixed form.
 fn fixed(result: Value) -> String {
     let (folder, mut options) = (TempDir::new().unwrap(), firstbad_report::Options::default());
-    options.bisect_result = written(&folder, &[result]).pop();
+    options.results[0] = written(&folder, &[result]).pop();
     options.dir = folder.path().into();
     firstbad_report::run(&options, &Default::default()).unwrap();
     std::fs::read_to_string(folder.path().join("bisect_report.md")).unwrap()
@@ -57,9 +57,9 @@ fn a_fix_has_its_bad_end_first() {
 #[test]
 fn without_a_culprit_no_commit_is_shown() {
     for (status, first_bad, opening, doubt) in [
-        ("range", Some(id(2)), "in a range of 2", "A range"),
-        ("no_boundary", None, "none", "No boundary"),
-        ("unstable", None, "not named", "An unstable judge"),
+        ("range", Some(id(2)), "in a range of 2", "Any of 2 commits"),
+        ("no_boundary", None, "none", "No break was seen"),
+        ("unstable", None, "not named", "For a flaky test"),
         ("undecided", None, "cannot tell", "No answer"),
         ("aborted", Some(id(2)), "not reached", "Not finished"),
     ] {
@@ -78,6 +78,23 @@ fn only_a_check_that_was_tried_is_a_doubt() {
 }
 
 #[test]
+fn a_shortened_output_keeps_the_line_that_says_what_went_wrong() {
+    let frames =
+        |width| "    at step (app.js:1:1)\n".replace("step", &"s".repeat(width)).repeat(99);
+    let output = |width| format!("TypeError: no price\n{}", frames(width));
+    for text in both_forms(json!({"evidence": {"bad": {"output": output(4)}}})) {
+        in_order(&text, &["shortened", "TypeError: no price"]);
+    }
+    // With so many long scripts, an issue has room for only a few lines of each quote.
+    let scripts = Value::from_iter((0..10).map(|name| (name.to_string(), json!(frames(400)))));
+    let output = format!("TypeError: no price\n{}", format!("{}\n", "note ".repeat(90)).repeat(28));
+    let text = markdown(
+        json!({"evidence": {"bad": {"output": output}}, "settings": {"scripts": scripts}}),
+    );
+    in_order(&text, &["no room in an issue", "TypeError: no price", "The change"]);
+}
+
+#[test]
 fn a_slowdown_is_a_time() {
     let changes = json!({"settings": {"judge": {"wall_time": true}}, "confidence": 0.97,
                          "metric": {"good": 0.025, "bad": 1.5, "ratio": 60}});
@@ -92,14 +109,15 @@ fn a_look_back_is_told_as_one() {
     let over = changed(run(0, "bad", "search"), over);
     let steps = [run(3, "bad", "end"), over, run(0, "good", "end"), run(2, "bad", "search")];
     for text in both_forms(json!({"looked_back": true, "runs": steps})) {
-        let told = ["stepped back", "stepped over", "| 3 |", "search then took 1 probe", "| 4 |"];
+        let told = ["stepped back", "search then took 1 probe", "stepped over", "| 3 |", "| 4 |"];
         in_order(&text, &told);
         lacks(&text, &["end checks", "check the ends", "withdrawn", "began with"]);
     }
     let in_vain = json!({"looked_back": true, "status": "no_boundary", "first_bad": null,
         "last_good": null, "history": {"older": []}, "runs": steps[..2], "probe_count": 2});
     for text in both_forms(in_vain) {
-        in_order(&text, &["Looking back", "looked back from `333333333333`", "stepped over"]);
+        in_order(&text, &["No commit is blamed", "Looking back"]);
+        in_order(&text, &["looked back from `333333333333`", "stepped over"]);
         lacks(&text, &["two ends", "between the ends", "from  to", "check the ends"]);
     }
 }

@@ -14,34 +14,16 @@ pub enum Around<'a> {
     Dump,
 }
 
-/// Fragments go by their [words](super::fragment).
+/// Fragments go by their [words](super::fragment). A document that does not parse is `Malformed`,
+/// and a part of a folder `PartFails` if every row does that was tried of it.
 #[derive(Clone, Debug)]
 pub enum Cause<'a> {
-    Loads {
-        rows: usize,
-    },
-    NothingLoads {
-        rows: usize,
-        around: Around<'a>,
-        failures: usize,
-        timeouts: usize,
-    },
-    Unstable {
-        passed: String,
-        failed: String,
-    },
-    Changed {
-        fragment: String,
-    },
-    NoVerdict {
-        fragment: String,
-        reason: &'a str,
-        timed_out: bool,
-        is_uncounted: bool,
-    },
-    /// A document does not parse, in these words.
+    Loads { rows: usize },
+    NothingLoads { rows: usize, around: Around<'a>, failures: usize, timeouts: usize },
+    Unstable { passed: String, failed: String },
+    Changed { fragment: String },
+    NoVerdict { fragment: String, reason: &'a str, timed_out: bool, is_uncounted: bool },
     Malformed(String),
-    /// Every row that was tried of this part of a folder fails.
     PartFails(String),
 }
 
@@ -106,36 +88,30 @@ fn unstable(what: &str, settings: &Settings) -> String {
 }
 
 fn no_row(rows: usize, around: Around) -> String {
-    match (rows, around) {
-        (0, _) => "the file has no rows, and fails all the same".to_owned(),
-        (_, Around::Document(others)) => format!(
-            "every fragment fails, even single rows from the middle, so the loader is at fault, or \
-             something around the rows, which every fragment keeps (if rows need each other, pin \
-             the error down with --match{})",
-            match others {
-                [] => String::new(),
-                others => format!("; --table picks other rows: {}", some_of(others, 5)),
-            }
+    let rest = match around {
+        _ if rows == 0 => return "the file has no rows, and fails all the same".to_owned(),
+        Around::Document(others) => &format!(
+            "so the loader is at fault, or something around the rows, which every fragment keeps \
+             (if rows need each other, pin the error down with --match{}{})",
+            if others.is_empty() { "" } else { "; --table picks other rows: " },
+            some_of(others, 5)
         ),
-        (_, Around::Dump) => {
-            "every fragment fails, even single rows from the middle, so the loader \
-            is at fault, or a statement that every fragment keeps (if rows need those of other \
-            tables, --table searches one and keeps the others whole)"
-                .to_owned()
+        Around::Dump => {
+            "so the loader is at fault, or a statement that every fragment keeps (if rows need \
+             those of other tables, --table searches one and keeps the others whole)"
         }
-        (_, Around::Header(0)) => {
-            "every fragment fails, even single rows from the middle, so the header, the \
-            encoding or the loader is at fault (if it needs a closing row, use --footer-rows; if \
-            it needs other rows, pin the error down with --match)"
-                .to_owned()
+        Around::Header(0) => {
+            "so the header, the encoding or the loader is at fault (if it needs a closing row, use \
+             --footer-rows; if it needs other rows, pin the error down with --match)"
         }
-        (_, Around::Header(title)) => format!(
-            "every fragment fails, even single rows from the middle, and each starts with what was \
-             taken for a title ({}) and the header (line {}). If some of those lines are rows, say \
-             how many come before row 1, as with --header-rows 1; otherwise the title, the header, \
-             the encoding or the loader is at fault (see also --footer-rows and --match)",
+        Around::Header(title) => &format!(
+            "and each starts with what was taken for a title ({}) and the header (line {}). If \
+             some of those lines are rows, say how many come before row 1, as with --header-rows \
+             1; otherwise the title, the header, the encoding or the loader is at fault (see also \
+             --footer-rows and --match)",
             count(title, "line"),
             title + 1
         ),
-    }
+    };
+    format!("every fragment fails, even single rows from the middle, {rest}")
 }

@@ -1,17 +1,14 @@
 //! What a measured number counts.
 
-use firstbad_results::{BisectResult, Excerpt, Run};
+use std::collections::HashSet;
 
-use super::figure::figure;
+use firstbad_results::{BisectResult, Case, Probe};
+use regex::Regex;
 
-/// Words that are plainly units. So is a word with one of [`PER`] after it.
-const UNITS: &str = "ns us µs μs ms s sec secs seconds msec usec nsec milliseconds microseconds \
-                     nanoseconds min minutes B bytes bits kB KB KiB MB MiB GB GiB TB TiB kb mb gb \
-                     kbytes % Hz kHz MHz GHz fps FPS rps qps tps IOPS Kbps Mbps Gbps cycles \
-                     instructions allocations allocs";
-const PER: [&str; 6] = ["s", "sec", "min", "op", "iter", "ms"];
-/// How a pattern spells the gap beside a number.
-const GAPS: [&str; 4] = [r"\s", r"\t", r"\ ", " "];
+/// A word that is plainly a unit, or any with a rate after it, up to where the word ends.
+const UNIT: &str = r"(?x) ( ns|us|µs|μs|ms|s|secs?|seconds|[mun]sec|(?:milli|micro|nano)seconds
+    | min|minutes|B|bytes|bits|kB|[KMGT]i?B|[kmg]b|kbytes|%|[kMG]?Hz|fps|FPS|[rqt]ps|IOPS|[KMG]bps
+    | cycles|instructions|allocations|allocs | \p{Alphabetic}{1,16} / (?:s|sec|min|op|iter|ms) )";
 
 /// The unit of a search's numbers, as far as its result shows it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,9 +22,9 @@ pub enum Unit {
 }
 
 impl Unit {
-    pub fn of(result: &BisectResult) -> Self {
-        let Some(settings) = &result.origin.settings else { return Self::Unknown };
-        let named = |pattern| in_pattern(pattern).or_else(|| in_outputs(result));
+    pub fn of(case: &Case) -> Self {
+        let Some(settings) = &case.origin.settings else { return Self::Unknown };
+        let named = |pattern| in_pattern(pattern).or_else(|| in_outputs(case.history_result()?));
         match settings.judge.metric.as_deref().and_then(named) {
             Some(unit) => Self::Named(unit.to_owned()),
             None if settings.judge.wall_time => Self::Time,
@@ -37,10 +34,7 @@ impl Unit {
 
     /// `12.35 ms`, or `1500 bytes`.
     pub fn show(&self, value: f64) -> String {
-        self.with(value, |value| match figure(value) {
-            plain if plain.contains('e') || !plain.contains('.') => plain,
-            decimal => decimal.trim_end_matches('0').trim_end_matches('.').to_owned(),
-        })
+        self.with(value, figure)
     }
 
     /// Two numbers, with every digit if they would otherwise look alike.
@@ -52,9 +46,9 @@ impl Unit {
     }
 
     /// Why a run got its verdict, with the unit after each number.
-    pub fn reason(&self, run: &Run) -> String {
+    pub fn reason(&self, run: &Probe) -> String {
         if run.value.is_none() || *self == Self::Unknown {
-            return run.reason.clone();
+            return run.reason.to_owned();
         }
         let word = |word: &str| word.parse().map_or(word.to_owned(), |value| self.show(value));
         run.reason.split(' ').map(word).collect::<Vec<_>>().join(" ")
@@ -72,39 +66,29 @@ impl Unit {
     }
 }
 
-/// The unit that `text` opens with, and what follows it.
-fn leading(text: &str) -> Option<(&str, &str)> {
-    let end = text.find(|c: char| !c.is_alphanumeric() && !"%/_".contains(c));
-    let (word, rest) = text.split_at(end.unwrap_or(text.len()));
-    let is_unit = match word.split_once('/') {
-        Some((what, per)) => {
-            (1..=16).contains(&what.len())
-                && what.chars().all(char::is_alphabetic)
-                && PER.contains(&per)
-        }
-        None => UNITS.split(' ').any(|unit| unit == word),
-    };
-    is_unit.then_some((word, rest))
+/// Four significant digits: more would be noise.
+fn figure(value: f64) -> String {
+    if value != 0.0 && !(1e-4..1e9).contains(&value.abs()) {
+        return format!("{value:.3e}");
+    }
+    let decimals = (3.0 - value.abs().log10().floor()).clamp(0.0, 7.0) as usize;
+    format!("{value:.decimals$}").parse().unwrap_or(value).to_string()
+}
+
+/// The unit in `text`, where it stands between these two patterns.
+fn between<'a>(before: &str, after: &str, text: &'a str) -> Option<&'a str> {
+    let pattern = Regex::new(&format!("{before}(?:{UNIT}){after}")).ok()?;
+    Some(pattern.captures(text)?.get(1)?.as_str())
 }
 
 /// As in `took (\d+) ms`, or in `time_ms=(\d+)`.
 fn in_pattern(pattern: &str) -> Option<&str> {
-    let (before, mut after) = around_group(pattern).filter(|_| !pattern.contains('|'))?;
-    while let Some(rest) = GAPS.iter().find_map(|gap| after.strip_prefix(gap)) {
-        after = rest.trim_start_matches(['*', '+', '?']);
-    }
-    // Anything else might go on with the word, as `m?s` does.
-    let ends = |rest: &str| {
-        rest.is_empty()
-            || [" ", "$", ",", r"\b", r"\s", r"\)"].iter().any(|it| rest.starts_with(it))
-    };
-    let suffix = || {
-        let key = before.trim_end().strip_suffix(['=', ':'])?;
-        let (unit, rest) = leading(key.rsplit_once('_')?.1)?;
-        // `latency_min` is a minimum, and `ops_per_sec` no time.
-        (rest.is_empty() && unit != "min" && !key.contains("per_")).then_some(unit)
-    };
-    leading(after).filter(|(_, rest)| ends(rest)).map(|(unit, _)| unit).or_else(suffix)
+    let (before, after) = around_group(pattern).filter(|_| !pattern.contains('|'))?;
+    // Any other end might go on with the word, as `m?s` does.
+    let following = between(r"^(?:(?:\\[st ]| )[*+?]*)*", r"(?:$|[ $,]|\\[bs)])", after);
+    // `latency_min` is a minimum, and `ops_per_sec` no time.
+    let suffix = between("_", r"[=:]\s*$", before).filter(|_| !before.contains("per_"));
+    following.or(suffix.filter(|unit| *unit != "min"))
 }
 
 /// What stands before and after the first group that captures.
@@ -129,27 +113,16 @@ fn around_group(pattern: &str) -> Option<(&str, &str)> {
 
 /// The unit after each number that was measured, if that is always the same one.
 fn in_outputs(result: &BisectResult) -> Option<&str> {
-    let sides = [&result.evidence.good, &result.evidence.bad].into_iter().flatten();
-    let mut units = sides.flat_map(|side| after_values(side, &result.runs));
-    let first = units.next()?;
-    first.filter(|_| units.all(|unit| unit == first))
-}
-
-fn after_values<'a>(side: &'a Excerpt, runs: &[Run]) -> Vec<Option<&'a str>> {
-    let own = runs.iter().filter(|run| run.name == side.name);
-    let mut values: Vec<f64> = own.filter_map(|run| run.value).map(f64::abs).collect();
-    values.sort_by(f64::total_cmp);
-    let (mut rest, mut units) = (side.output.as_str(), Vec::new());
-    while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
-        let from = &rest[start..];
-        let end = from.find(|c: char| !c.is_ascii_digit() && c != '.');
-        let number;
-        (number, rest) = from.split_at(end.unwrap_or(from.len()));
-        if number.parse().is_ok_and(|it| values.binary_search_by(|v| v.total_cmp(&it)).is_ok()) {
-            units.push(leading(rest.trim_start_matches([' ', '\t'])).map(|(unit, _)| unit));
-        }
+    let numbers = Regex::new(r"([0-9][0-9.]*)[ \t]*([\w%/&&\D]*)").ok()?;
+    let mut units = HashSet::new();
+    for side in result.evidence.good.iter().chain(&result.evidence.bad) {
+        let own = result.runs.iter().filter(|run| run.name == side.name);
+        let values: HashSet<_> = own.filter_map(|run| Some(run.value?.abs().to_bits())).collect();
+        let is_value = |text: &str| text.parse().is_ok_and(|n: f64| values.contains(&n.to_bits()));
+        let found = numbers.captures_iter(&side.output).map(|groups| groups.extract().1);
+        units.extend(found.filter(|[number, _]| is_value(number)).map(|[_, unit]| unit));
     }
-    units
+    between("^", "$", units.iter().next().filter(|_| units.len() == 1)?)
 }
 
 #[cfg(test)]

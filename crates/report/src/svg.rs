@@ -4,12 +4,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use firstbad_results::Probe;
 use firstbad_verdict::RunVerdict::{self, Aborted, Bad, Cancelled, Good, Unknown};
-use firstbad_words::clipped;
-use firstbad_words::numbers::{Unit, percent};
+use firstbad_words::{Text, Unit, clipped, percent};
 use maud::{Markup, html};
-
-use crate::picture::{Axis, Picture, Scatter, Shape, Step};
 
 const VERDICTS: [RunVerdict; 3] = [Good, Bad, Unknown];
 const MOST_CELLS: usize = 128;
@@ -33,61 +31,34 @@ pub fn patterns() -> Markup {
     }
 }
 
-pub fn picture(picture: &Picture) -> Markup {
-    let axis = &picture.axis;
-    let (class, height, drawing) = match &picture.shape {
-        Shape::Strip(verdicts) => ("strip", STRIP_HEIGHT, strip(axis, verdicts)),
-        Shape::Funnel(steps) => {
-            ("funnel", steps.len().min(MOST_STEPS) * STEP_HEIGHT, funnel(axis, steps))
-        }
-        Shape::Scatter(values) => ("plot", PLOT_HEIGHT, scatter(axis, values)),
-        Shape::Bars(chances) => ("plot", PLOT_HEIGHT, bars(axis, chances)),
-    };
-    html! {
-        div class=(class) {
-            svg role="img" aria-label=(picture.caption.plain()) width="100%" height=(height + 2 * MARGIN) {
-                g transform={ "translate(0 " (MARGIN) ")" } {
-                    (pointer(axis, if class == "strip" { 0 } else { height }))
-                    (drawing)
-                    text y=(height + 16) { (clipped(&axis.first, 14)) }
-                    text.end x="100%" y=(height + 16) { (clipped(&axis.last, 14)) }
-                }
-            }
-        }
-    }
-}
-
-pub fn legend(picture: &Picture) -> Markup {
-    let key = |name: &str, sample: Markup| {
-        html! { span.key { svg width="14" height="14" aria-hidden="true" { (sample) } (name) } " " }
-    };
-    let cell = |class: &str| html! { rect class=(class) x="1" y="1" width="12" height="12" {} };
-    html! {
-        @match &picture.shape {
-            Shape::Strip(verdicts) => {
-                @for verdict in VERDICTS {
-                    @if verdicts.iter().any(|(_, seen)| *seen == verdict) {
-                        (key(&verdict.to_string(), cell(&verdict.to_string())))
-                    }
-                }
-                @if cells(&picture.axis, verdicts).contains(&[false; 3]) {
-                    (key("not asked", html! { rect.unasked y="4" width="14" height="6" {} }))
-                }
-            },
-            Shape::Funnel(steps) => {
-                @for verdict in [Good, Bad, Unknown, Cancelled, Aborted] {
-                    @if steps.iter().any(|step| step.verdict == verdict) {
-                        (key(&verdict.to_string(), mark(verdict, "7", 7)))
-                    }
-                }
-                (key("still in doubt", cell("doubt")))
-            },
-            Shape::Scatter(_) | Shape::Bars(_) => {},
-        }
-    }
+/// The builds or the rows, from left to right. Places count from 0.
+pub struct Axis {
+    pub length: usize,
+    pub ends: [String; 2],
+    /// The culprit or the suspects, with a label.
+    pub pointer: Option<(Range<usize>, String)>,
 }
 
 impl Axis {
+    fn figure(&self, class: &str, height: usize, caption: Text, parts: [Markup; 2]) -> Markup {
+        let ([drawing, legend], caption) = (parts, caption.plain());
+        html! {
+            figure.picture {
+                div class=(class) {
+                    svg role="img" aria-label=(caption) width="100%" height=(height + 2 * MARGIN) {
+                        g transform={ "translate(0 " (MARGIN) ")" } {
+                            (pointer(self, if class == "strip" { 0 } else { height }))
+                            (drawing)
+                            text y=(height + 16) { (clipped(&self.ends[0], 14)) }
+                            text.end x="100%" y=(height + 16) { (clipped(&self.ends[1], 14)) }
+                        }
+                    }
+                }
+                figcaption { (caption) " " (legend) }
+            }
+        }
+    }
+
     fn share(&self, position: f64) -> f64 {
         (100.0 * position / self.length.max(1) as f64).min(100.0)
     }
@@ -107,6 +78,14 @@ impl Axis {
         let (x, width) = self.extent(stretch);
         html! { rect class=(class) x=(across(x)) y=(y) width=(across(width)) height=(height) {} }
     }
+}
+
+fn key(name: impl ToString, sample: Markup) -> Markup {
+    html! { span.key { svg width="14" height="14" aria-hidden="true" { (sample) } (name.to_string()) } " " }
+}
+
+fn cell(class: impl ToString) -> Markup {
+    html! { rect class=(class.to_string()) x="1" y="1" width="12" height="12" {} }
 }
 
 fn across(share: f64) -> String {
@@ -146,7 +125,8 @@ fn cells(axis: &Axis, verdicts: &[(Range<usize>, RunVerdict)]) -> Vec<[bool; 3]>
     cells
 }
 
-fn strip(axis: &Axis, verdicts: &[(Range<usize>, RunVerdict)]) -> Markup {
+/// What has no verdict was not asked.
+pub fn strip(axis: &Axis, caption: Text, verdicts: &[(Range<usize>, RunVerdict)]) -> Markup {
     let cells = cells(axis, verdicts);
     let pitch = 100.0 / cells.len() as f64;
     // Gaps tell builds apart. Where a cell is not one build, like cells are joined.
@@ -169,7 +149,15 @@ fn strip(axis: &Axis, verdicts: &[(Range<usize>, RunVerdict)]) -> Markup {
             }
         }
     });
-    html! { @for group in groups { (group) } }
+    let legend = html! {
+        @for (kind, verdict) in VERDICTS.iter().enumerate() {
+            @if cells.iter().any(|seen| seen[kind]) { (key(verdict, cell(verdict))) }
+        }
+        @if cells.contains(&[false; 3]) {
+            (key("not asked", html! { rect.unasked y="4" width="14" height="6" {} }))
+        }
+    };
+    axis.figure("strip", STRIP_HEIGHT, caption, [html! { @for it in groups { (it) } }, legend])
 }
 
 /// A ring, a dot or a question mark, which need no colour to be told apart.
@@ -183,64 +171,86 @@ fn mark(verdict: RunVerdict, x: &str, y: usize) -> Markup {
     }
 }
 
-fn funnel(axis: &Axis, steps: &[Step]) -> Markup {
+/// What was left in doubt after each of these probes, which come with their labels.
+pub fn funnel(axis: &Axis, caption: Text, steps: &[(String, &Probe)]) -> Markup {
     let shown = steps.len().min(MOST_STEPS);
-    html! {
+    let drawing = html! {
         text.end x="100%" dx="60" y="-10" { "left" }
         @for line in 0..shown {
             // An even sample of a long search, with its first and its last step.
-            @let step = &steps[line * (steps.len() - 1) / (shown - 1).max(1)];
+            @let (label, step) = &steps[line * (steps.len() - 1) / (shown - 1).max(1)];
             @let y = line * STEP_HEIGHT;
-            text x="-126" y=(y + 14) { (clipped(&step.label, 16)) }
+            text x="-126" y=(y + 14) { (clipped(&format!("#{:<2} {label}", step.number), 16)) }
             rect.unasked y=(y + 9) width="100%" height="1" {}
             @if let Some(doubt) = &step.doubt { (axis.bar("doubt", doubt, y + 3, 13)) }
-            @if let Some(asked) = step.asked { (mark(step.verdict, &axis.centre(asked), y + 9)) }
+            @if let Some((at, seen)) = step.place.zip(step.verdict) { (mark(seen, &axis.centre(at), y + 9)) }
             @if let Some(left) = step.left { text.end x="100%" dx="60" y=(y + 14) { (left) } }
         }
-    }
+    };
+    let legend = html! {
+        @for verdict in [Good, Bad, Unknown, Cancelled, Aborted] {
+            @if steps.iter().any(|(_, it)| it.verdict == Some(verdict)) { (key(verdict, mark(verdict, "7", 7))) }
+        }
+        (key("still in doubt", cell("doubt")))
+    };
+    axis.figure("funnel", shown * STEP_HEIGHT, caption, [drawing, legend])
 }
 
-fn scale(top: &str, bottom: &str) -> Markup {
-    html! {
-        @for (label, y) in [(top, 0), (bottom, PLOT_HEIGHT)] {
+fn plot(axis: &Axis, caption: Text, scale: [String; 2], marks: Markup) -> Markup {
+    let drawing = html! {
+        @for (label, y) in scale.iter().zip([PLOT_HEIGHT, 0]) {
             rect.unasked y=(y) width="100%" height="1" {}
             text.end x="-8" y=(y + 4) { (label) }
         }
-    }
+        (marks)
+    };
+    axis.figure("plot", PLOT_HEIGHT, caption, [drawing, html! {}])
 }
 
-fn scatter(axis: &Axis, scatter: &Scatter) -> Markup {
-    let (low, high) = if scatter.is_share { (0.0, 1.0) } else { bounds(scatter) };
+/// A place, a value, and how many runs it stands for.
+pub type Dot = (usize, f64, usize);
+/// A stretch with its level, or with its probability.
+pub type Level = (Range<usize>, f64);
+
+/// Without a `unit`, the values are shares, from 0 to 1.
+pub fn scatter(
+    axis: &Axis,
+    said: Text,
+    dots: &[Dot],
+    lines: &[Level],
+    unit: Option<Unit>,
+) -> Markup {
+    let (low, high) = if unit.is_none() { (0.0, 1.0) } else { bounds(dots, lines) };
     let down = |value: f64| {
         let share = if high > low { (high - value) / (high - low) } else { 0.5 };
         (share.clamp(0.0, 1.0) * PLOT_HEIGHT as f64).round() as usize
     };
     // Dots that would cover each other are drawn once.
-    let dots = scatter.dots.iter().map(|dot| {
-        let x = (axis.share(dot.position as f64 + 0.5) * 4.0).round() as usize;
-        let radius = (2.0 + (dot.runs as f64).sqrt()).min(9.0) as usize;
-        (x, down(dot.value) / 2 * 2, radius, !(low..=high).contains(&dot.value))
+    let dots = dots.iter().map(|&(place, value, runs)| {
+        let x = (axis.share(place as f64 + 0.5) * 4.0).round() as usize;
+        let radius = (2.0 + (runs as f64).sqrt()).min(9.0) as usize;
+        (x, down(value) / 2 * 2, radius, !(low..=high).contains(&value))
     });
-    // Any other unit may be too long for the margin, and stands in the caption.
-    let unit = if scatter.unit == Unit::Time { Unit::Time } else { Unit::Unknown };
-    let label = |value| if scatter.is_share { percent(value) } else { unit.show(value) };
-    html! {
-        (scale(&label(high), &label(low)))
+    let marks = html! {
         @for (x, y, radius, is_outside) in dots.collect::<BTreeSet<_>>() {
             @let x = across(x as f64 / 4.0);
             @if is_outside { text.middle x=(x) y=(y + 4) { "×" } }
             @else { circle.dot cx=(x) cy=(y) r=(radius) {} }
         }
-        @for (stretch, level) in &scatter.levels { (axis.bar("level", stretch, down(*level), 2)) }
-    }
+        @for (stretch, level) in lines { (axis.bar("level", stretch, down(*level), 2)) }
+    };
+    // Any other unit may be too long for the margin, and stands in the caption.
+    let unit = unit.map(|unit| if unit == Unit::Time { unit } else { Unit::Unknown });
+    let label = |value| unit.as_ref().map_or_else(|| percent(value), |unit| unit.show(value));
+    plot(axis, said, [low, high].map(label), marks)
 }
 
 /// The range of the values without the far outliers, which would flatten the step.
-fn bounds(scatter: &Scatter) -> (f64, f64) {
-    let mut values: Vec<f64> = scatter.dots.iter().map(|dot| dot.value).collect();
+fn bounds(dots: &[Dot], levels: &[Level]) -> (f64, f64) {
+    let mut values: Vec<f64> = dots.iter().map(|(_, value, _)| *value).collect();
     values.sort_by(f64::total_cmp);
     let tenth = values.len() / 10;
-    let levels = scatter.levels.iter().map(|(_, level)| *level);
+    let levels = levels.iter().map(|(_, level)| *level);
     let span = |values: &mut dyn Iterator<Item = f64>| {
         values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)))
     };
@@ -250,12 +260,12 @@ fn bounds(scatter: &Scatter) -> (f64, f64) {
     span(&mut values.into_iter().filter(|value| near.contains(value)).chain(levels))
 }
 
-fn bars(axis: &Axis, chances: &[(Range<usize>, f64)]) -> Markup {
-    html! {
-        (scale("100%", "0%"))
+pub fn bars(axis: &Axis, caption: Text, chances: &[Level]) -> Markup {
+    let marks = html! {
         @for (stretch, chance) in chances {
             @let height = (chance.clamp(0.0, 1.0) * PLOT_HEIGHT as f64).round() as usize;
             @if height > 0 { (axis.bar("chance", stretch, PLOT_HEIGHT - height, height)) }
         }
-    }
+    };
+    plot(axis, caption, [0.0, 1.0].map(percent), marks)
 }

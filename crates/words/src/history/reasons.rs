@@ -1,7 +1,8 @@
 //! Why a search of a history named no culprit, from what the search itself found.
 
 use firstbad_search::Graph;
-use firstbad_search::bisect::{Finding, HiddenBy, Premise, Proven, Unstable};
+use firstbad_search::bisect::Premise::{BadEndIsGood, BaseIsBad, GoodEndIsBad};
+use firstbad_search::bisect::{Finding, HiddenBy, Proven, Unstable};
 use firstbad_search::noise::{Estimate, NoisyFinding};
 use firstbad_verdict::text::count;
 use firstbad_verdict::{Direction, Error};
@@ -40,16 +41,12 @@ impl Reasons<'_> {
             Finding::Found { .. } => return None,
             Finding::Range(ref sides) => {
                 let candidates = count(sides.candidates.len(), "candidate");
+                let older = ", and the change may be older than all of them";
                 let is_open_below = sides.candidates[0] < self.graph.candidates().start;
-                let older = if is_open_below {
-                    ", and the change may be older than all of them"
-                } else {
-                    ""
-                };
-                let cause = self.stopped().or(hidden_by.map(|hidden_by| self.veiled(hidden_by)));
-                let cause = cause.unwrap_or("Unknown builds hide the boundary".to_owned());
+                let hidden = self.cause(*hidden_by, "Unknown builds hide the boundary");
+                let cause = self.stopped().unwrap_or(hidden);
                 let remain = if sides.candidates.len() == 1 { "remains" } else { "remain" };
-                format!("{cause}: {candidates} {remain}{older}.")
+                format!("{cause}: {candidates} {remain}{}.", if is_open_below { older } else { "" })
             }
             Finding::Undecided(ref sides) => {
                 let missing = match (sides.last_good, sides.first_bad) {
@@ -62,20 +59,18 @@ impl Reasons<'_> {
                     None => format!("No build {missing}."),
                 }
             }
-            Finding::NoBoundary(Premise::GoodEndIsBad(oldest)) if self.graph.looks_back() => {
-                self.nothing_older(oldest)
+            Finding::NoBoundary(GoodEndIsBad(end)) if self.graph.looks_back() => {
+                self.nothing_older(end)
             }
-            Finding::NoBoundary(Premise::GoodEndIsBad(end)) => format!(
+            Finding::NoBoundary(GoodEndIsBad(end)) => format!(
                 "The {old} end {} is {new} too, so the test is at fault or the change is older.",
                 name(end)
             ),
-            Finding::NoBoundary(Premise::BadEndIsGood(end)) => {
-                format!(
-                    "The {new} end {} is {old}, so the test does not show the change.",
-                    name(end)
-                )
+            Finding::NoBoundary(BadEndIsGood(end)) => {
+                let end = name(end);
+                format!("The {new} end {end} is {old}, so the test does not show the change.")
             }
-            Finding::NoBoundary(Premise::BaseIsBad(base)) => format!(
+            Finding::NoBoundary(BaseIsBad(base)) => format!(
                 "The merge base {} is already {new}, so it is the {old} end's branch that changed: \
                  {}.",
                 name(base),
@@ -113,17 +108,19 @@ impl Reasons<'_> {
         format!("No {old} build was found before {name}, the oldest that is {new}{way}: {cause}.")
     }
 
-    fn veiled(&self, hidden_by: HiddenBy) -> String {
-        let [old, new] = self.direction.states();
+    /// Why a range is not narrower: another change, or else this.
+    fn cause(&self, hidden_by: Option<HiddenBy>, otherwise: &str) -> String {
+        let ([old, new], name) = (self.direction.states(), self.name);
         match hidden_by {
-            HiddenBy::OlderChange(carrier) => format!(
+            None => otherwise.to_owned(),
+            Some(HiddenBy::OlderChange(carrier)) => format!(
                 "The change came in with a branch from {}, which is {new} although a later commit \
                  is {old}, so runs on that branch say nothing",
-                (self.name)(carrier)
+                name(carrier)
             ),
-            HiddenBy::OtherFailure(first) => format!(
+            Some(HiddenBy::OtherFailure(first)) => format!(
                 "From {} on, another failure hides where that of the bad end began",
-                (self.name)(first)
+                name(first)
             ),
         }
     }
@@ -156,19 +153,15 @@ impl Reasons<'_> {
                     [alone] => name(alone).to_owned(),
                     _ => format!("among {}", count(candidates.len(), "candidate")),
                 };
+                let cause = stopped.unwrap_or(self.cause(hidden_by, hiding));
+                let [sure, unchanged] = [outcome.confidence, unchanged].map(fine_percent);
                 format!(
-                    "{}: the culprit is {culprit} with probability {}, and nothing changed with \
-                     probability {}{lack}.",
-                    stopped
-                        .or(hidden_by.map(|hidden_by| self.veiled(hidden_by)))
-                        .as_deref()
-                        .unwrap_or(hiding),
-                    fine_percent(outcome.confidence),
-                    fine_percent(unchanged)
+                    "{cause}: the culprit is {culprit} with probability {sure}, and nothing \
+                     changed with probability {unchanged}{lack}."
                 )
             }
-            NoisyFinding::NoChange { .. } => {
-                format!("{}{}.", self.no_change(outcome, is_metric)?, self.merge_base())
+            NoisyFinding::NoChange { smallest_change: least, reversed } => {
+                self.no_change(outcome, least, reversed, is_metric) + &self.merge_base() + "."
             }
             NoisyFinding::Inherited { suspect, parent } => format!(
                 "{} differs from the {} end, but so does its parent {}; search from an older \
@@ -203,49 +196,41 @@ impl Reasons<'_> {
         format!("search from the base to that end {with} --find-fix")
     }
 
-    fn no_change(&self, outcome: &Estimate, is_metric: bool) -> Option<String> {
-        let NoisyFinding::NoChange { smallest_change, reversed } = outcome.finding else {
-            return None;
+    /// `least` is the smallest change that would have shown. `back` says that it went the other way.
+    fn no_change(&self, runs: &Estimate, least: Option<f64>, back: bool, metric: bool) -> String {
+        let [way, often, with] = match self.direction {
+            Direction::Fix => ["fall", "more", "without"],
+            Direction::Break => ["rise", "less", "with"],
         };
-        let is_fix = self.direction == Direction::Fix;
-        let change = match smallest_change {
+        let change = match least.map(|least| (least, least * 100.0)) {
             None => "only a change well beyond the noise".to_owned(),
-            Some(0.0) => "the number never varied, so any step".to_owned(),
-            Some(step) if is_metric => {
-                format!("a step of about {} or more", fine_percent(step))
-            }
-            Some(shift) => format!(
-                "a {} of about {:.0} points or more in the failure rate",
-                if is_fix { "fall" } else { "rise" },
-                shift * 100.0
-            ),
+            Some((0.0, _)) => "the number never varied, so any step".to_owned(),
+            Some((step, _)) if metric => format!("a step of about {} or more", fine_percent(step)),
+            Some((_, by)) => format!("a {way} of about {by:.0} points or more in the failure rate"),
         };
-        let seen = match outcome.levels.filter(|_| !is_metric) {
-            Some((older, newer)) if reversed => {
-                let (often, with) = if is_fix { ("more", "without") } else { ("less", "with") };
+        let seen = match runs.levels.filter(|_| !metric) {
+            Some((older, newer)) if back => {
                 let [older, newer] = [older, newer].map(fine_percent);
-                return Some(format!(
+                return format!(
                     "The test fails {often} often in newer builds ({older}, then {newer}); \
                      to find that change, search {with} --find-fix"
-                ));
+                );
             }
             Some((1.0, 1.0)) => {
                 "The oldest and the newest builds failed in every run, so check the test".to_owned()
             }
-            _ => format!("Nothing changed, with probability {}", fine_percent(outcome.confidence)),
+            _ => format!("Nothing changed, with probability {}", fine_percent(runs.confidence)),
         };
-        Some(format!("{seen}; {change} would have been seen"))
+        format!("{seen}; {change} would have been seen")
     }
 
     /// What "nothing changed" leaves out, where an older end is no ancestor of the newer.
     fn merge_base(&self) -> String {
-        let Some(base) = self.graph.bases().next() else { return String::new() };
+        let Some(base) = self.graph.bases().next().map(self.name) else { return String::new() };
+        let ([old, _], advice) = (self.direction.states(), self.advice_from_base());
         format!(
-            "; the merge base {} stood in for the {} end, whose own branch may be what changed: \
-             {}",
-            (self.name)(base),
-            self.direction.states()[0],
-            self.advice_from_base()
+            "; the merge base {base} stood in for the {old} end, whose own branch may be what \
+             changed: {advice}"
         )
     }
 }

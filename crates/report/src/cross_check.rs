@@ -3,16 +3,14 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use firstbad_results::{HistoryKind, JudgeInfo, Origin, VerifyResult, VerifyStatus};
-use firstbad_verdict::RunVerdict;
-use firstbad_words::SearchView;
+use firstbad_results::{Case, JudgeInfo, Origin, Status, VerifyResult};
+use firstbad_verdict::RunVerdict::{Bad, Good};
 
 /// How the question of `verify` relates to that of the search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Relation {
-    /// There is no search to compare it with.
-    Alone,
-    SameBoundary,
+    /// Or there is no search to compare it with.
+    Same,
     /// It has only the fixed keys, which do not name the boundary.
     Unnamed,
     OtherBoundary,
@@ -20,21 +18,23 @@ pub enum Relation {
     OtherHistory,
 }
 
-pub struct Check<'a> {
+pub struct CrossCheck<'a> {
     pub result: &'a VerifyResult,
-    pub status: VerifyStatus,
+    pub case: Case<'a>,
     pub relation: Relation,
     /// The builds that the search saw good and `verify` bad, or the other way round.
     pub disputed: Vec<&'a str>,
 }
 
-impl<'a> Check<'a> {
-    pub fn new(result: &'a VerifyResult, search: Option<&SearchView<'a>>) -> Self {
-        let status = firstbad_words::check::status(result);
-        let relation = search.map_or(Relation::Alone, |search| relation(result, search));
-        let mut check = Self { result, status, relation, disputed: Vec::new() };
+impl<'a> CrossCheck<'a> {
+    pub fn new(result: &'a VerifyResult, search: Option<&Case>) -> Self {
+        let case = Case::from(result);
+        let relation = search.map_or(Relation::Same, |search| relation(&case, search));
+        let mut check = Self { result, case, relation, disputed: Vec::new() };
         if let Some(search) = search.filter(|search| check.is_related() && !search.is_noisy()) {
             check.disputed = disputed(result, search);
+            // One that was stopped does not know how long the history is.
+            check.case.size = check.case.size.or(search.size);
         }
         check
     }
@@ -44,21 +44,9 @@ impl<'a> Check<'a> {
         !matches!(self.relation, Relation::OtherJudge | Relation::OtherHistory)
     }
 
-    pub fn confirms(&self) -> bool {
-        self.relation == Relation::SameBoundary
-            && self.status == VerifyStatus::Holds
-            && self.disputed.is_empty()
-    }
-
-    /// Whether it speaks against the search's answer.
-    pub fn casts_doubt(&self) -> bool {
-        !self.disputed.is_empty()
-            || (self.mismatch().is_none() && self.status == VerifyStatus::Refuted)
-    }
-
     /// The number of builds in the history, if it ran them all.
     pub fn builds(&self) -> Option<usize> {
-        (self.is_related() && self.status != VerifyStatus::Aborted).then_some(self.result.checked)
+        (self.is_related() && self.case.status != Status::Aborted).then_some(self.result.checked)
     }
 
     /// Completes "it …", where it is about something else than the search.
@@ -67,36 +55,31 @@ impl<'a> Check<'a> {
             Relation::OtherBoundary => Some("is about another boundary"),
             Relation::OtherJudge => Some("used another judge"),
             Relation::OtherHistory => Some("is about another history"),
-            Relation::Alone | Relation::SameBoundary | Relation::Unnamed => None,
+            Relation::Same | Relation::Unnamed => None,
         }
     }
 }
 
-fn relation(check: &VerifyResult, search: &SearchView) -> Relation {
-    let searched = search.result;
-    let (ours, theirs) = (&searched.origin, &check.origin);
-    let other_ends = searched.history.as_ref().zip(check.history.as_ref()).is_some_and(|(a, b)| {
+fn relation(check: &Case, search: &Case) -> Relation {
+    let ends = |case: &Case| {
+        let history = case.history?.clone();
         // Commit ids are the same in every clone; other names mean something only in their place.
-        let elsewhere =
-            a.kind != HistoryKind::Git && place(ours, &a.source) != place(theirs, &b.source);
-        let older = |names: &[String]| names.iter().cloned().collect::<BTreeSet<_>>();
-        elsewhere
-            || (a.kind, older(&a.older), &a.newer, a.first_parent)
-                != (b.kind, older(&b.older), &b.newer, b.first_parent)
-    });
+        let place = (!case.is_git()).then(|| place(case.origin, &history.source));
+        let older = BTreeSet::from_iter(history.older);
+        Some((history.kind, place, older, history.newer, history.first_parent))
+    };
     // In git, the good ends and `--path` make the two counts differ by right.
-    let is_git = searched.history.as_ref().is_some_and(|history| history.kind == HistoryKind::Git);
-    let other_size = !is_git
-        && check.status != Some(VerifyStatus::Aborted)
-        && searched.revisions.is_some_and(|builds| builds != check.checked);
-    if other_ends || other_size {
+    let is_counted = !search.is_git() && check.status != Status::Aborted;
+    let other_size = is_counted && search.size.is_some_and(|builds| builds != check.probe_count);
+    let searched = search.history_result().filter(|result| !result.find_fix);
+    if other_size || ends(search).zip(ends(check)).is_some_and(|(a, b)| a != b) {
         Relation::OtherHistory
-    } else if judges_differ(ours, theirs) {
+    } else if judges_differ(search.origin, check.origin) {
         Relation::OtherJudge
-    } else if check.boundary.is_none() && check.origin.format == 0 {
+    } else if check.suspects.is_empty() && check.origin.format == 0 {
         Relation::Unnamed
-    } else if check.boundary == searched.first_bad && !searched.find_fix {
-        Relation::SameBoundary
+    } else if searched.is_some_and(|result| result.first_bad.as_slice() == check.suspects) {
+        Relation::Same
     } else {
         Relation::OtherBoundary
     }
@@ -129,13 +112,10 @@ fn judges_differ(ours: &Origin, theirs: &Origin) -> bool {
     described(ours, a) != described(theirs, b)
 }
 
-fn disputed<'a>(check: &'a VerifyResult, search: &SearchView) -> Vec<&'a str> {
-    let asked = search.result.runs.iter().map(|run| (run.name.as_str(), run.verdict));
-    let asked: HashMap<_, _> = asked.collect();
-    let differs = |name: &str, verdict| {
-        use RunVerdict::{Bad, Good};
-        matches!((asked.get(name), verdict), (Some(Good), Bad) | (Some(Bad), Good))
-    };
-    let runs = check.runs.iter().filter(|run| differs(&run.name, run.verdict));
+fn disputed<'a>(check: &'a VerifyResult, search: &Case) -> Vec<&'a str> {
+    let asked = search.history_result().into_iter().flat_map(|result| &result.runs);
+    let asked: HashMap<_, _> = asked.map(|run| (&run.name, run.verdict)).collect();
+    let differ = |seen| matches!(seen, (Some(&Good), Bad) | (Some(&Bad), Good));
+    let runs = check.runs.iter().filter(|run| differ((asked.get(&run.name), run.verdict)));
     runs.map(|run| run.name.as_str()).collect()
 }

@@ -1,0 +1,79 @@
+//! What to do next.
+
+use firstbad_results::{BisectResult, Case, Check, RowResult, Status};
+
+/// The command that is of most use after a search. Each tool spells it with its own flags.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NextStep {
+    ShowCommit,
+    FindHunks,
+    Verify,
+    Resume,
+    Mend,
+    CopyFiles,
+    AsFlaky,
+    MoreProbes,
+    RetryUnknown,
+    ShowOutput,
+    RepeatProbe,
+    LookBack,
+    SplitRows,
+    AllRows,
+    FindHang,
+    Report,
+    ReportBug,
+}
+
+impl NextStep {
+    pub fn after_history(result: &BisectResult, ran_out: bool, broke_down: bool) -> Option<Self> {
+        // Stdin cannot be read a second time.
+        let settings = result.origin.settings.as_ref().filter(|settings| !settings.stdin)?;
+        match result.status() {
+            Status::Found if Case::from(result).is_git() => Some(Self::ShowCommit),
+            Status::Found => (!result.is_noisy() && !result.find_fix).then_some(Self::Verify),
+            Status::Aborted => settings.journal.then_some(Self::Resume),
+            Status::Unstable => Some(if broke_down { Self::Mend } else { Self::AsFlaky }),
+            _ if ran_out => Some(Self::MoreProbes),
+            Status::Range if result.undecided.is_empty() => None,
+            Status::Range if settings.journal => Some(Self::RetryUnknown),
+            Status::Range => Some(Self::ShowOutput),
+            Status::NoBoundary | Status::Undecided => Some(Self::RepeatProbe),
+        }
+    }
+
+    /// `may_write` says that the usual names for the two parts of the file are free.
+    pub fn after_rows(result: &RowResult, timed_out: bool, may_write: bool) -> Option<Self> {
+        // To go on from another failure would take out rows that may be sound.
+        let is_other = result.checks.is_some_and(|checks| checks.same_failure == Check::Failed);
+        match Case::from(result).status {
+            Status::Found if result.bad_rows.is_some() || is_other => None,
+            Status::Found => Some(if may_write { Self::SplitRows } else { Self::AllRows }),
+            Status::Undecided if timed_out => Some(Self::FindHang),
+            _ => None,
+        }
+    }
+
+    /// Its purpose, and below that `command`.
+    pub fn offer(self, command: &str) -> String {
+        let purpose = match self {
+            Self::ShowCommit => "See the change",
+            Self::FindHunks => "Find the hunks at fault",
+            Self::Verify => "Check it against every build",
+            Self::Resume => "Go on where it stopped",
+            Self::Mend => "Once that is mended",
+            Self::CopyFiles => "Search again, with your own files in every checkout",
+            Self::AsFlaky => "Search as for a flaky test",
+            Self::MoreProbes => "Search further",
+            Self::RetryUnknown => "Ask the unknown ones again",
+            Self::ShowOutput => "See why they are unknown",
+            Self::RepeatProbe => "Run that probe again, with all its output",
+            Self::LookBack => "Look further back",
+            Self::SplitRows => "To split off every bad row",
+            Self::AllRows => "To find every bad row",
+            Self::FindHang => "To find the row that makes it hang",
+            Self::Report => "Write a report",
+            Self::ReportBug => "Write it up, in Markdown for an issue",
+        };
+        format!("{purpose}:\n  {command}")
+    }
+}

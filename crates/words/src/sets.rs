@@ -1,0 +1,124 @@
+//! What the search of a set found.
+
+mod reasons;
+mod subsets;
+
+use firstbad_results::{Case, Change, CulpritRole, Kind, SetCulprit, SetKind, SetResult, Status};
+use firstbad_verdict::RunVerdict;
+use firstbad_verdict::text::{clipped, count, inline};
+
+pub use self::reasons::{Passing, SetWarning, reason, warnings};
+pub use self::subsets::{none, subset};
+use crate::{Answer, Text, code, listed, text};
+
+/// How many culprits the answer itself names.
+const FEW: usize = 3;
+pub const MOST_LISTED: usize = 20;
+/// The text of the causes is shown up to so many lines in all.
+const MOST_LINES: usize = 16;
+const LINE_CHARS: usize = 160;
+/// The names are padded to the longest that has at most so many characters.
+const WIDEST_NAME: usize = 56;
+
+fn causes(result: &SetResult) -> impl Iterator<Item = &SetCulprit> {
+    result.culprits.iter().filter(|culprit| culprit.role == CulpritRole::Cause)
+}
+
+pub(crate) fn answer(case: &Case, result: &SetResult) -> Answer {
+    let (one, many, causes) = (case.nouns.one, case.suspects.len(), causes(result).count());
+    let (all, probes) = (count(result.items, one), count(case.probe_count, "probe"));
+    let named = if causes > 0 { causes } else { many };
+    let others = count(many - named, &format!("other {one}"));
+    let share = text!("{many} of {all}");
+    let together = text!("Together, {share} make the test fail.");
+    let detail = match (case.status, causes, many - named) {
+        _ if many == 0 => Text::default(),
+        (Status::Range, ..) => text!("The test fails with these, and may not need them all."),
+        (Status::Found, ..) if many == 1 => text!("Of {all}, it is enough to make the test fail."),
+        (Status::Found, 0, _) => text!(
+            "{together} None stands out as the cause: without any one of them, the test is \
+             unknown or fails in another way."
+        ),
+        (Status::Found, _, 0) => text!("{together} It passes without any one of them."),
+        (Status::Found, 1, _) => text!("It needs {others}. {together}"),
+        (Status::Found, ..) => text!("They need {others}. {together}"),
+        _ => text!("So far, the test had failed with {share}."),
+    };
+    let (listed, among) = (listed(case, &case.suspects[..named], FEW), text!("among {share}"));
+    let (value, line) = match (case.status, many) {
+        (Status::Found, 1) => (listed, text!("{share} causes it ({probes}):")),
+        (Status::Found, _) => (listed, text!("{share} cause it ({probes}):")),
+        (Status::Range, _) => (among.clone(), text!("The cause is {among} ({probes}):")),
+        _ => (listed, detail.clone()),
+    };
+    let plural = if case.status == Status::Found && named > 1 { "s" } else { "" };
+    Answer { label: format!("Culprit {one}{plural}"), value, detail, line, ..Answer::default() }
+}
+
+/// What a culprit has to do with the failure.
+pub fn role(culprit: &SetCulprit, result: &SetResult) -> &'static str {
+    match (culprit.role, causes(result).take(2).count()) {
+        _ if culprit.run_without.is_none() => "not yet left out",
+        (CulpritRole::Cause, 2) => "a cause, with the others",
+        (CulpritRole::Cause, _) => "the cause",
+        (_, 1) => "needed by it",
+        (_, 2) => "needed by them",
+        _ if result.culprits.len() == 2 => "needed by the other",
+        _ => "needed by the others",
+    }
+}
+
+/// Its name, with what became of a pin or a whole file.
+pub fn title(culprit: &SetCulprit, result: &SetResult) -> Text {
+    let (name, was) = (code(&culprit.name), culprit.was.as_deref());
+    // The lines that continue a pin hold its hashes.
+    let line = |pin: &str| code(pin.lines().next().unwrap_or("").trim_end_matches([' ', '\\']));
+    let pin = (result.source.kind == SetKind::Pins && !culprit.text.is_empty())
+        .then(|| line(&culprit.text));
+    match (pin, culprit.change, was) {
+        (Some(pin), Change::Deleted, _) => text!("{pin} → (gone)"),
+        (Some(pin), _, Some(was)) => text!("{} → {pin}", line(was)),
+        (Some(pin), Change::Added, _) => text!("(absent) → {pin}"),
+        (Some(pin), ..) => pin,
+        (_, Change::Added, _) => text!("{name} (a new file)"),
+        (_, Change::Deleted, _) => text!("{name} (deleted)"),
+        (_, Change::Renamed, Some(was)) => text!("{name} (renamed from {})", code(was)),
+        (_, Change::Renamed, None) => text!("{name} (renamed)"),
+        (_, Change::Replaced, _) => text!("{name} (replaced as a whole)"),
+        (_, Change::Mode, _) => text!("{name} (its mode)"),
+        (_, Change::Submodule, _) => text!("{name} (a submodule)"),
+        (_, Change::Hunk | Change::Line, _) => name,
+    }
+}
+
+/// That the other items pass, if they were seen to.
+pub fn rest(case: &Case) -> Option<Text> {
+    let (Kind::Set(result), Some(_)) = (case.kind, case.checks) else { return None };
+    let rest = result.run(result.rest_run).filter(|run| run.verdict == RunVerdict::Good)?;
+    (rest.items > 0).then(|| text!("The test passes with {}.", &*rest.name))
+}
+
+/// The culprits with their roles, then the text of the causes, and what happens without the others.
+pub fn particulars(case: &Case, result: &SetResult) -> Vec<String> {
+    let mut culprits = if case.has_answer() { result.causes_first() } else { Vec::new() };
+    let more = culprits.split_off(MOST_LISTED.min(culprits.len())).len();
+    let names = Vec::from_iter(culprits.iter().map(|culprit| title(culprit, result).plain()));
+    let widths = names.iter().map(|name| name.chars().count());
+    let width = widths.filter(|&width| width <= WIDEST_NAME).max().unwrap_or(0);
+    let listed = names.iter().zip(culprits.iter().map(|culprit| role(culprit, result)));
+    let mut lines = Vec::from_iter(listed.map(|(name, role)| format!("  {name:width$}    {role}")));
+    lines.extend((more > 0).then(|| format!("  and {more} more")));
+
+    let is_shown = |it: &&&SetCulprit| it.role == CulpritRole::Cause && it.text.starts_with("@@");
+    let shown = Vec::from_iter(culprits.iter().filter(is_shown));
+    for cause in &shown {
+        let (text, most) = (Vec::from_iter(cause.text.lines()), MOST_LINES / shown.len());
+        lines.push(format!("{}:", inline(&cause.name)));
+        lines.extend(text.iter().take(most).map(|it| format!("    | {}", clipped(it, LINE_CHARS))));
+        lines.extend((text.len() > most).then(|| "    | …".to_owned()));
+    }
+    let without =
+        |it: &&SetCulprit| Some(format!("Without {}: {}", it.name, it.failure_without.as_ref()?));
+    lines.extend(culprits.iter().filter_map(without).take(FEW).map(|it| inline(&it)));
+    lines
+}

@@ -1,0 +1,26 @@
+//! The end of a search on a terminal.
+
+use firstbad_results::{Case, Kind};
+use firstbad_verdict::text::some_of;
+
+use crate::{answer, history, proof, rows, sets, verify};
+
+/// The answer on one line, and the lines that follow it unless it `stands_alone`. `output` is
+/// what the tool quotes of a probe.
+pub fn summary(case: &Case, output: Vec<String>, stands_alone: bool) -> (String, Vec<String>) {
+    let (mut line, proof) = (answer(case).line.plain(), Vec::from_iter(proof(case)));
+    let particulars = match case.kind {
+        Kind::History(result) => [history::particulars(case, result, proof), output].concat(),
+        Kind::Verify(result) => verify::particulars(case, result),
+        Kind::Rows(result) => [rows::particulars(result), output, proof].concat(),
+        Kind::Set(result) => {
+            let rest = Vec::from_iter(sets::rest(case).map(|rest| rest.plain()));
+            [sets::particulars(case, result), output, proof, rest].concat()
+        }
+    };
+    // A line that leads to a list must hold that list itself, where nothing follows.
+    if stands_alone && line.ends_with(':') {
+        line += &format!(" {}.", some_of(&case.suspects, sets::MOST_LISTED));
+    }
+    (line, particulars)
+}
