@@ -59,10 +59,8 @@ impl Caveats<'_> {
         };
         let both = |build: usize| {
             let [own, end] = self.ledger.contrast([self.last(build, RunVerdict::Bad)?, end]);
-            Some(format!(
-                "{} fails in another way ({own}) than the bad end ({end})",
-                self.name(build)
-            ))
+            let name = self.name(build);
+            Some(format!("{name} fails in another way ({own}) than the bad end ({end})"))
         };
         let is_unlike = result.checks.is_some_and(|it| it.same_failure == Check::Failed);
         let stands = after.filter(|_| is_unlike || self.conclusion.failure_changed_at.is_some());

@@ -86,21 +86,18 @@ fn refuse_beside_a_person(request: &Request) -> Result<()> {
         .forbid(&[JOBS, LAUNCHER], "cannot go with --ask, which shows one build at a time, here")?;
     let judging = [&[FLAKY, RATES, MATCH, ON_TIMEOUT, INPUT, EXPECT, PROVE], NUMBERS.flags];
     request.forbid(&judging.concat(), "cannot go with --ask, where you are the judge")?;
-    match request.value(&LIST).is_some_and(|list| list == "-") {
-        true => {
-            Err(Misuse::Unfit("--ask reads your answers from stdin, so name a file as the list")
-                .into())
-        }
-        false => Ok(()),
+    let why = "--ask reads your answers from stdin, so name a file as the list";
+    if request.value(&LIST).is_some_and(|it| it == "-") {
+        Err(Misuse::Unfit(why).into())
+    } else {
+        Ok(())
     }
 }
 
 fn rates(request: &Request) -> Result<[f64; 2]> {
+    let why = "--rates takes two failure rates from 0 to 1, the lower first, such as 0,0.3";
     match request.numbers(&RATES)?[..] {
         [good, bad] if 0.0 <= good && good < bad && bad <= 1.0 => Ok([good, bad]),
-        _ => Err(Misuse::Unfit(
-            "--rates takes two failure rates from 0 to 1, the lower first, such as 0,0.3",
-        )
-        .into()),
+        _ => Err(Misuse::Unfit(why).into()),
     }
 }

@@ -32,7 +32,6 @@ mod reader;
 mod result;
 pub mod terminal;
 
-pub use firstbad_engine::Test;
 use firstbad_engine::{Engine, Finish, HistorySubject, out_of_space};
 use firstbad_process::signals;
 use firstbad_results::{BisectStatus, Settings};
@@ -41,9 +40,9 @@ use firstbad_verdict::text::count;
 use firstbad_words::Reasons;
 
 use crate::messages::{BisectError, BisectWarning};
+pub use firstbad_engine::Test;
 pub use firstbad_history::Builds;
 pub use firstbad_verdict::Events;
-
 pub use hand::{Person, Question, Reply};
 pub use options::Options;
 pub use outcome::{Hints, Outcome};

@@ -152,7 +152,7 @@ fn evidence(
     records: &[Record<usize>],
 ) -> Evidence {
     let (history, [old, _]) = (subject.history, subject.history.direction.states());
-    let only_measures = subject.tester.judge.only_measures();
+    let only_measures = subject.tester.judge.options.only_measures();
     let side = |verdict: Verdict| {
         let edge = if verdict == old { conclusion.before } else { conclusion.after };
         let shown = RunVerdict::from(if only_measures { Verdict::Good } else { verdict });
@@ -196,19 +196,14 @@ pub fn describe(
 /// The place of the probe whose output says most about the conclusion.
 pub fn witness(conclusion: &Conclusion, records: &[Record<usize>]) -> Option<usize> {
     let (mut records, Conclusion { result, after, witnesses, .. }) = (records.iter(), conclusion);
+    let says_why = |it: &Record<_>| it.verdict == RunVerdict::Bad && !it.judged.output.is_empty();
     match result.status? {
-        BisectStatus::Found => records.rposition(|record| {
-            Some(record.probe) == *after
-                && record.verdict == RunVerdict::Bad
-                && !record.judged.output.is_empty()
-        }),
-        BisectStatus::Undecided => records.position(|record| record.verdict == RunVerdict::Unknown),
-        BisectStatus::NoBoundary => records.rposition(|record| witnesses.contains(&record.probe)),
-        BisectStatus::Unstable => records.rposition(|record| {
-            witnesses.contains(&record.probe)
-                && record.verdict == RunVerdict::Bad
-                && !record.judged.output.is_empty()
-        }),
+        BisectStatus::Found => records.rposition(|it| Some(it.probe) == *after && says_why(it)),
+        BisectStatus::Undecided => records.position(|it| it.verdict == RunVerdict::Unknown),
+        BisectStatus::NoBoundary => records.rposition(|it| witnesses.contains(&it.probe)),
+        BisectStatus::Unstable => {
+            records.rposition(|it| witnesses.contains(&it.probe) && says_why(it))
+        }
         _ => None,
     }
 }

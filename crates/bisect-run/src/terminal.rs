@@ -1,9 +1,10 @@
 //! The search as a command, which tells its progress and its answer, and asks a person.
 
 use firstbad_cli::{Request, console};
+use firstbad_engine::quote;
 use firstbad_engine::terminal::Told;
 use firstbad_results::Case;
-use firstbad_verdict::text::{count, excerpt, inline};
+use firstbad_verdict::text::{count, inline};
 use firstbad_verdict::{Result, Verdict};
 use firstbad_words::summary;
 
@@ -20,10 +21,7 @@ pub fn search(options: &Options, request: &Request) -> Result<Outcome> {
     if let Some((place, failure)) = outcome.witness.as_ref().filter(|_| !options.is_by_hand()) {
         let run = &outcome.result.runs[*place];
         let lead = inline(&format!("{} ({})", case.short(&run.name), run.reason));
-        output.push(format!(
-            "{lead} printed:\n{}",
-            excerpt(&failure.quote(OUTPUT_LINES), OUTPUT_LINES)
-        ));
+        output.push(format!("{lead} printed:\n{}", quote(failure, OUTPUT_LINES)));
     }
     let offers = offers::offers(&outcome, options, request);
     let (answer, particulars) = summary(&case, output, console::is_quiet());

@@ -9,6 +9,7 @@ use firstbad_verdict::{Error, Exit, Result};
 
 use crate::flag::{GENERATE, HELP, VERSION};
 use crate::messages::Misuse;
+use crate::request::closest;
 use crate::subcommand::Topic;
 use crate::{QUIET, Request, Spec, Subcommand, console, generate, help};
 
@@ -39,6 +40,7 @@ pub fn run_suite(spec: &'static Spec, actions: &[(Subcommand, Action)]) -> ExitC
     }
     guarded(spec, || {
         let names: Vec<_> = subcommands.iter().map(Subcommand::word).collect();
+        let no_command = || Misuse::NoCommand(names.join(", "));
 
         match &words[..] {
             [] => print(&help::render(suite)).map(|()| Exit::Abort),
@@ -47,18 +49,14 @@ pub fn run_suite(spec: &'static Spec, actions: &[(Subcommand, Action)]) -> ExitC
                 print(&help::render(asked.unwrap_or(suite))).map(|()| Exit::Yes)
             }
             [first, ..] if !first.as_encoded_bytes().starts_with(b"-") => {
-                let guess =
-                    crate::request::closest(&first.to_string_lossy(), names.iter().copied());
-                let advice = guess
-                    .map_or(Misuse::NoCommand(names.join(", ")).to_string(), |name| {
-                        format!("did you mean {name}?")
-                    });
+                let guess = closest(&first.to_string_lossy(), names.iter().copied());
+                let advice =
+                    guess.map_or(no_command().to_string(), |it| format!("did you mean {it}?"));
                 Err(Misuse::NoSuchCommand { typed: first.display().to_string(), advice }.into())
             }
             _ => match Request::parse(spec) {
-                Ok(request) => explain(&request, suite, None)?
-                    .ok_or(Error::from(Misuse::NoCommand(names.join(", ")))),
-                Err(_) => Err(Misuse::NoCommand(names.join(", ")).into()),
+                Ok(request) => explain(&request, suite, None)?.ok_or(no_command().into()),
+                Err(_) => Err(no_command().into()),
             },
         }
     })
@@ -75,9 +73,7 @@ fn run_subcommand(subcommand: &Subcommand, action: Action, suite: Option<Topic>)
 /// On a cluster's node, it runs the probe that was sent there in place of `work`.
 fn guarded(spec: &Spec, work: impl FnOnce() -> Result<Exit>) -> ExitCode {
     if let Some(served) = launcher::serve(console::events) {
-        return ExitCode::from(
-            served.map_err(console::error).map_or(Exit::Abort, |()| Exit::Yes).code(),
-        );
+        return served.map_err(console::error).map_or(Exit::Abort, |()| Exit::Yes).code().into();
     }
     let name = spec.name;
     std::panic::set_hook(Box::new(move |panic| {
@@ -87,9 +83,7 @@ fn guarded(spec: &Spec, work: impl FnOnce() -> Result<Exit>) -> ExitCode {
         Ok(Ok(exit)) => exit,
         Ok(Err(error)) => {
             console::error(&error);
-            if matches!(error, Error::Usage(_))
-                || matches!(&error, Error::Refused(it) if it.is_about_flags())
-            {
+            if matches!(&error, Error::Refused(it) if it.is_about_flags()) {
                 // Git takes `--help` for itself, and looks for a man page.
                 let help = if spec.is_gits() { "-h" } else { "--help" };
                 console::answer(format!("`{name} {help}` lists the flags, with examples."));

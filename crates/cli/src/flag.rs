@@ -60,11 +60,8 @@ impl Flag {
 
     /// `-q` and `--quiet`.
     pub(crate) fn spellings(&self) -> Vec<String> {
-        self.short
-            .map(|letter| format!("-{letter}"))
-            .into_iter()
-            .chain([self.to_string()])
-            .collect()
+        let short = self.short.map(|letter| format!("-{letter}"));
+        short.into_iter().chain([self.to_string()]).collect()
     }
 
     /// The help without its default, to fit in a menu.

@@ -18,7 +18,7 @@ pub struct Request {
     /// The folder from which the program was called; empty if it was found on `PATH`.
     pub(crate) folder: PathBuf,
     /// The program and, if it has one, the subcommand.
-    pub(crate) name: String,
+    pub name: String,
     pub(crate) operands: Vec<OsString>,
     /// The flags that a subcommand and its operands stand for.
     pub(crate) implied: Vec<(Flag, OsString)>,
@@ -45,7 +45,7 @@ impl Request {
     /// The `command` of a result, of whichever search.
     pub fn of_stored(command: &[String]) -> Result<Self> {
         let line = Vec::from_iter(command.iter().map(OsString::from));
-        let (program, words) = line.split_first().ok_or(Error::from(Misuse::NoProgram))?;
+        let (program, words) = line.split_first().ok_or(Misuse::NoProgram)?;
         let name = Path::new(program).file_name().unwrap_or(program).display().to_string();
         let groups = [builds::GROUPS, builds::CHECK_GROUPS, rows::GROUPS, sets::GROUPS];
         let flags =
@@ -99,20 +99,13 @@ impl Request {
                 }
                 Some(arg) => look_up(flags, &arg, takes_command)?,
             };
-            let value = if flag.takes == Takes::Nothing {
-                OsString::new()
-            } else {
-                parser.value().map_err(Misuse::Syntax)?
-            };
+            let value = (flag.takes != Takes::Nothing).then(|| parser.value());
+            let value = value.transpose().map_err(Misuse::Syntax)?.unwrap_or_default();
             if value == "--" {
                 return Err(Misuse::NoValue(flag).into());
             }
             self.given.push((flag, value));
         }
-    }
-
-    pub fn name(&self) -> &str {
-        &self.name
     }
 
     pub fn is_subcommand(&self) -> bool {
@@ -251,30 +244,22 @@ impl Request {
 }
 
 fn wrong_value(flag: &Flag, wanted: &str, value: &OsStr) -> Error {
-    Error::from(Misuse::WrongValue {
-        flag: *flag,
-        wanted: wanted.into(),
-        value: value.display().to_string(),
-    })
+    let (wanted, value) = (wanted.into(), value.display().to_string());
+    Misuse::WrongValue { flag: *flag, wanted, value }.into()
 }
 
-fn look_up(flags: &[&Flag], arg: &Arg, takes_command: bool) -> Result<Flag> {
+fn look_up(flags: &[&Flag], arg: &Arg, takes_command: bool) -> Result<Flag, Misuse> {
     let flags = || flags.iter().map(|flag| **flag);
     match arg {
-        Arg::Short(letter) => flags()
-            .find(|flag| flag.short == Some(*letter))
-            .ok_or_else(|| Error::from(Misuse::NoSuchLetter(*letter))),
+        &Arg::Short(c) => flags().find(|it| it.short == Some(c)).ok_or(Misuse::NoSuchLetter(c)),
         Arg::Long(name) => flags().find(|flag| flag.long == *name).ok_or_else(|| {
             let guess = closest(name, flags().map(|flag| flag.long));
             let guess = guess.map(|name| format!("; did you mean --{name}?"));
-            Error::from(Misuse::NoSuchFlag {
-                name: name.to_string(),
-                guess: guess.unwrap_or_default(),
-            })
+            Misuse::NoSuchFlag { name: name.to_string(), guess: guess.unwrap_or_default() }
         }),
         Arg::Value(word) => {
             let hint = if takes_command { "; put `--` before a command to run" } else { "" };
-            Err(Misuse::StrayWord { word: word.display().to_string(), hint }.into())
+            Err(Misuse::StrayWord { word: word.display().to_string(), hint })
         }
     }
 }

@@ -59,10 +59,8 @@ impl Request {
     }
 
     fn keeping(&self, keeps: impl Fn(&Flag) -> bool) -> Self {
-        Self {
-            given: self.given.iter().filter(|it| keeps(&it.0)).cloned().collect(),
-            ..self.clone()
-        }
+        let given = self.given.iter().filter(|it| keeps(&it.0)).cloned().collect();
+        Self { given, ..self.clone() }
     }
 
     /// With one more value of `flag`.

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use firstbad_history::git::{Files, GitHistory};
 use firstbad_process::looks_like_script;
 use firstbad_search::failure::missing_files;
-use firstbad_verdict::Events;
 use firstbad_verdict::text::shell_line;
+use firstbad_verdict::{Events, lock};
 
 use crate::Judge;
 use crate::messages::EngineWarning;
@@ -39,10 +39,6 @@ impl<'a> Advice<'a> {
         Self { git, judge, events: events.clone(), seen: Mutex::default() }
     }
 
-    fn seen(&self) -> MutexGuard<'_, Seen> {
-        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn named_files(&self) -> impl Iterator<Item = PathBuf> {
         files_among(&self.judge.words).into_iter().chain(self.judge.scripts())
     }
@@ -61,7 +57,7 @@ impl<'a> Advice<'a> {
             {
                 let [name, remedy] = self.remedy(&script);
                 self.events.warn(EngineWarning::OwnScriptRuns { name, remedy });
-                self.seen().files.insert(script);
+                lock(&self.seen).files.insert(script);
             }
         }
     }
@@ -89,12 +85,12 @@ impl<'a> Advice<'a> {
             if is_end {
                 self.events.warn(EngineWarning::NotInCheckout { name, remedy });
             }
-            self.seen().files.insert(file);
+            lock(&self.seen).files.insert(file);
         }
     }
 
     pub fn on_times(&self, [setup, test]: [f64; 2]) {
-        let mut seen = self.seen();
+        let mut seen = lock(&self.seen);
         seen.stages = [seen.stages[0] + setup, seen.stages[1] + test];
         let is_slow = seen.stages[0] > seen.stages[1].max(SLOW_SETUP_SECONDS);
         if is_slow && self.git.files == Files::Clean && !seen.has_named_incremental {
@@ -113,7 +109,7 @@ impl<'a> Advice<'a> {
             let is_unignored = || repository.ignores(file).is_ok_and(|is_ignored| !is_ignored);
             repository.tracks(file).is_ok_and(|is_tracked| is_tracked || is_unignored())
         };
-        let mut files = Vec::from_iter(self.seen().files.iter().cloned());
+        let mut files = Vec::from_iter(lock(&self.seen).files.iter().cloned());
         files.retain(|file| self.other_place(file).is_none() && is_source(file));
         files
     }

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use firstbad_history::{History, Source};
 use firstbad_process::Stage;
 use firstbad_results::{Run, Settings};
-use firstbad_verdict::{Events, IoContext, Result, Verdict};
+use firstbad_verdict::{Events, IoContext, Result, Verdict, lock};
 
 use crate::messages::EngineError;
 use crate::toolchains::shell::as_argument;
@@ -140,11 +140,8 @@ impl Subject for HistorySubject<'_> {
 
     fn title(&self, &build: &usize) -> Option<String> {
         let (git, id) = (self.history.git()?, self.history.name(build));
-        let mut known = self.subjects.lock().unwrap_or_else(PoisonError::into_inner);
-        known
-            .entry(build)
-            .or_insert_with(|| git.repository.subjects(&[id]).ok()?.remove(id))
-            .clone()
+        let subject = || git.repository.subjects(&[id]).ok()?.remove(id);
+        lock(&self.subjects).entry(build).or_insert_with(subject).clone()
     }
 
     /// Names that hold secrets may differ in nothing else, so those are stored with their numbers.
@@ -154,14 +151,9 @@ impl Subject for HistorySubject<'_> {
     }
 
     fn probe_of(&self, key: &str) -> Option<usize> {
-        let numbered = || {
-            key.rsplit_once(" #")?
-                .1
-                .parse()
-                .ok()
-                .filter(|it| self.history.graph.builds().contains(it))
-        };
-        self.history.number(key).or_else(|| numbered().filter(|build| self.key(build) == key))
+        let numbered = key.rsplit_once(" #").and_then(|(_, number)| number.parse().ok());
+        let numbered = numbered.filter(|build| self.history.graph.builds().contains(build));
+        self.history.number(key).or_else(|| numbered.filter(|build| self.key(build) == key))
     }
 
     fn identity(&self) -> Result<Identity> {

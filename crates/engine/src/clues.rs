@@ -1,13 +1,14 @@
 //! What a test shows of itself: its words, its scripts, and the files that it reads.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fs::{self};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use firstbad_history::git::{Checkout, GitHistory};
 use firstbad_process::looks_like_script;
 use firstbad_search::prior::Words;
+use firstbad_verdict::lock;
 
 use crate::Judge;
 use crate::toolchains::shell::{files_among, script_text, scripts_among};
@@ -27,12 +28,8 @@ pub fn test_words(git: Option<&GitHistory>, judge: &Judge) -> Words {
         let named = judge.words.iter().map(Path::new).filter(|word| word.is_relative());
         files.extend(named.filter_map(in_tree).chain(git.copies.iter().cloned()));
     }
-    let texts = files
-        .iter()
-        .filter(|file| file.is_file())
-        .take(MOST_FILES)
-        .filter_map(|it| script_text(it));
-    texts.for_each(|text| words.add(text.as_bytes()));
+    let files = files.iter().filter(|file| file.is_file()).take(MOST_FILES);
+    files.filter_map(|it| script_text(it)).for_each(|text| words.add(text.as_bytes()));
     words
 }
 
@@ -68,12 +65,8 @@ pub fn own_scripts(
 pub struct ReadRequests(Mutex<HashMap<usize, Vec<String>>>);
 
 impl ReadRequests {
-    fn all(&self) -> MutexGuard<'_, HashMap<usize, Vec<String>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn ask(&self, build: usize) {
-        self.all().entry(build).or_default();
+        lock(&self.0).entry(build).or_default();
     }
 
     /// Calls `run`, which runs `build` in `checkout`.
@@ -83,19 +76,19 @@ impl ReadRequests {
         checkout: Option<&Checkout>,
         run: impl FnOnce() -> T,
     ) -> T {
-        let Some(build) = build.filter(|build| self.all().contains_key(build)) else {
+        let Some(build) = build.filter(|build| lock(&self.0).contains_key(build)) else {
             return run();
         };
         let watch = checkout.and_then(Checkout::watch_reads);
         let outcome = run();
         if let Some((checkout, watch)) = checkout.zip(watch) {
             let files = checkout.files_read(watch);
-            self.all().entry(build).and_modify(|read| read.extend(files));
+            lock(&self.0).entry(build).and_modify(|read| read.extend(files));
         }
         outcome
     }
 
     pub fn take(&self, build: usize) -> Option<Vec<String>> {
-        self.all().remove(&build)
+        lock(&self.0).remove(&build)
     }
 }

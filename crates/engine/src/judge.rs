@@ -15,7 +15,7 @@ use crate::pipeline::{Pipeline, SCRIPT};
 use crate::rules::{self, Fate, Rules};
 use crate::toolchains::python::find_python;
 use crate::toolchains::shell::{as_argument, script_text, scripts_among};
-use crate::{JudgeOptions, Judged, Placeholders, Test};
+use crate::{JudgeOptions, Judged, Placeholders, RunOptions, Test};
 
 pub struct Judge {
     pub options: JudgeOptions,
@@ -29,20 +29,10 @@ pub struct Judge {
 
 impl Judge {
     /// Finds the interpreter, checks that the input or the script can be read, and learns the secrets.
-    pub fn new(
-        options: &JudgeOptions,
-        probes: &crate::RunOptions,
-        events: &Events,
-    ) -> Result<Self> {
-        let python = options.python.as_deref();
-
-        let nothing = Test::Command(Vec::new());
-        let test = options
-            .test
-            .as_ref()
-            .or(options.by_hand.then_some(&nothing))
-            .ok_or(EngineError::NoTest)?;
-        let (rules, words, pipeline) = match test {
+    pub fn new(options: &JudgeOptions, probes: &RunOptions, events: &Events) -> Result<Self> {
+        let (python, nothing) = (options.python.as_deref(), Test::Command(Vec::new()));
+        let test = options.test.as_ref().or(options.by_hand.then_some(&nothing));
+        let (rules, words, pipeline) = match test.ok_or(EngineError::NoTest)? {
             Test::Command(words) => (&rules::TEST, words.clone(), None),
             Test::Loader(words) => (&rules::LOADER, words.clone(), None),
             Test::Pipeline { input, expect } => {
@@ -57,24 +47,16 @@ impl Judge {
                 (&rules::LOADER_SCRIPT, words.map(OsString::from).into(), None)
             }
         };
-        let timeout_is_bad = probes.timeout_is_bad;
-        let secrets = events.secrets.clone();
+        let (timeout_is_bad, secrets) = (probes.timeout_is_bad, events.secrets.clone());
+        let typed = words.iter().chain(&options.setup).map(|word| word.display().to_string());
+        secrets.learn_command(&Vec::from_iter(typed));
+        secrets.learn_command(&probes.command);
         let judge =
             Self { options: options.clone(), timeout_is_bad, rules, words, pipeline, secrets };
-        let words = judge.words.iter().chain(&options.setup).map(|word| word.display().to_string());
-        judge.secrets.learn_command(&Vec::from_iter(words));
-        judge.secrets.learn_command(&probes.command);
-        judge
-            .scripts()
-            .iter()
-            .filter_map(|it| script_text(it))
-            .for_each(|it| judge.secrets.learn_script(&it));
+        for script in judge.scripts().iter().filter_map(|it| script_text(it)) {
+            judge.secrets.learn_script(&script);
+        }
         Ok(judge)
-    }
-
-    /// Whether probes give only numbers, and no good or bad.
-    pub fn only_measures(&self) -> bool {
-        self.options.only_measures()
     }
 
     pub(crate) fn is_loader(&self) -> bool {
@@ -201,35 +183,26 @@ impl Judge {
     }
 
     fn broken(&self, report: &Report, advice: &'static str) -> Error {
-        let who = match (report.stage, &self.options.setup) {
-            (Stage::Setup, Some(setup)) => format!(
-                "the setup `{}`",
-                self.secrets.clean(&setup.to_string_lossy(), Text::Output)
-            ),
-            _ => format!(
-                "the {} `{}`",
-                if self.is_loader() { "loader" } else { "test" },
-                self.line()
-            ),
+        let setup = self.options.setup.as_ref().filter(|_| report.stage == Stage::Setup);
+        let who = match setup.map(|it| self.secrets.clean(&it.to_string_lossy(), Text::Output)) {
+            Some(setup) => format!("the setup `{setup}`"),
+            None if self.is_loader() => format!("the loader `{}`", self.line()),
+            None => format!("the test `{}`", self.line()),
         };
         let output = Some(&report.seen.tail).filter(|output| !output.is_empty());
-        let output = output
-            .map(|output| format!("\n{}", excerpt(&Failure::of_output(output).quote(10), 10)));
-        EngineError::Broken {
-            who,
-            ending: report.ending.clone(),
-            advice,
-            output: output.unwrap_or_default(),
-        }
-        .into()
+        let output = output.map(|it| format!("\n{}", quote(&Failure::of_output(it), 10)));
+        let (ending, output) = (report.ending.clone(), output.unwrap_or_default());
+        EngineError::Broken { who, ending, advice, output }.into()
     }
 }
 
 /// The abort for a full disk. `who` ran out of space, and a `suspect` is not to blame for it.
 pub fn out_of_space(who: &str, suspect: &str, output: &str) -> Error {
-    Error::from(EngineError::OutOfSpace {
-        who: who.into(),
-        suspect: suspect.into(),
-        output: excerpt(output, 8),
-    })
+    let (who, suspect) = (who.into(), suspect.into());
+    EngineError::OutOfSpace { who, suspect, output: excerpt(output, 8) }.into()
+}
+
+/// About so many `lines` of a failure, indented so that they cannot pass for ours.
+pub fn quote(failure: &Failure, lines: usize) -> String {
+    excerpt(&failure.quote(lines), lines)
 }

@@ -248,11 +248,8 @@ impl<'a, S: Subject> Ledger<'a, S> {
     fn replay(&mut self, search: &mut SearchOn<S>) {
         for place in self.store.backlog.places() {
             let Some(key) = self.store.backlog.probe_at(place).map(str::to_owned) else { continue };
-            if let Some(probe) = self
-                .subject
-                .probe_of(&key)
-                .filter(|probe| self.budget() > 0 && search.matters(probe))
-            {
+            let probe = self.subject.probe_of(&key);
+            if let Some(probe) = probe.filter(|it| self.budget() > 0 && search.matters(it)) {
                 self.reuse_as(search, &probe, &key);
             }
         }
@@ -409,10 +406,8 @@ impl<'a, S: Subject> Ledger<'a, S> {
         if self.streak.values().sum::<usize>() == STREAK {
             let reasons =
                 self.streak.iter().map(|(why, times)| format!("{times} × {}", inline(why)));
-            self.events.warn(EngineWarning::ManyUnknown {
-                count: STREAK,
-                reasons: Vec::from_iter(reasons).join("; "),
-            });
+            let reasons = Vec::from_iter(reasons).join("; ");
+            self.events.warn(EngineWarning::ManyUnknown { count: STREAK, reasons });
         }
     }
 }

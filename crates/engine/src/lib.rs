@@ -29,7 +29,7 @@ mod workspace;
 
 pub use builds::HistorySubject;
 pub use engine::Engine;
-pub use judge::{Judge, out_of_space};
+pub use judge::{Judge, out_of_space, quote};
 pub use judged::Judged;
 pub use ledger::{Finish, Ledger, Record, SearchOn, Step};
 pub use measure::Measure;

@@ -52,14 +52,15 @@ pub enum EngineError {
 
 impl firstbad_verdict::Refusal for EngineError {
     fn is_about_flags(&self) -> bool {
+        use EngineError::*;
         matches!(
             self,
-            Self::NoGroup { .. }
-                | Self::NoPattern { .. }
-                | Self::NoTest
-                | Self::NoThreshold
-                | Self::NoInteger(..)
-                | Self::SharesStdout(..)
+            NoGroup { .. }
+                | NoPattern { .. }
+                | NoTest
+                | NoThreshold
+                | NoInteger(_)
+                | SharesStdout(_)
         )
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use firstbad_verdict::{Error, Result};
+use firstbad_verdict::Result;
 
 use crate::Measure;
 use crate::messages::EngineError;
@@ -52,8 +52,7 @@ pub struct JudgeOptions {
 impl JudgeOptions {
     /// Refuses a judge that gives only numbers, for a tool that needs good and bad.
     pub fn require_verdicts(&self) -> Result<()> {
-        let missing = || Error::from(EngineError::NoThreshold);
-        if self.only_measures() { Err(missing()) } else { Ok(()) }
+        if self.only_measures() { Err(EngineError::NoThreshold.into()) } else { Ok(()) }
     }
 
     /// The probe counts of pipelines and loader scripts are fixed, so by default theirs do not.

@@ -5,7 +5,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use firstbad_process::{Kind, Report, Status, integer};
-use firstbad_verdict::{Error, IoContext, Result, Verdict};
+use firstbad_verdict::text::clipped;
+use firstbad_verdict::{IoContext, Result, Verdict};
 
 use crate::Judged;
 use crate::messages::EngineError;
@@ -23,8 +24,7 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub fn new(input: &Path, expect: &str, python: Option<&Path>) -> Result<Self> {
-        let wrong = || Error::from(EngineError::NoInteger(expect.into()));
-        let expected = integer(expect.as_bytes()).ok_or_else(wrong)?;
+        let expected = integer(expect.as_bytes()).ok_or(EngineError::NoInteger(expect.into()))?;
         if !fs::metadata(input).cannot("read --input", input)?.is_file() {
             return Err(EngineError::InputIsNoFile(input.into()).into());
         }
@@ -42,13 +42,11 @@ impl Pipeline {
     }
 
     pub fn verdict(&self, report: &Report) -> Result<Judged> {
+        let shown = |integer: &str| clipped(integer, LONGEST_SHOWN);
         let (verdict, reason) = match (&report.ending, &report.seen.totals[..]) {
             (Status::NotStarted(why), _) => {
-                return Err(EngineError::InterpreterFails {
-                    python: self.python.clone(),
-                    why: why.clone(),
-                }
-                .into());
+                let (python, why) = (self.python.clone(), why.clone());
+                return Err(EngineError::InterpreterFails { python, why }.into());
             }
             (ending, _) if ending.kind() != Kind::Passed => {
                 (Verdict::Unknown, format!("the pipeline {ending}"))
@@ -67,12 +65,5 @@ impl Pipeline {
             ),
         };
         Ok(Judged::of(report, verdict, reason))
-    }
-}
-
-fn shown(integer: &str) -> String {
-    match integer.get(..LONGEST_SHOWN).filter(|start| start.len() < integer.len()) {
-        Some(start) => format!("{start}…"),
-        None => integer.to_owned(),
     }
 }

@@ -6,12 +6,12 @@
 use std::fs;
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use firstbad_history::git::{Files, GitHistory};
 use firstbad_process::{Report, Stage, Task};
-use firstbad_verdict::{Events, IoContext, Result};
+use firstbad_verdict::{Events, IoContext, Result, lock};
 
 use crate::Judge;
 use crate::messages::{EngineError, EngineWarning};
@@ -104,21 +104,13 @@ impl Scripts {
             scripts.push(Script { path, stamp, word, copy, is_callers });
         }
         let state = State { fates: vec![Fate::InPlace; scripts.len()], setups: Vec::new() }.into();
-        Ok(Self {
-            scripts,
-            has_setup: judge.options.setup.is_some(),
-            state,
-            events: events.clone(),
-        })
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        let has_setup = judge.options.setup.is_some();
+        Ok(Self { scripts, has_setup, state, events: events.clone() })
     }
 
     /// Makes `task` run the scripts as they were.
     pub fn begin(&self, task: &mut Task) -> Result<Visit> {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         self.review(&mut state)?;
         for (script, fate) in self.scripts.iter().zip(&state.fates) {
             let (Fate::Copied, Some(word), Some(copy)) = (fate, script.word, &script.copy) else {
@@ -136,7 +128,7 @@ impl Scripts {
 
     /// Whether the probe ran the right scripts. If not, it must run again.
     pub fn end(&self, visit: Visit, report: Option<&Report>) -> Result<bool> {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         let command = report.filter(|report| report.stage == Stage::Command);
         let command = Duration::try_from_secs_f64(command.map_or(0.0, |report| report.seconds));
         state.setups[visit.number].1 = SystemTime::now().checked_sub(command.unwrap_or_default());
@@ -168,9 +160,7 @@ impl Scripts {
                     link_surroundings(copy, &script.path);
                     self.events.warn(EngineWarning::ScriptKept(name));
                 }
-                _ => {
-                    return Err(EngineError::ScriptChanged(name).into());
-                }
+                _ => return Err(EngineError::ScriptChanged(name).into()),
             }
         }
         Ok(())

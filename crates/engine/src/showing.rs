@@ -58,13 +58,10 @@ impl HistorySubject<'_> {
     ) -> Result<()> {
         let shell = std::env::var_os("SHELL").filter(|shell| !shell.is_empty());
         let path = self.path(slot, build).unwrap_or_default();
+        let place = shown.place.as_ref().and_then(|place| place.canonicalize().ok());
         let task = Task {
             command: vec![shell.unwrap_or_else(|| OsString::from("/bin/sh"))],
-            directory: shown
-                .place
-                .as_ref()
-                .and_then(|it| it.canonicalize().ok())
-                .filter(|it| it.is_dir()),
+            directory: place.filter(|place| place.is_dir()),
             environment: self.tester.task(slot, self.version(build).name, &path).environment,
             ..Task::default()
         };

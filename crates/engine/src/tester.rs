@@ -10,7 +10,7 @@ use firstbad_history::git::{Checkout, Copies, Files, GitError, GitHistory};
 use firstbad_process::{Report, Task, empty_directory, remove_tree};
 use firstbad_results::Settings;
 use firstbad_search::prior::Words;
-use firstbad_verdict::{Error, Events, IoContext, Result, Verdict};
+use firstbad_verdict::{Events, IoContext, Result, Verdict};
 
 use crate::advice::Advice;
 use crate::clues::{self, ReadRequests};
@@ -208,12 +208,10 @@ impl<'a> Tester<'a> {
         };
         match checkout.check_out(version.name, git.files, &ticket.chores()) {
             Err(GitError::Refused(why) | GitError::Hung(why)) if version.is_newer_end.is_none() => {
-                self.events.warn(EngineWarning::NoCheckout {
-                    name: version.label.into(),
-                    why: why.to_string(),
-                });
+                let (name, output) = (version.label.into(), why.to_string());
+                self.events.warn(EngineWarning::NoCheckout { name, why: output.clone() });
                 let unknown = Judged::new(Verdict::Unknown, "it cannot be checked out");
-                return Ok(Some(Judged { output: why.to_string(), is_transient: true, ..unknown }));
+                return Ok(Some(Judged { output, is_transient: true, ..unknown }));
             }
             switched => switched?,
         }
@@ -255,11 +253,9 @@ impl<'a> Tester<'a> {
             if git.files == Files::None {
                 // With no files checked out, the judge has only the objects that it borrows.
                 task.needs.push(git.repository.objects());
-            }
-            if git.files == Files::None
-                && let Some(Ok(callers)) = self.judge.relative_program().map(std::path::absolute)
-            {
-                task.command[0] = callers.into();
+                if let Some(Ok(callers)) = self.judge.relative_program().map(std::path::absolute) {
+                    task.command[0] = callers.into();
+                }
             }
         } else if let Ok(project) = path.join("Cargo.toml").canonicalize() {
             task.environment.extend(cargo::unshared(&project.with_file_name(""), &[], &slot.cargo));
@@ -305,14 +301,9 @@ impl<'a> Tester<'a> {
             }
             advice.on_missing_files(&folder, output, self.spare_program.is_some(), is_end);
         }
-        let judged = judged
-            .map(|it| Judged { read: version.number.and_then(|it| self.reads.take(it)), ..it });
-        judged.map_err(|why| {
-            Error::from(EngineError::At {
-                label: self.events.clean(version.label),
-                why: why.into(),
-            })
-        })
+        let at = |why| EngineError::At { label: self.events.clean(version.label), why };
+        let judged = judged.map_err(|why| at(why.into()))?;
+        Ok(Judged { read: version.number.and_then(|it| self.reads.take(it)), ..judged })
     }
 }
 

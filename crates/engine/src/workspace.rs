@@ -3,13 +3,13 @@
 use std::fs;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use firstbad_process::{OutputFile, Scratch, signals};
 use firstbad_results::{FORMAT, Origin, Settings, Stored};
 use firstbad_search::failure::Failure;
 use firstbad_verdict::secrets::Secrets;
-use firstbad_verdict::{Error, Events, IoContext, Result};
+use firstbad_verdict::{Error, Events, IoContext, Result, lock};
 
 use crate::store::Journal;
 use crate::{Finish, RunOptions, Runner, Subject};
@@ -61,7 +61,7 @@ impl Workspace {
     }
 
     pub(crate) fn keep_new_folders(&self) {
-        self.new_folders.0.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        lock(&self.new_folders.0).clear();
     }
 
     /// Whether the journal exists, and was made for `subject`.
@@ -100,10 +100,7 @@ struct NewFolders(Mutex<Vec<PathBuf>>);
 impl NewFolders {
     fn make(&mut self, flag: &str, folder: &Path) -> Result<()> {
         let missing = folder.ancestors().take_while(|path| path.symlink_metadata().is_err());
-        self.0
-            .get_mut()
-            .unwrap_or_else(PoisonError::into_inner)
-            .splice(..0, missing.map(Path::to_owned));
+        lock(&self.0).splice(..0, missing.map(Path::to_owned));
         fs::create_dir_all(folder).cannot(&format!("make the {flag} directory"), folder)
     }
 }

@@ -75,7 +75,7 @@ fn a_probe_that_ceases_to_matter_is_cancelled() {
 fn an_error_ends_the_other_probes_and_is_no_verdict() {
     let (finish, records) = drive(2, &mut bisect(&Graph::line(16)), |build, ticket| match build {
         0 => hang(ticket),
-        _ => Err(Error::Input("the judge is broken".to_owned())),
+        _ => Err(Misuse::Unfit("the judge is broken").into()),
     });
     assert_eq!(finish.unwrap_err().to_string(), "the judge is broken");
     assert_eq!(Vec::from_iter(records.iter().map(|record| record.verdict)), [Cancelled, Aborted]);

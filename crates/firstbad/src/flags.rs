@@ -61,10 +61,8 @@ fn search(request: &Request) -> Result<Search> {
         let missing = "name a test after `--`, or give --ask to be the judge yourself";
         return Err(Misuse::Unfit(missing).into());
     }
-    Ok(Search {
-        repeat_seconds: REPEAT_SECONDS,
-        ..firstbad_bisect_run::flags::options(&as_run(request))?
-    })
+    let options = firstbad_bisect_run::flags::options(&as_run(request))?;
+    Ok(Search { repeat_seconds: REPEAT_SECONDS, ..options })
 }
 
 pub fn row(request: &mut Request) -> Result<firstbad_row_bisect::Options> {
@@ -120,11 +118,8 @@ fn with_last_test(typed: &Request) -> Result<Request> {
         return Err(refuse("the last search here found no commit"));
     }
     let earlier = if earlier.is_empty() { &last.origin.command } else { &earlier };
-    let kind = if earlier.first().is_some_and(|it| it.ends_with("git-firstbad")) {
-        GIT_FIRSTBAD
-    } else {
-        COMMIT
-    };
+    let is_gits = earlier.first().is_some_and(|it| it.ends_with("git-firstbad"));
+    let kind = if is_gits { GIT_FIRSTBAD } else { COMMIT };
     let earlier = Request::of_subcommand(&kind, earlier.iter().map(OsString::from))?;
     Ok(hunks::request(&earlier, culprit).followed_by(typed.clone()))
 }
@@ -168,10 +163,8 @@ pub fn pin(request: &mut Request) -> Result<SetSearch> {
 }
 
 fn set(request: &Request) -> Result<SetSearch> {
-    Ok(SetSearch {
-        repeat_seconds: REPEAT_SECONDS,
-        ..firstbad_set_bisect::flags::options(request)?
-    })
+    let options = firstbad_set_bisect::flags::options(request)?;
+    Ok(SetSearch { repeat_seconds: REPEAT_SECONDS, ..options })
 }
 
 pub fn verify(request: &mut Request) -> Result<firstbad_verify::Options> {

@@ -3,9 +3,7 @@
 mod anchors;
 mod flags;
 mod messages;
-
 mod search_paths;
-
 mod state;
 mod subcommands;
 pub mod terminal;

@@ -34,13 +34,8 @@ pub enum FrontError {
 
 impl firstbad_verdict::Refusal for FrontError {
     fn is_about_flags(&self) -> bool {
-        matches!(
-            self,
-            Self::NoisyLookBack
-                | Self::NoLastTest(..)
-                | Self::OneWordTooMany(..)
-                | Self::ThreeDots(..)
-        )
+        use FrontError::*;
+        matches!(self, NoisyLookBack | NoLastTest(_) | OneWordTooMany(_) | ThreeDots(_))
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 use firstbad_engine::Identity;
 use firstbad_results::{BisectResult, SetResult, VerifyResult};
-use firstbad_verdict::{Error, IoContext, Result};
+use firstbad_verdict::{IoContext, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::messages::FrontError;
@@ -39,8 +39,7 @@ impl State {
     /// Where it is, whether it exists or not.
     pub fn find() -> Result<Self> {
         let home = etcetera::base_strategy::Xdg::new().ok().and_then(|xdg| xdg.state_dir());
-        let missing = || Error::from(FrontError::NoHome);
-        Ok(Self { folder: home.ok_or_else(missing)?.join("firstbad") })
+        Ok(Self { folder: home.ok_or(FrontError::NoHome)?.join("firstbad") })
     }
 
     /// The same, made if need be, for the user alone, and shown to take a file.

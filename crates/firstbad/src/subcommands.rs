@@ -2,8 +2,10 @@
 
 use firstbad_bisect_run::flags as search;
 use firstbad_cli::flags::builds::*;
+use firstbad_cli::flags::rows::{ALL, CLEAN, COUNT, MAX_BAD, MINIMIZE, NO_FIELD, REJECTS, REPRO};
 use firstbad_cli::flags::*;
 use firstbad_cli::{EXIT_ZERO, Flag, Group, Spec, Subcommand, Takes};
+use firstbad_set_bisect::flags::SPEC as SETS;
 use firstbad_verdict::Exit;
 
 pub const HTML: Flag =
@@ -152,6 +154,9 @@ static ABOUT_BUILDS: Spec = Spec {
 };
 pub const BUILD: Subcommand = Subcommand::new(&ABOUT_BUILDS, &search::SPEC, Takes::Path("PATH"));
 
+const WINDOWS: Flag = rows::FRAGMENTS.meaning(
+    "Feed all rows up to the one in question, or only those in doubt [default: window above 64 MiB]",
+);
 static ABOUT_ROWS: Spec = Spec {
     name: "firstbad row",
     about: "find the row of a file that breaks a loader",
@@ -163,30 +168,19 @@ static ABOUT_ROWS: Spec = Spec {
             flags: &[
                 rows::SETUP,
                 rows::MATCH,
-                rows::COUNT,
+                COUNT,
                 TIMEOUT,
-                rows::ALL,
-                rows::CLEAN,
-                rows::REJECTS,
-                rows::MINIMIZE,
-                rows::REPRO,
+                ALL,
+                CLEAN,
+                REJECTS,
+                MINIMIZE,
+                REPRO,
             ],
         },
         Group { title: "What a row is", flags: rows::OVERRIDES },
         Group {
             title: "Search",
-            flags: &[
-                JOBS,
-                rows::FRAGMENTS.meaning(
-                    "Feed all rows up to the one in question, or only those in doubt \
-                           [default: window above 64 MiB]",
-                ),
-                rows::NO_FIELD,
-                rows::MAX_BAD,
-                ON_TIMEOUT,
-                NO_PROVE,
-                rows::CONFIRM,
-            ],
+            flags: &[JOBS, WINDOWS, NO_FIELD, MAX_BAD, ON_TIMEOUT, NO_PROVE, rows::CONFIRM],
         },
         LONG_SEARCHES,
         RESULT,
@@ -236,15 +230,14 @@ static ABOUT_HUNKS: Spec = Spec {
         LONG_SEARCHES,
         RESULT,
     ],
-    exits: firstbad_set_bisect::flags::SPEC.exits,
+    exits: SETS.exits,
     examples: &[
         ("The commit that the last search here found, with its test", "firstbad hunk"),
         ("Your uncommitted changes", "firstbad hunk -- pytest -q tests/test_cli.py"),
         ("Any commit; keep the patch", "firstbad hunk 1a2b3c4 --repro cause.patch -- ./test.sh"),
     ],
 };
-pub const HUNK: Subcommand =
-    Subcommand::new(&ABOUT_HUNKS, &firstbad_set_bisect::flags::SPEC, Takes::Text("REV"));
+pub const HUNK: Subcommand = Subcommand::new(&ABOUT_HUNKS, &SETS, Takes::Text("REV"));
 
 static ABOUT_ITEMS: Spec = Spec {
     name: "firstbad item",
@@ -269,8 +262,7 @@ static ABOUT_ITEMS: Spec = Spec {
     ],
     ..ABOUT_HUNKS
 };
-pub const ITEM: Subcommand =
-    Subcommand::new(&ABOUT_ITEMS, &firstbad_set_bisect::flags::SPEC, Takes::Path("FILE"));
+pub const ITEM: Subcommand = Subcommand::new(&ABOUT_ITEMS, &SETS, Takes::Path("FILE"));
 
 static ABOUT_PINS: Spec = Spec {
     name: "firstbad pin",
@@ -293,8 +285,7 @@ static ABOUT_PINS: Spec = Spec {
     ],
     ..ABOUT_HUNKS
 };
-pub const PIN: Subcommand =
-    Subcommand::new(&ABOUT_PINS, &firstbad_set_bisect::flags::SPEC, Takes::Path("FILE"));
+pub const PIN: Subcommand = Subcommand::new(&ABOUT_PINS, &SETS, Takes::Path("FILE"));
 
 static ABOUT_REPORTS: Spec = Spec {
     name: "firstbad report",

@@ -76,10 +76,8 @@ fn row(mut request: Request) -> Result<Exit> {
 fn hunk(mut request: Request) -> Result<Exit> {
     let (is_recalled, options) = (request.command.is_empty(), flags::hunk(&mut request)?);
     if is_recalled {
-        console::note(inline(&format!(
-            "As the last search: {}",
-            request.anywhere().masked(&Secrets::default())
-        )));
+        let shown = request.anywhere().masked(&Secrets::default());
+        console::note(inline(&format!("As the last search: {shown}")));
     }
     search_set(options, &request)
 }
@@ -98,9 +96,8 @@ fn verify(mut request: Request) -> Result<Exit> {
     let mut options = flags::verify(&mut request)?;
     work_tree::adapt_history(&mut options.testbed, &console::events())?;
     let outcome = firstbad_verify::terminal::search(&options, &request)?;
-    keep(open_state(&mut options.testbed.probes, &request), |state| {
-        state.keep_check(&outcome.result)
-    });
+    let state = open_state(&mut options.testbed.probes, &request);
+    keep(state, |state| state.keep_check(&outcome.result));
     deliver(&outcome, &request, &outcome.result.boundary)
 }
 

@@ -1,10 +1,10 @@
 //! The verdict as a command gives it: a word on stdout, the reason on stderr, and the exit code.
 
 use firstbad_cli::console;
-use firstbad_engine::Judged;
+use firstbad_engine::{Judged, quote};
 use firstbad_process::print;
 use firstbad_search::failure::Failure;
-use firstbad_verdict::text::{excerpt, inline};
+use firstbad_verdict::text::inline;
 use firstbad_verdict::{Exit, Result, Verdict};
 
 use crate::Options;
@@ -15,7 +15,7 @@ pub fn run(options: &Options) -> Result<Exit> {
     if options.case.is_none() {
         console::note(format!("{verdict}: {}", inline(&events.clean(reason))));
         if verdict != Verdict::Good && !output.is_empty() && !options.probes.echo {
-            console::note(excerpt(&Failure::of_output(&output).quote(10), 10));
+            console::note(quote(&Failure::of_output(&output), 10));
         }
     } else {
         console::note(reason);

@@ -3,7 +3,7 @@
 use std::io::{PipeReader, PipeWriter};
 use std::sync::Arc;
 
-use firstbad_verdict::{Error, Result};
+use firstbad_verdict::Result;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::messages::ProcessError;
@@ -25,6 +25,6 @@ impl Cancel {
 }
 
 pub fn pair() -> Result<(CancelGuard, Cancel)> {
-    let (reader, writer) = std::io::pipe().map_err(|e| Error::from(ProcessError::NoPipe(e)))?;
+    let (reader, writer) = std::io::pipe().map_err(ProcessError::NoPipe)?;
     Ok((CancelGuard { _open_end: writer }, Cancel(reader.into())))
 }

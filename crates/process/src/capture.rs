@@ -7,7 +7,7 @@ use std::path::Path;
 
 use firstbad_search::failure::abridge;
 use firstbad_verdict::secrets::Text;
-use firstbad_verdict::{Error, Event, Events, IoContext, Result};
+use firstbad_verdict::{Event, Events, IoContext, Result};
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -64,11 +64,7 @@ impl<'a> Capture<'a> {
             file.map(|file| (file, path)).cannot("write the log", path)
         };
         let compile = |pattern: &Option<String>| {
-            pattern
-                .as_deref()
-                .map(Regex::new)
-                .transpose()
-                .map_err(|e| Error::from(ProcessError::Pattern(e)))
+            pattern.as_deref().map(Regex::new).transpose().map_err(ProcessError::Pattern)
         };
         let watcher = Watcher {
             pattern: compile(&watch.pattern)?,
@@ -101,11 +97,8 @@ impl<'a> Capture<'a> {
             self.events.tell(Event::Output(b"\n"));
         }
         // Before it is cut, which could leave half of a secret.
-        let tail = self
-            .events
-            .secrets
-            .clean(&String::from_utf8_lossy(self.tail.make_contiguous()), Text::Output);
-        Seen { tail: abridge(&tail), ..self.watcher.seen }
+        let tail = String::from_utf8_lossy(self.tail.make_contiguous());
+        Seen { tail: abridge(&self.events.secrets.clean(&tail, Text::Output)), ..self.watcher.seen }
     }
 }
 

@@ -35,19 +35,11 @@ pub struct Done {
 
 impl From<Output> for Done {
     fn from(Output { status, stdout, stderr }: Output) -> Self {
-        Self {
-            ending: status.into(),
-            stdout,
-            stderr: String::from_utf8_lossy(&stderr).into_owned(),
-        }
+        Self { ending: status.into(), stdout, stderr: String::from_utf8_lossy(&stderr).into() }
     }
 }
 
 impl Chores {
-    pub fn events(&self) -> &Events {
-        &self.events
-    }
-
     /// Whether the probe has ceased to matter.
     pub fn are_called_off(&self) -> bool {
         self.cancel.as_ref().is_some_and(Cancel::is_requested)
@@ -72,9 +64,7 @@ impl Chores {
         let (ending, _) =
             child::run(command.stdin(Stdio::null()), &limits, &mut |stream, chunk| {
                 output[stream].extend(chunk);
-                if let [_, stderr] = &mut output
-                    && stream == 1
-                {
+                if let (1, [_, stderr]) = (stream, &mut output) {
                     stderr.drain(..stderr.len().saturating_sub(MOST_COMPLAINT_BYTES));
                     if chunk.contains(&b'\r') {
                         last_step.set(clock.elapsed());

@@ -69,10 +69,7 @@ impl OutputFile {
                 return Ok(Self::Stdout);
             }
             rustix::fs::access(path, Access::WRITE_OK).cannot(&action, path)?;
-            if !existing.is_file()
-                || path.starts_with("/dev/fd")
-                || path == Path::new("/dev/stderr")
-            {
+            if !existing.is_file() || path.starts_with("/dev/fd") || path == "/dev/stderr" {
                 return Ok(Self::Stream(path.to_owned()));
             }
         }
@@ -91,15 +88,8 @@ impl OutputFile {
             Ok(input) => enclosing.iter().any(|ours| same_file(ours, &input)),
             Err(_) => resolved(input).is_ok_and(|input| input == target),
         };
-        match inputs.iter().find(overlaps) {
-            Some(input) => Err(ProcessError::WouldChangeInput {
-                what: what.into(),
-                path: path.into(),
-                input: input.clone(),
-            }
-            .into()),
-            None => Ok(()),
-        }
+        let Some(input) = inputs.iter().find(overlaps).cloned() else { return Ok(()) };
+        Err(ProcessError::WouldChangeInput { what: what.into(), path: path.into(), input }.into())
     }
 
     /// A signal ends the wait for a reader.
@@ -153,23 +143,15 @@ fn stream(to: impl Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
     }
 }
 
-/// Gives a private file or folder the permissions that all its `sources` have.
-pub fn no_wider_than(file: &File, sources: &[&Metadata]) -> io::Result<()> {
-    narrow(file, if file.metadata()?.is_dir() { 0o777 } else { 0o666 }, sources)
-}
-
-fn narrow(file: &File, mut mode: u32, sources: &[&Metadata]) -> io::Result<()> {
+/// Gives a private file or folder those bits of `mode` that all its `sources` have.
+pub fn no_wider_than(file: &File, mut mode: u32, sources: &[Metadata]) -> io::Result<()> {
     // Only a member of that group may do this, and the bits of another group are dropped below.
     let _ = fchown(file, None, sources.first().map(|source| source.gid()));
     let own = file.metadata()?;
     for source in sources {
         let others = source.mode() & 0o7;
-        let group = if source.gid() == own.gid() {
-            source.mode() & 0o70
-        } else {
-            source.mode() & (others << 3)
-        };
-        mode &= 0o700 | group | others;
+        let group = if source.gid() == own.gid() { 0o70 } else { others << 3 };
+        mode &= 0o700 | source.mode() & (group | others);
     }
     file.set_permissions(Permissions::from_mode(mode))
 }
@@ -193,7 +175,7 @@ fn replace(
     let usual =
         fs::metadata(target).or_else(|_| draft_beside(target, 0o666)?.as_file().metadata())?;
     let draft = draft_beside(target, 0o600)?;
-    narrow(draft.as_file(), usual.mode() & 0o7777, &Vec::from_iter(&sources))?;
+    no_wider_than(draft.as_file(), usual.mode() & 0o7777, &sources)?;
     let mut out = BufWriter::new(draft.as_file());
     fill(&mut out)?;
     out.into_inner()?.sync_all()?;

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::io;
 use std::process::{Child, Command};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Mutex, Once};
 use std::time::{Duration, Instant};
 
+use firstbad_verdict::lock;
 use rustix::process::{Pid, Signal, getpgid, kill_process, kill_process_group};
 use signal_hook::consts::SIGTSTP;
 use signal_hook::iterator::Signals;
@@ -26,10 +27,6 @@ struct Pauses {
 static PAUSES: Mutex<Pauses> =
     Mutex::new(Pauses { followers: Vec::new(), count: 0, total: Duration::ZERO });
 
-fn pauses() -> MutexGuard<'static, Pauses> {
-    PAUSES.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Counts the time for which we were not stopped.
 #[derive(Clone, Copy, Debug)]
 pub struct Stopwatch {
@@ -40,17 +37,17 @@ pub struct Stopwatch {
 
 impl Stopwatch {
     pub fn start() -> Self {
-        let pauses = pauses();
+        let pauses = lock(&PAUSES);
         Self { start: Instant::now(), pauses_before: pauses.count, paused_before: pauses.total }
     }
 
     pub fn elapsed(&self) -> Duration {
-        let pauses = pauses();
+        let pauses = lock(&PAUSES);
         self.start.elapsed().saturating_sub(pauses.total - self.paused_before)
     }
 
     pub fn was_paused(&self) -> bool {
-        pauses().count > self.pauses_before
+        lock(&PAUSES).count > self.pauses_before
     }
 }
 
@@ -59,14 +56,14 @@ pub fn spawn(command: &mut Command, stops_with_us: bool) -> io::Result<Child> {
     static LISTENER: Once = Once::new();
     // Without the listener, Ctrl-Z stops us alone.
     LISTENER.call_once(|| drop(listen()));
-    let mut pauses = pauses();
+    let mut pauses = lock(&PAUSES);
     let leader = system::spawn_in_session(command)?;
     pauses.followers.extend(stops_with_us.then(|| Pid::from_child(&leader)));
     Ok(leader)
 }
 
 pub fn release(leader: Pid) {
-    pauses().followers.retain(|&follower| follower != leader);
+    lock(&PAUSES).followers.retain(|&follower| follower != leader);
 }
 
 /// Signals each process of the session once, in whichever group it is.
@@ -94,7 +91,7 @@ fn listen() -> io::Result<()> {
 }
 
 fn pause() {
-    let mut pauses = pauses();
+    let mut pauses = lock(&PAUSES);
     // The system drops a TSTP that is sent to another session.
     pauses.followers.iter().for_each(|&leader| signal(leader, Signal::STOP));
     let start = Instant::now();

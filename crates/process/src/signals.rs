@@ -24,7 +24,7 @@ static WATCH: OnceLock<Watch> = OnceLock::new();
 /// Call it before the first scratch file or probe, and after any read that may block.
 pub fn watch() -> Result<()> {
     if WATCH.get().is_none() {
-        let watch = register().map_err(|e| Error::from(ProcessError::NoSignals(e)))?;
+        let watch = register().map_err(ProcessError::NoSignals)?;
         WATCH.get_or_init(|| watch);
     }
     Ok(())

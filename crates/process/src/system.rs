@@ -84,11 +84,11 @@ pub fn spawn_in_session(command: &mut Command) -> io::Result<Child> {
         for place in &places.strings {
             // SAFETY: both lists end in a null, and point into strings that this closure owns.
             unsafe { libc::execve(place.as_ptr(), arguments.list(), variables.list()) };
-            match io::Error::last_os_error() {
-                error if error.kind() == ErrorKind::PermissionDenied => failure = error,
-                error if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                }
-                error => return Err(error),
+            let error = io::Error::last_os_error();
+            match error.kind() {
+                ErrorKind::PermissionDenied => failure = error,
+                ErrorKind::NotFound | ErrorKind::NotADirectory => {}
+                _ => return Err(error),
             }
         }
         Err(failure)

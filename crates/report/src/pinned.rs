@@ -13,13 +13,13 @@ pub fn command(case: &Case) -> Vec<String> {
         Err(_) => return case.origin.command.clone(),
     };
     // Any other program may take its ends in a form that these flags would clash with.
-    let is_ours = ["bisect-run", "verify"].contains(&request.name());
+    let is_ours = ["bisect-run", "verify"].contains(&&*request.name);
     if let Some(history) = case.history.filter(|it| is_ours && !it.older.is_empty()) {
         let direction = case.history_result().map(|result| result.direction()).unwrap_or_default();
         request = request.between(&history.older, &history.newer, direction);
     }
     match case.suspects.first() {
-        Some(boundary) if request.name() == "verify" => request.with(BOUNDARY, boundary).words(),
+        Some(boundary) if request.name == "verify" => request.with(BOUNDARY, boundary).words(),
         _ => request.words(),
     }
 }

@@ -59,6 +59,7 @@ impl<'a> From<&'a BisectResult> for Case<'a> {
         let status = result.status();
         let status = if status == Status::Range && is_open { Status::Undecided } else { status };
         let (culprit, history) = (result.culprit(), result.history.as_ref());
+        let nouns = builds(history.map(|it| it.kind), "The history");
         let suspects = culprit.map_or_else(|| result.suspects(), |culprit| vec![culprit]);
         Self {
             size: result.revisions,
@@ -70,12 +71,7 @@ impl<'a> From<&'a BisectResult> for Case<'a> {
             commit: culprit.and(result.commit.as_ref()),
             history,
             pinned_command: &result.pinned_command,
-            ..blank!(
-                result,
-                Kind::History,
-                builds(history.map(|it| it.kind), "The history"),
-                status
-            )
+            ..blank!(result, Kind::History, nouns, status)
         }
     }
 }
@@ -93,18 +89,14 @@ impl<'a> From<&'a VerifyResult> for Case<'a> {
         };
         let seen = result.runs.iter().map(|run| run.position.saturating_add(1)).max();
         let history = result.history.as_ref();
+        let nouns = builds(history.map(|it| it.kind), "The cross-check");
         Self {
             size: seen.filter(|_| status != Status::Aborted),
             suspects: Vec::from_iter(result.boundary.clone()),
             probe_count: result.checked,
             probes: (1..).zip(&result.runs).map(of_build).collect(),
             history,
-            ..blank!(
-                result,
-                Kind::Verify,
-                builds(history.map(|it| it.kind), "The cross-check"),
-                status
-            )
+            ..blank!(result, Kind::Verify, nouns, status)
         }
     }
 }

@@ -25,7 +25,7 @@ pub use origin::{FORMAT, HistoryInfo, HistoryKind, JudgeInfo, Origin, Settings};
 pub use prior::{PriorBasis, PriorInfo};
 pub use proof::{Aside, Check, Checks};
 pub use rows::{Culprit, FailureKind, Field, RowResult, RowRun, RowStatus, is_blank_line};
-pub use run::{Role, Role as RowRole, Run};
+pub use run::{Role, Run};
 pub use sets::{Change, CulpritRole, SetCulprit, SetKind, SetResult, SetRun, SetSource};
 pub use stored::Stored;
 pub use verify::{Transition, TransitionKind, VerifyResult, VerifyStatus};

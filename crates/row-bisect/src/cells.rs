@@ -26,12 +26,10 @@ pub fn values(subject: &RowSubject, row: usize) -> Result<Vec<String>> {
 /// Whether `row` has a stray quote or a wrong width, and the next has neither.
 pub fn is_misshapen(RowSubject { table, .. }: &RowSubject, row: usize) -> Result<bool> {
     let has_stray_quote = |row| {
-        let is_stray = |cell: &Cell| {
-            cell.value
-                .as_ref()
-                .is_some_and(|it| it.starts_with('"') && it.matches('"').count() == 1)
-        };
-        table.cells(row).map(|cells| cells.unwrap_or_default().iter().any(is_stray))
+        let is_stray = |it: String| it.starts_with('"') && it.matches('"').count() == 1;
+        table
+            .cells(row)
+            .map(|cells| cells.into_iter().flatten().flat_map(|it| it.value).any(is_stray))
     };
     let differ =
         |row, other| table.compare(row, other).map(|it| matches!(it, Comparison::Widths(_)));

@@ -1,7 +1,7 @@
 //! The JSON result.
 
 use firstbad_engine::Record;
-use firstbad_results::{Aside, Culprit, RowResult, RowRole, RowRun, RowStatus, Settings};
+use firstbad_results::{Aside, Culprit, Role, RowResult, RowRun, RowStatus, Settings};
 use firstbad_search::failure::Ending;
 use firstbad_search::proof::Ruling;
 use firstbad_search::rows::pieces::{piece_of, rows_in};
@@ -47,7 +47,7 @@ pub fn fill(
         runs.ledger.records.iter().map(|record| run(runs.subject, record)).collect();
     // A journal knows the whole file as a premise, with or without a proof.
     if let Some(whole) = listed.first_mut().filter(|_| prove) {
-        whole.role = RowRole::Confirm;
+        whole.role = Role::Confirm;
     }
     *result = RowResult {
         status: Some(status),
@@ -124,10 +124,8 @@ fn why<'a>(stop: &Stop, runs: &'a Runs) -> (RowStatus, Option<Cause<'a>>) {
         ),
         Stop::NotARowOfPart { row, .. } => {
             let part = subject.table.place(piece_of(*row)).ok().and_then(|(_, part)| part);
-            (
-                RowStatus::NotARow,
-                Cause::PartFails(part.map(|it| it.display().to_string()).unwrap_or_default()),
-            )
+            let part = part.map(|part| part.display().to_string());
+            (RowStatus::NotARow, Cause::PartFails(part.unwrap_or_default()))
         }
         Stop::NotARow(_) => {
             let failed = runs.ledger.records.iter().filter(|run| run.verdict == RunVerdict::Bad);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use firstbad_engine::{Identity, Judged, Slot, Subject, Tester, Ticket, Version, out_of_space};
 use firstbad_process::empty_directory;
-use firstbad_results::RowRole;
+use firstbad_results::Role;
 use firstbad_search::failure::OUT_OF_SPACE;
 use firstbad_search::rows::pieces::rows_in;
 use firstbad_search::rows::{Fragment, Probe, Sets, Swap};
@@ -95,11 +95,8 @@ impl Subject for RowSubject<'_> {
         let (report, bytes) = loop {
             self.tester.prepare(slot, version, ticket)?;
             empty_directory(folder)?;
-            let bytes = self.table.write_fragment(
-                &pieces,
-                self.sets.swap(&probe.fragment).as_ref(),
-                &path,
-            )?;
+            let swap = self.sets.swap(&probe.fragment);
+            let bytes = self.table.write_fragment(&pieces, swap.as_ref(), &path)?;
             let mut task = self.tester.task(slot, name, &path);
             task.environment.push(("FIRSTBAD_ROWS".into(), Some(rows.to_string().into())));
             if let Some(report) = self.tester.perform((slot, version), task, ticket)? {
@@ -119,8 +116,8 @@ impl Subject for RowSubject<'_> {
 
     fn label(&self, probe: &Probe) -> String {
         let purpose = match probe.role {
-            RowRole::Premise => " (a check)",
-            RowRole::Confirm => " (to confirm)",
+            Role::Premise => " (a check)",
+            Role::Confirm => " (to confirm)",
             _ => "",
         };
         self.words(&probe.fragment) + purpose

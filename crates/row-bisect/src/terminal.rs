@@ -25,10 +25,9 @@ pub fn search(options: &Options, request: &Request) -> Result<Outcome> {
         }
         (told.answer, told.particulars) = (Some(answer), particulars);
         // A pipe cannot be read a second time.
-        told.offers.extend(
-            offer(&outcome, &request.masked(&outcome.secrets))
-                .filter(|_| options.file.is_file() || options.file.is_dir()),
-        );
+        if options.file.is_file() || options.file.is_dir() {
+            told.offers.extend(offer(&outcome, &request.masked(&outcome.secrets)));
+        }
     }
     outcome.tell(told);
     Ok(outcome)
@@ -39,12 +38,8 @@ fn output(Outcome { result, witness, hints, .. }: &Outcome) -> Vec<String> {
     if let Some((place, failure)) = witness {
         let (run, error) = (&result.runs[*place], failure.error());
         let error = Vec::from_iter(error.iter().map(|line| clipped(line, LINE_SHOWN))).join("\n");
-        lines.push(format!(
-            "On {}, {}:\n{}",
-            run.fragment,
-            run.reason,
-            excerpt(&error, usize::MAX)
-        ));
+        let error = excerpt(&error, usize::MAX);
+        lines.push(format!("On {}, {}:\n{error}", run.fragment, run.reason));
         let rows = count(run.rows, "row");
         lines.extend(
             run.counted.map(|it| format!("--count found {it}, and that fragment has {rows}.")),

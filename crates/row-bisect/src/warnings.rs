@@ -1,7 +1,7 @@
 //! Reasons to distrust an answer that the probes alone would not show.
 
 use firstbad_engine::Test;
-use firstbad_results::{Check, RowRole};
+use firstbad_results::{Check, Role};
 use firstbad_search::rows::{Blame, Doubt, Findings, Fragment, Stop};
 use firstbad_verdict::RunVerdict;
 use firstbad_verdict::text::{count, seconds};
@@ -65,14 +65,9 @@ pub fn after(runs: &Runs, findings: &Findings) {
     if let Some((rest, loads)) = findings.rest.as_ref().filter(|_| findings.stop.is_none()) {
         failed_otherwise(runs, rest, "the file without the culprits");
         if !loads && findings.culprits.len() >= search.max_bad() {
-            events.warn(RowWarning::MaxBad {
-                most: search.max_bad(),
-                more: if runs.subject.options.clean.is_some() {
-                    ", and is all in --clean"
-                } else {
-                    ""
-                },
-            });
+            let more =
+                runs.subject.options.clean.as_ref().map_or("", |_| ", and is all in --clean");
+            events.warn(RowWarning::MaxBad { most: search.max_bad(), more });
         } else if !loads && findings.doubts.iter().any(|it| matches!(it, Doubt::LeftOut(_))) {
             events.warn(RowWarning::RestNeedsCulprit);
         } else if !loads {
@@ -117,7 +112,7 @@ fn failed_otherwise(runs: &Runs, fragment: &Fragment, name: &'static str) {
 
 /// A loader that breaks down in mid-search fails all that follows, with a new error.
 fn complaint_changed(runs: &Runs, blame: &Blame) {
-    let searching = runs.ledger.records.iter().take_while(|run| run.probe.role == RowRole::Search);
+    let searching = runs.ledger.records.iter().take_while(|run| run.probe.role == Role::Search);
     let mut verdicts = searching.filter(|run| run.verdict != RunVerdict::Cancelled);
     let Some(earliest) = verdicts.find(|run| run.verdict == RunVerdict::Bad) else { return };
     let mut later =
@@ -125,9 +120,8 @@ fn complaint_changed(runs: &Runs, blame: &Blame) {
     if !later.any(|run| run.verdict == RunVerdict::Good)
         && !runs.failed_alike(&blame.failing, &earliest.probe.fragment)
     {
-        runs.subject
-            .events
-            .warn(RowWarning::ErrorChanged(runs.subject.words(&earliest.probe.fragment)));
+        let fragment = runs.subject.words(&earliest.probe.fragment);
+        runs.subject.events.warn(RowWarning::ErrorChanged(fragment));
     }
 }
 
@@ -138,8 +132,7 @@ fn merely_slow(runs: &Runs, blame: &Blame) {
         && let Some(before) = runs.run_of(&blame.before, RunVerdict::Good)
         && before.seconds > timeout.as_secs_f64() / 2.0
     {
-        runs.subject
-            .events
-            .warn(RowWarning::MerelySlow { row: blame.row, time: seconds(before.seconds) });
+        let time = seconds(before.seconds);
+        runs.subject.events.warn(RowWarning::MerelySlow { row: blame.row, time });
     }
 }

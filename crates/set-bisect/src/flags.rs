@@ -47,14 +47,14 @@ pub fn options(request: &Request) -> Result<Options> {
     let judge =
         firstbad_engine::flags::judge(request, Some(Test::Command(request.command.clone())))?;
     judge.require_verdicts()?;
+    let (probes, repro) = (firstbad_engine::flags::probes(request)?, request.path(&REPRO));
     Ok(Options {
         source,
         judge,
-        probes: firstbad_engine::flags::probes(request)?,
-
+        probes,
+        repro,
         confirm: request.has(&CONFIRM),
-        repro: request.path(&REPRO),
-        ..Options::default()
+        repeat_seconds: 0.0,
     })
 }
 

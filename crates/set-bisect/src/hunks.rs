@@ -125,10 +125,7 @@ impl Items for Patch {
             self.source.newer.is_none().then(|| self.hunks.changes.items()).unwrap_or_default();
         let lines =
             items.iter().flat_map(|item| item.text.lines().filter_map(|line| line.get(1..)));
-        lines
-            .filter(|line| !line.contains(" = ") && !line.contains('('))
-            .map(str::to_owned)
-            .collect()
+        lines.filter(|it| !it.contains(" = ") && !it.contains('(')).map(str::to_owned).collect()
     }
 
     fn sources(&self, subset: &Subset) -> Vec<PathBuf> {

@@ -7,10 +7,8 @@ mod lines;
 mod messages;
 mod offers;
 mod options;
-
 mod pin_file;
 mod pins;
-
 mod result;
 mod search;
 mod subject;

@@ -33,10 +33,8 @@ pub enum SetError {
 
 impl firstbad_verdict::Refusal for SetError {
     fn is_about_flags(&self) -> bool {
-        matches!(
-            self,
-            Self::NoItems | Self::ItemsAsProgram | Self::ItemsWithoutList | Self::ItemsInsideWord
-        )
+        use SetError::*;
+        matches!(self, NoItems | ItemsAsProgram | ItemsWithoutList | ItemsInsideWord)
     }
 }
 

@@ -28,10 +28,8 @@ impl Runs<'_> {
             (self.records(), |run: &Record<_>| run.verdict != RunVerdict::Unknown);
         let is_it =
             |run: &Record<Probe>| run.probe.subset == *subset && run.verdict.verdict().is_some();
-        records
-            .iter()
-            .rposition(|run| is_it(run) && is_known(run))
-            .or(records.iter().rposition(is_it))
+        let known = records.iter().rposition(|run| is_it(run) && is_known(run));
+        known.or(records.iter().rposition(is_it))
     }
 
     /// The place of the run whose output says most about `finding`.

@@ -51,13 +51,9 @@ impl<'a> Search<'a> {
         let has_inside = |word: &OsString| word.to_string_lossy().contains(ITEMS_MARK);
         let has_file = Placeholders::has_path(words) || Placeholders::has_path(setup);
         Ok(match (words.iter().position(|word| word == ITEMS_MARK), kind) {
-            (Some(0), _) => {
-                return Err(SetError::ItemsAsProgram.into());
-            }
+            (Some(0), _) => return Err(SetError::ItemsAsProgram.into()),
             (Some(_), SetKind::Items) => Passing::Arguments,
-            (Some(_), _) => {
-                return Err(SetError::ItemsWithoutList.into());
-            }
+            (Some(_), _) => return Err(SetError::ItemsWithoutList.into()),
             (None, SetKind::Items) if !has_file && words.iter().chain(setup).any(has_inside) => {
                 return Err(SetError::ItemsInsideWord.into());
             }
@@ -69,10 +65,7 @@ impl<'a> Search<'a> {
     pub fn run(&self, items: &dyn Items, git: Option<&GitHistory>) -> Result<Outcome<SetResult>> {
         let (Self { options, judge, workspace, .. }, source) = (self, items.source());
         let (passing, nouns) = (self.passing(source.kind)?, Nouns::from(source.kind));
-        items
-            .settings()
-            .into_iter()
-            .for_each(|setting| workspace.events.secrets.learn_setting(&setting));
+        items.settings().iter().for_each(|it| workspace.events.secrets.learn_setting(it));
         let (tester, events) = (Tester::new(git, judge, workspace)?, &workspace.events);
         let guide = items.guide(tester.test_words());
         let subject = &SetSubject { items, tester, words: &judge.words, kind: source.kind };
@@ -92,11 +85,8 @@ impl<'a> Search<'a> {
         let (mut result, witness) = (runs.result(&finding), runs.witness(&finding));
         if let (Finding::FullDisk(subset), Some(place)) = (&finding, witness) {
             let who = format!("with {}, the test", subject.name(subset));
-            finish = finish.and(Err(out_of_space(
-                &who,
-                nouns.one,
-                &ledger.records[place].judged.output,
-            )));
+            let output = &ledger.records[place].judged.output;
+            finish = finish.and(Err(out_of_space(&who, nouns.one, output)));
         }
         if matches!(&finding, Finding::WrongEnd(end) if end.count() > 0) {
             items.what_is_lost().into_iter().for_each(|lost| events.warn(lost));
@@ -104,13 +94,10 @@ impl<'a> Search<'a> {
         let mut written = Vec::new();
         match (&finding, self.repro.as_ref().zip(options.repro.clone())) {
             (Finding::Found(found), Some((file, path))) if finish.is_ok() => {
-                let contents =
-                    items.contents(&found.culprits, &workspace.scratch.path().join("repro"));
-                finish = contents
-                    .and_then(|it| {
-                        file.write_from(&items.sources(&found.culprits), |out| out.write_all(&it))
-                    })
-                    .and(finish);
+                let (work, sources) =
+                    (workspace.scratch.path().join("repro"), items.sources(&found.culprits));
+                let write = |bytes: Vec<u8>| file.write_from(&sources, |out| out.write_all(&bytes));
+                finish = items.contents(&found.culprits, &work).and_then(write).and(finish);
                 written.extend(finish.is_ok().then_some(("--repro", path)));
             }
             (_, Some(_)) => events.warn(SetWarning::NoRepro),
@@ -158,9 +145,8 @@ impl<'a> Search<'a> {
             if engine.ledger.reused() == 0 || matches!(search.finding(), Finding::Found(_)) {
                 return Ok((search, finish));
             }
-            self.workspace
-                .events
-                .note("What was remembered no longer holds, so the search starts over.");
+            let events = &self.workspace.events;
+            events.note("What was remembered no longer holds, so the search starts over.");
             engine.ledger.start_over()?;
         }
     }

@@ -32,12 +32,7 @@ impl SetSubject<'_> {
         let all = Subset::all_of(self.items.count());
         let name = |item| self.items.culprit(item).name;
         let left_out = all.beyond(subset).map(name);
-        sets::subset(
-            self.kind,
-            [subset.count(), self.items.count()],
-            subset.items().map(name),
-            left_out,
-        )
+        sets::subset(self.kind, [subset.count(), all.count()], subset.items().map(name), left_out)
     }
 
     /// 0 for none of the items, and 1 for all.
@@ -84,13 +79,11 @@ impl Subject for SetSubject<'_> {
                 continue;
             };
             let too_long = io::Error::from_raw_os_error(TOO_MANY_ARGUMENTS).to_string();
-            return match items.filter(|_| report.ending == Status::NotStarted(too_long)) {
-                Some(items) => Err(SetError::TooManyArguments(count(items.len(), "item")).into()),
-                None => self
-                    .tester
-                    .verdict((slot, version), &report)
-                    .map(|it| Judged { read: it.read.filter(|files| !files.is_empty()), ..it }),
-            };
+            if let Some(items) = items.filter(|_| report.ending == Status::NotStarted(too_long)) {
+                return Err(SetError::TooManyArguments(count(items.len(), "item")).into());
+            }
+            let judged = self.tester.verdict((slot, version), &report)?;
+            return Ok(Judged { read: judged.read.filter(|files| !files.is_empty()), ..judged });
         }
     }
 

@@ -1,11 +1,11 @@
 //! The search as a command, which tells its progress and its answer.
 
 use firstbad_cli::{Request, console};
-use firstbad_engine::Outcome;
 use firstbad_engine::terminal::Told;
+use firstbad_engine::{Outcome, quote};
 use firstbad_results::{Case, SetResult};
 use firstbad_verdict::Result;
-use firstbad_verdict::text::{excerpt, inline};
+use firstbad_verdict::text::inline;
 use firstbad_words::summary;
 
 use crate::{Options, offers};
@@ -20,18 +20,12 @@ pub fn search(options: &Options, request: &Request) -> Result<Outcome<SetResult>
     if let Some((place, failure)) = outcome.witness.as_ref().filter(|_| outcome.finish.is_ok()) {
         let run = &result.runs[*place];
         let lead = inline(&format!("With {} ({})", run.name, run.reason));
-        output.push(format!(
-            "{lead}, it printed:\n{}",
-            excerpt(&failure.quote(OUTPUT_LINES), OUTPUT_LINES)
-        ));
+        output.push(format!("{lead}, it printed:\n{}", quote(failure, OUTPUT_LINES)));
     }
     let (answer, mut particulars) = summary(&Case::from(result), output, console::is_quiet());
     // Elsewhere, git would pass over the files outside the current folder without a word.
-    let usage = result
-        .source
-        .repository
-        .as_ref()
-        .map_or("", |_| ", for `git apply` at the top of the work tree");
+    let is_patch = result.source.repository.is_some();
+    let usage = if is_patch { ", for `git apply` at the top of the work tree" } else { "" };
     for (flag, path) in &outcome.written {
         particulars.push(inline(&format!("Wrote {} ({flag}){usage}.", path.display())));
     }

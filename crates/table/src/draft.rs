@@ -31,12 +31,12 @@ impl<'a> Draft<'a> {
         for folder in Vec::from_iter(missing).into_iter().rev() {
             let (path, source) = (top.join(folder), self.source.join(folder).metadata()?);
             DirBuilder::new().mode(source.mode() & 0o777 | 0o700).create(&path)?;
-            narrow(&File::open(path)?, &source)?;
+            narrow(&File::open(path)?, source)?;
         }
         let (source, mut options) = (self.source.join(within).metadata()?, File::options());
         options.write(true).create_new(true).mode(source.mode() & 0o666);
         let file = options.open(top.join(within))?;
-        narrow(&file, &source).and(Ok(file))
+        narrow(&file, source).and(Ok(file))
     }
 
     pub fn finish(self) -> io::Result<()> {
@@ -44,9 +44,7 @@ impl<'a> Draft<'a> {
     }
 }
 
-/// It also keeps out the bits that `new` was made without: those of the umask, and the owner's.
-fn narrow(new: &File, source: &Metadata) -> io::Result<()> {
-    let first_mode = new.metadata()?.mode();
-    no_wider_than(new, &[source])?;
-    new.set_permissions(Permissions::from_mode(new.metadata()?.mode() & first_mode))
+/// It keeps out the bits of the umask too, since `new` was made without them.
+fn narrow(new: &File, source: Metadata) -> io::Result<()> {
+    no_wider_than(new, new.metadata()?.mode() & 0o7777, &[source])
 }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
+
+use firstbad_verdict::lock;
 
 use crate::ascii::Ascii;
 use crate::data::Data;
@@ -114,7 +116,7 @@ impl Index {
     /// The state after `count` records, or after all of them.
     pub fn after(&self, count: usize) -> io::Result<Mark> {
         let count = count.min(self.count());
-        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.known);
         let sparse = &self.marks[self.marks.partition_point(|mark| mark.count <= count) - 1];
         let nearer = known.range(sparse.count..=count).next_back().map(|(_, mark)| mark);
         let mut mark = nearer.unwrap_or(sparse).clone();

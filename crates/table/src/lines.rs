@@ -1,7 +1,9 @@
 //! Which line an offset is on, from a count of the line ends in each block.
 
 use std::io;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
+
+use firstbad_verdict::lock;
 
 use crate::Source;
 use crate::records::least;
@@ -25,7 +27,7 @@ struct Counted {
 impl Lines {
     /// The line of `offset`, from 1. `text` is the same in every call.
     pub fn at(&self, text: &impl Source, offset: u64) -> io::Result<u64> {
-        let mut counted = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut counted = lock(&self.0);
         if counted.line_end == 0 {
             let start = text.bytes_at(0, BLOCK)?;
             let is_cr = !start.contains(&b'\n') && start.contains(&b'\r');

@@ -9,12 +9,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error("{0}")]
     Refused(Box<dyn Refusal>),
-    /// The flags are wrong.
-    #[error("{0}")]
-    Usage(String),
-    /// The flags are fine, but what they name cannot be used.
-    #[error("{0}")]
-    Input(String),
+
     #[error("cannot {action} {}: {source}{}", path.display(), advice(source))]
     Io { action: String, path: PathBuf, source: io::Error },
     /// The launcher gave no outcome. The probe may be tried again.

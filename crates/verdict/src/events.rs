@@ -1,12 +1,12 @@
 //! What the libraries have to tell while they work. They print nothing themselves.
 
 use std::fmt::{self, Display};
-use std::panic::RefUnwindSafe;
-use std::sync::{Arc, Mutex, PoisonError};
+
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::RunVerdict;
 use crate::secrets::{Secrets, Text};
+use crate::{RunVerdict, lock};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Event<'a> {
@@ -48,23 +48,18 @@ pub enum Event<'a> {
 /// One crate's reasons for doubt, as an enum.
 pub trait Warning: Display {}
 
-impl Warning for String {}
-impl Warning for &String {}
-impl Warning for &str {}
-impl Warning for crate::Error {}
-
 /// Hands events to a listener, and keeps the warnings. Clones share both. The default is silent.
 #[derive(Clone)]
 pub struct Events {
     /// All but a probe's own output is cleaned of these before it is told.
     pub secrets: Secrets,
-    listener: Arc<dyn Fn(Event) + Send + Sync + RefUnwindSafe>,
+    listener: Arc<dyn Fn(Event) + Send + Sync>,
     warnings: Arc<Mutex<Vec<String>>>,
 }
 
 impl Events {
     /// The listener may be called from any worker's thread.
-    pub fn new(listener: impl Fn(Event) + Send + Sync + RefUnwindSafe + 'static) -> Self {
+    pub fn new(listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
         Self { secrets: Secrets::default(), listener: Arc::new(listener), warnings: Arc::default() }
     }
 
@@ -83,7 +78,7 @@ impl Events {
 
     pub fn warn(&self, warning: impl Warning) {
         let text = self.clean(warning);
-        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut warnings = lock(&self.warnings);
         if !warnings.contains(&text) {
             warnings.push(text.clone());
             drop(warnings);
@@ -93,7 +88,7 @@ impl Events {
 
     /// The warnings so far, for a result.
     pub fn warnings(&self) -> Vec<String> {
-        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.warnings).clone()
     }
 
     /// The same listener, with no warnings yet: for one more run of a tool.

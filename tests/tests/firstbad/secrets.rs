@@ -135,7 +135,7 @@ fn a_file_made_from_the_users_is_no_more_readable_than_that() {
     let sandbox = line(1);
     sandbox.ok("cd repo; git checkout -q c1; echo TOKEN=MADEUP1 >.env; chmod 600 .env");
     sandbox
-        .ok("cd repo; umask 022; firstbad hunk --repro ../patch -- '! cut -d= -f2 .env' 2>../said");
+        .ok("cd repo; umask 022; firstbad hunk --repro ../patch -- '! cut -d= -f2 .en?' 2>../said");
     assert_eq!(sandbox.ok("ls -l patch | cut -c2-10"), own);
     assert_eq!(leaks(&sandbox, "said patch $state"), "patch");
 }

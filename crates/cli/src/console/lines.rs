@@ -3,10 +3,10 @@
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
-use firstbad_verdict::Verdict;
 use firstbad_verdict::text::{inline, visible};
+use firstbad_verdict::{Verdict, lock};
 use indicatif::{ProgressBar, ProgressStyle};
 
 const BOLD: &str = "1";
@@ -103,8 +103,4 @@ pub(super) fn write(text: &str) {
         Some(line) => line.suspend(write),
         None => write(),
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -5,8 +5,6 @@ mod progress;
 mod prompt;
 
 pub(crate) use lines::set_quiet;
-pub use lines::{
-    answer, clear_status, echo, error, is_live, is_quiet, note, probe_line, set_status,
-};
+pub use lines::{answer, error, is_quiet, note};
 pub use progress::events;
 pub use prompt::ask;

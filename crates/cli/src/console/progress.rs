@@ -1,9 +1,9 @@
 //! What the user sees while probes run: a line for each, and on a terminal a status line.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use firstbad_verdict::text::{clipped, count, inline, seconds};
-use firstbad_verdict::{Event, Events};
+use firstbad_verdict::{Event, Events, lock};
 
 use super::lines;
 
@@ -12,7 +12,7 @@ const SUBJECT_CHARS: usize = 60;
 /// Events that are shown on stderr.
 pub fn events() -> Events {
     let progress = Mutex::new(Progress::default());
-    Events::new(move |event| progress.lock().unwrap_or_else(PoisonError::into_inner).show(event))
+    Events::new(move |event| lock(&progress).show(event))
 }
 
 #[derive(Default)]

@@ -2,16 +2,7 @@
 
 use crate::subcommand::Topic;
 
-const TOOLS: [&str; 8] = [
-    "firstbad",
-    "bisect-run",
-    "row-bisect",
-    "set-bisect",
-    "verify",
-    "judge",
-    "report",
-    "gen-history",
-];
+const TOOLS: &str = "firstbad bisect-run row-bisect set-bisect verify judge report gen-history";
 
 pub fn lines(topic: Topic) -> Vec<String> {
     let (spec, page) = (topic.spec, topic.file_name());
@@ -47,7 +38,7 @@ pub fn lines(topic: Topic) -> Vec<String> {
         let colon = if what.ends_with('?') { "" } else { ":" };
         lines.push(format!(".TP\n\\&{}{colon}\n\\fB{}\\fR", escaped(what), escaped(command)));
     }
-    let others = TOOLS.iter().filter(|tool| **tool != spec.name);
+    let others = TOOLS.split(' ').filter(|tool| *tool != spec.name);
     let others: Vec<_> = others.map(|tool| format!("\\fB{}\\fR(1)", escaped(tool))).collect();
     lines.push(format!(".SH SEE ALSO\n{}", others.join(", ")));
     lines

@@ -55,9 +55,7 @@ impl Journal {
         let file = file.cannot("open the journal", path)?;
         let mut journal = Self { file, path: path.into(), end: 0 };
         match flock(&journal.file, FlockOperation::NonBlockingLockExclusive) {
-            Err(Errno::WOULDBLOCK) => {
-                return Err(refuse(JournalFault::InUse));
-            }
+            Err(Errno::WOULDBLOCK) => return Err(refuse(JournalFault::InUse)),
             result => result.cannot("lock the journal", path)?,
         }
 
@@ -83,12 +81,9 @@ impl Journal {
                 let found = serde_json::from_slice(&line).map_err(|_| damaged())?;
                 header.check(&found).map_err(refuse)?;
             } else if !line.trim_ascii().is_empty() {
+                let tick = entries.len() + 1;
                 match Entry::parse(&line) {
-                    Ok(entry) => entries.push(Entry {
-                        line: bytes.clone(),
-                        tick: entries.len() + 1,
-                        ..entry
-                    }),
+                    Ok(entry) => entries.push(Entry { line: bytes.clone(), tick, ..entry }),
                     Err(_) if is_last => break,
                     Err(_) => return Err(damaged()),
                 }

@@ -116,8 +116,6 @@ impl Store {
     }
 
     fn or_warn<T>(&self, result: Result<T, impl Display>) -> Option<T> {
-        result
-            .inspect_err(|why| self.events.warn(EngineWarning::NotRemembered(why.to_string())))
-            .ok()
+        result.map_err(|why| self.events.warn(EngineWarning::NotRemembered(why.to_string()))).ok()
     }
 }

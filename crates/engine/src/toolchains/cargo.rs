@@ -50,10 +50,8 @@ fn configured(project: &Path, key: &str) -> Option<(PathBuf, PathBuf)> {
     let home = std::env::var_os("CARGO_HOME").map(PathBuf::from);
     let home = home.or_else(|| Some(std::env::home_dir()?.join(".cargo")));
     project.ancestors().map(|folder| folder.join(".cargo")).chain(home).find_map(|folder| {
-        let file = ["config", "config.toml"]
-            .map(|name| folder.join(name))
-            .into_iter()
-            .find(|it| it.is_file())?;
+        let files = ["config", "config.toml"].map(|name| folder.join(name));
+        let file = files.into_iter().find(|it| it.is_file())?;
         Some((folder.parent()?.to_owned(), setting_in(&file, key, 0)?))
     })
 }

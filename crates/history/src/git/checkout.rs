@@ -6,11 +6,11 @@ use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use firstbad_process::{Chores, empty_directory, remove_tree};
-use firstbad_verdict::{Error, IoContext, Result};
+use firstbad_verdict::{Error, IoContext, Result, lock};
 
 use super::error::{GitError, GitResult};
 use super::listing::{Folder, Listing};
@@ -210,7 +210,7 @@ impl Checkout {
             self.have_git_write(step)?;
         }
         if has_new_attributes {
-            let (settings, events) = (&self.origin.template.settings, step.chores.events());
+            let (settings, events) = (&self.origin.template.settings, &step.chores.events);
             filters::warn_of_pointers(settings, &self.root, &self.listing, events);
         }
         let linked = fs::hard_link(&index, &kept_index).and_then(|()| index.metadata());
@@ -231,7 +231,7 @@ impl Checkout {
             (git.check_out(step.commit), early.and_then(|early| early.join().ok()))
         });
         if let Some(errors) = errors? {
-            step.chores.events().warn(HistoryWarning::GitWentOn(errors));
+            step.chores.events.warn(HistoryWarning::GitWentOn(errors));
         }
         match early.unwrap_or_else(changes) {
             Some(changes) => self.listing.apply(&changes?),
@@ -317,8 +317,7 @@ impl Submodule {
         let is_initialised =
             self.checkout.origin.is_populated() || self.addresses.configured.is_some();
         // One try decides for all commits: a submodule that came and went would change verdicts.
-        let known =
-            (!is_initialised).then(|| availability.lock().unwrap_or_else(PoisonError::into_inner));
+        let known = (!is_initialised).then(|| lock(&availability));
         if known.as_deref() == Some(&Some(false)) {
             return Ok(false);
         }
@@ -335,7 +334,7 @@ impl Submodule {
             }
             (Err(GitError::Refused(why) | GitError::Hung(why)), Some(mut known)) => {
                 *known = Some(false);
-                step.chores.events().warn(HistoryWarning::EmptySubmodule { path, why });
+                step.chores.events.warn(HistoryWarning::EmptySubmodule { path, why });
                 self.checkout.discard()?;
                 self.checkout.park()?;
                 empty_directory(&root)?;

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::io::BufRead;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use firstbad_search::prior::{Changes, Words};
+use firstbad_verdict::lock;
 
 use super::Git;
 use super::stream::{Halt, next_field};
@@ -45,7 +46,7 @@ impl<'a> Log<'a> {
     }
 
     pub fn changes(&self) -> MutexGuard<'_, Changes> {
-        self.changes.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.changes)
     }
 
     /// Ends the reading, now and for good.

@@ -1,7 +1,9 @@
 //! Where a submodule's objects and settings come from.
 
 use std::path::Path;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
+
+use firstbad_verdict::lock;
 
 use super::repository::{Availability, Repository};
 
@@ -13,7 +15,7 @@ impl Repository {
 
     /// Whether this submodule could be had, as all workers know it.
     pub(super) fn availability(&self) -> Availability {
-        let mut known = self.availability.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.availability);
         Arc::clone(known.entry(self.lineage.clone()).or_default())
     }
 

@@ -107,15 +107,9 @@ impl Repository {
             _ => resolve(&format!("{revision}^{{commit}}"))?,
         };
         id.ok_or_else(|| {
-            let (place, is_shallow) =
-                (self.git.directory.clone(), !self.shallow_commits().is_empty());
-            HistoryError::NoSuchCommit {
-                flag: flag.into(),
-                typed: revision.into(),
-                place,
-                is_shallow,
-            }
-            .into()
+            let (flag, typed, place) = (flag.into(), revision.into(), self.git.directory.clone());
+            let is_shallow = !self.shallow_commits().is_empty();
+            HistoryError::NoSuchCommit { flag, typed, place, is_shallow }.into()
         })
     }
 

@@ -3,8 +3,9 @@
 use std::io::{BufRead, BufReader, BufWriter, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
+use firstbad_verdict::lock;
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::program::{Args, Git};
@@ -20,12 +21,8 @@ struct State {
 }
 
 impl Halt {
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn call(&self) {
-        let mut state = self.state();
+        let mut state = lock(&self.0);
         state.is_called = true;
         state.child.iter().for_each(kill);
     }
@@ -50,7 +47,7 @@ impl Git {
         command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         command.process_group(0);
         let pipes = {
-            let mut state = halt.state();
+            let mut state = lock(&halt.0);
             state.child = if state.is_called { None } else { command.spawn().ok() };
             state.child.as_mut().and_then(|child| child.stdin.take().zip(child.stdout.take()))
         };
@@ -63,7 +60,7 @@ impl Git {
             };
             let is_fed = std::thread::Builder::new().spawn_scoped(scope, feed).is_ok();
             let is_read = is_fed && read(&mut BufReader::new(stdout));
-            let child = halt.state().child.take();
+            let child = lock(&halt.0).child.take();
             child.is_some_and(|mut child| {
                 if !is_read {
                     kill(&child);

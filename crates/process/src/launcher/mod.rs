@@ -47,8 +47,7 @@ pub struct Launcher {
 
 impl Launcher {
     pub fn new(words: Vec<String>) -> Result<Self> {
-        which::which(&words[0])
-            .map_err(|_| Error::from(ProcessError::NoLauncher(words[0].clone())))?;
+        which::which(&words[0]).or(Err(ProcessError::NoLauncher(words[0].clone())))?;
         Ok(Self {
             words,
             executable: std::env::current_exe().cannot("find", "this executable")?,
@@ -80,8 +79,7 @@ impl Launcher {
             .and_then(|_| soon(&mailbox.join(OUTCOME), fs::read).ok())
             .and_then(|bytes| serde_json::from_slice::<Reply>(&bytes).ok());
         if outcome.is_none() && !withdraw(mailbox) {
-            let label = &settings.label;
-            settings.events.warn(ProcessWarning::JobMayRun(label.clone()));
+            settings.events.warn(ProcessWarning::JobMayRun(settings.label.clone()));
         }
         if let Some(log) = settings.log.as_ref().filter(|_| mailbox.join(LOG).exists()) {
             fs::copy(mailbox.join(LOG), log).cannot("write the log", log)?;

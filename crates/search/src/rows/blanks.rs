@@ -1,6 +1,6 @@
 //! Tells a row from the blank lines that travel with it.
 
-use firstbad_results::RowRole;
+use firstbad_results::Role;
 
 use super::pieces::pieces_of;
 use super::procedure::{Procedure, Step};
@@ -20,16 +20,16 @@ impl Procedure<'_> {
         let mut blame =
             Blame { row, is_blank: false, before: up_to(own.start), failing: up_to(own.end) };
         let ends_blank = row == self.options.rows && run.end > own.end;
-        if ends_blank && (own.end <= run.start || self.loads(RowRole::Blank, &blame.failing)?) {
+        if ends_blank && (own.end <= run.start || self.loads(Role::Blank, &blame.failing)?) {
             blame = Blame { row: row + 1, is_blank: true, before: blame.failing, failing: whole };
         } else if own.start >= run.start && self.loader.has_blank_before(row)? {
             let (with_blank, has_rows) = (up_to(own.start + 1), self.has_rows(&blame.before));
-            if has_rows && !self.loads(RowRole::Blank, &with_blank)? {
+            if has_rows && !self.loads(Role::Blank, &with_blank)? {
                 blame = Blame { is_blank: true, failing: with_blank, ..blame };
             } else if !has_rows || !self.is_blank_cleared(&blame)? {
                 let earlier = self.sets.with(fixed, run.start..own.start);
                 let bare = Fragment::new(earlier, own.start + 1..own.end);
-                blame.is_blank = self.loads(RowRole::Blank, &bare)?;
+                blame.is_blank = self.loads(Role::Blank, &bare)?;
             }
         }
         Ok(blame)

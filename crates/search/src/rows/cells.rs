@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use firstbad_results::RowRole;
+use firstbad_results::Role;
 
 use super::neighbours::first_row;
 use super::pieces::{end_of, piece_of, rows_before};
@@ -70,7 +70,7 @@ impl Procedure<'_> {
     }
 
     fn kind_of(&mut self, fragment: &Fragment, rows: &[usize]) -> Step<Kind> {
-        let loads = self.loads(RowRole::Minimize, fragment)?;
+        let loads = self.loads(Role::Minimize, fragment)?;
         Ok(if loads { None } else { Some(self.loader.kind(fragment, rows)?) })
     }
 

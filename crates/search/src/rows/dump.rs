@@ -1,7 +1,7 @@
 //! A dump adds its foreign keys after all its rows, so a prefix may fail for want of a later table.
 //! There a row is tried by leaving it out of the whole file.
 
-use firstbad_results::RowRole;
+use firstbad_results::Role;
 
 use super::heard::Sought;
 use super::pieces::{end_of, pieces_of};
@@ -83,7 +83,7 @@ impl Procedure<'_> {
         let up_to = |end| Fragment::new(whole.fixed, whole.run.start..end);
         let (before, prefix) = (up_to(pieces_of(row).start), up_to(end_of(row)));
         let without = self.sets.without(whole, row);
-        let loads = self.tries(RowRole::Confirm, &without)? == Verdict::Good;
+        let loads = self.tries(Role::Confirm, &without)? == Verdict::Good;
 
         let is_own =
             !self.lacks_a_row(whole)? && self.runs.likeness(&prefix, whole) == Some(Likeness::Same);

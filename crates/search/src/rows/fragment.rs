@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use firstbad_results::RowRole;
+use firstbad_results::Role;
 
 use super::pieces::{Pieces, end_of, joined, piece_of, pieces_of};
 
@@ -33,7 +33,7 @@ impl Fragment {
 /// One run of the loader.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Probe {
-    pub role: RowRole,
+    pub role: Role,
     pub fragment: Fragment,
 }
 

@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use firstbad_results::{Check, RowRole};
+use firstbad_results::{Check, Role};
 
 use super::dump::tells_of_a_reference;
 use super::pieces::rows_before;
@@ -73,7 +73,7 @@ impl Procedure<'_> {
         let (rest, rows) = (self.rest_after(last), self.options.rows);
         let start = rest.run.start;
         self.doubt = (rows_before(start) < rows).then_some([rows_before(start) + 1, rows]);
-        let loads = has_loaded(self.recalls(RowRole::Rest, &rest)?, &rest)?;
+        let loads = has_loaded(self.recalls(Role::Rest, &rest)?, &rest)?;
         self.findings.rest = Some((rest.clone(), loads));
         if loads || !self.has_rows(&rest) {
             // Under a pattern, the rest may be good only because the loader has broken down.
@@ -85,7 +85,7 @@ impl Procedure<'_> {
         } else if self.findings.culprits.len() >= self.options.max_bad() {
             // A loader that has broken down blames each next row, and passes nothing more.
             if last.before.run.is_empty() && self.has_rows(&last.before) {
-                self.repeat(RowRole::Premise, &last.before, true)?;
+                self.repeat(Role::Premise, &last.before, true)?;
             }
             return Ok(None);
         }
@@ -97,7 +97,7 @@ impl Procedure<'_> {
         if self.without_pass >= MOST_WITHOUT_PASS
             && let Some(passed) = self.last_pass.clone()
         {
-            self.repeat(RowRole::Premise, &passed, true)?;
+            self.repeat(Role::Premise, &passed, true)?;
         }
         self.without_pass += 1;
         let mut search = self.prefixes(&rest);
@@ -123,7 +123,7 @@ impl Procedure<'_> {
     fn is_needed(&mut self, last: &Blame) -> Step<bool> {
         let loads = self.findings.rest.as_ref().is_some_and(|(_, loads)| *loads);
         let with_it = Fragment::new(last.before.fixed, last.before.run.start..self.end);
-        Ok(!loads || !self.loads(RowRole::Confirm, &with_it)?)
+        Ok(!loads || !self.loads(Role::Confirm, &with_it)?)
     }
 
     fn foothold(&self, last: Blame) -> Foothold {
@@ -204,7 +204,7 @@ impl Procedure<'_> {
         let (start, rows) = (rest.run.start, self.options.rows);
         let mut search = match self.options.windows {
             true => Halving::windows(start, rows),
-            false => Halving::prefixes(RowRole::Search, rest.fixed, start, rows),
+            false => Halving::prefixes(Role::Search, rest.fixed, start, rows),
         };
         self.step(&mut search, false)?;
         let failed = search.seen(Verdict::Bad).next_back().cloned();
@@ -241,9 +241,9 @@ impl Procedure<'_> {
             self.runs.keep_latest(RUNS_KEPT);
         }
         if self.options.confirm {
-            self.repeat(RowRole::Confirm, &blame.failing, false)?;
+            self.repeat(Role::Confirm, &blame.failing, false)?;
             if !is_windowed {
-                self.repeat(RowRole::Confirm, &blame.before, true)?;
+                self.repeat(Role::Confirm, &blame.before, true)?;
             }
         }
         let findings = &mut self.findings;
@@ -256,8 +256,8 @@ impl Procedure<'_> {
     fn confirm_window(&mut self, sweep: &mut Sweep, last: &Blame) -> Step<bool> {
         sweep.spent += 2 * last.row;
         let prefix = Fragment::new(last.before.fixed, last.before.run.start..last.failing.run.end);
-        let holds = !self.loads(RowRole::Confirm, &prefix)?
-            && self.loads(RowRole::Confirm, &last.before)?;
+        let holds =
+            !self.loads(Role::Confirm, &prefix)? && self.loads(Role::Confirm, &last.before)?;
         self.findings.only_in_windows -= usize::from(holds);
         Ok(holds)
     }

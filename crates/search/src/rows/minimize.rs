@@ -1,6 +1,6 @@
 //! The earlier rows without which a culprit would load.
 
-use firstbad_results::RowRole;
+use firstbad_results::Role;
 
 use super::fragment::{Fragment, SetId};
 use super::pieces::pieces_of;
@@ -22,7 +22,7 @@ impl Procedure<'_> {
         self.doubt = Some([1, culprit.row - 1]).filter(|_| culprit.row > 1);
         if culprit.row == 1 {
             failing = culprit.failing.clone();
-        } else if self.loads(RowRole::Minimize, &failing)? {
+        } else if self.loads(Role::Minimize, &failing)? {
             let mut minimiser = Minimiser::new(culprit.row - 1);
             failing = culprit.failing.clone();
             loop {
@@ -30,11 +30,11 @@ impl Procedure<'_> {
                 let Some(prefix) = minimiser.next() else { break };
                 // Halving can use several workers.
                 let mut search =
-                    Halving::prefixes(RowRole::Minimize, with(&rows), 0, minimiser.failing);
+                    Halving::prefixes(Role::Minimize, with(&rows), 0, minimiser.failing);
                 self.doubt = Some([1, search.bad]);
                 if prefix > 0 {
                     self.bisect(&mut search)?;
-                } else if !self.loads(RowRole::Minimize, &search.up_to(0))? {
+                } else if !self.loads(Role::Minimize, &search.up_to(0))? {
                     search.bad = 0;
                 } else if rows.len() >= self.options.max_bad() {
                     return Ok(Minimized { rows, failing, is_minimal: false });
@@ -53,7 +53,7 @@ impl Procedure<'_> {
         while unchecked > 0 {
             place %= rows.len();
             let fewer = Fragment { without: Some(rows[place]), ..Fragment::new(with(&rows), 0..0) };
-            if self.loads(RowRole::Minimize, &fewer)? {
+            if self.loads(Role::Minimize, &fewer)? {
                 (place, unchecked) = (place + 1, unchecked - 1);
             } else {
                 rows.remove(place);

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use firstbad_results::{Check, RowRole};
+use firstbad_results::{Check, Role};
 
 use super::fragment::Fragment;
 use super::pieces::{end_of, piece_of, rows_before};
@@ -24,7 +24,7 @@ impl Procedure<'_> {
         if blame.is_blank || row == rows && is_first {
             return Ok((blame, Check::Held));
         } else if row == rows {
-            let verdict = self.tries(RowRole::Confirm, &self.with(&blame, row - 2, row))?;
+            let verdict = self.tries(Role::Confirm, &self.with(&blame, row - 2, row))?;
             if verdict == Verdict::Good && self.loader.is_misshapen(row - 1)? {
                 self.doubts(Doubt::Forgiven(row - 1));
                 let failing = blame.failing.clone();
@@ -37,7 +37,7 @@ impl Procedure<'_> {
         }
 
         for follower in self.followers(row) {
-            match self.tries(RowRole::Confirm, &self.with(&blame, row - 1, follower))? {
+            match self.tries(Role::Confirm, &self.with(&blame, row - 1, follower))? {
                 Verdict::Bad if follower == row + 1 => self.rule_out_its_header(&blame)?,
                 Verdict::Bad => {}
                 Verdict::Good => {
@@ -48,7 +48,7 @@ impl Procedure<'_> {
             }
         }
         if !is_first {
-            self.repeat(RowRole::Confirm, &blame.before, true)?;
+            self.repeat(Role::Confirm, &blame.before, true)?;
             for follower in self.followers(row) {
                 self.vouch_for(&self.with(&blame, row - 1, follower), None)?;
             }
@@ -72,10 +72,10 @@ impl Procedure<'_> {
         let row = blame.row;
         let Some(last) = self.loader.end_of_part(row) else { return Ok(()) };
         let in_its_place = self.with(blame, row - 1, last);
-        if last == row || last > row + 1 && self.loads(RowRole::Confirm, &in_its_place)? {
+        if last == row || last > row + 1 && self.loads(Role::Confirm, &in_its_place)? {
             return Ok(());
         } else if self.has_rows(&blame.before) {
-            self.repeat(RowRole::Confirm, &blame.before, true)?;
+            self.repeat(Role::Confirm, &blame.before, true)?;
         }
         Err(Stop::NotARowOfPart { row, failed: blame.failing.clone() }.into())
     }
@@ -100,27 +100,27 @@ impl Procedure<'_> {
         let far = followers.get(1).copied().filter(|&far| far < self.options.rows);
         let before_pair = |from: usize| {
             let pair = self.sets.with(blame.before.fixed, piece_of(from)..end_of(from + 1));
-            Halving::prefixes(RowRole::Confirm, pair, blame.before.run.start, row - 2)
+            Halving::prefixes(Role::Confirm, pair, blame.before.run.start, row - 2)
         };
         let (mut search, further) = (before_pair(row), far.map(before_pair));
         let (suspect, sound_row);
-        if self.loads(RowRole::Confirm, &search.up_to(row - 2))? {
+        if self.loads(Role::Confirm, &search.up_to(row - 2))? {
             (suspect, sound_row) = (row - 1, row);
-        } else if row - 1 > first && self.loads(RowRole::Confirm, &search.up_to(0))? {
+        } else if row - 1 > first && self.loads(Role::Confirm, &search.up_to(0))? {
             // Several bad rows in a row are forgiven together, so the first of them is looked for.
             self.bisect(&mut search)?;
             (suspect, sound_row) = (search.bad, row);
             // A row that these two merely repeat loads with others after it.
             for &follower in followers.iter().rev() {
-                if self.loads(RowRole::Confirm, &self.with(blame, suspect, follower))? {
+                if self.loads(Role::Confirm, &self.with(blame, suspect, follower))? {
                     return Ok(None);
                 }
             }
-            if !self.loads(RowRole::Confirm, &up_to(blame, suspect))? {
+            if !self.loads(Role::Confirm, &up_to(blame, suspect))? {
                 return Ok(None);
             }
         } else if let Some(further) = further
-            && self.loads(RowRole::Confirm, &further.up_to(row - 2))?
+            && self.loads(Role::Confirm, &further.up_to(row - 2))?
         {
             // The culprit is bad as well.
             (suspect, sound_row) = (row - 1, row + 1);
@@ -136,7 +136,7 @@ impl Procedure<'_> {
         }
         let one = self.sets.with(blame.before.fixed, piece_of(sound_row)..end_of(sound_row));
         let gapped = Fragment::new(one, piece_of(beyond)..end_of(beyond));
-        Ok(self.loads(RowRole::Confirm, &gapped)?.then_some(suspect))
+        Ok(self.loads(Role::Confirm, &gapped)?.then_some(suspect))
     }
 
     /// If the culprit loads with a few rows more, halves on for the first group that does not load,
@@ -155,7 +155,7 @@ impl Procedure<'_> {
         let start = good + 1;
         // The answer must rest on a failure of its own.
         if self.runs.failure(&up_to(blame, start)).is_none() {
-            self.repeat(RowRole::Confirm, &up_to(blame, start), false)?;
+            self.repeat(Role::Confirm, &up_to(blame, start), false)?;
         }
         Ok(Some(start))
     }
@@ -164,7 +164,7 @@ impl Procedure<'_> {
         for end in ends {
             let prefix = up_to(blame, end);
             let has_failed = self.runs.verdict(&prefix) == Some(Verdict::Bad);
-            if !has_failed && self.loads(RowRole::Confirm, &prefix)? {
+            if !has_failed && self.loads(Role::Confirm, &prefix)? {
                 return Ok(Some(end));
             }
         }

@@ -1,6 +1,6 @@
 //! The steps of a search: bisect, check what the answer rests on, and go on past each culprit.
 
-use firstbad_results::{Checks, RowRole};
+use firstbad_results::{Checks, Role};
 use firstbad_verdict::Error;
 
 use super::fragment::{Fragment, Probe, Sets};
@@ -141,7 +141,7 @@ impl Procedure<'_> {
         self.findings.no_prefix_loaded = false;
         if self.options.prove {
             self.doubt = (self.options.rows > 0).then_some([1, self.options.rows]);
-            if self.recalls(RowRole::Premise, whole)? == Verdict::Good {
+            if self.recalls(Role::Premise, whole)? == Verdict::Good {
                 self.vouch_for(whole, None)?;
                 return Err(Stop::NoBadRow(whole.clone()).into());
             }
@@ -160,7 +160,7 @@ impl Procedure<'_> {
     }
 
     /// The verdict from before the search started over, or else a new one.
-    pub fn recalls(&mut self, role: RowRole, fragment: &Fragment) -> Step<Verdict> {
+    pub fn recalls(&mut self, role: Role, fragment: &Fragment) -> Step<Verdict> {
         let known = self.runs.verdict(fragment).filter(|_| self.is_retry);
         match known {
             Some(verdict) => Ok(verdict),
@@ -174,7 +174,7 @@ impl Procedure<'_> {
         let (passes, others): (Vec<_>, Vec<_>) =
             runs.all.iter().partition(|it| it.failure.is_none());
         for run in passes.into_iter().chain(others) {
-            let probe = Probe { role: RowRole::Search, fragment: run.key.clone() };
+            let probe = Probe { role: Role::Search, fragment: run.key.clone() };
             if search.matters(&probe) {
                 search.record(&probe, verdict_of(run, runs, sought).into());
             }
@@ -184,7 +184,7 @@ impl Procedure<'_> {
     /// A search among the pieces of `whole`. One that starts over knows what still holds.
     pub fn prefixes(&self, whole: &Fragment) -> Halving {
         let mut search =
-            Halving::prefixes(RowRole::Search, whole.fixed, whole.run.start, self.options.rows);
+            Halving::prefixes(Role::Search, whole.fixed, whole.run.start, self.options.rows);
         if self.is_retry {
             self.recall(&mut search, None);
         }
@@ -194,7 +194,7 @@ impl Procedure<'_> {
     /// Finds the first row at which the pieces of `whole` fail, if any do.
     pub fn narrow(&mut self, mut prefixes: Halving, whole: &Fragment) -> Step<Halving> {
         let (start, rows) = (whole.run.start, self.options.rows);
-        let fresh = || Halving::prefixes(RowRole::Search, whole.fixed, start, rows);
+        let fresh = || Halving::prefixes(Role::Search, whole.fixed, start, rows);
         if self.options.windows && !self.is_retry && prefixes.guess.is_none() && prefixes.left() > 1
         {
             let mut windows = Halving::windows(start, prefixes.bad);
@@ -254,13 +254,13 @@ impl Procedure<'_> {
             .map_or(Ok(()), |[passed, failed]| Err(Stop::Unstable { passed, failed }.into()))
     }
 
-    pub fn loads(&mut self, role: RowRole, fragment: &Fragment) -> Step<bool> {
+    pub fn loads(&mut self, role: Role, fragment: &Fragment) -> Step<bool> {
         has_loaded(self.tries(role, fragment)?, fragment)
     }
 
-    pub fn tries(&mut self, role: RowRole, fragment: &Fragment) -> Step<Verdict> {
+    pub fn tries(&mut self, role: Role, fragment: &Fragment) -> Step<Verdict> {
         let probe = Probe { role, fragment: fragment.clone() };
-        let clears_all = fragment.run.end == self.end && role != RowRole::Confirm;
+        let clears_all = fragment.run.end == self.end && role != Role::Confirm;
         let doubt = [self.doubt.filter(|_| !clears_all), self.doubt];
         let mut once = Once { probe, verdict: None, doubt };
         self.stage(&mut once, None)?;
@@ -271,7 +271,7 @@ impl Procedure<'_> {
     }
 
     /// Runs a fragment again, and expects what it gave before.
-    pub fn repeat(&mut self, role: RowRole, fragment: &Fragment, loaded: bool) -> Step<()> {
+    pub fn repeat(&mut self, role: Role, fragment: &Fragment, loaded: bool) -> Step<()> {
         if self.loads(role, fragment)? == loaded {
             return Ok(());
         }
@@ -287,7 +287,7 @@ impl Procedure<'_> {
             if !passes.is_empty() && is_one_sided && self.runs.failure(whole).is_none() {
                 return Err(Stop::Undecided(whole.clone()).into());
             }
-        } else if is_one_sided && self.loads(RowRole::Premise, whole)? {
+        } else if is_one_sided && self.loads(Role::Premise, whole)? {
             return Err(Stop::NoBadRow(whole.clone()).into());
         }
         match (&passes[..], self.options.rows) {
@@ -302,14 +302,14 @@ impl Procedure<'_> {
                     singles.push(Fragment::only(0..0));
                 }
                 for alone in &singles {
-                    if self.loads(RowRole::Premise, alone)? {
-                        return self.repeat(RowRole::Premise, alone, true);
+                    if self.loads(Role::Premise, alone)? {
+                        return self.repeat(Role::Premise, alone, true);
                     }
                 }
                 if singles.is_empty() { Ok(()) } else { self.give_up(&singles, whole) }
             }
             // The good run of a proof holds these rows again.
-            ([only], _) if !self.options.prove => self.repeat(RowRole::Premise, only, true),
+            ([only], _) if !self.options.prove => self.repeat(Role::Premise, only, true),
             _ => Ok(()),
         }
     }
@@ -335,9 +335,9 @@ impl Procedure<'_> {
             blame = self.prove(blame, whole)?;
         }
         if self.options.confirm {
-            self.repeat(RowRole::Confirm, &blame.failing, false)?;
+            self.repeat(Role::Confirm, &blame.failing, false)?;
             if self.has_rows(&blame.before) {
-                self.repeat(RowRole::Confirm, &blame.before, true)?;
+                self.repeat(Role::Confirm, &blame.before, true)?;
             }
         }
         Ok(self.name(blame))

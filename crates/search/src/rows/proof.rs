@@ -1,6 +1,6 @@
 //! The checks of a row before it is blamed.
 
-use firstbad_results::{Check, Checks, RowRole};
+use firstbad_results::{Check, Checks, Role};
 
 use super::fragment::Fragment;
 use super::heard::Sought;
@@ -60,7 +60,7 @@ impl Procedure<'_> {
         let passed = passed.cloned();
         if passed.is_none() && self.runs.due(&blame.failing) == Due::Witness {
             // A sound loader may reject a file without rows, so only a pass says something.
-            self.tries(RowRole::Confirm, &blame.before)?;
+            self.tries(Role::Confirm, &blame.before)?;
         }
         let mut is_sound = self.vouch_for(&blame.failing, passed.as_ref().map(|it| (it, true)))?;
         // Under a pattern, a loader that has broken down makes every fragment good.
@@ -89,7 +89,7 @@ impl Procedure<'_> {
                 (Due::Witness, Some(witness)) => witness,
                 _ => return Ok(false),
             };
-            match self.tries(RowRole::Confirm, fragment)? {
+            match self.tries(Role::Confirm, fragment)? {
                 Verdict::Unknown => return Ok(false),
                 verdict if (verdict == Verdict::Good) == expected => {}
                 _ => {
@@ -110,7 +110,7 @@ impl Procedure<'_> {
         let Some(at_first) = at_first.filter(|_| differs && !self.options.has_pattern) else {
             return Ok(());
         };
-        self.repeat(RowRole::Confirm, whole, false)?;
+        self.repeat(Role::Confirm, whole, false)?;
         match self.runs.failure(whole).map(|now| now.likeness(&at_first, &self.runs.passes)) {
             Some(Likeness::Same) | None => Ok(()),
             Some(_) => Err(Stop::Changed(whole.clone()).into()),
@@ -169,7 +169,7 @@ impl Procedure<'_> {
     /// Halves the rows after `good`, with every other failure than the one `sought` for a pass.
     pub(super) fn seek(&mut self, sought: Sought, good: usize) -> Step<Halving> {
         let (fixed, start) = (sought.whole.fixed, sought.whole.run.start);
-        let mut search = Halving::prefixes(RowRole::Search, fixed, start, self.options.rows);
+        let mut search = Halving::prefixes(Role::Search, fixed, start, self.options.rows);
         search.good = good.min(search.bad - 1);
         self.recall(&mut search, Some(&sought));
         self.stage(&mut search, Some(&sought)).map(|()| search)

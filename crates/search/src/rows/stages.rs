@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use firstbad_results::RowRole;
+use firstbad_results::Role;
 
 use super::fragment::{Fragment, Probe, SetId};
 use super::pieces::{end_of, is_row, rows_before};
@@ -25,7 +25,7 @@ pub enum Plan {
 /// Finds the first row at which a growing fragment fails. Neither end is ever asked.
 #[derive(Clone, Debug, Default)]
 pub struct Halving {
-    role: RowRole,
+    role: Role,
     fixed: SetId,
     /// The piece at which every prefix starts.
     start: usize,
@@ -45,12 +45,12 @@ pub struct Halving {
 }
 
 impl Halving {
-    pub fn prefixes(role: RowRole, fixed: SetId, start: usize, last_row: usize) -> Self {
+    pub fn prefixes(role: Role, fixed: SetId, start: usize, last_row: usize) -> Self {
         Self { role, fixed, start, good: rows_before(start), bad: last_row, ..Self::default() }
     }
 
     pub fn windows(start: usize, last_row: usize) -> Self {
-        let prefixes = Self::prefixes(RowRole::Search, SetId::default(), start, last_row);
+        let prefixes = Self::prefixes(Role::Search, SetId::default(), start, last_row);
         Self { is_windowed: true, ..prefixes }
     }
 
@@ -131,7 +131,7 @@ impl Search for Halving {
         let sides: Vec<_> = sides.filter(|&row| self.is_open(row)).collect();
         let (role, mut rows) = match (&self.plan, &sides[..]) {
             (Plan::Halves, []) => (self.role, self.cuts(running, free)),
-            (Plan::Halves, _) => (RowRole::Confirm, sides),
+            (Plan::Halves, _) => (Role::Confirm, sides),
             (Plan::Steps(rows), _) => (self.role, rows.clone()),
             (Plan::Leads(rows), _) => {
                 let leads = rows.iter().filter(|&&row| self.good < row && row <= self.bad);
@@ -164,7 +164,7 @@ impl Search for Halving {
 
     fn matters(&self, probe: &Probe) -> bool {
         let end = probe.fragment.run.end;
-        (probe.role == self.role || probe.role == RowRole::Confirm && self.guess.is_some())
+        (probe.role == self.role || probe.role == Role::Confirm && self.guess.is_some())
             && self.contradiction.is_none()
             && self.owns(&probe.fragment)
             && !is_row(end)

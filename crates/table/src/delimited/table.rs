@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::io;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use firstbad_search::rows::pieces::{Pieces, end_of, is_row, rows_before};
+use firstbad_verdict::lock;
 
 use super::scanner::{Record, Scanner};
 use super::{Dialect, Layout};
@@ -78,7 +79,7 @@ impl<S: Source> Table<S> {
 
     /// Where a piece begins (see [`Pieces`]). The one after the last begins at the footer.
     pub fn place(&self, piece: usize) -> io::Result<Place> {
-        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.known);
         if let Some(place) = known.get(&piece) {
             return Ok(*place);
         }

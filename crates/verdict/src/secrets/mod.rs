@@ -4,11 +4,13 @@ mod names;
 mod spellings;
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use aho_corasick::AhoCorasick;
 
 use self::spellings::{credentials, is_plain, may_be_secret, offset_in};
+
+use crate::lock;
 
 const MASK: &str = "***";
 /// A shorter value would be found where it is no secret.
@@ -47,13 +49,9 @@ impl Default for Secrets {
 }
 
 impl Secrets {
-    fn known(&self) -> MutexGuard<'_, Known> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// A test may print a value of several lines in another layout, so each line counts too.
     fn add(&self, value: &str) {
-        let mut known = self.known();
+        let mut known = lock(&self.0);
         let lines = value.lines().map(str::trim).filter(|it| it.len() >= 2 * SHORTEST_VALUE);
         for value in
             lines.chain([value]).filter(|it| it.len() >= SHORTEST_VALUE && !it.contains(MASK))
@@ -115,7 +113,7 @@ impl Secrets {
         let spelled = credentials(text, kind == Text::Code).into_iter();
         let mut spans =
             Vec::from_iter(spelled.map(|it| (offset_in(text, it), offset_in(text, it) + it.len())));
-        let known = &mut *self.known();
+        let known = &mut *lock(&self.0);
         if known.finder.is_none() && !known.values.is_empty() {
             known.finder = AhoCorasick::new(&known.values).ok();
         }
