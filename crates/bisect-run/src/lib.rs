@@ -112,7 +112,7 @@ pub fn run_with(
         hints.files_to_copy = subject.tester.files_to_copy();
     }
     let settings = Settings { lazy_ends: options.lazy_ends, ..subject.settings() };
-    let witness = result::witness(&conclusion, records).map(|at| (at, records[at].failure.clone()));
+    let witness = result::witness(&conclusion, records).map(|at| (at, ledger.shown(&records[at])));
     Ok(Outcome { witness, hints, ..workspace.finish(result, settings, finish) })
 }
 

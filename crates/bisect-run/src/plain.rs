@@ -19,6 +19,7 @@ pub fn search<'a>(
     options: &Options,
 ) -> (Conclusion, Result<Finish>) {
     let (history, mut search) = (subject.history, start(subject.history, options));
+    engine.ledger.compares_failures = options.testbed.judge.proves() && compares_failures(options);
     for run in guide::recall(subject, &mut engine.ledger) {
         search.recall(run.probe, run.observation());
     }

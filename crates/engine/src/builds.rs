@@ -85,7 +85,7 @@ impl<'a> HistorySubject<'a> {
         // A merge base may well be too old for the judge.
         let is_end = graph.is_end(build) && !graph.bases().contains(&build);
         Version {
-            name: history.name(build),
+            name: history.real_name(build),
             label: history.short_name(build),
             is_newer_end: is_end.then(|| build == graph.bad_end()),
             number: Some(build),
@@ -94,7 +94,7 @@ impl<'a> HistorySubject<'a> {
 
     /// What `{}` stands for; `None` if the build is missing.
     pub(crate) fn path(&self, slot: &Slot, build: usize) -> Option<PathBuf> {
-        let name = self.history.name(build);
+        let name = self.history.real_name(build);
         match (&self.history.source, slot.root()) {
             (_, Some(root)) => Some(root.to_owned()),
             (Source::Directory(directory), _) => {
@@ -144,16 +144,12 @@ impl Subject for HistorySubject<'_> {
         lock(&self.subjects).entry(build).or_insert_with(subject).clone()
     }
 
-    /// Names that hold secrets may differ in nothing else, so those are stored with their numbers.
     fn key(&self, &build: &usize) -> String {
-        let shown = self.workspace.events.clean(self.history.name(build));
-        if shown == self.history.name(build) { shown } else { format!("{shown} #{build}") }
+        self.history.name(build).to_owned()
     }
 
     fn probe_of(&self, key: &str) -> Option<usize> {
-        let numbered = key.rsplit_once(" #").and_then(|(_, number)| number.parse().ok());
-        let numbered = numbered.filter(|build| self.history.graph.builds().contains(build));
-        self.history.number(key).or_else(|| numbered.filter(|build| self.key(build) == key))
+        self.history.number(key)
     }
 
     fn identity(&self) -> Result<Identity> {

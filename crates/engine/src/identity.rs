@@ -18,7 +18,7 @@ const SAMPLE_BYTES: u64 = 1 << 20;
 
 pub fn add_history(identity: &mut Identity, history: &History, judge: &Judge) -> Result<()> {
     let graph = &history.graph;
-    let names = || graph.builds().map(|build| history.name(build));
+    let names = || graph.builds().map(|build| history.real_name(build));
     match &history.source {
         Source::Git(git) => {
             let mut older: Vec<_> = graph.good_ends().map(|end| history.name(end)).collect();

@@ -14,6 +14,12 @@ pub struct Judged {
     /// The end of the probe's output.
     #[serde(default)]
     pub output: String,
+    /// What searches read in its place. It may hold credentials, so it is neither shown nor stored.
+    #[serde(skip)]
+    pub printed: String,
+    /// The masks in `output` cover words that may tell this failure from another.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hides_words: bool,
     #[serde(default)]
     pub ending: Ending,
     /// The number that a metric took.
@@ -56,6 +62,7 @@ impl Judged {
             stages: report.setup_seconds.map(|setup| [setup, report.seconds]),
             ending,
             output: report.seen.tail.clone(),
+            printed: report.seen.printed.clone(),
             timed_out: report.stage == Stage::Command && ending == Ending::TimedOut,
             ..Self::new(verdict, reason)
         }

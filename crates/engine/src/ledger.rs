@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use firstbad_search::failure::{Failure, Passes};
 use firstbad_search::{Observation, Search, Timing};
+use firstbad_verdict::secrets::Text;
 use firstbad_verdict::text::inline;
 use firstbad_verdict::{Event, Events, Result, RunVerdict, Verdict};
 
@@ -45,6 +46,7 @@ pub struct Record<Probe> {
     pub verdict: RunVerdict,
     /// Of a probe that was cancelled or aborted, only the `reason` means anything.
     pub judged: Judged,
+    /// For searches alone. What is shown comes from [`Ledger::shown`].
     pub failure: Arc<Failure>,
     pub seconds: f64,
     /// What the search had left, and where, once this probe was over.
@@ -82,7 +84,7 @@ impl<Probe> Record<Probe> {
 
     /// The one place where a run's output is read. `name` is the probe's.
     fn take(&mut self, judged: Judged, name: &str) {
-        self.failure = Failure::read(judged.ending, &judged.output, name).into();
+        self.failure = Failure::read(judged.ending, &judged.printed, name).into();
         (self.verdict, self.judged) = (judged.verdict.into(), judged);
     }
 }
@@ -97,6 +99,8 @@ pub struct Ledger<'a, S: Subject> {
     pub keeps_output: bool,
     /// Whether `good` only means that a probe gave a number.
     pub only_measures: bool,
+    /// Whether the search compares failures, and so must run one again whose stored words are masked.
+    pub compares_failures: bool,
     options: RunOptions,
     subject: &'a S,
     events: Events,
@@ -115,6 +119,7 @@ impl<'a, S: Subject> Ledger<'a, S> {
             max_probes: options.max_probes.unwrap_or(usize::MAX),
             keeps_output: true,
             only_measures: false,
+            compares_failures: false,
             options: options.clone(),
             subject,
             events: events.clone(),
@@ -137,7 +142,9 @@ impl<'a, S: Subject> Ledger<'a, S> {
     /// Begins anew, without the runs so far and without the memory's.
     pub fn start_over(&mut self) -> Result<()> {
         self.options.memory.iter_mut().for_each(|memory| memory.is_fresh = true);
-        *self = Self::open(self.subject, &self.options, &self.events)?;
+        let compares_failures = self.compares_failures;
+        *self =
+            Self { compares_failures, ..Self::open(self.subject, &self.options, &self.events)? };
         Ok(())
     }
 
@@ -170,12 +177,18 @@ impl<'a, S: Subject> Ledger<'a, S> {
         passes
     }
 
+    /// What a run said, without its credentials.
+    pub fn shown(&self, record: &Record<S::Probe>) -> Failure {
+        let output = self.events.secrets.clean(&record.judged.output, Text::Output);
+        Failure::read(record.judged.ending, &output, &self.subject.key(&record.probe))
+    }
+
     /// The reason of each run, with the line that best tells its failure from the other's.
     pub fn contrast(&self, [one, other]: [&Record<S::Probe>; 2]) -> [String; 2] {
         let passes = self.passes();
         [(one, other), (other, one)].map(|(own, other)| {
-            let line = own.failure.line_beside(&other.failure, &passes);
-            let line = line.map(|line| {
+            let [said, other] = [own, other].map(|record| self.shown(record));
+            let line = said.line_beside(&other, &passes).map(|line| {
                 String::from_iter(": ".chars().chain(line.chars().take(HEADLINE_CHARS)))
             });
             own.judged.reason.clone() + &line.unwrap_or_default()
@@ -260,7 +273,8 @@ impl<'a, S: Subject> Ledger<'a, S> {
     }
 
     fn reuse_as(&mut self, search: &mut SearchOn<S>, probe: &S::Probe, key: &str) -> bool {
-        let Some(entry) = self.store.take(key) else { return false };
+        let is_of_use = |entry: &Entry| !(self.compares_failures && entry.judged.hides_words);
+        let Some(entry) = self.store.take(key, is_of_use) else { return false };
         let (place, record) = (self.records.len(), self.begin(probe.clone()));
         let Entry { tick, overlaps, sitting, .. } = entry;
         let began = (tick - 1).saturating_sub(overlaps);
@@ -342,6 +356,11 @@ impl<'a, S: Subject> Ledger<'a, S> {
 
     fn entry_of(&self, record: &Record<S::Probe>, mut judged: Judged) -> Entry {
         judged.reason = self.events.clean(judged.reason);
+        if !judged.is_pass() && judged.printed != judged.output {
+            let [printed, stored] =
+                [&judged.printed, &judged.output].map(|it| Failure::of_output(it));
+            judged.hides_words = !stored.reads_as(&printed);
+        }
         let (probe, seconds, sitting) =
             (self.subject.key(&record.probe), record.seconds, self.store.sitting);
         let timeout = self.options.timeout.map(|timeout| timeout.as_secs_f64());
@@ -351,7 +370,9 @@ impl<'a, S: Subject> Ledger<'a, S> {
     /// Tells the search, completes the record, and tells the listener.
     pub(crate) fn close(&mut self, search: &mut SearchOn<S>, place: usize, judged: Option<Judged>) {
         if let Some(mut judged) = judged {
-            judged.output = if self.keeps_output { judged.output } else { String::new() };
+            if !self.keeps_output {
+                (judged.output, judged.printed) = Default::default();
+            }
             let name = self.subject.key(&self.records[place].probe);
             self.records[place].take(judged, &name);
             self.tell(search, place);

@@ -2,6 +2,7 @@
 
 use firstbad_cli::{Request, console};
 use firstbad_results::Stored;
+use firstbad_verdict::secrets::MASK;
 use firstbad_verdict::{Exit, Result};
 
 use crate::Outcome;
@@ -24,6 +25,9 @@ impl<R: Stored, H> Outcome<R, H> {
         particulars.into_iter().for_each(console::note);
         if !offers.is_empty() {
             console::note(format!("\n{}", offers.join("\n")));
+        }
+        if offers.iter().any(|offer| offer.contains(MASK)) {
+            console::note(format!("Put back what {MASK} stands for before you run that."));
         }
     }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use firstbad_process::{OutputFile, Scratch, signals};
 use firstbad_results::{FORMAT, Origin, Settings, Stored};
@@ -22,7 +22,7 @@ pub struct Outcome<R, Hints = ()> {
     /// An error is why the status is `aborted`.
     pub finish: Result<Finish>,
     /// The place of the run that says most about the result, and what that said.
-    pub witness: Option<(usize, Arc<Failure>)>,
+    pub witness: Option<(usize, Failure)>,
     /// The files that were written, each with its flag.
     pub written: Vec<(&'static str, PathBuf)>,
     pub hints: Hints,

@@ -35,7 +35,10 @@ pub struct History {
 
     /// The directory, list or repository, as it was named.
     given: PathBuf,
+    /// As they are shown and stored.
     names: Vec<String>,
+    /// The real names of those that hold a credential.
+    masked: HashMap<usize, String>,
     numbers: OnceLock<HashMap<String, usize>>,
 }
 
@@ -47,7 +50,7 @@ impl History {
             let line = if options.looks_back { Graph::open_line } else { Graph::line };
             Ok((source, line(names.len()), names))
         };
-        let (given, (source, graph, names)) = match builds {
+        let (given, (source, graph, mut names)) = match builds {
             Builds::Directory(path) => {
                 (path, in_line(Source::Directory(path.clone()), line::entries(path, events)?)?)
             }
@@ -60,13 +63,20 @@ impl History {
                 (&git.repository, (Source::Git(Box::new(history)), graph, names))
             }
         };
+        let is_git = matches!(source, Source::Git(_));
+        let masked = if is_git { HashMap::new() } else { line::mask(&mut names, events) };
         let (given, direction) = (given.clone(), options.direction);
-        Ok(Self { graph, source, direction, given, names, numbers: OnceLock::new() })
+        Ok(Self { graph, source, direction, given, names, masked, numbers: OnceLock::new() })
     }
 
     /// The entry's name, the list's line, or the full commit id.
     pub fn name(&self, build: usize) -> &str {
         &self.names[build]
+    }
+
+    /// The same with its credentials, for a probe.
+    pub fn real_name(&self, build: usize) -> &str {
+        self.masked.get(&build).unwrap_or(&self.names[build])
     }
 
     pub fn names(&self, builds: impl IntoIterator<Item = usize>) -> Vec<String> {
@@ -80,13 +90,16 @@ impl History {
 
     /// The build with exactly this name.
     pub fn number(&self, name: &str) -> Option<usize> {
-        let numbers = || self.names.iter().cloned().zip(0..).collect();
+        let real = self.masked.iter().map(|(build, name)| (name.clone(), *build));
+        let numbers = || self.names.iter().cloned().zip(0..).chain(real).collect();
         self.numbers.get_or_init(numbers).get(name).copied()
     }
 
     /// The build that the user means by the value of `flag`: in git, any revision.
     pub fn build_named(&self, flag: &str, typed: &str) -> Result<usize> {
-        let Some(git) = self.git() else { return line::find(&self.names, flag, typed) };
+        let Some(git) = self.git() else {
+            return self.number(typed).map_or_else(|| line::find(&self.names, flag, typed), Ok);
+        };
         let id = git.repository.commit(flag, typed)?;
         let build = self.graph.builds().find(|&build| self.names[build] == id);
         build.ok_or(HistoryError::OutsideRange { flag: flag.into(), typed: typed.into() }.into())
@@ -105,9 +118,9 @@ impl History {
     pub fn inputs(&self) -> Vec<PathBuf> {
         match &self.source {
             Source::Directory(directory) => {
-                let builds = self.names.iter().map(|name| directory.join(name));
+                let builds = self.graph.builds().map(|build| directory.join(self.real_name(build)));
                 // Among builds that are files, a new file would become a build.
-                let of_files = directory.join(&self.names[0]).is_file();
+                let of_files = directory.join(self.real_name(0)).is_file();
                 builds.chain(of_files.then(|| directory.clone())).collect()
             }
             Source::List(file) => Vec::from_iter(file.clone()),

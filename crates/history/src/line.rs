@@ -1,5 +1,6 @@
 //! Histories without merges: a directory's entries, or a list's lines.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
@@ -71,4 +72,14 @@ pub fn between_ends(names: Vec<String>, options: &Options) -> Result<Vec<String>
         return Err(HistoryError::OutOfOrder { direction: options.direction, older, newer }.into());
     }
     Ok(names.into_iter().take(newer + 1).skip(older).collect())
+}
+
+/// Masks the credentials in `names`, and gives those names as they were. Two may differ in nothing
+/// else, so each gets its number.
+pub fn mask(names: &mut [String], events: &Events) -> HashMap<usize, String> {
+    let masked = |(build, name): (usize, &mut String)| {
+        let shown = Some(events.clean(&name)).filter(|shown| shown != name)?;
+        Some((build, std::mem::replace(name, format!("{shown} #{}", build + 1))))
+    };
+    names.iter_mut().enumerate().filter_map(masked).collect()
 }

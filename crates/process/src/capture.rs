@@ -6,7 +6,6 @@ use std::io::Write;
 use std::path::Path;
 
 use firstbad_search::failure::abridge;
-use firstbad_verdict::secrets::Text;
 use firstbad_verdict::{Event, Events, IoContext, Result};
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
@@ -34,6 +33,8 @@ pub struct Watch {
 pub struct Seen {
     /// The end of stdout and stderr together, after the last complaints before it; cleaned.
     pub tail: String,
+    /// The same for comparing failures, with what only looks like a credential left in.
+    pub printed: String,
     pub matched: bool,
     /// The first group of the metric's last match.
     pub number: Option<String>,
@@ -98,7 +99,8 @@ impl<'a> Capture<'a> {
         }
         // Before it is cut, which could leave half of a secret.
         let tail = String::from_utf8_lossy(self.tail.make_contiguous());
-        Seen { tail: abridge(&self.events.secrets.clean(&tail, Text::Output)), ..self.watcher.seen }
+        let [printed, tail] = self.events.secrets.compared_and_cleaned(&tail);
+        Seen { printed: abridge(&printed), tail: abridge(&tail), ..self.watcher.seen }
     }
 }
 

@@ -40,6 +40,7 @@ fn clean(value: &mut Value, key: &str, secrets: &Secrets, has_hunks: bool) {
         "output" | "error" | "failure_without" | "setup" => Text::Output,
         "diff" => Text::Code,
         "text" if has_hunks => Text::Code,
+        "text" | "value" => Text::Output,
         _ => Text::Name,
     };
     match value {

@@ -34,7 +34,8 @@ pub fn group(runs: &Runs, findings: &Findings) -> Result<Vec<FailureKind>> {
         let place = *places.entry(of(runs, &blame.failing, &[blame.row])?).or_insert(kinds.len());
         if place == kinds.len() {
             let run = runs.run_of(&blame.failing, RunVerdict::Bad);
-            let mut error = runs.failure_of(&blame.failing).telling_lines().join("\n");
+            let said = run.map(|run| runs.ledger.shown(run)).unwrap_or_default();
+            let mut error = said.telling_lines().join("\n");
             error.extend(run.filter(|_| error.is_empty()).map(|run| &*run.judged.reason));
             let moved_line = run.and_then(|run| moved_line(runs.subject, run));
             kinds.push(FailureKind { error, moved_line, rows: Vec::new() });

@@ -114,7 +114,8 @@ fn search(
     files: &Files,
     mut result: RowResult,
 ) -> Result<Outcome> {
-    let engine = Engine::start(workspace, subject)?;
+    let mut engine = Engine::start(workspace, subject)?;
+    engine.ledger.compares_failures = !subject.has_pattern();
     let (table, mut wanted) = (&subject.table, subject.options.implied_search());
     (wanted.rows, wanted.first_after_blank) = (table.rows(), table.about.first_after_blank);
     wanted.has_frame = table.about.title_lines.is_none() || !table.about.other_tables.is_empty();
@@ -152,7 +153,7 @@ fn search(
         extension: table.extension(),
     };
     let place = |run| runs.ledger.records.iter().position(|it| std::ptr::eq(it, run));
-    let witness = witness.and_then(|run| Some((place(run)?, run.failure.clone())));
+    let witness = witness.and_then(|run| Some((place(run)?, runs.ledger.shown(run))));
     let finish =
         if let Some(Stop::Aborted(error)) = findings.stop { Err(error) } else { Ok(Finish::Done) };
     Ok(Outcome { witness, written, hints, ..workspace.finish(result, settings, finish) })

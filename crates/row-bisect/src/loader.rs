@@ -4,7 +4,7 @@ use firstbad_engine::Engine;
 use firstbad_search::rows::pieces::piece_of;
 use firstbad_search::rows::{Fragment, Loader, Probe};
 use firstbad_search::{Search, Watched};
-use firstbad_verdict::Result;
+use firstbad_verdict::{Result, RunVerdict};
 
 use crate::pace::Pace;
 use crate::runs::Runs;
@@ -34,7 +34,8 @@ impl Loader for Loading<'_> {
 
     fn quotes(&self, failed: &Fragment, row: usize) -> Result<bool> {
         let runs = self.runs();
-        let said = runs.error_of(failed).lines().last().unwrap_or_default();
+        let printed = runs.run_of(failed, RunVerdict::Bad).map_or("", |run| &run.judged.printed);
+        let said = printed.trim_end().lines().last().unwrap_or_default();
         let (text, cells) =
             (self.subject.table.text(piece_of(row))?, cells::values(self.subject, row)?);
         // Something short, such as a number, may be in the error by chance.

@@ -6,7 +6,7 @@ use firstbad_search::failure::Ending;
 use firstbad_search::proof::Ruling;
 use firstbad_search::rows::pieces::{piece_of, rows_in};
 use firstbad_search::rows::{Blame, Findings, Fragment, Options, Probe, Stop};
-use firstbad_table::Place;
+use firstbad_table::{Cell, Place};
 use firstbad_verdict::{Result, RunVerdict};
 use firstbad_words::rows::{Around, Cause, reason};
 
@@ -18,6 +18,9 @@ pub fn culprits(runs: &Runs, findings: &Findings) -> Result<Vec<Culprit>> {
         let (piece, table) = (blame.pieces().end - 1, &runs.subject.table);
         let ((Place { line, offset }, part), text) = (table.place(piece)?, table.text(piece)?);
         let part = part.map(|part| part.display().to_string());
+        for Cell { name, value, .. } in table.cells(blame.row).ok().flatten().unwrap_or_default() {
+            runs.subject.events.secrets.learn_cell(&name, &value.unwrap_or_default());
+        }
         let error = runs.error_of(&blame.failing).to_owned();
         Ok(Culprit { row: blame.row, part, line, offset, text, error })
     };

@@ -105,8 +105,8 @@ fn doubt(runs: &Runs, doubt: &Doubt) -> Option<RowWarning> {
 fn failed_otherwise(runs: &Runs, fragment: &Fragment, name: &'static str) {
     let run = runs.run_of(fragment, RunVerdict::Good);
     if let Some(run) = run.filter(|run| run.judged.failed_otherwise) {
-        let last_line = run.failure.headline().unwrap_or(&run.judged.reason);
-        runs.subject.events.warn(RowWarning::FailedOtherwise { name, last_line: last_line.into() });
+        let last_line = runs.ledger.shown(run).headline().unwrap_or(&run.judged.reason).to_owned();
+        runs.subject.events.warn(RowWarning::FailedOtherwise { name, last_line });
     }
 }
 

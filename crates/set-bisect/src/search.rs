@@ -112,7 +112,7 @@ impl<'a> Search<'a> {
             let ran_out_of_probes = matches!(finish, Ok(Finish::OutOfProbes));
             warnings(found, &result, ran_out_of_probes).into_iter().for_each(|it| events.warn(it));
         }
-        let witness = witness.map(|place| (place, ledger.records[place].failure.clone()));
+        let witness = witness.map(|place| (place, ledger.shown(&ledger.records[place])));
         let settings = subject.tester.settings(self.has_stdin);
         Ok(Outcome { witness, written, ..workspace.finish(result, settings, finish) })
     }
@@ -126,6 +126,7 @@ impl<'a> Search<'a> {
         let Options { ref judge, ref probes, confirm, repeat_seconds, .. } = *self.options;
         let (jobs, prove) = (probes.jobs(), judge.proves());
         let compares_failures = prove && judge.takes_any_failure();
+        engine.ledger.compares_failures = compares_failures;
         loop {
             let doubts_the_past = engine.ledger.resume();
             let wanted = sets::Options {

@@ -47,6 +47,10 @@ fn credentials_are_masked_in_their_common_spellings() {
         Driver=x;PWD={«a;b»};UID=sa
         run --access-token «abc» --Password=«abc» --api-key "«a b»" -Ddb.password=«abc» --user bob
         mysql -uroot -p«abc» shop; sshpass -p «abc» ssh -p 22 host
+        Command '['psql', '--password', '«abc»', '--token', '-v']' returned 1
+        dial bob:«abc»@tcp(db:3306)/shop {"url":"https:\/\/bob:«abc»@db\/x"}
+        {"name":"DB_PASSWORD","value":"«abc»"} SSHPASS=«abc» GITHUB_PAT=«abc»
+        jdbc:oracle:thin:bob/«abc»@db
         CREATE ROLE bob PASSWORD '«a b»';
         pushed with «ghp_0123456789abcdefghijklmnopqrstuvwxyz». Then «AKIAABCDEFGHIJKLMNOP»
         «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» has expired"#;
@@ -54,6 +58,7 @@ fn credentials_are_masked_in_their_common_spellings() {
     assert_cleans(&Secrets::default(), Text::Output, &texts);
     let key = "-----BEGIN RSA PRIVATE KEY-----\n«MIIE\nowIB»\n-----END RSA PRIVATE KEY-----";
     assert_cleans(&Secrets::default(), Text::Output, key);
+    assert_cleans(&Secrets::default(), Text::Output, "password: |\n  «a b»\nuser: bob");
 }
 
 #[test]
@@ -67,7 +72,11 @@ fn what_tells_one_failure_from_another_stays() {
         KeyError: 'password'
         FAILED tests/test_auth.py::test_password - assert token == 'abc'
         test_token: FAILED
-        --- PASS: TestLogin
+        --- PASS: TestLogin, PASS=12 FAIL=3
+        token = lexer.next()
+        def login(user: str, password: str) -> None:
+        t.py::test_lex[token=minus] example.org/o/secret:nightly ['password', 'email']
+        run --credentials Cargo.toml
         duplicate key: 17, primary_key=True, sort_key=name, max_tokens=5, token_count=5
         Access denied for user 'bob' (using password: YES)
         password = None; API_TOKEN=$API_TOKEN; --token={name}; PWD=/home/bob
@@ -91,7 +100,7 @@ fn a_known_value_is_masked_wherever_it_turns_up() {
     for harmless in ["EDITOR=nano-editor", "USE_TOKEN=always", "API_KEY=1"] {
         secrets.learn_setting(harmless);
     }
-    let output = "/bot«4f9Qz7Lm»/send, «two; words», «Zq81xw», open «sesame», sesames\n\n\
+    let output = "/bot«4f9Qz7Lm»/send, «two; words», «Zq81xw», «two%3B%20words», open «sesame», sesames test_sesame\n\n\
                   «the second long line»\n\nnano-editor always 1";
     assert_cleans(&secrets, Text::Output, output);
     assert_cleans(&secrets, Text::Name, "tests/sesame.py «4f9Qz7Lm» token=«abc»");

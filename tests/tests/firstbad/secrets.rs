@@ -88,9 +88,65 @@ fn builds_whose_names_hold_a_secret_are_still_reused_from_a_journal() {
     let search = "bisect-run --list builds --journal journal --out result.json -- sh -c './test ${0##*/}' {} 2>said";
     sandbox.ok(&format!("{search}; {search}"));
     let result = sandbox.json("result.json");
-    assert_eq!(result["first_bad"], "https://ci:***@example.org/5");
+    assert_eq!(result["first_bad"], "https://ci:***@example.org/5 #5");
     assert_eq!(result["reused"], result["probe_count"]);
     assert_eq!(leaks(&sandbox, "said journal result.json"), "");
+}
+
+#[test]
+fn builds_that_differ_only_in_a_secret_stay_apart() {
+    let sandbox = builds("true");
+    sandbox.ok("sed -i 's#^#https://example.org/?token=MADEUP#' builds");
+    let test = "sh -c './test ${0##*UP}' {}";
+    let found = sandbox.ok(&format!("firstbad build builds -- {test}"));
+    assert_eq!(found, "https://example.org/?token=*** #5");
+    sandbox.ok(&format!(
+        "firstbad report >issue.md; verify --list builds --boundary '{found}' -- {test}"
+    ));
+    sandbox.sh(&format!("verify --list builds --boundary 9 -- {test} 2>said")).exits(128);
+    assert_eq!(leaks(&sandbox, "issue.md said"), "");
+}
+
+#[test]
+fn failures_that_differ_only_in_a_masked_word_stay_apart_also_after_a_resume() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("seq 20 >builds; printf '%s\\n' a b c d e f >items");
+    let failing = r#"echo "Error: bad token: $word"; exit 1"#;
+    let words = "case $1 in [6-9]|10) word=RPAREN;; 1[4-9]|20) word=COMMA;; *) exit;; esac";
+    sandbox.script("test", &format!("{words}; {failing}"));
+    for most in [2, 4, 6, 8] {
+        let search = format!("bisect-run --list builds --journal journal-{most}");
+        sandbox.sh(&format!("{search} --max-probes {most} -- ./test {{}}"));
+        assert_eq!(sandbox.sh(&format!("{search} -- ./test {{}}")).json()["first_bad"], "14");
+        assert!(!sandbox.read(&format!("journal-{most}")).contains("COMMA"));
+    }
+    let words =
+        "if grep -q e $1; then word=COMMA; elif grep -q b $1; then word=PLUS; else exit 0; fi";
+    sandbox.script("test", &format!("{words}; {failing}"));
+    assert_eq!(sandbox.ok("firstbad item items -- ./test {}"), "e");
+}
+
+#[test]
+fn a_failure_that_prints_a_variable_or_a_random_token_is_reused_from_a_journal() {
+    let sandbox = builds("echo \"Error: $DB_PASSWORD is refused, and token=f00d$$a1b2c3 too\"");
+    let search = "DB_PASSWORD=MADEUP-words bisect-run --list builds --journal journal -- ./test {}";
+    sandbox.ok(search);
+    let again = sandbox.sh(search).json();
+    assert_eq!(again["reused"], again["probe_count"]);
+}
+
+#[test]
+fn a_masked_value_still_leads_to_its_row_and_a_secret_cell_is_not_shown() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("{ echo id,token; seq 200 | sed 's/.*/&,MADEUP&x/'; } >rows.csv");
+    sandbox.script(
+        "load",
+        r#"! grep -q UP150x $1 || { echo "Error: bad token: 'MADE""UP150x'"; exit 1; }"#,
+    );
+    assert_eq!(sandbox.ok("firstbad row rows.csv --out result.json -- ./load {} 2>said"), "150");
+    assert!(sandbox.json("result.json")["probe_count"].as_u64() < Some(8));
+    sandbox.ok("firstbad report >issue.md");
+    assert_eq!(leaks(&sandbox, "said result.json issue.md $state"), "");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex};
 
 use firstbad_verdict::text::{inline, visible};
-use firstbad_verdict::{Verdict, lock};
+use firstbad_verdict::{Events, Verdict, lock};
 use indicatif::{ProgressBar, ProgressStyle};
 
 const BOLD: &str = "1";
@@ -65,7 +65,7 @@ pub(super) fn warning(text: &str) {
 }
 
 pub fn error(text: impl Display) {
-    write(&format!("{} {}\n", paint(RED, "error:"), visible(&text.to_string())));
+    write(&format!("{} {}\n", paint(RED, "error:"), visible(&Events::default().clean(text))));
 }
 
 /// A piece of a probe's own output, under `--verbose`.

@@ -12,12 +12,11 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::ops::Range;
 
-use firstbad_verdict::secrets::Text;
 use firstbad_verdict::{Events, Result};
 
 use self::backlog::Backlog;
-use crate::RunOptions;
 use crate::messages::EngineWarning;
+use crate::{Judged, RunOptions};
 pub use entry::Entry;
 pub use identity::Identity;
 pub use journal::Journal;
@@ -81,14 +80,16 @@ impl Store {
         entries.into_iter().flatten().map(|entry| self.cleaned(entry)).collect()
     }
 
-    /// Uses up the journal's oldest entry for the probe of this name.
-    pub fn take(&mut self, name: &str) -> Option<Entry> {
-        self.backlog.take(name).map(|entry| self.cleaned(entry))
+    /// Uses up the journal's oldest entry for the probe of this name that `is_of_use`.
+    pub fn take(&mut self, name: &str, is_of_use: impl Fn(&Entry) -> bool) -> Option<Entry> {
+        let entry = std::iter::from_fn(|| self.backlog.take(name)).find(is_of_use)?;
+        Some(self.cleaned(entry))
     }
 
-    /// It may have been stored as it was printed, and must compare with a new run.
+    /// It may have been stored as it was printed.
     fn cleaned(&self, mut entry: Entry) -> Entry {
-        entry.judged.output = self.events.secrets.clean(&entry.judged.output, Text::Output);
+        let Judged { printed, output, .. } = &mut entry.judged;
+        [*printed, *output] = self.events.secrets.compared_and_cleaned(output);
         entry
     }
 

@@ -131,6 +131,14 @@ impl Failure {
         })
     }
 
+    /// Whether no comparison could tell it from `other`.
+    pub fn reads_as(&self, other: &Self) -> bool {
+        let alike =
+            |(a, b): (&Statement, &Statement)| a.words == b.words && a.values() == b.values();
+        self.statements.len() == other.statements.len()
+            && self.statements.iter().zip(&other.statements).all(alike)
+    }
+
     /// What no pass has said. Headings and tallies count only where there is nothing else.
     fn news(&self, passes: &Passes) -> Vec<&Statement> {
         let news = self.statements.iter().filter(|it| !passes.lines.contains(&it.words));

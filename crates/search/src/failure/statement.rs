@@ -56,10 +56,9 @@ impl Statement {
         let numbers = numbers(line).filter(|value| value.parse::<f64>().is_ok());
         let is_whole = self.named.is_empty() && !self.is_clipped;
         let tokens = line.split_whitespace().filter(|token| is_whole && !token.contains('/'));
-        (
-            numbers.collect(),
-            tokens.flat_map(str::chars).filter(char::is_ascii_punctuation).collect(),
-        )
+        // A stored run has a mask where a new one has an id.
+        let marks = tokens.flat_map(|token| token.split("***")).flat_map(str::chars);
+        (numbers.collect(), marks.filter(char::is_ascii_punctuation).collect())
     }
 
     pub fn mentions(&self, name: &str) -> bool {

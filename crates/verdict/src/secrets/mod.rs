@@ -12,7 +12,7 @@ use self::spellings::{credentials, is_plain, may_be_secret, offset_in};
 
 use crate::lock;
 
-const MASK: &str = "***";
+pub const MASK: &str = "***";
 /// A shorter value would be found where it is no secret.
 const SHORTEST_VALUE: usize = 6;
 
@@ -34,6 +34,8 @@ pub struct Secrets(Arc<Mutex<Known>>);
 #[derive(Default)]
 struct Known {
     values: BTreeSet<String>,
+    /// Those of the environment, which are the same in every run.
+    constants: BTreeSet<String>,
     /// Made when it is first needed, since a file of pins may teach a great many values.
     finder: Option<AhoCorasick>,
 }
@@ -44,21 +46,34 @@ impl Default for Secrets {
         for (name, value) in std::env::vars_os() {
             secrets.learn_setting(&format!("{}={}", name.display(), value.display()));
         }
+        let constants = lock(&secrets.0).values.clone();
+        lock(&secrets.0).constants = constants;
         secrets
     }
 }
 
 impl Secrets {
-    /// A test may print a value of several lines in another layout, so each line counts too.
+    /// A test may print a value line by line, or escaped for JSON or a URL, so those count too.
     fn add(&self, value: &str) {
-        let mut known = lock(&self.0);
         let lines = value.lines().map(str::trim).filter(|it| it.len() >= 2 * SHORTEST_VALUE);
-        for value in
-            lines.chain([value]).filter(|it| it.len() >= SHORTEST_VALUE && !it.contains(MASK))
-        {
-            if known.values.insert(value.to_owned()) {
-                known.finder = None;
+        let in_url = String::from_iter(value.bytes().map(|byte| match byte {
+            _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => {
+                char::from(byte).to_string()
             }
+            _ => format!("%{byte:02X}"),
+        }));
+        let (in_json, known) =
+            (value.replace('\\', r"\\").replace('"', r#"\""#), &mut *lock(&self.0));
+        if value.len() >= SHORTEST_VALUE && !value.contains(MASK) && !known.values.contains(value) {
+            known.values.extend(lines.chain([value, &in_url, &in_json]).map(str::to_owned));
+            known.finder = None;
+        }
+    }
+
+    /// Learns from a cell of a row. A column that is only called `KEY` opens nothing.
+    pub fn learn_cell(&self, name: &str, value: &str) {
+        if names::kind_of(name, false).is_some() && may_be_secret(name, value) {
+            self.add(value);
         }
     }
 
@@ -109,6 +124,14 @@ impl Secrets {
         }
     }
 
+    /// Output as searches read it, and as it is recorded. A guess at a credential may be the one word
+    /// that tells two failures apart, so the first has only the environment's values masked.
+    pub fn compared_and_cleaned(&self, output: &str) -> [String; 2] {
+        let output = console::strip_ansi_codes(output).into_owned();
+        let cleaned = self.masked(&output, Text::Output);
+        [lock(&self.0).constants.iter().fold(output, |text, it| text.replace(it, MASK)), cleaned]
+    }
+
     fn masked(&self, text: &str, kind: Text) -> String {
         let spelled = credentials(text, kind == Text::Code).into_iter();
         let mut spans =
@@ -119,8 +142,9 @@ impl Secrets {
         }
         for found in known.finder.iter().flat_map(|finder| finder.find_overlapping_iter(text)) {
             let (start, end) = (found.start(), found.end());
-            let is_inside = text[..start].ends_with(char::is_alphanumeric)
-                || text[end..].starts_with(char::is_alphanumeric);
+            let is_letter = |c: char| c.is_alphanumeric() || c == '_';
+            let is_inside =
+                text[..start].ends_with(is_letter) || text[end..].starts_with(is_letter);
             spans.extend(
                 (!is_plain(&text[start..end]) || kind == Text::Output && !is_inside)
                     .then_some((start, end)),

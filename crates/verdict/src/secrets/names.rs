@@ -1,7 +1,7 @@
 //! Which names say that their value is secret: of a variable, a pin, a flag, a key or a header.
 
-const PASSWORDS: [&str; 4] = ["password", "passwd", "passphrase", "secret"];
-const TOKENS: [&str; 4] = ["token", "apikey", "credential", "credentials"];
+const PASSWORDS: &str = "password passwd passphrase secret sshpass";
+const TOKENS: &str = "token apikey credential credentials";
 /// A name that starts so is a switch, a limit or a tally.
 const SWITCHES: &str = "no ask prompt use with skip has is max min num n";
 /// A name that ends so is only about a secret.
@@ -21,7 +21,7 @@ pub enum Kind {
 /// `is_set` says that the name is given a value with `=`, and so is no word of a sentence.
 pub fn kind_of(name: &str, is_set: bool) -> Option<Kind> {
     let among = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
-    let ends_in = |ends: [&str; 4], word: &str| ends.iter().any(|end| word.ends_with(end));
+    let ends_in = |ends: &str, word: &str| ends.split(' ').any(|end| word.ends_with(end));
     let (words, is_capitals) = (words_of(name), !name.contains(char::is_lowercase));
     let (last, others) = words.split_last()?;
     let is_qualified = others.last().map_or(is_set && is_capitals, |it| !among(PLAIN_KEYS, it));
@@ -30,7 +30,7 @@ pub fn kind_of(name: &str, is_set: bool) -> Option<Kind> {
         _ if others.first().is_some_and(|first| among(SWITCHES, first)) => None,
         "authorization" | "cookie" => Some(Kind::Header),
         _ if ends_in(PASSWORDS, last) => Some(Kind::Password),
-        "key" | "pass" | "pw" => is_qualified.then_some(Kind::Token),
+        "key" | "pass" | "pw" | "pat" => is_qualified.then_some(Kind::Token),
         "auth" | "pwd" => Some(Kind::Token),
         _ if ends_in(TOKENS, last) => Some(Kind::Token),
         // As in `TOKEN_PROD` and `secret_key_base`, but not in `test_token_expiry`.

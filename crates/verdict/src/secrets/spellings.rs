@@ -2,10 +2,13 @@
 //!
 //! Failures are compared after this, so a sentence such as "invalid token: expired" must stay whole.
 
+use std::path::Path;
+
 use super::names::{Kind, kind_of};
 
 const PREFIXES: &str = "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp- xoxa- xapp- sk- sk_live_ \
     sk_test_ rk_live_ whsec_ AKIA ASIA AIza ya29. npm_ pypi- hf_ hvs. dop_v1_ SG. eyJ";
+const NO_VALUES: &str = "null none nil undefined true false yes no str";
 const SHORTEST_TOKEN: usize = 16;
 /// Programs, each with a flag whose name does not say that it takes a password.
 const FLAGS: [(&str, &str); 9] = [
@@ -39,7 +42,8 @@ pub fn credentials(text: &str, is_code: bool) -> Vec<&str> {
         at = value.map_or(start + word.len(), |value| offset_in(text, value) + value.len());
         // After `sshpass -p` and its value comes another program, with a `-p` of its own.
         program = if program == "sshpass" && word.starts_with("-p") { "" } else { program };
-        found.extend(value);
+        // As after `--credentials`, it may only name the file that has them.
+        found.extend(value.filter(|it| !(it.contains(['.', '/']) && Path::new(it).is_file())));
     }
     found
 }
@@ -65,9 +69,7 @@ pub fn may_be_secret(name: &str, value: &str) -> bool {
     value.contains(char::is_alphanumeric)
         && !(is_version || name == "PWD" && value.starts_with('/'))
         && !["$", "{", "[", "%s"].iter().any(|start| value.starts_with(start) && is_a_blank(value))
-        && !["null", "none", "nil", "undefined", "true", "false", "yes", "no"]
-            .iter()
-            .any(|it| it.eq_ignore_ascii_case(value))
+        && !NO_VALUES.split(' ').any(|it| it.eq_ignore_ascii_case(until(value, "),")))
 }
 
 /// As `$TOKEN`, `{}` and `["a"]` are, and `$3cret` is not.
@@ -104,7 +106,16 @@ fn evident<'t>(word: &'t str, after: &'t str) -> Option<&'t str> {
             .next()
             .map(|key| until(key, "\0").trim());
     }
-    let address = until(near(after.strip_prefix("://")?), WORD);
+    let address = until(near(after.strip_prefix(':')?), WORD);
+    let Some(address) = address.strip_prefix("//").or(address.strip_prefix(r"\/\/")) else {
+        // Go's drivers for MySQL take no scheme, and Oracle's has `thin:user/password@`.
+        let oracle = || address.split_once('/').filter(|_| word == "thin")?.1.split_once('@');
+        return address
+            .split_once("@tcp(")
+            .or_else(oracle)
+            .map(|it| it.0)
+            .filter(|it| !it.is_empty());
+    };
     let (user, rest) = address.split_at(address.find([':', '@', '/'])?);
     match rest.strip_prefix(':') {
         // A password may hold `/` and `@`, and a path after a port may hold `@` too.
@@ -159,8 +170,9 @@ fn after_name<'t>(before: &str, name: &str, after: &'t str) -> Option<&'t str> {
     }
     let rest = after.trim_start_matches(['\\', '"', '\'', ']']);
     let (is_quoted, rest) = (rest.len() < after.len(), rest.trim_start_matches([' ', '\t']));
-    let sign =
-        ["==", "::", "=>", ":=", "=", ":", ">", "\0"].into_iter().find(|it| rest.starts_with(it));
+    let sign = ["==", "::", "=>", ":=", "=", ":", ">", "\0", ","]
+        .into_iter()
+        .find(|it| rest.starts_with(it));
     let (sign, is_flag) = (sign.unwrap_or_default(), name.starts_with('-'));
     let rest = rest[sign.len()..].trim_start_matches([' ', '\t']);
     let in_query = before.ends_with(['?', '&']) && sign == "=";
@@ -174,7 +186,14 @@ fn after_name<'t>(before: &str, name: &str, after: &'t str) -> Option<&'t str> {
         "=" if in_query => value_in(rest, &format!("{WORD}&#")),
         "=" if before.ends_with(';') && rest.starts_with('{') => value_in(&rest[1..], "}\n\0"),
         "=" if before.ends_with(';') => value_in(rest, &format!("{LINE};'\"")),
-        "=" | "=>" | ":=" => value_in(rest, WORD),
+        // With spaces around its sign, it may be a line of code that a stack shows.
+        "=" | "=>" | ":=" => value_in(rest, WORD)
+            .filter(|it| !(after.starts_with(' ') && rest.starts_with(it) && it.contains('('))),
+        "," if is_quoted && is_flag => in_quotes(rest).filter(|it| !it.starts_with('-')),
+        "," if is_quoted => in_quotes(rest.strip_prefix(r#""value":"#)?.trim_start()),
+        ":" if ["|", "|-", ">", ">-"].contains(&until(rest, LINE)) => {
+            Some(until(rest.split_once('\n')?.1.trim_start(), LINE))
+        }
         ":" => after_colon(before, (name, kind), rest, is_quoted),
         ">" if before.ends_with('<') => {
             value_in(rest, "<\n").filter(|it| rest[it.len()..].starts_with("</"))
@@ -187,7 +206,11 @@ fn after_name<'t>(before: &str, name: &str, after: &'t str) -> Option<&'t str> {
     let scheme = value
         .split_once(' ')
         .filter(|it| kind == Kind::Header && it.0.chars().all(char::is_alphabetic));
-    Some(scheme.map_or(value, |(_, value)| value)).filter(|value| may_be_secret(name, value))
+    // As in `test_lex[token=minus]`, `images/secret:nightly` and `PASS=12 FAIL=3`.
+    let is_a_label = before.ends_with(['[', '/']) && is_plain(value) && !is_quoted && !is_flag
+        || name == "PASS" && value.len() < 4 && is_plain(value);
+    Some(scheme.map_or(value, |(_, value)| value))
+        .filter(|it| !is_a_label && may_be_secret(name, it))
 }
 
 /// In JSON, YAML or a header, or else in a sentence.
