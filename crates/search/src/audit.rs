@@ -1,5 +1,6 @@
 //! The search of `verify`: ask every build once, then hold a boundary against the verdicts.
 
+use crate::math::distinct;
 use crate::{Graph, Observation, Search, Verdict};
 
 /// Asks every build of a graph, oldest first.
@@ -78,12 +79,7 @@ impl<'g> Sweep<'g> {
             }
             // Without a boundary, a build that is good again still shows a history that is not
             // monotone.
-            None => {
-                let mut bad: Vec<_> = changes.iter().map(|change| change.from).collect();
-                bad.sort_unstable();
-                bad.dedup();
-                bad
-            }
+            None => distinct(changes.iter().map(|change| change.from)),
         };
         let standing = match boundary.map(|boundary| (boundary, verdicts[boundary])) {
             None if self.may_hide_a_break(&verdicts) => Standing::BoundaryMayHide,
@@ -133,8 +129,7 @@ impl<'g> Sweep<'g> {
                     _ => judged.push(parent),
                 }
             }
-            judged.sort_unstable();
-            judged.dedup();
+            let judged = distinct(judged);
             match verdicts[build] {
                 Verdict::Unknown => stand_ins[build] = judged,
                 verdict => changes.extend(

@@ -1,6 +1,7 @@
 //! Where a bug that was since fixed makes a bad verdict say nothing.
 
 use crate::Graph;
+use crate::math::distinct;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Descent {
@@ -47,12 +48,10 @@ impl Branches {
     pub fn edge_of(&self, graph: &Graph, candidates: &[usize]) -> Vec<usize> {
         let mut edge = Vec::new();
         for &build in candidates {
-            edge.extend(graph.parents(build).iter().filter(|&&parent| {
+            edge.extend(graph.parents(build).iter().copied().filter(|&parent| {
                 candidates.binary_search(&parent).is_err() || self.hold(parent) && !self.hold(build)
             }));
         }
-        edge.sort_unstable_by(|a: &usize, b| b.cmp(a));
-        edge.dedup();
-        edge
+        distinct(edge).into_iter().rev().collect()
     }
 }

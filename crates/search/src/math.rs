@@ -12,6 +12,14 @@ pub fn middle_pair(values: &[f64]) -> Option<[f64; 2]> {
     Some(places.map(|place| *values.select_nth_unstable_by(place, f64::total_cmp).1))
 }
 
+/// The same values in ascending order, each once.
+pub fn distinct<T: Ord>(values: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut values = Vec::from_iter(values);
+    values.sort_unstable();
+    values.dedup();
+    values
+}
+
 /// The entropy of a coin, in nats.
 pub fn entropy(chance: f64) -> f64 {
     if chance <= 0.0 || chance >= 1.0 {

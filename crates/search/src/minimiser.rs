@@ -3,7 +3,7 @@
 //! A round bisects the prefixes of a failing set for the last item that the failure needs. That item
 //! is kept, and the next round is about those before it. It ends when the kept items fail alone.
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Minimiser {
     count: usize,
     /// Ascending.
@@ -18,8 +18,7 @@ pub struct Minimiser {
 impl Minimiser {
     /// All `count` items are known to fail, and none of them to pass.
     pub fn new(count: usize) -> Self {
-        let mut minimiser =
-            Self { count, kept: Vec::new(), passing: 0, failing: count, has_grown: false };
+        let mut minimiser = Self { count, ..Self::default() };
         minimiser.narrow(0, count);
         minimiser
     }

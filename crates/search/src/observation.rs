@@ -6,7 +6,7 @@ use firstbad_verdict::Verdict;
 
 use crate::failure::Failure;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Observation<'a> {
     pub verdict: Verdict,
     /// The finite number that a metric took from the probe.
@@ -25,8 +25,7 @@ pub struct Observation<'a> {
 
 impl From<Verdict> for Observation<'_> {
     fn from(verdict: Verdict) -> Self {
-        let (value, failure, failed_otherwise, seconds, files_read, timing) = Default::default();
-        Self { verdict, value, failure, failed_otherwise, seconds, files_read, timing }
+        Self { verdict, ..Self::default() }
     }
 }
 

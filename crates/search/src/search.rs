@@ -6,7 +6,7 @@ use crate::{Observation, halvings};
 
 /// A search: a state machine that is asked for probes and told their verdicts, in any order.
 ///
-/// What it knows depends on the calls to [`record`](Self::record) , never on those to
+/// What it knows depends on the calls to [`record`](Self::record), never on those to
 /// [`next`](Self::next). That is why replaying a journal restores it.
 pub trait Search {
     /// What is asked: a build's number, a fragment or a subset.
@@ -40,6 +40,7 @@ pub trait Search {
         false
     }
 
+    /// How many candidates are still in doubt.
     fn left(&self) -> usize;
 
     /// The oldest and the newest of them.

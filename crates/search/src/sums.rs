@@ -1,6 +1,6 @@
 //! Exact sums over the ancestors of every build at once.
 
-use crate::Graph;
+use crate::{Graph, Roots};
 
 const NONE: usize = usize::MAX;
 
@@ -11,9 +11,8 @@ const NONE: usize = usize::MAX;
 /// That is near-linear in histories that people make, where a walk from each merge is quadratic.
 #[derive(Clone, Debug)]
 pub struct AncestorSums {
-    /// Parents as indexes into the set, the deepest first.
-    starts: Vec<usize>,
-    parents: Vec<usize>,
+    /// The members by their places in the set, each with its deepest parent first.
+    pub(crate) graph: Graph,
     first_child: Vec<usize>,
     next_sibling: Vec<usize>,
 }
@@ -23,10 +22,9 @@ impl AncestorSums {
     pub fn new(graph: &Graph, members: &[usize]) -> Self {
         let oldest = members.first().copied().unwrap_or(0);
         let mut index = vec![NONE; members.last().map_or(0, |newest| newest + 1 - oldest)];
-        let mut depth = Vec::with_capacity(members.len());
+        let (mut depth, mut parents) = (Vec::with_capacity(members.len()), Vec::new());
         let mut sums = Self {
-            starts: vec![0],
-            parents: Vec::with_capacity(members.len()),
+            graph: Graph::new(Roots::default()),
             first_child: vec![NONE; members.len()],
             next_sibling: vec![NONE; members.len()],
         };
@@ -35,64 +33,47 @@ impl AncestorSums {
             let inside = graph.parents(build).iter().filter_map(|parent| {
                 Some(index[parent.checked_sub(oldest)?]).filter(|&parent| parent != NONE)
             });
-            sums.parents.extend(inside);
-            let parents = &mut sums.parents[sums.starts[member]..];
+            parents.extend(inside);
             parents.sort_by_key(|&parent| std::cmp::Reverse(depth[parent]));
             depth.push(parents.first().map_or(0_usize, |&deepest| depth[deepest] + 1));
             if let Some(&deepest) = parents.first() {
                 sums.next_sibling[member] = sums.first_child[deepest];
                 sums.first_child[deepest] = member;
             }
-            sums.starts.push(sums.parents.len());
+            sums.graph.push(parents.drain(..));
         }
         sums
-    }
-
-    fn parents(&self, member: usize) -> &[usize] {
-        &self.parents[self.starts[member]..self.starts[member + 1]]
-    }
-
-    /// For each member, whether it is `member` or one of its ancestors.
-    pub(crate) fn ancestors(&self, member: usize) -> Vec<bool> {
-        let mut marks = vec![false; self.first_child.len()];
-        marks[member] = true;
-        for later in (0..=member).rev() {
-            if marks[later] {
-                self.parents(later).iter().for_each(|&parent| marks[parent] = true);
-            }
-        }
-        marks
     }
 
     /// For each member, its own `mass` plus that of its children.
     pub(crate) fn with_children(&self, mass: &[f64]) -> Vec<f64> {
         let mut sums = mass.to_vec();
         for (child, mass) in mass.iter().enumerate() {
-            self.parents(child).iter().for_each(|&parent| sums[parent] += mass);
+            self.graph.parents(child).iter().for_each(|&parent| sums[parent] += mass);
         }
         sums
     }
 
     /// For each member, its own `mass` plus that of its ancestors. Both go by the members' order.
     pub fn of(&self, mass: &[f64]) -> Vec<f64> {
-        let members = self.first_child.len();
+        let members = self.graph.size();
         let mut sums = vec![0.0; members];
         let mut marked = vec![false; members];
         let mut trail = Vec::new();
         // Each visit remembers how much of the trail belongs to the build that it hangs from.
-        let mut visits: Vec<(usize, usize)> =
-            (0..members).filter(|&m| self.parents(m).is_empty()).map(|root| (root, 0)).collect();
+        let roots = (0..members).filter(|&member| self.graph.parents(member).is_empty());
+        let mut visits: Vec<(usize, usize)> = roots.map(|root| (root, 0)).collect();
         while let Some((member, inherited)) = visits.pop() {
             for left_behind in trail.drain(inherited..) {
                 marked[left_behind] = false;
             }
-            let mut sum = self.parents(member).first().map_or(0.0, |&deepest| sums[deepest]);
+            let mut sum = self.graph.parents(member).first().map_or(0.0, |&deepest| sums[deepest]);
             marked[member] = true;
             trail.push(member);
             let mut added = inherited;
             while let Some(&ancestor) = trail.get(added) {
                 sum += mass[ancestor];
-                for &parent in self.parents(ancestor) {
+                for &parent in self.graph.parents(ancestor) {
                     if !std::mem::replace(&mut marked[parent], true) {
                         trail.push(parent);
                     }

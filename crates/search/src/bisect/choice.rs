@@ -3,6 +3,7 @@
 use super::state::{Bisect, Detour};
 use super::terrain;
 use crate::cuts::{self, Spot};
+use crate::math::distinct;
 use crate::{AncestorSums, Verdict};
 
 impl Bisect<'_> {
@@ -64,9 +65,7 @@ impl Bisect<'_> {
         if self.options.detour != Detour::Adaptive || !self.open.iter().any(|&b| is_unknown(b)) {
             return None;
         }
-        let mut samples: Vec<_> = self.asked.iter().map(|&b| (b, is_unknown(b))).collect();
-        samples.sort_unstable();
-        samples.dedup();
+        let samples = distinct(self.asked.iter().map(|&build| (build, is_unknown(build))));
         Some(terrain::chances(&samples, &self.open, self.graph.size()))
     }
 }

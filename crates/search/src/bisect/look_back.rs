@@ -4,6 +4,7 @@
 
 use super::state::Bisect;
 use crate::Verdict;
+use crate::math::distinct;
 
 /// Each step goes this many times as far back. Doubling would take half as many probes again to
 /// reach a good build, and save only one in the halving after it.
@@ -29,9 +30,7 @@ impl Bisect<'_> {
         let line = &self.main_line;
         let verdict = |distance: usize| self.verdicts[line[distance]];
         let asked = self.asked.iter().flat_map(|build| line.binary_search_by(|it| build.cmp(it)));
-        let mut asked: Vec<usize> = asked.collect();
-        asked.sort_unstable();
-        asked.dedup();
+        let mut asked = distinct(asked);
         let has_failed =
             |&it: &usize| verdict(it) == Some(Verdict::Bad) && Some(line[it]) != self.tried_first();
         let failed = asked.iter().copied().rfind(has_failed).unwrap_or(0);

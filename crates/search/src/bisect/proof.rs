@@ -123,7 +123,7 @@ impl<'g> Proof<'g> {
     }
 
     pub(super) fn fails_otherwise(&self, build: usize) -> bool {
-        self.likeness(build).is_some_and(|likeness| likeness != Likeness::Same)
+        self.compares_failures() && self.runs.differs(&build, &self.first.graph.bad_end())
     }
 
     /// Decides what is due. It looks only at the runs, so a replay comes to the same.
@@ -165,14 +165,14 @@ impl<'g> Proof<'g> {
             self.first.seen_bad.iter().partition(|&&build| self.fails_otherwise(build));
         let mut later = self.first.afresh();
         later.options.confirm = false;
+        let follows_alike = |build: usize| {
+            let before_it = graph.ancestors(build);
+            alike.iter().any(|&it| before_it[it])
+        };
         for &build in &self.first.asked {
             let verdict = match self.first.verdicts[build] {
                 // After the right failure, another one only hides it.
-                _ if others.contains(&build)
-                    && alike.iter().any(is_among(graph.ancestors(build))) =>
-                {
-                    Verdict::Unknown
-                }
+                _ if others.contains(&build) && follows_alike(build) => Verdict::Unknown,
                 _ if others.contains(&build) => Verdict::Good,
                 verdict => verdict.unwrap_or(Verdict::Unknown),
             };
@@ -275,10 +275,6 @@ impl<'g> Proof<'g> {
     pub(super) fn active(&self) -> &Bisect<'g> {
         self.later.as_ref().filter(|later| !later.is_done()).unwrap_or(&self.first)
     }
-}
-
-fn is_among(marks: Vec<bool>) -> impl Fn(&usize) -> bool {
-    move |&build| marks[build]
 }
 
 impl Guided for Proof<'_> {

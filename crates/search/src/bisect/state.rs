@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Finding, Premise, Sides, Unstable};
 use crate::branches::Branches;
+use crate::math::distinct;
 use crate::prior::{Guided, Prior};
 use crate::{Graph, Observation, Search, Verdict, halvings};
 
@@ -62,7 +63,8 @@ pub struct Bisect<'g> {
     pub(super) branches: Branches,
     /// What is still to be run at the edge of the candidates, once they can be narrowed no more.
     pub(super) due_parents: Vec<usize>,
-    pub(super) confirmed: Vec<usize>,
+    /// The builds whose last verdict was a confirmation.
+    confirmed: Vec<usize>,
     pub(super) false_premise: Option<Premise>,
     pub(super) unstable: Option<Unstable>,
 }
@@ -101,11 +103,6 @@ impl<'g> Bisect<'g> {
         }
     }
 
-    /// The builds whose last verdict was a confirmation.
-    pub fn confirmed(&self) -> &[usize] {
-        &self.confirmed
-    }
-
     /// What is known now, whether the search is over or not.
     pub fn finding(&self) -> Finding {
         if let Some(premise) = self.false_premise {
@@ -121,11 +118,8 @@ impl<'g> Bisect<'g> {
         let candidates = [self.doubtful_roots(), self.open.clone()].concat();
         let first_bad = Some(self.tip).filter(|&tip| self.verdicts[tip] == Some(Verdict::Bad));
         if first_bad.is_none() || self.newest_good.is_none() {
-            return Finding::Undecided(Sides {
-                last_good: self.newest_good,
-                first_bad,
-                candidates,
-            });
+            let last_good = self.newest_good;
+            return Finding::Undecided(Sides { last_good, first_bad, candidates });
         }
         let last_good = self.last_good();
         let is_bad = |&parent: &usize| self.verdicts[parent] == Some(Verdict::Bad);
@@ -189,11 +183,7 @@ impl<'g> Bisect<'g> {
             return Vec::new();
         }
         let parents = self.open.iter().flat_map(|&build| self.graph.parents(build)).copied();
-        let mut roots: Vec<_> =
-            parents.filter(|&p| p < first_candidate && !self.cleared[p]).collect();
-        roots.sort_unstable();
-        roots.dedup();
-        roots
+        distinct(parents.filter(|&parent| parent < first_candidate && !self.cleared[parent]))
     }
 
     /// The ends to ask now, in order.
@@ -227,7 +217,7 @@ impl<'g> Bisect<'g> {
     }
 
     /// The builds that `--confirm` has yet to ask, once there is a culprit.
-    pub fn due_confirmations(&self) -> Vec<usize> {
+    pub(super) fn due_confirmations(&self) -> Vec<usize> {
         if !self.options.confirm
             || self.is_looking_back()
             || self.open.len() > 1

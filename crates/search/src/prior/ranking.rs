@@ -1,6 +1,7 @@
 //! How well each commit's words fit those of the test: Okapi BM25.
 
 use super::words::Words;
+use crate::math::distinct;
 
 /// BM25's usual constants: how soon repeats cease to count, and how far length is allowed for.
 const SATURATION: f64 = 1.2;
@@ -20,9 +21,7 @@ pub fn weights(texts: &[Vec<&Words>], query: &Words) -> Vec<f64> {
 }
 
 fn scores(texts: &[Vec<&Words>], query: &Words) -> Vec<f64> {
-    let mut terms = query.0.clone();
-    terms.sort_unstable();
-    terms.dedup();
+    let terms = distinct(query.0.iter().copied());
     // For each text, the terms in it and how often each occurs.
     let count = |text: &Vec<&Words>| -> Vec<(u32, u32)> {
         let words = text.iter().flat_map(|words| &words.0);

@@ -36,7 +36,7 @@ pub fn cost(
         let spot = |at| Spot { build: at, below: below[at], chance: 1.0, border: borders[at] };
         let spots = (0..open.len() - 1).map(spot).collect();
         for asked in cuts::place(spots, Vec::new(), masses.iter().sum(), 1, Aim::Nearest) {
-            let is_below = sums.ancestors(asked);
+            let is_below = sums.graph.ancestors(asked);
             for side in [true, false] {
                 let left = open.iter().zip(&is_below).filter(|(_, is)| **is == side);
                 pending.push((left.map(|(&build, _)| build).collect(), probes + 1));

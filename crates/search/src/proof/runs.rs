@@ -43,6 +43,7 @@ pub enum Due {
     Unanswered,
 }
 
+#[derive(Default)]
 pub struct Runs<K> {
     /// Without those that were found to be false.
     pub all: Vec<Run<K>>,
@@ -50,12 +51,6 @@ pub struct Runs<K> {
     clock: usize,
     /// The ticks whose failures are to leave the journal.
     withdrawn: Vec<Range<usize>>,
-}
-
-impl<K> Default for Runs<K> {
-    fn default() -> Self {
-        Self { all: Vec::new(), passes: Passes::default(), clock: 0, withdrawn: Vec::new() }
-    }
 }
 
 impl<K: PartialEq> Runs<K> {
@@ -111,6 +106,11 @@ impl<K: PartialEq> Runs<K> {
     /// `None` unless both were seen to fail.
     pub fn likeness(&self, key: &K, sought: &K) -> Option<Likeness> {
         Some(self.failure(key)?.likeness(self.failure(sought)?, &self.passes))
+    }
+
+    /// Whether both were seen to fail, and not in the same way.
+    pub fn differs(&self, key: &K, sought: &K) -> bool {
+        self.likeness(key, sought).is_some_and(|likeness| likeness != Likeness::Same)
     }
 
     fn is_trusted(&self, key: &K) -> bool {

@@ -87,8 +87,7 @@ impl Procedure<'_> {
 
         let is_own =
             !self.lacks_a_row(whole)? && self.runs.likeness(&prefix, whole) == Some(Likeness::Same);
-        let differs = |it| self.runs.likeness(it, whole).is_some_and(|it| it != Likeness::Same);
-        if !loads && is_own && differs(&before) {
+        if !loads && is_own && self.runs.differs(&before, whole) {
             self.doubts(Doubt::LeftOut(row));
         } else if !loads {
             return Ok(None);

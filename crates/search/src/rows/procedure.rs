@@ -8,7 +8,6 @@ use super::heard::{Heard, Sought, verdict_of};
 use super::pieces::{end_of, piece_of, rows_in};
 use super::stages::{Halving, Once};
 use super::{Blame, Findings, Loader, Options, Stop};
-use crate::failure::Likeness;
 use crate::proof::Runs;
 use crate::{Search, Verdict};
 
@@ -213,8 +212,7 @@ impl Procedure<'_> {
                 return searched.map(|()| prefixes);
             };
             // Side by side, a prefix that lacks a later row may fail while a longer one loads.
-            let likeness = self.runs.likeness(failed, whole);
-            if self.options.has_pattern || likeness.is_none_or(|it| it == Likeness::Same) {
+            if self.options.has_pattern || !self.runs.differs(failed, whole) {
                 return searched.map(|()| prefixes);
             }
             prefixes = fresh();

@@ -106,7 +106,7 @@ impl Procedure<'_> {
     /// With no pass at all, only the whole file's error can show that the loader has broken down.
     pub(super) fn expect_the_same(&mut self, part: &Fragment, whole: &Fragment) -> Step<()> {
         let at_first = self.runs.failure(whole).cloned();
-        let differs = self.runs.likeness(part, whole).is_some_and(|it| it != Likeness::Same);
+        let differs = self.runs.differs(part, whole);
         let Some(at_first) = at_first.filter(|_| differs && !self.options.has_pattern) else {
             return Ok(());
         };

@@ -2,6 +2,7 @@
 //! can be left out, and yet all can.
 
 use super::gaps::Gap;
+use crate::math::distinct;
 
 /// Of so few suspects each pair is tried, and of more only the neighbours.
 const FEW: usize = 6;
@@ -12,7 +13,7 @@ pub fn groups(gaps: &[Gap]) -> Vec<Vec<usize>> {
     for gap in gaps.iter().filter(|gap| gap.is_explained) {
         let touches = |group: &mut Vec<usize>| group.iter().any(|item| gap.named.contains(item));
         let joined = mutual.extract_if(.., touches).flatten().chain(gap.named.iter().copied());
-        let joined = sorted(joined);
+        let joined = distinct(joined);
         mutual.push(joined);
     }
     let holds_a_cause = |group: &[usize]| {
@@ -20,7 +21,7 @@ pub fn groups(gaps: &[Gap]) -> Vec<Vec<usize>> {
         passes.any(|gap| gap.items.iter().all(|item| group.contains(item)))
     };
     let is_unexplained = |gap: &&Gap| gap.items.len() == 1 && !gap.is_explained;
-    let mut others = sorted(gaps.iter().filter(is_unexplained).map(|gap| gap.items[0]));
+    let mut others = distinct(gaps.iter().filter(is_unexplained).map(|gap| gap.items[0]));
     others.retain(|&item| !holds_a_cause(&[item]));
     // Where an error names nothing, as for an open bracket, no pass has had only a part of a group.
     let passes_without = |item: &usize| {
@@ -36,8 +37,4 @@ pub fn groups(gaps: &[Gap]) -> Vec<Vec<usize>> {
     }
     mutual.retain(|group| group.len() > 1 && !holds_a_cause(group));
     mutual
-}
-
-fn sorted(items: impl Iterator<Item = usize>) -> Vec<usize> {
-    std::collections::BTreeSet::from_iter(items).into_iter().collect()
 }
