@@ -75,11 +75,6 @@ impl Belief {
         Self { fits, lift, unchanged, evidence: best + total.ln() }
     }
 
-    /// The probability of each cell.
-    pub fn masses(&self, cells: &Cells) -> impl Iterator<Item = f64> {
-        cells.all.iter().zip(&self.lift).map(|(cell, lift)| cells.prior(cell) * lift)
-    }
-
     /// The probability that a candidate of the cell is the culprit.
     pub fn blame(&self, cells: &Cells, cell: usize) -> f64 {
         cells.candidate_prior * self.lift[cell] * cells.all[cell].candidates.len() as f64

@@ -1,7 +1,7 @@
 //! What a noisy search has found, whether it is over or not.
 
 use super::fork::ForkState;
-use super::search::{Ending, Stage};
+use super::search::Stage;
 use super::{Model, NoisySearch, estimates, scatter};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,7 +56,7 @@ impl NoisySearch<'_> {
         let mut sides = self.sides_of_likeliest();
         let (finding, confidence) = match &self.stage_if_stopped() {
             _ if self.trials.samples.len() < 2 => (NoisyFinding::Undecided, 0.0),
-            &Stage::Over(Ending::Found(culprit)) => match self.objection(culprit) {
+            &Stage::Found(culprit) => match self.objection(culprit) {
                 Some(NoisyFinding::Inherited { parent, .. }) if self.branches.hold(parent) => {
                     range(vec![culprit], true)
                 }
@@ -66,14 +66,14 @@ impl NoisySearch<'_> {
                 }
                 None => (NoisyFinding::Found { culprit }, posterior[culprit]),
             },
-            Stage::Over(Ending::NoChange) => {
+            Stage::NoChange => {
                 sides = self.sides_at_ends();
                 let smallest_change = estimates::smallest_change(self.model, &sides);
                 let reversed = self.model != Model::Metric && estimates::has_fallen(&sides);
                 (NoisyFinding::NoChange { smallest_change, reversed }, unchanged)
             }
-            Stage::Over(Ending::Hidden(candidates)) => range(candidates.clone(), true),
-            Stage::Over(Ending::Unanswered) => range(self.suspects(), true),
+            Stage::Hidden(candidates) => range(candidates.clone(), true),
+            Stage::Unanswered => range(self.suspects(), true),
             Stage::Open | Stage::Needs(_) => range(self.suspects(), false),
         };
         if self.is_fix {
@@ -86,15 +86,14 @@ impl NoisySearch<'_> {
     /// What shows that the model does not fit, however sure it is of `suspect`.
     fn objection(&self, suspect: usize) -> Option<NoisyFinding> {
         let is_parent = |build: &usize| self.graph.parents(suspect).contains(build);
-        let changed_parent = self.forks_in(ForkState::AlreadyChanged).find(is_parent);
-        let inherited = changed_parent.map(|parent| NoisyFinding::Inherited { suspect, parent });
-        inherited.or_else(|| self.scatter().map(|spread| NoisyFinding::Scattered { spread }))
-    }
-
-    fn scatter(&self) -> Option<f64> {
+        if let Some(parent) = self.forks_in(ForkState::AlreadyChanged).find(is_parent) {
+            return Some(NoisyFinding::Inherited { suspect, parent });
+        } else if self.model != Model::Metric {
+            return None;
+        }
         let changed = &self.cells.all[self.belief.likeliest(&self.cells)].changed;
-        let is_metric = self.model == Model::Metric;
-        is_metric.then(|| scatter::hiding_the_step(&self.trials.samples, changed)).flatten()
+        let spread = scatter::hiding_the_step(&self.trials.samples, changed)?;
+        Some(NoisyFinding::Scattered { spread })
     }
 
     fn suspects(&self) -> Vec<usize> {

@@ -71,11 +71,8 @@ fn fit_clusters(axis: &Axis, middle: f64, cells: &Cells, rates: &RatePrior) -> V
     let counts: Vec<_> = axis.samples.iter().map(|values| count(values, middle)).collect();
     let mirrored: Vec<_> = counts.iter().map(|&[low, high]| [high, low]).collect();
     let mirror = |side: Forecast| Forecast { high: 1.0 - side.high, ..side };
-    let falling = (rates.fit(&mirrored, cells).into_iter()).map(|fit| Fit {
-        before: mirror(fit.before),
-        after: mirror(fit.after),
-        ..fit
-    });
+    let mirror_fit = |fit: Fit| Fit { before: mirror(fit.before), after: mirror(fit.after), ..fit };
+    let falling = rates.fit(&mirrored, cells).into_iter().map(mirror_fit);
     let either = rates.fit(&counts, cells).into_iter().zip(falling);
     either.map(|(rising, falling)| rising.or(falling).times(shape)).collect()
 }

@@ -3,7 +3,7 @@
 
 use super::Model;
 use super::fork::{Cut, Fork, ForkState, best_cut};
-use super::search::{Ending, NoisySearch, Stage};
+use super::search::{NoisySearch, Stage};
 use crate::branches::Branches;
 
 impl NoisySearch<'_> {
@@ -51,8 +51,8 @@ impl NoisySearch<'_> {
     pub(super) fn check_parents(&mut self) {
         loop {
             let candidates = match &self.stage {
-                Stage::Over(Ending::Found(culprit)) => vec![*culprit],
-                Stage::Over(Ending::Hidden(candidates)) => candidates.clone(),
+                Stage::Found(culprit) => vec![*culprit],
+                Stage::Hidden(candidates) => candidates.clone(),
                 _ => return,
             };
             if self.forks.is_empty() {

@@ -12,16 +12,12 @@ use crate::branches::Branches;
 use crate::prior::{Guided, Prior};
 use crate::{AncestorSums, Graph, Observation, Search, Verdict};
 
+/// How far a search has got. From `Found` on, it is over.
 #[derive(Clone, Debug)]
 pub enum Stage {
     Open,
     /// Data from one of these builds comes before anything else.
     Needs(Vec<usize>),
-    Over(Ending),
-}
-
-#[derive(Clone, Debug)]
-pub enum Ending {
     Found(usize),
     NoChange,
     /// No build that answers tells these candidates apart, or from "nothing changed".
@@ -74,7 +70,6 @@ impl<'g> NoisySearch<'g> {
     }
 
     fn start(graph: &'g Graph, model: Model, confidence: f64, is_fix: bool) -> Self {
-        let cells = Cells::new(graph);
         let oriented = |prior: RatePrior| if is_fix { prior.mirrored() } else { prior };
         let given = match model {
             Model::KnownRates { good, bad } => Some([good, bad]),
@@ -90,7 +85,7 @@ impl<'g> NoisySearch<'g> {
             prior: Prior::default(),
             sums: AncestorSums::new(graph, &(0..graph.size()).collect::<Vec<_>>()),
             trials: Trials::new(graph, &Branches::default()),
-            cells,
+            cells: Cells::new(graph),
             belief: Belief::default(),
             stage: Stage::Open,
             forks: Vec::new(),
@@ -111,7 +106,7 @@ impl<'g> NoisySearch<'g> {
     }
 
     pub(super) fn is_over(&self) -> bool {
-        matches!(self.stage, Stage::Over(_))
+        !matches!(self.stage, Stage::Open | Stage::Needs(_))
     }
 
     /// Weighs every answer anew, but those from `branches`.
@@ -155,9 +150,9 @@ impl<'g> NoisySearch<'g> {
 
     pub(super) fn suspect_parts(&self) -> Vec<&[usize]> {
         match &self.stage {
-            Stage::Over(Ending::Found(culprit)) => vec![std::slice::from_ref(culprit)],
-            Stage::Over(Ending::Hidden(candidates)) => vec![candidates],
-            Stage::Over(Ending::NoChange) => Vec::new(),
+            Stage::Found(culprit) => vec![std::slice::from_ref(culprit)],
+            Stage::Hidden(candidates) => vec![candidates],
+            Stage::NoChange => Vec::new(),
             _ => self.belief.credible(&self.cells, self.confidence),
         }
     }

@@ -5,7 +5,7 @@
 
 use super::cells::{Cell, UNCHANGED};
 use super::fork::ForkState;
-use super::search::{Ending, Stage};
+use super::search::Stage;
 use super::{Model, NoisySearch};
 
 /// With no data at all, this many unknowns beyond the ends stop the search.
@@ -36,9 +36,9 @@ impl NoisySearch<'_> {
         let stage = self.acquittal(&chances).or_else(|| self.conviction(&chances, self.bar()));
         let stage = stage.map(|stage| self.side_by_side(stage, &chances));
         match stage {
-            _ if hopeless => Stage::Over(Ending::Unanswered),
+            _ if hopeless => Stage::Unanswered,
             Some(stage) if !no_data => stage,
-            _ if chances.iter().all(|&chance| chance == 0.0) => Stage::Over(Ending::Unanswered),
+            _ if chances.iter().all(|&chance| chance == 0.0) => Stage::Unanswered,
             _ => Stage::Open,
         }
     }
@@ -46,7 +46,7 @@ impl NoisySearch<'_> {
     /// A machine's load can step too. So a metric's culprit and a parent must both have been
     /// measured just now, where a change of load would show in the two alike.
     fn side_by_side(&self, stage: Stage, chances: &[f64]) -> Stage {
-        let (Stage::Over(Ending::Found(culprit)), Model::Metric) = (&stage, self.model) else {
+        let (Stage::Found(culprit), Model::Metric) = (&stage, self.model) else {
             return stage;
         };
         let stale = [std::slice::from_ref(culprit), self.graph.parents(*culprit)]
@@ -62,15 +62,11 @@ impl NoisySearch<'_> {
         if self.is_over() {
             return self.stage.clone();
         }
+        let is_upheld = |culprit: usize| {
+            self.forks_below(&[culprit]).iter().all(|fork| fork.state() == ForkState::Upheld)
+        };
         match self.conviction(&self.trials.chances(&self.cells), self.confidence) {
-            Some(found @ Stage::Over(Ending::Found(culprit)))
-                if self
-                    .forks_below(&[culprit])
-                    .iter()
-                    .all(|it| it.state() == ForkState::Upheld) =>
-            {
-                found
-            }
+            Some(Stage::Found(culprit)) if is_upheld(culprit) => Stage::Found(culprit),
             _ => self.stage.clone(),
         }
     }
@@ -101,28 +97,23 @@ impl NoisySearch<'_> {
     /// "Nothing changed" is said only once every candidate has had data on both of its sides.
     fn acquittal(&self, chances: &[f64]) -> Option<Stage> {
         let acquitting = || self.cells.all.iter().filter(|cell| cell.acquits());
-        let masses = self.cells.all.iter().zip(self.belief.masses(&self.cells));
-        let mass: f64 = masses.filter(|(cell, _)| cell.acquits()).map(|(_, mass)| mass).sum();
+        let lifts = self.cells.all.iter().zip(&self.belief.lift).filter(|(cell, _)| cell.acquits());
+        let mass: f64 = lifts.map(|(cell, lift)| self.cells.prior(cell) * lift).sum();
         let mut unseen: Vec<usize> = acquitting().flat_map(|c| &c.candidates).copied().collect();
-        let untried_end = self.ends().any(|end| !self.trials.was_asked(end));
+        let mut needed: Vec<_> = self.ends().filter(|&end| !self.trials.was_asked(end)).collect();
         // At first every candidate is unseen, which is no reason to hurry to the ends.
-        let early = untried_end && self.trials.unknowns() == 0;
+        let early = !needed.is_empty() && self.trials.unknowns() == 0;
         if (if early { self.belief.unchanged } else { mass }) < self.confidence {
             return None;
         }
         if unseen.is_empty() {
-            return Some(Stage::Over(Ending::NoChange));
+            return Some(Stage::NoChange);
         }
-        let mut needed = self.unheard(acquitting().flat_map(Cell::builds), chances);
-        if untried_end {
-            needed = self.ends().filter(|&end| !self.trials.was_asked(end)).collect();
+        if needed.is_empty() {
+            needed = self.unheard(acquitting().flat_map(Cell::builds), chances);
         }
         unseen.sort_unstable();
-        Some(if needed.is_empty() {
-            Stage::Over(Ending::Hidden(unseen))
-        } else {
-            Stage::Needs(needed)
-        })
+        Some(if needed.is_empty() { Stage::Hidden(unseen) } else { Stage::Needs(needed) })
     }
 
     fn conviction(&self, chances: &[f64], bar: f64) -> Option<Stage> {
@@ -139,7 +130,7 @@ impl NoisySearch<'_> {
         }
         if let [culprit] = cell.candidates[..] {
             if self.trials.has_data(culprit) && !cell.acquits() {
-                return Some(Stage::Over(Ending::Found(culprit)));
+                return Some(Stage::Found(culprit));
             }
             let needed = self.unheard(cell.builds(), chances);
             if !needed.is_empty() {
@@ -147,7 +138,7 @@ impl NoisySearch<'_> {
             }
         }
         let hidden = !self.can_split(cell, chances);
-        hidden.then(|| Stage::Over(Ending::Hidden(cell.candidates.clone())))
+        hidden.then(|| Stage::Hidden(cell.candidates.clone()))
     }
 
     /// Whether a faint rise explains the data too well with no culprit in the cell. The measure is
@@ -165,10 +156,7 @@ impl NoisySearch<'_> {
     fn can_split(&self, cell: &Cell, chances: &[f64]) -> bool {
         let inside: Vec<f64> = (0..self.graph.size()).map(|b| f64::from(cell.holds(b))).collect();
         let all = cell.builds().count() as f64;
-        let counts = self.sums.of(&inside);
-        counts
-            .iter()
-            .zip(chances)
-            .any(|(&count, &chance)| chance > 0.0 && 0.0 < count && count < all)
+        let mut counts = self.sums.of(&inside).into_iter().zip(chances);
+        counts.any(|(count, &chance)| chance > 0.0 && 0.0 < count && count < all)
     }
 }
