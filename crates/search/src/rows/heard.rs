@@ -22,10 +22,9 @@ pub fn verdict_of(run: &Run<Fragment>, runs: &Runs<Fragment>, sought: Option<&So
         let likeness = own.likeness(runs.failure(&sought.whole)?, &runs.passes);
         Some(likeness != Likeness::Same || !sought.values.iter().all(|it| own.gives(it)))
     };
-    if run.verdict == Verdict::Bad && is_other() == Some(true) {
-        Verdict::Good
-    } else {
-        run.verdict
+    match run.verdict {
+        Verdict::Bad if is_other() == Some(true) => Verdict::Good,
+        verdict => verdict,
     }
 }
 

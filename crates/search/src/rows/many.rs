@@ -201,10 +201,9 @@ impl Procedure<'_> {
 
     /// Steps into `rest`. If a step fails, finds the row.
     fn search_ahead(&mut self, rest: &Fragment) -> Step<Halving> {
-        let (start, rows) = (rest.run.start, self.options.rows);
         let mut search = match self.options.windows {
-            true => Halving::windows(start, rows),
-            false => Halving::prefixes(Role::Search, rest.fixed, start, rows),
+            true => Halving::windows(rest.run.start, self.options.rows),
+            false => Halving::within(rest, self.options.rows),
         };
         self.step(&mut search, false)?;
         let failed = search.seen(Verdict::Bad).next_back().cloned();
@@ -246,9 +245,8 @@ impl Procedure<'_> {
                 self.repeat(Role::Confirm, &blame.before, true)?;
             }
         }
-        let findings = &mut self.findings;
-        findings.culprits.push(blame.clone());
-        findings.only_in_windows += usize::from(is_windowed);
+        self.findings.culprits.push(blame.clone());
+        self.findings.only_in_windows += usize::from(is_windowed);
         Ok(())
     }
 

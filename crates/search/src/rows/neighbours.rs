@@ -26,9 +26,7 @@ impl Procedure<'_> {
         } else if row == rows {
             let verdict = self.tries(Role::Confirm, &self.with(&blame, row - 2, row))?;
             if verdict == Verdict::Good && self.loader.is_misshapen(row - 1)? {
-                self.doubts(Doubt::Forgiven(row - 1));
-                let failing = blame.failing.clone();
-                return Ok((Blame { failing, ..at(&blame, row - 1) }, Check::Open));
+                return Ok((self.forgiven(&blame, row - 1), Check::Open));
             } else if verdict == Verdict::Good {
                 self.doubts(Doubt::LastTwo(row));
             }
@@ -53,11 +51,7 @@ impl Procedure<'_> {
                 self.vouch_for(&self.with(&blame, row - 1, follower), None)?;
             }
             if let Some(suspect) = self.forgiven_row(&blame)? {
-                self.doubts(Doubt::Forgiven(suspect));
-                return Ok((
-                    Blame { failing: blame.failing.clone(), ..at(&blame, suspect) },
-                    Check::Held,
-                ));
+                return Ok((self.forgiven(&blame, suspect), Check::Held));
             }
         }
         let Some(start) = self.failing_group(&blame)? else {
@@ -65,6 +59,12 @@ impl Procedure<'_> {
         };
         self.doubts(Doubt::Grouped { first: row, row: start });
         Ok((at(&blame, start), Check::Open))
+    }
+
+    /// Moves the blame to an earlier `row`, which loads while it comes last.
+    fn forgiven(&mut self, blame: &Blame, row: usize) -> Blame {
+        self.doubts(Doubt::Forgiven(row));
+        Blame { failing: blame.failing.clone(), ..at(blame, row) }
     }
 
     /// Where the first two rows of a part fail, and its last does too, its header is at fault.

@@ -17,12 +17,11 @@ pub(super) enum Halt {
     Stop(Stop),
     /// Failures from a journal were false, so the search for this culprit starts over.
     Outdated,
-    Aborted(Error),
 }
 
 impl From<Error> for Halt {
     fn from(error: Error) -> Self {
-        Self::Aborted(error)
+        Self::Stop(Stop::Aborted(error))
     }
 }
 
@@ -72,28 +71,25 @@ pub(super) struct Procedure<'a> {
 
 /// Finds the rows that break `loader`. It keeps the sets of its fragments in `sets`.
 pub fn search(loader: &mut dyn Loader, sets: &Sets, options: Options) -> Findings {
-    let (findings, runs, checks, probes_later, end, doubt) = Default::default();
-    let (last_pass, without_pass, is_retry, stand_in, leads) = Default::default();
     let mut it = Procedure {
         loader,
-        findings,
-        runs,
-        checks,
-        probes_later,
+        findings: Findings::default(),
+        runs: Runs::default(),
+        checks: None,
+        probes_later: usize::from(options.prove),
         sets,
         options,
-        end,
-        doubt,
-        last_pass,
-        without_pass,
-        is_retry,
-        stand_in,
-        leads,
+        end: 0,
+        doubt: None,
+        last_pass: None,
+        without_pass: 0,
+        is_retry: false,
+        stand_in: None,
+        leads: Leads::default(),
     };
     let stop = it.steps().err().map(|halt| match halt {
         Halt::Stop(stop) => stop,
         Halt::Outdated => Stop::Changed(Fragment::only(0..it.end)),
-        Halt::Aborted(error) => Stop::Aborted(error),
     });
     if matches!(stop, Some(Stop::Unstable { .. } | Stop::Changed(_))) {
         // What such a loader said earlier is worth no more.
@@ -108,11 +104,10 @@ impl Procedure<'_> {
         let rows = self.options.rows;
         self.end = end_of(rows) + usize::from(self.loader.has_blank_before(rows + 1)?);
         let whole = Fragment::only(0..self.end);
-        self.probes_later = usize::from(self.options.prove);
         let first = self.until_sound(|it| it.first_culprit(&whole))?;
         if self.options.fields && !first.is_blank {
             self.findings.cells = match self.cells_at_fault(&first) {
-                Err(abort @ Halt::Aborted(_)) => return Err(abort),
+                Err(abort @ Halt::Stop(Stop::Aborted(_))) => return Err(abort),
                 // The row stands, whatever the loader does here.
                 cells => cells.unwrap_or_default(),
             };
@@ -160,8 +155,7 @@ impl Procedure<'_> {
 
     /// The verdict from before the search started over, or else a new one.
     pub fn recalls(&mut self, role: Role, fragment: &Fragment) -> Step<Verdict> {
-        let known = self.runs.verdict(fragment).filter(|_| self.is_retry);
-        match known {
+        match self.runs.verdict(fragment).filter(|_| self.is_retry) {
             Some(verdict) => Ok(verdict),
             None => self.tries(role, fragment),
         }
@@ -182,8 +176,7 @@ impl Procedure<'_> {
 
     /// A search among the pieces of `whole`. One that starts over knows what still holds.
     pub fn prefixes(&self, whole: &Fragment) -> Halving {
-        let mut search =
-            Halving::prefixes(Role::Search, whole.fixed, whole.run.start, self.options.rows);
+        let mut search = Halving::within(whole, self.options.rows);
         if self.is_retry {
             self.recall(&mut search, None);
         }
@@ -192,11 +185,9 @@ impl Procedure<'_> {
 
     /// Finds the first row at which the pieces of `whole` fail, if any do.
     pub fn narrow(&mut self, mut prefixes: Halving, whole: &Fragment) -> Step<Halving> {
-        let (start, rows) = (whole.run.start, self.options.rows);
-        let fresh = || Halving::prefixes(Role::Search, whole.fixed, start, rows);
         if self.options.windows && !self.is_retry && prefixes.guess.is_none() && prefixes.left() > 1
         {
-            let mut windows = Halving::windows(start, prefixes.bad);
+            let mut windows = Halving::windows(whole.run.start, prefixes.bad);
             windows.tree = prefixes.tree;
             self.step(&mut windows, true)?;
             self.drive(&mut windows)?;
@@ -215,7 +206,7 @@ impl Procedure<'_> {
             if self.options.has_pattern || !self.runs.differs(failed, whole) {
                 return searched.map(|()| prefixes);
             }
-            prefixes = fresh();
+            prefixes = Halving::within(whole, self.options.rows);
             self.recall(&mut prefixes, None);
         }
     }
@@ -247,9 +238,8 @@ impl Procedure<'_> {
 
     pub fn bisect(&mut self, search: &mut Halving) -> Step<()> {
         self.drive(search)?;
-        let contradiction = search.contradiction.take();
-        contradiction
-            .map_or(Ok(()), |[passed, failed]| Err(Stop::Unstable { passed, failed }.into()))
+        let Some([passed, failed]) = search.contradiction.take() else { return Ok(()) };
+        Err(Stop::Unstable { passed, failed }.into())
     }
 
     pub fn loads(&mut self, role: Role, fragment: &Fragment) -> Step<bool> {
@@ -273,7 +263,7 @@ impl Procedure<'_> {
         if self.loads(role, fragment)? == loaded {
             return Ok(());
         }
-        Err(Stop::Unstable { passed: fragment.clone(), failed: fragment.clone() }.into())
+        Err(changed_its_verdict(fragment))
     }
 
     /// Bisection takes it that the file fails, that its rows can load, and that the loader forgets
@@ -359,6 +349,10 @@ pub(super) fn has_loaded(verdict: Verdict, fragment: &Fragment) -> Step<bool> {
         Verdict::Unknown => Err(Stop::Undecided(fragment.clone()).into()),
         verdict => Ok(verdict == Verdict::Good),
     }
+}
+
+pub(super) fn changed_its_verdict(fragment: &Fragment) -> Halt {
+    Stop::Unstable { passed: fragment.clone(), failed: fragment.clone() }.into()
 }
 
 /// Rows to try alone. They lie apart, since bad rows come in runs. The last may be a total.

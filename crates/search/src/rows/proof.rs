@@ -5,7 +5,7 @@ use firstbad_results::{Check, Checks, Role};
 use super::fragment::Fragment;
 use super::heard::Sought;
 use super::pieces::rows_before;
-use super::procedure::{Procedure, Step};
+use super::procedure::{Procedure, Step, changed_its_verdict};
 use super::stages::Halving;
 use super::{Blame, Doubt, Stop};
 use crate::failure::Likeness;
@@ -92,13 +92,7 @@ impl Procedure<'_> {
             match self.tries(Role::Confirm, fragment)? {
                 Verdict::Unknown => return Ok(false),
                 verdict if (verdict == Verdict::Good) == expected => {}
-                _ => {
-                    return Err(Stop::Unstable {
-                        passed: fragment.clone(),
-                        failed: fragment.clone(),
-                    }
-                    .into());
-                }
+                _ => return Err(changed_its_verdict(fragment)),
             }
         }
     }
@@ -168,8 +162,7 @@ impl Procedure<'_> {
 
     /// Halves the rows after `good`, with every other failure than the one `sought` for a pass.
     pub(super) fn seek(&mut self, sought: Sought, good: usize) -> Step<Halving> {
-        let (fixed, start) = (sought.whole.fixed, sought.whole.run.start);
-        let mut search = Halving::prefixes(Role::Search, fixed, start, self.options.rows);
+        let mut search = Halving::within(&sought.whole, self.options.rows);
         search.good = good.min(search.bad - 1);
         self.recall(&mut search, Some(&sought));
         self.stage(&mut search, Some(&sought)).map(|()| search)

@@ -49,6 +49,11 @@ impl Halving {
         Self { role, fixed, start, good: rows_before(start), bad: last_row, ..Self::default() }
     }
 
+    /// The search among the prefixes of `whole`.
+    pub fn within(whole: &Fragment, last_row: usize) -> Self {
+        Self::prefixes(Role::Search, whole.fixed, whole.run.start, last_row)
+    }
+
     pub fn windows(start: usize, last_row: usize) -> Self {
         let prefixes = Self::prefixes(Role::Search, SetId::default(), start, last_row);
         Self { is_windowed: true, ..prefixes }
@@ -140,12 +145,8 @@ impl Search for Halving {
         };
         let mut asked = HashSet::new();
         rows.retain(|&row| self.is_open(row) && asked.insert(row));
-        let free = match self.plan {
-            Plan::Leads(_) => {
-                free.min(MOST_FOR_LEADS.saturating_sub(self.verdicts.len() + running.len()))
-            }
-            _ => free,
-        };
+        let left_for_leads = MOST_FOR_LEADS.saturating_sub(self.verdicts.len() + running.len());
+        let free = if let Plan::Leads(_) = self.plan { free.min(left_for_leads) } else { free };
         let probes = rows.into_iter().map(|row| Probe { role, fragment: self.up_to(row) });
         probes.filter(|probe| !running.contains(probe)).take(free).collect()
     }

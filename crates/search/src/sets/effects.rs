@@ -86,8 +86,8 @@ impl<'a> Effects<'a> {
 
     /// Takes in a run. Says whether it replaces an effect, so that what rests on it must go.
     pub fn hear(&mut self, subset: &Subset, observation: Observation) -> bool {
-        let (verdict, both) =
-            (observation.verdict, observation.failure.zip(self.guide.echoes.as_ref()));
+        let verdict = observation.verdict;
+        let both = observation.failure.zip(self.guide.echoes.as_ref());
         let apart = both.map(|(failure, echoes)| Arc::new(failure.apart_from(echoes)));
         let observation =
             Observation { failure: apart.as_ref().or(observation.failure), ..observation };

@@ -17,9 +17,8 @@ pub fn likely_probes(narrowing: &Narrowing, known: &Known, most: usize) -> Vec<S
     let mut subsets = Vec::new();
     // Different ways may lead to one subset, or to the end.
     for _ in 0..4 * most {
-        let likeliest = (0..futures.len())
-            .rev()
-            .max_by(|&a, &b| futures[a].chance.total_cmp(&futures[b].chance));
+        let by_chance = |&a: &usize, &b: &usize| futures[a].chance.total_cmp(&futures[b].chance);
+        let likeliest = (0..futures.len()).rev().max_by(by_chance);
         let Some(likeliest) = likeliest.filter(|_| subsets.len() < most) else { break };
         let Future { chance, mut narrowing, supposed } = futures.remove(likeliest);
         let effect = |subset: &Subset| {

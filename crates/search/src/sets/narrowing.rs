@@ -70,10 +70,8 @@ impl<'a> Narrowing<'a> {
             && let Some(prefix) = minimiser.next()
         {
             let items = (0..prefix).chain(minimiser.kept.iter().copied());
-            return Some(Wanted {
-                subset: Subset::none_of(self.guide.count).with(items),
-                chance: 0.5,
-            });
+            let subset = Subset::none_of(self.guide.count).with(items);
+            return Some(Wanted { subset, chance: 0.5 });
         }
         self.minimiser = None;
         let Self { guide, failing, seen, .. } = &*self;
@@ -84,9 +82,7 @@ impl<'a> Narrowing<'a> {
             subset: failing.without(items),
         };
         let removals = Removals { guide, failing, gaps, chances };
-        removals
-            .in_order()
-            .map(wanted)
-            .find(|it| seen.iter().all(|(subset, _)| *subset != it.subset))
+        let is_new = |wanted: &Wanted| seen.iter().all(|(subset, _)| *subset != wanted.subset);
+        removals.in_order().map(wanted).find(is_new)
     }
 }

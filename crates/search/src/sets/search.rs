@@ -44,7 +44,6 @@ enum Exactness {
 
 /// Finds a set of items that fails, and of which none is spare.
 pub struct SetSearch<'a> {
-    guide: &'a Guide,
     options: Options,
     effects: Effects<'a>,
     /// `None` until both ends have been run.
@@ -62,7 +61,6 @@ impl<'a> SetSearch<'a> {
     /// A search that has asked nothing. The guide has at least one item.
     pub fn new(guide: &'a Guide, options: Options) -> Self {
         let mut search = Self {
-            guide,
             options,
             effects: Effects::new(guide, options.compares_failures),
             narrowing: None,
@@ -105,8 +103,8 @@ impl<'a> SetSearch<'a> {
     }
 
     fn start(&self) -> Narrowing<'a> {
-        let Effects { failure_words, read, .. } = &self.effects;
-        Narrowing::new(self.guide, self.guide.weights(failure_words, read))
+        let Effects { guide, failure_words, read, .. } = &self.effects;
+        Narrowing::new(guide, guide.weights(failure_words, read))
     }
 
     fn plan(&mut self) -> Vec<Probe> {
@@ -153,11 +151,10 @@ impl<'a> SetSearch<'a> {
             }
             Some(next) if jobs == 1 => vec![probe(&next.subset, Role::Search)],
             // A running probe need not be ended for one that is only a little likelier.
-            Some(_) => Vec::from_iter(
-                likely_probes(&narrowing, &known, 2 * jobs)
-                    .iter()
-                    .map(|it| probe(it, Role::Search)),
-            ),
+            Some(_) => {
+                let likely = likely_probes(&narrowing, &known, 2 * jobs);
+                likely.iter().map(|it| probe(it, Role::Search)).collect()
+            }
         };
         self.narrowing = Some(narrowing);
         wanted
@@ -221,10 +218,9 @@ impl Search for SetSearch<'_> {
         let is_repeat = self.effects.of(&probe.subset).is_some();
         let was_past = self.effects.counted(&probe.subset).any(|run| run.timing.is_past);
         if self.effects.hear(&probe.subset, observation) {
-            let is_refuted = was_past && self.options.doubts_the_past;
-            self.effects.trouble = is_refuted
-                .then(|| Finding::Changed(probe.subset.clone()))
-                .or(self.effects.trouble.take());
+            if was_past && self.options.doubts_the_past {
+                self.effects.trouble = Some(Finding::Changed(probe.subset.clone()));
+            }
             (self.narrowing, self.is_minimal) = (None, false);
         }
         let is_verdict = observation.verdict != Verdict::Unknown;
@@ -257,7 +253,7 @@ impl Search for SetSearch<'_> {
     }
 
     fn left(&self) -> usize {
-        self.narrowing.as_ref().map_or(self.guide.count, Narrowing::left)
+        self.narrowing.as_ref().map_or(self.effects.guide.count, Narrowing::left)
     }
 
     fn probes_to_go(&self) -> usize {
