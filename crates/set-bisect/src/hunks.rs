@@ -122,7 +122,7 @@ impl Items for Patch {
     /// A change that is not committed may be that of a `.env`.
     fn settings(&self) -> Vec<String> {
         let items =
-            self.source.newer.is_none().then(|| self.hunks.changes.items()).unwrap_or_default();
+            if self.source.newer.is_none() { self.hunks.changes.items() } else { Vec::new() };
         let lines =
             items.iter().flat_map(|item| item.text.lines().filter_map(|line| line.get(1..)));
         lines.filter(|it| !it.contains(" = ") && !it.contains('(')).map(str::to_owned).collect()

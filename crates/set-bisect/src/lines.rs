@@ -28,7 +28,7 @@ impl Lines {
             let advice = like.map_or("give one of its lines, whole".to_owned(), |(line, _)| {
                 format!("did you mean `{}`?", inline(line))
             });
-            return Err(list.refusal(ListFlaw::NoLast { last: inline(last).into(), advice }));
+            return Err(list.refusal(ListFlaw::NoLast { last: inline(last), advice }));
         }
         let before = list.lines().take_while(|(line, _)| Some(*line) != last);
         let lines =

@@ -50,7 +50,7 @@ impl PinFile {
             let pin = Pin::of(&text);
             if let Some(Pin { name, key, .. }) = &pin {
                 if let Some(earlier) = places.insert(key.clone(), entries.len()) {
-                    let (name, earlier) = (inline(name).into(), numbers[earlier]);
+                    let (name, earlier) = (inline(name), numbers[earlier]);
                     return Err(list.refusal(ListFlaw::Repeated { name, earlier, line: number }));
                 } else if places.len() > MOST_ITEMS {
                     return Err(too_many(list.shown.display(), "names"));

@@ -66,10 +66,11 @@ pub fn is_plain(value: &str) -> bool {
 pub fn may_be_secret(name: &str, value: &str) -> bool {
     let is_version =
         value.contains('.') && value.chars().all(|c| c.is_ascii_digit() || "^~.".contains(c));
-    value.contains(char::is_alphanumeric)
-        && !(is_version || name == "PWD" && value.starts_with('/'))
-        && !["$", "{", "[", "%s"].iter().any(|start| value.starts_with(start) && is_a_blank(value))
-        && !NO_VALUES.split(' ').any(|it| it.eq_ignore_ascii_case(until(value, "),")))
+    let is_none = is_version
+        || name == "PWD" && value.starts_with('/')
+        || ["$", "{", "[", "%s"].iter().any(|start| value.starts_with(start) && is_a_blank(value))
+        || NO_VALUES.split(' ').any(|it| it.eq_ignore_ascii_case(until(value, "),")));
+    value.contains(char::is_alphanumeric) && !is_none
 }
 
 /// As `$TOKEN`, `{}` and `["a"]` are, and `$3cret` is not.
