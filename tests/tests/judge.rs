@@ -141,7 +141,7 @@ fn commands_are_judged_by_how_they_end() {
         ("-- sh -c 'exit 127'", "exited 127"),
         ("-- sh -c 'exit 130'", "no verdict"),
         ("-- sh -c 'kill -KILL $$'", "SIGKILL"),
-        ("--setup no-such-tool -- true", "the setup exited 127"),
+        ("--setup no-such-tool -- true", "the setup `no-such-tool` exited 127"),
         ("--match '(' -- true", "no regular expression"),
         ("--metric 't=.*' --bad-above 1 -- true", "needs a group"),
         ("--wall-time --bad-above nan -- true", "takes a number"),

@@ -20,7 +20,8 @@ pub const BUILDS: Plain = Builds { judge: |build, _| Ok(truth(build)), name: "bu
 
 pub fn truth(build: usize) -> Judged {
     let verdict = if build < 6 { Verdict::Good } else { Verdict::Bad };
-    Judged { output: format!("build {build}"), ..Judged::new(verdict, "so it is") }
+    let output = format!("build {build}");
+    Judged { printed: output.clone(), output, ..Judged::new(verdict, "so it is") }
 }
 
 impl<F: Fn(usize, &Ticket) -> Result<Judged> + Sync> Subject for Builds<F> {

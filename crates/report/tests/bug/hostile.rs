@@ -9,7 +9,7 @@ fn credentials_are_masked_and_their_names_stay() {
     let lines = [
         ("pip install -i https://me:hunter2@host/x", "https://me:***@host/x"),
         ("git clone https://hunter2@host/x git@host:y", "https://***@host/x git@host:y"),
-        ("export DB_PASSWORD='a hunter2' API_KEY=hunter2;", "DB_PASSWORD=*** API_KEY=***;"),
+        ("export DB_PASSWORD='a hunter2' API_KEY=hunter2;", "DB_PASSWORD='***' API_KEY=***;"),
         ("tool --token hunter2 'host=a password=hunter2'", "--token *** 'host=a password=***'"),
         ("Authorization: Bearer hunter2", "Bearer ***"),
         ("TOKEN=$TOKEN parse(token=3) TOKENS=4", "TOKEN=$TOKEN parse(token=3) TOKENS=4"),

@@ -209,7 +209,7 @@ fn after_name<'t>(before: &str, name: &str, after: &'t str) -> Option<&'t str> {
         .filter(|it| kind == Kind::Header && it.0.chars().all(char::is_alphabetic));
     // As in `test_lex[token=minus]`, `images/secret:nightly` and `PASS=12 FAIL=3`.
     let is_a_label = before.ends_with(['[', '/']) && is_plain(value) && !is_quoted && !is_flag
-        || name == "PASS" && value.len() < 4 && is_plain(value);
+        || kind == Kind::Token && value.len() < 4 && value.parse::<u16>().is_ok();
     Some(scheme.map_or(value, |(_, value)| value))
         .filter(|it| !is_a_label && may_be_secret(name, it))
 }
