@@ -121,7 +121,7 @@ fn levels(case: &Case, result: &BisectResult) -> Option<Text> {
 }
 
 /// A build's verdict or, under noise, the tally of its runs.
-pub fn seen(case: &Case, name: &str) -> String {
+pub fn seen(case: &Case, unit: &Unit, name: &str) -> String {
     let own = || case.probes.iter().filter(|probe| probe.label == name);
     let [good, bad] = [Good, Bad].map(|it| own().filter(|probe| probe.verdict == Some(it)).count());
     match own().next_back().and_then(|probe| Some((probe.verdict?, probe))) {
@@ -131,7 +131,7 @@ pub fn seen(case: &Case, name: &str) -> String {
             format!("failed {bad} of {}", count(good + bad, "run"))
         }
         Some((verdict, probe)) if probe.reason.is_empty() => verdict.to_string(),
-        Some((verdict, probe)) => format!("{verdict}: {}", Unit::of(case).reason(probe)),
+        Some((verdict, probe)) => format!("{verdict}: {}", unit.reason(probe)),
     }
 }
 
@@ -153,7 +153,8 @@ pub fn particulars(case: &Case, result: &BisectResult, proof: Vec<String>) -> Ve
         fact("probes", text!("{}{}", case.probe_count, cost::shares(case)));
         lines.extend(levels(case, result).into_iter().chain(proof.into_iter().map(Text::from)));
     } else if result.status() == Status::Range {
-        let line = |name: &String| text!("{} ({})", in_full(case, name), seen(case, name));
+        let unit = &Unit::of(case);
+        let line = |name: &String| text!("{} ({})", in_full(case, name), seen(case, unit, name));
         lines.extend(case.suspects.iter().take(MOST_LISTED).map(line));
         let more = case.suspects.len().saturating_sub(MOST_LISTED);
         lines.extend((more > 0).then(|| text!("and {more} more")));

@@ -22,6 +22,7 @@ pub enum Unit {
 }
 
 impl Unit {
+    /// With a metric this compiles patterns, so ask once for a whole list.
     pub fn of(case: &Case) -> Self {
         let Some(settings) = &case.origin.settings else { return Self::Unknown };
         let named = |pattern| in_pattern(pattern).or_else(|| in_outputs(case.history_result()?));

@@ -3,7 +3,7 @@
 use firstbad_results::{BisectResult, Case, Excerpt, Kind, Status};
 use firstbad_verdict::RunVerdict::{Bad, Good};
 use firstbad_words::history::{GUESS, change, seen};
-use firstbad_words::{MOST_NAMES, Text, short, text, titled};
+use firstbad_words::{MOST_NAMES, Text, Unit, short, text, titled};
 
 use super::{commit, noise, pictures, rows, sets};
 use crate::document::Column::{Prose, Short};
@@ -46,7 +46,9 @@ pub fn blocks(findings: &Findings, case: &Case, is_public: bool) -> Vec<Block> {
 fn candidates(case: &Case, result: &BisectResult) -> Option<[Block; 4]> {
     case.suspects.first().filter(|_| result.status() == Status::Range)?;
     let lead = if case.has_answer() { "The" } else { "If anything changed, the" };
-    let row = |it: &String| [titled(case, it), case.probes.first().map(|_| seen(case, it)).into()];
+    let unit = &Unit::of(case);
+    let row =
+        |it: &String| [titled(case, it), case.probes.first().map(|_| seen(case, unit, it)).into()];
     let columns = [Short(case.nouns.column), Prose("Seen")];
     let [table, note] = Block::table(columns, &case.suspects, (MOST_NAMES, "candidates"), row);
     let likeliest = result.prior.as_ref().map_or(&[][..], |prior| &prior.likeliest);
