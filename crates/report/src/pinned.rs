@@ -7,11 +7,13 @@ use firstbad_results::Case;
 
 /// Without the places that it writes to, and with both ends by their full names where known.
 pub fn command(case: &Case) -> Vec<String> {
-    let mut request = match Request::of_stored(&case.origin.command) {
-        _ if !case.pinned_command.is_empty() => return case.pinned_command.to_vec(),
-        Ok(request) => request.without(&[OUT, JOURNAL, RETRY_UNKNOWN, LOGS, WORK_DIR]),
-        Err(_) => return case.origin.command.clone(),
+    if !case.pinned_command.is_empty() {
+        return case.pinned_command.to_vec();
+    }
+    let Ok(typed) = Request::of_stored(&case.origin.command) else {
+        return case.origin.command.clone();
     };
+    let mut request = typed.without(&[OUT, JOURNAL, RETRY_UNKNOWN, LOGS, WORK_DIR]);
     // Any other program may take its ends in a form that these flags would clash with.
     let is_ours = ["bisect-run", "verify"].contains(&&*request.name);
     if let Some(history) = case.history.filter(|it| is_ours && !it.older.is_empty()) {

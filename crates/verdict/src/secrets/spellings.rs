@@ -1,6 +1,6 @@
 //! Where a text holds a credential, by how that is spelled. A NUL parts the words of a command.
 //!
-//! Failures are compared after this, so a sentence such as "invalid token: expired" must stay whole.
+//! People read what is left, so a sentence such as "invalid token: expired" must stay whole.
 
 use std::path::Path;
 
