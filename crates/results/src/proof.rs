@@ -16,7 +16,7 @@ pub enum Check {
     Failed,
 }
 
-/// The three things that halving takes on trust.
+/// The step, which is the first two, and the experiments that follow it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Checks {
@@ -26,6 +26,12 @@ pub struct Checks {
     pub same_failure: Check,
     /// A good run began after the bad one had ended.
     pub good_run: Check,
+    /// The whole passes with the culprit taken out. Missing where that was not tried.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undo: Option<Check>,
+    /// It failed again, after a run that passed. Missing where that was not tried.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub redo: Option<Check>,
 }
 
 impl Checks {
@@ -34,7 +40,8 @@ impl Checks {
     }
 
     pub fn gravest(self) -> Check {
-        self.before.max(self.same_failure).max(self.good_run)
+        let last = self.redo.or(self.undo).unwrap_or(Check::Needless);
+        self.before.max(self.same_failure).max(self.good_run).max(last)
     }
 }
 

@@ -32,6 +32,7 @@ mod search;
 pub mod sets;
 mod stretch;
 mod sums;
+pub mod test_code;
 mod watched;
 
 pub use firstbad_verdict::Verdict;

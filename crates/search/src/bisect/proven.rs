@@ -6,7 +6,7 @@ use super::Unstable::Changed;
 use super::{Finding, Proof, Rigour, Sides};
 use crate::Verdict;
 use crate::failure::Likeness;
-use crate::proof::{Claim, Prove, Ruling};
+use crate::proof::Ruling;
 
 /// What a [`Proof`] knows, whether it is over or not.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,8 +64,7 @@ impl Proof<'_> {
             _ => false,
         };
         Proven {
-            ruling: self
-                .rule(&Claim { fails: first.tip, passes: graph.parents(first.tip).to_vec() }),
+            ruling: Ruling::of(self.checks()),
             hidden_by: hidden_by.filter(|_| matches!(finding, Finding::Range(_))),
             has_broken_down,
             finding,
@@ -98,19 +97,15 @@ impl Proof<'_> {
         builds.dedup();
         builds
     }
-}
 
-impl Prove for Proof<'_> {
-    type Probe = usize;
-
-    fn checks(&self, claim: &Claim<usize>) -> Checks {
+    fn checks(&self) -> Checks {
         let (first, mut checks) = (&self.first, Checks::default());
         let is_good = |&parent: &usize| first.verdicts[parent] == Some(Verdict::Good);
-        let were_run = claim.passes.iter().all(is_good);
+        let were_run = first.graph.parents(first.tip).iter().all(is_good);
         checks.before = if were_run { Check::Held } else { Check::Open };
         if self.rigour != Rigour::Trusting {
             checks.good_run = self.good_run;
-            checks.same_failure = match self.likeness(claim.fails) {
+            checks.same_failure = match self.likeness(first.tip) {
                 _ if self.rigour == Rigour::AnyFailure => Check::Needless,
                 Some(Likeness::Same) => Check::Held,
                 Some(_) => Check::Failed,

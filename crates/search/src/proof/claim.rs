@@ -1,24 +1,59 @@
-//! The seam between a search and its proof. A search ends in a claim, and a proof rules on that.
+//! A search ends in a claim, and only experiments convict: the step, then the undo or the redo.
 
-use firstbad_results::Checks;
+use firstbad_results::{Check, Checks};
 
-/// This fails, those pass, and the difference between them is to blame.
-pub(crate) struct Claim<Probe> {
-    pub fails: Probe,
-    /// A commit's parents, the culprits with each left out, or the rows before a row.
-    pub passes: Vec<Probe>,
+use super::runs::{Due, Runs};
+use crate::Verdict;
+
+/// A test that fails one time in ten by chance then fools one search in a thousand, at the most.
+pub const MOST_REPEATS: usize = 3;
+
+/// What a probe shows of the change that is looked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum State {
+    /// It passes or, in the search for a fix, fails as the older end does.
+    Old,
+    New,
+    /// It fails, but not as the user's whole does.
+    Other,
+    Unknown,
 }
 
-/// What a proof makes of a claim, with how each check went.
+/// The runs of a search, and what it makes of them.
+pub(crate) trait Evidence {
+    type Probe: Clone + PartialEq;
+
+    fn runs(&self) -> &Runs<Self::Probe>;
+
+    /// `None` if it has yet to be run.
+    fn state(&self, probe: &Self::Probe) -> Option<State>;
+}
+
+/// One probe is in the new state and others are in the old, so the difference is to blame.
+#[derive(Clone, Debug)]
+pub(crate) struct Claim<Probe> {
+    pub with: Probe,
+    /// All else being the same: a commit's parents, or the culprits less their causes.
+    pub without: Vec<Probe>,
+    /// The user's whole with the difference taken out, if that can be made.
+    pub undo: Option<Probe>,
+    /// Whether the redo is due even where the undo passes.
+    pub needs_redo: bool,
+}
+
+/// What the experiments make of a claim, with how each went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ruling {
-    /// Every check that applies was made, and held.
     Convicted(Checks),
     /// One failed, or was not made.
     Suspected(Checks),
 }
 
 impl Ruling {
+    pub(crate) fn of(checks: Checks) -> Self {
+        if checks.prove() { Self::Convicted(checks) } else { Self::Suspected(checks) }
+    }
+
     /// Whether a result may say `proved`.
     pub fn is_convicted(self) -> bool {
         matches!(self, Self::Convicted(_))
@@ -30,14 +65,61 @@ impl Ruling {
     }
 }
 
-pub(crate) trait Prove {
-    type Probe;
+impl<Probe: Clone + PartialEq> Claim<Probe> {
+    /// The ruling, or else the experiment to make first.
+    pub fn rule(&self, evidence: &impl Evidence<Probe = Probe>) -> Result<Ruling, Probe> {
+        let check = |probe: &Probe, expected: State| match evidence.state(probe) {
+            None => Err(probe.clone()),
+            Some(state) if state == expected => Ok(Check::Held),
+            Some(State::Other | State::Unknown) => Ok(Check::Open),
+            Some(_) => Ok(Check::Failed),
+        };
+        let mut checks =
+            Checks { same_failure: check(&self.with, State::New)?, ..Checks::default() };
+        checks.before = if self.without.is_empty() { Check::Open } else { Check::Held };
+        for probe in &self.without {
+            checks.before = checks.before.max(check(probe, State::Old)?);
+        }
+        if checks.before.max(checks.same_failure) > Check::Held {
+            return Ok(Ruling::Suspected(checks));
+        }
+        checks.undo = self.undo.as_ref().map(|undo| check(undo, State::Old)).transpose()?;
+        if self.needs_redo || checks.undo != Some(Check::Held) {
+            checks.redo = Some(self.settle(evidence.runs(), Runs::due_for_redo)?);
+        }
+        checks.good_run = self.settle(evidence.runs(), Runs::due)?;
+        Ok(Ruling::of(checks))
+    }
 
-    /// How the checks of `claim` have gone so far.
-    fn checks(&self, claim: &Claim<Self::Probe>) -> Checks;
+    fn sides(&self) -> impl Iterator<Item = &Probe> {
+        [&self.with].into_iter().chain(&self.without)
+    }
 
-    fn rule(&self, claim: &Claim<Self::Probe>) -> Ruling {
-        let checks = self.checks(claim);
-        if checks.prove() { Ruling::Convicted(checks) } else { Ruling::Suspected(checks) }
+    /// Asks for all that is `due` to the failures of the step.
+    fn settle(
+        &self,
+        runs: &Runs<Probe>,
+        due: fn(&Runs<Probe>, &Probe) -> Due,
+    ) -> Result<Check, Probe> {
+        let passes = |it: &&Probe| runs.verdict(it) == Some(Verdict::Good) && !runs.has_lapsed(it);
+        for side in self.sides() {
+            match (due(runs, side), self.sides().find(passes)) {
+                (Due::Nothing, _) => {}
+                (Due::Repeat, _) => return Err(side.clone()),
+                (Due::Witness, Some(witness)) => return Err(witness.clone()),
+                _ => return Ok(Check::Open),
+            }
+        }
+        Ok(Check::Held)
+    }
+
+    /// The experiments that have yet to be repeated so many `times`, the least repeated first.
+    pub fn repeats(&self, evidence: &impl Evidence<Probe = Probe>, times: usize) -> Vec<Probe> {
+        let undo = self.undo.iter().filter(|undo| evidence.state(undo) == Some(State::Old));
+        let mut probes = Vec::from_iter(self.sides().chain(undo).cloned());
+        let runs = |probe: &Probe| evidence.runs().of(probe).count();
+        probes.retain(|probe| runs(probe) <= times.min(MOST_REPEATS));
+        probes.sort_by_key(runs);
+        probes
     }
 }

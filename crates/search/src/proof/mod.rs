@@ -1,8 +1,10 @@
-//! What builds, rows and sets share of their proofs: the claim, and which failures can be trusted.
+//! The one proof: a claim, the experiments that convict it, and which failures can be trusted.
 
 mod claim;
 mod runs;
+mod spare_time;
 
 pub use claim::Ruling;
-pub(crate) use claim::{Claim, Prove};
+pub(crate) use claim::{Claim, Evidence, State};
 pub(crate) use runs::{Due, Run, Runs};
+pub use spare_time::SpareTime;

@@ -18,6 +18,8 @@ pub struct Run<K> {
     pub seconds: f64,
     /// It had ceased to matter, so a replay of the journal would pass it over.
     pub is_late: bool,
+    /// No answer needed it, and [spare time](super::SpareTime) paid for it.
+    pub is_spare: bool,
 }
 
 impl<K> Run<K> {
@@ -66,8 +68,8 @@ impl<K: PartialEq> Runs<K> {
         if !has_failed {
             self.passes.add(&said);
         }
-        let run =
-            Run { key, verdict, failure: has_failed.then_some(said), timing, seconds, is_late };
+        let failure = has_failed.then_some(said);
+        let run = Run { key, verdict, failure, timing, seconds, is_late, is_spare: false };
         let is_overturned = |old: &&Run<K>| {
             old.timing.sitting < timing.sitting
                 && run.speaks_for(old)
@@ -82,6 +84,11 @@ impl<K: PartialEq> Runs<K> {
         self.withdrawn.extend(outage.map(|old| self.spell_around(old, timing.ended)));
         self.all.push(run);
         spell.map(|spell| self.forget(spell)).is_some()
+    }
+
+    /// Puts the run that was just heard down to spare time.
+    pub fn charge_to_spare_time(&mut self) {
+        self.all.last_mut().into_iter().for_each(|run| run.is_spare = true);
     }
 
     pub fn of<'r>(&'r self, key: &K) -> impl DoubleEndedIterator<Item = &'r Run<K>> {
@@ -142,6 +149,23 @@ impl<K: PartialEq> Runs<K> {
                 && failures.iter().any(|it| it.timing.sitting == run.timing.sitting)
         };
         failures.is_empty() || self.all.iter().rev().any(vouches)
+    }
+
+    /// What it takes to see `key` fail, then a pass, and then `key` fail again.
+    pub fn due_for_redo(&self, key: &K) -> Due {
+        let Some(first) = self.failures_of(key).next() else { return Due::Nothing };
+        let is_after =
+            |run: &&Run<K>| run.speaks_for(first) && run.timing.began >= first.timing.ended;
+        let Some(passed) = self.all.iter().filter(is_after).map(|run| run.timing.ended).min()
+        else {
+            return Due::Witness;
+        };
+        let again = Vec::from_iter(self.of(key).filter(|run| run.timing.began >= passed));
+        match again.last() {
+            _ if again.iter().any(|run| run.verdict != Verdict::Unknown) => Due::Nothing,
+            Some(run) if !run.timing.is_past => Due::Unanswered,
+            _ => Due::Repeat,
+        }
     }
 
     pub fn due(&self, key: &K) -> Due {

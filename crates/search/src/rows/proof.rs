@@ -9,12 +9,13 @@ use super::procedure::{Procedure, Step, changed_its_verdict};
 use super::stages::Halving;
 use super::{Blame, Doubt, Stop};
 use crate::failure::Likeness;
-use crate::proof::{Claim, Due, Prove, Ruling};
+use crate::proof::{Due, Ruling};
 use crate::{Search, Verdict};
 
 /// All three checks, made and held.
 pub(super) fn held() -> Checks {
-    Checks { before: Check::Held, same_failure: Check::Held, good_run: Check::Held }
+    let (before, same_failure, good_run) = (Check::Held, Check::Held, Check::Held);
+    Checks { before, same_failure, good_run, ..Checks::default() }
 }
 
 impl Procedure<'_> {
@@ -172,8 +173,7 @@ impl Procedure<'_> {
     pub(super) fn ruling(&mut self) -> Option<Ruling> {
         let loads = self.findings.rest.as_ref().is_some_and(|(_, loads)| *loads);
         self.findings.doubts.retain(|doubt| !(loads && matches!(doubt, Doubt::LeftOut(_))));
-        let Blame { failing, before, .. } = self.findings.culprits.first()?.clone();
-        Some(self.rule(&Claim { fails: failing, passes: vec![before] }))
+        self.findings.culprits.first().map(|_| Ruling::of(self.all_checks()))
     }
 
     /// Keeps the first doubt of each kind.
@@ -183,13 +183,9 @@ impl Procedure<'_> {
             doubts.push(doubt);
         }
     }
-}
-
-impl Prove for Procedure<'_> {
-    type Probe = Fragment;
 
     /// They were made as each culprit was found. A doubt leaves those open that it touches.
-    fn checks(&self, _: &Claim<Fragment>) -> Checks {
+    fn all_checks(&self) -> Checks {
         let mut checks = self.checks.unwrap_or_default();
         if self.checks.is_some() && self.findings.only_in_windows > 0 {
             checks.before = checks.before.max(Check::Open);

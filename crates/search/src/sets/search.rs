@@ -9,7 +9,7 @@ use super::effects::{Effect, Effects};
 use super::lookahead::likely_probes;
 use super::narrowing::Narrowing;
 use super::{Finding, Found, Guide, Options, Subset};
-use crate::proof::{Claim, Due, Prove};
+use crate::proof::{Due, Ruling};
 use crate::{Observation, Search, Verdict, halvings};
 
 /// After so many runs with no failure, and each time that they have doubled, the smallest failing
@@ -82,13 +82,11 @@ impl<'a> SetSearch<'a> {
             return Finding::Unfinished;
         };
         let answer = Culprits { effects: &self.effects, culprits };
-        let fewer =
-            culprits.items().filter(|_| self.is_minimal).map(|item| culprits.without([item]));
         Finding::Found(Found {
             culprits: culprits.clone(),
             is_minimal: self.is_minimal,
             rest: self.is_minimal.then(|| answer.rest()),
-            ruling: self.rule(&Claim { fails: culprits.clone(), passes: fewer.collect() }),
+            ruling: Ruling::of(self.checks(culprits)),
             is_about_others: self.effects.is_about_others(),
             has_other_values: self.is_minimal && answer.is_in_doubt(),
         })
@@ -183,16 +181,12 @@ impl<'a> SetSearch<'a> {
         (self.narrowing, self.is_minimal, self.barren_runs) = (None, false, 0);
         true
     }
-}
 
-impl Prove for SetSearch<'_> {
-    type Probe = Subset;
-
-    fn checks(&self, claim: &Claim<Subset>) -> Checks {
+    fn checks(&self, culprits: &Subset) -> Checks {
         let held_if = |holds: bool| if holds { Check::Held } else { Check::Open };
         let mut checks = Checks { before: held_if(self.is_minimal), ..Checks::default() };
         if self.options.prove {
-            let answer = Culprits { effects: &self.effects, culprits: &claim.fails };
+            let answer = Culprits { effects: &self.effects, culprits };
             let is_in_doubt =
                 self.effects.is_about_others() || self.is_minimal && answer.is_in_doubt();
             checks.good_run = held_if(self.wanted.is_empty());

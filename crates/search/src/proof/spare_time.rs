@@ -1,0 +1,33 @@
+//! The time that a search may spend on runs which no answer needs.
+
+use firstbad_results::Check;
+
+use super::claim::Ruling;
+use super::runs::Runs;
+
+/// Once the undo has passed, little doubt is left. So the time is then this share of the search's,
+/// or these seconds if that is more.
+const SHARE_AFTER_UNDO: f64 = 0.2;
+const SECONDS_AFTER_UNDO: f64 = 1.5;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SpareTime {
+    pub seconds: f64,
+    /// How many probes the search runs at once.
+    pub jobs: usize,
+}
+
+impl SpareTime {
+    /// Whether there is time left for a run that takes as long as the last one of `like` did.
+    pub(crate) fn allows<K: PartialEq>(&self, runs: &Runs<K>, ruling: Ruling, like: &K) -> bool {
+        let time = |is_spare: bool| -> f64 {
+            runs.all.iter().filter(|run| run.is_spare == is_spare).map(|run| run.seconds).sum()
+        };
+        let mut limit = self.seconds;
+        if ruling.checks().undo == Some(Check::Held) {
+            let search = time(false) / self.jobs.max(1) as f64;
+            limit = limit.min(SECONDS_AFTER_UNDO.max(SHARE_AFTER_UNDO * search));
+        }
+        runs.of(like).next_back().is_some_and(|last| time(true) + last.seconds < limit)
+    }
+}
