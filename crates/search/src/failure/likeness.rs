@@ -14,10 +14,6 @@ use crate::prior::Words;
 /// What the C library, SQLite and Node say of a full disk, in some letter case.
 pub const OUT_OF_SPACE: [&str; 3] =
     ["No space left on device", "Disk quota exceeded", "database or disk is full"];
-/// What programs say when something that they need is down, in lower case and without punctuation.
-const OUTAGES: &str = "connection refused,connection reset,connection timed out,econnrefused,\
-    econnreset,network is unreachable,no route to host,could not resolve,failure in name resolution,\
-    service unavailable,too many connections,database is locked";
 /// Of so few lines, each counts, whether it sounds like a complaint or not.
 const FEW_LINES: usize = 3;
 
@@ -164,11 +160,6 @@ impl Failure {
     /// Whether it tells of a full disk, as no pass does.
     pub fn is_out_of_space(&self, passes: &Passes) -> bool {
         self.is_out_of_space && !passes.tell_of_space
-    }
-
-    /// Whether it tells of a server or a network that is down, as no pass does.
-    pub(crate) fn sounds_like_an_outage(&self, passes: &Passes) -> bool {
-        self.news(passes).iter().any(|it| OUTAGES.split(',').any(|words| it.words.contains(words)))
     }
 
     /// Only its complaints about `name`, if it has any.

@@ -36,8 +36,7 @@ impl<K> Run<K> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Due {
     Nothing,
-    /// Run it again: it was left in doubt by an earlier sitting, or sounds like an outage, and the
-    /// cause may be mended.
+    /// Run it again: it was left in doubt by an earlier sitting, or may have been an outage.
     Repeat,
     /// Run something that worked before.
     Witness,
@@ -79,8 +78,8 @@ impl<K: PartialEq> Runs<K> {
         let overturned = self.failures_of(&run.key).find(is_overturned);
         let spell = overturned.map(|old| self.spell_around(old, timing.ended));
         // An outage that has passed in this sitting leaves the journal, and stays here as evidence.
-        let has_passed = |old: &&Run<K>| run.failure.is_none() && self.sounds_like_an_outage(old);
-        let outage = self.failures_of(&run.key).find(has_passed).filter(|_| spell.is_none());
+        let has_passed = run.failure.is_none() && spell.is_none();
+        let outage = self.failures_of(&run.key).next().filter(|_| has_passed);
         self.withdrawn.extend(outage.map(|old| self.spell_around(old, timing.ended)));
         self.all.push(run);
         spell.map(|spell| self.forget(spell)).is_some()
@@ -124,20 +123,22 @@ impl<K: PartialEq> Runs<K> {
         self.is_vouched_for(key) && !self.may_have_passed(key)
     }
 
-    fn sounds_like_an_outage(&self, run: &Run<K>) -> bool {
-        run.failure.as_ref().is_some_and(|it| it.sounds_like_an_outage(&self.passes))
-    }
-
-    /// A good run cannot vouch for an outage, which may be over by then. That must be seen again.
+    /// An outage may be over before a good run vouches for it. But no outage fails, passes and fails
+    /// again, so a failure is trusted once its like was seen on the other side of a pass.
     fn may_have_passed(&self, key: &K) -> bool {
-        let ends = self.failures_of(key).next().zip(self.failures_of(key).next_back());
-        ends.is_some_and(|(first, last)| {
-            let is_between = |run: &Run<K>| {
-                run.speaks_for(first)
-                    && (first.timing.ended..last.timing.began).contains(&run.timing.began)
-            };
-            self.sounds_like_an_outage(last) && !self.all.iter().any(is_between)
-        })
+        let Some(own) = self.failures_of(key).next_back() else { return false };
+        let passes = Vec::from_iter(self.all.iter().filter(|run| run.speaks_for(own)));
+        let are_parted = |first: &Run<K>, last: &Run<K>| {
+            let between = first.timing.ended..last.timing.began;
+            passes.iter().any(|pass| between.contains(&pass.timing.began))
+        };
+        let is_alike = |run: &Run<K>| {
+            let both = run.failure.as_ref().zip(own.failure.as_ref());
+            run.key == *key
+                || both.is_some_and(|(it, own)| own.likeness(it, &self.passes) == Likeness::Same)
+        };
+        let mut others = self.all.iter().filter(|run| run.verdict == own.verdict);
+        !others.any(|run| (are_parted(run, own) || are_parted(own, run)) && is_alike(run))
     }
 
     /// Some run began after a failure of `key`, and shares a sitting with one.

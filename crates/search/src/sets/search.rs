@@ -129,9 +129,6 @@ impl<'a> SetSearch<'a> {
             let likely = likely.into_iter().flatten().map(|it| probe(&it, Role::Search));
             let all = ends.iter().rev().map(|end| probe(end, Role::End)).chain(likely);
             return all.filter(|probe| is_new(&probe.subset)).collect();
-        } else if is_doubted(&&ends[1]) && runs.of(&ends[1]).all(|run| !run.timing.is_past) {
-            // It sounds like an outage. A journal's failure is doubted only if none like it comes.
-            return vec![probe(&ends[1], Role::Confirm)];
         }
 
         let mut narrowing = self.narrowing.take().unwrap_or_else(|| self.start());
