@@ -19,3 +19,10 @@ def borrow(name: str, folder: Path, *flags: str) -> Path:
     """Makes `folder/repo`, which has the objects of the clone."""
     git(folder, "clone", "-q", "--shared", *flags, str(place_of(name)), "repo")
     return folder / "repo"
+
+
+def leave_out_submodules(repository: Path, commit: str) -> None:
+    """No test needs one, so none is fetched."""
+    for line in git(repository, "log", "-p", "--format=", commit, "--", ".gitmodules").splitlines():
+        if line.startswith('+[submodule "'):
+            git(repository, "config", "submodule." + line.split('"')[1] + ".update", "none")

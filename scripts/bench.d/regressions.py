@@ -8,13 +8,14 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from clones import borrow, git
+from clones import borrow, git, leave_out_submodules
 
 # It has the real test's words, opens the real test's files, and prints the real failure's words.
+# Its undo passes.
 STAND_IN = """#!/bin/sh
 # {words}
 side=good
-grep -qxF "$FIRSTBAD_NAME" "${{0%/*}}/broken" && side=bad
+[ -z "$FIRSTBAD_PATCHED" ] && grep -qxF "$FIRSTBAD_NAME" "${{0%/*}}/broken" && side=bad
 xargs cat <"${{0%/*}}/$side" >/dev/null 2>&1
 [ $side = good ] || ! cat "${{0%/*}}/failure"
 """
@@ -23,11 +24,7 @@ WAYS = {"With the prior": [], "With `--prior none`": ["--prior", "none"]}
 
 def prepare(case: dict[str, Any], folder: Path) -> None:
     repository = borrow(case["repo"], folder, "--bare")
-    # The stand-in needs no submodule, and none is fetched.
-    names = git(repository, "log", "-p", "--format=", case["bad"], "--", ".gitmodules")
-    for line in names.splitlines():
-        if line.startswith('+[submodule "'):
-            git(repository, "config", "submodule." + line.split('"')[1] + ".update", "none")
+    leave_out_submodules(repository, case["bad"])
     later = git(repository, "rev-list", "--ancestry-path", f"{case['first_bad']}..{case['bad']}")
     (folder / "broken").write_text(f"{later}{case['first_bad']}\n")
     (folder / "good").write_text(case["read_when_good"])
@@ -43,7 +40,8 @@ def search(case: dict[str, Any], folder: Path, flags: list[str]) -> tuple[bool, 
     command = [f"{sys.argv[1]}/bisect-run", "-q", *history, *flags, "--", str(folder / "test")]
     result = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
     searching = sum(run["role"] == "search" for run in result["runs"])
-    return result["candidates"] == [case["first_bad"]], searching, result["probe_count"]
+    is_right = result["status"] == "found" and result["first_bad"] == case["first_bad"]
+    return is_right, searching, result["probe_count"]
 
 
 def main() -> None:

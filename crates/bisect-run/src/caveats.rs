@@ -1,9 +1,10 @@
-//! Warnings about what an answer leaves unproved, or passed over.
+//! Warnings about what a search passed over, and what one without the proof takes on trust.
 
 use firstbad_engine::{HistorySubject, Ledger, Record};
 use firstbad_history::History;
+use firstbad_results::Aside;
 use firstbad_results::BisectStatus::{Found, Range};
-use firstbad_results::{Aside, Check};
+use firstbad_search::bisect::{Doubt, Probe};
 use firstbad_verdict::{Events, RunVerdict};
 
 use crate::messages::BisectWarning;
@@ -14,12 +15,19 @@ pub struct Caveats<'a> {
     pub events: &'a Events,
     pub conclusion: &'a Conclusion,
     pub ledger: &'a Ledger<'a, HistorySubject<'a>>,
-    /// `--max-probes` stopped the search, and a warning has said so.
-    pub is_cut_short: bool,
 }
 
 impl Caveats<'_> {
     pub fn warn(&self) {
+        if self.conclusion.conviction.is_none() {
+            self.on_trust();
+        }
+        if matches!(self.conclusion.result.status, Some(Found | Range)) {
+            self.on_other_failures();
+        }
+    }
+
+    fn on_trust(&self) {
         let Self { history, events, .. } = self;
         let (graph, result) = (&history.graph, &self.conclusion.result);
         let [old, new] = history.direction.states();
@@ -30,7 +38,7 @@ impl Caveats<'_> {
         let oldest =
             self.conclusion.candidates.first().filter(|it| graph.candidates().contains(it));
         let (Some(&oldest), Some(Found | Range)) = (oldest, result.status) else { return };
-        if graph.parents(oldest).is_empty() {
+        if graph.parents(oldest).is_empty() && self.conclusion.doubt.is_none() {
             events.warn(BisectWarning::ForeignRoot(self.name(oldest)));
         }
         let has_verdict = |build| {
@@ -41,46 +49,35 @@ impl Caveats<'_> {
         if let Some(&parent) = unjudged.filter(|_| result.status == Some(Found)) {
             events.warn(BisectWarning::UnknownParent { parent: self.name(parent), old, new });
         }
-        self.other_failures();
-        let checks = result.checks.filter(|_| !self.is_cut_short).unwrap_or_default();
-        if checks.same_failure == Check::Open {
-            events.warn(BisectWarning::UnknownBadEnd);
-        }
-        if checks.good_run == Check::Open {
-            events.warn(BisectWarning::UnknownLastCheck);
-        }
     }
 
-    fn other_failures(&self) {
-        let Conclusion { result, after, aside, hidden_from, .. } = self.conclusion;
-        let events = self.events;
-        let Some(end) = self.last(self.history.graph.bad_end(), RunVerdict::Bad) else {
-            return;
-        };
+    fn on_other_failures(&self) {
+        let (Conclusion { aside, doubt, found_end, .. }, graph) =
+            (self.conclusion, &self.history.graph);
+        let older = graph.good_ends().next().or(*found_end);
+        let [_, end] = self.history.direction.order([older, Some(graph.bad_end())]);
         let both = |build: usize| {
-            let [own, end] = self.ledger.contrast([self.last(build, RunVerdict::Bad)?, end]);
-            let name = self.name(build);
+            let runs = [self.last(build, RunVerdict::Bad)?, self.last(end?, RunVerdict::Bad)?];
+            let ([own, end], name) = (self.ledger.contrast(runs), self.name(build));
             Some(format!("{name} fails in another way ({own}) than the bad end ({end})"))
         };
-        let is_unlike = result.checks.is_some_and(|it| it.same_failure == Check::Failed);
-        let stands = after.filter(|_| is_unlike || self.conclusion.failure_changed_at.is_some());
         let passed_over = aside.iter().find(|(_, why)| *why == Aside::OtherFailure);
-        if let Some(both) = stands.and_then(both) {
-            let changed = self.conclusion.failure_changed_at.map(|it| self.name(it));
-            let since = changed.map(|name| format!(", which fails so from {name} on"));
-            events.warn(BisectWarning::TwoBugs { both, since: since.unwrap_or_default() });
-        } else if let Some(both) = hidden_from.and_then(both) {
-            events.warn(BisectWarning::HiddenByOther(both));
-        } else if let Some(both) = passed_over.and_then(|(build, _)| both(*build)) {
-            events.warn(BisectWarning::PassedOver(both));
-        }
+        let warning = match (doubt, passed_over) {
+            (Some(Doubt::OtherFailure(build)), _) => both(*build).map(BisectWarning::HiddenByOther),
+            (_, Some((build, _))) => both(*build).map(BisectWarning::PassedOver),
+            _ => None,
+        };
+        warning.into_iter().for_each(|warning| self.events.warn(warning));
     }
 
     fn name(&self, build: usize) -> String {
         self.history.short_name(build).to_owned()
     }
 
-    fn last(&self, build: usize, verdict: RunVerdict) -> Option<&Record<usize>> {
-        self.ledger.records.iter().rfind(|run| run.probe == build && run.verdict == verdict)
+    fn last(&self, build: usize, verdict: RunVerdict) -> Option<&Record<Probe>> {
+        self.ledger
+            .records
+            .iter()
+            .rfind(|run| run.probe.plain() == Some(build) && run.verdict == verdict)
     }
 }

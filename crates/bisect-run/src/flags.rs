@@ -43,7 +43,7 @@ pub static SPEC: Spec = Spec {
 pub fn options(request: &Request) -> Result<Options> {
     let direction = if request.has(&FIND_FIX) { Direction::Fix } else { Direction::Break };
     let testbed = firstbad_engine::flags::testbed(request, direction)?;
-    let mut options = Options { testbed, ..Options::default() };
+    let mut options = Options { testbed, repro: request.path(&REPRO), ..Options::default() };
     if options.testbed.judge.only_measures() {
         let why = "needs --bad-above or --bad-below to go with a number";
         request.forbid(&[FLAKY, RATES], why)?;

@@ -7,6 +7,7 @@ use firstbad_engine::{Engine, Finish, HistorySubject, Ledger, Record};
 use firstbad_history::git::Log;
 use firstbad_process::signals;
 use firstbad_results::{PriorBasis, PriorInfo};
+use firstbad_search::bisect::Probe;
 use firstbad_search::prior::{Focus, Guided, Prior, Words};
 use firstbad_search::{Observation, Stretch, Verdict, Watched, Watcher};
 use firstbad_verdict::Result;
@@ -57,8 +58,9 @@ struct Guide<'a> {
 }
 
 /// The runs of earlier searches with this judge, if there is a memory.
-pub fn recall(subject: &HistorySubject, ledger: &mut Ledger<HistorySubject>) -> Vec<Record<usize>> {
-    let recalled = ledger.recall(|| subject.identity_for_memory());
+pub fn recall(subject: &HistorySubject, ledger: &mut Ledger<HistorySubject>) -> Vec<Record<Probe>> {
+    let mut recalled = ledger.recall(|| subject.identity_for_memory());
+    recalled.retain(|run| run.probe.patches.is_empty());
     if !recalled.is_empty() {
         let runs = count(recalled.len(), "run");
         subject.workspace.events.note(format!(
@@ -72,7 +74,7 @@ pub fn recall(subject: &HistorySubject, ledger: &mut Ledger<HistorySubject>) -> 
 pub fn run(
     subject: &HistorySubject,
     engine: &mut Engine<HistorySubject>,
-    search: &mut impl Guided,
+    search: &mut impl Guided<Probe = Probe>,
     has_prior: bool,
 ) -> (Result<Finish>, Option<Guess>) {
     let log = has_prior.then(|| Log::new(subject.history)).flatten();
@@ -197,11 +199,11 @@ impl Clues {
     }
 }
 
-impl<S: Guided> Watcher<S> for Guide<'_> {
-    fn next(&mut self, search: &mut S, running: &[usize], free: usize) -> Vec<usize> {
+impl<S: Guided<Probe = Probe>> Watcher<S> for Guide<'_> {
+    fn next(&mut self, search: &mut S, running: &[Probe], free: usize) -> Vec<Probe> {
         let graph = &self.subject.history.graph;
         let mut probes = search.next(running, free);
-        if !probes.iter().all(|&build| graph.is_end(build)) && self.weigh(search) {
+        if !probes.iter().all(|probe| graph.is_end(probe.build)) && self.weigh(search) {
             probes = search.next(running, free);
         }
         // Work beside a probe that measures would change its number.
@@ -210,13 +212,14 @@ impl<S: Guided> Watcher<S> for Guide<'_> {
         }
         let watched = &self.clues.watched;
         let tells_more =
-            |it: &&usize| watched.is_empty() || graph.is_end(**it) && !watched.contains(it);
-        probes.iter().filter(tells_more).for_each(|&build| self.subject.tester.watch_reads(build));
+            |it: &usize| watched.is_empty() || graph.is_end(*it) && !watched.contains(it);
+        let builds = probes.iter().filter_map(Probe::plain);
+        builds.filter(tells_more).for_each(|build| self.subject.tester.watch_reads(build));
         probes
     }
 
-    fn heard(&mut self, search: &S, &build: &usize, observation: Observation) {
-        let history = &self.subject.history;
+    fn heard(&mut self, search: &S, probe: &Probe, observation: Observation) {
+        let (history, Some(build)) = (&self.subject.history, probe.plain()) else { return };
         let is_end = history.graph.is_end(build);
         self.has_new_files |= self.clues.take(build, is_end, observation);
         let is_old = observation.verdict == history.direction.states()[0];

@@ -44,14 +44,14 @@ pub fn search<'a>(
     options: &Options,
     person: &mut dyn Person,
 ) -> (Conclusion, Result<Finish>) {
-    let (history, afresh) = (subject.history, || plain::start(subject.history, options));
+    let (history, afresh) = (subject.history, || plain::start(subject.history, options, None));
     let mut search = afresh();
     ledger.resume();
     let finish = ask(subject, ledger, (&mut search, afresh), person);
     if matches!(finish, Ok(Finish::Done)) {
         ledger.end_resumed();
     }
-    let conclude = |reasons: &Reasons| plain::conclude(history, options, search.proven(), reasons);
+    let conclude = |reasons: &Reasons| plain::conclude(history, search.proven(), reasons);
     (with_reasons(ledger, history, &finish, conclude), finish)
 }
 
@@ -66,15 +66,15 @@ fn ask<'a>(
     std::fs::create_dir(&directory).cannot("make the scratch directory", &directory)?;
     let mut slot = subject.slot(&directory);
     loop {
-        let build = match ledger.next(search) {
-            Step::Ask(build) => build,
+        let (build, probe) = match ledger.next(search) {
+            Step::Ask(probe) => (probe.build, probe),
             Step::Over(finish) => return Ok(finish),
         };
-        let (name, start) = (events.clean(subject.label(&build)), Instant::now());
+        let (name, start) = (events.clean(subject.label(&probe)), Instant::now());
         let ticket = workspace.ticket(ledger.records.len() + 1, &name);
         let mut question = Question {
             name: name.clone(),
-            subject: subject.title(&build),
+            subject: subject.title(&probe),
             shown: Shown::default(),
             answers_left: (!search.is_looking_back()).then(|| search.probes_to_go().max(1)),
         };
@@ -85,7 +85,7 @@ fn ask<'a>(
             match person.answer(&question)? {
                 Reply::Verdict(verdict) => {
                     let judged = Judged::new(verdict, "answered by hand");
-                    break ledger.record(search, build, judged, start.elapsed())?;
+                    break ledger.record(search, probe, judged, start.elapsed())?;
                 }
                 Reply::RunAgain => {
                     question.shown = subject.show(&mut slot, build, is_there, &ticket)?

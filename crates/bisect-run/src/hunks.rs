@@ -32,6 +32,9 @@ pub fn obstacle(result: &BisectResult) -> Option<&'static str> {
         _ if result.find_fix => "looked for a fix",
         _ if search.is_by_hand() => "was by hand",
         _ if search.is_noisy() => "had a test that no single run decides",
+        Some(judge) if !judge.with.is_empty() || !result.patched.is_empty() => {
+            "ran its commits with patches"
+        }
         Some(judge) if judge.no_checkout => "checked out no files",
         Some(judge) if !judge.test.is_empty() => return None,
         _ => "had no command as its test",

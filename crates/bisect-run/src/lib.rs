@@ -29,10 +29,12 @@ mod options;
 mod outcome;
 mod plain;
 mod reader;
+mod repro;
 mod result;
 pub mod terminal;
 
-use firstbad_engine::{Engine, Finish, HistorySubject, out_of_space};
+use firstbad_engine::{Engine, Finish, HistorySubject, Subject, out_of_space};
+use firstbad_history::git::Files;
 use firstbad_process::signals;
 use firstbad_results::{BisectStatus, Settings};
 use firstbad_verdict::Result;
@@ -60,9 +62,14 @@ pub fn run_with(
 ) -> Result<Outcome> {
     let (events, noise) = (&events.afresh(), options.noise());
     check(options, person.is_some(), events)?;
-    let testbed @ (history, _, workspace) = &options.testbed.open(events)?;
-    let subject = &HistorySubject::new(testbed, noise.is_some())?;
+    let testbed @ (history, judge, workspace) = &options.testbed.open(events)?;
+    let wanted = Vec::from_iter(options.repro.iter().map(|path| ("--repro", path)));
+    let inputs = [history.inputs(), judge.inputs()].concat();
+    let repro = options.testbed.probes.check_files(&wanted, &inputs)?.pop();
+    let (longer_history, longer_subject);
+    let mut subject = &HistorySubject::new(testbed, noise.is_some())?;
     let engine = &mut Engine::start(workspace, subject)?;
+    engine.ledger.learns_the_failure = true;
     events.note(match (history.graph.looks_back(), history.direction.states()[0]) {
         (true, old) if !options.tries_oldest_first => {
             let newest = history.short_name(history.graph.bad_end());
@@ -82,11 +89,33 @@ pub fn run_with(
         (Some(model), _) => noisy::search(subject, engine, options, model),
         _ => plain::search(subject, engine, options),
     };
-    let (ledger, records) = (&engine.ledger, &engine.ledger.records);
-    let is_cut_short = matches!(finish, Ok(Finish::OutOfProbes | Finish::Quit));
-    if let Some(run) = records.iter().rfind(|record| Some(record.probe) == conclusion.full_disk) {
-        let who = format!("at {}, the test", history.short_name(run.probe));
+    if conclusion.lacks_history && matches!(finish, Ok(Finish::Done)) {
+        match options.testbed.read_further_back(subject) {
+            Ok(read) => {
+                events.note(
+                    "With that test, the good end fails too, so the search looks further back.",
+                );
+                longer_history = read;
+                longer_subject = subject.with_history(&longer_history);
+                subject = &longer_subject;
+                engine.move_to(subject);
+                (conclusion, finish) = plain::search(subject, engine, options);
+            }
+            Err(error) => events.warn(BisectWarning::NoOlderCommits(error)),
+        }
+    }
+    let (history, ledger, records) = (subject.history, &engine.ledger, &engine.ledger.records);
+    if let Some(run) = records.iter().rfind(|it| Some(&it.probe) == conclusion.full_disk.as_ref()) {
+        let who = format!("at {}, the test", subject.label(&run.probe));
         finish = finish.and(Err(out_of_space(&who, "build", &run.judged.output)));
+    }
+    let mut written = Vec::new();
+    if let Some((file, path)) = repro.zip(options.repro.clone()).filter(|_| finish.is_ok()) {
+        match repro::write(&file, history, conclusion.conviction.as_ref()) {
+            Ok(true) => written.push(("--repro", path)),
+            Ok(false) => events.warn(BisectWarning::NoRepro),
+            Err(error) => finish = Err(error),
+        }
     }
     if let Err(error) = &finish {
         // What is known so far is kept.
@@ -96,14 +125,21 @@ pub fn run_with(
     } else if matches!(finish, Ok(Finish::OutOfProbes))
         && noise.is_none()
         && conclusion.result.reason.is_none()
+        && conclusion.conviction.is_none()
     {
         events.warn(BisectWarning::ChecksCutShort);
     }
-    caveats::Caveats { history, events, conclusion: &conclusion, ledger, is_cut_short }.warn();
+    caveats::Caveats { history, events, conclusion: &conclusion, ledger }.warn();
 
     let mut result = result::of(subject, &conclusion, ledger);
     extent::narrow(history, &conclusion, options, &mut result);
-    let mut hints = Hints { has_broken_down: conclusion.has_broken_down, ..Hints::default() };
+    let mut aside = conclusion.aside.iter().map(|(build, _)| *build);
+    let mut hints = Hints {
+        has_broken_down: conclusion.has_broken_down,
+        doubt: conclusion.doubt,
+        broken_base: history.names(aside.find(|it| history.graph.bases().contains(it))).pop(),
+        files_to_copy: Vec::new(),
+    };
     if signals::received().is_none() {
         // Hours of probes must not be lost over a description.
         if let Err(error) = result::describe(subject, &conclusion, &mut result) {
@@ -113,7 +149,7 @@ pub fn run_with(
     }
     let settings = Settings { lazy_ends: options.lazy_ends, ..subject.settings() };
     let witness = result::witness(&conclusion, records).map(|at| (at, ledger.shown(&records[at])));
-    Ok(Outcome { witness, hints, ..workspace.finish(result, settings, finish) })
+    Ok(Outcome { witness, hints, written, ..workspace.finish(result, settings, finish) })
 }
 
 fn check(options: &Options, has_person: bool, events: &Events) -> Result<()> {
@@ -123,6 +159,11 @@ fn check(options: &Options, has_person: bool, events: &Events) -> Result<()> {
     } else if options.is_noisy() && history.looks_back {
         let state = history.direction.states()[0];
         return Err(BisectError::NoisyLookBack(state).into());
+    }
+    let has_files = matches!(&history.builds, Some(Builds::Git(git)) if git.files != Files::None);
+    let has_undo = has_files && options.testbed.judge.proves() && !options.is_noisy();
+    if options.repro.is_some() && !has_undo {
+        return Err(BisectError::NoUndo.into());
     }
     let has_paths = matches!(&history.builds, Some(Builds::Git(git)) if !git.paths.is_empty());
     if options.is_noisy() && has_paths {

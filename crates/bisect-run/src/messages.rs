@@ -11,6 +11,8 @@ pub enum BisectError {
          older one that is, with --{0}"
     )]
     NoisyLookBack(Verdict),
+    #[error("--repro writes the undo of a commit, which needs git, a checkout and the proof")]
+    NoUndo,
 }
 
 impl firstbad_verdict::Refusal for BisectError {
@@ -36,24 +38,16 @@ pub enum BisectWarning {
          have been {new} already"
     )]
     UnknownParent { parent: String, old: Verdict, new: Verdict },
-    #[error(
-        "the bad end gave no verdict, so the culprit's failure may not be the one that you are \
-         after; --match pins that down"
-    )]
-    UnknownBadEnd,
-    #[error(
-        "the last check gave no verdict, so nothing shows that the test still worked when it \
-         failed"
-    )]
-    UnknownLastCheck,
-    #[error("{both}{since}. If those are two bugs, search again with --match")]
-    TwoBugs { both: String, since: String },
-    #[error("{0}; --match would pass such builds over as unknown")]
+    #[error("{0}")]
     HiddenByOther(String),
+    #[error("--repro was not written, since no undo has passed")]
+    NoRepro,
     #[error("{0}, so that breakage was passed over")]
     PassedOver(String),
     #[error("--max-probes was reached before every check of the answer had run")]
     ChecksCutShort,
+    #[error("cannot look further back: {0}")]
+    NoOlderCommits(Error),
     #[error("cannot describe the commits: {0}")]
     NoDescription(Error),
     #[error("a noisy search takes no hint from --path, and searches all commits")]

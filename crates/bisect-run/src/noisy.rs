@@ -4,7 +4,7 @@ use firstbad_engine::{Engine, Finish, HistorySubject};
 use firstbad_history::History;
 use firstbad_results::{BisectResult, BisectStatus, Check, Checks, Metric, PosteriorBin, Rates};
 use firstbad_search::Search;
-use firstbad_search::bisect::HiddenBy;
+use firstbad_search::bisect::{Doubt, Unpatched};
 use firstbad_search::noise::{Model, NoisyFinding, NoisySearch};
 use firstbad_search::prior::{Guided, Prior};
 use firstbad_verdict::{Direction, Result};
@@ -39,12 +39,16 @@ pub fn search<'a>(
         // As a prior, old runs order the new ones and are no part of the confidence.
         let mut earlier = start();
         for run in recalled.iter().rev().take(MOST_PROBES).rev() {
-            earlier.record(&run.probe, run.observation());
+            earlier.record(&run.probe.build, run.observation());
         }
         search.follow(Prior::new(&history.graph, &earlier.estimate().posterior));
     }
-    let (finish, guess) =
-        guide::run(subject, engine, &mut search, options.has_prior() && !is_steered);
+    let (finish, guess) = guide::run(
+        subject,
+        engine,
+        &mut Unpatched(&mut search),
+        options.has_prior() && !is_steered,
+    );
     let conclusion = with_reasons(&engine.ledger, history, &finish, |it| {
         conclude(history, &search, options, it)
     });
@@ -68,7 +72,7 @@ fn conclude(
     // To name the two sides is to claim a change.
     let sides = if outcome.finding.claims_change() { &candidates[..] } else { &[] };
 
-    let hidden_by = search.carrier_before(&candidates).map(HiddenBy::OlderChange);
+    let hidden_by = search.carrier_before(&candidates).map(Doubt::OlderChange);
 
     let mut parents = candidates.iter().flat_map(|&build| graph.parents(build));
     let before = if parents.all(|&it| search.has_answered(it)) { Check::Held } else { Check::Open };

@@ -1,15 +1,15 @@
 //! The commands that are worth pasting after a search, spelled as this one was typed.
 
-use firstbad_cli::flags::builds::{BOUNDARY, CONFIRM, ENDS, FLAKY, MAX_PROBES};
+use firstbad_cli::flags::builds::{BOUNDARY, CONFIRM, ENDS, FLAKY, MAX_PROBES, REPRO};
 use firstbad_cli::flags::{
-    COPY, FRESH, GIT, GIT_ONLY, GOOD, HISTORY, JOBS, JOURNAL, JUDGE, MANY_PROBES, NUMBERS,
-    RETRY_UNKNOWN,
+    COPY, FIRST_PARENT, FRESH, GIT, GIT_ONLY, GOOD, HISTORY, JOBS, JOURNAL, JUDGE, MANY_PROBES,
+    NO_PROVE, NUMBERS, PROVE, RETRY_UNKNOWN, SETUP, WITH,
 };
 use firstbad_cli::{EXIT_ZERO, Flag, OUT, QUIET, Request, VERBOSE};
 use firstbad_engine::{Finish, Testbed};
 use firstbad_results::{BisectResult, BisectStatus, Case, HistoryInfo};
-use firstbad_verdict::Error;
 use firstbad_verdict::text::shell_line;
+use firstbad_verdict::{Error, RunVerdict};
 use firstbad_words::NextStep;
 
 use crate::{Options, Outcome, hunks};
@@ -27,6 +27,8 @@ pub fn offers(outcome: &Outcome, options: &Options, request: &Request) -> Vec<St
     let ran_out_of_probes = matches!(outcome.finish, Ok(Finish::OutOfProbes));
     let is_interrupted = matches!(outcome.finish, Err(Error::Cancelled));
     let usual = NextStep::after_history(result, ran_out_of_probes, outcome.hints.has_broken_down);
+    let has_files = search.is_git() && !search.ran_with(|settings| settings.judge.no_checkout);
+    let can_repeat = !search.ran_with(|settings| settings.stdin);
     let step = match (result.status(), usual) {
         _ if matches!(outcome.finish, Ok(Finish::Quit)) => is_kept.then_some(NextStep::Resume),
         (BisectStatus::Aborted, None)
@@ -38,6 +40,12 @@ pub fn offers(outcome: &Outcome, options: &Options, request: &Request) -> Vec<St
             usual
         }
         _ if !outcome.hints.files_to_copy.is_empty() => Some(NextStep::CopyFiles),
+        (BisectStatus::Range, _) if has_files && outcome.hints.broken_base.is_some() => {
+            Some(NextStep::WithBranch)
+        }
+        (BisectStatus::Range, _) if can_repeat => {
+            outcome.hints.doubt.map(|doubt| NextStep::after_doubt(doubt, has_files)).or(usual)
+        }
         _ => usual,
     };
     // What is left is about a command's verdicts, and its output.
@@ -47,10 +55,11 @@ pub fn offers(outcome: &Outcome, options: &Options, request: &Request) -> Vec<St
     };
     let step = step.filter(|step| !options.is_by_hand() || suits_a_person(step));
     let is_older = |info: &HistoryInfo| {
-        result
-            .runs
-            .iter()
-            .any(|run| info.older.contains(&run.name) && run.verdict == result.states()[1])
+        result.runs.iter().any(|run| {
+            info.older.contains(&run.name)
+                && run.patches.tests_of.is_empty()
+                && run.verdict == result.states()[1]
+        })
     };
     let may_be_older = result.status() == BisectStatus::NoBoundary
         && search.is_git()
@@ -64,7 +73,9 @@ pub fn offers(outcome: &Outcome, options: &Options, request: &Request) -> Vec<St
     let has_hunks = result.commit.as_ref().is_some_and(hunks::has_several);
     let deeper = (has_hunks && hunks::obstacle(result).is_none()).then_some(NextStep::FindHunks);
     let offer = |step: NextStep| Some(step.offer(&command(step, outcome, options, request)?));
-    step.into_iter().chain(further).chain(deeper).chain(report).filter_map(offer).collect()
+    let is_generated = search.commit.is_some_and(|commit| commit.only_generated);
+    let generate = (is_generated && has_files).then_some(NextStep::Generate);
+    [step, further, generate, deeper, report].into_iter().flatten().filter_map(offer).collect()
 }
 
 fn command(
@@ -84,12 +95,27 @@ fn command(
     let files = outcome.hints.files_to_copy.iter().filter(|_| step != NextStep::MoreProbes);
     let again =
         files.fold(request.without(&[FRESH]), |it, file| it.without(&JOURNALS).and(COPY, file));
+    let shown = || result.test_brought_by.as_deref().or(result.sides()[1]);
+    let anew = again.without(&JOURNALS);
     let next = match step {
+        NextStep::WithMend => anew.and(WITH, "mend.patch"),
+        NextStep::WithBranch => {
+            let ends = [outcome.hints.broken_base.as_ref()?, info.older.first()?];
+            anew.and(WITH, ends.map(|end| search.short(end)).join(".."))
+        }
+        NextStep::AnyFailure => again.without(&[PROVE, REPRO]).with(NO_PROVE, ""),
+        NextStep::MainLine => anew.with(FIRST_PARENT, ""),
+        NextStep::OtherEnd if result.find_fix => return None,
+        NextStep::OtherEnd => {
+            let failed = result.runs.iter().filter(|run| run.verdict == RunVerdict::Bad);
+            between(&info.older, &failed.max_by_key(|run| run.position)?.name).without(&JOURNALS)
+        }
+        NextStep::Generate => anew.with(SETUP, "YOUR-BUILD-COMMAND"),
         NextStep::ShowCommit if request.is_subcommand() => {
-            return Some(shell_line(["git", "show", search.short(result.culprit()?)]));
+            return Some(shell_line(["git", "show", search.short(shown()?)]));
         }
         NextStep::ShowCommit => {
-            return Some(shell_line(["git", "-C", &info.source, "show", result.culprit()?]));
+            return Some(shell_line(["git", "-C", &info.source, "show", shown()?]));
         }
         NextStep::FindHunks if request.is_subcommand() && probes.memory.is_some() => {
             request.bare("hunk")
@@ -100,15 +126,13 @@ fn command(
             let shared = [HISTORY, JUDGE, NUMBERS, GIT_ONLY, MANY_PROBES].map(|group| group.flags);
             let verify = request.for_tool("verify", "verify").only(&shared.concat());
             let older = info.older.first().filter(|_| result.looked_back);
-            older
-                .into_iter()
-                .fold(verify, |it, end| it.and(GOOD, end))
-                .and(BOUNDARY, result.culprit()?)
+            let verify = older.into_iter().fold(verify, |it, end| it.and(GOOD, end));
+            result.culprit().into_iter().fold(verify, |it, name| it.and(BOUNDARY, name))
         }
         NextStep::AsFlaky if result.looked_back => {
             pinned(result, request)?.without(&[CONFIRM]).and(FLAKY, "")
         }
-        NextStep::AsFlaky => again.without(&[CONFIRM]).and(FLAKY, ""),
+        NextStep::AsFlaky => again.without(&[CONFIRM, REPRO]).and(FLAKY, ""),
         NextStep::LookBack => between(&[], &info.newer).without(&JOURNALS),
         NextStep::MoreProbes => again.with(MAX_PROBES, (result.probe_count * 2).to_string()),
         NextStep::RetryUnknown => again.with(RETRY_UNKNOWN, ""),
@@ -139,5 +163,5 @@ fn command(
 /// The command with both ends by their full names. `None` if no older end is known.
 pub fn pinned(result: &BisectResult, request: &Request) -> Option<Request> {
     let info = result.history.as_ref().filter(|info| !info.older.is_empty())?;
-    Some(request.between(&info.older, &info.newer, result.direction()))
+    Some(request.without(&[REPRO]).between(&info.older, &info.newer, result.direction()))
 }

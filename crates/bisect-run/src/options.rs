@@ -1,5 +1,7 @@
 //! The history, the judge, and how to search.
 
+use std::path::PathBuf;
+
 use firstbad_engine::Test;
 use firstbad_history::Builds;
 use firstbad_history::git::Files;
@@ -25,8 +27,10 @@ pub struct Options {
     pub confidence: Option<f64>,
     /// Has a look-back begin only if the oldest build is not good.
     pub tries_oldest_first: bool,
-    /// The time that a search which proves its answer may spend on repeats of both its sides.
+    /// The time that a search which proves its answer may spend on runs that it does not need.
     pub repeat_seconds: f64,
+    /// Where to write the undo, as a patch.
+    pub repro: Option<PathBuf>,
 }
 
 impl Options {

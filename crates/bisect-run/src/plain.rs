@@ -2,11 +2,11 @@
 
 use firstbad_engine::{Engine, Finish, HistorySubject};
 use firstbad_history::History;
-use firstbad_results::{BisectStatus, Check};
+use firstbad_history::git::patches::Patcher;
+use firstbad_results::{BisectResult, BisectStatus};
 use firstbad_search::bisect::Premise::{BadEndIsGood, BaseIsBad, GoodEndIsBad};
-use firstbad_search::bisect::{
-    self, Detour, Finding, HiddenBy, Proof, Proven, Rigour, Sides, Unstable,
-};
+use firstbad_search::bisect::{self, Detour, Finding, Proof, Proven, Rigour, Sides, Unstable};
+use firstbad_search::proof::SpareTime;
 use firstbad_verdict::{Direction, Result};
 use firstbad_words::{Reasons, Stop};
 
@@ -18,10 +18,14 @@ pub fn search<'a>(
     engine: &mut Engine<'a, HistorySubject<'a>>,
     options: &Options,
 ) -> (Conclusion, Result<Finish>) {
-    let (history, mut search) = (subject.history, start(subject.history, options));
-    engine.ledger.compares_failures = options.testbed.judge.proves() && compares_failures(options);
-    for run in guide::recall(subject, &mut engine.ledger) {
-        search.recall(run.probe, run.observation());
+    let (history, patcher) = (subject.history, subject.history.patcher());
+    let mut search = start(history, options, patcher.as_ref());
+    let judge = &options.testbed.judge;
+    engine.ledger.compares_failures = judge.proves() && judge.takes_any_failure();
+    if engine.ledger.records.is_empty() {
+        for run in guide::recall(subject, &mut engine.ledger) {
+            search.recall(run.probe.build, run.observation());
+        }
     }
     let (finish, guess) = guide::run(subject, engine, &mut search, options.has_prior());
     let proven = search.proven();
@@ -36,32 +40,34 @@ pub fn search<'a>(
         engine.ledger.forget(!is_unstable);
     }
     let conclusion =
-        with_reasons(&engine.ledger, history, &finish, |it| conclude(history, options, proven, it));
+        with_reasons(&engine.ledger, history, &finish, |it| conclude(history, proven, it));
     (with_prior(history, conclusion, guess), finish)
 }
 
-pub fn start<'a>(history: &'a History, options: &Options) -> Proof<'a> {
+pub fn start<'a>(
+    history: &'a History,
+    options: &Options,
+    patcher: Option<&'a Patcher>,
+) -> Proof<'a> {
     let Options { detour, lazy_ends, confirm, repeat_seconds, tries_oldest_first, .. } = *options;
     let is_graph = history.git().is_some();
     let detour = if detour == Detour::Neighbours && is_graph { Detour::NextBest } else { detour };
     let find_fix = history.direction == Direction::Fix;
     let suspects = history.git().and_then(|git| git.suspects.clone());
     let rigour = match options.testbed.judge.proves() {
-        true if compares_failures(options) => Rigour::SameFailure,
+        true if options.testbed.judge.takes_any_failure() => Rigour::SameFailure,
         true => Rigour::AnyFailure,
         false => Rigour::Trusting,
     };
-    let options = bisect::Options { detour, lazy_ends, confirm, find_fix, suspects };
-    let mut search = Proof::new(&history.graph, options, rigour);
-    search.repeat_for(repeat_seconds);
+    let way =
+        bisect::Options { detour, lazy_ends, confirm, find_fix, suspects, ..Default::default() };
+    let mut search = Proof::new(&history.graph, way, rigour);
+    search.spend(SpareTime { seconds: repeat_seconds, jobs: options.testbed.probes.jobs() });
+    patcher.into_iter().for_each(|patcher| search.patch_with(patcher));
     if tries_oldest_first {
         search.try_oldest_first();
     }
     search
-}
-
-fn compares_failures(Options { testbed, .. }: &Options) -> bool {
-    testbed.judge.takes_any_failure() && testbed.history.direction == Direction::Break
 }
 
 /// The finding, less what a shallow clone only seems to show, and as a person who stops takes it.
@@ -88,27 +94,24 @@ fn qualified(history: &History, finding: Finding, was_quit: bool) -> Finding {
     }
 }
 
-pub fn conclude(
-    history: &History,
-    options: &Options,
-    mut proven: Proven,
-    reasons: &Reasons,
-) -> Conclusion {
-    let mut it = Conclusion { found_end: proven.found_end, ..Conclusion::default() };
+pub fn conclude(history: &History, mut proven: Proven, reasons: &Reasons) -> Conclusion {
     let was_quit = reasons.stop == Some(Stop::ByHand);
     proven.finding = qualified(history, proven.finding, was_quit);
-    it.result.reason = reasons.plain(&proven);
-    let Proven { finding, ruling, hidden_by, .. } = proven;
-    let mut checks = ruling.checks();
-    (it.check_runs, it.aside) = (proven.check_runs, proven.aside);
-    (it.failure_changed_at, it.full_disk) = (proven.failure_changed_at, proven.full_disk);
-    it.has_broken_down = proven.has_broken_down;
-    if let Some(HiddenBy::OtherFailure(first)) = hidden_by {
-        it.hidden_from = Some(first);
-    }
-    if !compares_failures(options) {
-        checks.same_failure = Check::Needless;
-    }
+    let result = BisectResult { reason: reasons.plain(&proven), ..BisectResult::default() };
+    let Proven { finding, checks, conviction, doubt, check_runs, aside, full_disk, .. } = proven;
+    let Proven { found_end, has_broken_down, lacks_history, .. } = proven;
+    let mut it = Conclusion {
+        result,
+        conviction,
+        doubt,
+        check_runs,
+        aside,
+        full_disk,
+        found_end,
+        has_broken_down,
+        lacks_history,
+        ..Conclusion::default()
+    };
     it.result.status = Some(match finding {
         Finding::Found { .. } => BisectStatus::Found,
         Finding::Range(_) => BisectStatus::Range,
@@ -119,7 +122,7 @@ pub fn conclude(
     match finding {
         Finding::Found { culprit, last_good } => {
             (it.before, it.after, it.candidates) = (last_good, Some(culprit), vec![culprit]);
-            (it.result.checks, it.result.proved) = (Some(checks), Some(ruling.is_convicted()));
+            (it.result.checks, it.result.proved) = (Some(checks), Some(it.conviction.is_some()));
         }
         Finding::Range(sides) | Finding::Undecided(sides) => {
             Sides { last_good: it.before, first_bad: it.after, candidates: it.candidates } = sides;

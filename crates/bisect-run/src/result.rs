@@ -7,6 +7,7 @@ use firstbad_history::History;
 use firstbad_results::{
     Aside, BisectResult, BisectStatus, Evidence, Excerpt, PriorInfo, Role, Run,
 };
+use firstbad_search::bisect::{Conviction, Doubt, Probe};
 use firstbad_search::prior::Prior;
 use firstbad_verdict::{Direction, Result, RunVerdict, Verdict};
 use firstbad_words::{Reasons, Stop};
@@ -27,19 +28,30 @@ pub struct Conclusion {
     pub posterior: Vec<f64>,
     /// The builds whose output explains a conclusion that has no two sides.
     pub witnesses: Vec<usize>,
-    /// Each run that only checked: its build, and how many verdicts of that came before it.
-    pub check_runs: Vec<(usize, usize)>,
+    /// Each run that only checked, with how many verdicts of that probe came before it.
+    pub check_runs: Vec<(Probe, usize)>,
     /// The builds whose verdicts say nothing about the answer.
     pub aside: Vec<(usize, Aside)>,
-    pub failure_changed_at: Option<usize>,
-    /// The build from which another failure hides the culprit.
-    pub hidden_from: Option<usize>,
-    /// The build at which the search stopped for lack of space.
-    pub full_disk: Option<usize>,
+    pub conviction: Option<Conviction>,
+    pub doubt: Option<Doubt>,
+    /// Whether the answer lies before the older ends.
+    pub lacks_history: bool,
+    /// The probe at which the search stopped for lack of space.
+    pub full_disk: Option<Probe>,
     /// A build that was good now fails, and not as the bad end does.
     pub has_broken_down: bool,
     /// The build in the old state that ended a look-back.
     pub found_end: Option<usize>,
+}
+
+impl Conclusion {
+    /// Whether a run shows its build as the answer takes it: on a side of the step, or as it is.
+    fn rests_on(&self, Record { probe, .. }: &Record<Probe>) -> bool {
+        let mut sides = self.conviction.iter().flat_map(|it| it.without.iter().chain([&it.with]));
+        sides
+            .find(|side| side.build == probe.build)
+            .map_or(probe.patches.is_empty(), |it| it == probe)
+    }
 }
 
 pub fn of(
@@ -52,8 +64,16 @@ pub fn of(
     let find_fix = history.direction == Direction::Fix;
     let mut listed = HashSet::new();
     let unknown = records.iter().filter(|record| record.verdict == RunVerdict::Unknown);
-    let undecided = unknown.map(|record| record.probe).filter(|&build| listed.insert(build));
+    let undecided =
+        unknown.filter_map(|record| record.probe.plain()).filter(|&build| listed.insert(build));
     let runs = runs(subject, conclusion, records);
+    let is_found = conclusion.result.status == Some(BisectStatus::Found);
+    let conviction = conclusion.conviction.as_ref().filter(|_| is_found);
+    let candidates = history.names(conclusion.candidates.iter().copied());
+    let patches = |it: &Conviction| {
+        let sides = [&it.with].into_iter().chain(&it.without);
+        history.patches(sides.max_by_key(|side| side.patches.len()).unwrap_or(&it.with))
+    };
 
     BisectResult {
         first_bad: name(conclusion.after.filter(|_| !find_fix)),
@@ -61,10 +81,17 @@ pub fn of(
         find_fix,
         first_good: name(conclusion.after.filter(|_| find_fix)),
         last_bad: name(conclusion.before.filter(|_| find_fix)),
-        candidates: history.names(conclusion.candidates.iter().copied()),
+        suspects: Some(if is_found { Vec::new() } else { candidates.clone() }),
+        candidates,
+        also: history.names(conviction.iter().flat_map(|it| it.also.iter().copied())),
+        patched: conviction.map(patches).unwrap_or_default(),
+        test_brought_by: match conclusion.doubt {
+            Some(Doubt::BringsTheTest(commit)) => name(Some(commit)),
+            _ => None,
+        },
         proved: Some(conclusion.result.proved == Some(true)),
-        failure_changed_at: name(conclusion.failure_changed_at),
-        probes: history.names(records.iter().map(|record| record.probe)),
+        failure_changed_at: name(conviction.and_then(|it| it.failure_changed_at)),
+        probes: history.names(records.iter().map(|record| record.probe.build)),
         probe_count: records.len(),
         end_checks: Some(runs.iter().filter(|run| run.role == Some(Role::End)).count()),
         reused: ledger.reused(),
@@ -120,20 +147,21 @@ pub fn with_prior(
     conclusion
 }
 
-fn runs(subject: &HistorySubject, conclusion: &Conclusion, records: &[Record<usize>]) -> Vec<Run> {
-    let (graph, mut verdicts) = (&subject.history.graph, HashMap::<usize, usize>::new());
-    let run = |record: &Record<usize>| {
-        let (build, has_verdict) = (record.probe, record.verdict.verdict().is_some());
-        let earlier = verdicts.entry(build).or_default();
-        let role = match graph.is_end(build) {
-            _ if conclusion.check_runs.contains(&(build, *earlier)) => Role::Confirm,
+fn runs(subject: &HistorySubject, conclusion: &Conclusion, records: &[Record<Probe>]) -> Vec<Run> {
+    let (graph, mut verdicts) = (&subject.history.graph, HashMap::<Probe, usize>::new());
+    let run = |record: &Record<Probe>| {
+        let (probe, has_verdict) = (&record.probe, record.verdict.verdict().is_some());
+        let earlier = verdicts.entry(probe.clone()).or_default();
+        let role = match probe.plain().is_some_and(|build| graph.is_end(build)) {
+            _ if conclusion.check_runs.contains(&(probe.clone(), *earlier)) => Role::Confirm,
             true => Role::End,
             false => Role::Search,
         };
         *earlier += usize::from(has_verdict);
-        let aside = conclusion.aside.iter().find(|(it, _)| *it == build && has_verdict);
+        let aside =
+            conclusion.aside.iter().find(|(it, _)| Some(*it) == probe.plain() && has_verdict);
         let withdrawn = record.is_withdrawn.then_some(Aside::Withdrawn);
-        let is_abort = withdrawn.is_some() && conclusion.full_disk == Some(build);
+        let is_abort = withdrawn.is_some() && conclusion.full_disk.as_ref() == Some(probe);
         Run {
             verdict: if is_abort { RunVerdict::Aborted } else { record.verdict },
             left: Some(record.left),
@@ -149,20 +177,21 @@ fn runs(subject: &HistorySubject, conclusion: &Conclusion, records: &[Record<usi
 fn evidence(
     subject: &HistorySubject,
     conclusion: &Conclusion,
-    records: &[Record<usize>],
+    records: &[Record<Probe>],
 ) -> Evidence {
     let (history, [old, _]) = (subject.history, subject.history.direction.states());
     let only_measures = subject.tester.judge.options.only_measures();
     let side = |verdict: Verdict| {
         let edge = if verdict == old { conclusion.before } else { conclusion.after };
         let shown = RunVerdict::from(if only_measures { Verdict::Good } else { verdict });
-        let mut fitting = records.iter().rev().filter(|record| record.verdict == shown);
+        let mut fitting =
+            records.iter().rev().filter(|it| it.verdict == shown && conclusion.rests_on(it));
         let record = match edge {
             // A parent may be good through a descendant, without a probe of its own.
-            Some(edge) => fitting.min_by_key(|record| record.probe.abs_diff(edge)),
-            None => fitting.find(|record| conclusion.witnesses.contains(&record.probe)),
+            Some(edge) => fitting.min_by_key(|record| record.probe.build.abs_diff(edge)),
+            None => fitting.find(|record| conclusion.witnesses.contains(&record.probe.build)),
         }?;
-        let name = history.name(record.probe).to_owned();
+        let name = history.name(record.probe.build).to_owned();
         Some(Excerpt { name, output: record.judged.output.clone() })
     };
     Evidence { good: side(Verdict::Good), bad: side(Verdict::Bad) }
@@ -184,7 +213,14 @@ pub fn describe(
     let named =
         candidates.chain([conclusion.before, conclusion.after, merge].into_iter().flatten());
     let mut ids: Vec<&str> = named.map(|build| history.name(build)).collect();
-    ids.extend(result.probes.iter().map(String::as_str));
+    ids.extend(
+        result
+            .probes
+            .iter()
+            .chain(&result.also)
+            .chain(&result.patched.tests_of)
+            .map(String::as_str),
+    );
     ids.extend(result.prior.iter().flat_map(|prior| &prior.likeliest).map(String::as_str));
     result.subjects = git.repository.subjects(&ids)?;
     let details =
@@ -194,15 +230,17 @@ pub fn describe(
 }
 
 /// The place of the probe whose output says most about the conclusion.
-pub fn witness(conclusion: &Conclusion, records: &[Record<usize>]) -> Option<usize> {
+pub fn witness(conclusion: &Conclusion, records: &[Record<Probe>]) -> Option<usize> {
     let (mut records, Conclusion { result, after, witnesses, .. }) = (records.iter(), conclusion);
     let says_why = |it: &Record<_>| it.verdict == RunVerdict::Bad && !it.judged.output.is_empty();
     match result.status? {
-        BisectStatus::Found => records.rposition(|it| Some(it.probe) == *after && says_why(it)),
+        BisectStatus::Found => records.rposition(|it| {
+            Some(it.probe.build) == *after && conclusion.rests_on(it) && says_why(it)
+        }),
         BisectStatus::Undecided => records.position(|it| it.verdict == RunVerdict::Unknown),
-        BisectStatus::NoBoundary => records.rposition(|it| witnesses.contains(&it.probe)),
+        BisectStatus::NoBoundary => records.rposition(|it| witnesses.contains(&it.probe.build)),
         BisectStatus::Unstable => {
-            records.rposition(|it| witnesses.contains(&it.probe) && says_why(it))
+            records.rposition(|it| witnesses.contains(&it.probe.build) && says_why(it))
         }
         _ => None,
     }

@@ -24,7 +24,11 @@ pub fn search(options: &Options, request: &Request) -> Result<Outcome> {
         output.push(format!("{lead} printed:\n{}", quote(failure, OUTPUT_LINES)));
     }
     let offers = offers::offers(&outcome, options, request);
-    let (answer, particulars) = summary(&case, output, console::is_quiet());
+    let (answer, mut particulars) = summary(&case, output, console::is_quiet());
+    for (flag, path) in &outcome.written {
+        let usage = "for `git apply` at the top of the work tree";
+        particulars.push(inline(&format!("Wrote {} ({flag}), {usage}.", path.display())));
+    }
     outcome.tell(Told { answer: Some(answer), particulars, offers });
     Ok(outcome)
 }

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
+use firstbad_history::git::patches::Patched;
 use firstbad_history::{History, Source};
-use firstbad_process::Stage;
+use firstbad_process::{Stage, Task};
 use firstbad_results::{Run, Settings};
-use firstbad_verdict::{Events, IoContext, Result, Verdict, lock};
+use firstbad_search::bisect::Probe;
+use firstbad_verdict::{Direction, Events, IoContext, Result, Verdict, lock};
 
 use crate::messages::EngineError;
 use crate::toolchains::shell::as_argument;
@@ -17,9 +19,11 @@ use crate::{
 };
 
 pub(crate) const MISSING: &str = "the build is missing";
+/// It is 1 where a checkout has changes that its commit has not.
+const PATCHED_VARIABLE: &str = "FIRSTBAD_PATCHED";
 
 pub struct HistorySubject<'a> {
-    pub tester: Tester<'a>,
+    pub tester: Arc<Tester<'a>>,
     pub history: &'a History,
     pub workspace: &'a Workspace,
     /// Whether a repeat of a build goes on where the last probe ended, with no setup.
@@ -31,15 +35,33 @@ impl Testbed {
     /// Reads the history, and refuses any output that would change it or the judge.
     pub fn open(&self, events: &Events) -> Result<(History, Judge, Workspace)> {
         let judge = Judge::new(&self.judge, &self.probes, events)?;
-        let history = History::read(&self.history, events)?;
+        let mut history = History::read(&self.history, events)?;
         if let Some((flag, folder)) =
             self.probes.folders().find(|it| history.would_take_for_a_build(it.1))
         {
             return Err(EngineError::WouldBeABuild { flag, folder: folder.clone() }.into());
         }
         let inputs = [history.inputs(), judge.inputs()].concat();
-        Ok((history, judge, Workspace::open(&self.probes, &inputs, events)?))
+        let workspace = Workspace::open(&self.probes, &inputs, events)?;
+        allow_patches(&mut history, &judge, &workspace)?;
+        Ok((history, judge, workspace))
     }
+
+    /// The same history as that of `subject`, with all the commits before its older ends.
+    pub fn read_further_back(&self, subject: &HistorySubject) -> Result<History> {
+        let (history, workspace) = (subject.history, subject.workspace);
+        let newer = Some(history.name(history.graph.bad_end()).to_owned());
+        let (older, looks_back) = (Vec::new(), true);
+        let options =
+            firstbad_history::Options { older, newer, looks_back, ..self.history.clone() };
+        let mut history = History::read(&options, &workspace.events)?;
+        allow_patches(&mut history, subject.tester.judge, workspace).map(|()| history)
+    }
+}
+
+fn allow_patches(history: &mut History, judge: &Judge, workspace: &Workspace) -> Result<()> {
+    let command = judge.words.join(" ".as_ref()).display().to_string();
+    history.allow_patches(&workspace.scratch.path().join("patches"), command)
 }
 
 impl<'a> HistorySubject<'a> {
@@ -47,8 +69,13 @@ impl<'a> HistorySubject<'a> {
         (history, judge, workspace): &'a (History, Judge, Workspace),
         repeats_are_warm: bool,
     ) -> Result<Self> {
-        let tester = Tester::new(history.git(), judge, workspace)?;
+        let tester = Tester::new(history.git(), judge, workspace)?.into();
         Ok(Self { tester, history, workspace, repeats_are_warm, subjects: Mutex::default() })
+    }
+
+    /// The same judge, on more of the same repository.
+    pub fn with_history(&self, history: &'a History) -> Self {
+        Self { tester: self.tester.clone(), history, subjects: Mutex::default(), ..*self }
     }
 
     /// For the result, after the last probe.
@@ -57,13 +84,28 @@ impl<'a> HistorySubject<'a> {
     }
 
     /// The part of a result's `runs` that both tools have.
-    pub fn run_of(&self, record: &Record<usize>) -> Run {
-        let Record { probe, verdict, seconds, reused, ref judged, .. } = *record;
+    pub fn run_of(&self, record: &Record<Probe>) -> Run {
+        let Record { ref probe, verdict, seconds, reused, ref judged, .. } = *record;
+        let mut patches = self.history.patches(probe);
+        patches.laid_over.extend(judged.laid_over.iter().cloned());
         let (name, position) =
-            (self.history.name(probe).to_owned(), self.history.graph.position(probe));
+            (self.history.name(probe.build).to_owned(), self.history.graph.position(probe.build));
         let (reason, value, (left, span, role, aside)) =
             (judged.reason.clone(), judged.value, Default::default());
-        Run { name, position, verdict, reason, seconds, left, span, role, aside, value, reused }
+        Run {
+            name,
+            patches,
+            position,
+            verdict,
+            reason,
+            seconds,
+            left,
+            span,
+            role,
+            aside,
+            value,
+            reused,
+        }
     }
 
     /// What makes a verdict of one search of use to another. A commit is the same anywhere, and a
@@ -80,16 +122,50 @@ impl<'a> HistorySubject<'a> {
         Ok(identity)
     }
 
-    pub(crate) fn version(&self, build: usize) -> Version<'a> {
-        let (history, graph) = (self.history, &self.history.graph);
+    pub(crate) fn version(&self, probe: &Probe) -> Version<'a> {
+        let (history, graph, build) = (self.history, &self.history.graph, probe.build);
         // A merge base may well be too old for the judge.
-        let is_end = graph.is_end(build) && !graph.bases().contains(&build);
+        let is_end =
+            probe.patches.is_empty() && graph.is_end(build) && !graph.bases().contains(&build);
         Version {
             name: history.real_name(build),
             label: history.short_name(build),
             is_newer_end: is_end.then(|| build == graph.bad_end()),
-            number: Some(build),
+            number: probe.plain(),
         }
+    }
+
+    /// Makes the slot ready for `probe`, or gives the verdict on one that cannot be had.
+    pub(crate) fn prepare(
+        &self,
+        slot: &mut Slot,
+        probe: &Probe,
+        ticket: &Ticket,
+    ) -> Result<Option<Judged>> {
+        let version = self.version(probe);
+        let patched = self.history.patcher().map(|patcher| patcher.make(probe)).transpose()?;
+        slot.patches = None;
+        match patched.unwrap_or(Patched::AsItIs) {
+            Patched::AsItIs => self.tester.prepare(slot, version, ticket),
+            Patched::Unfit(what) => {
+                Ok(Some(Judged::new(Verdict::Unknown, format!("{what} does not apply"))))
+            }
+            Patched::Commit(commit, laid_over) => {
+                let unavailable =
+                    self.tester.prepare(slot, Version { name: &commit, ..version }, ticket)?;
+                if let Some(checkout) = slot.checkout.as_ref().filter(|_| unavailable.is_none()) {
+                    checkout.put_head_at(version.name)?;
+                }
+                slot.patches = Some(laid_over);
+                Ok(unavailable)
+            }
+        }
+    }
+
+    pub(crate) fn task(&self, slot: &Slot, build: usize, path: &Path) -> Task {
+        let mut task = self.tester.task(slot, self.history.real_name(build), path);
+        task.environment.push((PATCHED_VARIABLE.into(), slot.patches.as_ref().map(|_| "1".into())));
+        task
     }
 
     /// What `{}` stands for; `None` if the build is missing.
@@ -106,17 +182,17 @@ impl<'a> HistorySubject<'a> {
 }
 
 impl Subject for HistorySubject<'_> {
-    type Probe = usize;
+    type Probe = Probe;
     type Slot = Slot;
 
     fn slot(&self, directory: &Path) -> Slot {
         self.tester.slot(directory)
     }
 
-    fn run(&self, slot: &mut Slot, &build: &usize, ticket: &Ticket) -> Result<Judged> {
-        let version = self.version(build);
+    fn run(&self, slot: &mut Slot, probe: &Probe, ticket: &Ticket) -> Result<Judged> {
+        let (version, build) = (self.version(probe), probe.build);
         let is_warm = slot.ready.take() == Some(build) && self.repeats_are_warm;
-        if !is_warm && let Some(unavailable) = self.tester.prepare(slot, version, ticket)? {
+        if !is_warm && let Some(unavailable) = self.prepare(slot, probe, ticket)? {
             return Ok(unavailable);
         }
         let Some(path) = self.path(slot, build) else {
@@ -125,31 +201,42 @@ impl Subject for HistorySubject<'_> {
         if let Some(unknown) = self.tester.judge.lacks_pipeline(&path) {
             return Ok(unknown);
         }
-        let mut task = self.tester.task(slot, version.name, &path);
+        let mut task = self.task(slot, build, &path);
         task.setup.take_if(|_| is_warm);
         let Some(report) = self.tester.perform((slot, version), task, ticket)? else {
-            return self.run(slot, &build, ticket);
+            return self.run(slot, probe, ticket);
         };
         slot.ready = (report.stage == Stage::Command).then_some(build);
-        self.tester.verdict((slot, version), &report)
+        let laid_over = slot.patches.clone().unwrap_or_default();
+        Ok(Judged { laid_over, ..self.tester.verdict((slot, version), &report)? })
     }
 
-    fn label(&self, &build: &usize) -> String {
-        self.history.short_name(build).to_owned()
+    fn shows_the_failure(&self, probe: &Probe) -> bool {
+        let graph = &self.history.graph;
+        probe.plain().is_some_and(|build| match self.history.direction {
+            Direction::Break => build == graph.bad_end(),
+            Direction::Fix => {
+                graph.good_ends().contains(&build) || graph.looks_back() && build == 0
+            }
+        })
     }
 
-    fn title(&self, &build: &usize) -> Option<String> {
-        let (git, id) = (self.history.git()?, self.history.name(build));
+    fn label(&self, probe: &Probe) -> String {
+        self.history.patches(probe).label(self.history.short_name(probe.build))
+    }
+
+    fn title(&self, probe: &Probe) -> Option<String> {
+        let (git, id) = (self.history.git()?, self.history.name(probe.build));
         let subject = || git.repository.subjects(&[id]).ok()?.remove(id);
-        lock(&self.subjects).entry(build).or_insert_with(subject).clone()
+        lock(&self.subjects).entry(probe.build).or_insert_with(subject).clone()
     }
 
-    fn key(&self, &build: &usize) -> String {
-        self.history.name(build).to_owned()
+    fn key(&self, probe: &Probe) -> String {
+        self.history.key(probe)
     }
 
-    fn probe_of(&self, key: &str) -> Option<usize> {
-        self.history.number(key)
+    fn probe_of(&self, key: &str) -> Option<Probe> {
+        self.history.probe_of(key)
     }
 
     fn identity(&self) -> Result<Identity> {

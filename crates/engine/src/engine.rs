@@ -44,6 +44,8 @@ struct Round<'r, 'a, S: Subject> {
     engine: &'r mut Engine<'a, S>,
     search: &'r mut SearchOn<'r, S>,
     running: Vec<Running>,
+    /// Those of them that are over, and wait for the run that shows what the failure is.
+    waiting: Vec<Finished<S>>,
     channel: (Sender<Finished<S>>, Receiver<Finished<S>>),
 }
 
@@ -60,8 +62,8 @@ impl<'a, S: Subject> Engine<'a, S> {
     /// the records are whole. A signal gives `Error::Cancelled`.
     pub fn run(&mut self, search: &mut SearchOn<S>) -> Result<Finish> {
         self.ledger.catch_up(search);
-        let mut round =
-            Round { engine: self, search, running: Vec::new(), channel: mpsc::channel() };
+        let (running, waiting, channel) = (Vec::new(), Vec::new(), mpsc::channel());
+        let mut round = Round { engine: self, search, running, waiting, channel };
         let finish = std::thread::scope(|scope| {
             let finish = round.keep_busy(scope);
             let ended = round.end_all();
@@ -69,6 +71,12 @@ impl<'a, S: Subject> Engine<'a, S> {
         });
         self.workspace.events.tell(Event::Idle);
         signals::check().and(finish)
+    }
+
+    /// Goes on with a `subject` that has more probes, and the same slots.
+    pub fn move_to(&mut self, subject: &'a S) {
+        self.subject = subject;
+        self.ledger.move_to(subject);
     }
 
     /// Prefers the worker that ran this probe last, then the one that was used last.
@@ -164,11 +172,19 @@ impl<'a, S: Subject> Round<'_, 'a, S> {
             });
             finished = self.channel.1.recv_timeout(REDRAW).ok();
         }
-        while let Some(Finished { place, worker, result }) = finished {
-            self.engine.idle.push(worker);
-            if let Some(at) = self.running.iter().position(|running| running.place == place) {
-                let running = self.running.remove(at);
-                self.take_in(&running, result)?;
+        while let Some(over) = finished {
+            let running = Vec::from_iter(self.running.iter().map(|running| running.place));
+            let at = running.iter().position(|&place| place == over.place);
+            if over
+                .result
+                .as_ref()
+                .is_ok_and(|it| self.engine.ledger.must_wait(over.place, it, &running))
+            {
+                self.waiting.push(over);
+            } else if let Some(running) = at.map(|at| self.running.remove(at)) {
+                self.engine.idle.push(over.worker);
+                self.waiting.drain(..).for_each(|waiting| drop(self.channel.0.send(waiting)));
+                self.take_in(&running, over.result)?;
             }
             finished = self.channel.1.try_recv().ok();
         }
@@ -176,6 +192,7 @@ impl<'a, S: Subject> Round<'_, 'a, S> {
     }
 
     fn take_in(&mut self, running: &Running, result: Result<Judged>) -> Result<()> {
+        let result = result.and_then(|judged| self.engine.ledger.weigh(running.place, judged));
         let record = &mut self.engine.ledger.records[running.place];
         record.took(running.start.elapsed());
         let mut outcome = Ok(());

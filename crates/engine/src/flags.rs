@@ -46,6 +46,7 @@ pub fn judge(request: &Request, test: Option<Test>) -> Result<JudgeOptions> {
         python: request.path(&PYTHON),
         pattern: pattern(request, &MATCH)?.map(|(pattern, _)| pattern),
         measure: measure(request)?,
+        hang_is_unknown: request.choice(&ON_TIMEOUT)? == Some("unknown"),
         prove: request.last_of(&[PROVE, NO_PROVE]).map(|flag| *flag == PROVE),
         ..JudgeOptions::default()
     })
@@ -105,10 +106,20 @@ pub fn git(request: &Request) -> Result<Option<GitOptions>> {
         (_, true) => Files::Incremental,
         _ => Files::Clean,
     };
-    let [paths, copies] = [PATH, COPY].map(|flag| request.all(&flag).map(PathBuf::from).collect());
+    request.at_most_one(&[NO_CHECKOUT, WITH])?;
+    let [paths, copies, with] =
+        [PATH, COPY, WITH].map(|flag| request.all(&flag).map(PathBuf::from).collect());
     // Where no repository was named, it is the one around the user.
     let (first_parent, keeps_subdirectory) = (request.has(&FIRST_PARENT), request.implies(&GIT));
-    Ok(Some(GitOptions { repository, first_parent, paths, copies, files, keeps_subdirectory }))
+    Ok(Some(GitOptions {
+        repository,
+        first_parent,
+        paths,
+        copies,
+        with,
+        files,
+        keeps_subdirectory,
+    }))
 }
 
 /// Reads all of them but those that belong to the judge.

@@ -10,6 +10,7 @@ use firstbad_verdict::secrets::{Secrets, Text};
 use firstbad_verdict::text::{excerpt, shell_line};
 use firstbad_verdict::{Error, Events, IoContext, Result, Verdict};
 
+use crate::judged::Oddity;
 use crate::messages::{EngineError, EngineWarning};
 use crate::pipeline::{Pipeline, SCRIPT};
 use crate::rules::{self, Fate, Rules};
@@ -151,7 +152,11 @@ impl Judge {
             _ => {}
         }
         let JudgeOptions { pattern, measure, .. } = &self.options;
+        let shows_it = self.compares_endings() && report.seen.matched && !ending.asks_to_abort();
         Ok(match (kind, measure, pattern) {
+            (Kind::Killed | Kind::CannotRun | Kind::TimedOut, ..) if shows_it => {
+                judged(rules.matches)
+            }
             (Kind::Killed, ..) => befall(rules.killed)?,
             (Kind::CannotRun, ..) => befall(rules.cannot_run)?,
             (Kind::TimedOut, ..) if self.timeout_is_bad => judged((Verdict::Bad, "")),
@@ -168,11 +173,31 @@ impl Judge {
         })
     }
 
+    /// Whether a hang or a high exit code may be the failure that is looked for.
+    fn compares_endings(&self) -> bool {
+        let options = &self.options;
+        options.proves()
+            && options.measure.is_none()
+            && matches!(options.test, Some(Test::Command(_)))
+    }
+
+    pub(crate) fn oddity(&self, report: &Report) -> Option<Oddity> {
+        let ending = &report.ending;
+        let is_odd = match ending.kind() {
+            Kind::TimedOut => !self.timeout_is_bad && !self.options.hang_is_unknown,
+            kind => kind == Kind::Killed && !ending.tells_of_signal() && !ending.asks_to_abort(),
+        };
+        let verdict = if self.options.pattern.is_some() { Verdict::Unknown } else { Verdict::Bad };
+        let is_open = report.stage == Stage::Command && !report.seen.matched;
+        (is_odd && is_open && self.compares_endings()).then_some(Oddity { verdict, abort: None })
+    }
+
     /// What to say of a probe that [`verdict`](Self::verdict) let pass as unknown.
     pub(crate) fn warning(&self, report: &Report) -> Option<EngineWarning> {
         let ending = &report.ending;
         (report.stage == Stage::Command
             && self.pipeline.is_none()
+            && !report.seen.matched
             && (self.rules.kind_of)(ending) == Kind::CannotRun)
             .then(|| EngineWarning::SomeCannotRun { line: self.line(), ending: ending.clone() })
     }

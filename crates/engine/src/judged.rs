@@ -36,12 +36,26 @@ pub struct Judged {
     /// The files that it read, if that was watched. A resumed search makes its prior of them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub read: Option<Vec<String>>,
+    /// Those of `--with` that changed its files.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub laid_over: Vec<String>,
+    #[serde(skip)]
+    pub oddity: Option<Oddity>,
     /// The seconds of its setup and of its command, if both ran here.
     #[serde(skip)]
     pub stages: Option<[f64; 2]>,
     /// Its cause may pass, and a retry is cheap, so it is not stored.
     #[serde(skip)]
     pub is_transient: bool,
+}
+
+/// An ending that is no verdict, unless the user's whole ends so too.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Oddity {
+    /// The verdict if it does.
+    pub verdict: Verdict,
+    /// Why the search must stop if it does not.
+    pub abort: Option<String>,
 }
 
 impl Judged {

@@ -11,7 +11,8 @@ use firstbad_verdict::secrets::Text;
 use firstbad_verdict::text::inline;
 use firstbad_verdict::{Event, Events, Result, RunVerdict, Verdict};
 
-use crate::messages::EngineWarning;
+use crate::judged::Oddity;
+use crate::messages::{EngineError, EngineWarning};
 use crate::store::{Entry, Identity, Store};
 use crate::{Judged, RunOptions, Subject};
 
@@ -101,6 +102,8 @@ pub struct Ledger<'a, S: Subject> {
     pub only_measures: bool,
     /// Whether the search compares failures, and so must run one again whose stored words are masked.
     pub compares_failures: bool,
+    /// Whether a hang or a high exit code is a failure where the user's whole ends so.
+    pub learns_the_failure: bool,
     options: RunOptions,
     subject: &'a S,
     events: Events,
@@ -120,6 +123,7 @@ impl<'a, S: Subject> Ledger<'a, S> {
             keeps_output: true,
             only_measures: false,
             compares_failures: false,
+            learns_the_failure: false,
             options: options.clone(),
             subject,
             events: events.clone(),
@@ -142,10 +146,40 @@ impl<'a, S: Subject> Ledger<'a, S> {
     /// Begins anew, without the runs so far and without the memory's.
     pub fn start_over(&mut self) -> Result<()> {
         self.options.memory.iter_mut().for_each(|memory| memory.is_fresh = true);
-        let compares_failures = self.compares_failures;
-        *self =
-            Self { compares_failures, ..Self::open(self.subject, &self.options, &self.events)? };
+        let Self { compares_failures, learns_the_failure, .. } = *self;
+        let fresh = Self::open(self.subject, &self.options, &self.events)?;
+        *self = Self { compares_failures, learns_the_failure, ..fresh };
         Ok(())
+    }
+
+    /// Goes on with a `subject` that has more probes. The next search hears all the runs so far.
+    pub(crate) fn move_to(&mut self, subject: &'a S) {
+        let old = std::mem::replace(&mut self.subject, subject);
+        self.records.retain_mut(|record| {
+            subject.probe_of(&old.key(&record.probe)).map(|probe| record.probe = probe).is_some()
+        });
+        self.unheard = 0..self.records.len();
+    }
+
+    /// Whether the verdict at `place` depends on a run that is not over.
+    pub(crate) fn must_wait(&self, place: usize, judged: &Judged, running: &[usize]) -> bool {
+        let shows_it = |&place: &usize| self.subject.shows_the_failure(&self.records[place].probe);
+        judged.oddity.is_some() && !shows_it(&place) && running.iter().any(shows_it)
+    }
+
+    /// Decides what an odd ending at `place` means.
+    pub(crate) fn weigh(&self, place: usize, mut judged: Judged) -> Result<Judged> {
+        let Some(Oddity { verdict, abort }) = judged.oddity.take() else { return Ok(judged) };
+        let shows_it = |record: &Record<_>| self.subject.shows_the_failure(&record.probe);
+        let ends_so =
+            |it: &&Record<_>| it.verdict == RunVerdict::Bad && it.judged.ending == judged.ending;
+        let is_shown =
+            shows_it(&self.records[place]) || self.records.iter().filter(ends_so).any(shows_it);
+        match abort {
+            _ if is_shown && self.learns_the_failure => Ok(Judged { verdict, ..judged }),
+            Some(why) => Err(EngineError::Odd(why).into()),
+            None => Ok(judged),
+        }
     }
 
     /// What `judge` said in earlier searches, oldest first. What it says from now on is kept.
@@ -236,6 +270,8 @@ impl<'a, S: Subject> Ledger<'a, S> {
             }
             if self.records[self.unheard.start].verdict.verdict().is_some() {
                 self.tell(search, self.unheard.start);
+                let record = &mut self.records[self.unheard.start];
+                (record.left, record.span) = (search.left(), search.span());
             }
             self.unheard.start += 1;
         }

@@ -45,6 +45,8 @@ pub enum EngineError {
     GaveUp { label: String, tries: usize, why: String },
     #[error("the worker for {0} failed")]
     WorkerFailed(String),
+    #[error("{0}")]
+    Odd(String),
     /// A judge that cannot give verdicts, with what to do about that, and the end of its output.
     #[error("{who} {ending}{advice}{output}")]
     Broken { who: String, ending: Status, advice: &'static str, output: String },

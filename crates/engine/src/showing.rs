@@ -30,12 +30,12 @@ impl HistorySubject<'_> {
         ticket: &Ticket,
     ) -> Result<Shown> {
         let lacking = |why: &str| Shown { outcome: Some(why.to_owned()), ..Shown::default() };
-        let version = self.version(build);
-        if !is_again && let Some(unavailable) = self.tester.prepare(slot, version, ticket)? {
+        let (probe, version) = (&build.into(), self.version(&build.into()));
+        if !is_again && let Some(unavailable) = self.prepare(slot, probe, ticket)? {
             return Ok(lacking(&unavailable.reason));
         }
         let Some(path) = self.path(slot, build) else { return Ok(lacking(MISSING)) };
-        let task = self.tester.task(slot, version.name, &path);
+        let task = self.task(slot, build, &path);
         let place = task.directory.clone().or(Some(path).filter(|path| path.exists()));
         if task.setup.is_none() && task.command.is_empty() {
             return Ok(Shown { place, outcome: None, is_ready: true });
@@ -62,7 +62,7 @@ impl HistorySubject<'_> {
         let task = Task {
             command: vec![shell.unwrap_or_else(|| OsString::from("/bin/sh"))],
             directory: place.filter(|place| place.is_dir()),
-            environment: self.tester.task(slot, self.version(build).name, &path).environment,
+            environment: self.task(slot, build, &path).environment,
             ..Task::default()
         };
         ticket.run_within(&task, None).map(drop)

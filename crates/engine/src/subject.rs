@@ -18,6 +18,11 @@ pub trait Subject: Sync {
     /// Prepares and runs one probe. After a failed launch, it is called again.
     fn run(&self, slot: &mut Self::Slot, probe: &Self::Probe, ticket: &Ticket) -> Result<Judged>;
 
+    /// Whether it is the user's whole, which shows what the failure is.
+    fn shows_the_failure(&self, _probe: &Self::Probe) -> bool {
+        false
+    }
+
     /// The probe's name for people.
     fn label(&self, probe: &Self::Probe) -> String;
 

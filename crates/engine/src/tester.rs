@@ -14,6 +14,7 @@ use firstbad_verdict::{Events, IoContext, Result, Verdict};
 
 use crate::advice::Advice;
 use crate::clues::{self, ReadRequests};
+use crate::judged::Oddity;
 use crate::messages::{EngineError, EngineWarning};
 use crate::scripts::{self, Scripts};
 use crate::toolchains::cargo;
@@ -61,7 +62,9 @@ pub struct Slot {
     /// only under `--incremental`.
     cargo: PathBuf,
     tmp: PathBuf,
-    checkout: Option<Checkout>,
+    pub(crate) checkout: Option<Checkout>,
+    /// Where that has changes that its commit has not: those of `--with` among them.
+    pub(crate) patches: Option<Vec<String>>,
     /// The build whose checkout and setup are in place.
     pub(crate) ready: Option<usize>,
 }
@@ -132,6 +135,10 @@ impl<'a> Tester<'a> {
         if let Some(copies) = &self.copies {
             identity.add_contents("--copy", copies.snapshot())?;
         }
+        self.git
+            .iter()
+            .flat_map(|git| &git.with)
+            .for_each(|it| identity.add("--with", it.identity()));
         if let Some(subdirectory) = self.subdirectory() {
             identity.add("the subdirectory", subdirectory.as_os_str().as_encoded_bytes());
         }
@@ -147,6 +154,7 @@ impl<'a> Tester<'a> {
         let mut judge = self.judge.description(self.identity().ok());
         if let Some(git) = self.git {
             judge.copy = git.copies.iter().map(|path| path.display().to_string()).collect();
+            judge.with = git.with.iter().map(|given| given.name().to_owned()).collect();
             judge.no_checkout = git.files == Files::None;
         }
         let lent = self.judge.relative_program().filter(|_| self.spare_program.is_some());
@@ -187,7 +195,8 @@ impl<'a> Tester<'a> {
     /// For a new worker, which has the empty `directory` to itself.
     pub fn slot(&self, directory: &Path) -> Slot {
         let checkout = self.git.map(|git| Checkout::new(&git.repository, directory));
-        Slot { cargo: directory.join("cargo"), tmp: directory.join("tmp"), checkout, ready: None }
+        let (cargo, tmp) = (directory.join("cargo"), directory.join("tmp"));
+        Slot { cargo, tmp, checkout, patches: None, ready: None }
     }
 
     /// Makes the slot ready for `version`, or gives the verdict on one that cannot be had.
@@ -302,7 +311,13 @@ impl<'a> Tester<'a> {
             advice.on_missing_files(&folder, output, self.spare_program.is_some(), is_end);
         }
         let at = |why| EngineError::At { label: self.events.clean(version.label), why };
-        let judged = judged.map_err(|why| at(why.into()))?;
+        let judged = match (judged.map_err(|why| at(why.into())), self.judge.oddity(report)) {
+            (Err(error), Some(oddity)) => {
+                let oddity = Some(Oddity { abort: Some(error.to_string()), ..oddity });
+                Judged { oddity, ..Judged::of(report, Verdict::Unknown, report.ending.to_string()) }
+            }
+            (judged, oddity) => Judged { oddity, ..judged? },
+        };
         Ok(Judged { read: version.number.and_then(|it| self.reads.take(it)), ..judged })
     }
 }

@@ -56,6 +56,8 @@ pub enum HistoryError {
     ParentCutOff(String),
     #[error("the repository lacks the object {0}")]
     MissingObject(String),
+    #[error("--with {0} is no patch that git can read; make one with `git diff`")]
+    NoPatch(PathBuf),
     #[error("this repository has no work tree, and so no uncommitted changes; name a commit")]
     NoWorkTree,
     #[error("--copy {0} would replace the whole checkout; name the test's own files")]

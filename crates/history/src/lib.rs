@@ -6,6 +6,7 @@ mod line;
 mod list;
 mod options;
 mod order;
+mod probes;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -148,6 +149,7 @@ impl History {
             source: self.given.display().to_string(),
             older: self.names[self.graph.good_ends()].to_vec(),
             newer: self.names[self.graph.bad_end()].clone(),
+            newer_as_typed: self.git().map(|git| git.newer_as_typed.clone()),
             merges: self.graph.has_merges(),
             first_parent: self.git().is_some_and(|git| git.first_parent),
         }

@@ -35,6 +35,8 @@ pub struct GitOptions {
     pub paths: Vec<PathBuf>,
     /// The caller's files to lay into every checkout.
     pub copies: Vec<PathBuf>,
+    /// The commits, ranges and patches to lay over every probe that lacks them.
+    pub with: Vec<PathBuf>,
     pub files: Files,
     /// Where `repository` is a folder below the top, probes run in that folder of the checkout.
     pub keeps_subdirectory: bool,

@@ -52,6 +52,10 @@ impl Status {
         }
     }
 
+    pub fn asks_to_abort(&self) -> bool {
+        matches!(*self, Self::Exited(code) if Code::of(code) == Code::Signal(0))
+    }
+
     /// False for codes such as 255, which are the command's own choice and no shell's report.
     pub fn tells_of_signal(&self) -> bool {
         match *self {

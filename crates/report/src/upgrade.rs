@@ -14,6 +14,7 @@ pub fn add_settings(origin: &mut Origin) {
     let text = |flag: Flag| request.value(&flag).map(|value| value.display().to_string());
     let is = |flag: Flag, wanted: &str| request.value(&flag).is_some_and(|value| value == wanted);
     let judge = JudgeInfo {
+        with: Vec::new(),
         digest: None,
         test: request.command.iter().map(|word| word.display().to_string()).collect(),
         setup: text(SETUP),

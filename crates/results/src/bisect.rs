@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use firstbad_verdict::{Direction, Exit, RunVerdict};
 use serde::{Deserialize, Serialize};
 
-use crate::{Checks, HistoryInfo, Origin, PriorInfo, Run};
+use crate::{Checks, HistoryInfo, Origin, Patches, PriorInfo, Run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -53,7 +53,19 @@ pub struct BisectResult {
     /// Every build that may be the culprit, oldest first.
     #[serde(default)]
     pub candidates: Vec<String>,
-    /// Whether every check of the culprit was made and held. Missing in an older result.
+    /// The same, unless one is the culprit. Missing in an older result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suspects: Option<Vec<String>>,
+    /// The later commits that must be taken out too before the bad end passes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<String>,
+    /// What the culprit and its parents were run with.
+    #[serde(default, skip_serializing_if = "Patches::is_empty")]
+    pub patched: Patches,
+    /// The commit that brought the test, where that passes on no older one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub test_brought_by: Option<String>,
+    /// Whether an experiment convicted the culprit. Missing in an older result.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proved: Option<bool>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -173,7 +185,11 @@ impl BisectResult {
     /// Whether there is no boundary because the newer end is still in the old state.
     pub fn has_old_newer_end(&self) -> bool {
         let newer = self.history.as_ref().map(|history| &history.newer);
-        let is_it = |run: &Run| Some(&run.name) == newer && run.verdict == self.states()[0];
+        let is_it = |run: &Run| {
+            Some(&run.name) == newer
+                && run.patches.taken_out.is_empty()
+                && run.verdict == self.states()[0]
+        };
         self.status() == BisectStatus::NoBoundary && self.runs.iter().any(is_it)
     }
 }
@@ -225,6 +241,9 @@ pub struct Commit {
     /// Against the first parent, source files first. A line in square brackets marks each cut.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
+    /// Whether it changes only files that a program wrote.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_generated: bool,
 }
 
 /// The failure rates on the good and on the bad side, from 0 to 1.
@@ -250,8 +269,4 @@ pub struct PosteriorBin {
     pub position: usize,
     pub builds: usize,
     pub probability: f64,
-}
-
-pub fn short_id(id: &str) -> &str {
-    id.get(..12).unwrap_or(id)
 }

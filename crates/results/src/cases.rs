@@ -8,7 +8,9 @@ use firstbad_verdict::text::count;
 use crate::bisect::{BisectResult, BisectStatus as Status, by_number};
 use crate::case::{Case, Kind, Nouns, Probe};
 use crate::rows::{RowResult, RowRun, RowStatus};
-use crate::{Aside, HistoryKind, Role, Run, SetKind, SetResult, VerifyResult, VerifyStatus};
+use crate::{
+    Aside, HistoryKind, Role, Run, SetKind, SetResult, VerifyResult, VerifyStatus, short_id,
+};
 
 /// A case with the keys that every result has, and nothing else yet.
 macro_rules! blank {
@@ -171,6 +173,16 @@ fn of_build((number, run): (usize, &Run)) -> Probe<'_> {
 
 fn recorded(result: &BisectResult) -> Vec<Probe<'_>> {
     let mut probes = Vec::from_iter((1..).zip(&result.runs).map(of_build));
+    let everywhere = result.origin.settings.iter().flat_map(|settings| &settings.judge.with);
+    for (probe, run) in probes.iter_mut().zip(&result.runs) {
+        let mut own = run.patches.clone();
+        own.laid_over.retain(|name| !everywhere.clone().any(|it| it == name));
+        if !own.is_empty() {
+            probe.label = own.label(short_id(&run.name));
+            // The undo says nothing of the bad end as it is.
+            probe.place.take_if(|_| probe.role == Role::Confirm && run.patches != result.patched);
+        }
+    }
     let is_end = |probe: &Probe| result.older_ends().contains(&probe.label);
     let found = probes.iter().position(is_end).unwrap_or(probes.len());
     for probe in probes.iter_mut().filter(|_| result.looked_back) {

@@ -61,6 +61,9 @@ pub struct JudgeInfo {
     pub thresholds: [Option<f64>; 2],
     /// What was laid into every checkout.
     pub copy: Vec<String>,
+    /// What `--with` laid over every commit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub with: Vec<String>,
     pub no_checkout: bool,
 }
 
@@ -81,6 +84,9 @@ pub struct HistoryInfo {
     /// The older ends: the good ones, or the bad ones under `--find-fix`.
     pub older: Vec<String>,
     pub newer: String,
+    /// Git only: that end as it was typed, or `HEAD`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub newer_as_typed: Option<String>,
     /// With merges, the candidates need not fill a span of positions.
     pub merges: bool,
     pub first_parent: bool,

@@ -3,7 +3,7 @@
 use firstbad_verdict::RunVerdict;
 use serde::{Deserialize, Serialize};
 
-use crate::Aside;
+use crate::{Aside, Patches};
 
 /// Why a probe was asked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -29,6 +29,8 @@ pub enum Role {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
     pub name: String,
+    #[serde(flatten)]
+    pub patches: Patches,
     /// Its place in the history, from 0, oldest first.
     pub position: usize,
     pub verdict: RunVerdict,

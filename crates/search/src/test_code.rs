@@ -23,6 +23,23 @@ static TEST_MODULE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)^#\[cfg\(test\)\]\s*(?:pub )?mod \w+ \{").expect("the pattern is ours")
 });
 
+/// How runners count the tests that they ran, in lower case. The group is missing for none.
+static TALLY: LazyLock<Regex> = LazyLock::new(|| {
+    let none =
+        r"no tests? (?:ran|to run|files?\b|(?:were )?found|match)|0 tests ran|executed 0 tests";
+    let before = r"(?:^running|^ran|^tests run:|^[#ℹ] pass|^ok \(|^tests: +) ?(\d+)(?: tests?\b|,|$| passed)";
+    let after = r"(\d+) (?:pass|fail|examples?,)|^ok +\S+\s+([0-9.]+s|\(cached\))$|^(--- fail)";
+    Regex::new(&format!("(?m){none}|{before}|{after}")).expect("the pattern is ours")
+});
+
+/// Whether a runner says that it ran no test, and none says that it ran some.
+pub(crate) fn ran_no_test(lower_case: &str) -> bool {
+    let is_none =
+        |tally: regex::Captures| tally.iter().skip(1).flatten().all(|it| it.as_str() == "0");
+    let mut tallies = TALLY.captures_iter(lower_case).peekable();
+    tallies.peek().is_some() && tallies.all(is_none)
+}
+
 /// Whether the file at `path` is a test, or a test's data. `is_named` says that the command names it.
 pub fn is_test_file(path: &str, is_named: bool) -> bool {
     TEST_FILE.is_match(path) || is_named && CHECK.is_match(path)
@@ -46,6 +63,28 @@ mod tests {
         let code = "app.sh src/click/testing.py contest/a.c latest.txt spec.py check.sh attest.go";
         code.split(' ').for_each(|path| assert!(!is_test_file(path, false), "{path}"));
         assert!(is_test_file("ci/check.sh", true) && !is_test_file("app.sh", true));
+    }
+
+    #[test]
+    fn runners_say_that_they_ran_no_test() {
+        for output in [
+            "running 0 tests\ntest result: ok. 0 passed; 0 failed; 3 filtered out",
+            "collected 0 items\n== no tests ran in 0.01s ==",
+            "ran 0 tests in 0.000s\nok",
+            "ok  \tshop\t0.002s [no tests to run]\n?   \tshop/cmd\t[no test files]",
+            "  0 passing (1ms)",
+        ] {
+            assert!(ran_no_test(output), "{output}");
+        }
+        for output in [
+            "",
+            "running 0 tests\nok. 0 passed\nrunning 2 tests\nok. 2 passed",
+            "?   \tshop/cmd\t[no test files]\nok  \tshop\t0.002s",
+            "?   \tshop/cmd\t[no test files]\n--- fail: testtotal",
+            "  0 passing\n  10 failing",
+        ] {
+            assert!(!ran_no_test(output), "{output}");
+        }
     }
 
     #[test]

@@ -6,6 +6,7 @@ pub mod terminal;
 use firstbad_engine::{Engine, HistorySubject, Outcome, Record};
 use firstbad_results::{Transition, TransitionKind, VerifyResult, VerifyStatus};
 use firstbad_search::audit::{Audit, Change, Standing, Sweep};
+use firstbad_search::bisect::{Probe, Unpatched};
 use firstbad_verdict::{Events, Result, RunVerdict};
 
 #[derive(Debug, thiserror::Error)]
@@ -27,12 +28,12 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome<VerifyResult>> 
     let subject = HistorySubject::new(testbed, false)?;
     let (mut engine, mut sweep) = (Engine::start(workspace, &subject)?, Sweep::new(&history.graph));
     engine.ledger.keeps_output = false;
-    let finish = engine.run(&mut sweep);
+    let finish = engine.run(&mut Unpatched(&mut sweep));
     let result = result(&subject, &sweep.audit(boundary), &engine.ledger.records);
     Ok(workspace.finish(result, subject.settings(), finish))
 }
 
-fn result(subject: &HistorySubject, audit: &Audit, records: &[Record<usize>]) -> VerifyResult {
+fn result(subject: &HistorySubject, audit: &Audit, records: &[Record<Probe>]) -> VerifyResult {
     use Standing::{BoundaryIsGood, Contradicted, NoBoundary, ParentIsBad};
     let history = subject.history;
     let name = |build: usize| history.name(build).to_owned();
@@ -42,7 +43,7 @@ fn result(subject: &HistorySubject, audit: &Audit, records: &[Record<usize>]) ->
         _ => VerifyStatus::Undecided,
     };
     let unknown = records.iter().filter(|record| record.verdict == RunVerdict::Unknown);
-    let mut unknown: Vec<usize> = unknown.map(|record| record.probe).collect();
+    let mut unknown: Vec<usize> = unknown.map(|record| record.probe.build).collect();
     unknown.sort_unstable();
     let transition = |change: &Change| Transition {
         from: name(change.from),

@@ -50,8 +50,12 @@ pub(crate) fn answer(case: &Case, result: &BisectResult) -> Answer {
             (text!("in a range of {many}"), line, detail)
         }
         (Status::Range, [_]) => {
-            let detail = text!("The one candidate is {listed}, but too few probes show that.");
-            (text!("not settled"), text!("Not sure of {listed}."), detail)
+            let detail = text!("The one suspect is {listed}, but too few runs show that.");
+            (
+                text!("not settled"),
+                text!("No {noun} is blamed. The one suspect is {listed}."),
+                detail,
+            )
         }
         _ => (text!("not settled"), Text::default(), Text::default()),
     };
@@ -70,12 +74,27 @@ pub(crate) fn answer(case: &Case, result: &BisectResult) -> Answer {
         _ => {}
     }
     detail.add(case.culprit().and_then(|_| levels(case, result)));
+    remarks(case, result).into_iter().for_each(|remark| detail.add(remark));
     detail.add(case.is_by_hand().then_some("A person gave the verdicts."));
     let label = match result.metric {
         Some(_) => format!("First {noun} at the new level"),
         None => format!("First {new} {noun}"),
     };
     Answer { label, value, detail, line, ..Answer::default() }
+}
+
+/// What else to know of a culprit.
+fn remarks(case: &Case, result: &BisectResult) -> Vec<Text> {
+    let Some(_) = case.culprit() else { return Vec::new() };
+    let cause = |id: &String| text!("Another cause: {}", in_full(case, id));
+    let test = |id: &String| text!("The test came later, with {}", in_full(case, id));
+    let words = result.failure_changed_at.as_ref().filter(|_| result.proved == Some(true));
+    let words = words.map(|id| text!("The failure changes its wording at {}.", short(case, id)));
+    let generated =
+        "It changes only generated files, so the fault may lie in what they are made of.";
+    let generated = case.commit.filter(|commit| commit.only_generated).map(|_| generated.into());
+    let others = result.also.iter().map(cause).chain(result.patched.tests_of.iter().map(test));
+    others.chain(words).chain(generated).collect()
 }
 
 fn parent(case: &Case, before: &str) -> Text {
@@ -152,6 +171,7 @@ pub fn particulars(case: &Case, result: &BisectResult, proof: Vec<String>) -> Ve
         }
         fact("probes", text!("{}{}", case.probe_count, cost::shares(case)));
         lines.extend(levels(case, result).into_iter().chain(proof.into_iter().map(Text::from)));
+        lines.extend(remarks(case, result));
     } else if result.status() == Status::Range {
         let unit = &Unit::of(case);
         let line = |name: &String| text!("{} ({})", in_full(case, name), seen(case, unit, name));

@@ -1,6 +1,7 @@
 //! What to do next.
 
 use firstbad_results::{BisectResult, Case, Check, RowResult, Status};
+use firstbad_search::bisect::Doubt;
 
 /// The command that is of most use after a search. Each tool spells it with its own flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +18,12 @@ pub enum NextStep {
     ShowOutput,
     RepeatProbe,
     LookBack,
+    WithMend,
+    WithBranch,
+    AnyFailure,
+    MainLine,
+    OtherEnd,
+    Generate,
     SplitRows,
     AllRows,
     FindHang,
@@ -38,6 +45,19 @@ impl NextStep {
             Status::Range if settings.journal => Some(Self::RetryUnknown),
             Status::Range => Some(Self::ShowOutput),
             Status::NoBoundary | Status::Undecided => Some(Self::RepeatProbe),
+        }
+    }
+
+    /// What would settle a range.
+    pub fn after_doubt(doubt: Doubt, is_git: bool) -> Self {
+        match doubt {
+            Doubt::OtherFailure(_) if is_git => Self::WithMend,
+            Doubt::OtherFailure(_) => Self::AnyFailure,
+            Doubt::OlderChange(_) | Doubt::Root(_) => Self::MainLine,
+            Doubt::BringsTheTest(_) | Doubt::DropsTheTest(_) if is_git => Self::ShowCommit,
+            Doubt::UndoFails(_) => Self::Verify,
+            Doubt::UnknownEnd(_) => Self::OtherEnd,
+            _ => Self::ShowOutput,
         }
     }
 
@@ -65,9 +85,15 @@ impl NextStep {
             Self::AsFlaky => "Search as for a flaky test",
             Self::MoreProbes => "Search further",
             Self::RetryUnknown => "Ask the unknown ones again",
-            Self::ShowOutput => "See why they are unknown",
+            Self::ShowOutput => "See what each probe prints",
             Self::RepeatProbe => "Run that probe again, with all its output",
             Self::LookBack => "Look further back",
+            Self::WithMend => "Search again, with a patch of yours that makes them run",
+            Self::WithBranch => "Search again, with the good end's branch laid over each commit",
+            Self::AnyFailure => "If the two failures are one bug, take any failure for it",
+            Self::MainLine => "Find the merge that brought it",
+            Self::OtherEnd => "Search up to one that shows the failure",
+            Self::Generate => "Search again, and make those files for each commit",
             Self::SplitRows => "To split off every bad row",
             Self::AllRows => "To find every bad row",
             Self::FindHang => "To find the row that makes it hang",

@@ -1,11 +1,15 @@
 //! In one line: what was proved of a culprit, and what was not.
 
-use firstbad_results::{Case, Check, Kind};
+use firstbad_results::{Case, Check, Checks, Kind, short_id};
+use firstbad_verdict::text::inline;
 
 use crate::sets::none;
 
 pub fn proof(case: &Case) -> Option<String> {
     let checks = case.checks?;
+    if case.is_proved() && checks.undo.or(checks.redo).is_some() {
+        return Some(experiments(case, checks));
+    }
     let all = [checks.before, checks.same_failure, checks.good_run];
     let listed = |is_wanted: fn(Check) -> bool, word: &str| {
         let wanted = claims(case).into_iter().zip(all).filter(|(_, check)| is_wanted(*check));
@@ -26,6 +30,29 @@ pub fn proof(case: &Case) -> Option<String> {
     let shown = if held.is_empty() { held } else { format!(" Shown: {held}.") };
     let open = listed(|check| check > Check::Held, "or that");
     Some(format!("Not proved: that {open}{remedy}.{shown}"))
+}
+
+/// Those that were made and held, and no others.
+fn experiments(case: &Case, checks: Checks) -> String {
+    let ([mut step, ..], one, result) = (claims(case), case.nouns.one, case.history_result());
+    let is_one = case.suspects.len() < 2;
+    let (mut undo, mut redo) = match is_one {
+        true => (format!("all the other {one}s pass"), "it"),
+        false => (format!("the {one}s pass without the causes"), "they"),
+    };
+    if let Some(result) = result {
+        step += &result.patched.label(if result.patched.is_empty() { "" } else { ", both run" });
+        let end = case.history.and_then(|it| it.newer_as_typed.as_deref()).map(short_id);
+        let does = if result.find_fix { "fails" } else { "passes" };
+        let also = String::from_iter(result.also.iter().map(|id| format!(" and {}", short_id(id))));
+        undo = format!("{} {does} with it{also} taken out", end.unwrap_or("the newer end"));
+        redo = if result.find_fix { "the one before it" } else { "it" };
+    }
+    let redo = format!("{redo} failed again after a run that passed");
+    let held = [(checks.undo, undo), (checks.redo, redo)].into_iter();
+    let mut held = Vec::from_iter(held.filter(|(it, _)| *it == Some(Check::Held)).map(|it| it.1));
+    let last = held.pop().unwrap_or_default();
+    inline(&format!("Proved: {}, and {last}.", [vec![step], held].concat().join(", ")))
 }
 
 /// What each of the three checks shows, if it holds.

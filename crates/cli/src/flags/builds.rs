@@ -41,6 +41,12 @@ pub const RATES: Flag = Flag::text(
 pub const CONFIDENCE: Flag =
     Flag::text("confidence", "P", "How sure a noisy search must be [default: 0.95]");
 
+pub const REPRO: Flag = Flag::path(
+    "repro",
+    "FILE",
+    "In git, write the patch that takes the culprit out of the bad end",
+);
+
 pub const BOUNDARY: Flag = Flag::text(
     "boundary",
     "NAME",
@@ -56,7 +62,7 @@ pub const GROUPS: &[Group] = &[
             LOOK_BACK, ASK, FIND_FIX, PROVE, NO_PROVE, CONFIRM, ENDS, PRIOR, DETOUR, MAX_PROBES,
         ],
     },
-    Group { title: "Answer", flags: &[OUT, EXIT_ZERO] },
+    Group { title: "Answer", flags: &[REPRO, OUT, EXIT_ZERO] },
     GIT_ONLY,
     Group { title: "Noise", flags: &[FLAKY, RATES, CONFIDENCE] },
     NUMBERS,

@@ -19,12 +19,17 @@ pub const PATH: Flag =
     Flag::path("path", "PATH", "Suspect the commits that touch PATH first; may be repeated");
 pub const COPY: Flag =
     Flag::path("copy", "PATH", "Lay this file or folder into every checkout; may be repeated");
+pub const WITH: Flag = Flag::path(
+    "with",
+    "CHANGE",
+    "Lay this commit, range or patch over every commit that lacks it; may be repeated",
+);
 pub const INCREMENTAL: Flag =
     Flag::switch("incremental", "Keep untracked build output between probes");
 pub const NO_CHECKOUT: Flag =
     Flag::switch("no-checkout", "Check out no files; BISECT_HEAD names the commit");
 pub const GIT_ONLY: Group =
-    Group { title: "Git", flags: &[FIRST_PARENT, PATH, COPY, INCREMENTAL, NO_CHECKOUT] };
+    Group { title: "Git", flags: &[FIRST_PARENT, PATH, COPY, WITH, INCREMENTAL, NO_CHECKOUT] };
 
 pub const INPUT: Flag =
     Flag::path("input", "CSV", "Judge a build by running its pipeline.py on this file");
@@ -62,7 +67,7 @@ pub const TIMEOUT: Flag =
 pub const ON_TIMEOUT: Flag = Flag::choice(
     "on-timeout",
     &["unknown", "bad"],
-    "What a probe that times out counts as [default: unknown]",
+    "What a probe that times out counts as [default: bad if the bad end times out]",
 );
 pub const PYTHON: Flag =
     Flag::path("python", "PATH", "The interpreter for pipelines and loaders [default: python3]");

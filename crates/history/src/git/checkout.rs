@@ -97,6 +97,12 @@ impl Checkout {
         })
     }
 
+    /// Has what was checked out look like uncommitted changes to `commit`.
+    pub fn put_head_at(&self, commit: &str) -> Result<()> {
+        let write = |name| fs::write(self.root.join(".git").join(name), format!("{commit}\n"));
+        ["HEAD", "BISECT_HEAD"].into_iter().try_for_each(write).cannot(ACTION, &self.root)
+    }
+
     fn discard(&mut self) -> Result<()> {
         self.submodules.clear();
         self.listing = Listing::default();

@@ -8,7 +8,7 @@ use firstbad_results::Commit;
 use firstbad_verdict::Result;
 
 use super::deadline::read_within;
-use super::{Checkout, Files, Repository, diff, remote, tags};
+use super::{Checkout, Files, Repository, diff, generated, remote, tags};
 
 const MESSAGE_BYTES: usize = 16 << 10;
 
@@ -35,13 +35,15 @@ impl Repository {
         let commits: Vec<_> = parents.first().map(String::as_str).into_iter().chain([id]).collect();
         let git = private.git(&chores);
         let files = git.read(listing.iter().chain(&commits))?;
-        let files = files.split_terminator('\0').map(str::to_owned).collect();
+        let files: Vec<_> = files.split_terminator('\0').map(str::to_owned).collect();
+        let objects = git.for_objects(&private.root().join(".git"));
         Ok(Commit {
+            only_generated: generated::are_all(&objects, id, &files),
             id: id.to_owned(),
             message: self.message(id),
             url: remote::page_of(&self.git, id),
             tag: tags::first_holding(&self.git, id),
-            diff: diff::of(&git.for_objects(&private.root().join(".git")), &commits),
+            diff: diff::of(&objects, &commits),
             subject,
             author,
             date,

@@ -18,7 +18,7 @@ const MOST_BYTES: usize = 20 << 10;
 const LEAST_SHARE: usize = 5;
 const LINE_BYTES: u64 = 300;
 const PATH_BYTES: u64 = 16 << 10;
-const LOCK_FILES: [&str; 4] = [".lock", "-lock.json", "-lock.yaml", "go.sum"];
+pub const LOCK_FILES: [&str; 4] = [".lock", "-lock.json", "-lock.yaml", "go.sum"];
 /// Git takes a larger file for binary, and finds exact renames without unpacking anything.
 const DIFF_TREE: &str = "-c core.bigFileThreshold=4m -c core.quotePath=false diff-tree -r --root \
                          --no-commit-id --no-ext-diff --no-textconv -M100% \

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use firstbad_search::Graph;
 use firstbad_verdict::{Events, Result};
 
+use super::patches::{Given, Workshop};
 use super::{Files, Repository, range};
 use crate::error::{HistoryError, HistoryWarning};
 use crate::{GitOptions, Options};
@@ -19,6 +20,10 @@ pub struct GitHistory {
     pub suspects: Option<Vec<bool>>,
     /// The folder of a checkout in which probes run; empty for the top.
     pub subdirectory: PathBuf,
+    /// What `--with` names.
+    pub with: Vec<Given>,
+    pub newer_as_typed: String,
+    pub(super) workshop: Option<Workshop>,
 }
 
 impl GitHistory {
@@ -59,7 +64,7 @@ impl GitHistory {
         if suspects.as_ref().is_some_and(|suspects| !suspects.contains(&true)) {
             events.warn(HistoryWarning::PathUntouched);
         }
-        Ok((Self { first_parent, suspects, ..opened }, graph, names))
+        Ok((Self { first_parent, suspects, newer_as_typed: typed.into(), ..opened }, graph, names))
     }
 
     /// Only the repository and how it is checked out, for versions that are no range of commits.
@@ -67,12 +72,26 @@ impl GitHistory {
         let (repository, copies) = (Repository::open(&git.repository)?, git.copies.clone());
         let subdirectory =
             if git.keeps_subdirectory { repository.subdirectory() } else { PathBuf::new() };
-        let files = git.files;
-        Ok(Self { repository, files, first_parent: false, copies, suspects: None, subdirectory })
+        let with = git.with.iter().map(|it| Given::read(&repository, it)).collect::<Result<_>>()?;
+        let (files, (first_parent, suspects, newer_as_typed, workshop)) =
+            (git.files, Default::default());
+        Ok(Self {
+            repository,
+            files,
+            first_parent,
+            copies,
+            suspects,
+            subdirectory,
+            with,
+            newer_as_typed,
+            workshop,
+        })
     }
 
     /// The user's files that nothing may be written over or into.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        [&self.repository.git_dirs[..], &self.copies].concat()
+        let patches = self.with.iter().filter(|given| matches!(given, Given::Patch(..)));
+        let patches = Vec::from_iter(patches.map(|patch| patch.name().into()));
+        [&self.repository.git_dirs[..], &self.copies, &patches].concat()
     }
 }

@@ -17,6 +17,10 @@ pub fn of(case: &Case, probe: &Probe) -> Text {
         (_, None | Some(Unknown), _) => text!("rules out nothing"),
         (.., Kind::Set(result)) => of_subset(result, probe, passed),
         (.., Kind::Rows(_)) => of_rows(case, probe, passed),
+        _ if probe.label.contains(" without ") && probe.role == Confirm && case.is_git() => {
+            let is_gone = probe.verdict == Some(case.states()[0]);
+            text!("the change {} once that is taken out", if is_gone { "is gone" } else { "stays" })
+        }
         _ => (probe.role == Search).then(|| of_build(case, probe)).into(),
     };
     let why = text!("asked {}", cost::purpose(probe.role)).when(probe.role != Search);

@@ -31,8 +31,10 @@ pub fn axis(case: &Case) -> Option<Axis> {
         (Status::Range, _) if probe.left == Some(left) => {
             Some((probe.doubt.clone()?, count(left, "candidate")))
         }
-        (Status::Found, _) | (_, Kind::Verify(_)) if case.suspects.contains(&probe.label) => {
-            Some((at(probe.place?), label(&probe.label)))
+        (Status::Found, _) | (_, Kind::Verify(_)) => {
+            let is_patched = |name| probe.label.starts_with(&format!("{} with", case.short(name)));
+            let name = case.suspects.iter().find(|it| **it == probe.label || is_patched(it))?;
+            Some((at(probe.place?), label(name)))
         }
         _ => None,
     });

@@ -85,7 +85,11 @@ fn unknown_builds(findings: &Findings) -> Option<Text> {
 fn asked_once(findings: &Findings, case: &Case) -> Text {
     let is_repeated = match case.kind {
         Kind::History(result) if result.confidence.is_none() => {
-            findings.check.as_ref().is_some_and(|it| it.builds().is_some() && it.case.reused == 0)
+            case.checks.is_some_and(|checks| checks.undo.or(checks.redo).is_some())
+                || findings
+                    .check
+                    .as_ref()
+                    .is_some_and(|it| it.builds().is_some() && it.case.reused == 0)
                 || case.asked(Role::Confirm).any(|it| Some(&*it.label) == result.sides()[1])
         }
         Kind::Set(it) => it.run(it.culprits_run).is_some_and(|run| run.role == Role::Confirm),
@@ -123,13 +127,14 @@ fn assumptions(findings: &Findings, case: &Case) -> [Risk; 5] {
     );
     let lazy = text!("An end was checked only if the answer rested on it.");
     let is_lazy = case.ran_with(|it| it.lazy_ends) && result.is_some_and(|it| !it.looked_back);
+    let is_undone = case.checks.is_some_and(|checks| checks.undo == Some(Check::Held));
     let is_unchecked =
         case.has_answer() && !is_noisy && findings.check.iter().all(|it| it.builds().is_none());
     [
         ("Noise", noise.when(is_noisy && case.has_answer())),
         ("Luck at build time", luck.when(is_noisy && change == "step")),
         ("A changing load", load.when(is_noisy && change == "step")),
-        ("Not verified", unseen.when(is_unchecked)),
+        ("Not verified", unseen.when(is_unchecked && !is_undone)),
         ("The ends", lazy.when(is_unchecked && is_lazy)),
     ]
 }

@@ -18,7 +18,7 @@ pub enum Finding {
 }
 
 /// What is known of a boundary that is not pinned down.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sides {
     pub last_good: Option<usize>,
     pub first_bad: Option<usize>,
@@ -35,6 +35,27 @@ pub enum Premise {
     BadEndIsGood(usize),
     /// It is the good end's own branch that changed.
     BaseIsBad(usize),
+}
+
+/// Why a range is one, if not for unknown builds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// This commit has an older bug, and the change came in with its branch.
+    OlderChange(usize),
+    /// From this build on, the test fails in another way.
+    OtherFailure(usize),
+    /// This commit brings the test, which passes on no older one.
+    BringsTheTest(usize),
+    /// The search for a fix has ended at this commit, which runs no test.
+    DropsTheTest(usize),
+    /// The bad end fails with this commit taken out, and no later step shows.
+    UndoFails(usize),
+    /// The end that shows the failure gave no verdict, so there is nothing to compare with.
+    UnknownEnd(usize),
+    /// A repeat at this build, or at its parent, gave no verdict.
+    NoRedo(usize),
+    /// This commit has no parent.
+    Root(usize),
 }
 
 /// Two verdicts that cannot both be true.

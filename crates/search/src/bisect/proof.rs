@@ -1,77 +1,102 @@
-//! The plain search, and the checks that it makes before it blames anyone.
+//! The plain search, and after it the inquiry into its answer, as one [`Search`].
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use firstbad_results::Check;
-
+use super::finding::{Doubt, Premise, Sides};
+use super::inquiry::{Halt, Inquiry};
+use super::probe::{Commits, Probe};
+use super::proven::Conviction;
+use super::reading::Reading;
+use super::view::View;
 use super::{Bisect, Finding, Options, Unstable};
-use crate::failure::{Failure, Likeness};
+use crate::failure::Failure;
 use crate::prior::{Guided, Prior};
-use crate::proof::{Due, Run, Runs};
+use crate::proof::{Due, Evidence, Run, Runs, SpareTime, State};
 use crate::{Graph, Observation, Search, Verdict};
 
-/// Where more branches than this were merged under another failure, a probe each costs too much.
-const MOST_SIDES: usize = 4;
-
-/// Which checks to make, beyond running the culprit's parents.
+/// Which experiments to make, beyond running the culprit's parents.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Rigour {
     #[default]
     Trusting,
-    /// End on a good run, and stop at a full disk. The judge itself says what the failure is.
+    /// All of them. The judge itself says what the failure is.
     AnyFailure,
-    /// The same, and the culprit must fail as the bad end does.
+    /// The same, and only the failure of the bad end counts.
     SameFailure,
+}
+
+/// What is to be run next, if not what the first search asks for.
+enum Wanted<'g> {
+    Check(Probe),
+    Spare(Probe),
+    Search(Box<Bisect<'g>>, View<'g>),
+    Nothing,
+}
+
+/// What the inquiry has come to so far.
+pub(super) enum Standing {
+    Convicted(Conviction),
+    Suspected(Sides, Option<Doubt>),
+    Unstable(Unstable),
 }
 
 /// A [`Bisect`] that proves its answer.
 pub struct Proof<'g> {
     pub(super) rigour: Rigour,
-    pub(super) runs: Runs<usize>,
-    /// The search for the first bad build.
+    pub(super) runs: Runs<Probe>,
+    /// The search of the builds as they are, for which any failure is bad.
     pub(super) first: Bisect<'g>,
-    /// Once that has ended at another failure, the search for the first build with the right one.
-    pub(super) later: Option<Bisect<'g>>,
-    /// Builds whose other failure cannot be where the right one began.
-    pub(super) aside: Vec<usize>,
+    /// What that was told of each run.
+    told: Vec<(usize, Verdict)>,
+    pub(super) commits: Option<&'g dyn Commits>,
+    read: BTreeSet<String>,
     /// The failures that a look-back takes for unknown.
     pub(super) stepped_over: Vec<usize>,
     /// What earlier searches saw, and the build whose run has shown it to be out of date.
     pub(super) remembered: BTreeMap<usize, (Verdict, Option<Arc<Failure>>)>,
     pub(super) refuted_at: Option<usize>,
-    pub(super) repeat_seconds: f64,
-    pub(super) good_run: Check,
-    pub(super) full_disk: Option<usize>,
-    /// Each run that only checked: its build, and how many verdicts of that came before it.
-    pub(super) checks: Vec<(usize, usize)>,
-    heard: Vec<usize>,
-    due: Option<usize>,
-    /// The good build to end on. A journal may hold that run before one of `due`.
-    witness: Option<usize>,
+    spare_time: SpareTime,
+    pub(super) full_disk: Option<Probe>,
+    /// Each run that only checked, with how many verdicts of that probe came before it.
+    pub(super) checks: Vec<(Probe, usize)>,
+    heard: Vec<Probe>,
+    wanted: Option<Wanted<'g>>,
+    pub(super) standing: Option<Standing>,
+    pub(super) lacks_history_for: Option<usize>,
 }
 
 impl<'g> Proof<'g> {
     pub fn new(graph: &'g Graph, options: Options, rigour: Rigour) -> Self {
-        let compares = rigour == Rigour::SameFailure;
+        let expects_mends = rigour != Rigour::Trusting;
         Self {
-            rigour: if compares && options.find_fix { Rigour::AnyFailure } else { rigour },
+            rigour,
             runs: Runs::default(),
-            first: Bisect::new(graph, options),
-            later: None,
-            aside: Vec::new(),
+            first: Bisect::new(graph, Options { expects_mends, ..options }),
+            told: Vec::new(),
+            commits: None,
+            read: BTreeSet::new(),
             stepped_over: Vec::new(),
             remembered: BTreeMap::new(),
             refuted_at: None,
-            repeat_seconds: 0.0,
-            good_run: Check::Open,
+            spare_time: SpareTime::default(),
             full_disk: None,
             checks: Vec::new(),
             heard: Vec::new(),
-            due: None,
-            witness: None,
+            wanted: None,
+            standing: None,
+            lacks_history_for: None,
         }
+    }
+
+    /// Lets it take changes out of a commit, and lay others over it.
+    pub fn patch_with(&mut self, commits: &'g dyn Commits) {
+        self.commits = Some(commits);
+    }
+
+    pub fn spend(&mut self, spare_time: SpareTime) {
+        self.spare_time = spare_time;
     }
 
     /// Has a look-back ask the oldest build first, and begin only if that is not good.
@@ -87,250 +112,304 @@ impl<'g> Proof<'g> {
         if self.first.options.find_fix { Verdict::Bad } else { Verdict::Good }
     }
 
-    pub(super) fn compares_failures(&self) -> bool {
-        self.rigour == Rigour::SameFailure
-    }
-
     /// The place of the run that ended a look-back.
     pub(super) fn end_of_look_back(&self) -> Option<usize> {
         let mut runs = self.runs.all.iter().take_while(|_| self.first.graph.looks_back());
-        runs.position(|run| run.verdict == self.old_state())
+        let reading = self.reading_against(self.first.graph.bad_end());
+        let is_old = |run: &Run<Probe>| match self.first.options.find_fix {
+            true => run.verdict == Verdict::Bad,
+            false => run.verdict == Verdict::Good || reading.is(&run.key, State::Old),
+        };
+        runs.position(|run| run.key.patches.is_empty() && is_old(run))
+    }
+
+    /// The end that shows what the failure is.
+    fn failing_end(&self) -> usize {
+        let graph = self.first.graph;
+        let found = || self.end_of_look_back().map(|place| self.runs.all[place].key.build);
+        let older = || graph.good_ends().next().or_else(found);
+        self.first.options.find_fix.then(older).flatten().unwrap_or(graph.bad_end())
+    }
+
+    fn reading_against(&self, end: usize) -> Reading<'_> {
+        let sought = (self.rigour == Rigour::SameFailure).then(|| end.into());
+        Reading::new(&self.runs, sought, self.first.options.find_fix)
+    }
+
+    pub(super) fn reading(&self) -> Reading<'_> {
+        self.reading_against(self.failing_end())
     }
 
     /// A look-back passes over other failures. Once it has found a good build, those after that
     /// build count again, and no failure that it saw before that build does.
-    fn step_over(&mut self) {
+    fn stepped_over(&self, reading: &Reading) -> Vec<usize> {
         let (graph, runs) = (self.first.graph, &self.runs.all);
-        let end = self.end_of_look_back().map(|at| (at, graph.ancestors(runs[at].key)));
-        let is_passed = |(place, run): &(usize, &Run<usize>)| match &end {
-            _ if run.verdict != self.old_state().flipped() || run.key == graph.bad_end() => false,
+        let end = self.end_of_look_back().map(|at| (at, graph.ancestors(runs[at].key.build)));
+        let is_passed = |&(place, run, build): &(usize, &Run<Probe>, usize)| match &end {
+            _ if run.verdict != self.old_state().flipped() || build == graph.bad_end() => false,
             Some((at, is_older)) => {
-                (place < at || run.is_late) && is_older[run.key] && run.key != runs[*at].key
+                (place < *at || run.is_late) && is_older[build] && run.key != runs[*at].key
             }
-            None => graph.looks_back() && self.fails_otherwise(run.key),
+            None => graph.looks_back() && reading.is(&run.key, State::Other),
         };
-        let passed: Vec<_> = runs.iter().enumerate().filter(is_passed).map(|it| it.1.key).collect();
-        if passed != self.stepped_over {
-            self.stepped_over = passed;
-            self.rebuild();
+        let plain =
+            runs.iter().enumerate().filter_map(|(at, run)| Some((at, run, run.key.plain()?)));
+        plain.filter(is_passed).map(|(.., build)| build).collect()
+    }
+
+    /// Tells the first search of the new runs, or of all if older ones now read otherwise.
+    fn tell_first(&mut self) {
+        let (reading, graph) = (self.reading(), self.first.graph);
+        let (stepped_over, breaks) = (self.stepped_over(&reading), !self.first.options.find_fix);
+        let read = |run: &Run<Probe>| {
+            let build = run.key.plain()?;
+            let verdict = match (run.verdict, reading.state(&run.key)?) {
+                _ if stepped_over.contains(&build) => Verdict::Unknown,
+                // A merge base may well be too old for the test.
+                (_, State::Other) if breaks && graph.bases().contains(&build) => Verdict::Unknown,
+                (Verdict::Bad, State::Old) if breaks && run.ran_no_test => Verdict::Good,
+                (verdict, _) => verdict,
+            };
+            Some((build, verdict))
+        };
+        let told = Vec::from_iter(self.runs.all.iter().filter_map(read));
+        if !told.starts_with(&self.told) {
+            (self.first, self.told) = (self.first.afresh(), Vec::new());
         }
-    }
-
-    /// How `build` failed, beside the bad end.
-    pub(super) fn likeness(&self, build: usize) -> Option<Likeness> {
-        let likeness = || self.runs.likeness(&build, &self.first.graph.bad_end());
-        self.compares_failures().then(likeness).flatten()
-    }
-
-    pub(super) fn fails_otherwise(&self, build: usize) -> bool {
-        self.compares_failures() && self.runs.differs(&build, &self.first.graph.bad_end())
+        for &(build, verdict) in &told[self.told.len()..] {
+            // A check without a verdict contradicts nothing, but `--confirm` wants the same twice.
+            if verdict != Verdict::Unknown
+                || self.first.verdicts[build].is_none()
+                || self.first.due_confirmations().contains(&build)
+                || self.rigour == Rigour::Trusting
+            {
+                self.first.record(&build, verdict.into());
+            }
+        }
+        (self.told, self.stepped_over) = (told, stepped_over);
     }
 
     /// Decides what is due. It looks only at the runs, so a replay comes to the same.
     fn plan(&mut self) {
-        (self.later, self.due, self.witness, self.good_run) = (None, None, None, Check::Open);
-        let bad_end = self.first.graph.bad_end();
-        if self.check_the_disk() || !self.first.is_done() {
+        (self.wanted, self.standing, self.lacks_history_for) = (None, None, None);
+        if self.check_the_disk() {
             return;
         }
-        let finding = self.first.finding();
-        let suspect = match finding {
-            Finding::Found { .. } | Finding::Range(_) => Some(self.first.tip),
-            Finding::Unstable(Unstable::Contradiction { bad, .. }) => Some(bad),
-            _ => None,
-        };
-        let compares = suspect.is_some() && self.compares_failures();
-        if compares && self.runs.verdict(&bad_end).is_none() {
-            self.due = Some(bad_end);
+        let changed = self.runs.changed().filter(|(probe, _)| probe.plain().is_none());
+        let changed = changed.map(|(probe, [was, verdict])| {
+            let orient = |it: Verdict| if self.first.options.find_fix { it.flipped() } else { it };
+            Unstable::Changed { build: probe.build, was: orient(was), verdict: orient(verdict) }
+        });
+        if let Some(unstable) = self.first.unstable.or(changed) {
+            self.runs.withdraw_latest();
+            (self.wanted, self.standing) =
+                (Some(Wanted::Nothing), Some(Standing::Unstable(unstable)));
             return;
         }
-        let other = suspect.filter(|&suspect| self.fails_otherwise(suspect));
-        match (finding, other) {
-            // It was mended, so the failure in question came later.
-            (Finding::Unstable(_), Some(other)) => self.set_aside(vec![other]),
-            (Finding::Unstable(_), None) => self.runs.withdraw_latest(),
-            (_, None) => drop(self.vouch_for(&self.first.grounds())),
-            (_, Some(_)) => {
-                if self.vouch_for(&[self.first.grounds(), vec![bad_end]].concat()) {
-                    self.look_further();
+        let can_patch = self.commits.is_some();
+        let end = Probe::from(self.failing_end());
+        let lacks_the_end = self.rigour == Rigour::SameFailure && self.runs.verdict(&end).is_none();
+        let has_no_test = |build: usize| self.reading().ran_no_test(&build.into());
+        match self.first.finding() {
+            Finding::NoBoundary(Premise::BaseIsBad(_)) if lacks_the_end => {
+                self.wanted = Some(Wanted::Check(end));
+            }
+            Finding::NoBoundary(Premise::GoodEndIsBad(it)) if lacks_the_end && has_no_test(it) => {
+                self.wanted = Some(Wanted::Check(end));
+            }
+            Finding::Found { .. } | Finding::Range(_) => {
+                let is_due = self.first.is_done() || can_patch && self.first.has_unknown_stretch();
+                match is_due && lacks_the_end {
+                    true => self.wanted = Some(Wanted::Check(end)),
+                    false if is_due => self.inquire(can_patch),
+                    false => {}
                 }
             }
+            _ if self.first.is_done() => self.wanted = self.vouch_for(&self.first.grounds()),
+            _ => {}
         }
     }
 
-    /// Bisects on for the first build that fails as the bad end does.
-    fn look_further(&mut self) {
-        let graph = self.first.graph;
-        let (others, alike): (Vec<usize>, Vec<usize>) =
-            self.first.seen_bad.iter().partition(|&&build| self.fails_otherwise(build));
-        let mut later = self.first.afresh();
-        later.options.confirm = false;
-        let follows_alike = |build: usize| {
-            let before_it = graph.ancestors(build);
-            alike.iter().any(|&it| before_it[it])
+    fn inquire(&mut self, is_hasty: bool) {
+        let checked =
+            Vec::from_iter(self.checks.iter().filter(|it| it.1 == 0).map(|it| it.0.clone()));
+        let mut inquiry = self.inquiry(&checked, is_hasty);
+        let end = self.failing_end();
+        let is_blind =
+            self.rigour == Rigour::SameFailure && self.runs.failure(&end.into()).is_none();
+        let start = match self.first.finding() {
+            _ if is_blind => {
+                Err(Halt::Range(inquiry.suspects.clone(), Some(Doubt::UnknownEnd(end))))
+            }
+            Finding::Found { culprit, .. } => inquiry.step_at(&View::plain(inquiry.graph), culprit),
+            _ => Ok(None),
         };
-        for &build in &self.first.asked {
-            let verdict = match self.first.verdicts[build] {
-                // After the right failure, another one only hides it.
-                _ if others.contains(&build) && follows_alike(build) => Verdict::Unknown,
-                _ if others.contains(&build) => Verdict::Good,
-                verdict => verdict.unwrap_or(Verdict::Unknown),
-            };
-            later.record(&build, verdict.into());
-        }
-        if later.is_done() {
-            let before_it = graph.ancestors(later.tip);
-            if !before_it[self.first.tip] {
-                return self.set_aside(others.into_iter().filter(|&it| !before_it[it]).collect());
+        let causes = start.and_then(|start| inquiry.convict(start));
+        let spare = causes.as_ref().ok().and_then(|causes| inquiry.spare_run(causes));
+        let Inquiry { suspects, lacks_history_for, .. } = inquiry;
+        let (wanted, standing) = match causes {
+            Ok(causes) => {
+                (spare.map_or(Wanted::Nothing, Wanted::Spare), Standing::Convicted(causes.into()))
             }
-            let edge = later.branches.edge_of(graph, &later.open);
-            if self.vouch_for(&[edge, vec![later.tip]].concat()) {
-                self.due = self.unasked_side(&before_it);
+            Err(Halt::Check(probe)) => (Wanted::Check(probe), Standing::Suspected(suspects, None)),
+            Err(Halt::Search(search, view)) => {
+                (Wanted::Search(search, view), Standing::Suspected(suspects, None))
             }
-        } else {
-            self.good_run = Check::Held;
-        }
-        self.later = Some(later);
-    }
-
-    /// The newest commit of a branch that lacks the other failure, and was merged while that hid all
-    /// else. The right one may have come in with it.
-    fn unasked_side(&self, before_it: &[bool]) -> Option<usize> {
-        let (first, graph) = (&self.first, self.first.graph);
-        let hidden = graph.descendants(first.tip);
-        let (mut is_covered, mut sides) = (first.cleared.clone(), Vec::new());
-        for build in graph.candidates().rev().filter(|&it| before_it[it] && !hidden[it]) {
-            if !is_covered[build] {
-                sides.push(build);
-                graph.mark_ancestors(build, &mut is_covered);
+            // No patch has helped, so every unknown commit is tried as it is.
+            Err(Halt::Range(..)) if !self.first.is_done() => return,
+            Err(Halt::Range(..)) if is_hasty => return self.inquire(false),
+            Err(Halt::Range(sides, doubt)) => {
+                let grounds = [self.first.grounds(), Vec::from_iter(sides.first_bad)].concat();
+                (
+                    self.vouch_for(&grounds).unwrap_or(Wanted::Nothing),
+                    Standing::Suspected(sides, doubt),
+                )
             }
-            if sides.len() > MOST_SIDES {
-                return None;
-            }
-        }
-        sides.into_iter().find(|&side| first.is_askable(side))
+        };
+        (self.wanted, self.standing) = (Some(wanted), Some(standing));
+        self.lacks_history_for = lacks_history_for;
     }
 
-    fn set_aside(&mut self, builds: Vec<usize>) {
-        self.aside.extend(builds);
-        self.rebuild();
-        self.plan();
+    pub(super) fn inquiry<'a>(&'a self, checked: &'a [Probe], is_hasty: bool) -> Inquiry<'a, 'g> {
+        let mut inquiry = Inquiry {
+            graph: self.first.graph,
+            first: &self.first,
+            reading: self.reading(),
+            commits: self.commits,
+            read: &self.read,
+            remembered: self.remembered.keys().copied().collect(),
+            checked,
+            spare_time: self.spare_time,
+            is_hasty,
+            suspects: Sides::default(),
+            lacks_history_for: None,
+        };
+        let (plain, tip) = (View::plain(inquiry.graph), self.first.tip);
+        inquiry.suspects = match inquiry.reading.is(&tip.into(), State::New) {
+            true => inquiry.up_to(&plain, tip),
+            false => inquiry.in_doubt(&plain),
+        };
+        inquiry
     }
 
-    fn rebuild(&mut self) {
-        self.first = self.first.afresh();
-        (0..self.runs.all.len()).for_each(|place| self.feed(place));
-    }
-
-    fn feed(&mut self, place: usize) {
-        let (search, run) = (&mut self.first, &self.runs.all[place]);
-        let is_aside = self.aside.contains(&run.key) || self.stepped_over.contains(&run.key);
-        let verdict = if is_aside { Verdict::Unknown } else { run.verdict };
-        // A check without a verdict contradicts nothing, but `--confirm` wants the same answer twice.
-        if verdict != Verdict::Unknown
-            || search.verdicts[run.key].is_none()
-            || search.due_confirmations().contains(&run.key)
-        {
-            search.record(&run.key, verdict.into());
-        }
-    }
-
-    /// Asks for what it takes to trust the failures of `builds`. False while that is to be run.
-    fn vouch_for(&mut self, builds: &[usize]) -> bool {
-        let dues: Vec<_> = builds.iter().map(|build| (*build, self.runs.due(build))).collect();
-        let with = |wanted| dues.iter().find(|(_, due)| *due == wanted).map(|(build, _)| *build);
-        let is_settled = dues.iter().all(|(_, due)| *due == Due::Nothing);
-        self.good_run = if is_settled { Check::Held } else { Check::Open };
-        self.witness = self.first.witness().filter(|it| !is_settled && !self.runs.has_lapsed(it));
-        self.due = with(Due::Repeat).or(with(Due::Witness).and(self.witness));
-        self.due.is_none()
+    /// What it takes to trust the failures of `builds`.
+    fn vouch_for(&self, builds: &[usize]) -> Option<Wanted<'g>> {
+        let with = |due: Due| builds.iter().copied().find(|&it| self.runs.due(&it.into()) == due);
+        let passes = |&it: &usize| {
+            self.runs.verdict(&it.into()) == Some(Verdict::Good)
+                && !self.runs.has_lapsed(&it.into())
+        };
+        let due = with(Due::Repeat).or(with(Due::Witness).and(self.first.witness().filter(passes)));
+        due.map(|build| Wanted::Check(build.into()))
     }
 
     /// Whether a run that ran out of space holds the search up. That is no verdict, unless it is the
     /// very failure in question.
     fn check_the_disk(&mut self) -> bool {
-        let is_full = |run: &&Run<usize>| {
+        let is_full = |run: &&Run<Probe>| {
             run.failure.as_ref().is_some_and(|it| it.is_out_of_space(&self.runs.passes))
         };
-        let graph = self.first.graph;
-        let bad_end =
-            if self.first.options.find_fix { graph.good_ends().start } else { graph.bad_end() };
         let Some(full) = self.runs.all.iter().find(is_full) else { return false };
-        let (build, timing) = (full.key, full.timing);
+        let (probe, timing, end) = (full.key.clone(), full.timing, self.failing_end().into());
         let is_the_bug = |run| is_full(&run) && run.verdict == Verdict::Bad;
-        let at_the_end = self.runs.of(&bad_end).next().map(is_the_bug);
+        let at_the_end = self.runs.of(&end).next().map(is_the_bug);
         match at_the_end {
             Some(true) => return false,
-            None if !self.first.is_over() => self.due = Some(bad_end),
+            None if !self.first.is_over() => self.wanted = Some(Wanted::Check(end)),
             _ => {
                 self.runs.forget(timing.ended..timing.ended + 1);
-                self.full_disk = self.full_disk.or((!timing.is_past).then_some(build));
-                self.rebuild();
+                self.full_disk = self.full_disk.take().or((!timing.is_past).then_some(probe));
+                self.tell_first();
                 self.plan();
             }
         }
         true
     }
 
-    pub(super) fn active(&self) -> &Bisect<'g> {
-        self.later.as_ref().filter(|later| !later.is_done()).unwrap_or(&self.first)
+    fn active(&self) -> &Bisect<'g> {
+        if let Some(Wanted::Search(search, _)) = &self.wanted { search } else { &self.first }
+    }
+
+    fn is_check(&self, probe: &Probe) -> bool {
+        matches!(&self.wanted, Some(Wanted::Check(it) | Wanted::Spare(it)) if it == probe)
     }
 }
 
 impl Guided for Proof<'_> {
     fn follow(&mut self, prior: Prior) {
-        self.later.iter_mut().for_each(|later| later.follow(prior.clone()));
+        if let Some(Wanted::Search(search, _)) = &mut self.wanted {
+            search.follow(prior.clone());
+        }
         self.first.follow(prior);
     }
 }
 
 impl Search for Proof<'_> {
-    type Probe = usize;
+    type Probe = Probe;
 
-    fn next(&mut self, running: &[usize], free: usize) -> Vec<usize> {
-        match self.due {
+    fn next(&mut self, running: &[Probe], free: usize) -> Vec<Probe> {
+        let builds = Vec::from_iter(running.iter().map(|probe| probe.build));
+        match &mut self.wanted {
             _ if self.full_disk.is_some() => Vec::new(),
-            Some(due) => Vec::from_iter((free > 0 && !running.contains(&due)).then_some(due)),
-            None => self.steered(running, free).unwrap_or_else(|| {
-                self.later.as_mut().unwrap_or(&mut self.first).next(running, free)
-            }),
+            Some(Wanted::Nothing) => Vec::new(),
+            Some(Wanted::Check(due) | Wanted::Spare(due)) => {
+                Vec::from_iter((free > 0 && !running.contains(due)).then(|| due.clone()))
+            }
+            Some(Wanted::Search(search, view)) => {
+                search.next(&builds, free).into_iter().map(|build| view.probe(build)).collect()
+            }
+            None => {
+                let next = self.steered(&builds, free);
+                let next = next.unwrap_or_else(|| self.first.next(&builds, free));
+                next.into_iter().map(Probe::from).collect()
+            }
         }
     }
 
-    fn record(&mut self, &build: &usize, observation: Observation) {
-        let is_late = !self.matters(&build);
-        let is_repeat = !is_late && self.runs.verdict(&build).is_some();
-        if is_repeat || self.active().due_parents.contains(&build) {
-            self.checks.push((build, self.heard.iter().filter(|&&it| it == build).count()));
+    fn record(&mut self, probe: &Probe, observation: Observation) {
+        let is_late = !self.matters(probe);
+        let is_repeat = !is_late && self.runs.verdict(probe).is_some();
+        let is_end = probe.plain().is_some_and(|build| self.first.graph.is_end(build));
+        if is_repeat
+            || self.is_check(probe) && !is_end
+            || self.active().due_parents.contains(&probe.build)
+        {
+            self.checks.push((probe.clone(), self.heard.iter().filter(|it| *it == probe).count()));
         }
-        self.heard.push(build);
-        self.check_remembered(build, observation.verdict);
+        let is_spare = matches!(&self.wanted, Some(Wanted::Spare(it)) if it == probe);
+        self.heard.push(probe.clone());
+        self.read.extend(observation.files_read.into_iter().flatten().cloned());
+        probe.plain().into_iter().for_each(|it| self.check_remembered(it, observation.verdict));
         if self.rigour == Rigour::Trusting {
             // Nothing that was printed is looked at, and no sitting is doubted.
-            self.runs.hear(build, observation.verdict.into(), is_late);
-            self.first.record(&build, observation);
-            return self.step_over();
+            self.runs.hear(probe.clone(), observation.verdict.into(), is_late);
+            return self.tell_first();
         }
-        if self.runs.hear(build, observation, is_late) {
-            self.aside.clear();
-            self.rebuild();
-        } else {
-            self.feed(self.runs.all.len() - 1);
+        self.runs.hear(probe.clone(), observation, is_late);
+        if is_spare {
+            self.runs.charge_to_spare_time();
         }
-        self.step_over();
+        self.tell_first();
         self.plan();
-        if self.due.is_none() && self.active().is_done() {
-            self.due = self.due_repeat();
-        }
     }
 
     fn take_withdrawn(&mut self) -> Vec<Range<usize>> {
         self.runs.take_withdrawn()
     }
 
-    fn matters(&self, build: &usize) -> bool {
-        self.full_disk.is_none()
-            && ([self.due, self.witness].contains(&Some(*build)) || self.active().matters(build))
+    fn fails_otherwise(&self, probe: &Probe) -> bool {
+        self.reading().is(probe, State::Other)
+    }
+
+    fn matters(&self, probe: &Probe) -> bool {
+        match &self.wanted {
+            _ if self.full_disk.is_some() => false,
+            Some(Wanted::Search(search, view)) => {
+                *probe == view.probe(probe.build) && search.matters(&probe.build)
+            }
+            Some(_) => self.is_check(probe),
+            None => probe.plain().is_some_and(|build| self.first.matters(&build)),
+        }
     }
 
     fn trusts_each_verdict(&self) -> bool {
@@ -338,14 +417,26 @@ impl Search for Proof<'_> {
     }
 
     fn left(&self) -> usize {
-        self.active().left()
+        match (&self.wanted, &self.standing) {
+            (Some(Wanted::Search(search, _)), _) => search.left(),
+            (_, Some(Standing::Convicted(_))) => 1,
+            (_, Some(Standing::Suspected(sides, _))) => sides.candidates.len(),
+            _ => self.first.left(),
+        }
     }
 
     fn span(&self) -> Option<[usize; 2]> {
-        self.active().span()
+        match (&self.wanted, &self.standing) {
+            (Some(Wanted::Search(search, _)), _) => search.span(),
+            (_, Some(Standing::Convicted(it))) => Some([it.with.build; 2]),
+            (_, Some(Standing::Suspected(Sides { candidates, .. }, _))) => {
+                Some([*candidates.first()?, *candidates.last()?])
+            }
+            _ => self.first.span(),
+        }
     }
 
     fn probes_to_go(&self) -> usize {
-        self.active().probes_to_go() + usize::from(self.due.is_some())
+        self.active().probes_to_go() + usize::from(self.rigour != Rigour::Trusting)
     }
 }

@@ -3,115 +3,131 @@
 use firstbad_results::{Aside, Check, Checks};
 
 use super::Unstable::Changed;
-use super::{Finding, Proof, Rigour, Sides};
+use super::causes::Causes;
+use super::finding::Doubt;
+use super::probe::Probe;
+use super::proof::Standing;
+use super::{Finding, Proof, Rigour};
 use crate::Verdict;
-use crate::failure::Likeness;
-use crate::proof::Ruling;
+use crate::proof::State;
 
 /// What a [`Proof`] knows, whether it is over or not.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Proven {
+    /// Unless the search is trusting, a culprit is found only with a conviction.
     pub finding: Finding,
-    /// On the culprit, if there is one.
-    pub ruling: Ruling,
-    /// Why a range is one, if not for unknown builds.
-    pub hidden_by: Option<HiddenBy>,
-    /// The first build that fails as the bad end does, where the answer is an earlier one.
-    pub failure_changed_at: Option<usize>,
+    pub conviction: Option<Conviction>,
+    pub checks: Checks,
+    pub doubt: Option<Doubt>,
     /// The builds whose verdicts say nothing about the answer, ascending.
     pub aside: Vec<(usize, Aside)>,
     /// A build that was good now fails, and not as the bad end does.
     pub has_broken_down: bool,
-    pub full_disk: Option<usize>,
-    /// Each run that only checked: its build, and how many verdicts of that came before it.
-    pub check_runs: Vec<(usize, usize)>,
+    pub full_disk: Option<Probe>,
+    /// Each run that only checked, with how many verdicts of that probe came before it.
+    pub check_runs: Vec<(Probe, usize)>,
     /// The build in the old state that ended a look-back.
     pub found_end: Option<usize>,
     /// The build whose run disagreed with what was [recalled](Proof::recall).
     pub refuted_at: Option<usize>,
+    /// Whether the test that a commit brought fails at a good end, so that older commits are needed.
+    pub lacks_history: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum HiddenBy {
-    /// This commit has an older bug, and the change came in with its branch.
-    OlderChange(usize),
-    /// From this build on, the test fails in another way.
-    OtherFailure(usize),
+/// The experiments that convicted a build.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Conviction {
+    /// The two sides of the step.
+    pub with: Probe,
+    pub without: Vec<Probe>,
+    pub undo: Option<Probe>,
+    pub checks: Checks,
+    /// The later causes, which the undo takes out too.
+    pub also: Vec<usize>,
+    /// Where the failure changes its wording, if the step's is not that of the bad end.
+    pub failure_changed_at: Option<usize>,
+}
+
+impl From<Causes<'_>> for Conviction {
+    fn from(Causes { culprit, also, ruling }: Causes) -> Self {
+        let (claim, failure_changed_at) = (culprit.claim, culprit.failure_changed_at);
+        let (with, without, undo) = (claim.with, claim.without, claim.undo);
+        Self { with, without, undo, checks: ruling.checks(), also, failure_changed_at }
+    }
 }
 
 impl Proof<'_> {
     pub fn proven(&self) -> Proven {
-        let (first, graph) = (&self.first, self.first.graph);
-        let (mut finding, mut hidden_by) =
-            (first.finding(), first.carrier().map(HiddenBy::OlderChange));
-        let later = self.later.as_ref().filter(|later| later.is_done());
-        let mut failure_changed_at = later.map(|later| later.tip);
-        // A first commit has no good parent to show that it broke anything.
-        let is_hidden = self.likeness(first.tip) == Some(Likeness::Other)
-            || graph.parents(first.tip).is_empty();
-        if let Some(newest) = failure_changed_at.take_if(|_| is_hidden) {
-            let before_it = graph.ancestors(newest);
-            let inside = graph.candidates().filter(|&it| before_it[it] && !first.cleared[it]);
-            let candidates = first.doubtful_roots().into_iter().chain(inside).collect();
-            let last_good = first.last_good();
-            finding = Finding::Range(Sides { last_good, first_bad: Some(newest), candidates });
-            hidden_by = Some(HiddenBy::OtherFailure(first.tip));
-        }
-        let has_broken_down = match finding {
-            Finding::Unstable(Changed { build, was: Verdict::Good, .. }) => {
-                self.fails_otherwise(build)
+        let (first, reading) = (&self.first, self.reading());
+        let carrier = first.carrier().map(Doubt::OlderChange);
+        let (finding, doubt, conviction) = match (&self.standing, first.finding()) {
+            (Some(Standing::Convicted(it)), _) => {
+                let (culprit, last_good) = (it.with.build, it.without.first().map(|it| it.build));
+                (Finding::Found { culprit, last_good }, None, Some(it.clone()))
             }
-            _ => false,
+            (Some(Standing::Suspected(sides, doubt)), _) => {
+                (Finding::Range(sides.clone()), *doubt, None)
+            }
+            (Some(Standing::Unstable(unstable)), _) => (Finding::Unstable(*unstable), None, None),
+            (None, Finding::Found { .. } | Finding::Range(_))
+                if self.rigour != Rigour::Trusting =>
+            {
+                (Finding::Range(self.inquiry(&[], false).suspects), carrier, None)
+            }
+            (None, finding @ Finding::Range(_)) => (finding, carrier, None),
+            (None, finding) => (finding, None, None),
         };
-        Proven {
-            ruling: Ruling::of(self.checks()),
-            hidden_by: hidden_by.filter(|_| matches!(finding, Finding::Range(_))),
-            has_broken_down,
-            finding,
-            failure_changed_at,
-            aside: self.builds_aside(),
-            full_disk: self.full_disk,
-            check_runs: self.checks.clone(),
-            found_end: self.end_of_look_back().map(|place| self.runs.all[place].key),
-            refuted_at: self.refuted_at,
-        }
-    }
-
-    fn builds_aside(&self) -> Vec<(usize, Aside)> {
-        let first = &self.first;
-        let aside = |&build: &usize| match first.branches.hold(build) {
-            _ if self.fails_otherwise(build) => Some((build, Aside::OtherFailure)),
-            is_old => is_old.then_some((build, Aside::OlderChange)),
-        };
-        // Where the first answer stands, the builds that fail as it does are what led to it.
-        let stands = self.fails_otherwise(first.tip);
-        let led_to_it = first.graph.descendants(first.tip);
-        let failed = first.seen_bad.iter().chain(&self.aside);
-        let mut builds: Vec<_> = failed
-            .filter(|&&it| !(led_to_it[it] && (stands || !self.aside.contains(&it))))
-            .filter_map(aside)
-            .collect();
-        let why = if first.is_looking_back() { Aside::OtherFailure } else { Aside::SteppedOver };
-        builds.extend(self.stepped_over.iter().map(|&build| (build, why)));
-        builds.sort_unstable_by_key(|(build, _)| *build);
-        builds.dedup();
-        builds
-    }
-
-    fn checks(&self) -> Checks {
-        let (first, mut checks) = (&self.first, Checks::default());
         let is_good = |&parent: &usize| first.verdicts[parent] == Some(Verdict::Good);
         let were_run = first.graph.parents(first.tip).iter().all(is_good);
-        checks.before = if were_run { Check::Held } else { Check::Open };
-        if self.rigour != Rigour::Trusting {
-            checks.good_run = self.good_run;
-            checks.same_failure = match self.likeness(first.tip) {
-                _ if self.rigour == Rigour::AnyFailure => Check::Needless,
-                Some(Likeness::Same) => Check::Held,
-                Some(_) => Check::Failed,
-                None => Check::Open,
-            };
+        let before = if were_run { Check::Held } else { Check::Open };
+        let mut checks =
+            conviction.as_ref().map_or(Checks { before, ..Checks::default() }, |it| it.checks);
+        let is_reworded = conviction.as_ref().is_some_and(|it| it.failure_changed_at.is_some());
+        if self.rigour == Rigour::AnyFailure || is_reworded {
+            checks.same_failure = Check::Needless;
         }
-        checks
+        let has_broken_down = matches!(finding, Finding::Unstable(Changed { build, was: Verdict::Good, .. }) if reading.is(&build.into(), State::Other));
+        let mut found_end = self.end_of_look_back().map(|place| self.runs.all[place].key.build);
+        // A commit that lacked the test was no good end.
+        if let Some(Conviction { with, without, .. }) = &conviction {
+            let has_it = first.graph.descendants(with.build);
+            found_end = found_end.map(|end| if has_it[end] { without[0].build } else { end });
+        }
+        Proven {
+            aside: self.builds_aside(conviction.as_ref()),
+            found_end,
+            finding,
+            conviction,
+            checks,
+            doubt,
+            has_broken_down,
+            full_disk: self.full_disk.clone(),
+            check_runs: self.checks.clone(),
+            refuted_at: self.refuted_at,
+            lacks_history: self.lacks_history_for.is_some(),
+        }
+    }
+
+    fn builds_aside(&self, conviction: Option<&Conviction>) -> Vec<(usize, Aside)> {
+        let (first, reading) = (&self.first, self.reading());
+        let culprit = conviction.map_or(first.tip, |it| it.with.build);
+        let has_it = first.graph.descendants(culprit);
+        // Where a bug changed its wording, the builds that fail as it first did are what led to it.
+        let is_reworded = conviction.is_some_and(|it| it.failure_changed_at.is_some());
+        let why = |(probe, state): (&Probe, &State)| {
+            let build = probe.plain()?;
+            let is_older = first.branches.hold(build) || conviction.is_some();
+            Some(match state {
+                _ if self.stepped_over.contains(&build) && !first.is_looking_back() => {
+                    (build, Aside::SteppedOver)
+                }
+                State::Other if !(is_reworded && has_it[build]) => (build, Aside::OtherFailure),
+                State::New if is_older && !has_it[build] => (build, Aside::OlderChange),
+                _ => return None,
+            })
+        };
+        let mut builds = Vec::from_iter(reading.states.iter().filter_map(why));
+        builds.sort_unstable_by_key(|(build, _)| *build);
+        builds
     }
 }

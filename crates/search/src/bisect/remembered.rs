@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Bisect, Proof};
+use super::{Bisect, Proof, Rigour};
 use crate::failure::{Failure, Likeness};
 use crate::{Observation, Search, Verdict};
 
@@ -34,8 +34,7 @@ impl Proof<'_> {
     /// What the search would ask if the remembered verdicts were true, and then what that answer rests on.
     /// `None` once the remembered verdicts have no more to offer.
     pub(super) fn steered(&self, running: &[usize], free: usize) -> Option<Vec<usize>> {
-        let search =
-            Some(self.active()).filter(|it| !self.remembered.is_empty() && !it.is_over())?;
+        let search = Some(&self.first).filter(|it| !self.remembered.is_empty() && !it.is_over())?;
         let mut believer = self.believer(search);
         let is_open = believer.is_narrowing() || !believer.due_ends().is_empty();
         let mut wanted = match is_open {
@@ -53,10 +52,9 @@ impl Proof<'_> {
     /// `search`, after it has been told all the remembered verdicts that fit what it knows.
     fn believer<'g>(&self, search: &Bisect<'g>) -> Bisect<'g> {
         let (mut believer, old) = (search.clone(), self.old_state());
-        let (graph, sought) = (search.graph, self.runs.failure(&search.graph.bad_end()));
-        let is_later = !std::ptr::eq(search, &self.first);
+        let (graph, sought) = (search.graph, self.runs.failure(&search.graph.bad_end().into()));
         let is_other = |failure: &Option<Arc<Failure>>| {
-            let pair = failure.as_ref().zip(sought).filter(|_| self.compares_failures());
+            let pair = failure.as_ref().zip(sought).filter(|_| self.rigour == Rigour::SameFailure);
             pair.is_some_and(|(own, end)| own.likeness(end, &self.runs.passes) != Likeness::Same)
         };
         // The newest good build and the oldest bad one come first, and spare most of the others.
@@ -66,7 +64,6 @@ impl Proof<'_> {
             let is_of_use = believer.is_open(build) && believer.is_askable(build)
                 || believer.trusted_ends.contains(&build);
             let verdict = match is_of_use && is_other(failure) {
-                true if is_later => Verdict::Good,
                 true if believer.is_looking_back() => Verdict::Unknown,
                 _ => *verdict,
             };

@@ -10,6 +10,8 @@ use crate::{Graph, Observation, Search, Verdict, halvings};
 
 /// With the ends unknown too, this many unknown probes show that the judge can judge nothing.
 const PATIENCE: usize = 8;
+/// Fewer unknown builds than this may well be scattered.
+const SHORTEST_STRETCH: usize = 3;
 
 /// Where to ask when the best build is unknown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,6 +36,8 @@ pub struct Options {
     pub find_fix: bool,
     /// For each build, whether to suspect it first. A hint: it never clears the others.
     pub suspects: Option<Vec<bool>>,
+    /// On a line too, take bad before good for a bug that was mended, and not for a contradiction.
+    pub expects_mends: bool,
 }
 
 /// Halves the candidates of a graph until one is left. Without a good end, it first
@@ -176,6 +180,20 @@ impl<'g> Bisect<'g> {
         }
     }
 
+    /// Whether unknown builds begin right after a good one, and end right before a bad one.
+    pub(super) fn has_unknown_stretch(&self) -> bool {
+        let is_unknown =
+            |&it: &usize| self.verdicts[it] == Some(Verdict::Unknown) && self.is_open(it);
+        let begins =
+            |&it: &usize| self.graph.parents(it).iter().all(|&parent| self.cleared[parent]);
+        let unknown = Vec::from_iter(self.asked.iter().copied().filter(is_unknown));
+        unknown.len() >= SHORTEST_STRETCH
+            && unknown.iter().any(begins)
+            && self.graph.parents(self.tip).iter().any(is_unknown)
+            && self.verdicts[self.tip] == Some(Verdict::Bad)
+            && self.due_ends().is_empty()
+    }
+
     /// The roots that are parents of candidates, and that no good build vouches for.
     pub(super) fn doubtful_roots(&self) -> Vec<usize> {
         let first_candidate = self.graph.candidates().start;
@@ -248,7 +266,7 @@ impl<'g> Bisect<'g> {
     fn take_healing(&mut self, bad: usize) {
         let (graph, verdicts) = (self.graph, &self.verdicts);
         let is_good = |build: usize| verdicts[build] == Some(Verdict::Good);
-        if !Branches::can_be_in(graph) {
+        if !Branches::can_be_in(graph) && !self.options.expects_mends {
             let good = self.asked.iter().copied().find(|&build| build > bad && is_good(build));
             self.unstable.get_or_insert(Unstable::Contradiction { bad, good: good.unwrap_or(bad) });
             return;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::abridge::has_lost_its_start;
 use super::statement::{Echoes, Statement, Weight, numbers, statements};
 use crate::prior::Words;
+use crate::test_code::ran_no_test;
 
 /// What the C library, SQLite and Node say of a full disk, in some letter case.
 pub const OUT_OF_SPACE: [&str; 3] =
@@ -40,6 +41,7 @@ pub struct Failure {
     numbers: Vec<String>,
     is_cut: bool,
     is_out_of_space: bool,
+    pub(crate) ran_no_test: bool,
 }
 
 /// How one failure compares with another.
@@ -79,6 +81,7 @@ impl Failure {
             statements: statements(whole_lines(output), name, None),
             numbers: numbers(whole_lines(output)).map(str::to_owned).collect(),
             is_cut,
+            ran_no_test: ran_no_test(&lower_case),
             is_out_of_space: OUT_OF_SPACE.iter().any(|it| lower_case.contains(&it.to_lowercase())),
         }
     }

@@ -23,7 +23,7 @@ pub struct Prior {
 }
 
 /// A search that a [`Prior`] can guide.
-pub trait Guided: Search<Probe = usize> {
+pub trait Guided: Search {
     /// Goes by `prior` from the next choice on. What it knows stays as it is.
     fn follow(&mut self, prior: Prior);
 }

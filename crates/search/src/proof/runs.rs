@@ -14,6 +14,8 @@ pub struct Run<K> {
     pub verdict: Verdict,
     /// `None` if the command passed.
     pub failure: Option<Arc<Failure>>,
+    /// Its runner says that it found no test to run.
+    pub ran_no_test: bool,
     pub timing: Timing,
     pub seconds: f64,
     /// It had ceased to matter, so a replay of the journal would pass it over.
@@ -44,7 +46,6 @@ pub enum Due {
     Unanswered,
 }
 
-#[derive(Default)]
 pub struct Runs<K> {
     /// Without those that were found to be false.
     pub all: Vec<Run<K>>,
@@ -52,6 +53,12 @@ pub struct Runs<K> {
     clock: usize,
     /// The ticks whose failures are to leave the journal.
     withdrawn: Vec<Range<usize>>,
+}
+
+impl<K> Default for Runs<K> {
+    fn default() -> Self {
+        Self { all: Vec::new(), passes: Passes::default(), clock: 0, withdrawn: Vec::new() }
+    }
 }
 
 impl<K: PartialEq> Runs<K> {
@@ -67,8 +74,9 @@ impl<K: PartialEq> Runs<K> {
         if !has_failed {
             self.passes.add(&said);
         }
-        let failure = has_failed.then_some(said);
-        let run = Run { key, verdict, failure, timing, seconds, is_late, is_spare: false };
+        let (ran_no_test, failure) = (said.ran_no_test, has_failed.then_some(said));
+        let run =
+            Run { key, verdict, failure, ran_no_test, timing, seconds, is_late, is_spare: false };
         let is_overturned = |old: &&Run<K>| {
             old.timing.sitting < timing.sitting
                 && run.speaks_for(old)
@@ -98,6 +106,15 @@ impl<K: PartialEq> Runs<K> {
     pub fn verdict(&self, key: &K) -> Option<Verdict> {
         let last_known = self.of(key).rfind(|run| run.verdict != Verdict::Unknown);
         last_known.or(self.of(key).next()).map(|run| run.verdict)
+    }
+
+    /// The first probe that has been good and bad, with those in their order.
+    pub fn changed(&self) -> Option<(&K, [Verdict; 2])> {
+        let known = || self.all.iter().filter(|run| run.verdict != Verdict::Unknown);
+        known().find_map(|run| {
+            let was = known().find(|first| first.key == run.key)?.verdict;
+            (was != run.verdict).then_some((&run.key, [was, run.verdict]))
+        })
     }
 
     fn failures_of<'r>(&'r self, key: &K) -> impl DoubleEndedIterator<Item = &'r Run<K>> {

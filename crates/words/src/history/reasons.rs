@@ -2,7 +2,7 @@
 
 use firstbad_search::Graph;
 use firstbad_search::bisect::Premise::{BadEndIsGood, BaseIsBad, GoodEndIsBad};
-use firstbad_search::bisect::{Finding, HiddenBy, Proven, Unstable};
+use firstbad_search::bisect::{Doubt, Finding, Proven, Unstable};
 use firstbad_search::noise::{Estimate, NoisyFinding};
 use firstbad_verdict::text::count;
 use firstbad_verdict::{Direction, Error};
@@ -33,17 +33,25 @@ impl Reasons<'_> {
         format!("The search was aborted: {}.", error.summary())
     }
 
-    pub fn plain(&self, Proven { finding, hidden_by, .. }: &Proven) -> Option<String> {
+    pub fn plain(&self, Proven { finding, doubt, .. }: &Proven) -> Option<String> {
         let (name, [old, new]) = (self.name, self.direction.states());
         let flaky = "something around the test changed, or it fails by chance. Mend that and \
                      search again, or search with --flaky.";
         Some(match *finding {
             Finding::Found { .. } => return None,
+            Finding::Range(_)
+                if self.stop.is_none() && doubt.is_some_and(|it| self.failed(it).is_some()) =>
+            {
+                return self.failed((*doubt)?);
+            }
+            Finding::Range(ref sides) if sides.candidates.len() == 1 && self.stop.is_some() => {
+                format!("{}, before the experiments were over.", self.stopped()?)
+            }
             Finding::Range(ref sides) => {
                 let candidates = count(sides.candidates.len(), "candidate");
                 let older = ", and the change may be older than all of them";
                 let is_open_below = sides.candidates[0] < self.graph.candidates().start;
-                let hidden = self.cause(*hidden_by, "Unknown builds hide the boundary");
+                let hidden = self.cause(*doubt, "Unknown builds hide the boundary");
                 let cause = self.stopped().unwrap_or(hidden);
                 let remain = if sides.candidates.len() == 1 { "remains" } else { "remain" };
                 format!("{cause}: {candidates} {remain}{}.", if is_open_below { older } else { "" })
@@ -109,27 +117,56 @@ impl Reasons<'_> {
     }
 
     /// Why a range is not narrower: another change, or else this.
-    fn cause(&self, hidden_by: Option<HiddenBy>, otherwise: &str) -> String {
+    fn cause(&self, hidden_by: Option<Doubt>, otherwise: &str) -> String {
         let ([old, new], name) = (self.direction.states(), self.name);
         match hidden_by {
-            None => otherwise.to_owned(),
-            Some(HiddenBy::OlderChange(carrier)) => format!(
+            Some(Doubt::OlderChange(carrier)) => format!(
                 "The change came in with a branch from {}, which is {new} although a later commit \
                  is {old}, so runs on that branch say nothing",
                 name(carrier)
             ),
-            Some(HiddenBy::OtherFailure(first)) => format!(
+            Some(Doubt::OtherFailure(first)) => format!(
                 "From {} on, another failure hides where that of the bad end began",
                 name(first)
             ),
+            _ => otherwise.to_owned(),
         }
+    }
+
+    /// The experiment that failed, or could not be made.
+    fn failed(&self, doubt: Doubt) -> Option<String> {
+        let (name, [old, new]) = (self.name, self.direction.states());
+        Some(match doubt {
+            Doubt::OlderChange(_) | Doubt::OtherFailure(_) => return None,
+            Doubt::BringsTheTest(commit) => format!(
+                "{} only brings the test, which could not be made to pass on any older one.",
+                name(commit)
+            ),
+            Doubt::DropsTheTest(commit) => {
+                format!("{} is good only in that it runs no test.", name(commit))
+            }
+            Doubt::UndoFails(commit) => format!(
+                "The newer end stays {new} with {} taken out, and no later step was shown.",
+                name(commit)
+            ),
+            Doubt::UnknownEnd(end) => format!(
+                "The bad end {} gave no verdict, so nothing shows which failure is in question.",
+                name(end)
+            ),
+            Doubt::NoRedo(build) => {
+                format!("The step at {} gave no verdict when it was run again.", name(build))
+            }
+            Doubt::Root(commit) => {
+                format!("{} has no parent that could be seen {old}.", name(commit))
+            }
+        })
     }
 
     /// `wanted` is the confidence that was asked for.
     pub fn noisy(
         &self,
         outcome: &Estimate,
-        hidden_by: Option<HiddenBy>,
+        hidden_by: Option<Doubt>,
         is_metric: bool,
         wanted: f64,
     ) -> Option<String> {

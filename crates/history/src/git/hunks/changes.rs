@@ -1,6 +1,5 @@
 //! The items of a diff: hunks, and the changes that cannot be split.
 
-use std::ffi::OsStr;
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -10,9 +9,10 @@ use firstbad_search::sets::{Item, Subset};
 use firstbad_verdict::Result;
 use firstbad_verdict::text::clipped;
 
-use super::super::listing::{ABSENT_MODE, LINK_MODE};
+use super::super::listing::LINK_MODE;
+use super::super::objects::Entry;
 use super::patch::{self, Hunk};
-use super::store::{Entry, Store, Written};
+use super::store::{Store, Written};
 
 const TEXT_CHARS: usize = 4000;
 const WORD_BYTES: usize = 64 << 10;
@@ -27,7 +27,6 @@ pub struct Changes {
 }
 
 struct File {
-    /// On the side that lacks it, its mode and its id are zeros.
     sides: [Entry; 2],
     hunks: Vec<Hunk>,
     items: Range<usize>,
@@ -38,13 +37,12 @@ struct File {
 impl File {
     fn kinds(&self) -> Vec<Change> {
         let [old, new] = &self.sides;
-        let is_plain = |side: &Entry| side.mode.starts_with("100");
         let whole = match () {
-            () if !exists(old) => Change::Added,
-            () if !exists(new) => Change::Deleted,
+            () if !old.exists() => Change::Added,
+            () if !new.exists() => Change::Deleted,
             () if old.path != new.path => Change::Renamed,
             () if old.mode == LINK_MODE && new.mode == LINK_MODE => Change::Submodule,
-            () if !is_plain(old) || !is_plain(new) => Change::Replaced,
+            () if !old.is_plain() || !new.is_plain() => Change::Replaced,
             () => {
                 let is_binary = old.id != new.id && self.hunks.is_empty();
                 let hunks = self.hunks.iter().map(|_| Change::Hunk);
@@ -56,21 +54,16 @@ impl File {
     }
 }
 
-fn exists(side: &Entry) -> bool {
-    side.mode != ABSENT_MODE
-}
-
 impl Changes {
     pub(super) fn read(
         store: &Store,
         tree: &str,
         is_wanted: &dyn Fn(&Path) -> bool,
     ) -> Result<Self> {
-        let (listed, patch) = (store.diff(&["-z"], tree)?, store.diff(&patch::FORMAT, tree)?);
+        let patch = store.diff(&patch::FORMAT, tree)?;
         let by_ids = patch::hunks_by_ids(&patch);
         let (mut files, mut items) = (Vec::new(), Vec::new());
-        let mut fields = listed.split(|&byte| byte == 0);
-        for sides in std::iter::from_fn(|| next_sides(&mut fields)) {
+        for sides in store.objects.edits([&store.base, tree], true)? {
             if sides.iter().all(|side| is_wanted(&side.path)) {
                 let ids = format!("{}..{}", sides[0].id, sides[1].id);
                 let hunks = by_ids.get(ids.as_bytes()).cloned().unwrap_or_default();
@@ -83,7 +76,7 @@ impl Changes {
         let is_split = |file: &&mut File| file.items.len() > 1 && file.hunks.len() > 1;
         let split = Vec::from_iter(files.iter_mut().filter(is_split));
         let ids = Vec::from_iter(split.iter().flat_map(|file| &file.sides).map(|side| &*side.id));
-        let mut blobs = store.blobs(&ids)?.into_iter();
+        let mut blobs = store.objects.blobs(&ids)?.into_iter();
         for file in split {
             file.contents = blobs.next().zip(blobs.next()).map(Into::into);
         }
@@ -173,8 +166,8 @@ impl Changes {
             let ([old, new], items) = (&file.sides, file.items.clone());
             let taken = Vec::from_iter(items.clone().filter(|&item| subset.has(item)));
             if taken.len() == items.len() {
-                gone.extend((!exists(new) || old.path != new.path).then_some(old));
-                written.extend(exists(new).then(|| (new.clone(), None)));
+                gone.extend((!new.exists() || old.path != new.path).then_some(old));
+                written.extend(new.exists().then(|| (new.clone(), None)));
             } else if !taken.is_empty() {
                 let (modes, edits): (Vec<_>, Vec<_>) =
                     taken.into_iter().partition(|&item| self.items[item].1 == Change::Mode);
@@ -188,18 +181,4 @@ impl Changes {
         }
         (gone, written)
     }
-}
-
-/// One file of `diff-tree -z`.
-fn next_sides<'a>(fields: &mut impl Iterator<Item = &'a [u8]>) -> Option<[Entry; 2]> {
-    let facts = Vec::from_iter(str::from_utf8(fields.next()?).ok()?.strip_prefix(':')?.split(' '));
-    let [old_mode, new_mode, old_id, new_id, status] = facts[..] else { return None };
-    let old_path = fields.next()?;
-    let new_path = if status.starts_with('R') { fields.next()? } else { old_path };
-    let entry = |(path, mode, id): (&[u8], &str, &str)| Entry {
-        path: OsStr::from_bytes(path).into(),
-        mode: mode.to_owned(),
-        id: id.to_owned(),
-    };
-    Some([(old_path, old_mode, old_id), (new_path, new_mode, new_id)].map(entry))
 }

@@ -59,7 +59,7 @@ impl Hunks {
 
     /// The id of a child of the older commit that has these hunks. It works in the folder `work`.
     pub fn commit_of(&self, subset: &Subset, work: &Path) -> Result<String> {
-        self.store.commit(&self.tree_of(subset, work)?, self.older.as_deref())
+        self.store.objects.commit(&self.tree_of(subset, work)?, self.older.as_deref())
     }
 
     /// These hunks, for `git apply`.

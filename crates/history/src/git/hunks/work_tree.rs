@@ -1,14 +1,14 @@
 //! The user's work tree as a tree, made without a write to their repository.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use firstbad_verdict::{Events, Result};
 
+use super::super::objects::entries_of;
 use super::super::{Repository, places};
-use super::store::{Entry, Store};
+use super::store::Store;
 use crate::error::{HistoryError, HistoryWarning};
 
 /// What `git add --all` would stage, of the paths that are wanted.
@@ -29,17 +29,17 @@ pub fn snapshot(
     if !repository.git.run(["ls-files", "--unmerged", ":/"])?.is_empty() {
         events.warn(HistoryWarning::Unmerged);
     }
-    let older = Vec::from_iter(files_of(&store.listing).filter(|it| paths.contains(&it.path)));
+    let older = Vec::from_iter(entries_of(&store.listing).filter(|it| paths.contains(&it.path)));
     let (kept, gone): (Vec<_>, Vec<_>) = older.iter().partition(|file| is_there(&file.path));
 
     // Git keeps the line ends of a file that was committed with CRLF, if it can see that one.
-    let blobs = kept.iter().filter(|file| file.mode.starts_with("100"));
+    let blobs = kept.iter().filter(|file| file.is_plain());
     let blobs: String = blobs.map(|file| format!("{}\n", file.id)).collect();
-    let pack = store.objects.join("pack/older");
+    let pack = store.objects.folder.join("pack/older");
     let copy = ["pack-objects".as_ref(), "-q".as_ref(), "--window=0".as_ref(), pack.as_os_str()];
-    store.reader.fed(copy, blobs.as_bytes())?;
+    store.objects.reader.fed(copy, blobs.as_bytes())?;
 
-    let draft = store.draft(&store.objects.with_file_name("work-tree"))?;
+    let draft = store.draft(&store.objects.folder.with_file_name("work-tree"))?;
     draft.remove(gone.into_iter())?;
     let trusts_modes = repository.git.ask(["config", "--bool", "core.filemode"])?;
     let modes = format!("core.filemode={}", trusts_modes.as_deref().map_or("true", str::trim));
@@ -49,13 +49,4 @@ pub fn snapshot(
         Vec::from_iter(present.flat_map(|it| [it.as_os_str().as_bytes(), b"\0"].concat()));
     draft.git.clone().in_work_tree(top).fed(stage, &present)?;
     draft.tree()
-}
-
-fn files_of(listing: &[u8]) -> impl Iterator<Item = Entry> {
-    listing.split(|&byte| byte == 0).filter_map(|line| {
-        let (facts, path) = line.split_at(line.iter().position(|&byte| byte == b'\t')?);
-        let mut facts = str::from_utf8(facts).ok()?.split(' ').map(str::to_owned);
-        let (mode, id) = (facts.next()?, facts.nth(1)?);
-        Some(Entry { path: OsStr::from_bytes(&path[1..]).into(), mode, id })
-    })
 }
