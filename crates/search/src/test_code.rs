@@ -23,6 +23,8 @@ static TEST_MODULE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)^#\[cfg\(test\)\]\s*(?:pub )?mod \w+ \{").expect("the pattern is ours")
 });
 
+/// Without one of these, no tally is worth reading.
+const NO_TEST: [&str; 6] = ["no test", "0 test", "0 pass", "0 example", "run: 0", "pass 0"];
 /// How runners count the tests that they ran, in lower case. The group is missing for none.
 static TALLY: LazyLock<Regex> = LazyLock::new(|| {
     let none =
@@ -36,8 +38,11 @@ static TALLY: LazyLock<Regex> = LazyLock::new(|| {
 pub(crate) fn ran_no_test(lower_case: &str) -> bool {
     let is_none =
         |tally: regex::Captures| tally.iter().skip(1).flatten().all(|it| it.as_str() == "0");
-    let mut tallies = TALLY.captures_iter(lower_case).peekable();
-    tallies.peek().is_some() && tallies.all(is_none)
+    let mut tallies = NO_TEST
+        .iter()
+        .any(|it| lower_case.contains(it))
+        .then(|| TALLY.captures_iter(lower_case).peekable());
+    tallies.as_mut().is_some_and(|tallies| tallies.peek().is_some() && tallies.all(is_none))
 }
 
 /// Whether the file at `path` is a test, or a test's data. `is_named` says that the command names it.

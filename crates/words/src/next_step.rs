@@ -51,7 +51,7 @@ impl NextStep {
     /// What would settle a range.
     pub fn after_doubt(doubt: Doubt, is_git: bool) -> Self {
         match doubt {
-            Doubt::OtherFailure(_) if is_git => Self::WithMend,
+            Doubt::OtherFailure(_) | Doubt::Rewritten { .. } if is_git => Self::WithMend,
             Doubt::OtherFailure(_) => Self::AnyFailure,
             Doubt::OlderChange(_) | Doubt::Root(_) => Self::MainLine,
             Doubt::BringsTheTest(_) | Doubt::DropsTheTest(_) if is_git => Self::ShowCommit,

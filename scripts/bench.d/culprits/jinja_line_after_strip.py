@@ -2,7 +2,7 @@
 
 import sys
 
-sys.path.insert(0, ".")
+sys.path[:0] = [".", "src"]
 from jinja2 import Environment
 
 tokens = Environment().lex("first\n\n{%- if third %}{% endif %}")

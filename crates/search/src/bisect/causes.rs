@@ -1,13 +1,15 @@
 //! The undo, and what follows from each way that it can end.
 
+use firstbad_results::Check;
+
 use super::finding::{Doubt, Sides};
 use super::inquiry::{Halt, Inquiry, Step, Suspect};
-use super::probe::{Patch, Probe};
+use super::probe::{Patch, Probe, Tests};
 use super::view::View;
-use crate::proof::{Ruling, State};
+use crate::proof::{Evidence, Ruling, State};
 
 /// Each round follows a test back, or goes on to a later cause.
-const MOST_ROUNDS: usize = 8;
+const MOST_ROUNDS: usize = 10;
 
 /// The commits that the bad end needs to be in the new state, the one that stands first.
 pub(super) struct Causes<'g> {
@@ -33,19 +35,21 @@ impl<'g> Inquiry<'_, 'g> {
             {
                 return self.stand(last.clone(), Vec::new());
             }
-            let goes_by_files = undone == Some(State::New) && self.goes_by_files(&suspect)?;
-            if goes_by_files {
+            if undone == Some(State::New) && self.goes_by_files(&suspect)? {
                 earlier.push(suspect);
-                if let Some(causes) = self.together(&earlier)? {
-                    return Ok(causes);
+                let Some(mut causes) = self.needed(&earlier)? else {
+                    suspect = self.later_step(&earlier)?;
+                    continue;
+                };
+                match self.replacement_among(&mut causes, &tried)? {
+                    Some(other) => (suspect, earlier) = (other, causes),
+                    None => return self.stand_together(causes),
                 }
-                suspect = self.later_step(&earlier)?;
-            } else if let Some(older) = self.where_the_test_broke(&suspect)? {
-                suspect = older;
-            } else if let Some(twin) = self.twin(&suspect, &tried)? {
-                suspect = twin;
             } else {
-                return self.stand(suspect, Vec::new());
+                match self.replacement(&suspect, &tried)? {
+                    Some(other) => suspect = other,
+                    None => return self.stand(suspect, Vec::new()),
+                }
             }
         }
         Err(Halt::Range(with_those(self.in_doubt(&plain), &earlier), None))
@@ -67,8 +71,7 @@ impl<'g> Inquiry<'_, 'g> {
     /// Whether the suspect without its own change does as its parent did. If not, the test goes by
     /// the commit's id, or the parent's run was a fluke, which two more would show.
     fn goes_by_files(&self, suspect: &Suspect<'g>) -> Step<'g, bool> {
-        let own = suspect.claim.with.patches.iter().copied().chain([Patch::Out(suspect.build)]);
-        let view = own.fold(View::plain(self.graph), |view, patch| view.and(patch));
+        let view = suspect.step_view().and(Patch::Out(suspect.build));
         if self.state(&view.probe(suspect.build))? == State::Old {
             return Ok(true);
         }
@@ -82,7 +85,7 @@ impl<'g> Inquiry<'_, 'g> {
         let last = &earlier[earlier.len() - 1];
         let mut view =
             earlier.iter().fold(last.view.clone(), |view, it| view.and(Patch::Out(it.build)));
-        view.floor = [last.view.old_builds(&self.reading), vec![last.build]].concat();
+        view.floor = last.view.old_builds(&self.reading);
         view.top = self.graph.bad_end();
         self.suspects = with_those(self.in_doubt(&view), earlier);
         self.step(&view).map_err(|halt| match halt {
@@ -106,8 +109,8 @@ impl<'g> Inquiry<'_, 'g> {
         Ok(true)
     }
 
-    /// The causes, if the bad end is in the old state once several suspects are taken out.
-    fn together(&mut self, suspects: &[Suspect<'g>]) -> Step<'g, Option<Causes<'g>>> {
+    /// Those that must all be taken out for the bad end to be in the old state, if that is enough.
+    fn needed(&self, suspects: &[Suspect<'g>]) -> Step<'g, Option<Vec<Suspect<'g>>>> {
         let passes_without = |commits: &[usize]| match self.undo_of(commits) {
             Some(undo) => self.undone(&undo).map(|state| state == State::Old),
             None => Ok(false),
@@ -120,29 +123,62 @@ impl<'g> Inquiry<'_, 'g> {
             let others = Vec::from_iter(needed.iter().copied().filter(|&it| it != suspect.build));
             needed = if passes_without(&others)? { others } else { needed };
         }
-        let mut causes =
-            Vec::from_iter(suspects.iter().filter(|it| needed.contains(&it.build)).cloned());
-        for place in 0..causes.len() {
-            causes[place] = self.among(causes[place].clone(), &causes)?;
-        }
+        // To take out a cause that mended another brings that one's bug back.
+        let is_mended = |&it: &usize| {
+            let reverters = self.commits.map(|commits| commits.reverters(it, self.read));
+            reverters.into_iter().flatten().any(|by| needed.contains(&by.commit))
+        };
+        let is_cause = |it: &&Suspect| needed.contains(&it.build) && !is_mended(&it.build);
+        let mut causes = Vec::from_iter(suspects.iter().filter(is_cause).cloned());
         causes.sort_by_key(|cause| cause.build);
-        let (mut culprit, also) =
-            (causes.remove(0), Vec::from_iter(causes.iter().map(|it| it.build)));
-        culprit.claim.undo = self.undo_of(&[&also[..], &[culprit.build]].concat());
-        self.stand(culprit, also).map(Some)
+        Ok(Some(causes))
     }
 
-    /// One of several causes, as it shows once the others are taken out.
-    fn among(&mut self, mut cause: Suspect<'g>, all: &[Suspect<'g>]) -> Step<'g, Suspect<'g>> {
-        let others = all.iter().filter(|other| other.build != cause.build);
-        let mut view = others.fold(cause.view.clone(), |view, it| view.and(Patch::Out(it.build)));
-        self.follow_writers(cause.build, &view)?;
-        view.floor = cause.view.old_builds(&self.reading);
-        let later = self.graph.descendants(cause.build);
-        let was_mended = view.old_builds(&self.reading).iter().any(|&it| later[it]);
-        cause.view = view.clone();
-        let cause = if was_mended { self.step(&view)? } else { cause };
-        Ok(self.where_the_test_broke(&cause)?.unwrap_or(cause))
+    /// The commit that is to blame in the place of `suspect`, if an experiment shows one.
+    fn replacement(
+        &mut self,
+        suspect: &Suspect<'g>,
+        tried: &[usize],
+    ) -> Step<'g, Option<Suspect<'g>>> {
+        self.where_the_test_broke(suspect)?
+            .map_or_else(|| self.rival(suspect, tried), |it| Ok(Some(it)))
+    }
+
+    /// The same for one of several `causes`, each seen with the others taken out. It leaves them.
+    fn replacement_among(
+        &mut self,
+        causes: &mut Vec<Suspect<'g>>,
+        tried: &[usize],
+    ) -> Step<'g, Option<Suspect<'g>>> {
+        for (place, mut cause) in causes.clone().into_iter().enumerate() {
+            let (own, later) = (cause.view.clone(), self.graph.descendants(cause.build));
+            let others = causes.iter().filter(|other| other.build != cause.build);
+            cause.view = others.fold(cause.view, |view, other| view.and(Patch::Out(other.build)));
+            cause.view.floor = own.old_builds(&self.reading);
+            let other = match cause.view.old_builds(&self.reading).iter().any(|&it| later[it]) {
+                true => Some(self.step(&cause.view)?),
+                false => self.replacement(&cause, tried)?,
+            };
+            if other.is_some() {
+                causes.remove(place);
+                return Ok(other);
+            }
+        }
+        Ok(None)
+    }
+
+    /// A failure by chance passes for a second cause, so each must fail again.
+    fn stand_together(&mut self, mut causes: Vec<Suspect<'g>>) -> Step<'g, Causes<'g>> {
+        let all = Vec::from_iter(causes.iter().map(|cause| cause.build));
+        for cause in &mut causes {
+            (cause.claim.undo, cause.claim.needs_redo) = (self.undo_of(&all), true);
+        }
+        let (culprit, mut also) = (causes.remove(0), Vec::new());
+        for Suspect { build, claim, .. } in causes {
+            let checks = claim.rule(&self.reading).map_err(Halt::Check)?.checks();
+            also.extend((checks.prove() && checks.undo == Some(Check::Held)).then_some(build));
+        }
+        self.stand(culprit, also)
     }
 
     /// If the suspect only brings the test, the commit at which that test begins to fail.
@@ -160,11 +196,11 @@ impl<'g> Inquiry<'_, 'g> {
         for side in &claim.without {
             let (parent, ran_none) = (side.build, self.reading.ran_no_test(side));
             let tests = Patch::Tests { commit, parent };
-            let has_tests = !suspect.view.has(tests)
-                && self.commits.is_some_and(|it| it.brings_tests(commit, parent, self.read));
-            let own = side.patches.iter().fold(View::plain(self.graph), |view, &it| view.and(it));
-            let with_tests = own.and(tests).probe(parent);
-            let patch = match has_tests.then(|| self.state(&with_tests)).transpose()? {
+            let commits = self.commits.filter(|_| !suspect.view.has(tests));
+            let share = commits.map_or(Tests::None, |it| it.tests(commit, parent, self.read));
+            let with_tests = suspect.step_view().and(tests).probe(parent);
+            let patch = match (share == Tests::Some).then(|| self.state(&with_tests)).transpose()? {
+                _ if share == Tests::All => tests,
                 Some(State::New) => tests,
                 Some(State::Other) if suspect.failure_changed_at.is_some() => tests,
                 Some(State::Old) if !self.reading.ran_no_test(&with_tests) => continue,
@@ -187,18 +223,23 @@ impl<'g> Inquiry<'_, 'g> {
         Ok(None)
     }
 
-    /// A commit on another branch that has the bug too, and wrote what the undo takes back.
-    fn twin(&mut self, suspect: &Suspect<'g>, tried: &[usize]) -> Step<'g, Option<Suspect<'g>>> {
-        let (mut view, later) = (suspect.view.clone(), self.graph.descendants(suspect.build));
-        self.follow_writers(suspect.build, &view)?;
-        let is_twin = |&it: &usize| {
-            !later[it] && !tried.contains(&it) && self.reading.is(&view.probe(it), State::New)
-        };
-        let mut writers = self.writers(suspect.build).into_iter().map(|writer| writer.commit);
-        let Some(twin) = writers.find(is_twin) else { return Ok(None) };
-        view.top = twin;
-        let found = self.step(&view)?;
-        Ok((!tried.contains(&found.build)).then(|| Suspect { view: suspect.view.clone(), ..found }))
+    /// The step at a commit that wrote what the undo takes back, if that may be where the bug is.
+    fn rival(&mut self, suspect: &Suspect<'g>, tried: &[usize]) -> Step<'g, Option<Suspect<'g>>> {
+        let Some((rival, view)) = self.follow_writers(suspect, tried)? else { return Ok(None) };
+        let doubt = Some(Doubt::Rewritten { suspect: suspect.build, by: rival });
+        match self.step(&view) {
+            Ok(found) if tried.contains(&found.build) && view.top == rival => Ok(None),
+            Ok(mut found) => {
+                (found.view.floor, found.view.top) = (suspect.view.floor.clone(), suspect.view.top);
+                Ok(Some(found))
+            }
+            // Another bug may fail alike, so only the bad end bounds it.
+            Err(Halt::Range(..)) => {
+                let sides = self.up_to(&suspect.view, self.graph.bad_end());
+                Err(Halt::Range(with_those(sides, std::slice::from_ref(suspect)), doubt))
+            }
+            Err(halt) => Err(halt),
+        }
     }
 
     /// Makes the experiments that are still due.
@@ -208,7 +249,7 @@ impl<'g> Inquiry<'_, 'g> {
         let claim = &mut culprit.claim;
         claim.undo.take_if(|undo| self.fit(undo).is_none_or(|fit| fit.changes_nothing));
         // The undo of the bad end itself only repeats the step.
-        claim.needs_redo = build == graph.bad_end();
+        claim.needs_redo |= build == graph.bad_end();
         self.follow_doubts(&culprit)?;
 
         let (claim, mut reading) = (&culprit.claim, self.reading.clone());
@@ -220,7 +261,12 @@ impl<'g> Inquiry<'_, 'g> {
         if !ruling.is_convicted() {
             return Err(Halt::Range(self.alone(build), Some(Doubt::NoRedo(build))));
         }
-        let confirmations = claim.repeats(&reading, usize::from(self.first.options.confirm));
+        let mut confirmations = claim.repeats(&reading, usize::from(self.first.options.confirm));
+        // A failure by chance is one reason for an undo to say nothing.
+        if self.commits.is_some() && ruling.checks().undo != Some(Check::Held) {
+            let has_failed = |it: &Probe| reading.runs().failure(it).is_some();
+            confirmations.extend(claim.repeats(&reading, 2).into_iter().filter(has_failed));
+        }
         match confirmations.into_iter().next() {
             Some(probe) => Err(Halt::Check(probe)),
             None => Ok(Causes { culprit, also, ruling }),

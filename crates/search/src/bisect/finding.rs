@@ -50,6 +50,8 @@ pub enum Doubt {
     DropsTheTest(usize),
     /// The bad end fails with this commit taken out, and no later step shows.
     UndoFails(usize),
+    /// A later commit has mended the suspect, or may have made the bug anew.
+    Rewritten { suspect: usize, by: usize },
     /// The end that shows the failure gave no verdict, so there is nothing to compare with.
     UnknownEnd(usize),
     /// A repeat at this build, or at its parent, gave no verdict.

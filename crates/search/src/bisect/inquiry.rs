@@ -53,6 +53,14 @@ pub(super) struct Suspect<'g> {
     pub failure_changed_at: Option<usize>,
 }
 
+impl<'g> Suspect<'g> {
+    /// With all the patches of its step.
+    pub fn step_view(&self) -> View<'g> {
+        let sides = self.claim.without.iter().chain([&self.claim.with]);
+        sides.flat_map(|side| &side.patches).fold(self.view.clone(), |view, &patch| view.and(patch))
+    }
+}
+
 impl<'g> Inquiry<'_, 'g> {
     pub fn state(&self, probe: &Probe) -> Step<'g, State> {
         self.reading.state(probe).ok_or_else(|| Halt::Check(probe.clone()))

@@ -19,7 +19,7 @@ mod terrain;
 mod view;
 
 pub use finding::{Doubt, Finding, Premise, Sides, Unstable};
-pub use probe::{Commits, Fit, Patch, Probe, Unpatched, Writer};
+pub use probe::{Commits, Fit, Patch, Probe, Tests, Unpatched, Writer};
 pub use proof::{Proof, Rigour};
 pub use proven::{Conviction, Proven};
 pub use state::{Bisect, Detour, Options};

@@ -56,14 +56,20 @@ pub struct Fit {
     pub changes_nothing: bool,
 }
 
-/// A later commit that wrote some of the lines which an undo takes back.
+/// A later commit that changed what a suspect did.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Writer {
     pub commit: usize,
-    /// Whether it looks like the mend of the culprit, and not like its return.
-    pub reverts: bool,
-    /// The share of its lines there that repeat or revert those of the culprit.
+    /// The share of its lines there that repeat those of the suspect, or that revert them.
     pub likeness: f64,
+}
+
+/// How much of a commit is about tests that may have run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tests {
+    None,
+    Some,
+    All,
 }
 
 /// What the proof asks of a history that can be patched. An answer never changes. `read` holds the
@@ -72,11 +78,14 @@ pub trait Commits {
     /// `None` if the probe cannot be made.
     fn fit(&self, probe: &Probe) -> Option<Fit>;
 
-    /// For the undo of `culprit` at the bad end, the newest first. `None` if that cannot be told.
-    fn writers(&self, culprit: usize, read: &BTreeSet<String>) -> Option<Vec<Writer>>;
+    /// Those that wrote what the undo of `suspect` takes back, the newest first. `None` if that
+    /// cannot be told.
+    fn writers(&self, suspect: usize, read: &BTreeSet<String>) -> Option<Vec<Writer>>;
 
-    /// Whether `commit` changes tests of its `parent` that may have run.
-    fn brings_tests(&self, commit: usize, parent: usize, read: &BTreeSet<String>) -> bool;
+    /// Those that took back some of what `suspect` did.
+    fn reverters(&self, suspect: usize, read: &BTreeSet<String>) -> Vec<Writer>;
+
+    fn tests(&self, commit: usize, parent: usize, read: &BTreeSet<String>) -> Tests;
 }
 
 /// A search that asks only for builds as they are.

@@ -10,6 +10,8 @@ use crate::proof::{Claim, State};
 
 /// So many breakages may overlap.
 const MOST_PATCHES: usize = 3;
+/// Where more branches than this were merged under another failure, a probe each costs too much.
+const MOST_SIDES: usize = 4;
 
 /// Where the old state ends and where the new one begins, if that is not at one commit.
 #[derive(Clone)]
@@ -98,7 +100,23 @@ impl<'g> Inquiry<'_, 'g> {
             };
             broke = candidates.iter().copied().find(is_broken);
         }
+        for side in broke.map(|broke| self.sides_beside(broke, &candidates)).unwrap_or_default() {
+            self.state(&view.probe(side))?;
+        }
         Ok(Err(Hidden { broke, mended, candidates }))
+    }
+
+    /// The newest commit of each branch that lacks `broke`. The bug may have come in with one.
+    fn sides_beside(&self, broke: usize, candidates: &[usize]) -> Vec<usize> {
+        let (is_broken, mut sides) = (self.graph.descendants(broke), Vec::new());
+        let mut is_below = vec![false; self.graph.size()];
+        for &build in candidates.iter().rev() {
+            if !is_broken[build] && !is_below[build] {
+                sides.push(build);
+                self.graph.mark_ancestors(build, &mut is_below);
+            }
+        }
+        if sides.len() > MOST_SIDES { Vec::new() } else { sides }
     }
 
     /// A bug may change its wording. An undo that erases no later work shows that it is the same.
@@ -154,13 +172,23 @@ impl<'g> Inquiry<'_, 'g> {
                 // That is its parent's files, so the test goes by something else.
                 Patch::Out(broke) if state(broke)? != State::Old => return Ok(None),
                 Patch::Out(_) => state(hidden.mended)? != State::Old,
-                Patch::Over(_) => match self.graph.parents(hidden.candidates[0]).first() {
-                    Some(&before) => state(before)? != State::New,
-                    None => false,
-                },
+                Patch::Over(_) => {
+                    match hidden.candidates.first().and_then(|&it| self.graph.parents(it).first()) {
+                        Some(&before) => state(before)? != State::New,
+                        None => false,
+                    }
+                }
                 _ => true,
             };
             let found = match is_of_use.then(|| self.open_step(&patched)).transpose()? {
+                // The undo of a mend says nothing, so the commit that broke them is cleared first.
+                Some(Ok(suspect))
+                    if matches!(patch, Patch::Out(_)) && suspect.build == hidden.mended =>
+                {
+                    (state(self.graph.bad_end())? != State::Old).then_some(suspect)
+                }
+                // Its parent with it laid over has its own files.
+                Some(Ok(suspect)) if patch == Patch::Over(suspect.build) => None,
                 Some(Ok(suspect)) => Some(suspect),
                 Some(Err(left)) if left.candidates != hidden.candidates => {
                     self.uncover(&patched, &left, patches_left - 1)?

@@ -16,6 +16,8 @@ pub struct Run<K> {
     pub failure: Option<Arc<Failure>>,
     /// Its runner says that it found no test to run.
     pub ran_no_test: bool,
+    /// Its error points at a place in what it was given, as no outage does.
+    pub names_a_place: bool,
     pub timing: Timing,
     pub seconds: f64,
     /// It had ceased to matter, so a replay of the journal would pass it over.
@@ -75,8 +77,17 @@ impl<K: PartialEq> Runs<K> {
             self.passes.add(&said);
         }
         let (ran_no_test, failure) = (said.ran_no_test, has_failed.then_some(said));
-        let run =
-            Run { key, verdict, failure, ran_no_test, timing, seconds, is_late, is_spare: false };
+        let run = Run {
+            key,
+            verdict,
+            failure,
+            ran_no_test,
+            names_a_place: false,
+            timing,
+            seconds,
+            is_late,
+            is_spare: false,
+        };
         let is_overturned = |old: &&Run<K>| {
             old.timing.sitting < timing.sitting
                 && run.speaks_for(old)
@@ -155,7 +166,9 @@ impl<K: PartialEq> Runs<K> {
                 || both.is_some_and(|(it, own)| own.likeness(it, &self.passes) == Likeness::Same)
         };
         let mut others = self.all.iter().filter(|run| run.verdict == own.verdict);
-        !others.any(|run| (are_parted(run, own) || are_parted(own, run)) && is_alike(run))
+        let speaks =
+            |run: &Run<K>| run.names_a_place || are_parted(run, own) || are_parted(own, run);
+        !others.any(|run| speaks(run) && is_alike(run))
     }
 
     /// Some run began after a failure of `key`, and shares a sitting with one.

@@ -31,6 +31,11 @@ impl Procedure<'_> {
         let mut rows = self.loader.leads(failed)?;
         self.leads.rows.clone_from(&rows);
         let Some(&likeliest) = rows.first() else { return Ok(()) };
+        self.runs
+            .all
+            .iter_mut()
+            .filter(|run| run.key == *failed)
+            .for_each(|it| it.names_a_place = true);
         // A loader that counts from 0, or with the header, does so every time.
         rows.sort_by_key(|&row| row != likeliest.wrapping_add_signed(self.leads.shift));
 

@@ -1,10 +1,10 @@
 use fastrand::Rng;
 use firstbad_results::{Aside, Check};
 use firstbad_search::Graph;
-use firstbad_search::bisect::{Finding, HiddenBy, Options, Proof, Proven, Rigour, Sides};
+use firstbad_search::bisect::{Doubt, Finding, Options, Proof, Proven, Rigour, Sides};
 
 use crate::repository::Repository;
-use crate::workers::{Said, bug, drive, fail, found, outages, pass, skip};
+use crate::workers::{Said, bug, fail, found, on_builds, outages, pass, skip};
 
 fn search(
     graph: &Graph,
@@ -13,7 +13,7 @@ fn search(
     mut judge: impl FnMut(usize, usize) -> Said,
 ) -> (Proven, Vec<usize>) {
     let mut search = Proof::new(graph, options, rigour);
-    let asked = drive(&mut search, workers, rng, |&it, run| judge(it, run), &mut (0, 0));
+    let asked = on_builds(&mut search, workers, rng, |&it, run| judge(it, run));
     (search.proven(), asked)
 }
 
@@ -61,12 +61,12 @@ fn among_old_bugs_a_culprit_is_really_bad_and_its_parents_are_really_good() {
                 let parents = graph.parents(*culprit);
                 assert!(parents.iter().all(|parent| asked.contains(parent)));
                 let is_sure = !parents.iter().any(|&parent| is_unknown[parent]);
-                assert_eq!(proven.ruling.checks().before == Check::Held, is_sure);
+                assert_eq!(proven.checks.before == Check::Held, is_sure);
                 assert!(!is_sure || repository.is_boundary(*culprit), "{proven:?}");
             }
             Finding::Range(sides) if scatter == 0.0 => {
                 assert!(repository.holds_a_cause(&sides.candidates), "{proven:?}");
-                assert!(matches!(proven.hidden_by, Some(HiddenBy::OlderChange(_))));
+                assert!(matches!(proven.doubt, Some(Doubt::OlderChange(_))));
             }
             // Unless an old bug's own commits cannot be judged, which hides that it is there.
             Finding::Range(sides) | Finding::Undecided(sides) => {
@@ -88,17 +88,17 @@ fn among_old_bugs_a_culprit_is_really_bad_and_its_parents_are_really_good() {
 }
 
 #[test]
-fn an_ordinary_line_takes_at_most_one_more_probe_and_half_a_one_on_average() {
+fn an_ordinary_line_takes_at_most_two_more_probes_and_one_and_a_half_on_average() {
     let (graph, mut more) = (Graph::line(257), 0);
     for culprit in graph.candidates() {
         let judge = |build, _| if build < culprit { pass() } else { bug() };
         let [(_, trusting), (proven, asked)] = [Rigour::Trusting, Rigour::SameFailure]
             .map(|it| search(&graph, (Options::default(), it, 1), &mut Rng::with_seed(0), judge));
-        assert!(proven.finding == found(culprit) && proven.ruling.is_convicted());
-        assert!(trusting.len() == 10 && asked.starts_with(&trusting) && asked.len() <= 11);
+        assert!(proven.finding == found(culprit) && proven.conviction.is_some());
+        assert!(trusting.len() == 10 && asked.starts_with(&trusting) && asked.len() <= 12);
         more += asked.len() - trusting.len();
     }
-    assert_eq!(more, 128);
+    assert_eq!(more, 384);
 }
 
 #[test]
@@ -151,11 +151,11 @@ fn an_outage_that_passes_gets_no_innocent_commit_blamed() {
 }
 
 #[test]
-fn a_bug_that_sounds_like_an_outage_is_seen_twice_and_proved() {
+fn the_culprit_fails_again_after_a_run_that_passed() {
     let judge = |build, _| if build < 5 { pass() } else { fail(7, "Connection refused") };
     let way = (Options::default(), Rigour::SameFailure, 1);
     let (proven, asked) = search(&Graph::line(9), way, &mut Rng::with_seed(0), judge);
-    assert!(proven.finding == found(5) && proven.ruling.is_convicted());
+    assert!(proven.finding == found(5) && proven.conviction.is_some());
     assert_eq!(asked, [0, 8, 4, 6, 5, 4, 5]);
 }
 
@@ -175,7 +175,7 @@ fn another_breakage_is_passed_over_or_widens_the_answer_to_a_range() {
         match &proven.finding {
             Finding::Found { culprit, .. } => {
                 assert!(
-                    *culprit == repository.culprit && proven.ruling.is_convicted(),
+                    *culprit == repository.culprit && proven.conviction.is_some(),
                     "{proven:?}"
                 );
                 passed_over += usize::from(!proven.aside.is_empty());
@@ -197,33 +197,32 @@ fn another_breakage_is_passed_over_or_widens_the_answer_to_a_range() {
 fn each_row_of_the_table_of_failures() {
     let (proven, _) = line("ggggggiiiiggggbbb");
     assert_eq!((proven.finding, proven.aside[0]), (found(14), (6, Aside::OtherFailure)));
-    assert!(proven.ruling.is_convicted());
-
-    let (proven, _) = line("ggggggwwwwwwwwbbb");
-    assert_eq!((proven.finding, proven.failure_changed_at), (found(6), Some(14)));
-    assert_eq!(proven.ruling.checks().same_failure, Check::Failed);
+    assert!(proven.conviction.is_some());
 
     let (proven, asked) = line("ggggggeeeeeeeebbb");
-    assert!(proven.finding == found(6) && proven.ruling.is_convicted() && asked.len() <= 7);
+    assert!(proven.finding == found(6) && proven.conviction.is_some() && asked.len() <= 7);
 
+    // Without an undo, nothing shows that other words are the same bug.
+    assert_eq!(line("ggggggwwwwwwwwbbb").0.finding, line("ggggggiiiiiiiibbb").0.finding);
     let (proven, _) = line("ggggggiiiiiiiibbb");
     let sides = Sides { last_good: Some(5), first_bad: Some(14), candidates: (6..=14).collect() };
     assert_eq!(
-        (proven.finding, proven.hidden_by),
-        (Finding::Range(sides), Some(HiddenBy::OtherFailure(6)))
+        (proven.finding, proven.doubt),
+        (Finding::Range(sides), Some(Doubt::OtherFailure(6)))
     );
 }
 
 #[test]
 fn a_full_disk_stops_the_search_unless_it_is_the_bug() {
-    assert_eq!(line("ggggdbbbb").0.full_disk, Some(4));
-    assert_eq!(line("dgggbbbbb").0.full_disk, Some(0));
+    assert_eq!(line("ggggdbbbb").0.full_disk, Some(4.into()));
+    assert_eq!(line("dgggbbbbb").0.full_disk, Some(0.into()));
     let (proven, _) = line("gggdddddd");
     assert_eq!((proven.full_disk, proven.finding), (None, found(3)));
 }
 
 #[test]
-fn with_an_unknown_bad_end_the_answer_stands_unproved() {
+fn with_an_unknown_bad_end_nobody_is_blamed() {
     let (proven, _) = line("gggbbbbbu");
-    assert_eq!((proven.finding, proven.ruling.checks().same_failure), (found(3), Check::Open));
+    let sides = Sides { last_good: Some(2), first_bad: Some(3), candidates: vec![3] };
+    assert_eq!((proven.finding, proven.doubt), (Finding::Range(sides), Some(Doubt::UnknownEnd(8))));
 }

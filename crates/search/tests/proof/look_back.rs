@@ -19,8 +19,8 @@ fn a_culprit_d_back_takes_at_most_twice_the_logarithm_and_five() {
         assert_eq!(search.proven().finding, found(culprit));
         let most = 2.0 * (back.max(1) as f64).log2() + 5.0;
         assert!(different(&asked) as f64 <= most, "{back} back: {asked:?}");
-        // Only the run that a search must end on is a repeat.
-        assert!(asked.len() <= different(&asked) + 1 && search.proven().ruling.is_convicted());
+        // Only the redo, and the run that it follows, are repeats.
+        assert!(asked.len() <= different(&asked) + 2 && search.proven().conviction.is_some());
     }
 }
 
@@ -98,7 +98,7 @@ fn with_merges_workers_and_unknowns_only_the_culprit_is_blamed() {
         };
         let options = Options { lazy_ends, find_fix, ..Options::default() };
         let mut search = Proof::new(&graph, options, rigour);
-        drive(&mut search, [1, 1, 3, 7][rng.usize(..4)], rng, judge, &mut (0, 0));
+        on_builds(&mut search, [1, 1, 3, 7][rng.usize(..4)], rng, judge);
         let proven = search.proven();
         match proven.finding {
             Finding::Found { culprit: named, .. } => {

@@ -3,7 +3,9 @@
 mod builds;
 mod failures;
 mod look_back;
+mod misleading;
 mod noise;
+mod patches;
 mod remembered;
 mod repeats;
 mod repository;

@@ -15,17 +15,35 @@ fn recalling<'g>(graph: &'g Graph, asked: &[usize], judge: impl Fn(usize) -> Sai
 }
 
 #[test]
-fn a_wider_range_runs_the_bad_end_the_culprit_and_its_parent() {
+fn a_wider_range_runs_no_other_build_before_the_culprit_than_its_parent() {
     for graph in [Graph::line(400), Graph::open_line(400)] {
         for culprit in 101..200 {
             let asked = serially(&mut proof(&Graph::line(100)), truth(culprit - 100));
             let asked: Vec<_> = asked.iter().map(|build| build + 100).collect();
             let mut search = recalling(&graph, &asked, truth(culprit));
-            assert_eq!(serially(&mut search, truth(culprit)), [399, culprit, culprit - 1]);
+            let again = serially(&mut search, truth(culprit));
+            assert_eq!(again[..3], [399, culprit, culprit - 1]);
+            assert!(again[3..].iter().all(|&build| build >= culprit), "{again:?}");
             assert!(
-                search.proven().finding == found(culprit) && search.proven().ruling.is_convicted()
+                search.proven().finding == found(culprit) && search.proven().conviction.is_some()
             );
         }
+    }
+}
+
+#[test]
+fn a_remembered_bug_that_was_mended_since_changes_no_answer() {
+    let (graph, rng) = (Graph::line(200), &mut Rng::with_seed(9));
+    for _ in 0..500 {
+        let (old, mended) = (rng.usize(1..40), rng.usize(50..150));
+        let culprit = rng.usize(mended + 1..200);
+        let judge =
+            |it: usize| if (old..mended).contains(&it) { bug() } else { truth(culprit)(it) };
+        let mut fresh = proof(&graph);
+        serially(&mut fresh, judge);
+        let mut search = recalling(&graph, &serially(&mut proof(&Graph::line(50)), judge), judge);
+        serially(&mut search, judge);
+        assert_eq!(search.proven().finding, fresh.proven().finding);
     }
 }
 
@@ -72,10 +90,10 @@ fn whatever_is_recalled_the_answer_is_that_of_the_runs() {
         let recalled: Vec<_> = (0..graph.size()).filter(|_| rng.bool()).collect();
         let mut search = recalling(graph, &recalled, |commit| said[commit].clone());
         let judge = |&commit: &usize, _| if repository.is_bad(commit) { bug() } else { pass() };
-        let asked = drive(&mut search, [1, 4][rng.usize(..2)], rng, judge, &mut (0, 0));
+        let asked = on_builds(&mut search, [1, 4][rng.usize(..2)], rng, judge);
         let proven = search.proven();
         let Finding::Found { culprit, .. } = proven.finding else { panic!("{proven:?}") };
-        assert!(culprit == repository.culprit && proven.ruling.is_convicted());
+        assert!(culprit == repository.culprit && proven.conviction.is_some());
         assert!(graph.parents(culprit).iter().chain([&culprit]).all(|it| asked.contains(it)));
     }
 }

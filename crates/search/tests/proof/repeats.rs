@@ -1,5 +1,6 @@
 use fastrand::Rng;
-use firstbad_search::bisect::Finding;
+use firstbad_search::bisect::{Finding, Probe};
+use firstbad_search::proof::SpareTime;
 use firstbad_search::{Graph, Observation, Search};
 
 use crate::workers::*;
@@ -10,7 +11,7 @@ fn wrongly_found(graph: &Graph, repeat_seconds: f64) -> f64 {
     let rng = &mut Rng::with_seed(7);
     let is_wrong = |_: &usize| {
         let (culprit, mut search) = (rng.usize(1..graph.size()), proof(graph));
-        search.repeat_for(repeat_seconds);
+        search.spend(SpareTime { seconds: repeat_seconds, jobs: 1 });
         serially(&mut search, |it| if rng.u8(..10) == 0 { bug() } else { truth(culprit)(it) });
         matches!(search.proven().finding, Finding::Found { culprit: named, .. } if named != culprit)
     };
@@ -22,7 +23,7 @@ fn a_test_that_fails_one_time_in_ten_fools_under_one_search_in_a_hundred() {
     for graph in [Graph::line(256), Graph::open_line(256)] {
         let shares = [0.0, 10.0].map(|seconds| wrongly_found(&graph, seconds));
         println!("wrong without and with repeats: {shares:?}");
-        assert!(shares[0] > 0.2 && shares[1] < 0.002, "{shares:?}");
+        assert!(shares[0] < 0.04 && shares[1] < 0.002, "{shares:?}");
     }
 }
 
@@ -31,14 +32,25 @@ fn the_repeats_take_turns_and_stay_within_their_time() {
     let graph = Graph::line(3);
     let asked = |seconds: f64| {
         let (mut search, mut asked) = (proof(&graph), Vec::new());
-        search.repeat_for(10.0);
-        while let [build] = search.next(&[], 1)[..] {
-            search.record(&build, Observation { seconds, ..truth(2)(build).0.into() });
+        search.spend(SpareTime { seconds: 10.0, jobs: 1 });
+        while let [Probe { build, .. }] = search.next(&[], 1)[..] {
+            search.record(&build.into(), Observation { seconds, ..truth(2)(build).0.into() });
             asked.push(build);
         }
         asked
     };
     assert_eq!(asked(1.0), [0, 2, 1, 2, 1, 2, 1, 2, 1]);
-    assert_eq!(asked(3.0), [0, 2, 1, 2, 1, 2]);
-    assert_eq!(asked(10.0), [0, 2, 1]);
+    assert_eq!(asked(3.0), [0, 2, 1, 2, 1, 2, 1]);
+    assert_eq!(asked(10.0), [0, 2, 1, 2]);
+}
+
+#[test]
+fn spare_time_goes_to_the_later_builds_and_finds_a_bug_that_was_mended() {
+    let graph = Graph::line(64);
+    for good in 12..63 {
+        let mut search = proof(&graph);
+        search.spend(SpareTime { seconds: 10.0, jobs: 1 });
+        serially(&mut search, |it| if it == good { pass() } else { truth(10)(it) });
+        assert_eq!(search.proven().finding, found(good + 1));
+    }
 }

@@ -28,14 +28,14 @@ fn keys(rows: &[usize], dangling: usize) -> Said {
 }
 
 #[test]
-fn an_ordinary_search_takes_at_most_two_more_runs() {
+fn an_ordinary_search_takes_at_most_three_more_runs() {
     for bad in 1..=128 {
         let mut trusting = proving(128);
         trusting.prove = false;
         let [(_, before), (findings, runs)] =
             [trusting, proving(128)].map(|it| search(it, 1, |rows, _| marked(rows, &[bad])));
         assert!(blamed(&findings) == [bad] && is_proved(&findings), "{findings:?}");
-        assert!(runs <= before + 2, "row {bad}: {before}, then {runs}");
+        assert!(runs <= before + 3, "row {bad}: {before}, then {runs}");
     }
 }
 

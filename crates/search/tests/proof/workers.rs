@@ -45,7 +45,18 @@ pub fn proof(graph: &Graph) -> Proof<'_> {
 
 /// Drives `search` with one worker.
 pub fn serially(search: &mut Proof, mut judge: impl FnMut(usize) -> Said) -> Vec<usize> {
-    drive(search, 1, &mut Rng::with_seed(0), |&build, _| judge(build), &mut (0, 0))
+    on_builds(search, 1, &mut Rng::with_seed(0), |&build, _| judge(build))
+}
+
+/// Drives a search that has no patches.
+pub fn on_builds(
+    search: &mut Proof,
+    workers: usize,
+    rng: &mut Rng,
+    mut judge: impl FnMut(&usize, usize) -> Said,
+) -> Vec<usize> {
+    let asked = drive(search, workers, rng, |probe, run| judge(&probe.build, run), &mut (0, 0));
+    asked.iter().map(|probe| probe.plain().unwrap()).collect()
 }
 
 pub fn different(builds: &[usize]) -> usize {

@@ -149,6 +149,11 @@ impl Reasons<'_> {
                 "The newer end stays {new} with {} taken out, and no later step was shown.",
                 name(commit)
             ),
+            Doubt::Rewritten { suspect, by } => format!(
+                "What {} did was changed by {}, so the bug may have come again, and no later step was shown.",
+                name(suspect),
+                name(by)
+            ),
             Doubt::UnknownEnd(end) => format!(
                 "The bad end {} gave no verdict, so nothing shows which failure is in question.",
                 name(end)

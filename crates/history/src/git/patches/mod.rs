@@ -12,7 +12,8 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use firstbad_search::bisect::{Commits, Fit, Patch, Probe, Writer};
+use firstbad_search::bisect::{Commits, Fit, Patch, Probe, Tests, Writer};
+use firstbad_search::prior::Focus;
 use firstbad_verdict::{Result, lock};
 
 use super::Files;
@@ -20,6 +21,7 @@ use super::error::unless_refused;
 use super::objects::{Entry, Objects};
 use crate::{History, Source};
 pub use given::Given;
+use writers::Later;
 
 /// What a history needs to be patched.
 pub struct Workshop {
@@ -28,6 +30,7 @@ pub struct Workshop {
     command: String,
     made: Mutex<HashMap<Probe, Option<(String, Fit)>>>,
     tests: Mutex<HashMap<[usize; 2], Option<[Vec<Entry>; 2]>>>,
+    reverters: Mutex<HashMap<usize, Option<Vec<Writer>>>>,
     writers: Mutex<HashMap<usize, Option<Vec<Writer>>>>,
 }
 
@@ -53,8 +56,8 @@ impl History {
             && git.files != Files::None
         {
             let objects = Objects::open(&mut git.repository, None, folder)?;
-            let (made, tests, writers) = Default::default();
-            git.workshop = Some(Workshop { objects, command, made, tests, writers });
+            let (made, tests, reverters, writers) = Default::default();
+            git.workshop = Some(Workshop { objects, command, made, tests, reverters, writers });
         }
         Ok(())
     }
@@ -155,13 +158,14 @@ impl Patcher<'_> {
                 [self.or_empty(base.map(|base| base.trim().into())).ok()?, own]
             }
             Patch::Tests { commit, parent } => {
-                let (older, [tests, _]) = (self.history.name(parent), self.tests(commit, parent)?);
+                let (older, [tests, _]) =
+                    (self.history.name(parent), self.changed_tests(commit, parent)?);
                 [older.into(), objects.tree_with(older, &tests).ok()?]
             }
         })
     }
 
-    fn tests(&self, commit: usize, parent: usize) -> Option<[Vec<Entry>; 2]> {
+    fn changed_tests(&self, commit: usize, parent: usize) -> Option<[Vec<Entry>; 2]> {
         let is_named = |path: &Path| {
             path.file_name()
                 .is_some_and(|name| self.shop.command.contains(&*name.to_string_lossy()))
@@ -186,21 +190,28 @@ impl Patcher<'_> {
         once(&self.shop.made, probe, || probe.patches.iter().try_fold(plain, patch))
     }
 
-    fn find_writers(&self, culprit: usize, read: &BTreeSet<String>) -> Option<Vec<Writer>> {
-        let (history, git, end) = (self.history, self.history.git()?, self.history.graph.bad_end());
-        let (undone, _) =
-            self.tree_of(&Probe { build: end, patches: vec![Patch::Out(culprit)] })?;
-        let undo = writers::Undo {
-            culprit: [&self.parent_of(culprit)?, history.name(culprit)],
-            end: [history.name(end), &undone],
-            flags: if git.first_parent { &["--first-parent", "-m"] } else { &[] },
-            follows_lines: !git.repository.template.settings.is_partial_clone(),
+    /// What `find` says of the commits after `suspect`, the newest first.
+    fn later(
+        &self,
+        suspect: usize,
+        read: &BTreeSet<String>,
+        find: impl FnOnce(Later) -> Option<Vec<writers::Writer>>,
+    ) -> Option<Vec<Writer>> {
+        let (history, git) = (self.history, self.history.git()?);
+        let found = find(Later {
+            objects: &self.shop.objects,
+            suspect: [&self.parent_of(suspect)?, history.name(suspect)],
+            bad_end: history.name(history.graph.bad_end()),
+            read,
+            first_parent: git.first_parent,
+            has_all_files: !git.repository.template.settings.is_partial_clone(),
+        })?;
+        let writer = |(id, likeness): writers::Writer| {
+            let commit =
+                history.number(&id).filter(|it| history.graph.candidates().contains(it))?;
+            Some(Writer { commit, likeness })
         };
-        let mut writers = Vec::<Writer>::new();
-        for (id, reverts, likeness) in self.shop.objects.writers(&undo, read).ok()?? {
-            let commit = history.number(&id).filter(|it| history.graph.candidates().contains(it));
-            writers.extend(commit.map(|commit| Writer { commit, reverts, likeness }));
-        }
+        let mut writers = Vec::from_iter(found.into_iter().filter_map(writer));
         writers.sort_by(|a, b| b.commit.cmp(&a.commit).then(b.likeness.total_cmp(&a.likeness)));
         writers.dedup_by_key(|writer| writer.commit);
         Some(writers)
@@ -212,13 +223,31 @@ impl Commits for Patcher<'_> {
         self.tree_of(probe).map(|(_, fit)| fit)
     }
 
-    fn writers(&self, culprit: usize, read: &BTreeSet<String>) -> Option<Vec<Writer>> {
-        once(&self.shop.writers, &culprit, || self.find_writers(culprit, read))
+    fn writers(&self, suspect: usize, read: &BTreeSet<String>) -> Option<Vec<Writer>> {
+        let undo =
+            Probe { build: self.history.graph.bad_end(), patches: vec![Patch::Out(suspect)] };
+        let find = |later: Later| later.writers(&self.tree_of(&undo)?.0);
+        once(&self.shop.writers, &suspect, || self.later(suspect, read, find))
     }
 
-    fn brings_tests(&self, commit: usize, parent: usize, read: &BTreeSet<String>) -> bool {
-        let Some([tests, all]) = self.tests(commit, parent) else { return false };
+    fn reverters(&self, suspect: usize, read: &BTreeSet<String>) -> Vec<Writer> {
+        let find = || self.later(suspect, read, |later| later.reverters());
+        once(&self.shop.reverters, &suspect, find).unwrap_or_default()
+    }
+
+    fn tests(&self, commit: usize, parent: usize, read: &BTreeSet<String>) -> Tests {
+        let Some([tests, all]) = self.changed_tests(commit, parent) else { return Tests::None };
         let is_read = |file: &Entry| read.contains(&*file.path.to_string_lossy());
-        !tests.is_empty() && (tests.iter().any(is_read) || !all.iter().any(is_read))
+        let is_code = |file: &Entry| {
+            !tests.contains(file)
+                && (is_read(file) || Focus::Sources.covers(&file.path.to_string_lossy()))
+        };
+        match all.iter().any(is_code) {
+            _ if tests.is_empty() || all.iter().any(is_read) && !tests.iter().any(is_read) => {
+                Tests::None
+            }
+            true => Tests::Some,
+            false => Tests::All,
+        }
     }
 }

@@ -1,9 +1,7 @@
-//! The later commits that wrote what an undo takes back.
+//! The later commits that changed what a suspect did.
 
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
-
-use firstbad_verdict::Result;
 
 use super::super::deadline::read_within;
 use super::super::objects::{Entry, Objects};
@@ -15,83 +13,102 @@ const MOST_RANGES: usize = 200;
 const LOG: &str = "log --no-color --no-ext-diff --no-textconv --no-show-signature --no-follow \
                    --format=%x00%H";
 
-/// A commit, whether it looks like a revert of the culprit, and how much it has of that or of a repeat.
-pub type Writer = (String, bool, f64);
+/// A commit, and the share of its lines that are like the suspect's.
+pub type Writer = (String, f64);
+/// The lines with words that a patch adds, and those that it takes out.
+type Changed<'a> = [HashSet<&'a str>; 2];
 
-pub struct Undo<'a> {
-    /// The culprit's first parent, and the culprit.
-    pub culprit: [&'a str; 2],
-    /// The bad end, and the same without the culprit.
-    pub end: [&'a str; 2],
-    /// More flags for `git log`.
-    pub flags: &'a [&'a str],
+pub struct Later<'a> {
+    pub objects: &'a Objects,
+    /// The suspect's first parent, and the suspect.
+    pub suspect: [&'a str; 2],
+    pub bad_end: &'a str,
+    /// The files that the test was seen to read.
+    pub read: &'a BTreeSet<String>,
+    pub first_parent: bool,
     /// Whether git has the files of old commits at hand.
-    pub follows_lines: bool,
+    pub has_all_files: bool,
 }
 
-impl Objects {
-    /// The newest first. `None` if git takes too long. Edits to files that the test did not `read`
-    /// do not count, unless it was seen to read none of them.
-    pub(super) fn writers(
-        &self,
-        undo: &Undo,
-        read: &BTreeSet<String>,
-    ) -> Result<Option<Vec<Writer>>> {
-        let mut files = self.edits(undo.end, false)?;
-        let is_read = |file: &Entry| read.contains(&*file.path.to_string_lossy());
-        if files.iter().any(|[now, _]| is_read(now)) {
-            files.retain(|[now, undone]| is_read(now) || now.mode != undone.mode);
+impl Later<'_> {
+    /// Edits to files that the test did not read do not count, unless it was seen to read none.
+    fn edits(&self, trees: [&str; 2]) -> Option<Vec<[Entry; 2]>> {
+        let mut files = self.objects.edits(trees, false).ok()?;
+        let is_read = |file: &Entry| self.read.contains(&*file.path.to_string_lossy());
+        if files.iter().any(|[file, _]| is_read(file)) {
+            files.retain(|[older, newer]| is_read(older) || older.mode != newer.mode);
         }
+        Some(files)
+    }
+
+    /// Those that wrote what the bad end has, and the tree `undone` has not. `None` if git takes too long.
+    pub fn writers(&self, undone: &str) -> Option<Vec<Writer>> {
         let (mut ranges, mut whole) = (Vec::new(), Vec::new());
-        for [now, undone] in &files {
+        for [now, undone] in self.edits([self.bad_end, undone])? {
             let is_edit =
-                now.mode == undone.mode && undo.follows_lines && ranges.len() < MOST_RANGES;
-            let texts = is_edit.then(|| self.texts([now, undone])).transpose()?.flatten();
+                now.mode == undone.mode && self.has_all_files && ranges.len() < MOST_RANGES;
+            let texts =
+                is_edit.then(|| self.objects.texts([&now, &undone]).ok()).flatten().flatten();
+            let flag = |(first, last)| {
+                OsString::from_iter([format!("-L{first},{last}:").as_ref(), now.path.as_os_str()])
+            };
             match texts.and_then(|[text, undone]| ranges_of(&text, &undone)) {
-                Some(own) if own.len() < MOST_RANGES => {
-                    let flag = |(first, last)| {
-                        [format!("-L{first},{last}:").into(), now.path.clone().into()]
-                    };
-                    ranges.extend(
-                        own.into_iter().map(|it| OsString::from_iter::<[OsString; 2]>(flag(it))),
-                    );
-                }
-                _ => whole.push(OsString::from(&now.path)),
+                Some(own) if own.len() < MOST_RANGES => ranges.extend(own.into_iter().map(flag)),
+                _ => whole.push(now.path.into()),
             }
         }
-        let range = format!("{}..{}", undo.culprit[1], undo.end[0]);
-        let log = |more: Vec<OsString>| {
-            let words = LOG.split(' ').chain(undo.flags.iter().copied()).chain([&*range]);
-            read_within(&self.reader, words.map(OsString::from).chain(more), MOST_LOG_BYTES)
-        };
-        let by_path = ["-p", "-U0", "--"].map(OsString::from).into_iter().chain(whole.clone());
-        let logs = [
-            (!ranges.is_empty()).then(|| log(ranges)),
-            (!whole.is_empty()).then(|| log(by_path.collect())),
-        ];
-        let Some(logs) = Option::<Vec<String>>::from_iter(logs.into_iter().flatten()) else {
-            return Ok(None);
-        };
-
-        let own = self.diff(&["-p", "-U0", "-M"], undo.culprit)?;
-        let own = String::from_utf8_lossy(&own);
-        let (own, mut writers) = (changed_lines(&own), Vec::<Writer>::new());
-        for (id, patch) in
-            logs.iter().flat_map(|log| log.split('\0')).flat_map(|it| it.split_once('\n'))
-        {
-            let ([added, removed], [brought, took]) = (changed_lines(patch), &own);
-            let shared = |a: &HashSet<&str>, b: &HashSet<&str>| a.intersection(b).count();
-            let repeats = shared(&added, brought) + shared(&removed, took);
-            // Any edit takes out some of the culprit's lines. A revert also brings the old ones back.
-            let restores = shared(&added, took) > 0 || added.is_empty();
-            let reverts =
-                usize::from(restores) * (shared(&added, took) + shared(&removed, brought));
-            let likeness =
-                repeats.max(reverts) as f64 / (added.len() + removed.len()).max(1) as f64;
-            writers.push((id.to_owned(), reverts > repeats, likeness));
-        }
-        Ok(Some(writers))
+        let log = self.log(&[], ranges)? + &self.log(&["-p", "-U0", "--"], whole)?;
+        self.compare(&log, |[added, removed], [brought, took]| {
+            Some(shared(added, brought) + shared(removed, took))
+        })
     }
+
+    pub fn reverters(&self) -> Option<Vec<Writer>> {
+        let files = self.edits(self.suspect).filter(|_| self.has_all_files)?;
+        let paths = files.into_iter().take(MOST_RANGES).map(|[file, _]| file.path.into());
+        let log = self.log(&["--full-history", "-p", "-U0", "--"], paths.collect())?;
+        self.compare(&log, |[added, removed], [brought, took]| {
+            // Any edit takes out some of the suspect's lines. A revert brings the old ones back.
+            let restores = shared(added, took) > 0 || took.is_empty() && added.is_empty();
+            Some(shared(added, took) + shared(removed, brought))
+                .filter(|&lines| restores && lines > 0)
+        })
+    }
+
+    fn log(&self, flags: &[&str], places: Vec<OsString>) -> Option<String> {
+        let range = format!("{}..{}", self.suspect[1], self.bad_end);
+        let main_line = ["--first-parent", "-m"].into_iter().filter(|_| self.first_parent);
+        let words = LOG.split(' ').chain(main_line).chain([&*range]).chain(flags.iter().copied());
+        match places.is_empty() {
+            true => Some(String::new()),
+            false => read_within(
+                &self.objects.reader,
+                words.map(OsString::from).chain(places),
+                MOST_LOG_BYTES,
+            ),
+        }
+    }
+
+    /// The commits of `log` for which `alike` counts lines, given theirs and the suspect's.
+    fn compare(
+        &self,
+        log: &str,
+        alike: fn(&Changed, &Changed) -> Option<usize>,
+    ) -> Option<Vec<Writer>> {
+        let own = self.objects.diff(&["-p", "-U0", "-M"], self.suspect).ok()?;
+        let own = String::from_utf8_lossy(&own);
+        let own = changed_lines(&own);
+        let writer = |(id, patch): (&str, &str)| {
+            let lines = changed_lines(patch);
+            let size = lines.iter().map(HashSet::len).sum::<usize>().max(1);
+            Some((id.to_owned(), alike(&lines, &own)? as f64 / size as f64))
+        };
+        Some(log.split('\0').flat_map(|entry| entry.split_once('\n')).filter_map(writer).collect())
+    }
+}
+
+fn shared(some: &HashSet<&str>, others: &HashSet<&str>) -> usize {
+    some.iter().filter(|line| others.contains(**line)).count()
 }
 
 /// The first and the last line, from 1, of each part of `text` that the undo changes. Where it only
@@ -105,8 +122,8 @@ fn ranges_of(text: &[u8], undone: &[u8]) -> Option<Vec<(usize, usize)>> {
     edits(text, undone).into_iter().map(|edit| range(edit.lines)).collect()
 }
 
-/// The lines with words that a patch adds, and those that it takes out, but for those that it moves.
-fn changed_lines(patch: &str) -> [HashSet<&str>; 2] {
+/// Without those that it only moves.
+fn changed_lines(patch: &str) -> Changed<'_> {
     let [added, removed] = [("+", "+++ "), ("-", "--- ")].map(|(mark, heading)| {
         let own = patch
             .lines()
