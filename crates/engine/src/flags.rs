@@ -46,7 +46,6 @@ pub fn judge(request: &Request, test: Option<Test>) -> Result<JudgeOptions> {
         python: request.path(&PYTHON),
         pattern: pattern(request, &MATCH)?.map(|(pattern, _)| pattern),
         measure: measure(request)?,
-        hang_is_unknown: request.choice(&ON_TIMEOUT)? == Some("unknown"),
         prove: request.last_of(&[PROVE, NO_PROVE]).map(|flag| *flag == PROVE),
         ..JudgeOptions::default()
     })
@@ -133,6 +132,7 @@ pub fn probes(request: &Request) -> Result<RunOptions> {
     Ok(RunOptions {
         timeout: request.duration(&TIMEOUT)?,
         timeout_is_bad: timeout_is_bad(request)?,
+        timeout_is_unknown: request.choice(&ON_TIMEOUT)? == Some("unknown"),
         echo: request.has(&VERBOSE),
         tells_subjects: !request.has(&QUIET),
         by_hand: false,

@@ -21,6 +21,7 @@ use crate::{JudgeOptions, Judged, Placeholders, RunOptions, Test};
 pub struct Judge {
     pub options: JudgeOptions,
     pub(crate) timeout_is_bad: bool,
+    timeout_is_unknown: bool,
     pub(crate) rules: &'static Rules,
     /// The command; nothing for a pipeline.
     pub words: Vec<OsString>,
@@ -48,12 +49,20 @@ impl Judge {
                 (&rules::LOADER_SCRIPT, words.map(OsString::from).into(), None)
             }
         };
-        let (timeout_is_bad, secrets) = (probes.timeout_is_bad, events.secrets.clone());
+        let RunOptions { timeout_is_bad, timeout_is_unknown, .. } = *probes;
+        let secrets = events.secrets.clone();
         let typed = words.iter().chain(&options.setup).map(|word| word.display().to_string());
         secrets.learn_command(&Vec::from_iter(typed));
         secrets.learn_command(&probes.command);
-        let judge =
-            Self { options: options.clone(), timeout_is_bad, rules, words, pipeline, secrets };
+        let judge = Self {
+            options: options.clone(),
+            timeout_is_bad,
+            timeout_is_unknown,
+            rules,
+            words,
+            pipeline,
+            secrets,
+        };
         for script in judge.scripts().iter().filter_map(|it| script_text(it)) {
             judge.secrets.learn_script(&script);
         }
@@ -184,7 +193,7 @@ impl Judge {
     pub(crate) fn oddity(&self, report: &Report) -> Option<Oddity> {
         let ending = &report.ending;
         let is_odd = match ending.kind() {
-            Kind::TimedOut => !self.timeout_is_bad && !self.options.hang_is_unknown,
+            Kind::TimedOut => !self.timeout_is_bad && !self.timeout_is_unknown,
             kind => kind == Kind::Killed && !ending.tells_of_signal() && !ending.asks_to_abort(),
         };
         let verdict = if self.options.pattern.is_some() { Verdict::Unknown } else { Verdict::Bad };

@@ -33,6 +33,9 @@ pub struct Judged {
     pub failed_otherwise: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub timed_out: bool,
+    /// That, or its exit code, counts only because the user's whole ends so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ends_as_the_whole: bool,
     /// The files that it read, if that was watched. A resumed search makes its prior of them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub read: Option<Vec<String>>,

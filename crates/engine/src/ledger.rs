@@ -176,7 +176,9 @@ impl<'a, S: Subject> Ledger<'a, S> {
         let is_shown =
             shows_it(&self.records[place]) || self.records.iter().filter(ends_so).any(shows_it);
         match abort {
-            _ if is_shown && self.learns_the_failure => Ok(Judged { verdict, ..judged }),
+            _ if is_shown && self.learns_the_failure => {
+                Ok(Judged { verdict, ends_as_the_whole: true, ..judged })
+            }
             Some(why) => Err(EngineError::Odd(why).into()),
             None => Ok(judged),
         }

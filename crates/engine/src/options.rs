@@ -41,8 +41,6 @@ pub struct JudgeOptions {
     pub measure: Option<Measure>,
     /// For a loader: the first group of the last match must be the number of the fragment's rows.
     pub count: Option<String>,
-    /// Whether a probe that times out stays unknown, even if the bad end times out too.
-    pub hang_is_unknown: bool,
     /// A person gives the verdicts, after the test, if there is one, has run.
     pub by_hand: bool,
     /// Whether to check the answer; by default for a command, and not for a pipeline or a script.

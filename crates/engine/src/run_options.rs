@@ -16,6 +16,8 @@ pub struct RunOptions {
     pub timeout: Option<Duration>,
     /// Whether a command that runs into it is bad, and not unknown.
     pub timeout_is_bad: bool,
+    /// Whether it stays unknown even if the bad end runs into it too.
+    pub timeout_is_unknown: bool,
     /// Whether the probes' own output is told as events.
     pub echo: bool,
     /// Whether each probe is told with its commit's subject, which takes a call of git.

@@ -9,7 +9,7 @@ use std::path::Path;
 use fastrand::Rng;
 use firstbad_history::git::Log;
 use firstbad_history::{Builds, GitOptions, History, Options};
-use firstbad_search::bisect::{self, Proof, Rigour};
+use firstbad_search::bisect::{self, Probe, Proof, Rigour, Unpatched};
 use firstbad_search::noise::{Model, NoisyFinding, NoisySearch};
 use firstbad_search::prior::{Guided, Prior, Words};
 use firstbad_search::{Graph, Verdict};
@@ -75,25 +75,25 @@ impl Case {
         let answer =
             |it: usize| if changed[it] && rng.f64() < 0.3 { Verdict::Bad } else { Verdict::Good };
         let mut search = NoisySearch::new(&self.graph, Model::Flaky, 0.95);
-        let runs = drive(&mut search, self.prior(is_used), 1, answer);
+        let runs = drive(&mut Unpatched(&mut search), self.prior(is_used), 1, answer);
         [runs as f64, f64::from(search.estimate().finding == NoisyFinding::Found { culprit })]
     }
 }
 
 /// Gives the number of rounds. The prior comes after the first, as it does in a real search.
 fn drive(
-    search: &mut impl Guided,
+    search: &mut impl Guided<Probe = Probe>,
     prior: Prior,
     jobs: usize,
     mut answer: impl FnMut(usize) -> Verdict,
 ) -> usize {
     let mut prior = Some(prior);
     for round in 0..MOST_RUNS {
-        let builds = search.next(&[], jobs);
-        if builds.is_empty() {
+        let probes = search.next(&[], jobs);
+        if probes.is_empty() {
             return round;
         }
-        builds.iter().for_each(|build| search.record(build, answer(*build).into()));
+        probes.iter().for_each(|probe| search.record(probe, answer(probe.build).into()));
         prior.take().into_iter().for_each(|prior| search.follow(prior));
     }
     MOST_RUNS

@@ -30,7 +30,7 @@ static TALLY: LazyLock<Regex> = LazyLock::new(|| {
     let none =
         r"no tests? (?:ran|to run|files?\b|(?:were )?found|match)|0 tests ran|executed 0 tests";
     let before = r"(?:^running|^ran|^tests run:|^[#ℹ] pass|^ok \(|^tests: +) ?(\d+)(?: tests?\b|,|$| passed)";
-    let after = r"(\d+) (?:pass|fail|examples?,)|^ok +\S+\s+([0-9.]+s|\(cached\))$|^(--- fail)";
+    let after = r"(\d+) (?:pass|fail|examples?,)|^ok\s+\S+\s+([0-9.]+s|\(cached\))$|^(--- fail)";
     Regex::new(&format!("(?m){none}|{before}|{after}")).expect("the pattern is ours")
 });
 

@@ -10,10 +10,12 @@ use crate::RunOptions;
 /// Whether an old verdict still holds.
 fn holds(entry: &Entry, options: &RunOptions) -> bool {
     let (hung, timeout) = (entry.judged.timed_out, options.timeout.map(|it| it.as_secs_f64()));
+    let is_bad =
+        options.timeout_is_bad || entry.judged.ends_as_the_whole && !options.timeout_is_unknown;
     match entry.judged.verdict {
         Verdict::Unknown => !(options.retry_unknown || hung && options.timeout_is_bad),
         // Given more time, a build that was blamed for hanging might pass.
-        _ => !hung || options.timeout_is_bad && timeout <= entry.timeout,
+        _ => !hung || is_bad && timeout.is_some() && timeout <= entry.timeout,
     }
 }
 
