@@ -9,6 +9,7 @@ use firstbad_verdict::{Direction, Refusal, Warning};
 
 use crate::options::MOST_BUILDS;
 use crate::order::Guess;
+use crate::times::Unsettled;
 
 #[derive(Debug, thiserror::Error)]
 pub enum HistoryError {
@@ -29,6 +30,11 @@ pub enum HistoryError {
     #[error("{} holds {}, and a history needs at least two; put each build on a line of its own",
         .0.display(), count(*.1, "build"))]
     TooFewLines(PathBuf, usize),
+    #[error(
+        "the order of the builds in {0} is not known: {1}, and {2}; write their paths in a list \
+        file, one a line and oldest first, and search that list instead of the folder"
+    )]
+    NoOrder(PathBuf, Guess, Unsettled),
     #[error("the name {0} is not UTF-8; rename it")]
     NameNotUtf8(PathBuf),
     #[error("the list {0} {1}")]
@@ -150,8 +156,8 @@ impl GitCall {
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum HistoryWarning {
-    #[error("the builds in {0} may be out of order, since {1}; give the order with --list")]
-    GuessedOrder(PathBuf, Guess),
+    #[error("the builds in {0} go by their times, oldest first, and not by their names: {1}")]
+    OrderedByTime(PathBuf, Guess),
     #[error(
         "the list {0} has its versions newest first, but the first line counts as the oldest \
          build; turn it round, as `tac` does"

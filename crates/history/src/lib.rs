@@ -7,6 +7,7 @@ mod list;
 mod options;
 mod order;
 mod probes;
+mod times;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

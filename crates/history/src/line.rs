@@ -9,7 +9,7 @@ use firstbad_verdict::{Events, IoContext, Result};
 
 use crate::error::{HistoryError, HistoryWarning};
 use crate::options::{MOST_BUILDS, Options};
-use crate::{List, order};
+use crate::{List, order, times};
 
 pub fn entries(directory: &Path, events: &Events) -> Result<Vec<String>> {
     let (mut folders, mut files, mut dangling) = (Vec::new(), Vec::new(), Vec::new());
@@ -34,10 +34,14 @@ pub fn entries(directory: &Path, events: &Events) -> Result<Vec<String>> {
         return Err(HistoryError::TooFewEntries(directory.into(), names.len()).into());
     }
     order::sort(&mut names);
-    if let Some(why) = order::doubt(&names) {
-        events.warn(HistoryWarning::GuessedOrder(directory.into(), why));
+    let Some(guess) = order::doubt(&names) else { return Ok(names) };
+    match times::sorted(directory, &names, &guess) {
+        Ok(names) => {
+            events.warn(HistoryWarning::OrderedByTime(directory.into(), guess));
+            Ok(names)
+        }
+        Err(why) => Err(HistoryError::NoOrder(directory.into(), guess, why).into()),
     }
-    Ok(names)
 }
 
 /// The lines of `file`, or of stdin.

@@ -35,33 +35,55 @@ pub fn sort(names: &mut [String]) {
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Guess {
-    #[error("they look like dates that are not year-month-day in digits")]
+    #[error("the names look like dates that are not year-month-day in digits")]
     Dates,
-    #[error("they look like hashes")]
+    #[error("the names look like hashes")]
     Hashes,
     #[error("only the alphabet puts {} before {}", inline(.0), inline(.1))]
     Alphabet(String, String),
 }
 
+impl Guess {
+    /// Whether the names of these two neighbours give their order all the same.
+    pub fn spares(&self, pair: &[String]) -> bool {
+        matches!(self, Self::Alphabet(..)) && !rests_on_a_word(pair)
+    }
+}
+
 /// Why the order of sorted `names` is only a guess, if it is.
 pub fn doubt(names: &[String]) -> Option<Guess> {
-    let is_hash = |name: &String| name.len() >= 7 && name.bytes().all(|b| b.is_ascii_hexdigit());
-    let has_letter = |name: &String| name.bytes().any(|byte| byte.is_ascii_alphabetic());
     if are_unsortable_dates(names) {
         return Some(Guess::Dates);
-    } else if names.iter().all(is_hash) && names.iter().any(has_letter) {
+    } else if are_hashes(names) {
         return Some(Guess::Hashes);
     }
-    let rests_on_a_word = |pair: &&[String]| {
-        let mut both = pieces(&pair[0]).into_iter().zip(pieces(&pair[1]));
-        match both.find(|(earlier, later)| earlier != later) {
-            Some((Piece::Word(earlier), Piece::Word(later))) => earlier.len() + later.len() > 2,
-            Some((Piece::End, Piece::Word(later))) => later.len() > 1,
-            _ => false,
-        }
-    };
-    let pair = names.windows(2).find(rests_on_a_word)?;
+    let pair = names.windows(2).find(|pair| rests_on_a_word(pair))?;
     Some(Guess::Alphabet(pair[0].clone(), pair[1].clone()))
+}
+
+fn rests_on_a_word(pair: &[String]) -> bool {
+    let mut both = pieces(&pair[0]).into_iter().zip(pieces(&pair[1])).enumerate();
+    match both.find(|(_, (earlier, later))| earlier != later) {
+        Some((_, (Piece::Word(earlier), Piece::Word(later)))) => earlier.len() + later.len() > 2,
+        Some((_, (Piece::End, Piece::Word(later)))) => later.len() > 1,
+        Some((0, (Piece::Word(_), Piece::Number(..)))) => true,
+        _ => false,
+    }
+}
+
+/// Whether the first part in which `names` differ is a hash, as in `app-9f8e7d6.zip`.
+fn are_hashes(names: &[String]) -> bool {
+    fn part(name: &str, at: usize) -> Option<&str> {
+        name.split(|it: char| !it.is_alphanumeric()).nth(at)
+    }
+    let mut shared = (0..).map_while(|at| Some((at, part(names.first()?, at)?)));
+    let differs = |&(at, first): &(usize, &str)| names.iter().any(|it| part(it, at) != Some(first));
+    let Some((at, _)) = shared.find(differs) else { return false };
+    let mut parts = names.iter().map(|name| part(name, at).unwrap_or_default());
+    let is_hex = |part: &str| part.len() >= 7 && part.bytes().all(|it| it.is_ascii_hexdigit());
+    // One letter at the end marks a second build of a day, and one at the start a series.
+    parts.clone().all(is_hex)
+        && parts.any(|part| part[1..part.len() - 1].bytes().any(|it| it.is_ascii_alphabetic()))
 }
 
 /// Whether all `names` are version numbers, such as `v2.1` or `3.0rc1`, and they descend. A list
@@ -154,6 +176,8 @@ mod tests {
             "2.0.0-canary.1 2.0.0-M1 2.0.0-M2 2.0.0",
             "1.0.2 1.0.2a 1.0.2b 1.0.3",
             "2026-1-5 2026-01-20 2026_2_1",
+            "20260101 20260101b 20260102",
+            "app-7-9f8e7d6 app-8-0a1b2c3",
             "빌드2 빌드10",
         ] {
             let mut sorted: Vec<_> = names(expected).into_iter().rev().collect();
@@ -192,6 +216,8 @@ mod tests {
             ("01.02.2026 31.01.2026", "dates"),
             ("2026-feb-01 2026-Jan-31", "dates"),
             ("0a1b2c3 9f8e7d6", "hashes"),
+            ("app-1b2c3d4.zip app-9f8e7d6.zip", "hashes"),
+            ("latest 1.0 1.1", "latest before 1.0"),
             ("latest r00 r01", "latest before r00"),
             ("2.0 2.0-insider", "2.0 before 2.0-insider"),
         ] {

@@ -3,6 +3,7 @@
 mod journal;
 mod lists;
 mod noise;
+mod order;
 mod output;
 mod parallel;
 mod processes;
