@@ -239,6 +239,10 @@ impl Subject for HistorySubject<'_> {
         self.history.probe_of(key)
     }
 
+    fn stamp(&self, &build: &usize) -> Option<String> {
+        self.tester.judge.options.by_hand.then(|| crate::stamp::of_build(self.history, build))?
+    }
+
     fn identity(&self) -> Result<Identity> {
         let mut identity = self.tester.identity()?;
         identity::add_history(&mut identity, self.history, self.tester.judge)?;

@@ -117,7 +117,7 @@ pub struct Ledger<'a, S: Subject> {
 impl<'a, S: Subject> Ledger<'a, S> {
     /// Opens and locks the journal, if `options` name one.
     pub fn open(subject: &'a S, options: &RunOptions, events: &Events) -> Result<Self> {
-        Ok(Self {
+        let mut ledger = Self {
             records: Vec::new(),
             max_probes: options.max_probes.unwrap_or(usize::MAX),
             keeps_output: true,
@@ -130,12 +130,37 @@ impl<'a, S: Subject> Ledger<'a, S> {
             store: Store::open(options, events, || subject.identity())?,
             unheard: 0..0,
             streak: BTreeMap::new(),
-        })
+        };
+        ledger.drop_outdated();
+        Ok(ledger)
     }
 
     /// Goes on where the same search stopped, if there is a memory. Call it before the first probe.
     pub fn resume(&mut self) -> bool {
-        self.store.resume(|| self.subject.identity())
+        let is_resumed = self.store.resume(|| self.subject.identity());
+        if is_resumed {
+            self.drop_outdated();
+        }
+        is_resumed
+    }
+
+    /// Drops the journal's verdicts on files that have changed since.
+    fn drop_outdated(&mut self) {
+        let mut outdated = Vec::new();
+        for (key, then) in self.store.backlog.stamps() {
+            let Some(probe) = self.subject.probe_of(key) else { continue };
+            // Files that are gone, such as a setup's download, contradict nothing.
+            if self.subject.stamp(&probe).is_some_and(|now| !now.is_empty() && now != then) {
+                let name = self.subject.label(&probe);
+                self.events
+                    .note(format!("The files of {name} have changed, so its answer is dropped."));
+                outdated.push(key.to_owned());
+            }
+        }
+        let dropped = self.store.backlog.discard(|entry| outdated.contains(&entry.probe));
+        if let Err(error) = dropped.iter().try_for_each(|entry| self.store.withdraw(&entry.line)) {
+            self.events.warn(EngineWarning::StayInJournal(error));
+        }
     }
 
     /// Takes a resumed search out of the memory, once it is over.
@@ -384,6 +409,7 @@ impl<'a, S: Subject> Ledger<'a, S> {
         let mut entry = self.entry_of(&self.records[place], judged);
         let record = &mut self.records[place];
 
+        entry.stamp = self.subject.stamp(&record.probe);
         entry.overlaps = self.store.clock - record.timing.began;
         let line = self.store.add(&entry);
         record.timing.ended = self.store.clock;

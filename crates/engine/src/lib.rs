@@ -19,6 +19,7 @@ mod run_options;
 mod runner;
 mod scripts;
 mod showing;
+mod stamp;
 mod store;
 mod subject;
 pub mod terminal;

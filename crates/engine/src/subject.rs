@@ -35,6 +35,12 @@ pub trait Subject: Sync {
     fn key(&self, probe: &Self::Probe) -> String;
     fn probe_of(&self, key: &str) -> Option<Self::Probe>;
 
+    /// What the probe is made of just now, where its key and the identity do not vouch for that.
+    /// An empty one says that it has no files.
+    fn stamp(&self, _probe: &Self::Probe) -> Option<String> {
+        None
+    }
+
     /// What a journal must have been made for.
     fn identity(&self) -> Result<Identity>;
 }

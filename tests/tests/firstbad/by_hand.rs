@@ -127,6 +127,53 @@ fn with_a_journal_the_scripts_tool_goes_on_too() {
     assert_eq!(result["first_bad"], "r5");
 }
 
+/// Answers for r8, lets `between` happen, and says whether the search then asks about r8 again.
+fn asks_again(make: &str, search: &str, between: &str) -> bool {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("mkdir b; for n in $(seq 15); do echo b/r$n >>list; {make}; done"));
+    sandbox.sh(&format!("echo good | firstbad build {search}")).exits(125);
+    sandbox.ok(between);
+    let told = sandbox.sh(&format!("firstbad build {search} </dev/null")).exits(125).stderr;
+    let asks = told.contains("r8 (about");
+    assert!(asks || told.contains("r11 (about"), "{told}");
+    assert_eq!(told.contains("r8 have changed"), asks, "{told}");
+    asks
+}
+
+const FOLDERS: &str =
+    "mkdir -p b/r$n/lib; echo 0 >b/r$n/lib/bug; truncate -s 1G b/r$n/huge; ln -s .. b/r$n/up";
+
+/// Changes one byte of `file`, and leaves its size and its date as they were.
+fn patch(file: &str, at: usize) -> String {
+    format!(
+        "touch -r {file} date; printf 1 | dd of={file} bs=1 seek={at} conv=notrunc; \
+         touch -r date {file}"
+    )
+}
+
+#[test]
+fn an_answer_is_dropped_when_the_files_of_its_build_have_changed() {
+    for search in ["b --ask", "list --ask", "b --ask --journal journal"] {
+        assert!(asks_again(FOLDERS, search, &patch("b/r8/lib/bug", 0)), "{search}");
+        assert!(asks_again("truncate -s 2M b/r$n", search, &patch("b/r8", 2_000_000)), "{search}");
+    }
+    for change in [&patch("b/r8/huge", 500_000_000), "touch b/r8/lib/new", "rm b/r8/lib/bug"] {
+        assert!(asks_again(FOLDERS, "b --ask", change), "{change}");
+    }
+}
+
+#[test]
+fn an_answer_outlasts_what_its_own_run_wrote_and_changes_to_other_builds() {
+    let search = "b --ask --setup 'echo $$ >{}/made' -- sh -c 'echo $$ >>$0/log' {}";
+    assert!(!asks_again(FOLDERS, search, "touch b/r8/lib/bug; echo 1 >b/r9/lib/bug"));
+}
+
+#[test]
+fn an_answer_that_was_stored_without_a_stamp_is_kept() {
+    let unstamp = r#"grep stamp journal && sed -i 's/"stamp":"[^"]*",//' journal"#;
+    assert!(!asks_again(FOLDERS, "b --ask --journal journal", unstamp));
+}
+
 #[test]
 fn what_a_person_cannot_do_is_refused() {
     let sandbox = line(4);

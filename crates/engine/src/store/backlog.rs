@@ -1,6 +1,6 @@
 //! The journal's entries that this run has yet to use.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use firstbad_verdict::Verdict;
 
@@ -62,6 +62,12 @@ impl Backlog {
         judged.map(|entry| (entry.probe.as_str(), entry.judged.verdict)).find_map(|(probe, now)| {
             verdicts.insert(probe, now).filter(|&was| was != now).map(|_| probe)
         })
+    }
+
+    /// The last stamp of each probe that has one. A repeat may have written to the files again.
+    pub fn stamps(&self) -> BTreeMap<&str, &str> {
+        let entries = self.entries.iter().flatten();
+        entries.filter_map(|entry| Some((entry.probe.as_str(), entry.stamp.as_deref()?))).collect()
     }
 
     /// Drops the entries that `is_false`, and gives them.

@@ -21,6 +21,9 @@ pub struct Entry {
     /// How many earlier starts of the tool left verdicts here.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub sitting: usize,
+    /// The subject's stamp once the probe was over, and so with all that it wrote itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stamp: Option<String>,
     #[serde(flatten)]
     pub judged: Judged,
 
