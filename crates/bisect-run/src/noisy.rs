@@ -65,7 +65,9 @@ fn conclude(
     let (graph, is_metric) = (&history.graph, options.noise() == Some(Model::Metric));
     let (status, candidates) = match &outcome.finding {
         NoisyFinding::Found { culprit } => (BisectStatus::Found, vec![*culprit]),
-        NoisyFinding::Range { candidates, .. } => (BisectStatus::Range, candidates.clone()),
+        NoisyFinding::Range { candidates, .. } | NoisyFinding::Gradual { candidates } => {
+            (BisectStatus::Range, candidates.clone())
+        }
         NoisyFinding::NoChange { .. } => (BisectStatus::NoBoundary, Vec::new()),
         _ => (BisectStatus::Undecided, graph.candidates().collect()),
     };

@@ -1,16 +1,19 @@
 //! The noisy search's cost and honesty over seeded simulations, as Markdown tables.
 //!
-//! `cargo run --release --example noise [SIMULATIONS]`
+//! `cargo run --release --example noise [SIMULATIONS [PART...]]`
 
 #[path = "../tests/noise_lab/mod.rs"]
 mod noise_lab;
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use firstbad_search::Graph;
 use firstbad_search::noise::Model;
-use noise_lab::{Judge, Score, drive, flaky, merged_history, metric, normal, simulate, timing};
+use noise_lab::{
+    Judge, Score, Slope, drive, flaky, merged_history, metric, normal, simulate, timing,
+};
 
 const BUILDS: usize = 1024;
 
@@ -54,13 +57,16 @@ struct Bench {
 }
 
 impl Bench {
-    /// Shares the seeds among the cores, which changes no figure.
     fn score(&self, graph: &Graph, model: Model, judge: &Judge, workers: usize) -> Score {
+        self.on_all_cores(&|seeds| simulate(graph, model, judge, workers, seeds))
+    }
+
+    /// Shares the seeds among the cores, which changes no figure.
+    fn on_all_cores(&self, simulate: &(dyn Fn(Range<u64>) -> Score + Sync)) -> Score {
         let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u64);
         let seeds = |core| self.simulations * core / cores..self.simulations * (core + 1) / cores;
         let parts: Vec<Score> = std::thread::scope(|scope| {
-            let start =
-                |core| scope.spawn(move || simulate(graph, model, judge, workers, seeds(core)));
+            let start = |core| scope.spawn(move || simulate(seeds(core)));
             let threads: Vec<_> = (0..cores).map(start).collect();
             threads.into_iter().map(|thread| thread.join().expect("no search panics")).collect()
         });
@@ -69,6 +75,8 @@ impl Bench {
             right: sum(|part| part.right),
             wrong: sum(|part| part.wrong),
             no_change: sum(|part| part.no_change),
+            gradual: sum(|part| part.gradual),
+            at_limit: sum(|part| part.at_limit),
             runs: sum(|part| part.runs),
             setups: sum(|part| part.setups),
         }
@@ -105,7 +113,9 @@ impl Bench {
                 self.score(&self.line, Model::KnownRates { good, bad }, &flaky(good, bad), 1);
             self.row(&rates(good, bad), score, &format!(" {bound} | ≤ {target} |"));
         }
+    }
 
+    fn more_rates(&self) {
         for (title, pairs) in [("more tuned", TUNED), ("held-out", HELD_OUT)] {
             changed_table(&format!("`--flaky` at {title} rates"), &[]);
             for &(good, bad) in pairs {
@@ -152,6 +162,43 @@ impl Bench {
                     "",
                 );
             }
+        }
+    }
+
+    fn slopes(&self) {
+        table(&["A slope", "Over", "Culprit named", "Gradual", "At the limit", "Mean runs"]);
+        let (times, rates) = (Slope::of_times, Slope::of_rates);
+        let (short, medium, merged) = (Graph::line(16), Graph::line(64), merged_history(256));
+        for (slope, graph) in [
+            (times(1.1, 0.03, 16), &short),
+            (times(1.1, 0.03, BUILDS), &self.line),
+            (times(0.9, 0.03, 16), &self.line),
+            (times(0.5, 0.01, 100), &self.line),
+            (times(1.1, 0.1, 64), &medium),
+            (times(1.1, 0.1, 16), &self.line),
+            (times(2.0, 0.0, BUILDS), &self.line),
+            (times(1.1, 0.0, 20), &self.line),
+            (times(1.1, 0.03, 256), &merged),
+            (times(1.1, 0.03, 16), &merged),
+            (rates(0.0, 1.0, 16), &short),
+            (rates(0.0, 0.5, 16), &short),
+            (rates(0.1, 0.9, 16), &self.line),
+            (rates(0.05, 0.5, BUILDS), &self.line),
+        ] {
+            let score = self.on_all_cores(&|seeds| slope.simulate(graph, 1, seeds));
+            let [named, gradual, at_limit] =
+                [score.wrong, score.gradual, score.at_limit].map(|n| self.percent(n));
+            let merges = if graph.has_merges() { ", with merges" } else { "" };
+            let over = format!("{} of {}{merges}", slope.width, graph.size());
+            let (name, runs) = (slope_name(slope), self.mean(score.runs));
+            println!("| {name} | {over} | {named} | {gradual} | {at_limit} | {runs:.1} |");
+        }
+
+        changed_table("A step on a drift that is a third as large", &[]);
+        for drift in [times(1.2, 0.03, BUILDS), times(1.2, 0.0, BUILDS), rates(0.0, 0.8, BUILDS)] {
+            let slope = Slope { step: 0.75, ..drift };
+            let score = self.on_all_cores(&|seeds| slope.simulate(&self.line, 1, seeds));
+            self.row(&slope_name(slope), score, "");
         }
     }
 
@@ -202,6 +249,13 @@ fn rates(good: f64, bad: f64) -> String {
     format!("{:.0}% → {:.0}%", 100.0 * good, 100.0 * bad)
 }
 
+fn slope_name(Slope { levels: [from, to], noise, .. }: Slope) -> String {
+    match noise {
+        Some(noise) => format!("`--metric`, ×{to}, {:.0}% noise", 100.0 * noise),
+        None => format!("`--flaky`, {}", rates(from, to)),
+    }
+}
+
 fn table(columns: &[&str]) {
     println!("\n| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
 }
@@ -217,10 +271,19 @@ fn main() -> Result<(), std::num::ParseIntError> {
     let simulations = given.transpose()?.map_or(2000, u64::from);
     println!("{simulations} searches a row, {BUILDS} builds, confidence 0.95, at most 1000 runs.");
     let bench = Bench { simulations, line: Graph::line(BUILDS) };
-    bench.flaky();
-    bench.metric();
-    bench.merges_and_workers();
-    bench.unchanged();
-    choice_time();
+    let wanted: Vec<String> = std::env::args().skip(2).collect();
+    for (name, part) in [
+        ("flaky", Bench::flaky as fn(&Bench)),
+        ("rates", Bench::more_rates),
+        ("metric", Bench::metric),
+        ("merges", Bench::merges_and_workers),
+        ("slopes", Bench::slopes),
+        ("unchanged", Bench::unchanged),
+        ("time", |_| choice_time()),
+    ] {
+        if wanted.is_empty() || wanted.iter().any(|it| it == name) {
+            part(&bench);
+        }
+    }
     Ok(())
 }

@@ -7,7 +7,8 @@ use firstbad_search::noise::{Estimate, Model, NoisyFinding, NoisySearch};
 use firstbad_search::prior::{Guided, Prior};
 use firstbad_search::{Graph, Observation, Roots, Search, Verdict};
 use noise_lab::{
-    CONFIDENCE, Judge, drive, finish, flaky, merged_history, metric, normal, simulate, timing,
+    CONFIDENCE, Judge, Slope, drive, finish, flaky, merged_history, metric, normal, simulate,
+    timing,
 };
 
 const CERTAIN: Model = Model::KnownRates { good: 0.0, bad: 1.0 };
@@ -59,18 +60,61 @@ fn every_culprit_of_a_small_history_is_found() {
 #[test]
 fn noisy_searches_are_mostly_right_and_cheap() {
     let cases = [
-        (Model::Flaky, flaky(0.0, 0.4), 75),
-        (Model::Flaky, flaky(0.15, 0.8), 58),
-        (Model::KnownRates { good: 0.1, bad: 0.7 }, flaky(0.1, 0.7), 32),
+        (Model::Flaky, flaky(0.0, 0.4), 92),
+        (Model::Flaky, flaky(0.15, 0.8), 62),
+        (Model::KnownRates { good: 0.1, bad: 0.7 }, flaky(0.1, 0.7), 50),
         (Model::Metric, timing(0.9, 0.03, 0.05), 24),
         (Model::Metric, timing(3.0, 0.03, 0.05), 24),
-        (Model::Metric, metric(|rng, changed| f64::from(changed && rng.bool())), 60),
+        (Model::Metric, metric(|rng, changed| f64::from(changed && rng.bool())), 92),
     ];
     for graph in [Graph::line(128), merged_history(128)] {
         for (case, (model, judge, runs)) in cases.iter().enumerate() {
             let score = simulate(&graph, *model, judge, 1, 0..60);
             assert!(score.right >= 54 && score.runs <= 60 * runs, "case {case}: {score:?}");
         }
+    }
+}
+
+#[test]
+fn a_slope_is_called_gradual_and_seldom_blamed_on_a_build() {
+    let (times, mut wrong) = (Slope::of_times, 0);
+    for (slope, graph, workers, runs) in [
+        (times(1.2, 0.03, 16), Graph::line(16), 1, 80),
+        (times(0.8, 0.03, 256), Graph::line(256), 4, 80),
+        (times(1.2, 0.03, 16), Graph::line(256), 1, 80),
+        (times(2.0, 0.0, 1024), Graph::line(1024), 1, 40),
+        (times(1.2, 0.03, 128), merged_history(128), 1, 80),
+        (Slope::of_rates(0.0, 1.0, 64), Graph::line(64), 1, 200),
+    ] {
+        let score = slope.simulate(&graph, workers, 0..20);
+        assert!(score.gradual >= 18 && score.runs <= 20 * runs, "{slope:?}: {score:?}");
+        wrong += score.wrong;
+    }
+    assert!(wrong < 6, "{wrong} of 120");
+}
+
+#[test]
+fn the_range_holds_the_slope_and_a_search_cut_short_blames_nobody() {
+    let graph = Graph::line(1000);
+    let mut cut_short = NoisySearch::new(&graph, Model::Metric, CONFIDENCE);
+    let (outcome, _) = drive(&graph, Model::Metric, 1, |build| {
+        assert!(!matches!(cut_short.estimate().finding, NoisyFinding::Found { .. }));
+        let answer =
+            Observation { value: Some(build.clamp(600, 640) as f64), ..Verdict::Good.into() };
+        cut_short.record(&build, answer);
+        answer
+    });
+    let NoisyFinding::Gradual { candidates } = outcome.finding else { panic!("{outcome:?}") };
+    assert!((601..=640).all(|build| candidates.contains(&build)), "{candidates:?}");
+    assert!(candidates.len() < 200 && outcome.posterior.iter().all(|&chance| chance < 0.05));
+}
+
+#[test]
+fn a_step_on_top_of_a_drift_is_found() {
+    let times = |noise| Slope::of_times(1.2, noise, 128);
+    for drift in [times(0.0), times(0.03), Slope::of_rates(0.0, 0.9, 128)] {
+        let score = Slope { step: 0.75, ..drift }.simulate(&Graph::line(128), 1, 0..40);
+        assert!(score.right >= 38, "{drift:?}: {score:?}");
     }
 }
 

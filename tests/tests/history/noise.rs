@@ -66,6 +66,20 @@ fn a_metric_steps_up_or_down_with_no_threshold() {
 }
 
 #[test]
+fn a_slope_gives_a_range_and_is_called_gradual() {
+    let slower = "echo took $(( 1000 + $1 * 3 + dice / 2 )) ms";
+    for (body, flags) in [(slower, "--metric 'took (.*) ms'"), ("test $dice -ge $1", "--flaky")] {
+        let sandbox = noisy(body);
+        let result = search(&sandbox, flags, 125);
+        assert_eq!(result["status"], "range");
+        assert!(result["reason"].as_str().unwrap().contains("gradual"), "{result}");
+        assert!(result["candidates"].as_array().unwrap().len() > 32, "{result}");
+        let line = format!("echo 1 >seed; firstbad build list {flags} -- ./noisy {{}}");
+        assert_eq!(sandbox.sh(&line).exits(125).says("gradual").stdout, "");
+    }
+}
+
+#[test]
 fn repeats_skip_the_setup_and_each_has_its_own_journal_entry() {
     let sandbox = noisy(&format!("test -e $FIRSTBAD_TMP/$1 || exit 200; {FLAKY_FROM_41}"));
     let flags = "--flaky --journal journal --setup 'touch {tmp}/{}; echo {} >>setups'";

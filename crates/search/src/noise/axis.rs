@@ -52,13 +52,16 @@ impl Axis {
         ((low + high) / 2.0).min(high.next_down())
     }
 
+    /// The least gap between two values, unless all are equal.
+    pub fn resolution(&self) -> Option<f64> {
+        let gaps = self.sorted.windows(2).map(|pair| pair[1] - pair[0]);
+        gaps.filter(|&gap| gap > 0.0).min_by(f64::total_cmp)
+    }
+
     /// The least and the greatest scale of noise worth weighing.
     pub fn scales(&self) -> [f64; 2] {
-        let gaps = self.sorted.windows(2).map(|pair| pair[1] - pair[0]);
         // Ties show that the noise is below the metric's resolution, not how far below.
-        let Some(resolution) = gaps.filter(|&gap| gap > 0.0).min_by(f64::total_cmp) else {
-            return [1.0; 2];
-        };
+        let Some(resolution) = self.resolution() else { return [1.0; 2] };
         // Whatever the step and the outliers, the tightest quarter is about one scale wide.
         let quarter = (self.sorted.len() / 4).max(1);
         let widths = self.sorted.windows(quarter + 1).map(|run| run[quarter] - run[0]);

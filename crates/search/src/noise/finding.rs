@@ -13,7 +13,7 @@ pub struct Estimate {
     /// a sum of 1 is the probability that nothing changed.
     pub posterior: Vec<f64>,
     /// The failure rate or the metric's median on the older and the newer side of the likeliest
-    /// culprit or, where nothing changed, near the two ends.
+    /// culprit or, where there is no step, near the two ends.
     pub levels: Option<(f64, f64)>,
 }
 
@@ -28,6 +28,8 @@ pub enum NoisyFinding {
     /// seen is a shift in the failure rate, or a step relative to the level. If `reversed`, the rate
     /// moved the other way, by more than chance.
     NoChange { smallest_change: Option<f64>, reversed: bool },
+    /// A slope within the ascending `candidates` fits the runs better than a step at any build.
+    Gradual { candidates: Vec<usize> },
     /// The step seems to be at `suspect`, but its `parent` has it already.
     Inherited { suspect: usize, parent: usize },
     /// A metric's builds differ by about `spread` in a way that repeats do not average out, and
@@ -40,14 +42,17 @@ pub enum NoisyFinding {
 impl NoisyFinding {
     /// Whether it says that there is a change. A range does once "nothing changed" has under 5%.
     pub fn claims_change(&self) -> bool {
-        matches!(self, Self::Found { .. } | Self::Range { unchanged: ..0.05, .. })
+        matches!(
+            self,
+            Self::Found { .. } | Self::Gradual { .. } | Self::Range { unchanged: ..0.05, .. }
+        )
     }
 }
 
 impl NoisySearch<'_> {
     /// What is known now. Before the search is over, that is a range.
     pub fn estimate(&self) -> Estimate {
-        let posterior = self.belief.posterior(&self.cells);
+        let mut posterior = self.belief.posterior(&self.cells);
         let unchanged = self.belief.unchanged;
         let range = |candidates: Vec<usize>, hidden_by_unknowns| {
             let inside: f64 = candidates.iter().map(|&build| posterior[build]).sum();
@@ -73,6 +78,13 @@ impl NoisySearch<'_> {
                 (NoisyFinding::NoChange { smallest_change, reversed }, unchanged)
             }
             Stage::Hidden(candidates) => range(candidates.clone(), true),
+            Stage::Gradual { candidates, chance } => {
+                // The likeliest step is only the middle of the slope.
+                sides = self.sides_at_ends();
+                posterior.fill(0.0);
+                candidates.iter().for_each(|&it| posterior[it] = chance / candidates.len() as f64);
+                (NoisyFinding::Gradual { candidates: candidates.clone() }, *chance)
+            }
             Stage::Unanswered => range(self.suspects(), true),
             Stage::Open | Stage::Needs(_) => range(self.suspects(), false),
         };

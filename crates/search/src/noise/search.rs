@@ -20,6 +20,11 @@ pub enum Stage {
     Needs(Vec<usize>),
     Found(usize),
     NoChange,
+    /// The change is spread over these candidates, with this chance.
+    Gradual {
+        candidates: Vec<usize>,
+        chance: f64,
+    },
     /// No build that answers tells these candidates apart, or from "nothing changed".
     Hidden(Vec<usize>),
     /// No build is worth asking any more.
@@ -151,7 +156,7 @@ impl<'g> NoisySearch<'g> {
     pub(super) fn suspect_parts(&self) -> Vec<&[usize]> {
         match &self.stage {
             Stage::Found(culprit) => vec![std::slice::from_ref(culprit)],
-            Stage::Hidden(candidates) => vec![candidates],
+            Stage::Hidden(candidates) | Stage::Gradual { candidates, .. } => vec![candidates],
             Stage::NoChange => Vec::new(),
             _ => self.belief.credible(&self.cells, self.confidence),
         }

@@ -34,6 +34,7 @@ impl NoisySearch<'_> {
         let chances = self.trials.chances(&self.cells);
         let hopeless = no_data && unknowns >= self.ends().count() + UNKNOWNS_BEYOND_ENDS;
         let stage = self.acquittal(&chances).or_else(|| self.conviction(&chances, self.bar()));
+        let stage = self.against_slopes(stage, &chances);
         let stage = stage.map(|stage| self.side_by_side(stage, &chances));
         match stage {
             _ if hopeless => Stage::Unanswered,
@@ -57,16 +58,22 @@ impl NoisySearch<'_> {
         if stale.is_empty() { stage } else { Stage::Needs(stale) }
     }
 
-    /// A search that is cut short names a culprit which has the confidence asked for.
+    /// A search that is cut short names a culprit, or a slope, which has the confidence asked for.
     pub(super) fn stage_if_stopped(&self) -> Stage {
         if self.is_over() {
             return self.stage.clone();
+        }
+        let rival = self.rival();
+        if let Some(slope) = rival.as_ref().filter(|rival| self.is_preferred(rival)) {
+            return self.gradual(slope);
         }
         let is_upheld = |culprit: usize| {
             self.forks_below(&[culprit]).iter().all(|fork| fork.state() == ForkState::Upheld)
         };
         match self.conviction(&self.trials.chances(&self.cells), self.confidence) {
-            Some(Stage::Found(culprit)) if is_upheld(culprit) => Stage::Found(culprit),
+            Some(Stage::Found(culprit)) if is_upheld(culprit) && rival.is_none() => {
+                Stage::Found(culprit)
+            }
             _ => self.stage.clone(),
         }
     }
@@ -74,7 +81,7 @@ impl NoisySearch<'_> {
     /// The probability at which the search stops with a culprit. A posterior is right on average
     /// over all sizes of change, and too sure of faint ones. Those take long, so the bar rises.
     fn bar(&self) -> f64 {
-        let runs: usize = self.trials.samples.iter().map(|sample| sample.values.len()).sum();
+        let runs = self.trials.runs();
         // High powers leave short searches, where the posterior is accurate, as cheap as they were.
         let caution = match self.model {
             Model::Flaky => 1.0 + (runs as f64 / LONG_FLAKY_SEARCH).powi(8),
@@ -84,13 +91,17 @@ impl NoisySearch<'_> {
         1.0 - (1.0 - self.confidence) / caution.min(MOST_CAUTION)
     }
 
-    fn ends(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn ends(&self) -> impl Iterator<Item = usize> {
         let older = self.graph.bases().start..self.graph.good_ends().end;
         older.chain([self.graph.bad_end()]).filter(|&end| self.trials.is_evidence(end))
     }
 
     /// Those of `builds` that have given no data yet, and may.
-    fn unheard(&self, builds: impl Iterator<Item = usize>, chances: &[f64]) -> Vec<usize> {
+    pub(super) fn unheard(
+        &self,
+        builds: impl Iterator<Item = usize>,
+        chances: &[f64],
+    ) -> Vec<usize> {
         builds.filter(|&build| chances[build] > 0.0 && !self.trials.has_data(build)).collect()
     }
 

@@ -90,6 +90,11 @@ impl Trials {
         self.recent.contains(&build)
     }
 
+    /// Those that gave data.
+    pub fn runs(&self) -> usize {
+        self.samples.iter().map(|sample| sample.values.len()).sum()
+    }
+
     pub fn unknowns(&self) -> usize {
         self.tallies.values().map(|tally| tally.unknowns as usize).sum()
     }

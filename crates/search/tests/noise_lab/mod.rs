@@ -96,6 +96,9 @@ pub struct Score {
     pub right: usize,
     pub wrong: usize,
     pub no_change: usize,
+    pub gradual: usize,
+    /// The searches that used up their probes, however they ended.
+    pub at_limit: usize,
     pub runs: usize,
     /// Runs at another build than the run before.
     pub setups: usize,
@@ -115,14 +118,65 @@ pub fn simulate(
         let planted = rng.usize(graph.candidates());
         let changed = graph.descendants(planted);
         let (outcome, asked) = drive(graph, model, workers, |b| judge(&mut rng, changed[b]));
-        match outcome.finding {
-            NoisyFinding::Found { culprit } if culprit == planted => score.right += 1,
-            NoisyFinding::Found { .. } => score.wrong += 1,
-            NoisyFinding::NoChange { .. } => score.no_change += 1,
-            _ => {}
-        }
-        score.runs += asked.len();
-        score.setups += asked.chunk_by(|a, b| a == b).count();
+        score.add(&outcome.finding, Some(planted), &asked);
     }
     score
+}
+
+impl Score {
+    fn add(&mut self, finding: &NoisyFinding, planted: Option<usize>, asked: &[usize]) {
+        match *finding {
+            NoisyFinding::Found { culprit } if Some(culprit) == planted => self.right += 1,
+            NoisyFinding::Found { .. } => self.wrong += 1,
+            NoisyFinding::NoChange { .. } => self.no_change += 1,
+            NoisyFinding::Gradual { .. } => self.gradual += 1,
+            _ => {}
+        }
+        self.runs += asked.len();
+        self.setups += asked.chunk_by(|a, b| a == b).count();
+        self.at_limit += usize::from(asked.len() == MAX_PROBES);
+    }
+}
+
+/// A change to which `width` builds in a row each add the same.
+#[derive(Clone, Copy, Debug)]
+pub struct Slope {
+    /// The failure rates or the times, before and after.
+    pub levels: [f64; 2],
+    /// Of a time, relative to it. With none, the levels are failure rates.
+    pub noise: Option<f64>,
+    pub width: usize,
+    /// The share of the change that one build makes instead, as a culprit.
+    pub step: f64,
+}
+
+impl Slope {
+    pub fn of_rates(from: f64, to: f64, width: usize) -> Self {
+        Self { levels: [from, to], noise: None, width, step: 0.0 }
+    }
+
+    pub fn of_times(ratio: f64, noise: f64, width: usize) -> Self {
+        Self { levels: [1.0, ratio], noise: Some(noise), width, step: 0.0 }
+    }
+
+    /// One search for each seed, with the slope and the culprit placed at random.
+    pub fn simulate(self, graph: &Graph, workers: usize, seeds: std::ops::Range<u64>) -> Score {
+        let (mut score, all) = (Score::default(), graph.candidates());
+        let model = if self.noise.is_some() { Model::Metric } else { Model::Flaky };
+        let (width, [from, to]) = (self.width.min(all.len()), self.levels);
+        for seed in seeds {
+            let mut rng = Rng::with_seed(seed).fork();
+            let (planted, start) = (rng.usize(all.clone()), rng.usize(all.start..=all.end - width));
+            let (outcome, asked) = drive(graph, model, workers, |build| {
+                let has = graph.ancestors(build);
+                let slope = has[start..][..width].iter().filter(|&&it| it).count() as f64;
+                let share =
+                    self.step * f64::from(has[planted]) + (1.0 - self.step) * slope / width as f64;
+                let level = from + share * (to - from);
+                self.noise.map_or(flaky(level, level), |it| timing(level, it, 0.0))(&mut rng, true)
+            });
+            score.add(&outcome.finding, Some(planted).filter(|_| self.step > 0.0), &asked);
+        }
+        score
+    }
 }

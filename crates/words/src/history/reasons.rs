@@ -182,7 +182,7 @@ impl Reasons<'_> {
                 let stopped = self.stopped().filter(|_| !hidden_by_unknowns);
                 let lack = match stopped {
                     Some(_) if candidates.len() == 1 && outcome.confidence >= wanted => {
-                        "; it takes more runs to rule out a coincidence"
+                        "; it takes more runs to rule out a coincidence, or a slope"
                     }
                     Some(_) if unchanged >= wanted => "; it takes runs at both ends to settle that",
                     _ => "",
@@ -202,6 +202,15 @@ impl Reasons<'_> {
                      changed with probability {unchanged}{lack}."
                 )
             }
+            NoisyFinding::Gradual { ref candidates } => format!(
+                "The change is gradual: a slope within these {} fits the runs better than a step \
+                 at any one of them{}.",
+                count(candidates.len(), "candidate"),
+                match is_metric {
+                    true => "; to find where it passes a limit, give --bad-above or --bad-below",
+                    false => "",
+                }
+            ),
             NoisyFinding::NoChange { smallest_change: least, reversed } => {
                 self.no_change(outcome, least, reversed, is_metric) + &self.merge_base() + "."
             }
