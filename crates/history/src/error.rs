@@ -34,7 +34,7 @@ pub enum HistoryError {
         "the order of the builds in {0} is not known: {1}, and {2}; write their paths in a list \
         file, one a line and oldest first, and search that list instead of the folder"
     )]
-    NoOrder(PathBuf, Guess, Unsettled),
+    NoOrder(PathBuf, Guess, Box<Unsettled>),
     #[error("the name {0} is not UTF-8; rename it")]
     NameNotUtf8(PathBuf),
     #[error("the list {0} {1}")]

@@ -40,7 +40,7 @@ pub fn entries(directory: &Path, events: &Events) -> Result<Vec<String>> {
             events.warn(HistoryWarning::OrderedByTime(directory.into(), guess));
             Ok(names)
         }
-        Err(why) => Err(HistoryError::NoOrder(directory.into(), guess, why).into()),
+        Err(why) => Err(HistoryError::NoOrder(directory.into(), guess, why.into()).into()),
     }
 }
 
