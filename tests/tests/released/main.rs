@@ -17,7 +17,7 @@ const INCIDENTAL: [&str; 3] = ["seconds", "reused", "directory"];
 const FIRST_RELEASE: &str = "a6dd2af";
 /// Cases, as `RELEASE/NAME`, whose search now takes other probes. They must still give the same
 /// answer, and reuse what fits of their journals.
-const OTHER_PROBES: &[&str] = &[];
+const OTHER_PROBES: &[&str] = &["a6dd2af/flaky", "a6dd2af/metric"];
 /// The keys that hold the answer, in a result of any kind.
 const ANSWER: [&str; 9] = [
     "status",
@@ -192,6 +192,11 @@ fn a_stored_journal_gives_the_same_answer_and_none_of_its_probes_is_searched_aga
 
         let (old, written) = (lines(&journal), lines(&sandbox.read(&name)));
         let added = written.strip_prefix(&old[..]).expect(&name);
+        if stored["confidence"].is_number() {
+            // A noisy search repeats its builds, and may need more runs than were stored.
+            assert_eq!(result["reused"], old.len() - 1, "{result:#}");
+            continue;
+        }
         let is_repeat = |new: &&Value| old.iter().any(|old| old["probe"] == new["probe"]);
         let runs = result["runs"].as_array().unwrap().iter();
         let checks = runs.filter(|run| run["reused"] != true && run["role"] == "confirm").count();

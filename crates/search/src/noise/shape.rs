@@ -107,14 +107,11 @@ impl Runs {
 
     /// The best curve under these weights, which it replaces by those that the curve implies.
     fn least_squares(&self, shares: &[f64], weights: &mut [f64]) -> Curve {
-        let total: f64 = weights.iter().sum();
-        let mean = |of: &dyn Fn(&Point) -> f64| {
-            self.points.iter().zip(&*weights).map(|(it, weight)| weight * of(it)).sum::<f64>()
-                / total
-        };
-        let (share, value) = (mean(&|it| shares[it.sample]), mean(&|it| it.value));
-        let spread = mean(&|it| (shares[it.sample] - share).powi(2));
-        let rise = mean(&|it| (shares[it.sample] - share) * (it.value - value)) / spread.max(1e-12);
+        let (share, value) =
+            (self.mean(weights, |it| shares[it.sample]), self.mean(weights, |it| it.value));
+        let spread = self.mean(weights, |it| (shares[it.sample] - share).powi(2)).max(1e-12);
+        let rise =
+            self.mean(weights, |it| (shares[it.sample] - share) * (it.value - value)) / spread;
         let mut levels = [value - rise * share, value + rise * (1.0 - share)];
         if self.least_variance.is_none() {
             levels = levels.map(|rate| rate.clamp(LEAST_RATE, 1.0 - LEAST_RATE));
@@ -122,19 +119,30 @@ impl Runs {
         let expected = shares.iter().map(|share| levels[0] + share * (levels[1] - levels[0]));
         let expected: Vec<f64> = expected.collect();
         let square = |point: &Point| (point.value - expected[point.sample]).powi(2);
-        let variance = self.least_variance.map(|least| mean(&square).max(least));
-        let mut log_likelihood = variance.map_or(0.0, |it| -it.ln() / 2.0) * weights.len() as f64;
-        for (point, weight) in self.points.iter().zip(weights) {
-            if let Some(variance) = variance {
-                *weight = 1.0 / (1.0 + square(point) / variance / FREEDOM);
-                log_likelihood += (FREEDOM + 1.0) / 2.0 * weight.ln();
-            } else {
+        let variance = self.least_variance.map(|least| self.mean(weights, square).max(least));
+        let points = self.points.iter().zip(&mut *weights);
+        let log_likelihood = if let Some(variance) = variance {
+            let width = FREEDOM * variance;
+            points.for_each(|(point, weight)| *weight = width / (width + square(point)));
+            // Eight weights can be multiplied without underflow, which saves most of the logs.
+            let logs = weights.chunks(8).map(|some| some.iter().product::<f64>().ln());
+            ((FREEDOM + 1.0) * logs.sum::<f64>() - weights.len() as f64 * variance.ln()) / 2.0
+        } else {
+            let log = |(point, weight): (&Point, &mut f64)| {
                 let rate = expected[point.sample];
                 *weight = point.runs / (rate * (1.0 - rate));
-                log_likelihood += point.runs
-                    * (point.value * rate.ln() + (1.0 - point.value) * (1.0 - rate).ln());
-            }
-        }
+                point.runs * (point.value * rate.ln() + (1.0 - point.value) * (1.0 - rate).ln())
+            };
+            points.map(log).sum()
+        };
         Curve { expected, log_likelihood, variance }
+    }
+
+    fn mean(&self, weights: &[f64], of: impl Fn(&Point) -> f64) -> f64 {
+        let terms = self.points.iter().zip(weights);
+        let [sum, total] = terms.fold([0.0; 2], |[sum, total], (point, weight)| {
+            [sum + weight * of(point), total + weight]
+        });
+        sum / total
     }
 }

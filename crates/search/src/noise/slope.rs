@@ -36,6 +36,9 @@ const GRADUAL_DOUBT: f64 = 0.02;
 const PLACED: f64 = 0.25;
 /// It counts as placed with this probability.
 const PLACED_CHANCE: f64 = 0.8;
+/// A step on top of a slope is given this many runs to show. On a faint slope, ruling it out would
+/// use up any number.
+const PATIENCE: usize = 200;
 /// While a step leads, other builds than its two sides are worth this much, since a drift may be
 /// all that they show.
 const ELSEWHERE: f64 = 0.1;
@@ -158,7 +161,8 @@ impl NoisySearch<'_> {
         slopes.retain(|slope| slope.log_odds > least);
         slopes.sort_by(|a, b| b.log_odds.total_cmp(&a.log_odds));
         let best = slopes.first()?;
-        for drift in [&best.builds, &all].into_iter().filter(|_| odds > 1.0) {
+        let may_be_both = odds > 1.0 && self.trials.runs() < PATIENCE;
+        for drift in [&best.builds, &all].into_iter().filter(|_| may_be_both) {
             let halves =
                 shares(cells, drift).into_iter().zip(&stepped).map(|(a, &b)| a.midpoint(b));
             let both = runs.fit(&Vec::from_iter(halves));
@@ -178,7 +182,7 @@ impl NoisySearch<'_> {
     /// What becomes of the `stage` that the steps alone have reached.
     pub(super) fn against_slopes(&self, stage: Option<Stage>, chances: &[f64]) -> Option<Stage> {
         let runs = self.trials.runs();
-        let is_due = runs % EVERY == 0 || matches!(self.stage, Stage::Needs(_));
+        let is_due = runs.is_multiple_of(EVERY) || matches!(self.stage, Stage::Needs(_));
         let culprit = match stage {
             Some(Stage::Found(culprit)) => Some(culprit),
             None if runs >= FEWEST_RUNS && is_due => None,
@@ -201,7 +205,7 @@ impl NoisySearch<'_> {
         {
             let left = self.belief.credible(&self.cells, PLACED_CHANCE).concat().len();
             let is_placed = left as f64 <= PLACED * rival.slopes[0].builds.len() as f64;
-            return is_placed.then(|| self.gradual(&rival));
+            return (is_placed || runs >= PATIENCE).then(|| self.gradual(&rival));
         }
         // A search for a step may never have left the middle of a slope.
         let ends = self.unheard(self.ends(), chances);
