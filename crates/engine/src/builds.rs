@@ -239,7 +239,7 @@ impl Subject for HistorySubject<'_> {
         self.history.probe_of(key)
     }
 
-    fn stamp(&self, &build: &usize) -> Option<String> {
+    fn stamp(&self, &Probe { build, .. }: &Probe) -> Option<String> {
         self.tester.judge.options.by_hand.then(|| crate::stamp::of_build(self.history, build))?
     }
 

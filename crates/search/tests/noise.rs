@@ -62,7 +62,7 @@ fn noisy_searches_are_mostly_right_and_cheap() {
     let cases = [
         (Model::Flaky, flaky(0.0, 0.4), 92),
         (Model::Flaky, flaky(0.15, 0.8), 62),
-        (Model::KnownRates { good: 0.1, bad: 0.7 }, flaky(0.1, 0.7), 50),
+        (Model::KnownRates { good: 0.1, bad: 0.7 }, flaky(0.1, 0.7), 36),
         (Model::Metric, timing(0.9, 0.03, 0.05), 24),
         (Model::Metric, timing(3.0, 0.03, 0.05), 24),
         (Model::Metric, metric(|rng, changed| f64::from(changed && rng.bool())), 92),

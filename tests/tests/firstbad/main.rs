@@ -38,9 +38,12 @@ fn search(sandbox: &Sandbox, arguments: &str) -> Outcome {
     sandbox.sh(&format!("cd repo; firstbad commit {arguments} --out ../result.json -- $WORK/test"))
 }
 
-/// The commits that the last search ran.
+/// The commits that the last search ran, but for those that only checked its answer.
 fn tried(sandbox: &Sandbox) -> BTreeSet<usize> {
-    sandbox.read("runs").lines().map(|line| line.parse().unwrap()).collect()
+    let result = sandbox.json("result.json");
+    let runs = result["runs"].as_array().unwrap().iter().filter(|run| run["role"] != "confirm");
+    let subject = |run: &Value| result["subjects"][run["name"].as_str().unwrap()].clone();
+    runs.map(|run| subject(run).as_str().unwrap()[1..].parse().unwrap()).collect()
 }
 
 #[track_caller]

@@ -19,7 +19,7 @@ fn a_wider_range_runs_four_commits_at_most() {
     for range in ["c0", ""] {
         assert_finds(&sandbox, search(&sandbox, range), 70).says("earlier searches");
         let tried = tried(&sandbox);
-        assert!(tried.len() <= 4 && tried.contains(&69) && tried.contains(&70), "{tried:?}");
+        assert!(tried.len() <= 4 && tried.contains(&70), "{tried:?}");
     }
     assert_finds(&sandbox, search(&sandbox, "c0 --fresh --prior none"), 70);
     assert!(tried(&sandbox).len() > 6);

@@ -4,11 +4,11 @@
 
 use std::ops::Range;
 
-use super::NoisySearch;
 use super::belief::largest;
 use super::cells::Cells;
 use super::search::Stage;
 use super::shape::{Curve, Runs};
+use super::{Model, NoisySearch};
 
 /// From this many builds on, each width of slope is as likely beforehand as a step. So the
 /// confidence holds for each of them, and not only on average.
@@ -154,7 +154,9 @@ impl NoisySearch<'_> {
         let mut slopes =
             Vec::from_iter(slopes_through(middle, all.clone()).into_iter().filter_map(slope));
         let odds: f64 = slopes.iter().map(|slope| slope.log_odds.exp()).sum();
-        if odds <= STEP_DOUBT * (1.0 - self.confidence) {
+        // Whoever gives two rates says that it is a step, so that need only be the likelier.
+        let is_given = matches!(self.model, Model::KnownRates { .. });
+        if odds <= if is_given { 1.0 } else { STEP_DOUBT * (1.0 - self.confidence) } {
             return None;
         }
         let least = largest(slopes.iter().map(|slope| slope.log_odds)) + NEGLIGIBLE.ln();
