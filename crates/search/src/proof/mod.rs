@@ -5,6 +5,6 @@ mod runs;
 mod spare_time;
 
 pub use claim::Ruling;
-pub(crate) use claim::{Claim, Evidence, State};
+pub(crate) use claim::{Claim, Evidence, MOST_REPEATS, State};
 pub(crate) use runs::{Due, Run, Runs};
 pub use spare_time::SpareTime;
