@@ -67,6 +67,11 @@ fn advice(case: &Case) -> Text {
     let mut aside = case.probes.iter().filter(|probe| probe.aside.is_some());
     let is_hidden = aside.any(|probe| case.suspects.contains(&probe.label));
     match (case.status, case.kind) {
+        (Range, Kind::Set(result)) if result.culprits.is_empty() => {
+            text!(
+                "An experiment is missing, as the reason above says, so any suspect may be innocent."
+            )
+        }
         (Range, Kind::Set(_)) => text!(
             "Not every one of these {one}s was left out in turn, so some may be innocent. A higher \
              `--max-probes` narrows them further."

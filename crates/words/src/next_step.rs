@@ -27,6 +27,9 @@ pub enum NextStep {
     SplitRows,
     AllRows,
     FindHang,
+    OneFailure,
+    ShowStep,
+    SearchTests,
     Report,
     ReportBug,
 }
@@ -97,6 +100,9 @@ impl NextStep {
             Self::SplitRows => "To split off every bad row",
             Self::AllRows => "To find every bad row",
             Self::FindHang => "To find the row that makes it hang",
+            Self::OneFailure => "Search again, with the failure named",
+            Self::ShowStep => "See what the test lacks without the suspects",
+            Self::SearchTests => "Search the hunks of the tests too, without a proof",
             Self::Report => "Write a report",
             Self::ReportBug => "Write it up, in Markdown for an issue",
         };
