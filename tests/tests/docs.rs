@@ -230,7 +230,7 @@ fn the_reference_has_every_key_of_every_result() {
         set-bisect --git repo --hunks c20 --out set_result.json -- $test
         echo A=1 >old; echo A=2 >new; echo B=2 >>new; printf '1\n2\n' >list
         set-bisect --old old --new new --out pins.json -- sh -c 'exit $((125 * $(grep -c 2 {}) % 249))'
-        set-bisect --items list --last 2 --out items.json -- sh -c '! grep 1 {}'
+        set-bisect --items list --last 2 --out items.json -- sh -c '! grep -c . {} | grep 2'
         report
         cd repo/in
         firstbad commit --out ../../looked_back.json -- ./test.sh

@@ -126,12 +126,18 @@ impl<'a> From<&'a RowResult> for Case<'a> {
 
 impl<'a> From<&'a SetResult> for Case<'a> {
     fn from(result: &'a SetResult) -> Self {
-        let own = result.status.unwrap_or(Status::Undecided);
-        let status = if own == Status::Found && !result.minimal { Status::Range } else { own };
+        let culprits = result.causes_first().into_iter().map(|culprit| culprit.name.clone());
+        let (status, suspects) = match result.status.unwrap_or(Status::Undecided) {
+            Status::Undecided if !result.suspects.is_empty() => {
+                (Status::Range, result.suspects.clone())
+            }
+            Status::Found if !result.minimal => (Status::Range, culprits.collect()),
+            own => (own, culprits.collect()),
+        };
         let runs = (1..).zip(&result.runs);
         Self {
             size: Some(result.items),
-            suspects: result.causes_first().iter().map(|culprit| culprit.name.clone()).collect(),
+            suspects,
             checks: result.checks,
             probe_count: result.probe_count,
             probes: runs

@@ -14,11 +14,17 @@ pub struct SetResult {
     pub reason: Option<String>,
     /// A set that was seen to fail as all the items do. After an abort, the smallest so far.
     pub culprits: Vec<SetCulprit>,
+    /// The names in the smallest set that has failed, unless that was found to be at fault.
+    #[serde(default)]
+    pub suspects: Vec<String>,
+    /// The items that fail without the last one, and were left out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dropped: Vec<String>,
     /// Whether each of them was left out once, and the failure went.
     pub minimal: bool,
     #[serde(default)]
     pub proved: bool,
-    /// How each check went, if culprits were found. `before` is that none of them is spare.
+    /// How each check went, if there are culprits or suspects. `before` is that none of them is spare.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checks: Option<Checks>,
     /// The number of the run, from 1, in which the culprits failed together.
@@ -79,6 +85,9 @@ pub struct SetSource {
     pub newer: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last: Option<String>,
+    /// How many hunks only bring tests, and so are no items.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_hunks: Option<usize>,
     /// The newer commit, without its diff, if the hunks are its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<Commit>,

@@ -20,7 +20,7 @@ pub static SPEC: Spec = Spec {
     exits: &[
         (Exit::Yes, "the culprits are found"),
         (Exit::No, "no culprit: it fails with no item or passes with all, or verdicts disagree"),
-        (Exit::CannotTell, "cannot tell: it gives no verdict with no item, or with all"),
+        (Exit::CannotTell, "cannot tell: an end gives no verdict, or there are only suspects"),
     ],
     examples: &[
         (

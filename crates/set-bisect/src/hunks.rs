@@ -19,6 +19,8 @@ use crate::options::{MOST_ITEMS, Options};
 
 pub struct Patch {
     hunks: Hunks,
+    /// Those that only bring tests. Without the proof, there are none.
+    tests: Subset,
     source: SetSource,
     is_incremental: bool,
     top: Option<PathBuf>,
@@ -54,7 +56,7 @@ impl Patch {
     pub fn read(
         (git, mut left_out): (&mut GitHistory, Vec<PathBuf>),
         (given, revision): (&Path, Option<&str>),
-        options: &Options,
+        (options, judge): (&Options, &Judge),
         workspace: &Workspace,
     ) -> Result<Self> {
         let (scratch, events) = (workspace.scratch.path(), &workspace.events);
@@ -78,6 +80,12 @@ impl Patch {
         } else if hunks.changes.count() > MOST_ITEMS {
             return Err(too_many(what, "hunks"));
         }
+        let named = files_among(&judge.words).into_iter().chain(judge.scripts());
+        let named = Vec::from_iter(named.filter_map(|file| git.repository.place_of(&file)));
+        let tests = match options.judge.proves() {
+            true => hunks.changes.tests(&named),
+            false => Subset::none_of(hunks.changes.count()),
+        };
         let own = hunks.newer.as_ref().filter(|_| hunks.is_one_commit);
         let commit = own.and_then(|id| git.repository.details(id, scratch).ok());
         let source = SetSource {
@@ -86,10 +94,11 @@ impl Patch {
             older: hunks.older.clone(),
             newer: hunks.newer.clone(),
             last: None,
+            test_hunks: Some(tests.count()).filter(|&count| count > 0),
             commit: commit.map(|commit| Commit { diff: None, ..commit }),
         };
         let top = git.repository.work_tree().map(PathBuf::from);
-        Ok(Self { hunks, source, is_incremental: git.files == Files::Incremental, top })
+        Ok(Self { hunks, tests, source, is_incremental: git.files == Files::Incremental, top })
     }
 }
 
@@ -103,7 +112,11 @@ impl Items for Patch {
     }
 
     fn guide(&self, test_words: Words) -> Guide {
-        Guide::of_items(self.hunks.changes.items(), test_words)
+        Guide::of_items(self.hunks.changes.items(), test_words).with_tests(self.fixed())
+    }
+
+    fn fixed(&self) -> Subset {
+        self.tests.clone()
     }
 
     fn culprit(&self, item: usize) -> SetCulprit {

@@ -26,6 +26,7 @@ pub struct Given {
 /// Each method that takes a folder `work` may fill it as it likes.
 pub trait Items: Sync {
     fn source(&self) -> SetSource;
+    /// With the [`fixed`](Self::fixed) ones.
     fn count(&self) -> usize;
     fn guide(&self, test_words: Words) -> Guide;
     /// With its name, its text and its kind.
@@ -39,6 +40,11 @@ pub trait Items: Sync {
     fn settings(&self) -> Vec<String>;
     /// The user's files whose text is in the [`contents`](Self::contents).
     fn sources(&self, subset: &Subset) -> Vec<PathBuf>;
+
+    /// What is numbered as the items are, and is none: the last line, or the hunks of tests.
+    fn fixed(&self) -> Subset {
+        Subset::none_of(self.count())
+    }
 
     /// How all the items differ from what the user has, if they do.
     fn what_is_lost(&self) -> Option<SetWarning> {

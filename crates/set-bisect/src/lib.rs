@@ -48,7 +48,8 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome<SetResult>> {
             }
             let search = Search::open(options, judge, inputs, events)?;
             let given = (&*wanted.repository, revision.as_deref());
-            let patch = Patch::read((&mut git, left_out), given, options, &search.workspace)?;
+            let patch =
+                Patch::read((&mut git, left_out), given, (options, judge), &search.workspace)?;
             search.run(&patch, Some(&git))
         }
     }

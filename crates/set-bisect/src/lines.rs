@@ -41,7 +41,11 @@ impl Lines {
     }
 
     fn of(&self, subset: &Subset) -> Vec<&str> {
-        subset.items().map(|item| &*self.lines[item]).chain(self.last.as_deref()).collect()
+        subset
+            .items()
+            .filter_map(|item| self.lines.get(item).or(self.last.as_ref()))
+            .map(String::as_str)
+            .collect()
     }
 }
 
@@ -52,7 +56,11 @@ impl Items for Lines {
     }
 
     fn count(&self) -> usize {
-        self.lines.len()
+        self.lines.len() + usize::from(self.last.is_some())
+    }
+
+    fn fixed(&self) -> Subset {
+        Subset::none_of(self.count()).with(self.lines.len()..self.count())
     }
 
     fn guide(&self, _test_words: Words) -> Guide {

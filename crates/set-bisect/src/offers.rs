@@ -1,10 +1,10 @@
 //! The commands that are worth pasting after a search, spelled as this one was typed.
 
-use firstbad_cli::Request;
-use firstbad_cli::flags::FRESH;
 use firstbad_cli::flags::sets::{HUNKS, MAX_PROBES, REPRO};
+use firstbad_cli::flags::{FRESH, MATCH, NO_PROVE, PROVE};
+use firstbad_cli::{Request, VERBOSE};
 use firstbad_engine::{Finish, Outcome};
-use firstbad_results::{BisectStatus, SetKind, SetResult};
+use firstbad_results::{Aside, BisectStatus, SetKind, SetResult};
 use firstbad_verdict::Error;
 use firstbad_words::NextStep;
 
@@ -17,20 +17,49 @@ pub fn offer(outcome: &Outcome<SetResult>, options: &Options, request: &Request)
     let is_remembered =
         options.probes.memory.is_some() && matches!(outcome.finish, Err(Error::Cancelled));
     let (step, next) = match (result.status?, &outcome.finish) {
-        (BisectStatus::Found, Ok(Finish::Done)) if request.is_subcommand() => {
-            (NextStep::ReportBug, request.bare("report"))
+        // A proof is whole without the runs of spare time.
+        (BisectStatus::Found, Ok(finish)) if result.proved || *finish == Finish::Done => {
+            (NextStep::ReportBug, request.is_subcommand().then(|| request.bare("report"))?)
         }
         // Stdin cannot be read a second time.
         _ if settings.stdin => return None,
+        (BisectStatus::Undecided, Ok(Finish::OutOfProbes)) => {
+            (NextStep::MoreProbes, again.without(&[MAX_PROBES]))
+        }
         (_, Ok(Finish::OutOfProbes)) => {
             (NextStep::MoreProbes, again.with(MAX_PROBES, (result.probe_count * 2).to_string()))
         }
         (BisectStatus::Aborted, _) if settings.journal || is_remembered => {
             (NextStep::Resume, again)
         }
+        (BisectStatus::Undecided, _) if !result.suspects.is_empty() => {
+            let has_others = result.runs.iter().any(|run| run.aside == Some(Aside::OtherFailure));
+            match pattern(outcome).filter(|_| has_others && result.suspects.len() > 1) {
+                Some(it) => (NextStep::OneFailure, again.with(MATCH, it)),
+                None => (NextStep::ShowStep, again.with(VERBOSE, "")),
+            }
+        }
+        (BisectStatus::NoBoundary, _) if has_failing_tests(outcome) => {
+            (NextStep::SearchTests, again.without(&[PROVE]).with(NO_PROVE, ""))
+        }
         _ => return None,
     };
     Some(step.offer(&next.to_string()))
+}
+
+fn has_failing_tests(Outcome { result, .. }: &Outcome<SetResult>) -> bool {
+    result.source.test_hunks.is_some() && result.evidence.bad.is_some()
+}
+
+/// The longest stretch of plain words in the suspects' error, which needs no escape and will last.
+fn pattern(outcome: &Outcome<SetResult>) -> Option<&str> {
+    let stretches = outcome
+        .witness
+        .as_ref()?
+        .1
+        .headline()?
+        .split(|c: char| !c.is_alphabetic() && !" _:,".contains(c));
+    stretches.map(str::trim).filter(|it| it.contains(char::is_alphabetic)).max_by_key(|it| it.len())
 }
 
 /// The command for a report: anyone who has the items can run it.

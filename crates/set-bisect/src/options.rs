@@ -28,7 +28,7 @@ pub struct Options {
 
     /// Whether to repeat each run that the answer rests on.
     pub confirm: bool,
-    /// The time that repeats may take anyway, if there are several causes.
+    /// The spare time, in which the experiments are repeated anyway.
     pub repeat_seconds: f64,
     /// Where to write the culprits: as a patch, a list, or the mixed file.
     pub repro: Option<PathBuf>,

@@ -35,14 +35,15 @@ impl Runs<'_> {
     /// The place of the run whose output says most about `finding`.
     pub fn witness(&self, finding: &Finding) -> Option<usize> {
         match finding {
-            Finding::Found(found) => self.place_of(&found.culprits),
+            Finding::Found(found) | Finding::Suspected(found) => self.place_of(&found.failing),
             Finding::Changed(subset) | Finding::Lapsed(subset) => self
                 .records()
                 .iter()
                 .rposition(|run| run.probe.subset == *subset && run.verdict != RunVerdict::Good),
-            Finding::WrongEnd(subset) | Finding::UnknownEnd(subset) | Finding::FullDisk(subset) => {
-                self.place_of(subset)
-            }
+            Finding::FailsWithNone(subset)
+            | Finding::PassesWithAll(subset)
+            | Finding::UnknownEnd(subset)
+            | Finding::FullDisk(subset) => self.place_of(subset),
             _ => None,
         }
     }
@@ -50,7 +51,8 @@ impl Runs<'_> {
     pub fn result(&self, finding: &Finding) -> SetResult {
         let (items, records) = (self.subject.items, self.records());
         let mut result = SetResult {
-            items: items.count(),
+            items: self.subject.all().count(),
+            dropped: self.search.dropped().map(|item| items.culprit(item).name).collect(),
             source: items.source(),
             probe_count: records.len(),
             reused: self.ledger.reused(),
@@ -59,17 +61,17 @@ impl Runs<'_> {
         };
         result.status = Some(match finding {
             Finding::Found(_) => BisectStatus::Found,
-            Finding::WrongEnd(_) => BisectStatus::NoBoundary,
+            Finding::FailsWithNone(_) | Finding::PassesWithAll(_) => BisectStatus::NoBoundary,
             Finding::Changed(_) => BisectStatus::Unstable,
             Finding::FullDisk(_) => BisectStatus::Aborted,
             _ => BisectStatus::Undecided,
         });
-        if let Finding::Found(found) = finding {
+        if let Finding::Found(found) | Finding::Suspected(found) = finding {
             self.add_culprits(found, &mut result);
         }
         let cause = result.culprits.iter().find(|it| it.role == CulpritRole::Cause);
         let beside = cause.and_then(|cause| cause.run_without).map(|number| number - 1);
-        let beside = beside.or(self.place_of(&Subset::none_of(items.count())));
+        let beside = beside.or(self.place_of(&self.subject.fixed));
         let excerpt = |is_good: bool| {
             let mut places = [self.witness(finding), beside].into_iter().flatten();
             let place = places.find(|&it| (records[it].verdict == RunVerdict::Good) == is_good)?;
@@ -85,7 +87,7 @@ impl Runs<'_> {
         result.culprits = found.culprits.items().map(|item| self.culprit(found, item)).collect();
         (result.minimal, result.proved) = (found.is_minimal, found.ruling.is_convicted());
         (result.checks, result.culprits_run) =
-            (Some(found.ruling.checks()), number(&found.culprits));
+            (Some(found.ruling.checks()), number(&found.failing));
         result.rest_run = found.rest.as_ref().and_then(number);
     }
 
@@ -93,8 +95,8 @@ impl Runs<'_> {
         let (mut culprit, records) = (self.subject.items.culprit(item), self.records());
         // Of a set that is still large, few can have been left out.
         let is_small = found.culprits.count() <= records.len();
-        let without = is_small.then(|| self.place_of(&found.culprits.without([item]))).flatten();
-        let (Some(place), Some(failed)) = (without, self.place_of(&found.culprits)) else {
+        let without = is_small.then(|| self.place_of(&found.failing.without([item]))).flatten();
+        let (Some(place), Some(failed)) = (without, self.place_of(&found.failing)) else {
             return culprit;
         };
         culprit.run_without = Some(place + 1);
@@ -113,7 +115,7 @@ impl Runs<'_> {
         let withdrawn = record.is_withdrawn.then_some(Aside::Withdrawn);
         SetRun {
             name: self.subject.name(&record.probe.subset),
-            items: record.probe.subset.count(),
+            items: self.subject.size(&record.probe.subset),
             verdict: record.verdict,
             reason: record.judged.reason.clone(),
             seconds: record.seconds,

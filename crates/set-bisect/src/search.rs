@@ -8,12 +8,12 @@ use firstbad_engine::{
 };
 use firstbad_history::git::GitHistory;
 use firstbad_process::OutputFile;
-use firstbad_results::{BisectStatus, Nouns, SetKind, SetResult};
+use firstbad_results::{BisectStatus, Check, Nouns, SetKind, SetResult};
 use firstbad_search::sets::{self, Finding, Guide, SetSearch};
 use firstbad_verdict::text::count;
 use firstbad_verdict::{Events, Result};
 use firstbad_words::Reasons;
-use firstbad_words::sets::{Passing, reason, warnings};
+use firstbad_words::sets::{AnotherCause, Passing, reason};
 
 use crate::items::Items;
 use crate::messages::{SetError, SetWarning};
@@ -68,9 +68,17 @@ impl<'a> Search<'a> {
         items.settings().iter().for_each(|it| workspace.events.secrets.learn_setting(it));
         let (tester, events) = (Tester::new(git, judge, workspace)?, &workspace.events);
         let guide = items.guide(tester.test_words());
-        let subject = &SetSubject { items, tester, words: &judge.words, kind: source.kind };
+        let subject = &SetSubject {
+            items,
+            tester,
+            words: &judge.words,
+            kind: source.kind,
+            fixed: items.fixed(),
+        };
         let engine = &mut Engine::start(workspace, subject)?;
-        events.note(format!("Searching {}.", count(items.count(), nouns.one)));
+        let tests = source.test_hunks.map(|it| format!(", beside {} of tests", count(it, "hunk")));
+        let all = count(subject.all().count(), nouns.one);
+        events.note(format!("Searching {all}{}.", tests.unwrap_or_default()));
         let mut typed = judge.words.iter().chain(&judge.options.setup);
         let has_tmp = typed.any(|word| word.to_string_lossy().contains("{tmp}"));
         if options.probes.jobs() > 1 && git.is_none() && !has_tmp {
@@ -88,16 +96,18 @@ impl<'a> Search<'a> {
             let output = &ledger.records[place].judged.output;
             finish = finish.and(Err(out_of_space(&who, nouns.one, output)));
         }
-        if matches!(&finding, Finding::WrongEnd(end) if end.count() > 0) {
+        if matches!(finding, Finding::PassesWithAll(_)) {
             items.what_is_lost().into_iter().for_each(|lost| events.warn(lost));
         }
         let mut written = Vec::new();
         match (&finding, self.repro.as_ref().zip(options.repro.clone())) {
-            (Finding::Found(found), Some((file, path))) if finish.is_ok() => {
+            (Finding::Found(found) | Finding::Suspected(found), Some((file, path)))
+                if finish.is_ok() =>
+            {
                 let (work, sources) =
-                    (workspace.scratch.path().join("repro"), items.sources(&found.culprits));
+                    (workspace.scratch.path().join("repro"), items.sources(&found.failing));
                 let write = |bytes: Vec<u8>| file.write_from(&sources, |out| out.write_all(&bytes));
-                finish = items.contents(&found.culprits, &work).and_then(write).and(finish);
+                finish = items.contents(&found.failing, &work).and_then(write).and(finish);
                 written.extend(finish.is_ok().then_some(("--repro", path)));
             }
             (_, Some(_)) => events.warn(SetWarning::NoRepro),
@@ -108,9 +118,17 @@ impl<'a> Search<'a> {
             (result.status, result.reason) =
                 (Some(BisectStatus::Aborted), Some(Reasons::aborted(error)));
             (result.checks, result.proved) = (None, false);
-        } else if let Finding::Found(found) = &finding {
-            let ran_out_of_probes = matches!(finish, Ok(Finish::OutOfProbes));
-            warnings(found, &result, ran_out_of_probes).into_iter().for_each(|it| events.warn(it));
+        } else if result.checks.is_some_and(|checks| checks.undo == Some(Check::Failed)) {
+            result
+                .run(result.rest_run)
+                .into_iter()
+                .for_each(|it| events.warn(AnotherCause(it.name.clone())));
+        }
+        if result.status != Some(BisectStatus::Found) {
+            result.suspects = result.causes_first().iter().map(|it| it.name.clone()).collect();
+        }
+        if result.status == Some(BisectStatus::Undecided) {
+            result.culprits.clear();
         }
         let witness = witness.map(|place| (place, ledger.shown(&ledger.records[place])));
         let settings = subject.tester.settings(self.has_stdin);
@@ -143,7 +161,9 @@ impl<'a> Search<'a> {
                 return Ok((search, finish));
             }
             engine.ledger.end_resumed();
-            if engine.ledger.reused() == 0 || matches!(search.finding(), Finding::Found(_)) {
+            if engine.ledger.reused() == 0
+                || matches!(search.finding(), Finding::Found(_) | Finding::Suspected(_))
+            {
                 return Ok((search, finish));
             }
             let events = &self.workspace.events;

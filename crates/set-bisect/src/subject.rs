@@ -25,19 +25,40 @@ pub struct SetSubject<'a> {
     /// The test, as it was typed.
     pub words: &'a [OsString],
     pub kind: SetKind,
+    /// See [`Items::fixed`].
+    pub fixed: Subset,
 }
 
 impl SetSubject<'_> {
+    /// How many items it has.
+    pub fn size(&self, subset: &Subset) -> usize {
+        subset.beyond(&self.fixed).count()
+    }
+
+    pub fn all(&self) -> Subset {
+        Subset::all_of(self.items.count()).without(self.fixed.items())
+    }
+
     pub fn name(&self, subset: &Subset) -> String {
-        let all = Subset::all_of(self.items.count());
-        let name = |item| self.items.culprit(item).name;
-        let left_out = all.beyond(subset).map(name);
-        sets::subset(self.kind, [subset.count(), all.count()], subset.items().map(name), left_out)
+        let (all, name) = (self.all(), |item| self.items.culprit(item).name);
+        let (names, left_out) =
+            (subset.beyond(&self.fixed).map(name), all.beyond(subset).map(name));
+        let (size, fixed) = (self.size(subset), self.fixed.count());
+        let name = sets::subset(self.kind, [size, all.count()], names, left_out);
+        match self.kind {
+            SetKind::Items if !self.fixed.is_within(subset) => name + ", without the last item",
+            SetKind::Items => name,
+            _ => sets::with_tests(name, size > 0, [subset.count() - size, fixed]),
+        }
     }
 
     /// 0 for none of the items, and 1 for all.
     fn end(&self, subset: &Subset) -> Option<usize> {
-        [0, self.items.count()].iter().position(|&count| count == subset.count())
+        if subset.count() == self.items.count() {
+            Some(1)
+        } else {
+            (*subset == self.fixed).then_some(0)
+        }
     }
 
     /// The filled `command`, with the `items` wherever the typed one asks for them.
@@ -60,7 +81,10 @@ impl Subject for SetSubject<'_> {
 
     fn run(&self, (slot, work): &mut Self::Slot, probe: &Probe, ticket: &Ticket) -> Result<Judged> {
         let (subset, number) = (&probe.subset, self.end(&probe.subset));
-        let (label, is_newer_end) = (&self.name(subset), number.map(|end| end == 1));
+        // New tests need not even build on the older side.
+        let has_tests = self.kind != SetKind::Items && self.fixed.count() > 0;
+        let is_newer_end = number.map(|end| end == 1).filter(|&is_newer| is_newer || !has_tests);
+        let label = &self.name(subset);
         let items =
             self.items.arguments(subset).filter(|_| self.words.contains(&ITEMS_MARK.into()));
         loop {
@@ -94,7 +118,14 @@ impl Subject for SetSubject<'_> {
     /// Journals store it, so it may not change.
     fn key(&self, probe: &Probe) -> String {
         let mut key = Identity::default();
-        for stretch in probe.subset.stretches() {
+        // The last line counts where it is missing.
+        let subset = match self.kind {
+            SetKind::Items => {
+                &probe.subset.without(self.fixed.items()).with(self.fixed.beyond(&probe.subset))
+            }
+            _ => &probe.subset,
+        };
+        for stretch in subset.stretches() {
             key.add("the subset", format!("{}..{}", stretch.start, stretch.end));
         }
         key.digest()

@@ -7,8 +7,8 @@ use firstbad_results::{Case, Change, CulpritRole, Kind, SetCulprit, SetKind, Set
 use firstbad_verdict::RunVerdict;
 use firstbad_verdict::text::{clipped, count, inline};
 
-pub use self::reasons::{Passing, SetWarning, reason, warnings};
-pub use self::subsets::{none, subset};
+pub use self::reasons::{AnotherCause, Passing, reason};
+pub use self::subsets::{none, subset, with_tests};
 use crate::{Answer, Text, code, listed, text};
 
 /// How many culprits the answer itself names.
@@ -24,7 +24,21 @@ fn causes(result: &SetResult) -> impl Iterator<Item = &SetCulprit> {
     result.culprits.iter().filter(|culprit| culprit.role == CulpritRole::Cause)
 }
 
+/// For a set that fails, and that no experiment convicts.
+fn suspects(case: &Case, result: &SetResult) -> Answer {
+    let (one, many) = (case.nouns.one, case.suspects.len());
+    let (all, probes) = (count(result.items, one), count(case.probe_count, "probe"));
+    let value = listed(case, &case.suspects, MOST_LISTED);
+    let detail = text!("The test fails with {many} of {all}, but no {one} is convicted.");
+    let line = text!("No {one} is convicted ({probes}). Suspected, {many} of {all}: {value}.");
+    let label = format!("Suspected {one}{}", if many > 1 { "s" } else { "" });
+    Answer { label, value, detail, line, ..Answer::default() }
+}
+
 pub(crate) fn answer(case: &Case, result: &SetResult) -> Answer {
+    if case.has_answer() && result.culprits.is_empty() {
+        return suspects(case, result);
+    }
     let (one, many, causes) = (case.nouns.one, case.suspects.len(), causes(result).count());
     let (all, probes) = (count(result.items, one), count(case.probe_count, "probe"));
     let named = if causes > 0 { causes } else { many };
@@ -98,6 +112,13 @@ pub fn rest(case: &Case) -> Option<Text> {
     (rest.items > 0).then(|| text!("The test passes with {}.", &*rest.name))
 }
 
+/// The items that were left out of the search, if any.
+pub fn dropped(case: &Case, result: &SetResult) -> Option<Text> {
+    let names = listed(case, &result.dropped, MOST_LISTED);
+    let said = text!("Left out, for failing without the last item: {names}.");
+    (!result.dropped.is_empty()).then_some(said)
+}
+
 /// The culprits with their roles, then the text of the causes, and what happens without the others.
 pub fn particulars(case: &Case, result: &SetResult) -> Vec<String> {
     let mut culprits = if case.has_answer() { result.causes_first() } else { Vec::new() };
@@ -120,5 +141,6 @@ pub fn particulars(case: &Case, result: &SetResult) -> Vec<String> {
     let without =
         |it: &&SetCulprit| Some(format!("Without {}: {}", it.name, it.failure_without.as_ref()?));
     lines.extend(culprits.iter().filter_map(without).take(FEW).map(|it| inline(&it)));
+    lines.extend(dropped(case, result).map(|it| it.plain()));
     lines
 }

@@ -228,13 +228,23 @@ fn without_a_culprit_it_says_why() {
 }
 
 #[test]
-fn a_hundred_thousand_culprits_make_a_small_report() {
+fn suspects_are_not_called_culprits() {
     let (sandbox, report) = of_items(100_000, "--max-probes 2", "! test -s $1");
+    has(&report.broke, &["**Suspected items: `t1`", "no item is convicted", "before the step"]);
+    has(&report.risks, &["**Not settled:** An experiment is missing"]);
+    lacks(&report.broke, "Culprit");
+    assert_has(&sandbox.json("summary.json"), json!({"set_status": "undecided", "culprits": []}));
+    assert!(sandbox.read("bisect_report.html").len() < 20_000);
+}
+
+#[test]
+fn a_hundred_thousand_culprits_make_a_small_report() {
+    let (sandbox, report) = of_items(100_000, "--max-probes 2 --no-prove", "! test -s $1");
     has(
         &report.broke,
         &["among 100000 of 100000 items", "| `t25` | not yet left out", "leaves out 99950"],
     );
-    has(&report.risks, &["**Not settled:** Not every one", "max-probes was reached"]);
+    has(&report.risks, &["**Not settled:** Not every one"]);
     assert_eq!(sandbox.json("summary.json")["culprit_count"], 100_000);
     for file in ["bisect_report.md", "bisect_report.html", "summary.json"] {
         assert!(sandbox.read(file).len() < 20_000, "{file}");

@@ -145,6 +145,16 @@ fn the_hunks_in_files_that_the_test_reads_come_first() {
 }
 
 #[test]
+fn a_file_that_every_hunk_needs_is_soon_found_though_the_test_never_reads_it() {
+    let edit = |edit: &str| format!("for n in $(seq 0 9); do seq 40 | sed '{edit}' >f$n; done");
+    let sandbox = two_commits(&edit(""), &format!("{}; echo 1 >lib", edit("0~2s/$/x/")));
+    let test = "cat f? >all; [ -e lib ] || ! grep -q x all || exit 125; ! grep -q 22x f5";
+    let result = search(&sandbox, HEAD, test).exits(0).json();
+    assert_eq!(culprits(&result), ["f5:22 cause", "lib needed"]);
+    assert!(result["items"] == 201 && result["probe_count"].as_u64() <= Some(40), "{result:#}");
+}
+
+#[test]
 fn a_file_that_is_copied_is_no_item() {
     let sandbox =
         two_commits("seq 9 >f; echo true >t.sh", "seq 2 10 >f; echo '! grep -q 10 f' >t.sh");

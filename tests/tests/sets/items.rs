@@ -14,7 +14,7 @@ fn two_items_are_found_and_written_in_their_order() {
     let result = search(&sandbox, "--items list", BOTH).exits(0).json();
     assert_eq!(culprits(&result), ["17 cause", "600 cause"]);
     assert_has(&result, json!({"format": 1, "status": "found", "minimal": true, "items": 1024}));
-    assert!(result["probe_count"].as_u64().unwrap() <= 26);
+    assert!(result["probe_count"].as_u64().unwrap() <= 27);
     assert_eq!(sandbox.read("repro"), "17\n600\n");
 }
 
@@ -27,7 +27,7 @@ fn each_item_is_one_argument_and_stays_text() {
     );
     sandbox.script(
         "test",
-        r#"printf '<%s>' "$@" >>seen; echo >>seen; ! printf '%s\n' "$@" | grep -q 2J"#,
+        r#"printf '<%s>' "$@" >>seen; echo >>seen; ! echo "$@" | grep -q '2J last'"#,
     );
     for command in ["./test {items}", "'./test {items} && true'"] {
         sandbox.write("seen", "");
@@ -75,7 +75,10 @@ fn another_failure_is_not_the_failure() {
 #[test]
 fn a_second_cause_is_mentioned() {
     let outcome = search(&numbers(64), "--items list", "! grep -qx -e 5 -e 50 $1").exits(0);
-    assert_eq!(culprits(&outcome.says("there is another cause").json()), ["5 cause"]);
+    let result = outcome.says("there is another cause").json();
+    assert_eq!(culprits(&result), ["5 cause"]);
+    assert_has(&result["checks"], json!({"undo": "failed", "redo": "held"}));
+    assert!(result["warnings"][0].as_str().unwrap().contains("another cause"));
 }
 
 #[test]
@@ -87,14 +90,52 @@ fn a_number_can_be_the_judge() {
 }
 
 #[test]
-fn at_the_limit_of_probes_the_set_still_fails_and_is_not_called_minimal() {
+fn at_the_limit_of_probes_there_are_only_suspects() {
     let sandbox = numbers(1024);
     let outcome =
-        search(&sandbox, "--items list --max-probes 5", BOTH).exits(0).says("--max-probes 10");
-    assert_has(&outcome.json(), json!({"minimal": false, "proved": false, "probe_count": 5}));
+        search(&sandbox, "--items list --max-probes 5", BOTH).exits(125).says("Search further");
+    let expected =
+        json!({"status": "undecided", "minimal": false, "proved": false, "culprits": []});
+    assert_has(&outcome.json(), expected);
+    assert_eq!(outcome.json()["suspects"].as_array().unwrap().len(), 640);
     sandbox.sh("./test repro").exits(1);
+    let result = search(&sandbox, "--items list --max-probes 5 --no-prove", BOTH).exits(0).json();
+    assert_has(&result, json!({"status": "found", "suspects": [], "probe_count": 5}));
     let result = search(&sandbox, "--items list --max-probes 1", BOTH).exits(125).json();
-    assert_eq!(result["status"], "undecided");
+    assert_has(&result, json!({"status": "undecided", "suspects": []}));
+}
+
+#[test]
+fn nothing_is_printed_until_the_last_experiment() {
+    let sandbox = numbers(8);
+    let search = |most: usize| {
+        sandbox
+            .sh(&format!("firstbad item list --fresh --max-probes {most} -- '! grep -qx 3 {{}}'"))
+    };
+    for (most, lack) in [(4, "before the step"), (6, "before the undo"), (7, "before the redo")] {
+        let outcome = search(most).exits(125).says("No item is convicted").says(lack);
+        assert_eq!(outcome.stdout, "");
+        assert_eq!(sandbox.ok(offer(&outcome)), "3");
+    }
+    assert_eq!(search(8).exits(0).says("firstbad report").stdout, "3\n");
+}
+
+#[test]
+fn items_that_nothing_tells_apart_are_suspects_and_the_offer_settles_it() {
+    let sandbox = numbers(6);
+    let outcome = search(
+        &sandbox,
+        "--items list",
+        "[ -s $1 ] || exit 0; [ $(wc -l <$1) = 6 ] || exit 125; false",
+    );
+    assert_eq!(outcome.exits(125).says("The step is missing").json()["suspects"][5], "6");
+
+    // Its words differ with every subset.
+    let test = "[ -s $1 ] || exit 0; grep -qx 2 $1 || { echo no table; exit 1; }
+        echo error: the total is wrong - $(cksum <$1 | tr 0-9 g-p); false";
+    let outcome = search(&sandbox, "--items list", test);
+    let outcome = outcome.exits(125).says("--match 'error: the total is wrong'");
+    assert_eq!(culprits(&sandbox.sh(offer(&outcome)).exits(0).json()), ["2 cause"]);
 }
 
 #[test]
@@ -142,11 +183,40 @@ fn a_wrong_list_is_refused_before_any_probe() {
     }
 }
 
-#[test]
-fn a_failure_that_is_not_about_the_last_item_proves_nothing() {
+/// It stops at the first failure, and prints that with `$SAY`.
+const RUNNER: &str = r#"for test; do case $test in
+    *broken*) $SAY "FAILED $test - assert 1 == 2"; exit 1 ;;
+    *polluter) polluted=yes ;;
+    *victim*) [ -z "$polluted" ] || { $SAY "FAILED $test - KeyError: config"; exit 1; } ;;
+    esac; done"#;
+
+fn first_failure(tests: &str, say: &str) -> Outcome {
     let sandbox = Sandbox::new();
-    sandbox.write("list", "t.py::test_broken\nt.py::test_fine\nt.py::test_victim\n");
-    let test = "! grep broken $1 | sed 's/.*/FAILED & - assert/' | grep .";
-    let outcome = search(&sandbox, "--items list --last t.py::test_victim", test).exits(0);
-    assert_eq!(outcome.says("about other items than --last").json()["proved"], false);
+    sandbox.script("run", RUNNER);
+    sandbox.sh(&format!(
+        "printf 't.py::test_%s\\n' {tests} victim_last >list
+        SAY={say} set-bisect --items list --last t.py::test_victim_last -- ./run {{items}}"
+    ))
+}
+
+#[test]
+fn items_that_fail_without_the_last_one_are_dropped() {
+    for say in ["echo", ":"] {
+        let outcome = first_failure("one broken_a two broken_b polluter six", say).exits(0);
+        let result = outcome.says("Left out, for failing without the last item").json();
+        assert_eq!(culprits(&result), ["t.py::test_polluter cause"]);
+        assert_has(
+            &result,
+            json!({"items": 6, "dropped": ["t.py::test_broken_a", "t.py::test_broken_b"]}),
+        );
+        for tests in
+            ["polluter one broken", "broken_a polluter broken_b", "polluter one victim_b two"]
+        {
+            let result = first_failure(tests, say).exits(0).json();
+            assert_eq!(culprits(&result), ["t.py::test_polluter cause"], "{tests}");
+        }
+        let outcome =
+            first_failure("one broken two", say).exits(1).says("no item was seen to make");
+        assert_has(&outcome.json(), json!({"status": "no_boundary", "culprits": []}));
+    }
 }

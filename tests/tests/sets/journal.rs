@@ -85,10 +85,12 @@ fn an_interrupted_search_writes_what_it_has() {
 #[test]
 fn firstbad_goes_on_where_it_stopped_and_runs_the_answer_afresh() {
     let sandbox = with_test("cksum <$1 >>runs; ! grep -qxf culprit $1");
+    // Spare time repeats as many runs as fit, so only the different ones are counted.
     let search = |flags: &str, culprit: usize| {
         sandbox.ok(&format!(": >runs; echo {culprit} >culprit"));
-        let outcome = sandbox.sh(&format!("firstbad item list {flags} -- ./test {{}}")).exits(0);
-        (sandbox.read("runs").lines().count(), outcome)
+        let outcome = sandbox.sh(&format!("firstbad item list {flags} -- ./test {{}}"));
+        let outcome = outcome.exits(if flags.contains("max-probes") { 125 } else { 0 });
+        (sandbox.ok("sort -u runs").lines().count(), outcome)
     };
     search("--max-probes 9", 40);
     let (runs, outcome) = search("", 40);

@@ -4,6 +4,7 @@ mod hunks;
 mod items;
 mod journal;
 mod pins;
+mod test_hunks;
 mod uncommitted;
 
 use firstbad_tests::*;
@@ -13,6 +14,11 @@ fn culprits(result: &Value) -> Vec<String> {
     let words =
         |it: &Value| format!("{} {}", it["name"].as_str().unwrap(), it["role"].as_str().unwrap());
     result["culprits"].as_array().unwrap().iter().map(words).collect()
+}
+
+/// The command that it offers last.
+fn offer(outcome: &Outcome) -> &str {
+    outcome.stderr.lines().last().unwrap()
 }
 
 /// A repository `repo` of two commits, each of what one script leaves there.

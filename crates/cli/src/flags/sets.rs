@@ -21,7 +21,7 @@ pub const REPRO: Flag =
     Flag::path("repro", "FILE", "Write the culprits here: a patch, a list, or the mixed file");
 pub const CONFIRM: Flag = Flag::switch("confirm", "Repeat each run that the answer rests on");
 pub const MAX_PROBES: Flag =
-    Flag::text("max-probes", "N", "Stop after N probes, with the smallest failing set so far");
+    Flag::text("max-probes", "N", "Stop after N probes, and list the suspects");
 pub const JUDGE: Group = Group { title: "Judge", flags: &[SETUP, MATCH, TIMEOUT, ON_TIMEOUT] };
 
 pub const CHECKOUTS: Group = Group { title: "Git", flags: &[COPY, INCREMENTAL] };

@@ -6,7 +6,7 @@ use firstbad_results::SetKind::{Hunks, Items, Pins, Uncommitted};
 use firstbad_results::{Case, Change, CulpritRole, SetCulprit, SetResult, SetSource, short_id};
 use firstbad_verdict::RunVerdict;
 use firstbad_verdict::text::count;
-use firstbad_words::sets::{role, title};
+use firstbad_words::sets::{dropped, role, title};
 use firstbad_words::{MOST_NAMES, Text, clipped, code, text};
 
 use super::commit::SUBJECT_CHARS;
@@ -23,7 +23,8 @@ pub fn portable(source: &str) -> Text {
 }
 
 pub fn source(source: &SetSource, is_of_culprit: bool) -> Text {
-    let (SetSource { older, newer, last, .. }, id) = (source, |id| code(short_id(id)));
+    let (SetSource { older, newer, last, test_hunks: tests, .. }, id) =
+        (source, |id| code(short_id(id)));
     let source = match (source.kind, older.as_deref(), newer.as_deref(), &source.commit) {
         _ if is_of_culprit => text!("The hunks are those of that commit."),
         (Hunks, .., Some(commit)) => {
@@ -43,7 +44,13 @@ pub fn source(source: &SetSource, is_of_culprit: bool) -> Text {
         (Items, _, Some(list), _) => text!("The items are lines of {}.", portable(list)),
         _ => Text::default(),
     };
-    text!("{source}{}", last.as_deref().map(|it| text!(" Every probe ended with {}.", code(it))))
+    let tests =
+        tests.map(|it| text!(" The search did not suspect {} of tests.", count(it, "hunk")));
+    text!(
+        "{source}{}{}",
+        tests,
+        last.as_deref().map(|it| text!(" Every probe ended with {}.", code(it)))
+    )
 }
 
 pub fn culprits(case: &Case, result: &SetResult) -> Vec<Block> {
@@ -64,6 +71,7 @@ pub fn culprits(case: &Case, result: &SetResult) -> Vec<Block> {
     let more = culprits.len().saturating_sub(MOST_QUOTED);
     let said = text!("The result file has the text of {}.", count(more, "more hunk"));
     blocks.push(Block::Paragraph(said.when(more > 0)));
+    blocks.extend(dropped(case, result).map(Block::Paragraph));
     blocks
 }
 

@@ -1,91 +1,116 @@
-//! A set of which no item is spare, and the runs that check it.
+//! A failing set of which no item is spare, as a [`Claim`].
+
+use firstbad_results::{Check, Checks};
 
 use super::effects::{Effect, Effects};
 use super::{Options, Subset};
 use crate::Verdict;
-use crate::proof::Due;
+use crate::proof::{Claim, Due, Evidence, Ruling, Runs, State};
 
-const MOST_REPEATS: usize = 3;
+/// Items that only run together are blamed as one. If that is all of them, and more than this, the
+/// search has told nothing apart, and they stay suspects.
+const MOST_INSEPARABLE: usize = 3;
+
+impl Evidence for Effects<'_> {
+    type Probe = Subset;
+
+    fn runs(&self) -> &Runs<Subset> {
+        &self.runs
+    }
+
+    fn state(&self, subset: &Subset) -> Option<State> {
+        Some(match (self.of(subset)?, self.verdict(subset)) {
+            (Effect::Fails, _) => State::New,
+            (_, Some(Verdict::Good)) => State::Old,
+            (_, Some(Verdict::Bad)) => State::Other,
+            _ => State::Unknown,
+        })
+    }
+}
 
 pub struct Culprits<'a> {
     pub effects: &'a Effects<'a>,
-    pub culprits: &'a Subset,
+    /// With what is no item.
+    pub failing: &'a Subset,
 }
 
 impl Culprits<'_> {
-    /// The subsets that it rests on: the culprits, and the same with each left out.
-    fn grounds(&self) -> impl Iterator<Item = Subset> {
-        let fewer = self.culprits.items().map(|item| self.culprits.without([item]));
-        [self.culprits.clone()].into_iter().chain(fewer)
-    }
-
-    fn has_passed(&self, subset: &Subset) -> bool {
-        self.effects.verdict(subset) == Some(Verdict::Good)
+    pub fn items(&self) -> impl Iterator<Item = usize> {
+        self.failing.beyond(&self.effects.guide.fixed)
     }
 
     pub fn causes(&self) -> Vec<usize> {
-        let is_cause = |item: &usize| self.has_passed(&self.culprits.without([*item]));
-        self.culprits.items().filter(is_cause).collect()
+        let state = |item: usize| self.effects.state(&self.failing.without([item]));
+        self.items().filter(|&item| state(item) == Some(State::Old)).collect()
     }
 
     /// All the items but the causes, or but all the culprits if none is a cause.
     pub fn rest(&self) -> Subset {
         let (all, causes) = (&self.effects.ends[1], self.causes());
-        if causes.is_empty() { all.without(self.culprits.items()) } else { all.without(causes) }
+        if causes.is_empty() { all.without(self.items()) } else { all.without(causes) }
     }
 
-    /// The rest does not pass, and the culprits fail with other values than all the items do.
-    pub fn is_in_doubt(&self) -> bool {
-        let rest = self.effects.of(&self.rest());
-        rest.is_some_and(|it| !matches!(it, Effect::Passes))
-            && self.effects.has_own_values(self.culprits)
+    pub fn claim(&self) -> Claim<Subset> {
+        let with = self.failing.clone();
+        let mut without = Vec::from_iter(self.causes().into_iter().map(|it| with.without([it])));
+        let is_vague = self.items().count() > MOST_INSEPARABLE
+            && self.rest().is_within(&self.effects.guide.fixed);
+        if without.is_empty() && !is_vague {
+            without.push(with.without(self.items()));
+        }
+        Claim { with, without, undo: Some(self.rest()), needs_redo: true }
+    }
+
+    /// The ruling, or else the run to make first.
+    pub fn rule(&self, options: Options) -> Result<Ruling, Subset> {
+        let effects = self.effects;
+        // To be named, a culprit that is only needed must have been left out just as reliably.
+        let fewer = self.items().map(|item| self.failing.without([item]));
+        let grounds = Vec::from_iter([self.failing.clone()].into_iter().chain(fewer));
+        let ask = |is_due: &dyn Fn(&Subset) -> bool| {
+            grounds.iter().find(|it| is_due(it)).cloned().map_or(Ok(()), Err)
+        };
+        let mut ruling = Ruling::of(Checks { before: Check::Held, ..Checks::default() });
+        if options.prove {
+            let claim = self.claim();
+            // A run that lapsed gets one more try.
+            let mut sides = [&claim.with].into_iter().chain(&claim.without);
+            sides.find(|it| effects.runs.has_lapsed(it)).cloned().map_or(Ok(()), Err)?;
+            // These come first, since one that now fails would waste the undo.
+            let is_fresh = |it: &Subset| effects.counted(it).any(|run| !run.timing.is_past);
+            ask(&|it| *it != claim.with && is_fresh(it) && effects.runs.due(it) == Due::Repeat)?;
+            ruling = claim.rule(effects)?;
+            for subset in grounds.iter().filter(|_| ruling.is_convicted()) {
+                match effects.runs.due(subset) {
+                    Due::Witness => return Err(claim.without[0].clone()),
+                    Due::Repeat => return Err(subset.clone()),
+                    Due::Nothing | Due::Unanswered => {}
+                }
+            }
+            self.without_last().filter(|it| effects.of(it).is_none()).map_or(Ok(()), Err)?;
+        }
+        ask(&|it| options.confirm && effects.counted(it).nth(1).is_none())?;
+        ask(&|it| options.doubts_the_past && effects.counted(it).all(|run| run.timing.is_past))?;
+        Ok(ruling)
+    }
+
+    /// The culprits without the item that ends every probe, unless the failure is clearly about it.
+    pub fn without_last(&self) -> Option<Subset> {
+        let (Effects { guide, .. }, sought) = (self.effects, self.effects.sought()?);
+        let last = guide.last.as_deref()?;
+        let is_about_last = self.effects.compares_failures && sought.about(last).is_some();
+        // Items that fail only together, and name none of the list, are no test that ends the run.
+        let is_joint = self.items().count() > 1
+            && !sought.names_items()
+            && self.effects.state(&self.rest()) == Some(State::Old);
+        (!is_about_last && !is_joint).then(|| self.failing.without(guide.fixed.items()))
     }
 
     /// Half of an edit may fail in the bug's words with other values. What a list's items print
     /// often depends on how many they are, so there that alone says nothing.
     pub fn may_be_inexact(&self) -> bool {
         let is_list = self.effects.guide.groups.is_empty();
-        if is_list { self.is_in_doubt() } else { self.effects.has_own_values(self.culprits) }
-    }
-
-    pub fn next_check(&self, options: Options) -> Option<Subset> {
-        let effects = self.effects;
-        let was_repeated = |subset: &Subset| effects.counted(subset).nth(1).is_some();
-        let is_due = |subset: &Subset| {
-            options.confirm && !was_repeated(subset)
-                || options.doubts_the_past && effects.counted(subset).all(|run| run.timing.is_past)
-        };
-        let repeat = self.grounds().find(is_due);
-        if repeat.is_some() || !options.prove {
-            return repeat;
-        } else if let Some(repeat) = self.cheap_repeat(options.repeat_seconds) {
-            return Some(repeat);
-        }
-        let rest = self.rest();
-        let Some(effect) = effects.of(&rest) else { return Some(rest) };
-        // There is a second cause, or the culprits failed by chance.
-        if (matches!(effect, Effect::Fails) || self.may_be_inexact())
-            && !was_repeated(self.culprits)
-        {
-            return Some(self.culprits.clone());
-        }
-        let failures = self.grounds().filter(|subset| !self.has_passed(subset));
-        let dues = Vec::from_iter(failures.map(|subset| (effects.runs.due(&subset), subset)));
-        let repeat = dues.iter().find(|(due, _)| matches!(due, Due::Repeat | Due::Unanswered));
-        let witness = dues.iter().any(|(due, _)| *due == Due::Witness).then(|| &effects.ends[0]);
-        repeat.map(|(_, subset)| subset).or(witness).cloned()
-    }
-
-    /// A failure that stays away by chance makes a cause of whatever was left out. That shows as
-    /// several causes, so only then is it worth the time.
-    fn cheap_repeat(&self, seconds: f64) -> Option<Subset> {
-        let timed = |subset: Subset| {
-            (Vec::from_iter(self.effects.counted(&subset).map(|run| run.seconds)), subset)
-        };
-        let passes = Vec::from_iter(self.grounds().filter(|it| self.has_passed(it)).map(timed));
-        let spent: f64 = passes.iter().flat_map(|(times, _)| &times[1..]).sum();
-        let is_cheap = |times: &[f64]| times.len() <= MOST_REPEATS && spent + times[0] < seconds;
-        let cheap = passes.iter().filter(|(times, _)| passes.len() > 1 && is_cheap(times));
-        cheap.min_by_key(|(times, _)| times.len()).map(|(_, subset)| subset.clone())
+        let is_undone = matches!(self.effects.of(&self.rest()), Some(Effect::Passes) | None);
+        !(is_list && is_undone) && self.effects.has_own_values(self.failing)
     }
 }

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use super::guide::Lead;
 use super::{Finding, Guide, Subset};
 use crate::failure::{Failure, Likeness};
-use crate::prior::Words;
 use crate::proof::{Run, Runs};
 use crate::{Observation, Verdict};
 
@@ -24,18 +23,18 @@ pub enum Effect {
 
 pub struct Effects<'a> {
     pub guide: &'a Guide,
-    compares_failures: bool,
+    pub compares_failures: bool,
     /// Whether a failure must have the same values too.
     is_exact: bool,
+    /// None of the items, and all that were not dropped.
     pub ends: [Subset; 2],
     /// An unknown counts as a failure here, since an answer that rests on it needs a good run after
     /// it just as much. Only that of a subset which has passed or failed before does not.
     pub runs: Runs<Subset>,
     /// The ticks of the runs that were unknown.
     unknown: HashSet<usize>,
-    /// What the test read at the ends, and the words of its failure there.
+    /// What the test read at the ends.
     pub read: BTreeSet<String>,
-    pub failure_words: Words,
     known: HashMap<Subset, Effect>,
     /// How many of the runs are in `known`, and the places of those that failed.
     sorted: usize,
@@ -50,11 +49,10 @@ impl<'a> Effects<'a> {
             guide,
             compares_failures,
             is_exact: false,
-            ends: [Subset::none_of(guide.count), Subset::all_of(guide.count)],
+            ends: [guide.fixed.clone(), Subset::all_of(guide.count)],
             runs: Runs::default(),
             unknown: HashSet::new(),
             read: BTreeSet::new(),
-            failure_words: Words::default(),
             known: HashMap::new(),
             sorted: 0,
             failures: Vec::new(),
@@ -94,9 +92,6 @@ impl<'a> Effects<'a> {
         if self.ends.contains(subset) {
             self.read.extend(observation.files_read.into_iter().flatten().cloned());
         }
-        if *subset == self.ends[1] && verdict == Verdict::Bad {
-            self.failure_words = observation.failure.map(|it| it.words()).unwrap_or_default();
-        }
         let was = self.of(subset).cloned();
         if verdict == Verdict::Unknown && matches!(was, Some(Effect::Passes | Effect::Fails)) {
             self.runs.hear(subset.clone(), observation, false);
@@ -129,7 +124,19 @@ impl<'a> Effects<'a> {
             self.trouble.get_or_insert(Finding::Changed(subset.clone()));
             return false;
         }
+        let is_outage = |run: &Run<Subset>| run.key == *subset && run.verdict == Verdict::Bad;
+        if verdict == Verdict::Good && self.runs.all.iter().any(is_outage) {
+            // It had only broken, by mishap. The proof would wait for that to happen again.
+            self.runs.all.retain(|run| !is_outage(run));
+            self.sort_anew(self.is_exact);
+        }
         has_changed
+    }
+
+    /// Takes `item` out of the whole, whose next failure is then the one that is looked for.
+    pub fn drop_item(&mut self, item: usize) {
+        self.ends[1] = self.ends[1].without([item]);
+        self.sort_anew(false);
     }
 
     pub fn sort_anew(&mut self, is_exact: bool) {
@@ -150,8 +157,10 @@ impl<'a> Effects<'a> {
     }
 
     fn sort(&mut self) {
-        let ends = self.ends.each_ref().map(|end| self.verdict(end));
-        if self.failures.is_empty() && ends == [Some(Verdict::Good), Some(Verdict::Bad)] {
+        let [none, all] = self.ends.each_ref().map(|end| self.verdict(end));
+        // New tests may need new code, so it matters how they fail without it.
+        let has_none = none.is_some_and(|it| it == Verdict::Good || self.guide.has_tests());
+        if self.failures.is_empty() && has_none && all == Some(Verdict::Bad) {
             let is_sought = |run: &Run<_>| run.key == self.ends[1] && run.verdict == Verdict::Bad;
             self.failures.extend(self.runs.all.iter().rposition(is_sought));
         }
@@ -201,10 +210,13 @@ impl<'a> Effects<'a> {
         Effect::Breaks(self.guide.leads(&own.lines_beyond(sought, passes)).into())
     }
 
-    /// See [`Found::is_about_others`](super::Found::is_about_others).
-    pub fn is_about_others(&self) -> bool {
-        let sought = self.failures.first().and_then(|&at| self.runs.all[at].failure.as_ref());
-        let both = sought.zip(self.guide.last.as_deref()).filter(|_| self.compares_failures);
-        both.is_some_and(|(sought, last)| sought.about(last).is_none() && sought.names_items())
+    /// How all the items fail.
+    pub fn sought(&self) -> Option<&Failure> {
+        self.runs.all[*self.failures.first()?].failure.as_deref()
+    }
+
+    /// Whether the hunks of tests break by themselves. Any of them may then be left out too.
+    pub fn have_tests_broken(&self) -> bool {
+        self.guide.has_tests() && matches!(self.of(&self.ends[0]), Some(Effect::Breaks(_)))
     }
 }

@@ -5,12 +5,16 @@ use crate::proof::Ruling;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Finding {
-    /// Both ends are what they must be.
+    /// They are convicted, or no proof was asked for.
     Found(Found),
+    /// An experiment is missing.
+    Suspected(Found),
     /// An end has yet to be run.
     Unfinished,
-    /// This end, which is none of the items or all, has the other's verdict.
-    WrongEnd(Subset),
+    /// This subset has none of the items, and fails.
+    FailsWithNone(Subset),
+    /// This one has all that were not dropped, and passes.
+    PassesWithAll(Subset),
     /// This end gave no verdict.
     UnknownEnd(Subset),
     /// This subset was run again, and did not do as before.
@@ -25,15 +29,14 @@ pub enum Finding {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Found {
     pub culprits: Subset,
+    /// Their probe, which also has what is no item.
+    pub failing: Subset,
     /// Each was left out, and the failure went.
     pub is_minimal: bool,
     /// All the items but the causes, once the culprits are minimal.
     pub rest: Option<Subset>,
     /// Its check `before` is that no culprit is spare.
     pub ruling: Ruling,
-    /// All the items fail without a complaint about the one that ends every probe, and with
-    /// complaints about others.
-    pub is_about_others: bool,
-    /// The rest does not pass, and the culprits fail with other values than all the items do.
-    pub has_other_values: bool,
+    /// The search was stopped before the ruling.
+    pub is_cut_short: bool,
 }

@@ -13,6 +13,8 @@ const DOUBTS: [f64; 3] = [0.001, 0.1, 0.1];
 /// Before any probe, the failure is expected to need this many items beside its cause. That counts
 /// for as much as what the gaps show.
 const USUAL_NEED: f64 = 0.7;
+/// What fewer breaks than this have in common means little.
+const FEW_BREAKS: usize = 3;
 /// The chances and the expected need depend on each other, and settle in so many rounds.
 const ROUNDS: usize = 4;
 
@@ -41,19 +43,32 @@ impl Gap {
     }
 }
 
-/// For every item of the search. Only those of `failing` have any.
-pub fn chances(failing: &Subset, weights: &[f64], gaps: &[Gap]) -> Vec<f64> {
+/// For every item of the search. Only those of `failing` have any. With `heeds_breaks`, a narrow
+/// gap counts for more: what a spare item needs is no likelier to lie there than anywhere.
+pub fn chances(failing: &Subset, weights: &[f64], gaps: &[Gap], heeds_breaks: bool) -> Vec<f64> {
+    let (all, mut need) = (weights.iter().sum::<f64>(), USUAL_NEED);
+    let narrow_doubt =
+        |items: &[usize]| DOUBTS[2].min(items.iter().map(|&it| weights[it]).sum::<f64>() / all);
     let mut sets = vec![(Vec::from_iter(failing.items()), 0.0)];
     for Gap { items, has_passed, named, .. } in gaps {
         let named = named.iter().copied().filter(|item| items.binary_search(item).is_ok());
         sets.push((named.collect(), DOUBTS[1]));
-        sets.push((items.clone(), DOUBTS[if *has_passed { 0 } else { 2 }]));
+        // One item that breaks when it goes is often half of a pair, which may go as a whole.
+        let doubt = if heeds_breaks && items.len() > 1 { narrow_doubt(items) } else { DOUBTS[2] };
+        sets.push((items.clone(), if *has_passed { DOUBTS[0] } else { doubt }));
+    }
+    // One item may explain every break, however unlikely it looked.
+    let breaks = Vec::from_iter(gaps.iter().filter(|gap| heeds_breaks && !gap.has_passed));
+    if breaks.len() >= FEW_BREAKS {
+        let is_shared =
+            |item: &usize| breaks.iter().all(|gap| gap.items.binary_search(item).is_ok());
+        let shared = Vec::from_iter(failing.items().filter(is_shared));
+        sets.push((shared.clone(), narrow_doubt(&shared)));
     }
     sets.retain(|(items, _)| !items.is_empty());
     sets.sort_by(|a, b| (a.0.len(), &a.0).cmp(&(b.0.len(), &b.0)).then(a.1.total_cmp(&b.1)));
     sets.dedup_by(|later, first| later.0 == first.0);
 
-    let (all, mut need) = (weights.iter().sum::<f64>(), USUAL_NEED);
     let mut chances = vec![0.0; weights.len()];
     for _ in 0..ROUNDS {
         failing.items().for_each(|item| chances[item] = -(-need * weights[item] / all).exp_m1());

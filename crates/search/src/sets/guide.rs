@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::Subset;
 use crate::failure::Echoes;
 use crate::prior::{Focus, Words, fits};
 
@@ -46,17 +47,30 @@ pub struct Guide {
     pub(super) groups: Vec<[usize; 2]>,
     pub(super) echoes: Option<Echoes>,
     pub(super) last: Option<String>,
+    /// What is numbered as the items are, and never blamed: that last line, or the hunks of tests.
+    pub(super) fixed: Subset,
 }
 
 impl Guide {
     /// Items of which nothing is known.
     pub fn blind(count: usize) -> Self {
-        Self { count, ..Self::default() }
+        Self { count, fixed: Subset::none_of(count), ..Self::default() }
     }
 
     /// The lines of a list, and the one that ends every probe. All are equally likely.
     pub fn of_lines(lines: &[String], last: Option<&str>) -> Self {
-        Self { last: last.map(str::to_owned), ..Self::blind(lines.len()) }.echoed(lines.iter())
+        let count = lines.len() + usize::from(last.is_some());
+        let fixed = Subset::none_of(count).with(lines.len()..count);
+        Self { last: last.map(str::to_owned), fixed, ..Self::blind(count) }.echoed(lines.iter())
+    }
+
+    /// The same, where these hunks only bring `tests`.
+    pub fn with_tests(self, tests: Subset) -> Self {
+        Self { fixed: tests, ..self }
+    }
+
+    pub(super) fn has_tests(&self) -> bool {
+        self.last.is_none() && self.fixed.count() > 0
     }
 
     /// The same, for a test that is given these `names`, and may print them.
@@ -74,7 +88,8 @@ impl Guide {
                 None => [at, at],
             });
         }
-        Self { count: items.len(), items, test_words, groups, ..Self::default() }
+        let blind = Self::blind(items.len());
+        Self { items, test_words, groups, ..blind }
     }
 
     /// How likely each is to be a culprit. `read` is empty if it is not known what the test reads.

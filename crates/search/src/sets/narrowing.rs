@@ -10,7 +10,6 @@ use std::rc::Rc;
 
 use super::effects::Effect;
 use super::gaps::{Gap, chances};
-
 use super::removals::Removals;
 use super::{Guide, Subset};
 use crate::minimiser::Minimiser;
@@ -22,12 +21,18 @@ pub type Known<'k> = dyn Fn(&Subset) -> Option<Effect> + 'k;
 pub struct Narrowing<'a> {
     guide: &'a Guide,
     weights: Rc<[f64]>,
+    /// What stays in every subset, and the others in their order.
+    kept: Subset,
+    order: Rc<[usize]>,
     /// The smallest set that has failed.
     pub failing: Subset,
     /// The subsets that it has come to, and that did not fail.
     seen: Vec<(Subset, Effect)>,
     /// Only while the items seem to be alike and independent.
     minimiser: Option<Minimiser>,
+    /// Whether a break narrows down what is missing as a pass does. A search without the proof keeps
+    /// the probes that scripts know.
+    heeds_breaks: bool,
 }
 
 /// A subset that must be run, and the chance that it fails.
@@ -37,15 +42,32 @@ pub struct Wanted {
 }
 
 impl<'a> Narrowing<'a> {
-    pub fn new(guide: &'a Guide, weights: Vec<f64>) -> Self {
-        let minimiser = guide.groups.is_empty().then(|| Minimiser::new(guide.count));
-        let failing = Subset::all_of(guide.count);
-        Self { guide, weights: weights.into(), failing, seen: Vec::new(), minimiser }
+    pub fn new(
+        guide: &'a Guide,
+        [kept, failing]: [Subset; 2],
+        mut weights: Vec<f64>,
+        heeds_breaks: bool,
+    ) -> Self {
+        let order = Rc::from_iter(failing.beyond(&kept));
+        let minimiser = guide.groups.is_empty().then(|| Minimiser::new(order.len()));
+        kept.items().for_each(|item| weights[item] = 0.0);
+        Self {
+            guide,
+            weights: weights.into(),
+            kept,
+            order,
+            failing,
+            seen: Vec::new(),
+            minimiser,
+            heeds_breaks,
+        }
     }
 
     /// The items that are kept, or in doubt.
     pub fn left(&self) -> usize {
-        self.minimiser.as_ref().map_or(self.failing.count(), Minimiser::left)
+        self.minimiser
+            .as_ref()
+            .map_or(self.failing.beyond(&self.guide.fixed).count(), Minimiser::left)
     }
 
     /// Goes as far as what is `known` allows. `None` if `failing` is then minimal.
@@ -56,7 +78,8 @@ impl<'a> Narrowing<'a> {
             let fails = matches!(effect, Effect::Fails);
             self.minimiser.take_if(|_| matches!(effect, Effect::Breaks(_)));
             if let Some(minimiser) = &mut self.minimiser {
-                minimiser.learn(wanted.subset.count() - minimiser.kept.len(), fails);
+                let prefix = wanted.subset.count() - self.kept.count() - minimiser.kept.len();
+                minimiser.learn(prefix, fails);
             }
             match fails {
                 true => self.failing = wanted.subset,
@@ -70,18 +93,19 @@ impl<'a> Narrowing<'a> {
             && let Some(prefix) = minimiser.next()
         {
             let items = (0..prefix).chain(minimiser.kept.iter().copied());
-            let subset = Subset::none_of(self.guide.count).with(items);
+            let subset = self.kept.with(items.map(|at| self.order[at]));
             return Some(Wanted { subset, chance: 0.5 });
         }
         self.minimiser = None;
-        let Self { guide, failing, seen, .. } = &*self;
+        let (Self { guide, seen, .. }, failing) =
+            (&*self, &self.failing.without(self.kept.items()));
         let gaps = &Vec::from_iter(seen.iter().filter_map(|seen| Gap::of(seen, failing)));
-        let chances = &chances(failing, &self.weights, gaps);
+        let chances = &chances(failing, &self.weights, gaps, self.heeds_breaks);
         let wanted = |items: Vec<usize>| Wanted {
             chance: items.iter().map(|&item| 1.0 - chances[item]).product(),
-            subset: failing.without(items),
+            subset: self.failing.without(items),
         };
-        let removals = Removals { guide, failing, gaps, chances };
+        let removals = Removals { guide, failing, gaps, chances, heeds_breaks: self.heeds_breaks };
         let is_new = |wanted: &Wanted| seen.iter().all(|(subset, _)| *subset != wanted.subset);
         removals.in_order().map(wanted).find(is_new)
     }

@@ -6,11 +6,11 @@ pub struct Options {
     pub jobs: usize,
     /// Whether a subset must fail as all the items do.
     pub compares_failures: bool,
-    /// Whether to check that the test still works, and what the items do without the causes.
+    /// Whether only experiments convict.
     pub prove: bool,
     /// Whether to repeat each run that the answer rests on.
     pub confirm: bool,
-    /// The time that repeats of those runs may take anyway, if there are several causes.
+    /// The spare time, in which the experiments are repeated anyway.
     pub repeat_seconds: f64,
     /// Whether the runs of earlier sittings only steer. Those that the answer rests on are repeated,
     /// and the first that comes out otherwise ends the search.

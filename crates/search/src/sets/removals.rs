@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use super::gaps::Gap;
 use super::mutual::groups;
 use super::{Guide, Subset};
+use crate::math::distinct;
 
 /// What a cut is worth between files, between edits, and between any two items, since what is left
 /// may not run.
@@ -18,6 +19,8 @@ pub struct Removals<'a> {
     pub failing: &'a Subset,
     pub gaps: &'a [Gap],
     pub chances: &'a [f64],
+    /// Whether to pass over a cut that was made before, of a set with a few more items.
+    pub heeds_breaks: bool,
 }
 
 /// Items that stay together, and how many of them are likely to be needed.
@@ -28,8 +31,10 @@ impl Removals<'_> {
     pub fn in_order(&self) -> impl Iterator<Item = Vec<usize>> {
         let items = Vec::from_iter(self.failing.items());
         let levels = LEVELS.iter().filter(|it| it.0.is_none() || !self.guide.groups.is_empty());
+        let tried = if self.heeds_breaks { self.gaps } else { &[] };
         let cuts = levels.filter_map(|&(level, safety)| {
-            best_cut(&self.units(&items, level)).map(|(items, worth)| (items, worth * safety))
+            best_cut(&self.units(&items, level), tried)
+                .map(|(items, worth)| (items, worth * safety))
         });
         let best = cuts.reduce(|best, cut| if cut.1 > best.1 { cut } else { best });
         let best = best.filter(|(_, worth)| *worth > LEAST_WORTH).map(|(items, _)| items);
@@ -58,15 +63,19 @@ impl Removals<'_> {
     }
 }
 
-/// The first of `units` whose removal tells most, and how many bits that is.
-fn best_cut(units: &[Unit]) -> Option<(Vec<usize>, f64)> {
+/// The first of `units` whose removal tells most, and how many bits that is. It leaves none of the
+/// `tried` gaps again.
+fn best_cut(units: &[Unit], tried: &[Gap]) -> Option<(Vec<usize>, f64)> {
     let mut needed = 0.0;
     let cuts = units.split_last()?.1.iter().zip(1..).map(|(unit, cut)| {
         needed += unit.1;
         (cut, entropy(needed))
     });
-    let (cut, worth) = cuts.max_by(|a, b| a.1.total_cmp(&b.1))?;
-    Some((units[..cut].iter().flat_map(|unit| unit.0).copied().collect(), worth))
+    let items = |cut: usize| distinct(units[..cut].iter().flat_map(|unit| unit.0).copied());
+    let mut cuts = Vec::from_iter(cuts);
+    cuts.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let mut best_first = cuts.into_iter().rev().map(|(cut, worth)| (items(cut), worth));
+    best_first.find(|(items, _)| tried.iter().all(|gap| gap.items != *items))
 }
 
 fn entropy(chance: f64) -> f64 {

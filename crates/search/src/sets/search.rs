@@ -9,12 +9,14 @@ use super::effects::{Effect, Effects};
 use super::lookahead::likely_probes;
 use super::narrowing::Narrowing;
 use super::{Finding, Found, Guide, Options, Subset};
-use crate::proof::{Due, Ruling};
+use crate::failure::Failure;
+use crate::proof::{Due, Evidence, MOST_REPEATS, Ruling, SpareTime, State};
 use crate::{Observation, Search, Verdict, halvings};
 
 /// After so many runs with no failure, and each time that they have doubled, the smallest failing
-/// set is run again. A search that has a failure to find hardly ever gets that far.
-const BARREN_RUNS: usize = 12;
+/// set is run again. One that breaks counts twice. A search that has a failure to find hardly ever
+/// gets that far.
+const BARREN_RUNS: usize = 24;
 /// More workers would only guess further than is of use.
 const MOST_JOBS: usize = 64;
 
@@ -49,6 +51,8 @@ pub struct SetSearch<'a> {
     /// `None` until both ends have been run.
     narrowing: Option<Narrowing<'a>>,
     is_minimal: bool,
+    /// Once there is one, whatever is still wanted is run in spare time.
+    ruling: Option<Ruling>,
     exactness: Exactness,
     /// The runs that the narrowing has waited for since a set last failed, and how many are borne.
     barren_runs: usize,
@@ -65,6 +69,7 @@ impl<'a> SetSearch<'a> {
             effects: Effects::new(guide, options.compares_failures),
             narrowing: None,
             is_minimal: false,
+            ruling: None,
             exactness: Exactness::Untried,
             barren_runs: 0,
             patience: BARREN_RUNS,
@@ -78,46 +83,73 @@ impl<'a> SetSearch<'a> {
         if let Some(trouble) = self.effects.trouble.clone().or_else(|| self.fault_of_an_end()) {
             return trouble;
         }
-        let Some(Narrowing { failing: culprits, .. }) = &self.narrowing else {
-            return Finding::Unfinished;
-        };
-        let answer = Culprits { effects: &self.effects, culprits };
-        Finding::Found(Found {
-            culprits: culprits.clone(),
+        let Some(culprits) = self.culprits() else { return Finding::Unfinished };
+        let (failing, rest) = (culprits.failing.clone(), self.is_minimal.then(|| culprits.rest()));
+        let found = Found {
+            culprits: failing.without(self.effects.guide.fixed.items()),
+            failing,
             is_minimal: self.is_minimal,
-            rest: self.is_minimal.then(|| answer.rest()),
-            ruling: Ruling::of(self.checks(culprits)),
-            is_about_others: self.effects.is_about_others(),
-            has_other_values: self.is_minimal && answer.is_in_doubt(),
-        })
+            rest,
+            ruling: self.ruling.unwrap_or_else(|| Ruling::of(self.checks_so_far())),
+            is_cut_short: self.ruling.is_none(),
+        };
+        let is_answer = found.ruling.is_convicted() || !self.options.prove;
+        if is_answer { Finding::Found(found) } else { Finding::Suspected(found) }
+    }
+
+    /// The items that fail without the last one.
+    pub fn dropped(&self) -> impl Iterator<Item = usize> {
+        (0..self.effects.guide.count).filter(|&item| !self.effects.ends[1].has(item))
+    }
+
+    fn culprits(&self) -> Option<Culprits<'_>> {
+        Some(Culprits { effects: &self.effects, failing: &self.narrowing.as_ref()?.failing })
+    }
+
+    fn checks_so_far(&self) -> Checks {
+        let before = if self.is_minimal { Check::Held } else { Check::Open };
+        let checks = Checks { before, ..Checks::default() };
+        let (same_failure, good_run) = (Check::Held, Check::Open);
+        if self.options.prove { Checks { same_failure, good_run, ..checks } } else { checks }
     }
 
     fn fault_of_an_end(&self) -> Option<Finding> {
-        let mut ends = self.effects.ends.iter().zip([Verdict::Good, Verdict::Bad]);
-        ends.find_map(|(end, expected)| match self.effects.verdict(end)? {
-            Verdict::Unknown => Some(Finding::UnknownEnd(end.clone())),
-            verdict => (verdict != expected).then(|| Finding::WrongEnd(end.clone())),
-        })
+        let (effects, [none, all]) = (&self.effects, &self.effects.ends);
+        // With tests that broke, the narrowing may come to a failure that needs no item.
+        let smallest = self.culprits().filter(|it| it.items().next().is_none());
+        let none = smallest.map_or(none, |it| it.failing);
+        // Tests may break by themselves, as long as that is not the failure.
+        let is_telling = !effects.guide.has_tests() || effects.state(none) == Some(State::New);
+        match [effects.verdict(none).filter(|_| is_telling), effects.verdict(all)] {
+            [Some(Verdict::Bad), _] => Some(Finding::FailsWithNone(none.clone())),
+            [Some(Verdict::Unknown), _] => Some(Finding::UnknownEnd(none.clone())),
+            [_, Some(Verdict::Good)] => Some(Finding::PassesWithAll(all.clone())),
+            [_, Some(Verdict::Unknown)] => Some(Finding::UnknownEnd(all.clone())),
+            _ => None,
+        }
     }
 
     fn start(&self) -> Narrowing<'a> {
-        let Effects { guide, failure_words, read, .. } = &self.effects;
-        Narrowing::new(guide, guide.weights(failure_words, read))
+        let (Effects { guide, read, .. }, mut ends) = (&self.effects, self.effects.ends.clone());
+        if self.effects.have_tests_broken() {
+            ends[0] = Subset::none_of(guide.count);
+        }
+        let words = self.effects.sought().map(Failure::words).unwrap_or_default();
+        Narrowing::new(guide, ends, guide.weights(&words, read), self.options.prove)
     }
 
     fn plan(&mut self) -> Vec<Probe> {
+        self.ruling = None;
         let probe = |subset: &Subset, role| Probe { subset: subset.clone(), role };
         let Effects { ends, runs, trouble, .. } = &self.effects;
-        let is_doubted = |end: &&Subset| self.options.prove && runs.due(end) == Due::Repeat;
         let jobs = self.options.jobs.clamp(1, MOST_JOBS);
         if trouble.is_some() {
             return Vec::new();
-        } else if let Some(Finding::WrongEnd(end) | Finding::UnknownEnd(end)) =
-            self.fault_of_an_end()
-        {
-            let is_failure = |end: &&Subset| self.effects.verdict(end) == Some(Verdict::Bad);
-            let doubted = Some(&end).filter(is_doubted).filter(is_failure);
-            return Vec::from_iter(doubted.map(|end| probe(end, Role::Confirm)));
+        } else if let Some(fault) = self.fault_of_an_end() {
+            let Finding::FailsWithNone(end) = fault else { return Vec::new() };
+            let is_past = self.effects.counted(&end).all(|run| run.timing.is_past);
+            let is_doubted = self.options.prove && is_past && runs.due(&end) == Due::Repeat;
+            return Vec::from_iter(is_doubted.then(|| probe(&end, Role::Confirm)));
         } else if !self.effects.has_both_ends() {
             // All the items come first, so that the run with none vouches for their failure.
             let is_new = |subset: &Subset| runs.of(subset).next().is_none();
@@ -128,7 +160,10 @@ impl<'a> SetSearch<'a> {
             let likely = (jobs > 1).then(|| likely_probes(&self.start(), &known, jobs));
             let likely = likely.into_iter().flatten().map(|it| probe(&it, Role::Search));
             let all = ends.iter().rev().map(|end| probe(end, Role::End)).chain(likely);
-            return all.filter(|probe| is_new(&probe.subset)).collect();
+            let mut wanted = Vec::from_iter(all.filter(|probe| is_new(&probe.subset)));
+            // Where every hunk is a test's, the two ends are one.
+            wanted.dedup();
+            return wanted;
         }
 
         let mut narrowing = self.narrowing.take().unwrap_or_else(|| self.start());
@@ -138,8 +173,11 @@ impl<'a> SetSearch<'a> {
         let failing = &narrowing.failing;
         let wanted = match next {
             None => {
-                let answer = Culprits { effects: &self.effects, culprits: failing };
-                Vec::from_iter(answer.next_check(self.options).map(|it| probe(&it, Role::Confirm)))
+                let culprits = Culprits { effects: &self.effects, failing };
+                let ruling = culprits.rule(self.options);
+                self.ruling = ruling.as_ref().ok().copied();
+                let next = ruling.map_or_else(Some, |ruling| self.spare_run(&culprits, ruling));
+                Vec::from_iter(next.map(|it| probe(&it, Role::Confirm)))
             }
             Some(_) if self.options.prove && self.barren_runs >= self.patience => {
                 vec![probe(failing, Role::Confirm)]
@@ -155,45 +193,48 @@ impl<'a> SetSearch<'a> {
         wanted
     }
 
+    /// A failure that comes, or stays away, by chance makes causes of innocent items.
+    fn spare_run(&self, culprits: &Culprits, ruling: Ruling) -> Option<Subset> {
+        let time = SpareTime { seconds: self.options.repeat_seconds, jobs: self.options.jobs };
+        let repeats = culprits.claim().repeats(&self.effects, MOST_REPEATS);
+        let fits = |it: &Subset| time.allows(&self.effects.runs, ruling, it);
+        repeats.into_iter().find(fits).filter(|_| ruling.is_convicted())
+    }
+
+    /// Culprits that fail without the last item are about something else. Their own last one is what
+    /// fails; any before it may be the polluter of both. Says whether that one is dropped.
+    fn drops_an_item(&mut self) -> bool {
+        let ruled = self.culprits().filter(|_| self.options.prove && self.ruling.is_some());
+        let fails = |it: &Subset| self.effects.state(it) == Some(State::New);
+        let stray = ruled.and_then(|it| it.without_last()).filter(fails);
+        let Some(item) = stray.and_then(|it| it.items().last()) else { return false };
+        self.effects.drop_item(item);
+        self.exactness = Exactness::Untried;
+        true
+    }
+
     /// An answer that may be inexact is sought again, with the very values. The first one stands if
     /// that leads nowhere. Says whether the narrowing starts anew.
-    fn reconsiders(&mut self, is_barren: bool) -> bool {
-        let Some(Narrowing { failing: culprits, .. }) = &self.narrowing else { return false };
-        let answer = Culprits { effects: &self.effects, culprits };
-        let is_over = self.is_minimal && self.wanted.is_empty();
+    fn reconsiders(&mut self) -> bool {
+        let Some(answer) = self.culprits() else { return false };
+        let is_barren = self.barren_runs >= self.patience;
         let is_stuck = is_barren || self.is_minimal && answer.causes().is_empty();
+        let is_lost = self.ruling.is_some_and(|ruling| !ruling.is_convicted());
         self.exactness = match self.exactness {
-            Exactness::Untried if is_over && answer.may_be_inexact() => {
+            Exactness::Untried if self.ruling.is_some() && answer.may_be_inexact() => {
                 let rest = self.effects.of(&answer.rest());
                 Exactness::Trying { may_add_up: matches!(rest, Some(Effect::Fails)) }
             }
             Exactness::Trying { may_add_up }
-                if is_stuck && (may_add_up || *culprits == self.effects.ends[1]) =>
+                if is_lost
+                    || is_stuck && (may_add_up || *answer.failing == self.effects.ends[1]) =>
             {
                 Exactness::GivenUp
             }
             _ => return false,
         };
         self.effects.sort_anew(self.exactness != Exactness::GivenUp);
-        (self.narrowing, self.is_minimal, self.barren_runs) = (None, false, 0);
         true
-    }
-
-    fn checks(&self, culprits: &Subset) -> Checks {
-        let held_if = |holds: bool| if holds { Check::Held } else { Check::Open };
-        let mut checks = Checks { before: held_if(self.is_minimal), ..Checks::default() };
-        if self.options.prove {
-            let answer = Culprits { effects: &self.effects, culprits };
-            let is_in_doubt =
-                self.effects.is_about_others() || self.is_minimal && answer.is_in_doubt();
-            checks.good_run = held_if(self.wanted.is_empty());
-            checks.same_failure = if self.options.compares_failures {
-                held_if(!is_in_doubt)
-            } else {
-                Check::Needless
-            };
-        }
-        checks
     }
 }
 
@@ -208,7 +249,11 @@ impl Search for SetSearch<'_> {
         let was_awaited = self.wanted.first() == Some(probe);
         let is_repeat = self.effects.of(&probe.subset).is_some();
         let was_past = self.effects.counted(&probe.subset).any(|run| run.timing.is_past);
-        if self.effects.hear(&probe.subset, observation) {
+        let has_changed = self.effects.hear(&probe.subset, observation);
+        if was_awaited && self.ruling.is_some() {
+            self.effects.runs.charge_to_spare_time();
+        }
+        if has_changed {
             if was_past && self.options.doubts_the_past {
                 self.effects.trouble = Some(Finding::Changed(probe.subset.clone()));
             }
@@ -220,12 +265,14 @@ impl Search for SetSearch<'_> {
                 self.patience *= 2;
             }
             Some(Effect::Fails) if is_verdict && was_awaited => self.barren_runs = 0,
-            Some(_) if was_awaited && probe.role == Role::Search => self.barren_runs += 1,
+            Some(effect) if was_awaited && probe.role == Role::Search => {
+                self.barren_runs += if matches!(effect, Effect::Passes) { 1 } else { 2 };
+            }
             _ => {}
         }
         self.wanted = self.plan();
-        while self.effects.trouble.is_none() && self.reconsiders(self.barren_runs >= self.patience)
-        {
+        while self.effects.trouble.is_none() && (self.drops_an_item() || self.reconsiders()) {
+            (self.narrowing, self.is_minimal, self.barren_runs) = (None, false, 0);
             self.wanted = self.plan();
         }
     }
@@ -235,8 +282,7 @@ impl Search for SetSearch<'_> {
     }
 
     fn fails_otherwise(&self, probe: &Probe) -> bool {
-        self.effects.verdict(&probe.subset) == Some(Verdict::Bad)
-            && self.effects.of(&probe.subset).is_some_and(|it| !matches!(it, Effect::Fails))
+        self.effects.state(&probe.subset) == Some(State::Other)
     }
 
     fn matters(&self, probe: &Probe) -> bool {
@@ -244,7 +290,8 @@ impl Search for SetSearch<'_> {
     }
 
     fn left(&self) -> usize {
-        self.narrowing.as_ref().map_or(self.effects.guide.count, Narrowing::left)
+        let [none, all] = &self.effects.ends;
+        self.narrowing.as_ref().map_or_else(|| all.beyond(none).count(), Narrowing::left)
     }
 
     fn probes_to_go(&self) -> usize {

@@ -92,7 +92,7 @@ fn a_test_may_print_the_items_that_it_was_given() {
             let output = shape(subset.items().map(|item| &*names[item]).collect());
             if subset.has(123) { (Bad, output) } else { (Good, String::new()) }
         });
-        assert_eq!((culprits(finding), probes <= 13), (vec![123], true));
+        assert_eq!((culprits(finding), probes <= 14), (vec![123], true));
     }
 }
 
@@ -171,4 +171,26 @@ fn hunks_that_fail_with_other_punctuation_are_completed() {
         }
     });
     assert_eq!(culprits(finding), [7, 31]);
+}
+
+#[test]
+fn a_runner_that_stops_at_the_first_failure_hides_no_polluter() {
+    let (names, last) = (&names()[..60], "tests/test_y.py::test_victim");
+    for seed in 0..300 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut broken = some_of(names.len(), rng.usize(2..6), rng);
+        let (polluter, is_silent) = (broken.remove(rng.usize(..broken.len())), rng.bool());
+        let (guide, jobs) = (Guide::of_lines(names, Some(last)), rng.usize(1..4));
+        let mut search = SetSearch::new(&guide, proving(jobs));
+        drive(&mut search, (jobs, 500), rng, |subset, _| {
+            let own = broken.iter().find(|&&it| subset.has(it)).map(|&it| &*names[it]);
+            match own.or((subset.has(polluter) && subset.has(names.len())).then_some(last)) {
+                Some(_) if is_silent => (Bad, String::new()),
+                Some(name) => (Bad, format!("FAILED {name} - assert")),
+                None => (Good, String::new()),
+            }
+        });
+        assert_eq!(culprits(search.finding()), [polluter], "seed {seed}");
+        assert!(search.dropped().all(|item| broken.contains(&item)), "seed {seed}");
+    }
 }

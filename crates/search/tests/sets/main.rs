@@ -1,5 +1,6 @@
 //! The search of a set, against simulated tests.
 
+mod costs;
 mod failures;
 mod world;
 
@@ -7,34 +8,7 @@ use fastrand::Rng;
 use firstbad_search::Search;
 use firstbad_search::sets::{Finding, Guide, SetSearch};
 
-use world::{World, culprits, drive, found, proving, search, some_of};
-
-fn mean_probes(count: usize, wanted: usize, tries: u64) -> f64 {
-    let probes = (0..tries).map(|seed| {
-        let cause = some_of(count, wanted, &mut Rng::with_seed(seed));
-        let world = World::plain(count, cause.clone());
-        let (finding, probes) = search(&Guide::blind(count), |subset, _| world.run(subset));
-        assert_eq!(culprits(finding), cause);
-        probes
-    });
-    probes.sum::<usize>() as f64 / tries as f64
-}
-
-#[test]
-fn independent_items_take_little_more_than_their_bits() {
-    for (wanted, most) in [(1, 14.0), (2, 26.0), (5, 60.0)] {
-        let probes = mean_probes(1024, wanted, 300);
-        println!("{wanted}: {probes}");
-        assert!(probes <= most, "{wanted} items take {probes} probes");
-    }
-}
-
-#[test]
-fn a_failure_that_needs_most_items_takes_a_few_probes_for_each() {
-    let probes = mean_probes(100, 80, 5);
-    println!("dense {probes}");
-    assert!(probes < 350.0, "{probes}");
-}
+use world::{World, culprits, drive, proving, search, some_of};
 
 #[test]
 fn the_culprits_were_seen_to_fail_and_none_is_spare_for_any_workers_and_any_stop() {
@@ -50,7 +24,10 @@ fn the_culprits_were_seen_to_fail_and_none_is_spare_for_any_workers_and_any_stop
         if !is_over && search.finding() == Finding::Unfinished {
             continue;
         }
-        let found = found(search.finding());
+        let (Finding::Found(found) | Finding::Suspected(found)) = search.finding() else {
+            panic!("seed {seed}")
+        };
+        assert_eq!(matches!(search.finding(), Finding::Found(_)), is_over, "seed {seed}");
         assert!(asked.contains(&found.culprits) && world.fails(&found.culprits), "seed {seed}");
         assert!(!is_over || found.is_minimal && found.ruling.is_convicted(), "seed {seed}");
         for item in found.culprits.items().filter(|_| found.is_minimal) {
@@ -98,6 +75,6 @@ fn what_only_needs_itself_is_not_kept() {
             (spare, all) = (spare + culprits(finding).len() - 2, all + probes);
         }
         println!("spare {spare} {}", all / 200);
-        assert!(spare <= if breaks_silently { 250 } else { 0 }, "{spare}");
+        assert!(spare <= if breaks_silently { 150 } else { 0 }, "{spare}");
     }
 }

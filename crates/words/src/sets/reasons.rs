@@ -1,12 +1,9 @@
-//! Why the search of a set named no culprit, and what is doubtful about those that it named.
+//! Why the search of a set named no culprit, or not the only one.
 
-use firstbad_results::{Aside, CulpritRole, Nouns, SetKind, SetResult, SetSource};
+use firstbad_results::{Check, Nouns, SetKind, SetResult, SetSource};
 use firstbad_search::sets::{Finding, Found, Subset};
 use firstbad_verdict::text::inline;
 use firstbad_verdict::{RunVerdict, Warning};
-
-/// So many culprits with no cause among them are suspect.
-const MANY: usize = 4;
 
 /// How the command gets the items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,10 +27,20 @@ pub fn reason(
     let with = |subset| inline(&name(subset));
     Some(match finding {
         Finding::Found(_) => return None,
-        Finding::WrongEnd(end) => {
-            let does = if end.count() == 0 { "fails" } else { "passes" };
-            let advice = advice(end.count() == 0, passing, &result.source);
-            format!("The test {does} with {}. {advice}", with(end))
+        Finding::Suspected(found) => missing(found, result),
+        Finding::PassesWithAll(end) if !result.dropped.is_empty() => format!(
+            "The test passes with {}. So no item was seen to make the last one fail.",
+            with(end)
+        ),
+        Finding::PassesWithAll(end) => {
+            format!(
+                "The test passes with {}. {}",
+                with(end),
+                advice(false, passing, &result.source)
+            )
+        }
+        Finding::FailsWithNone(end) => {
+            format!("The test fails with {}. {}", with(end), advice(true, passing, &result.source))
         }
         Finding::UnknownEnd(end) => format!("The test gives no verdict with {}.", with(end)),
         Finding::Changed(subset) => {
@@ -43,8 +50,8 @@ pub fn reason(
                 "failed in two ways: something around it changed, or its words vary. Say with \
                  --match what the failure is"
             } else {
-                "passed only once: something around it changed, or it fails by chance. Mend that, \
-                 or have the command repeat the test until it fails"
+                "passed only once: something around it changed, a probe left something behind, or \
+                 it fails by chance. Mend that, or have the command repeat the test until it fails"
             };
             format!("The test ran twice with {}, and {how}.", with(subset))
         }
@@ -54,6 +61,27 @@ pub fn reason(
         ),
         _ => format!("The search ended before the test had run with every {one} and with none."),
     })
+}
+
+/// The experiment that the suspects lack.
+fn missing(found: &Found, result: &SetResult) -> String {
+    let lack = match (found.is_cut_short, found.is_minimal) {
+        (true, false) => "--max-probes was reached before the step: not each was left out",
+        (true, true) if result.rest_run.is_none() => {
+            "--max-probes was reached before the undo and the redo"
+        }
+        (true, true) => "--max-probes was reached before the redo, or a repeat that is due",
+        _ if found.ruling.checks().before == Check::Held => {
+            "The redo is missing: they were not seen to fail again after a run that passed"
+        }
+        _ if found.culprits.count() == 1 => {
+            "The step is missing: without it, the test is unknown or fails in another way"
+        }
+        _ => {
+            "The step is missing: without any one of them, the test is unknown or fails in another way"
+        }
+    };
+    format!("{lack}.")
 }
 
 /// For a test that fails with no item, or else passes with all.
@@ -72,6 +100,9 @@ fn advice(fails: bool, passing: Passing, source: &SetSource) -> &'static str {
             "So the cause lies elsewhere, or the first probe has left something behind; keep what \
              it writes in {tmp}, or reset it in --setup."
         }
+        (true, ..) if source.test_hunks.is_some() => {
+            "So they show a fault that is older, or their own."
+        }
         (true, ..) => "So the cause lies elsewhere, or the test cannot run there.",
         _ if source.kind == SetKind::Uncommitted => {
             "So the cause is none of them. What `git status` does not show is left out."
@@ -80,49 +111,9 @@ fn advice(fails: bool, passing: Passing, source: &SetSource) -> &'static str {
     }
 }
 
+/// The undo fails as before, with the subset of this name.
 #[derive(Debug, thiserror::Error)]
-pub enum SetWarning {
-    #[error("--max-probes was reached before every check of the answer had run")]
-    ChecksCutShort,
-    #[error("--max-probes was reached, so some of these {0}s may be innocent")]
-    NotMinimal(&'static str),
-    #[error(
-        "the failure is about other items than --last, so the answer may be too; let the test go \
-         on after a failure, or say with --match what the failure is"
-    )]
-    AboutOthers,
-    #[error(
-        "the culprits fail with other values than all the {0}s do, so that may be another \
-         failure; --match can name the values"
-    )]
-    OtherValues(&'static str),
-    #[error("there is another cause: the test also fails with {}", inline(.0))]
-    AnotherCause(String),
-    #[error(
-        "without any one of these {0}s, the test is unknown or fails in other words; if that is \
-         the same failure, say with --match what it is, and fewer will remain"
-    )]
-    NoCause(&'static str),
-}
+#[error("there is another cause: the test also fails with {}", inline(.0))]
+pub struct AnotherCause(pub String);
 
-impl Warning for SetWarning {}
-
-pub fn warnings(found: &Found, result: &SetResult, ran_out_of_probes: bool) -> Vec<SetWarning> {
-    use SetWarning::*;
-    let one = Nouns::from(result.source.kind).one;
-    let rest = result.run(result.rest_run).filter(|run| run.verdict == RunVerdict::Bad);
-    let rest = rest.filter(|run| run.aside != Some(Aside::OtherFailure));
-    let has_cause = result.culprits.iter().any(|it| it.role == CulpritRole::Cause);
-    let warnings = [
-        ran_out_of_probes.then_some(if found.is_minimal {
-            ChecksCutShort
-        } else {
-            NotMinimal(one)
-        }),
-        found.is_about_others.then_some(AboutOthers),
-        found.has_other_values.then_some(OtherValues(one)),
-        rest.map(|run| AnotherCause(run.name.clone())),
-        (found.is_minimal && !has_cause && result.culprits.len() >= MANY).then_some(NoCause(one)),
-    ];
-    warnings.into_iter().flatten().collect()
-}
+impl Warning for AnotherCause {}

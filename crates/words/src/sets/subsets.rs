@@ -32,3 +32,13 @@ pub fn subset(
         _ => format!("{some} of {whole}"),
     }
 }
+
+/// The subset with this `name`, where it has `some` of `all` the hunks that only bring tests.
+pub fn with_tests(name: String, has_items: bool, [some, all]: [usize; 2]) -> String {
+    match (has_items, some) {
+        (false, 1..) if some == all => "only the hunks of tests".to_owned(),
+        _ if some == all => name,
+        (_, 0) => format!("{name}, under the older tests"),
+        _ => format!("{name}, under {some} of the {all} hunks of tests"),
+    }
+}

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use firstbad_results::{Change, SetCulprit};
 use firstbad_search::sets::{Item, Subset};
+use firstbad_search::test_code::{is_test_edit, is_test_file};
 use firstbad_verdict::Result;
 use firstbad_verdict::text::clipped;
 
@@ -30,11 +31,32 @@ struct File {
     sides: [Entry; 2],
     hunks: Vec<Hunk>,
     items: Range<usize>,
-    /// Of both sides, if some of its hunks can be applied without the others.
+    /// Of both sides, if some of its hunks can be applied without the others, or may be tests.
     contents: Option<[Vec<u8>; 2]>,
 }
 
 impl File {
+    fn is_rust(&self) -> bool {
+        !self.items.is_empty() && self.sides[1].path.extension().is_some_and(|it| it == "rs")
+    }
+
+    /// For each hunk, whether it only touches the tests inside a file of code.
+    fn test_edits(&self) -> Vec<bool> {
+        let Some([_, new]) = self.contents.as_ref().filter(|_| self.is_rust()) else {
+            return Vec::new();
+        };
+        let new = String::from_utf8_lossy(new);
+        let starts =
+            Vec::from_iter([0].into_iter().chain(new.match_indices('\n').map(|it| it.0 + 1)));
+        let start = |line: usize| starts.get(line).copied().unwrap_or(new.len());
+        let is_test = |Hunk { lines: [out, put], .. }: &Hunk| {
+            let (above, added) = new[..start(put.end)].split_at(start(put.start));
+            // A test that takes the place of other lines may have taken code away.
+            is_test_edit(above, if out.is_empty() { added } else { "" })
+        };
+        self.hunks.iter().map(is_test).collect()
+    }
+
     fn kinds(&self) -> Vec<Change> {
         let [old, new] = &self.sides;
         let whole = match () {
@@ -73,8 +95,11 @@ impl Changes {
                 files.push(file);
             }
         }
-        let is_split = |file: &&mut File| file.items.len() > 1 && file.hunks.len() > 1;
-        let split = Vec::from_iter(files.iter_mut().filter(is_split));
+        let is_split = |file: &File| file.items.len() > 1 && file.hunks.len() > 1;
+        let may_hold_tests =
+            |file: &File| file.is_rust() && items[file.items.start].1 == Change::Hunk;
+        let split =
+            Vec::from_iter(files.iter_mut().filter(|it| is_split(it) || may_hold_tests(it)));
         let ids = Vec::from_iter(split.iter().flat_map(|file| &file.sides).map(|side| &*side.id));
         let mut blobs = store.objects.blobs(&ids)?.into_iter();
         for file in split {
@@ -125,6 +150,20 @@ impl Changes {
             _ => clipped(&String::from_utf8_lossy(self.text(hunks)), TEXT_CHARS),
         };
         SetCulprit { name: self.name(item), text, change, was, ..SetCulprit::default() }
+    }
+
+    /// Those that only bring tests or their data. The command names the files at the places `named`.
+    pub fn tests(&self, named: &[PathBuf]) -> Subset {
+        let is_test = |Entry { path, .. }: &Entry| {
+            is_test_file(&path.to_string_lossy(), named.contains(path))
+        };
+        let tests = self.files.iter().flat_map(|file| {
+            let (is_whole, edits) = (file.sides.iter().all(is_test), file.test_edits());
+            file.items
+                .clone()
+                .filter(move |at| is_whole || edits.get(at - file.items.start) == Some(&true))
+        });
+        Subset::none_of(self.count()).with(tests)
     }
 
     /// What a search may know of each.
