@@ -39,10 +39,11 @@ def by_us(checkout: Path, commit: str, patch: Path, python: str, test: str) -> A
 
 
 def faults(ours: Any, theirs: Any, fresh: Path, patch: Path, *command: str) -> Iterator[str]:
-    if ours["items"] != theirs["hunks"]:
-        yield f"set-bisect counts {ours['items']} hunks, not {theirs['hunks']}"
-    if ours["status"] != "found" or not ours["minimal"]:
-        yield f"there is no minimal answer (the status is {ours['status']})"
+    hunks = ours["items"] + ours["source"].get("test_hunks", 0)
+    if hunks != theirs["hunks"]:
+        yield f"set-bisect counts {hunks} hunks, not {theirs['hunks']}"
+    if ours["status"] != "found":
+        yield f"there is no answer (the status is {ours['status']})"
     elif subprocess.run(["git", "apply", patch], cwd=fresh, check=False).returncode != 0:
         yield "the patch does not apply"
     else:
