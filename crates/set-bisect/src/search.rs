@@ -76,6 +76,7 @@ impl<'a> Search<'a> {
             fixed: items.fixed(),
         };
         let engine = &mut Engine::start(workspace, subject)?;
+        engine.ledger.learns_the_failure = true;
         let tests = source.test_hunks.map(|it| format!(", beside {} of tests", count(it, "hunk")));
         let all = count(subject.all().count(), nouns.one);
         events.note(format!("Searching {all}{}.", tests.unwrap_or_default()));

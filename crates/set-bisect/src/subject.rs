@@ -111,6 +111,10 @@ impl Subject for SetSubject<'_> {
         }
     }
 
+    fn shows_the_failure(&self, probe: &Probe) -> bool {
+        self.end(&probe.subset) == Some(1)
+    }
+
     fn label(&self, probe: &Probe) -> String {
         self.name(&probe.subset) + if probe.role == Role::Confirm { " (to confirm)" } else { "" }
     }

@@ -42,7 +42,7 @@ fn a_copied_folder_merges_and_is_read_once() {
 fn incremental_keeps_build_output_and_each_worker_has_its_own() {
     let sandbox = line_with("echo >>built; echo $PWD $FIRSTBAD_TMP $(wc -l <built) >>$WORK/seen");
     assert_blames(search(&sandbox, "--incremental -- ./test.sh"), "c20");
-    assert!(sandbox.read("seen").ends_with(" 7\n"));
+    assert!(sandbox.read("seen").ends_with(" 9\n"));
 
     // A directory that another probe is using would make `mkdir` fail, and the search abort.
     let alone = "mkdir busy $FIRSTBAD_TMP/busy || exit 200; sleep 0.2; \
@@ -83,7 +83,7 @@ fn a_journal_knows_what_was_copied() {
     let arguments = "--journal ../journal --copy extra -- ./test.sh";
     assert_blames(search(&sandbox, arguments), "c20");
     sandbox.write("repo/test.sh", "an edit that no probe sees");
-    assert_eq!(search(&sandbox, arguments).json()["reused"], 7);
+    assert_eq!(search(&sandbox, arguments).json()["reused"], 9);
     sandbox.write("repo/extra", "2");
     search(&sandbox, arguments).aborts("--copy");
 }

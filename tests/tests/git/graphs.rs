@@ -55,7 +55,7 @@ fn a_good_hint_saves_probes() {
     let sandbox = Sandbox::new();
     sandbox.line_of_commits(|n| vec![("doc", (n / 20).to_string())]);
     let result = search(&sandbox, &format!("--path doc {}", broken_by("c20"))).exits(0).json();
-    assert_eq!(subjects(&result, "probes"), json!(["c0", "c32", "c20", "c19"]));
+    assert_eq!(searched(&result), ["c0", "c32", "c20", "c19"]);
 }
 
 #[test]
@@ -82,9 +82,10 @@ fn a_merge_base_is_asked_first() {
     assert_eq!(result["end_checks"], 3);
 
     let fixed_on_the_branch = search("-- grep -x 9 n").exits(1).says("--find-fix").json();
-    assert_has(&fixed_on_the_branch, json!({"status": "no_boundary", "probe_count": 1}));
+    assert_has(&fixed_on_the_branch, json!({"status": "no_boundary", "probe_count": 2}));
     let unknown_base = format!("--setup '! grep -x 2 n' {}", broken_by("c6"));
-    assert_blames(search(&unknown_base).says("the merge base"), "c6");
+    assert_blames(search(&unknown_base), "c6");
+    assert_blames(search(&format!("--no-prove {unknown_base}")).says("the merge base"), "c6");
 }
 
 #[test]
@@ -110,9 +111,20 @@ fn a_wrong_clock_lets_no_ancestor_of_the_good_end_into_the_range() {
 }
 
 #[test]
-fn the_root_of_a_history_that_was_merged_in_comes_with_a_warning() {
+fn the_root_of_a_history_that_was_merged_in_is_tried_with_the_main_line() {
     let sandbox = Sandbox::new();
-    let parents = [vec![], vec![], vec![0, 1]];
-    sandbox.repository(parents.map(|parents| Commit { parents, files: Vec::new() }));
-    assert_blames(search(&sandbox, "-- grep 0 n").says("--first-parent"), "c1");
+    let commit = |parents: Vec<usize>, files: &[&'static str]| Commit {
+        parents,
+        files: files.iter().map(|file| (*file, "text".into())).collect(),
+    };
+    sandbox.repository([
+        commit(vec![], &["app"]),
+        commit(vec![], &["bug"]),
+        commit(vec![0, 1], &["app", "bug"]),
+        commit(vec![2], &["bug"]),
+    ]);
+    // It fails there only for lack of our files.
+    assert_blames(search(&sandbox, "-- test -e app"), "c3");
+    assert_blames(search(&sandbox, "-- test ! -e bug"), "c1");
+    assert_blames(search(&sandbox, "--no-prove -- test ! -e bug").says("--first-parent"), "c1");
 }

@@ -28,7 +28,7 @@ fn our_search_asks_the_same_three() {
     let sandbox = Sandbox::new();
     sandbox.ok("gen-history --kind git --dir lab");
     let plain = search_lab(&sandbox, "lab", "");
-    assert_eq!(subjects(&plain, "probes"), json!(["c0", "c8", "c4", "c6", "c5"]));
+    assert_eq!(searched(&plain), ["c0", "c8", "c4", "c6", "c5"]);
     assert_eq!(plain["status"], "found");
     let skipped = search_lab(&sandbox, "lab", "--skip-steps 6");
     assert_eq!(subjects(&skipped, "candidates"), json!(["c6", "c7"]));

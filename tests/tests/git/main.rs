@@ -13,7 +13,7 @@ mod setups;
 mod submodules;
 mod traps;
 
-use firstbad_tests::{Outcome, Sandbox, subjects};
+use firstbad_tests::{Outcome, Sandbox, Value, subjects};
 
 /// Passes before c20.
 const CHECK: &str = r#"test "$(cat n)" -lt 20"#;
@@ -28,6 +28,13 @@ fn line_with(first: &str) -> Sandbox {
 /// Searches from inside the repository.
 fn search(sandbox: &Sandbox, arguments: &str) -> Outcome {
     sandbox.sh(&format!("cd repo; bisect-run --git . --good c0 {arguments}"))
+}
+
+/// The commits that were asked, but for the runs that only checked the answer.
+fn searched(result: &Value) -> Vec<String> {
+    let runs = result["runs"].as_array().unwrap().iter().filter(|run| run["role"] != "confirm");
+    runs.map(|run| result["subjects"][run["name"].as_str().unwrap()].as_str().unwrap().into())
+        .collect()
 }
 
 #[track_caller]

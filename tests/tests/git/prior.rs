@@ -36,7 +36,7 @@ fn has_access_times(sandbox: &Sandbox) -> bool {
 }
 
 fn between_the_ends(result: &Value) -> Vec<String> {
-    let mut asked: Vec<String> = serde_json::from_value(subjects(result, "probes")).unwrap();
+    let mut asked = searched(result);
     asked.drain(..2);
     asked.sort();
     asked.dedup();
@@ -90,7 +90,7 @@ fn it_is_off_where_it_is_not_wanted_or_has_nothing_to_go_on() {
         "-- sh -c 'test $(cat n) -lt 24'".into(),
     ] {
         let result = search(&sandbox, &arguments).json();
-        assert_eq!((&result["probes"], result.get("prior")), (&halving["probes"], None));
+        assert_eq!((searched(&result), result.get("prior")), (searched(&halving), None));
     }
 }
 

@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use firstbad_process::{Chores, Done, Status, signals};
 use firstbad_verdict::{IoContext, Result};
@@ -52,7 +53,7 @@ pub struct Git {
     environment: Vec<(OsString, Option<OsString>)>,
     /// Each goes after a `-c`.
     overrides: Vec<&'static str>,
-    /// Without them a call has no time limit, and may take input.
+    /// Without them, or with input, a call has no time limit.
     chores: Option<Chores>,
 }
 
@@ -80,6 +81,11 @@ impl Git {
     /// The same repository, on the files of `work_tree`.
     pub(super) fn in_work_tree(self, work_tree: &Path) -> Self {
         Self { directory: work_tree.to_owned(), ..self.with("GIT_WORK_TREE", work_tree) }
+    }
+
+    /// Each call is ended once it has made no progress for so long.
+    pub(super) fn within(self, patience: Duration) -> Self {
+        Self { chores: Some(Chores { timeout: Some(patience), ..Chores::default() }), ..self }
     }
 
     pub(super) fn with(mut self, variable: &str, value: impl AsRef<OsStr>) -> Self {
@@ -150,7 +156,7 @@ impl Git {
         Ok(String::from_utf8_lossy(&self.run(args)?).into_owned())
     }
 
-    /// Stdout, of a call without chores that gets `input`.
+    /// Stdout, of a call that gets `input`.
     pub(super) fn fed(&self, args: impl Args, input: &[u8]) -> GitResult<Vec<u8>> {
         let (name, done) = self.call(args, input)?;
         if done.ending == Status::Exited(0) {
@@ -213,7 +219,7 @@ impl Git {
         let options = command.get_args().len();
         let name = command.args(args).get_args().nth(options).unwrap_or_default();
         let name = name.display().to_string();
-        if let Some(chores) = &self.chores {
+        if let Some(chores) = self.chores.as_ref().filter(|_| input.is_empty()) {
             return Ok((name, chores.run(&mut command)?));
         }
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

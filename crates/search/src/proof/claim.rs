@@ -74,8 +74,11 @@ impl<Probe: Clone + PartialEq> Claim<Probe> {
             Some(State::Other | State::Unknown) => Ok(Check::Open),
             Some(_) => Ok(Check::Failed),
         };
-        let mut checks =
-            Checks { same_failure: check(&self.with, State::New)?, ..Checks::default() };
+        let mut checks = Checks {
+            same_failure: check(&self.with, State::New)?,
+            good_run: Check::Open,
+            ..Checks::default()
+        };
         checks.before = if self.without.is_empty() { Check::Open } else { Check::Held };
         for probe in &self.without {
             checks.before = checks.before.max(check(probe, State::Old)?);
@@ -103,7 +106,7 @@ impl<Probe: Clone + PartialEq> Claim<Probe> {
     ) -> Result<Check, Probe> {
         let passes = |it: &&Probe| runs.verdict(it) == Some(Verdict::Good) && !runs.has_lapsed(it);
         for side in self.sides() {
-            match (due(runs, side), self.sides().find(passes)) {
+            match (due(runs, side), self.sides().filter(|it| *it != side).find(passes)) {
                 (Due::Nothing, _) => {}
                 (Due::Repeat, _) => return Err(side.clone()),
                 (Due::Witness, Some(witness)) => return Err(witness.clone()),

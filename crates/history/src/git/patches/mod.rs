@@ -11,6 +11,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::Duration;
 
 use firstbad_search::bisect::{Commits, Fit, Patch, Probe, Tests, Writer};
 use firstbad_search::prior::Focus;
@@ -22,6 +23,9 @@ use super::objects::{Entry, Objects};
 use crate::{History, Source};
 pub use given::Given;
 use writers::Later;
+
+/// A git that takes longer costs the undo, and the redo stands in for that.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// What a history needs to be patched.
 pub struct Workshop {
@@ -55,7 +59,8 @@ impl History {
         if let Source::Git(git) = &mut self.source
             && git.files != Files::None
         {
-            let objects = Objects::open(&mut git.repository, None, folder)?;
+            let mut objects = Objects::open(&mut git.repository, None, folder)?;
+            objects.reader = objects.reader.within(PATIENCE);
             let (made, tests, reverters, writers) = Default::default();
             git.workshop = Some(Workshop { objects, command, made, tests, reverters, writers });
         }

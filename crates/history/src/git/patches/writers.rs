@@ -58,6 +58,9 @@ impl Later<'_> {
             }
         }
         let log = self.log(&[], ranges)? + &self.log(&["-p", "-U0", "--"], whole)?;
+        if log.is_empty() {
+            return Some(Vec::new());
+        }
         self.compare(&log, |[added, removed], [brought, took]| {
             Some(shared(added, brought) + shared(removed, took))
         })
@@ -95,8 +98,12 @@ impl Later<'_> {
         log: &str,
         alike: fn(&Changed, &Changed) -> Option<usize>,
     ) -> Option<Vec<Writer>> {
-        let own = self.objects.diff(&["-p", "-U0", "-M"], self.suspect).ok()?;
-        let own = String::from_utf8_lossy(&own);
+        let patch = ["diff-tree", "-p", "-U0", "-M", "--no-ext-diff", "--no-textconv"];
+        let own = read_within(
+            &self.objects.reader,
+            patch.into_iter().chain(self.suspect),
+            MOST_LOG_BYTES,
+        )?;
         let own = changed_lines(&own);
         let writer = |(id, patch): (&str, &str)| {
             let lines = changed_lines(patch);
