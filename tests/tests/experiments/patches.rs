@@ -52,9 +52,9 @@ fn a_commit_with_which_it_conflicts_is_unknown() {
         (10, "build", "all broken"),
         (12, "total", "5"),
         (14, "build", "broken"),
-        (30, "build", "sound"),
     ]);
-    let outcome = search(&sandbox, "--with c30 --no-prove").exits(125).says("does not apply");
+    sandbox.ok("cd repo; echo sound >build; git commit -qam Mend");
+    let outcome = search(&sandbox, "--with HEAD --no-prove").exits(125).says("does not apply");
     assert_eq!(subjects(&outcome.json(), "suspects"), json!(["c10", "c11", "c12", "c13", "c14"]));
 }
 

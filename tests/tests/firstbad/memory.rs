@@ -68,12 +68,13 @@ fn an_interrupted_search_loses_nothing() {
     let pause = r#"[ $(wc -l <"$WORK/runs") != 7 ] || [ -e "$WORK/paused" ] ||
         { touch "$WORK/paused"; exec sleep 90; }"#;
     write_test(&sandbox, &format!("{pause}\n{}", breaks_at(77)));
-    let running = sandbox.start("env -C repo firstbad commit c0 --prior none -- $WORK/test");
+    let running = sandbox
+        .start("env -C repo firstbad commit c0 --prior none --out ../result.json -- $WORK/test");
     eventually("the seventh probe", || sandbox.path("paused").exists());
     running.signal(Signal::INT);
     let again = offered(&running.finish(), "Go on where it stopped");
-    let before = tried(&sandbox);
-    sandbox.write("runs", "");
+    let before =
+        BTreeSet::from_iter(sandbox.read("runs").lines().take(6).map(|it| it.parse().unwrap()));
     assert_finds(&sandbox, sandbox.sh(&format!("cd repo; {again}")), 77);
     let repeated = tried(&sandbox).intersection(&before).copied().collect::<Vec<_>>();
     assert!(repeated.iter().all(|it| [0, 76, 77, 128].contains(it)), "{repeated:?}");

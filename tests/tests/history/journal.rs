@@ -12,9 +12,9 @@ fn a_second_run_repeats_nothing_and_verify_shares_the_journal() {
     let second = sandbox.sh(&format!("{SEARCH} -j 3 --timeout 1h {TEST}")).exits(0).json();
     assert_has(
         &second,
-        json!({"reused": 8, "probes": first["probes"], "evidence": first["evidence"]}),
+        json!({"reused": 9, "probes": first["probes"], "evidence": first["evidence"]}),
     );
-    assert_eq!(runs(&sandbox).len(), 8);
+    assert_eq!(runs(&sandbox).len(), 9);
     let verified =
         sandbox.sh(&format!("verify --hist hist --journal journal {TEST}")).exits(0).json();
     assert_has(&verified, json!({"reused": 8, "checked": 64}));
@@ -111,7 +111,7 @@ fn retry_unknown_asks_again_and_its_verdict_lasts() {
     );
     assert_has(
         &sandbox.sh(&format!("{SEARCH} {TEST}")).json(),
-        json!({"reused": 5, "first_bad": "r1"}),
+        json!({"reused": 6, "first_bad": "r1"}),
     );
 }
 
@@ -122,7 +122,7 @@ fn a_build_blamed_for_its_time_is_asked_again_when_it_gets_more() {
     // The ends come from the journal, so that only the hang runs under a short limit.
     sandbox.sh(&format!("{SEARCH} --max-probes 2 {TEST}")).exits(125);
     let culprit = |timeout| {
-        let line = format!("{SEARCH} --on-timeout bad --timeout {timeout} {TEST}");
+        let line = format!("{SEARCH} --no-prove --on-timeout bad --timeout {timeout} {TEST}");
         sandbox.sh(&line).exits(0).json()["first_bad"].clone()
     };
     assert_eq!(culprit(2), "r1");
@@ -137,7 +137,7 @@ fn a_journal_of_format_1_opens() {
     let line = "seq 9 | bisect-run --list - --journal journal --setup true --match no -- sh -c 'test {} -lt 7 || echo no'";
     assert_has(
         &sandbox.sh(line).exits(0).json(),
-        json!({"first_bad": "7", "reused": 5, "probe_count": 5}),
+        json!({"first_bad": "7", "reused": 5, "probe_count": 6}),
     );
 }
 

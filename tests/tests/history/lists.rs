@@ -18,7 +18,10 @@ fn a_list_reads_the_same_however_it_was_saved() {
         for source in ["--list list", "--list - <list"] {
             let result =
                 sandbox.sh(&format!("bisect-run {source} -- test {{}} -lt 3")).exits(0).json();
-            assert_has(&result, json!({"first_bad": "3", "probes": ["1", "4", "2", "3", "2"]}));
+            assert_has(
+                &result,
+                json!({"first_bad": "3", "probes": ["1", "4", "2", "3", "2", "3"]}),
+            );
         }
     }
 }

@@ -135,5 +135,5 @@ fn a_run_that_is_refused_has_made_nothing() {
 fn the_journal_may_lie_among_the_logs() {
     let sandbox = builds("gb");
     sandbox.ok(&format!("bisect-run --hist hist --logs new --journal new/journal {TEST}"));
-    assert_eq!(sandbox.ok("ls new"), "001-r0.log\n002-r1.log\n003-r0.log\njournal");
+    assert_eq!(sandbox.ok("ls new"), "001-r0.log\n002-r1.log\n003-r0.log\n004-r1.log\njournal");
 }

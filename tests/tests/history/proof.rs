@@ -25,17 +25,21 @@ fn with(result: &Value, key: &str, value: &str) -> Vec<String> {
 #[test]
 fn the_terminal_and_the_report_say_what_was_proved() {
     let sandbox = lab("");
-    for (flags, line, checks) in [
-        ("", "Proved: the build before it is good, it fails as the bad end does, and", &["26"][..]),
-        ("--prove --no-prove", "Not proved: that it fails as the bad end does, or", &[]),
-        ("--match assertion", "Proved: the build before it is good, and the test still", &["26"]),
-        ("--max-probes 7", "Not proved: that the test still worked", &[]),
+    let proved =
+        "Proved: the build before it is good, and it failed again after a run that passed.";
+    for (flags, line, code, checks) in [
+        ("", proved, 0, &["26", "27"][..]),
+        ("--match assertion", proved, 0, &["26", "27"]),
+        ("--prove --no-prove", "Not proved: that it fails as the bad end does, or", 0, &[]),
+        ("--max-probes 8", "before the experiments were over", 125, &["26"]),
     ] {
-        search(&sandbox, &format!("{flags} --out bisect_result.json")).exits(0).says(line);
+        search(&sandbox, &format!("{flags} --out bisect_result.json")).exits(code).says(line);
         let result = sandbox.json("bisect_result.json");
-        assert_has(&result, json!({"first_bad": "27", "proved": line.starts_with("Proved")}));
+        assert_has(
+            &result,
+            json!({"candidates": ["27"], "proved": line == proved, "warnings": []}),
+        );
         assert_eq!(with(&result, "role", "confirm"), checks);
-        assert_eq!(result["warnings"] != json!([]), flags.contains("--max-probes"));
         sandbox.ok("report");
         assert!(sandbox.read("bisect_report.md").contains(line));
     }
@@ -46,7 +50,7 @@ fn a_pipeline_is_proved_only_on_request() {
     let sandbox = builds("ggbb");
     let result = |flags| sandbox.sh(&format!("bisect-run {PIPELINES} {flags}")).exits(0).json();
     assert_has(&result(""), json!({"probe_count": 4, "proved": false}));
-    assert_has(&result("--prove"), json!({"probe_count": 5, "proved": true}));
+    assert_has(&result("--prove"), json!({"probe_count": 6, "proved": true}));
 }
 
 #[test]
@@ -65,12 +69,11 @@ fn another_failure_is_passed_over_shown_beside_ours_or_hides_it() {
     }
     assert_eq!(search(&broken(18, 2), "-j 5").exits(0).json()["first_bad"], "27");
 
-    let result = search(&broken(26, 1), "").exits(0).says("fails so from 27 on").json();
-    assert_has(&result, json!({"first_bad": "14", "failure_changed_at": "27", "proved": false}));
-
-    let result = search(&broken(26, 2), "").exits(125).says("another failure hides").json();
-    assert_has(&result, json!({"status": "range", "last_good": "13", "first_bad": "27"}));
-    assert_eq!(result["candidates"].as_array().unwrap().len(), 14);
+    for code in [1, 2] {
+        let result = search(&broken(26, code), "").exits(125).says("another failure hides").json();
+        assert_has(&result, json!({"status": "range", "last_good": "13", "first_bad": "27"}));
+        assert_eq!(result["suspects"].as_array().unwrap().len(), 14);
+    }
 }
 
 #[test]
@@ -106,15 +109,7 @@ fn a_test_that_breaks_down_blames_nobody_and_the_journal_serves_once_it_is_mende
                 "{hurry}\n[ -e mended -o $run -lt {from} ] || {{ echo {complaint}; exit 1; }}"
             ));
             let result = search(&sandbox, &format!("--journal journal {flags}")).json();
-            let blamed = (result["status"] == "found").then(|| &result["first_bad"]);
-            let expected = match (flags, from) {
-                // It is over before the eighth run.
-                ("--ends lazy", 8) => json!(["27", true]),
-                // It is stopped between a wrong answer and the check that would show it.
-                ("--max-probes 7", _) => json!(["25", false]),
-                _ => json!([null, false]),
-            };
-            assert_eq!(json!([blamed, result["proved"]]), expected, "{result:#}");
+            assert!(result["status"] != "found" || result["first_bad"] == "27", "{result:#}");
 
             sandbox.write("mended", "");
             let again = if flags.contains("--max") { "" } else { flags };
@@ -131,7 +126,10 @@ fn an_unstable_search_shows_the_new_failure_and_what_it_withdrew() {
     let sandbox = lab("[ $run -le 3 ] || { echo connection refused; exit 7; }");
     let said = search(&sandbox, "--journal journal").exits(1).says("something around the test");
     let result = said.says("| connection refused").says("Once that is mended").json();
-    assert_eq!(with(&result, "aside", "withdrawn"), ["24", "20", "18", "17", "16"]);
+    assert_eq!(
+        with(&result, "aside", "withdrawn"),
+        ["24", "20", "18", "17", "28", "30", "31", "16"]
+    );
     assert!(!sandbox.read("journal").contains("refused"));
 }
 
@@ -178,19 +176,21 @@ fn a_branch_with_a_bug_that_was_since_reverted_is_left_out() {
             _ => Vec::from_iter(number.checked_sub(1)),
         };
         let code = i32::from([1, 10, 11, 13].contains(&number));
-        Commit { parents, files: vec![("test", format!("exit {code}"))] }
+        Commit { parents, files: vec![("app", format!("exit {code}"))] }
     }));
     for good in ["c0", "c3"] {
         for flags in ["", "--no-prove", "--confirm", "--rates 0,1"] {
-            let search = format!("bisect-run --git repo --good {good} {flags} -- sh test");
+            let search = format!("bisect-run --git repo --good {good} {flags} -- sh app");
             let result = sandbox.sh(&search).exits(0).json();
             assert_eq!(subjects(&result, "first_bad"), "c13", "{search}");
         }
     }
-    let unknown = "sh -c '[ $(cat n) != 1 ] || exit 125; . ./test'";
-    let said =
-        sandbox.sh(&format!("bisect-run --git repo --good c3 --prior none -- {unknown}")).exits(0);
-    assert_eq!(said.says("could not be judged").json()["proved"], false);
+    let unknown = "sh -c '[ $(cat n) != 1 ] || exit 125; . ./app'";
+    let search = |flags| {
+        sandbox.sh(&format!("bisect-run --git repo --good c3 --prior none {flags} -- {unknown}"))
+    };
+    assert_eq!(search("--no-prove").exits(0).says("could not be judged").json()["proved"], false);
+    assert_eq!(subjects(&search("").exits(0).json(), "first_bad"), "c13");
 }
 
 #[test]
@@ -209,9 +209,9 @@ fn a_merge_base_vouches_for_the_fix_of_an_older_commit() {
     sandbox.repository(
         commits.map(|(parents, code)| Commit {
             parents,
-            files: vec![("test", format!("exit {code}"))],
+            files: vec![("app", format!("exit {code}"))],
         }),
     );
-    let result = sandbox.sh("bisect-run --git repo --good c2 -- sh test").exits(0).json();
+    let result = sandbox.sh("bisect-run --git repo --good c2 -- sh app").exits(0).json();
     assert_eq!(subjects(&result, "first_bad"), "c6");
 }

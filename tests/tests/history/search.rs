@@ -96,7 +96,7 @@ fn confirm_notices_a_changed_verdict_and_names_flaky() {
     let sandbox = builds("ggbb");
     let line = format!("bisect-run --hist hist --confirm {TEST}");
     let steady = sandbox.sh(&line).exits(0).json();
-    assert_eq!(steady["probes"], json!(["r0", "r3", "r1", "r2", "r2", "r1"]));
+    assert_eq!(steady["probes"], json!(["r0", "r3", "r1", "r2", "r1", "r2"]));
     assert_eq!(steady["runs"][5]["role"], "confirm");
     sandbox.write("hist/r2/test", "! mkdir once");
     let result = sandbox.sh(&line).exits(1).says("--flaky").json();

@@ -23,7 +23,7 @@ fn held(sandbox: &Sandbox, columns: u16, build: &str, text: &str) -> String {
 fn a_terminal_shows_what_runs_what_is_left_and_no_json() {
     let received = held(&builds("ggbbb"), 100, "r2", "running r2 for");
     let is_full =
-        |s: &&str| s.starts_with("running r2 for") && s.contains("4 left | about 2 probes, ");
+        |s: &&str| s.starts_with("running r2 for") && s.contains("4 left | about 3 probes, ");
     assert!(statuses(&received).iter().any(is_full), "{received:?}");
     assert!(received.contains("\x1b[1;32mgood") && received.contains("First bad build: r2"));
     assert!(!received.contains("probe_count"));

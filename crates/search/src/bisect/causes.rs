@@ -2,9 +2,9 @@
 
 use firstbad_results::Check;
 
-use super::finding::{Doubt, Sides};
-use super::inquiry::{Halt, Inquiry, Step, Suspect};
-use super::probe::{Patch, Probe, Tests};
+use super::finding::{Conviction, Doubt};
+use super::inquiry::{Halt, Inquiry, Step, Suspect, with_those};
+use super::probe::{Patch, Probe};
 use super::view::View;
 use crate::proof::{Evidence, Ruling, State};
 
@@ -126,7 +126,7 @@ impl<'g> Inquiry<'_, 'g> {
         // To take out a cause that mended another brings that one's bug back.
         let is_mended = |&it: &usize| {
             let reverters = self.commits.map(|commits| commits.reverters(it, self.read));
-            reverters.into_iter().flatten().any(|by| needed.contains(&by.commit))
+            reverters.into_iter().flatten().any(|by| by.commit > it && needed.contains(&by.commit))
         };
         let is_cause = |it: &&Suspect| needed.contains(&it.build) && !is_mended(&it.build);
         let mut causes = Vec::from_iter(suspects.iter().filter(is_cause).cloned());
@@ -181,67 +181,6 @@ impl<'g> Inquiry<'_, 'g> {
         self.stand(culprit, also)
     }
 
-    /// If the suspect only brings the test, the commit at which that test begins to fail.
-    fn where_the_test_broke(&mut self, suspect: &Suspect<'g>) -> Step<'g, Option<Suspect<'g>>> {
-        let (commit, claim) = (suspect.build, &suspect.claim);
-        let nobody = |sides, doubt| Err(Halt::Range(sides, Some(doubt)));
-        if self.first.options.find_fix {
-            let has_dropped_it = self.reading.ran_no_test(&claim.with);
-            return if has_dropped_it {
-                nobody(self.alone(commit), Doubt::DropsTheTest(commit))
-            } else {
-                Ok(None)
-            };
-        }
-        for side in &claim.without {
-            let (parent, ran_none) = (side.build, self.reading.ran_no_test(side));
-            let tests = Patch::Tests { commit, parent };
-            let commits = self.commits.filter(|_| !suspect.view.has(tests));
-            let share = commits.map_or(Tests::None, |it| it.tests(commit, parent, self.read));
-            let with_tests = suspect.step_view().and(tests).probe(parent);
-            let patch = match (share == Tests::Some).then(|| self.state(&with_tests)).transpose()? {
-                _ if share == Tests::All => tests,
-                Some(State::New) => tests,
-                Some(State::Other) if suspect.failure_changed_at.is_some() => tests,
-                Some(State::Old) if !self.reading.ran_no_test(&with_tests) => continue,
-                _ if ran_none => Patch::Over(commit),
-                _ => continue,
-            };
-            let mut view = suspect.view.and(patch);
-            view.floor.clear();
-            self.suspects = self.up_to(&view, commit);
-            if self.commits.is_some() && !suspect.view.has(patch) {
-                match self.step(&view) {
-                    Err(Halt::Range(..)) => {}
-                    found => return found.map(Some),
-                }
-                let is_new = |end| self.reading.is(&view.probe(end), State::New);
-                self.lacks_history_for = self.graph.good_ends().any(is_new).then_some(commit);
-            }
-            return nobody(self.up_to(&view, commit), Doubt::BringsTheTest(commit));
-        }
-        Ok(None)
-    }
-
-    /// The step at a commit that wrote what the undo takes back, if that may be where the bug is.
-    fn rival(&mut self, suspect: &Suspect<'g>, tried: &[usize]) -> Step<'g, Option<Suspect<'g>>> {
-        let Some((rival, view)) = self.follow_writers(suspect, tried)? else { return Ok(None) };
-        let doubt = Some(Doubt::Rewritten { suspect: suspect.build, by: rival });
-        match self.step(&view) {
-            Ok(found) if tried.contains(&found.build) && view.top == rival => Ok(None),
-            Ok(mut found) => {
-                (found.view.floor, found.view.top) = (suspect.view.floor.clone(), suspect.view.top);
-                Ok(Some(found))
-            }
-            // Another bug may fail alike, so only the bad end bounds it.
-            Err(Halt::Range(..)) => {
-                let sides = self.up_to(&suspect.view, self.graph.bad_end());
-                Err(Halt::Range(with_those(sides, std::slice::from_ref(suspect)), doubt))
-            }
-            Err(halt) => Err(halt),
-        }
-    }
-
     /// Makes the experiments that are still due.
     fn stand(&mut self, mut culprit: Suspect<'g>, also: Vec<usize>) -> Step<'g, Causes<'g>> {
         let (graph, build) = (self.graph, culprit.build);
@@ -274,10 +213,10 @@ impl<'g> Inquiry<'_, 'g> {
     }
 }
 
-fn with_those(mut sides: Sides, suspects: &[Suspect]) -> Sides {
-    let those = suspects.iter().map(|suspect| suspect.build);
-    sides.candidates = crate::math::distinct(sides.candidates.into_iter().chain(those));
-    let oldest = suspects.iter().min_by_key(|suspect| suspect.build);
-    let before = oldest.and_then(|it| it.claim.without.first()).map(|probe| probe.build);
-    Sides { last_good: before.into_iter().chain(sides.last_good).min(), ..sides }
+impl From<Causes<'_>> for Conviction {
+    fn from(Causes { culprit, also, ruling }: Causes) -> Self {
+        let (claim, failure_changed_at) = (culprit.claim, culprit.failure_changed_at);
+        let (with, without, undo) = (claim.with, claim.without, claim.undo);
+        Self { with, without, undo, checks: ruling.checks(), also, failure_changed_at }
+    }
 }

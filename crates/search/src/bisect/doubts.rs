@@ -6,113 +6,17 @@ use std::collections::BinaryHeap;
 use firstbad_results::Check;
 
 use super::causes::Causes;
-use super::inquiry::{Inquiry, Step, Suspect};
-use super::probe::{Patch, Probe, Writer};
-use super::view::View;
+use super::inquiry::{Halt, Inquiry, Step, Suspect};
+use super::probe::Probe;
+use crate::math::distinct;
 use crate::proof::{Evidence, State};
 use crate::{Search, Verdict};
 
-/// A writer is always followed if this share of its lines repeat or revert the suspect's.
-const CLEAR_LIKENESS: f64 = 0.5;
-const MOST_CLEAR_WRITERS: usize = 3;
 /// Spare time pays for so many writers, and so many other builds, however quick the test is.
 const MOST_WRITERS: usize = 16;
 const MOST_LATER_BUILDS: usize = 64;
 
 impl<'g> Inquiry<'_, 'g> {
-    /// The likeliest to have made the bug again come first.
-    fn writers(&self, suspect: usize) -> Vec<Writer> {
-        let writers = self.commits.and_then(|commits| commits.writers(suspect, self.read));
-        let mut writers = writers.unwrap_or_default();
-        writers.sort_by(|a, b| b.likeness.total_cmp(&a.likeness));
-        writers
-    }
-
-    /// The commits that would be good if `writer` had made it again. On another branch, it would be bad.
-    fn beside(&self, suspect: &Suspect<'g>, writer: usize) -> Vec<Probe> {
-        let later = self.graph.descendants(suspect.build);
-        let parents = self.graph.parents(writer).iter().copied().filter(|&it| later[it]);
-        let builds = if later[writer] { parents.collect() } else { vec![writer] };
-        builds.into_iter().map(|build| suspect.view.probe(build)).collect()
-    }
-
-    /// Whether its undo has passed, and took back nothing but its own lines.
-    fn is_undone_alone(&self, suspect: &Suspect<'g>) -> bool {
-        let writers = || self.commits.and_then(|commits| commits.writers(suspect.build, self.read));
-        self.is_undone(suspect) && writers().is_some_and(|writers| writers.is_empty())
-    }
-
-    fn is_undone(&self, suspect: &Suspect<'g>) -> bool {
-        suspect.claim.undo.as_ref().is_some_and(|undo| self.reading.is(undo, State::Old))
-    }
-
-    /// Runs the commits beside those that changed the suspect's lines. Where a broken build or another
-    /// bug leaves none of them good, gives a commit that an experiment sets against the suspect, and
-    /// the view in which to look for the step instead.
-    pub(super) fn follow_writers(
-        &self,
-        suspect: &Suspect<'g>,
-        tried: &[usize],
-    ) -> Step<'g, Option<(usize, View<'g>)>> {
-        let (Some(commits), false) = (self.commits, self.is_undone_alone(suspect)) else {
-            return Ok(None);
-        };
-        let (mut view, writers) = (suspect.view.clone(), self.writers(suspect.build));
-        let is_clear = |writer: &&Writer| writer.likeness >= CLEAR_LIKENESS;
-        let due = writers.iter().filter(is_clear).count().clamp(1, MOST_CLEAR_WRITERS);
-        for writer in writers.iter().take(due) {
-            self.beside(suspect, writer.commit)
-                .iter()
-                .try_for_each(|it| self.state(it).map(drop))?;
-        }
-        let later = self.graph.descendants(suspect.build);
-        let mut reverters = commits.reverters(suspect.build, self.read);
-        reverters.retain(|it| later[it.commit] && !view.has(Patch::Over(it.commit)));
-        let mends = Vec::from_iter(reverters.iter().filter(is_clear).map(|it| it.commit));
-        for &mend in mends.iter().take(MOST_CLEAR_WRITERS) {
-            self.state(&view.probe(mend))?;
-            if self.state(&suspect.step_view().and(Patch::Over(mend)).probe(suspect.build))?
-                == State::Old
-            {
-                view.floor = view.old_builds(&self.reading);
-                return Ok(Some((mend, view.and(Patch::Over(mend)))));
-            }
-        }
-        for (place, writer) in writers.iter().enumerate().filter(|it| !tried.contains(&it.1.commit))
-        {
-            let commit = writer.commit;
-            let has_bug =
-                self.beside(suspect, commit).iter().all(|it| self.reading.is(it, State::New));
-            if has_bug && !later[commit] {
-                view.top = commit;
-                return Ok(Some((commit, view)));
-            }
-            let has_come_back =
-                writer.likeness > CLEAR_LIKENESS && reverters.iter().any(|it| it.commit < commit);
-            if later[commit] && place < due && (!has_bug || has_come_back) {
-                let undone =
-                    self.state(&view.and(Patch::Out(commit)).probe(self.graph.bad_end()))?;
-                if undone == State::Old
-                    || has_come_back
-                    || undone != State::New && is_clear(&writer)
-                {
-                    view.floor.extend(self.graph.parents(commit));
-                    return Ok(Some((commit, view)));
-                }
-            }
-        }
-        // The redo cannot show that a bug outlived its revert.
-        let undone = suspect.claim.undo.as_ref().and_then(|undo| self.reading.state(undo));
-        let is_open = |&&mend: &&usize| {
-            matches!(undone, Some(State::Other | State::Unknown))
-                && !suspect.step_view().has(Patch::Over(mend))
-        };
-        Ok(mends.iter().find(is_open).map(|&mend| {
-            view.floor.push(mend);
-            (mend, view)
-        }))
-    }
-
     /// The runs that are due unless the undo has passed, and took back only the suspect's own lines.
     pub(super) fn follow_doubts(&self, suspect: &Suspect<'g>) -> Step<'g, ()> {
         if self.is_undone_alone(suspect) {
@@ -139,7 +43,8 @@ impl<'g> Inquiry<'_, 'g> {
             State::New if !reading.has_other_values(probe) => Verdict::Bad,
             _ => Verdict::Good,
         };
-        self.narrow(&suspect.view, guess).map(drop)
+        let next = suspect.view.search(self.first, reading, guess).next(&[], 1).pop();
+        next.map_or(Ok(()), |build| Err(Halt::Check(suspect.view.probe(build))))
     }
 
     /// A search without the memory might have met a good build on its way down to the suspect.
@@ -166,7 +71,7 @@ impl<'g> Inquiry<'_, 'g> {
         let searched = view.known(&self.reading).into_iter().map(|(build, _)| build);
         let searched = searched.filter(|&build| !self.checked.contains(&view.probe(build)));
         let places = searched.flat_map(|build| later.binary_search(&build));
-        let places = crate::math::distinct(places.chain([0, later.len() - 1]));
+        let places = distinct(places.chain([0, later.len() - 1]));
         let mut stretches =
             BinaryHeap::from_iter(places.windows(2).map(|it| (it[1] - it[0], it[0])));
         let next = || {

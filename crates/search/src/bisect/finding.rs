@@ -1,5 +1,8 @@
 //! What the plain search knows, at any moment.
 
+use firstbad_results::Checks;
+
+use super::probe::Probe;
 use crate::Verdict;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,4 +70,18 @@ pub enum Unstable {
     Contradiction { bad: usize, good: usize },
     /// One build gave two verdicts.
     Changed { build: usize, was: Verdict, verdict: Verdict },
+}
+
+/// The experiments that convicted a build.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Conviction {
+    /// The two sides of the step.
+    pub with: Probe,
+    pub without: Vec<Probe>,
+    pub undo: Option<Probe>,
+    pub checks: Checks,
+    /// The later causes, which the undo takes out too.
+    pub also: Vec<usize>,
+    /// Where the failure changes its wording, if the step's is not that of the bad end.
+    pub failure_changed_at: Option<usize>,
 }

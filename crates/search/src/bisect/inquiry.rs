@@ -8,6 +8,7 @@ use super::probe::{Commits, Fit, Probe};
 use super::reading::Reading;
 use super::state::Bisect;
 use super::view::View;
+use crate::math::distinct;
 use crate::proof::{Claim, Evidence, SpareTime, State};
 use crate::{Graph, Verdict};
 
@@ -38,8 +39,8 @@ pub(super) struct Inquiry<'a, 'g> {
     pub is_hasty: bool,
     /// What is still suspected, should the search be stopped now.
     pub suspects: Sides,
-    /// The commit whose test is to be laid over older commits than the history has.
-    pub lacks_history_for: Option<usize>,
+    /// Whether a test is to be laid over older commits than the history has.
+    pub lacks_history: bool,
 }
 
 /// A commit that is in the new state while its parents are in the old, with the same patches.
@@ -101,7 +102,7 @@ impl<'g> Inquiry<'_, 'g> {
         let last_good = last_good.or(view.old_builds(&self.reading).pop());
         // A later good commit does not show that an unknown parent was good.
         edge.retain(|parent| !cleared[*parent] || is(parent, State::Unknown));
-        let candidates = crate::math::distinct(edge.into_iter().chain(inside));
+        let candidates = distinct(edge.into_iter().chain(inside));
         Sides { last_good, first_bad: Some(newest), candidates }
     }
 
@@ -110,4 +111,13 @@ impl<'g> Inquiry<'_, 'g> {
         let last_good = self.graph.parents(build).first().copied();
         Sides { last_good, first_bad: Some(build), candidates: vec![build] }
     }
+}
+
+/// `sides`, widened to hold `suspects` too.
+pub(super) fn with_those(mut sides: Sides, suspects: &[Suspect]) -> Sides {
+    let those = suspects.iter().map(|suspect| suspect.build);
+    sides.candidates = distinct(sides.candidates.into_iter().chain(those));
+    let oldest = suspects.iter().min_by_key(|suspect| suspect.build);
+    let before = oldest.and_then(|it| it.claim.without.first()).map(|probe| probe.build);
+    Sides { last_good: before.into_iter().chain(sides.last_good).min(), ..sides }
 }

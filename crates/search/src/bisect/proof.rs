@@ -4,16 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::finding::{Doubt, Premise, Sides};
+use super::finding::{Conviction, Doubt, Premise, Sides};
 use super::inquiry::{Halt, Inquiry};
 use super::probe::{Commits, Probe};
-use super::proven::Conviction;
-use super::reading::Reading;
 use super::view::View;
 use super::{Bisect, Finding, Options, Unstable};
 use crate::failure::Failure;
 use crate::prior::{Guided, Prior};
-use crate::proof::{Due, Evidence, Run, Runs, SpareTime, State};
+use crate::proof::{Due, Run, Runs, SpareTime, State};
 use crate::{Graph, Observation, Search, Verdict};
 
 /// Which experiments to make, beyond running the culprit's parents.
@@ -49,7 +47,7 @@ pub struct Proof<'g> {
     /// The search of the builds as they are, for which any failure is bad.
     pub(super) first: Bisect<'g>,
     /// What that was told of each run.
-    told: Vec<(usize, Verdict)>,
+    pub(super) told: Vec<(usize, Verdict)>,
     pub(super) commits: Option<&'g dyn Commits>,
     read: BTreeSet<String>,
     /// The failures that a look-back takes for unknown.
@@ -64,16 +62,16 @@ pub struct Proof<'g> {
     heard: Vec<Probe>,
     wanted: Option<Wanted<'g>>,
     pub(super) standing: Option<Standing>,
-    pub(super) lacks_history_for: Option<usize>,
+    pub(super) lacks_history: bool,
 }
 
 impl<'g> Proof<'g> {
     pub fn new(graph: &'g Graph, options: Options, rigour: Rigour) -> Self {
-        let expects_mends = rigour != Rigour::Trusting;
+        let is_proving = rigour != Rigour::Trusting;
         Self {
             rigour,
             runs: Runs::default(),
-            first: Bisect::new(graph, Options { expects_mends, ..options }),
+            first: Bisect::new(graph, Options { is_proving, ..options }),
             told: Vec::new(),
             commits: None,
             read: BTreeSet::new(),
@@ -86,7 +84,7 @@ impl<'g> Proof<'g> {
             heard: Vec::new(),
             wanted: None,
             standing: None,
-            lacks_history_for: None,
+            lacks_history: false,
         }
     }
 
@@ -112,86 +110,9 @@ impl<'g> Proof<'g> {
         if self.first.options.find_fix { Verdict::Bad } else { Verdict::Good }
     }
 
-    /// The place of the run that ended a look-back.
-    pub(super) fn end_of_look_back(&self) -> Option<usize> {
-        let mut runs = self.runs.all.iter().take_while(|_| self.first.graph.looks_back());
-        let reading = self.reading_against(self.first.graph.bad_end());
-        let is_old = |run: &Run<Probe>| match self.first.options.find_fix {
-            true => run.verdict == Verdict::Bad,
-            false => run.verdict == Verdict::Good || reading.is(&run.key, State::Old),
-        };
-        runs.position(|run| run.key.patches.is_empty() && is_old(run))
-    }
-
-    /// The end that shows what the failure is.
-    fn failing_end(&self) -> usize {
-        let graph = self.first.graph;
-        let found = || self.end_of_look_back().map(|place| self.runs.all[place].key.build);
-        let older = || graph.good_ends().next().or_else(found);
-        self.first.options.find_fix.then(older).flatten().unwrap_or(graph.bad_end())
-    }
-
-    fn reading_against(&self, end: usize) -> Reading<'_> {
-        let sought = (self.rigour == Rigour::SameFailure).then(|| end.into());
-        Reading::new(&self.runs, sought, self.first.options.find_fix)
-    }
-
-    pub(super) fn reading(&self) -> Reading<'_> {
-        self.reading_against(self.failing_end())
-    }
-
-    /// A look-back passes over other failures. Once it has found a good build, those after that
-    /// build count again, and no failure that it saw before that build does.
-    fn stepped_over(&self, reading: &Reading) -> Vec<usize> {
-        let (graph, runs) = (self.first.graph, &self.runs.all);
-        let end = self.end_of_look_back().map(|at| (at, graph.ancestors(runs[at].key.build)));
-        let is_passed = |&(place, run, build): &(usize, &Run<Probe>, usize)| match &end {
-            _ if run.verdict != self.old_state().flipped() || build == graph.bad_end() => false,
-            Some((at, is_older)) => {
-                (place < *at || run.is_late) && is_older[build] && run.key != runs[*at].key
-            }
-            None => graph.looks_back() && reading.is(&run.key, State::Other),
-        };
-        let plain =
-            runs.iter().enumerate().filter_map(|(at, run)| Some((at, run, run.key.plain()?)));
-        plain.filter(is_passed).map(|(.., build)| build).collect()
-    }
-
-    /// Tells the first search of the new runs, or of all if older ones now read otherwise.
-    fn tell_first(&mut self) {
-        let (reading, graph) = (self.reading(), self.first.graph);
-        let (stepped_over, breaks) = (self.stepped_over(&reading), !self.first.options.find_fix);
-        let read = |run: &Run<Probe>| {
-            let build = run.key.plain()?;
-            let verdict = match (run.verdict, reading.state(&run.key)?) {
-                _ if stepped_over.contains(&build) => Verdict::Unknown,
-                // A merge base may well be too old for the test.
-                (_, State::Other) if breaks && graph.bases().contains(&build) => Verdict::Unknown,
-                (Verdict::Bad, State::Old) if breaks && run.ran_no_test => Verdict::Good,
-                (verdict, _) => verdict,
-            };
-            Some((build, verdict))
-        };
-        let told = Vec::from_iter(self.runs.all.iter().filter_map(read));
-        if !told.starts_with(&self.told) {
-            (self.first, self.told) = (self.first.afresh(), Vec::new());
-        }
-        for &(build, verdict) in &told[self.told.len()..] {
-            // A check without a verdict contradicts nothing, but `--confirm` wants the same twice.
-            if verdict != Verdict::Unknown
-                || self.first.verdicts[build].is_none()
-                || self.first.due_confirmations().contains(&build)
-                || self.rigour == Rigour::Trusting
-            {
-                self.first.record(&build, verdict.into());
-            }
-        }
-        (self.told, self.stepped_over) = (told, stepped_over);
-    }
-
     /// Decides what is due. It looks only at the runs, so a replay comes to the same.
     fn plan(&mut self) {
-        (self.wanted, self.standing, self.lacks_history_for) = (None, None, None);
+        (self.wanted, self.standing, self.lacks_history) = (None, None, false);
         if self.check_the_disk() {
             return;
         }
@@ -246,7 +167,7 @@ impl<'g> Proof<'g> {
         };
         let causes = start.and_then(|start| inquiry.convict(start));
         let spare = causes.as_ref().ok().and_then(|causes| inquiry.spare_run(causes));
-        let Inquiry { suspects, lacks_history_for, .. } = inquiry;
+        let Inquiry { suspects, lacks_history, .. } = inquiry;
         let (wanted, standing) = match causes {
             Ok(causes) => {
                 (spare.map_or(Wanted::Nothing, Wanted::Spare), Standing::Convicted(causes.into()))
@@ -267,7 +188,7 @@ impl<'g> Proof<'g> {
             }
         };
         (self.wanted, self.standing) = (Some(wanted), Some(standing));
-        self.lacks_history_for = lacks_history_for;
+        self.lacks_history = lacks_history;
     }
 
     pub(super) fn inquiry<'a>(&'a self, checked: &'a [Probe], is_hasty: bool) -> Inquiry<'a, 'g> {
@@ -282,7 +203,7 @@ impl<'g> Proof<'g> {
             spare_time: self.spare_time,
             is_hasty,
             suspects: Sides::default(),
-            lacks_history_for: None,
+            lacks_history: false,
         };
         let (plain, tip) = (View::plain(inquiry.graph), self.first.tip);
         inquiry.suspects = match inquiry.reading.is(&tip.into(), State::New) {
@@ -299,7 +220,7 @@ impl<'g> Proof<'g> {
             self.runs.verdict(&it.into()) == Some(Verdict::Good)
                 && !self.runs.has_lapsed(&it.into())
         };
-        let due = with(Due::Repeat).or(with(Due::Witness).and(self.first.witness().filter(passes)));
+        let due = with(Due::Witness).and(self.first.witness().filter(passes)).or(with(Due::Repeat));
         due.map(|build| Wanted::Check(build.into()))
     }
 

@@ -3,8 +3,7 @@
 use firstbad_results::{Aside, Check, Checks};
 
 use super::Unstable::Changed;
-use super::causes::Causes;
-use super::finding::Doubt;
+use super::finding::{Conviction, Doubt};
 use super::probe::Probe;
 use super::proof::Standing;
 use super::{Finding, Proof, Rigour};
@@ -32,28 +31,6 @@ pub struct Proven {
     pub refuted_at: Option<usize>,
     /// Whether the test that a commit brought fails at a good end, so that older commits are needed.
     pub lacks_history: bool,
-}
-
-/// The experiments that convicted a build.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Conviction {
-    /// The two sides of the step.
-    pub with: Probe,
-    pub without: Vec<Probe>,
-    pub undo: Option<Probe>,
-    pub checks: Checks,
-    /// The later causes, which the undo takes out too.
-    pub also: Vec<usize>,
-    /// Where the failure changes its wording, if the step's is not that of the bad end.
-    pub failure_changed_at: Option<usize>,
-}
-
-impl From<Causes<'_>> for Conviction {
-    fn from(Causes { culprit, also, ruling }: Causes) -> Self {
-        let (claim, failure_changed_at) = (culprit.claim, culprit.failure_changed_at);
-        let (with, without, undo) = (claim.with, claim.without, claim.undo);
-        Self { with, without, undo, checks: ruling.checks(), also, failure_changed_at }
-    }
 }
 
 impl Proof<'_> {
@@ -104,7 +81,7 @@ impl Proof<'_> {
             full_disk: self.full_disk.clone(),
             check_runs: self.checks.clone(),
             refuted_at: self.refuted_at,
-            lacks_history: self.lacks_history_for.is_some(),
+            lacks_history: self.lacks_history,
         }
     }
 

@@ -36,8 +36,8 @@ pub struct Options {
     pub find_fix: bool,
     /// For each build, whether to suspect it first. A hint: it never clears the others.
     pub suspects: Option<Vec<bool>>,
-    /// On a line too, take bad before good for a bug that was mended, and not for a contradiction.
-    pub expects_mends: bool,
+    /// Experiments follow, so on a line too, bad before good is a mended bug and no contradiction.
+    pub is_proving: bool,
 }
 
 /// Halves the candidates of a graph until one is left. Without a good end, it first
@@ -245,8 +245,11 @@ impl<'g> Bisect<'g> {
         {
             return Vec::new();
         }
-        let both_sides = [self.tip].into_iter().chain(self.graph.parents(self.tip).iter().copied());
-        both_sides.filter(|build| !self.confirmed.contains(build)).collect()
+        let mut both_sides = [&[self.tip], self.graph.parents(self.tip)].concat();
+        // The proof wants a pass first, and then the failure again.
+        both_sides.rotate_left(usize::from(self.options.is_proving && !self.options.find_fix));
+        both_sides.retain(|build| !self.confirmed.contains(build));
+        both_sides
     }
 
     fn take_first_verdict(&mut self, build: usize, verdict: Verdict) {
@@ -266,7 +269,7 @@ impl<'g> Bisect<'g> {
     fn take_healing(&mut self, bad: usize) {
         let (graph, verdicts) = (self.graph, &self.verdicts);
         let is_good = |build: usize| verdicts[build] == Some(Verdict::Good);
-        if !Branches::can_be_in(graph) && !self.options.expects_mends {
+        if !Branches::can_be_in(graph) && !self.options.is_proving {
             let good = self.asked.iter().copied().find(|&build| build > bad && is_good(build));
             self.unstable.get_or_insert(Unstable::Contradiction { bad, good: good.unwrap_or(bad) });
             return;

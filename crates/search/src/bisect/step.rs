@@ -133,7 +133,7 @@ impl<'g> Inquiry<'_, 'g> {
         let passes = if find_fix { State::New } else { State::Old };
         let undo = view.and(Patch::Out(build)).probe(graph.bad_end());
         let is_own = || {
-            self.fit(&undo).is_some_and(|fit| fit.conflicts == 0 && !fit.changes_nothing)
+            self.fit(&undo).is_some_and(|fit| !fit.changes_nothing)
                 && commits.writers(build, self.read).is_some_and(|it| it.is_empty())
         };
         let is_reworded = failing.iter().all(|it| self.reading.is(it, State::Other))

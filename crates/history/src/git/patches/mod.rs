@@ -5,38 +5,24 @@
 mod given;
 mod lines;
 mod trees;
+mod workshop;
 mod writers;
 
-use std::collections::{BTreeSet, HashMap};
-use std::hash::Hash;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::time::Duration;
 
 use firstbad_search::bisect::{Commits, Fit, Patch, Probe, Tests, Writer};
 use firstbad_search::prior::Focus;
-use firstbad_verdict::{Result, lock};
+use firstbad_verdict::Result;
 
 use super::Files;
 use super::error::unless_refused;
-use super::objects::{Entry, Objects};
+use super::objects::Entry;
 use crate::{History, Source};
 pub use given::Given;
+pub use workshop::Workshop;
+use workshop::once;
 use writers::Later;
-
-/// A git that takes longer costs the undo, and the redo stands in for that.
-const PATIENCE: Duration = Duration::from_secs(30);
-
-/// What a history needs to be patched.
-pub struct Workshop {
-    objects: Objects,
-    /// The words of the test, which may name files.
-    command: String,
-    made: Mutex<HashMap<Probe, Option<(String, Fit)>>>,
-    tests: Mutex<HashMap<[usize; 2], Option<[Vec<Entry>; 2]>>>,
-    reverters: Mutex<HashMap<usize, Option<Vec<Writer>>>>,
-    writers: Mutex<HashMap<usize, Option<Vec<Writer>>>>,
-}
 
 #[derive(Clone, Copy)]
 pub struct Patcher<'a> {
@@ -59,10 +45,7 @@ impl History {
         if let Source::Git(git) = &mut self.source
             && git.files != Files::None
         {
-            let mut objects = Objects::open(&mut git.repository, None, folder)?;
-            objects.reader = objects.reader.within(PATIENCE);
-            let (made, tests, reverters, writers) = Default::default();
-            git.workshop = Some(Workshop { objects, command, made, tests, reverters, writers });
+            git.workshop = Some(Workshop::open(&mut git.repository, folder, command)?);
         }
         Ok(())
     }
@@ -70,19 +53,6 @@ impl History {
     pub fn patcher(&self) -> Option<Patcher<'_>> {
         Some(Patcher { history: self, shop: self.git()?.workshop.as_ref()? })
     }
-}
-
-/// The proof asks again after each run, and must get the same answer.
-fn once<K: Clone + Eq + Hash, V: Clone>(
-    known: &Mutex<HashMap<K, V>>,
-    key: &K,
-    make: impl FnOnce() -> V,
-) -> V {
-    let old = lock(known).get(key).cloned();
-    old.unwrap_or_else(|| {
-        let value = make();
-        lock(known).entry(key.clone()).or_insert(value).clone()
-    })
 }
 
 impl Patcher<'_> {
