@@ -45,6 +45,10 @@ def main() -> None:
             answer = result["status"]
             if answer == "found":
                 answer = "right" if result["first_bad"] == case["first_bad"] else "WRONG"
+            # A bug that was mended and made again has two cases. The later one breaks the bad end.
+            others = [it["first_bad"] for it in cases if it["bad"] == case["bad"]]
+            if answer == "WRONG" and result["first_bad"] in others:
+                answer = "another case's culprit"
             undo = UNDOS[result.get("checks", {}).get("undo")]
             print(f"| {case['name']} | {case['commits']} | {answer} | {undo} |", end=" ")
             print(f"{result['probe_count']} |")

@@ -20,6 +20,9 @@ pub fn narrow(
     }
     let asked = result.probes.iter().filter_map(|name| history.number(name));
     let start = found_end.or_else(|| asked.min()).unwrap_or(graph.bad_end());
+    // A test that came later puts even good builds in doubt.
+    let doubted = conclusion.candidates.first().filter(|_| result.test_brought_by.is_some());
+    let start = doubted.map_or(start, |&oldest| start.min(oldest));
     let stretch = Stretch::new(graph, start, graph.bad_end());
     let size = stretch.graph().size();
     result.looked_back = !(options.tries_oldest_first && found_end == Some(0));

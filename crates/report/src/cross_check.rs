@@ -114,6 +114,7 @@ fn judges_differ(ours: &Origin, theirs: &Origin) -> bool {
 
 fn disputed<'a>(check: &'a VerifyResult, search: &Case) -> Vec<&'a str> {
     let asked = search.history_result().into_iter().flat_map(|result| &result.runs);
+    let asked = asked.filter(|run| run.patches.is_empty());
     let asked: HashMap<_, _> = asked.map(|run| (&run.name, run.verdict)).collect();
     let differ = |seen| matches!(seen, (Some(&Good), Bad) | (Some(&Bad), Good));
     let runs = check.runs.iter().filter(|run| differ((asked.get(&run.name), run.verdict)));

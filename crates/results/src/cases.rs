@@ -189,11 +189,13 @@ fn recorded(result: &BisectResult) -> Vec<Probe<'_>> {
             probe.place.take_if(|_| probe.role == Role::Confirm && run.patches != result.patched);
         }
     }
-    let is_end = |probe: &Probe| result.older_ends().contains(&probe.label);
+    let is_end = |probe: &Probe| result.older_ends().contains(&result.runs[probe.number - 1].name);
     let found = probes.iter().position(is_end).unwrap_or(probes.len());
+    // With a test that came later, the look-back begins in the middle of the search.
+    let is_late = result.runs.iter().take(found + 1).any(|run| !run.patches.tests_of.is_empty());
     for probe in probes.iter_mut().filter(|_| result.looked_back) {
         let is_early = probe.number <= found + 1 || probe.aside == Some(Aside::SteppedOver);
-        if is_early && probe.role != Role::Confirm {
+        if is_early && !is_late && probe.role != Role::Confirm {
             probe.role = Role::LookBack;
         }
         // What is older than the end that it settled on has no place in the history.

@@ -15,20 +15,22 @@ static TEST_FILE: LazyLock<Regex> = LazyLock::new(|| {
 static CHECK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)(?:^|/)(?:check|verify|repro|smoke)[^/]*$").expect("the pattern is ours")
 });
-/// How Rust starts the tests in a file of code.
+/// How Rust and Python start a test in a file of code.
 static INLINE_TEST: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\A(?:\s*//.*\n)*\s*#\[(?:cfg\(test\)|(?:\w+::)*test\b)").expect("it is ours")
+    Regex::new(r"\A(?:\s*//.*\n)*\s*(?:#\[(?:cfg\(test\)|(?:\w+::)*test\b)|>>> )")
+        .expect("it is ours")
 });
 static TEST_MODULE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)^#\[cfg\(test\)\]\s*(?:pub )?mod \w+ \{").expect("the pattern is ours")
 });
 
+const SUMMARY_LINES: usize = 12;
 /// Without one of these, no tally is worth reading.
-const NO_TEST: [&str; 6] = ["no test", "0 test", "0 pass", "0 example", "run: 0", "pass 0"];
+const NO_TEST: [&str; 7] =
+    ["no test", " deselected in", "0 test", "0 pass", "0 example", "run: 0", "pass 0"];
 /// How runners count the tests that they ran, in lower case. The group is missing for none.
 static TALLY: LazyLock<Regex> = LazyLock::new(|| {
-    let none =
-        r"no tests? (?:ran|to run|files?\b|(?:were )?found|match)|0 tests ran|executed 0 tests";
+    let none = r"no tests? (?:ran|to run|files?\b|(?:were )?found|match)|0 tests ran|executed 0 tests|^[= ]*\d+ deselected in";
     let before = r"(?:^running|^ran|^tests run:|^[#ℹ] pass|^ok \(|^tests: +) ?(\d+)(?: tests?\b|,|$| passed)";
     let after = r"(\d+) (?:pass|fail|examples?,)|^ok\s+\S+\s+([0-9.]+s|\(cached\))$|^(--- fail)";
     Regex::new(&format!("(?m){none}|{before}|{after}")).expect("the pattern is ours")
@@ -43,6 +45,14 @@ pub(crate) fn ran_no_test(lower_case: &str) -> bool {
         .any(|it| lower_case.contains(it))
         .then(|| TALLY.captures_iter(lower_case).peekable());
     tallies.as_mut().is_some_and(|tallies| tallies.peek().is_some() && tallies.all(is_none))
+}
+
+/// The sum of a runner's counts in its last lines, where the summary stands.
+pub(crate) fn tally(lower_case: &str) -> usize {
+    let last = lower_case.lines().rev().take(SUMMARY_LINES);
+    let counts = last.flat_map(|line| TALLY.captures_iter(line));
+    let counts = counts.filter_map(|it| it.get(1).or(it.get(2))?.as_str().parse().ok());
+    counts.fold(0, usize::saturating_add)
 }
 
 /// Whether the file at `path` is a test, or a test's data. `is_named` says that the command names it.
@@ -78,6 +88,7 @@ mod tests {
             "ran 0 tests in 0.000s\nok",
             "ok  \tshop\t0.002s [no tests to run]\n?   \tshop/cmd\t[no test files]",
             "  0 passing (1ms)",
+            "1 deselected in 0.01s",
         ] {
             assert!(ran_no_test(output), "{output}");
         }

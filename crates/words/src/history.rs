@@ -99,6 +99,9 @@ fn remarks(case: &Case, result: &BisectResult) -> Vec<Text> {
 
 fn parent(case: &Case, before: &str) -> Text {
     let ([old, new], name) = (case.states().map(Text::from), short(case, before));
+    if let Some(patches) = case.history_result().and_then(crate::proof::both_run).map(Text::from) {
+        return text!("It is {new}, and its parent, {name}, is {old}, {patches}.");
+    }
     match (is_unjudged(case, before), case.is_git()) {
         (true, _) => text!(
             "It is {new}. Its parent, {name}, could not be judged, but a descendant of that is {old}."

@@ -1,6 +1,6 @@
 //! In one line: what was proved of a culprit, and what was not.
 
-use firstbad_results::{Case, Check, Checks, Kind, short_id};
+use firstbad_results::{BisectResult, Case, Check, Checks, Kind, short_id};
 use firstbad_verdict::text::inline;
 
 use crate::sets::none;
@@ -32,6 +32,18 @@ pub fn proof(case: &Case) -> Option<String> {
     Some(format!("Not proved: that {open}{remedy}.{shown}"))
 }
 
+/// The patches on both sides of the step, if it had any.
+pub(crate) fn both_run(result: &BisectResult) -> Option<String> {
+    let mut patches = result.patched.clone();
+    let given = result.origin.settings.iter().flat_map(|settings| &settings.judge.with);
+    let was_laid = |name: &&String| {
+        let mut sides = result.runs.iter().filter(|it| result.sides().contains(&Some(&it.name)));
+        sides.any(|run| run.patches.laid_over.contains(name))
+    };
+    patches.laid_over.extend(given.filter(was_laid).cloned());
+    (!patches.is_empty()).then(|| patches.label("both run"))
+}
+
 /// Those that were made and held, and no others.
 fn experiments(case: &Case, checks: Checks) -> String {
     let ([mut step, ..], one, result) = (claims(case), case.nouns.one, case.history_result());
@@ -40,8 +52,11 @@ fn experiments(case: &Case, checks: Checks) -> String {
         true => (format!("all the other {one}s pass"), "it"),
         false => (format!("the {one}s pass without the causes"), "they"),
     };
+    if matches!(case.kind, Kind::Set(it) if !it.dropped.is_empty()) {
+        undo += " once those that fail by themselves are left out";
+    }
     if let Some(result) = result {
-        step += &result.patched.label(if result.patched.is_empty() { "" } else { ", both run" });
+        step.extend(both_run(result).map(|words| format!(", {words}")));
         let end = case.history.and_then(|it| it.newer_as_typed.as_deref()).map(short_id);
         let does = if result.find_fix { "fails" } else { "passes" };
         let also = String::from_iter(result.also.iter().map(|id| format!(" and {}", short_id(id))));
@@ -59,6 +74,9 @@ fn experiments(case: &Case, checks: Checks) -> String {
 fn claims(case: &Case) -> [String; 3] {
     let ([old, new], one, is_one) = (case.states(), case.nouns.one, case.suspects.len() < 2);
     let before = match (case.kind, case.commit.map(|commit| commit.parents.len())) {
+        (Kind::Set(it), _) if is_one && it.source.test_hunks > Some(0) => {
+            "the test passes with only the hunks of tests".into()
+        }
         (Kind::Set(it), _) if is_one => format!("the test passes with {}", none(it.source.kind)),
         (Kind::Set(_), _) => "none of them is spare".into(),
         (Kind::Rows(_), _) if is_one => "the row before it is not at fault".into(),

@@ -45,6 +45,8 @@ fn a_test_that_never_passed_blames_nobody() {
     let sandbox = with_runner(history(&[(25, "tests/total", "grep -qx 5 total")]), "exit 0");
     let result = search(&sandbox, "").exits(125).says("only brings the test").json();
     assert_eq!(subjects(&result, "test_brought_by"), "c25");
+    sandbox.sh("cd repo; firstbad commit c20 -- $WORK/check").exits(125);
+    assert!(sandbox.ok("cd repo; firstbad report").contains("only brings the test"));
 }
 
 #[test]
@@ -60,4 +62,41 @@ fn a_test_in_a_file_of_rust_is_told_from_its_code() {
     let sandbox = history(&[(0, "lib.rs", sound), (9, "lib.rs", wrong), (25, "lib.rs", &tested)]);
     sandbox.script("check", "! grep -q four lib.rs || grep -q '= 4' lib.rs");
     convicted(search(&sandbox, ""), "c9");
+}
+
+#[test]
+fn a_doctest_is_told_from_its_code() {
+    let tested = "total = 5\n>>> total";
+    let sandbox =
+        history(&[(0, "a.py", "total = 4"), (9, "a.py", "total = 5"), (25, "a.py", tested)]);
+    sandbox.script("check", "! grep -q '>>>' a.py || grep -q '= 4' a.py");
+    convicted(search(&sandbox, ""), "c9");
+}
+
+#[test]
+fn a_test_that_must_be_listed_is_laid_over_with_its_whole_commit() {
+    let edits = [(0, "list.sh", ""), (25, "list.sh", ". tests/total"), (25, "tests/total", CASE)];
+    for (bug, culprit) in [(9, "c9"), (25, "c25")] {
+        let sandbox = history(&[&edits[..], &[(bug, "total", "5")]].concat());
+        sandbox.script("check", "sh list.sh");
+        convicted(search(&sandbox, ""), culprit);
+    }
+}
+
+#[test]
+fn a_test_that_is_switched_on_shows_in_the_tally() {
+    let sandbox = history(&[(9, "total", "5"), (25, "settings", "slow")]);
+    let slow = format!("{CASE} && echo '2 passed' || {{ echo '1 failed, 1 passed'; exit 1; }}");
+    sandbox.script("check", &format!("grep -qs slow settings || exec echo '1 passed'\n{slow}"));
+    convicted(search(&sandbox, ""), "c9");
+}
+
+#[test]
+fn an_undo_that_deletes_the_failing_test_convicts_nobody() {
+    let case = "[ -e cart.sh ] || { echo 'cannot import cart'; exit 2; }; sh cart.sh";
+    let cart = "grep -qx 4 total && ! grep -qs 0 rate";
+    let born_red = [(0, "rate", "0"), (3, "cart.sh", cart), (3, "tests/cart", case)];
+    let later = [(18, "rate", "1"), (30, "total", "5")];
+    let sandbox = with_runner(history(&[&born_red[..], &later].concat()), "exit 0");
+    convicted(search(&sandbox, ""), "c30");
 }

@@ -17,8 +17,14 @@ const INCIDENTAL: [&str; 3] = ["seconds", "reused", "directory"];
 const FIRST_RELEASE: &str = "a6dd2af";
 /// Cases, as `RELEASE/NAME`, whose search now takes other probes. They must still give the same
 /// answer, and reuse what fits of their journals.
-const OTHER_PROBES: &[&str] =
-    &["a6dd2af/flaky", "a6dd2af/metric", "00cb229/hunks", "00cb229/items", "00cb229/pins"];
+const OTHER_PROBES: &[&str] = &[
+    "a6dd2af/flaky",
+    "a6dd2af/metric",
+    "00cb229/git-proved",
+    "00cb229/hunks",
+    "00cb229/items",
+    "00cb229/pins",
+];
 /// The keys that hold the answer, in a result of any kind.
 const ANSWER: [&str; 9] = [
     "status",

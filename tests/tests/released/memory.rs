@@ -106,7 +106,11 @@ fn remembered_verdicts_lead_straight_to_the_culprit() {
             let result = memory.sh(search).exits(0).says(&going_by).json();
             assert_has(&result, json!({"first_bad": stored["first_bad"], "proved": true}));
             let [good, bad] = ["last_good", "first_bad"].map(|key| stored[key].as_str().unwrap());
-            assert_eq!(names_of_runs(&result, false), [good, bad, bad_end.trim()].into());
+            let made = names_of_runs(&result, false);
+            assert!(made.is_superset(&[good, bad, bad_end.trim()].into()), "{made:?}");
+            let runs = result["runs"].as_array().unwrap().iter();
+            let mut searched = runs.filter(|run| run["reused"] != true && run["role"] == "search");
+            assert!(searched.all(|run| run["name"] == good || run["name"] == bad));
             let added = memory.text("verdicts").strip_prefix(&verdicts).map(lines).unwrap();
             assert_eq!(result["probe_count"], added.len());
         }

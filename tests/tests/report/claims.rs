@@ -53,7 +53,7 @@ fn confidence_is_rounded_down_and_the_risk_up() {
 #[test]
 fn one_candidate_is_no_range() {
     let report = noisy(json!({"status": "range"}));
-    has(&report.broke, &["not settled", "The one candidate is `r10`", "Its probability"]);
+    has(&report.broke, &["not settled", "The one suspect is `r10`", "Its probability"]);
     lacks(&report.risks, "Any of 1");
 }
 

@@ -124,7 +124,7 @@ fn reused_and_cancelled_probes_are_marked() {
     let again = "search --journal log -- test {} -lt 6";
     let report = list(&format!("{again}; {again}"));
     has(&report.narrowed, &["| `8` | bad (journal) |", "leave out `--journal`"]);
-    has(&report.tries, &["6 came from the journal"]);
+    has(&report.tries, &["7 came from the journal"]);
 
     let cut = json!({"name": "r7", "position": 7, "verdict": "cancelled", "left": 3});
     let search =

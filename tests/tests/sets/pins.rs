@@ -96,3 +96,10 @@ fn a_failure_that_only_the_first_probe_has_blames_no_pin() {
     let result = outcome.says("left something behind").json();
     assert_has(&result, json!({"status": "unstable", "culprits": []}));
 }
+
+#[test]
+fn half_of_a_harmless_pair_gives_way_to_a_pin_whose_undo_passes() {
+    let sandbox = files("UNIT=s\nT=2\nMODE=ok\n", "UNIT=ms\nT=2000\nMODE=new\n");
+    let test = ". $1; [ $UNIT = s ] || T=$((T / 1000)); [ $T = 2 ] && [ $MODE = ok ]";
+    assert_eq!(culprits(&search(&sandbox, FILES, test).exits(0).json()), ["MODE cause"]);
+}

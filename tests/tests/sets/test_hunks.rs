@@ -78,3 +78,15 @@ fn new_code_that_never_passes_its_new_test_is_only_suspected() {
     assert_has(&outcome.json(), json!({"suspects": ["app.sh:2"], "culprits": []}));
     sandbox.sh(offer(&outcome)).says("twice: not found");
 }
+
+#[test]
+fn files_that_are_all_but_sure_to_be_spare_go_together() {
+    let notes = "for n in $(seq 40); do echo $n > notes$n.txt; done";
+    let sandbox = two_commits(
+        "echo 4 > total.sh; echo true > test.sh",
+        &format!("echo 5 > total.sh; echo 'grep -q 4 total.sh' > test.sh; {notes}"),
+    );
+    let result = sandbox.sh("cd repo; firstbad hunk HEAD --out - -- sh test.sh").exits(0).json();
+    let runs = result["runs"].as_array().unwrap().iter();
+    assert!(runs.filter(|run| run["role"] == "search").count() <= 6, "{result}");
+}

@@ -56,14 +56,14 @@ impl<'g> Inquiry<'_, 'g> {
     }
 
     /// The bad end without `commits`, if that can be made.
-    fn undo_of(&self, commits: &[usize]) -> Option<Probe> {
+    pub(super) fn undo_of(&self, commits: &[usize]) -> Option<Probe> {
         let out = |view: View<'g>, &commit: &usize| view.and(Patch::Out(commit));
         let undo = commits.iter().fold(View::plain(self.graph), out).probe(self.graph.bad_end());
         self.fit(&undo).map(|_| undo)
     }
 
     /// An undo that changes nothing needs no run.
-    fn undone(&self, undo: &Probe) -> Step<'g, State> {
+    pub(super) fn undone(&self, undo: &Probe) -> Step<'g, State> {
         let is_gone = self.fit(undo).is_some_and(|fit| fit.changes_nothing);
         if is_gone { Ok(State::New) } else { self.state(undo) }
     }
@@ -185,8 +185,8 @@ impl<'g> Inquiry<'_, 'g> {
     fn stand(&mut self, mut culprit: Suspect<'g>, also: Vec<usize>) -> Step<'g, Causes<'g>> {
         let (graph, build) = (self.graph, culprit.build);
         self.suspects = self.alone(build);
-        let claim = &mut culprit.claim;
-        claim.undo.take_if(|undo| self.fit(undo).is_none_or(|fit| fit.changes_nothing));
+        let (is_void, claim) = (self.undo_drops_the_test(&culprit), &mut culprit.claim);
+        claim.undo.take_if(|undo| is_void || self.fit(undo).is_none_or(|fit| fit.changes_nothing));
         // The undo of the bad end itself only repeats the step.
         claim.needs_redo |= build == graph.bad_end();
         self.follow_doubts(&culprit)?;

@@ -17,12 +17,12 @@ const MOST_WRITERS: usize = 16;
 const MOST_LATER_BUILDS: usize = 64;
 
 impl<'g> Inquiry<'_, 'g> {
-    /// The runs that are due unless the undo has passed, and took back only the suspect's own lines.
+    /// Most are not due if the undo has passed, and took back only the suspect's own lines.
     pub(super) fn follow_doubts(&self, suspect: &Suspect<'g>) -> Step<'g, ()> {
+        self.follow_values(suspect)?;
         if self.is_undone_alone(suspect) {
             return Ok(());
         }
-        self.follow_values(suspect)?;
         self.follow_a_fresh_search(suspect)?;
         let writers = self.commits.map(|commits| commits.writers(suspect.build, self.read));
         let is_due = writers.is_some_and(|writers| writers.is_none() || !self.is_undone(suspect));
@@ -91,12 +91,11 @@ impl<'g> Inquiry<'_, 'g> {
         }
         let writers = self.writers(culprit.build).into_iter().take(MOST_WRITERS);
         let mut first = Vec::from_iter(writers.flat_map(|it| self.beside(culprit, it.commit)));
-        let mut later = Vec::new();
+        let mut later = self.later_builds(culprit);
         if ruling.checks().undo != Some(Check::Held) {
             let is_later = self.graph.descendants(culprit.build);
             let last = self.graph.parents(self.graph.bad_end()).iter().filter(|&&it| is_later[it]);
             first.splice(..0, last.map(|&build| culprit.view.probe(build)));
-            later = self.later_builds(culprit);
         }
         first.retain(|probe| reading.state(probe).is_none());
         later.retain(|probe| reading.state(probe).is_none());

@@ -2,8 +2,15 @@
 
 use super::finding::Doubt;
 use super::inquiry::{Halt, Inquiry, Step, Suspect};
-use super::probe::{Patch, Tests};
+use super::probe::{Patch, Probe, Tests};
 use crate::proof::State;
+
+/// The suspect with the tests of `parent`, and that parent with the tests of the suspect.
+fn with_swapped_tests(suspect: &Suspect, parent: usize) -> [Probe; 2] {
+    let (commit, mut own) = (suspect.build, suspect.claim.with.clone());
+    own.patches.push(Patch::Tests { commit: parent, parent: commit });
+    [own, suspect.step_view().and(Patch::Tests { commit, parent }).probe(parent)]
+}
 
 impl<'g> Inquiry<'_, 'g> {
     /// If the suspect only brings the test, the commit at which that test begins to fail.
@@ -21,12 +28,17 @@ impl<'g> Inquiry<'_, 'g> {
                 Ok(None)
             };
         }
+        let mut may_be_new = false;
         for side in &claim.without {
             let (parent, ran_none) = (side.build, self.reading.ran_no_test(side));
             let tests = Patch::Tests { commit, parent };
             let commits = self.commits.filter(|_| !suspect.view.has(tests));
             let share = commits.map_or(Tests::None, |it| it.tests(commit, parent, self.read));
-            let with_tests = suspect.step_view().and(tests).probe(parent);
+            let [without_tests, with_tests] = with_swapped_tests(suspect, parent);
+            if share == Tests::Some && !ran_none && self.state(&without_tests)? == State::New {
+                continue;
+            }
+            may_be_new |= share == Tests::Some || self.reading.ran_more_tests(&claim.with, side);
             let patch = match (share == Tests::Some).then(|| self.state(&with_tests)).transpose()? {
                 _ if share == Tests::All => tests,
                 Some(State::New) => tests,
@@ -48,6 +60,42 @@ impl<'g> Inquiry<'_, 'g> {
             }
             return nobody(self.up_to(&view, commit), Doubt::BringsTheTest(commit));
         }
-        Ok(None)
+        if may_be_new { self.older_cause(suspect) } else { Ok(None) }
+    }
+
+    /// A new test may need the rest of its commit to run at all, as when a Makefile lists it. So all
+    /// of the suspect is laid over older commits. Only one whose undo passes takes its place.
+    fn older_cause(&self, suspect: &Suspect<'g>) -> Step<'g, Option<Suspect<'g>>> {
+        let over = Patch::Over(suspect.build);
+        let (mut view, is_older) = (suspect.view.and(over), self.graph.ancestors(suspect.build));
+        let oldest = suspect.view.old_builds(&self.reading).into_iter().find(|&it| is_older[it]);
+        let parents = self.graph.parents(suspect.build);
+        let Some(oldest) = oldest.filter(|it| !suspect.view.has(over) && !parents.contains(it))
+        else {
+            return Ok(None);
+        };
+        (view.floor, view.top) = (Vec::new(), parents[0]);
+        let (start, end) = (view.probe(oldest), view.probe(view.top));
+        let is_a_change = self.fit(&start).is_some_and(|fit| fit.conflicts == 0)
+            && self.state(&start)? == State::Old
+            && !self.reading.ran_no_test(&start)
+            && self.state(&end)? == State::New;
+        let mut found = match is_a_change.then(|| self.step(&view)) {
+            None | Some(Err(Halt::Range(..))) => return Ok(None),
+            Some(found) => found?,
+        };
+        found.view.top = suspect.view.top;
+        let undone = self.undo_of(&[found.build]).map(|undo| self.undone(&undo)).transpose()?;
+        Ok((undone == Some(State::Old)).then_some(found))
+    }
+
+    /// Whether only the suspect's own tests fail, and cannot run without its code. Its undo then
+    /// passes by deleting them.
+    pub(super) fn undo_drops_the_test(&self, suspect: &Suspect<'g>) -> bool {
+        suspect.claim.without.iter().any(|side| {
+            let [without_tests, with_tests] = with_swapped_tests(suspect, side.build);
+            self.reading.is(&without_tests, State::Old)
+                && self.reading.is(&with_tests, State::Other)
+        })
     }
 }

@@ -43,6 +43,12 @@ impl<'a> Reading<'a> {
         last.is_some_and(|run| run.ran_no_test)
     }
 
+    /// Whether their runners counted more tests at `probe` than at `other`.
+    pub fn ran_more_tests(&self, probe: &Probe, other: &Probe) -> bool {
+        let tally = |probe| self.runs.of(probe).map(|run| run.tally).max().unwrap_or(0);
+        (1..tally(probe)).contains(&tally(other))
+    }
+
     /// Whether it fails with other values than the failure in question.
     pub fn has_other_values(&self, probe: &Probe) -> bool {
         let sought = self.sought.as_ref().and_then(|it| self.runs.failure(it));

@@ -23,7 +23,7 @@ struct Hidden {
 }
 
 impl<'g> Inquiry<'_, 'g> {
-    pub(super) fn step(&mut self, view: &View<'g>) -> Step<'g, Suspect<'g>> {
+    pub(super) fn step(&self, view: &View<'g>) -> Step<'g, Suspect<'g>> {
         let hidden = match self.open_step(view)? {
             Ok(suspect) => return Ok(suspect),
             Err(hidden) => hidden,

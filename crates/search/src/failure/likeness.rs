@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::abridge::has_lost_its_start;
 use super::statement::{Echoes, Statement, Weight, numbers, statements};
 use crate::prior::Words;
-use crate::test_code::ran_no_test;
+use crate::test_code::{ran_no_test, tally};
 
 /// What the C library, SQLite and Node say of a full disk, in some letter case.
 pub const OUT_OF_SPACE: [&str; 3] =
@@ -42,6 +42,7 @@ pub struct Failure {
     is_cut: bool,
     is_out_of_space: bool,
     pub(crate) ran_no_test: bool,
+    pub(crate) tally: usize,
 }
 
 /// How one failure compares with another.
@@ -82,6 +83,7 @@ impl Failure {
             numbers: numbers(whole_lines(output)).map(str::to_owned).collect(),
             is_cut,
             ran_no_test: ran_no_test(&lower_case),
+            tally: tally(&lower_case),
             is_out_of_space: OUT_OF_SPACE.iter().any(|it| lower_case.contains(&it.to_lowercase())),
         }
     }

@@ -16,6 +16,8 @@ pub struct Run<K> {
     pub failure: Option<Arc<Failure>>,
     /// Its runner says that it found no test to run.
     pub ran_no_test: bool,
+    /// It grows with the number of tests that its runner says it ran.
+    pub tally: usize,
     /// Its error points at a place in what it was given, as no outage does.
     pub names_a_place: bool,
     pub timing: Timing,
@@ -76,12 +78,14 @@ impl<K: PartialEq> Runs<K> {
         if !has_failed {
             self.passes.add(&said);
         }
-        let (ran_no_test, failure) = (said.ran_no_test, has_failed.then_some(said));
+        let (ran_no_test, tally, failure) =
+            (said.ran_no_test, said.tally, has_failed.then_some(said));
         let run = Run {
             key,
             verdict,
             failure,
             ran_no_test,
+            tally,
             names_a_place: false,
             timing,
             seconds,

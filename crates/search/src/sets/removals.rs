@@ -37,7 +37,12 @@ impl Removals<'_> {
                 .map(|(items, worth)| (items, worth * safety))
         });
         let best = cuts.reduce(|best, cut| if cut.1 > best.1 { cut } else { best });
-        let best = best.filter(|(_, worth)| *worth > LEAST_WORTH).map(|(items, _)| items);
+        // One that is all but sure to succeed tells little, and saves a probe for each of its items.
+        let is_safe = |items: &[usize]| {
+            self.heeds_breaks && items.iter().map(|&it| self.chances[it]).sum::<f64>() < 0.5
+        };
+        let best = best.filter(|(items, worth)| *worth > LEAST_WORTH || is_safe(items));
+        let best = best.map(|(items, _)| items);
 
         // Each that goes makes all the others due again, so those come last that have stayed often.
         let mut stays = HashMap::<usize, usize>::new();

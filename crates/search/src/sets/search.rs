@@ -17,6 +17,8 @@ use crate::{Observation, Search, Verdict, halvings};
 /// set is run again. One that breaks counts twice. A search that has a failure to find hardly ever
 /// gets that far.
 const BARREN_RUNS: usize = 24;
+/// So many sets of culprits are tried for one that all the items pass without.
+const MOST_ROUNDS: usize = 4;
 /// More workers would only guess further than is of use.
 const MOST_JOBS: usize = 64;
 
@@ -44,6 +46,15 @@ enum Exactness {
     GivenUp,
 }
 
+/// The search among the other items, once those have failed without the first culprits.
+struct Further<'a> {
+    /// It stands unless the undo of later culprits passes.
+    first: Narrowing<'a>,
+    /// All the items but the causes so far.
+    among: Subset,
+    rounds_left: usize,
+}
+
 /// Finds a set of items that fails, and of which none is spare.
 pub struct SetSearch<'a> {
     options: Options,
@@ -54,6 +65,7 @@ pub struct SetSearch<'a> {
     /// Once there is one, whatever is still wanted is run in spare time.
     ruling: Option<Ruling>,
     exactness: Exactness,
+    further: Option<Further<'a>>,
     /// The runs that the narrowing has waited for since a set last failed, and how many are borne.
     barren_runs: usize,
     patience: usize,
@@ -71,6 +83,7 @@ impl<'a> SetSearch<'a> {
             is_minimal: false,
             ruling: None,
             exactness: Exactness::Untried,
+            further: None,
             barren_runs: 0,
             patience: BARREN_RUNS,
             wanted: Vec::new(),
@@ -133,6 +146,9 @@ impl<'a> SetSearch<'a> {
         let (Effects { guide, read, .. }, mut ends) = (&self.effects, self.effects.ends.clone());
         if self.effects.have_tests_broken() {
             ends[0] = Subset::none_of(guide.count);
+        }
+        if let Some(further) = &self.further {
+            ends[1] = further.among.clone();
         }
         let words = self.effects.sought().map(Failure::words).unwrap_or_default();
         Narrowing::new(guide, ends, guide.weights(&words, read), self.options.prove)
@@ -236,6 +252,28 @@ impl<'a> SetSearch<'a> {
         self.effects.sort_anew(self.exactness != Exactness::GivenUp);
         true
     }
+
+    /// Half of a harmless pair fails by itself, and so do the others without it. Culprits whose undo
+    /// passes are better, so they are sought among those others. Says whether the narrowing changes.
+    fn looks_further(&mut self) -> bool {
+        let ruled = self.culprits().filter(|_| self.options.prove && self.ruling.is_some());
+        let Some((answer, narrowing)) = ruled.zip(self.narrowing.as_ref()) else { return false };
+        let (among, rounds_left) = match (&self.further, self.effects.state(&answer.rest())) {
+            (None, Some(State::New)) => (answer.rest(), MOST_ROUNDS),
+            (None, _) | (_, Some(State::Old)) => return false,
+            (Some(it), _) if it.rounds_left == 0 => return false,
+            (Some(it), _) => (it.among.without(it.among.beyond(&answer.rest())), it.rounds_left),
+        };
+        let Some(state) = self.effects.state(&among) else {
+            (self.wanted, self.ruling) = (vec![Probe { subset: among, role: Role::Search }], None);
+            return false;
+        };
+        let first = self.further.as_ref().map_or(narrowing, |it| &it.first).clone();
+        let rounds_left = if state == State::New { rounds_left - 1 } else { 0 };
+        self.narrowing = (rounds_left == 0).then(|| first.clone());
+        self.further = Some(Further { first, among, rounds_left });
+        true
+    }
 }
 
 impl Search for SetSearch<'_> {
@@ -257,7 +295,7 @@ impl Search for SetSearch<'_> {
             if was_past && self.options.doubts_the_past {
                 self.effects.trouble = Some(Finding::Changed(probe.subset.clone()));
             }
-            (self.narrowing, self.is_minimal) = (None, false);
+            (self.narrowing, self.further, self.is_minimal) = (None, None, false);
         }
         let is_verdict = observation.verdict != Verdict::Unknown;
         match self.effects.of(&probe.subset) {
@@ -271,8 +309,13 @@ impl Search for SetSearch<'_> {
             _ => {}
         }
         self.wanted = self.plan();
-        while self.effects.trouble.is_none() && (self.drops_an_item() || self.reconsiders()) {
-            (self.narrowing, self.is_minimal, self.barren_runs) = (None, false, 0);
+        while self.effects.trouble.is_none() {
+            if self.drops_an_item() || self.reconsiders() {
+                (self.narrowing, self.further) = (None, None);
+            } else if !self.looks_further() {
+                break;
+            }
+            (self.is_minimal, self.barren_runs) = (false, 0);
             self.wanted = self.plan();
         }
     }

@@ -126,10 +126,9 @@ impl History {
         }
 
         let mut lines = vec![first];
-        for commit in 1..parents.len() {
-            let newest = |line: usize| {
-                parents[commit].iter().map(|&it| lines[it][line]).max_by_key(|it| it.1)
-            };
+        for (commit, its_parents) in parents.iter().enumerate().skip(1) {
+            let newest =
+                |line: usize| its_parents.iter().map(|&it| lines[it][line]).max_by_key(|it| it.1);
             let mut own: Lines = std::array::from_fn(|line| newest(line).unwrap());
             for &(_, line, value) in edits.iter().filter(|edit| edit.0 == commit) {
                 (own[line].0 != value).then_some(())?;

@@ -217,10 +217,12 @@ impl Commits for Patcher<'_> {
             !tests.contains(file)
                 && (is_read(file) || Focus::Sources.covers(&file.path.to_string_lossy()))
         };
+        // A file may count by just being there. Where a merge joins it to a bug, that is worth a run.
+        let are_unread = all.iter().any(is_read)
+            && !tests.iter().any(is_read)
+            && self.history.graph.parents(commit).len() < 2;
         match all.iter().any(is_code) {
-            _ if tests.is_empty() || all.iter().any(is_read) && !tests.iter().any(is_read) => {
-                Tests::None
-            }
+            _ if tests.is_empty() || are_unread => Tests::None,
             true => Tests::Some,
             false => Tests::All,
         }

@@ -86,7 +86,7 @@ impl Objects {
                 tests.push(newer.clone());
             } else if older.exists()
                 && newer.exists()
-                && newer.path.extension().is_some_and(|it| it == "rs")
+                && newer.path.extension().is_some_and(|it| it == "rs" || it == "py")
                 && let Some([old, new]) = self.texts([older, newer])?
                 && let Some(text) = Some(lines::with_tests(&old, &new)).filter(|it| *it != old)
             {

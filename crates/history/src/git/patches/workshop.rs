@@ -15,15 +15,17 @@ use super::super::objects::{Entry, Objects};
 /// A git that takes longer costs the undo, and the redo stands in for that.
 const PATIENCE: Duration = Duration::from_secs(30);
 
+type Known<K, V> = Mutex<HashMap<K, Option<V>>>;
+
 /// What a history needs to be patched.
 pub struct Workshop {
     pub(super) objects: Objects,
     /// The words of the test, which may name files.
     pub(super) command: String,
-    pub(super) made: Mutex<HashMap<Probe, Option<(String, Fit)>>>,
-    pub(super) tests: Mutex<HashMap<[usize; 2], Option<[Vec<Entry>; 2]>>>,
-    pub(super) reverters: Mutex<HashMap<usize, Option<Vec<Writer>>>>,
-    pub(super) writers: Mutex<HashMap<usize, Option<Vec<Writer>>>>,
+    pub(super) made: Known<Probe, (String, Fit)>,
+    pub(super) tests: Known<[usize; 2], [Vec<Entry>; 2]>,
+    pub(super) reverters: Known<usize, Vec<Writer>>,
+    pub(super) writers: Known<usize, Vec<Writer>>,
 }
 
 impl Workshop {
