@@ -96,7 +96,7 @@ fn an_undo_that_deletes_the_failing_test_convicts_nobody() {
     let case = "[ -e cart.sh ] || { echo 'cannot import cart'; exit 2; }; sh cart.sh";
     let cart = "grep -qx 4 total && ! grep -qs 0 rate";
     let born_red = [(0, "rate", "0"), (3, "cart.sh", cart), (3, "tests/cart", case)];
-    let later = [(18, "rate", "1"), (30, "total", "5")];
+    let later = [(12, "rate", "1"), (30, "total", "5")];
     let sandbox = with_runner(history(&[&born_red[..], &later].concat()), "exit 0");
     convicted(search(&sandbox, ""), "c30");
 }

@@ -153,7 +153,7 @@ fn a_commit_of_generated_files_stands_with_a_remark() {
 
 #[test]
 fn other_values_are_followed_though_the_undo_passes() {
-    let edits = [(0, "sum", "4"), (3, "total", "5"), (28, "sum", "5"), (29, "fee", "1")];
+    let edits = [(0, "sum", "4"), (10, "total", "5"), (28, "sum", "5"), (29, "fee", "1")];
     let sandbox = history(&[&[(0, "fee", "0")], &edits[..]].concat());
     let sum = "s=$(($(cat total) + $(cat fee))); [ $s = $(cat sum) ]";
     sandbox.script("check", &format!("{sum} || {{ echo \"error: the sum is $s\"; exit 1; }}"));

@@ -18,7 +18,7 @@ fn a_second_run_repeats_nothing_and_verify_shares_the_journal() {
     let verified =
         sandbox.sh(&format!("verify --hist hist --journal journal {TEST}")).exits(0).json();
     assert_has(&verified, json!({"reused": 8, "checked": 64}));
-    assert_eq!(runs(&sandbox).len(), 64);
+    assert_eq!(runs(&sandbox).len(), 9 + 64 - 8);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A commit that only brings the test shows a bug, and did not make it.
 
 use super::finding::Doubt;
-use super::inquiry::{Halt, Inquiry, Step, Suspect};
+use super::inquiry::{Halt, Inquiry, Step, Suspect, with_those};
 use super::probe::{Patch, Probe, Tests};
 use crate::proof::State;
 
@@ -76,7 +76,7 @@ impl<'g> Inquiry<'_, 'g> {
         };
         (view.floor, view.top) = (Vec::new(), parents[0]);
         let (start, end) = (view.probe(oldest), view.probe(view.top));
-        let is_a_change = self.fit(&start).is_some_and(|fit| fit.conflicts == 0)
+        let is_a_change = self.fit(&start).is_some()
             && self.state(&start)? == State::Old
             && !self.reading.ran_no_test(&start)
             && self.state(&end)? == State::New;
@@ -86,7 +86,15 @@ impl<'g> Inquiry<'_, 'g> {
         };
         found.view.top = suspect.view.top;
         let undone = self.undo_of(&[found.build]).map(|undo| self.undone(&undo)).transpose()?;
-        Ok((undone == Some(State::Old)).then_some(found))
+        let mut sides = found.claim.without.iter();
+        if undone != Some(State::Old) || sides.clone().any(|it| self.reading.ran_no_test(it)) {
+            return Ok(None);
+        }
+        // That one may only have made the suspect's test run.
+        match sides.any(|side| self.reading.ran_more_tests(&found.claim.with, side)) {
+            true => Err(Halt::Range(with_those(self.alone(suspect.build), &[found]), None)),
+            false => Ok(Some(found)),
+        }
     }
 
     /// Whether only the suspect's own tests fail, and cannot run without its code. Its undo then

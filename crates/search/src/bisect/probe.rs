@@ -32,7 +32,7 @@ pub enum Patch {
     /// All that this commit has, and the probe lacks.
     Merge(usize),
     Over(usize),
-    /// What a commit changes in the tests of this parent.
+    /// What a commit changes in the tests of this parent. With the two swapped, that is taken out.
     Tests {
         commit: usize,
         parent: usize,

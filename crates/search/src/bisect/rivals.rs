@@ -118,9 +118,13 @@ impl<'g> Inquiry<'_, 'g> {
 
     /// The view with `mend` laid over, if that cures the suspect.
     fn cured_by(&self, mend: usize, suspect: &Suspect<'g>) -> Step<'g, Option<View<'g>>> {
-        self.state(&suspect.view.probe(mend))?;
+        let (mut view, own) = (suspect.view.and(Patch::Over(mend)), suspect.view.probe(mend));
+        // This has the mend's own files. If the two differ, the test goes by the commit's id.
+        let twin = view.probe(self.graph.parents(mend)[0]);
+        if self.state(&twin)? == State::Old && self.state(&own)? != State::Old {
+            return Ok(None);
+        }
         let state = self.state(&suspect.step_view().and(Patch::Over(mend)).probe(suspect.build))?;
-        let mut view = suspect.view.and(Patch::Over(mend));
         view.floor = suspect.view.old_builds(&self.reading);
         Ok((state == State::Old).then_some(view))
     }

@@ -151,6 +151,11 @@ impl<K: PartialEq> Runs<K> {
         self.likeness(key, sought).is_some_and(|likeness| likeness != Likeness::Same)
     }
 
+    fn are_alike(&self, run: &Run<K>, other: &Run<K>) -> bool {
+        let both = run.failure.as_ref().zip(other.failure.as_ref());
+        both.is_some_and(|(own, other)| own.likeness(other, &self.passes) == Likeness::Same)
+    }
+
     fn is_trusted(&self, key: &K) -> bool {
         self.is_vouched_for(key) && !self.may_have_passed(key)
     }
@@ -164,20 +169,20 @@ impl<K: PartialEq> Runs<K> {
             let between = first.timing.ended..last.timing.began;
             passes.iter().any(|pass| between.contains(&pass.timing.began))
         };
-        let is_alike = |run: &Run<K>| {
-            let both = run.failure.as_ref().zip(own.failure.as_ref());
-            run.key == *key
-                || both.is_some_and(|(it, own)| own.likeness(it, &self.passes) == Likeness::Same)
-        };
+        let is_alike = |run: &Run<K>| run.key == *key || self.are_alike(own, run);
         let mut others = self.all.iter().filter(|run| run.verdict == own.verdict);
         let speaks =
             |run: &Run<K>| run.names_a_place || are_parted(run, own) || are_parted(own, run);
         !others.any(|run| speaks(run) && is_alike(run))
     }
 
-    /// Some run began after a failure of `key`, and shares a sitting with one.
+    /// Some run began after a failure of `key` like its last, and shares a sitting with one.
     fn is_vouched_for(&self, key: &K) -> bool {
-        let failures: Vec<_> = self.failures_of(key).collect();
+        let mut failures: Vec<_> = self.failures_of(key).collect();
+        if let Some(last) = failures.pop() {
+            failures.retain(|run| self.are_alike(last, run));
+            failures.push(last);
+        }
         let vouches = |run: &Run<K>| {
             let later = |it: &&Run<K>| run.speaks_for(it) && run.timing.began >= it.timing.ended;
             failures.iter().any(later)

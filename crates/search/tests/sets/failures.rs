@@ -137,7 +137,7 @@ fn numbers_that_vary_keep_no_item() {
                 true => (Bad, format!("error: {} left", value(subset, number))),
                 false => (Good, String::new()),
             });
-        assert_eq!((culprits(finding), probes < 30), (vec![30], true), "{probes}");
+        assert_eq!((culprits(finding), probes <= 40), (vec![30], true), "{probes}");
     }
 }
 

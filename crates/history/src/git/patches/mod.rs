@@ -132,6 +132,11 @@ impl Patcher<'_> {
                 let base = unless_refused(objects.reader.ask(["merge-base", id, &own])).ok()?;
                 [self.or_empty(base.map(|base| base.trim().into())).ok()?, own]
             }
+            Patch::Tests { commit, parent } if commit < parent => {
+                let [older, newer] =
+                    self.change(Patch::Tests { commit: parent, parent: commit }, id)?;
+                [newer, older]
+            }
             Patch::Tests { commit, parent } => {
                 let (older, [tests, _]) =
                     (self.history.name(parent), self.changed_tests(commit, parent)?);
