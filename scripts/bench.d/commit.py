@@ -32,7 +32,9 @@ def commits_run(field: Arena, *arguments: str) -> int:
     answer, asked = search(field, *arguments)
     if answer != "right":
         sys.exit(f"the answer is {answer} for the culprit {field.culprit}")
-    return len(set(asked))
+    # The undo is the first run of a commit that was run before. What follows it is spare.
+    repeated = (place for place, commit in enumerate(asked) if commit in asked[:place])
+    return next(repeated, len(asked))
 
 
 def looking_back(rng: random.Random) -> None:

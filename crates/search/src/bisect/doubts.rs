@@ -15,6 +15,7 @@ use crate::{Search, Verdict};
 /// Spare time pays for so many writers, and so many other builds, however quick the test is.
 const MOST_WRITERS: usize = 16;
 const MOST_LATER_BUILDS: usize = 64;
+const MOST_LATER_BUILDS_AFTER_UNDO: usize = 16;
 
 impl<'g> Inquiry<'_, 'g> {
     /// Most are not due if the undo has passed, and took back only the suspect's own lines.
@@ -92,7 +93,9 @@ impl<'g> Inquiry<'_, 'g> {
         let writers = self.writers(culprit.build).into_iter().take(MOST_WRITERS);
         let mut first = Vec::from_iter(writers.flat_map(|it| self.beside(culprit, it.commit)));
         let mut later = self.later_builds(culprit);
-        if ruling.checks().undo != Some(Check::Held) {
+        if ruling.checks().undo == Some(Check::Held) {
+            later.truncate(MOST_LATER_BUILDS_AFTER_UNDO);
+        } else {
             let is_later = self.graph.descendants(culprit.build);
             let last = self.graph.parents(self.graph.bad_end()).iter().filter(|&&it| is_later[it]);
             first.splice(..0, last.map(|&build| culprit.view.probe(build)));
