@@ -10,7 +10,7 @@ use firstbad_tests::{Outcome, Sandbox, Value, subjects};
 
 /// It fails in one way if `build` says so, and in another if `total` is not 4.
 const CHECK: &str = "! grep -s broken build || exit 1
-[ \"$(cat total)\" = 4 ] || { echo 'FAILED: the total is wrong'; exit 1; }";
+[ \"$(cat total 2>/dev/null)\" = 4 ] || { echo 'FAILED: the total is wrong'; exit 1; }";
 
 /// The commits c0 to c32. Each of `edits` gives a file its text from that commit on, and `-` deletes it.
 fn history(edits: &[(usize, &'static str, &str)]) -> Sandbox {
