@@ -69,6 +69,7 @@ pub fn options(request: &Request) -> Result<Options> {
     }
 
     options.lazy_ends = request.choice(&ENDS)? == Some("lazy");
+    options.ends_first = request.choice(&ENDS)? == Some("first");
     options.no_prior = request.choice(&PRIOR)? == Some("none");
 
     let history = &mut options.testbed.history;

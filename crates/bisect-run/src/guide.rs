@@ -190,6 +190,8 @@ impl Clues {
             self.are_new = true;
         }
         let Some(files) = run.files_read else { return false };
+        // A build that is there already reads only what has changed.
+        let files = if run.reads_are_partial { &[] } else { files };
         let (known, is_first) = (self.read.len(), self.watched.is_empty());
         self.read.extend(files.iter().cloned());
         self.watched.extend((verdict != Verdict::Unknown).then_some(build));

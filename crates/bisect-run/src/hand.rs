@@ -44,7 +44,8 @@ pub fn search<'a>(
     options: &Options,
     person: &mut dyn Person,
 ) -> (Conclusion, Result<Finish>) {
-    let (history, afresh) = (subject.history, || plain::start(subject.history, options, None));
+    let (history, afresh) =
+        (subject.history, || plain::start(subject.history, options, None, false));
     let mut search = afresh();
     ledger.resume();
     let finish = ask(subject, ledger, (&mut search, afresh), person);

@@ -2,19 +2,20 @@
 
 use firstbad_cli::flags::sets::{HUNKS, UNCOMMITTED};
 use firstbad_cli::flags::{
-    COPY, GIT, INCREMENTAL, JOBS, LAUNCHER, MATCH, NO_PROVE, NUMBERS, ON_TIMEOUT, PROVE, SETUP,
-    TIMEOUT, WORK_DIR,
+    COPY, FROM_SCRATCH, GIT, INCREMENTAL, JOBS, LAUNCHER, MATCH, NO_PROVE, NUMBERS, ON_TIMEOUT,
+    PROVE, SETUP, TIMEOUT, WORK_DIR,
 };
 use firstbad_cli::{Flag, Request};
 use firstbad_results::{BisectResult, Case, Commit};
 
 /// With those of numbers, these say what the test is and where it runs.
-const SHARED: [Flag; 11] = [
+const SHARED: [Flag; 12] = [
     SETUP,
     MATCH,
     TIMEOUT,
     ON_TIMEOUT,
     COPY,
+    FROM_SCRATCH,
     INCREMENTAL,
     PROVE,
     NO_PROVE,

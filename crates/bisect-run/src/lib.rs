@@ -31,6 +31,7 @@ mod plain;
 mod reader;
 mod repro;
 mod result;
+mod review;
 pub mod terminal;
 
 use firstbad_engine::{Engine, Finish, HistorySubject, Subject, out_of_space};
@@ -42,6 +43,7 @@ use firstbad_verdict::text::count;
 use firstbad_words::Reasons;
 
 use crate::messages::{BisectError, BisectWarning};
+use crate::review::reviewed;
 pub use firstbad_engine::Test;
 pub use firstbad_history::Builds;
 pub use firstbad_verdict::Events;
@@ -67,7 +69,8 @@ pub fn run_with(
     let inputs = [history.inputs(), judge.inputs()].concat();
     let repro = options.testbed.probes.check_files(&wanted, &inputs)?.pop();
     let (longer_history, longer_subject);
-    let mut subject = &HistorySubject::new(testbed, noise.is_some())?;
+    let mut subject =
+        &HistorySubject::new(testbed, judge.options.proves() && noise.is_none(), noise.is_some())?;
     let engine = &mut Engine::start(workspace, subject)?;
     engine.ledger.learns_the_failure = true;
     events.note(match (history.graph.looks_back(), history.direction.states()[0]) {
@@ -86,8 +89,8 @@ pub fn run_with(
         (_, Some(person)) if options.is_by_hand() => {
             hand::search(subject, &mut engine.ledger, options, person)
         }
-        (Some(model), _) => noisy::search(subject, engine, options, model),
-        _ => plain::search(subject, engine, options),
+        (Some(model), _) => reviewed(engine, |it| noisy::search(subject, it, options, model)),
+        _ => reviewed(engine, |it| plain::search(subject, it, options)),
     };
     if conclusion.lacks_history && matches!(finish, Ok(Finish::Done)) {
         match options.testbed.read_further_back(subject) {
@@ -99,7 +102,7 @@ pub fn run_with(
                 longer_subject = subject.with_history(&longer_history);
                 subject = &longer_subject;
                 engine.move_to(subject);
-                (conclusion, finish) = plain::search(subject, engine, options);
+                (conclusion, finish) = reviewed(engine, |it| plain::search(subject, it, options));
             }
             Err(error) => events.warn(BisectWarning::NoOlderCommits(error)),
         }

@@ -12,9 +12,11 @@ use firstbad_search::noise::Model;
 pub struct Options {
     pub testbed: firstbad_engine::Testbed,
 
-    /// Like the next two, only for a plain search.
+    /// Like the next three, only for a plain search.
     pub detour: Detour,
     pub lazy_ends: bool,
+    /// Whether to ask the good end at the start, even in a tree that is built.
+    pub ends_first: bool,
     pub confirm: bool,
 
     /// Take all commits to be equally likely, whatever the test reads and prints.

@@ -1,6 +1,6 @@
 //! The search that believes each verdict.
 
-use firstbad_engine::{Engine, Finish, HistorySubject};
+use firstbad_engine::{Engine, Finish, HistorySubject, Subject, WorkTree};
 use firstbad_history::History;
 use firstbad_history::git::patches::Patcher;
 use firstbad_results::{BisectResult, BisectStatus};
@@ -19,7 +19,10 @@ pub fn search<'a>(
     options: &Options,
 ) -> (Conclusion, Result<Finish>) {
     let (history, patcher) = (subject.history, subject.history.patcher());
-    let mut search = start(history, options, patcher.as_ref());
+    // An end is the dearest build in a tree that is built, and tells the least.
+    let is_built = |it: &WorkTree| it.is_built() && history.direction == Direction::Break;
+    let spares_good_ends = !options.ends_first && subject.work_tree().is_some_and(is_built);
+    let mut search = start(history, options, patcher.as_ref(), spares_good_ends);
     let judge = &options.testbed.judge;
     engine.ledger.compares_failures = judge.proves() && judge.takes_any_failure();
     if engine.ledger.records.is_empty() {
@@ -48,6 +51,7 @@ pub fn start<'a>(
     history: &'a History,
     options: &Options,
     patcher: Option<&'a Patcher>,
+    spares_good_ends: bool,
 ) -> Proof<'a> {
     let Options { detour, lazy_ends, confirm, repeat_seconds, tries_oldest_first, .. } = *options;
     let is_graph = history.git().is_some();
@@ -59,8 +63,15 @@ pub fn start<'a>(
         true => Rigour::AnyFailure,
         false => Rigour::Trusting,
     };
-    let way =
-        bisect::Options { detour, lazy_ends, confirm, find_fix, suspects, ..Default::default() };
+    let way = bisect::Options {
+        detour,
+        lazy_ends,
+        spares_good_ends,
+        confirm,
+        find_fix,
+        suspects,
+        ..Default::default()
+    };
     let mut search = Proof::new(&history.graph, way, rigour);
     search.spend(SpareTime { seconds: repeat_seconds, jobs: options.testbed.probes.jobs() });
     patcher.into_iter().for_each(|patcher| search.patch_with(patcher));

@@ -46,11 +46,12 @@ pub struct Conclusion {
 
 impl Conclusion {
     /// Whether a run shows its build as the answer takes it: on a side of the step, or as it is.
-    fn rests_on(&self, Record { probe, .. }: &Record<Probe>) -> bool {
+    fn rests_on(&self, record @ Record { probe, .. }: &Record<Probe>) -> bool {
         let mut sides = self.conviction.iter().flat_map(|it| it.without.iter().chain([&it.with]));
-        sides
-            .find(|side| side.build == probe.build)
-            .map_or(probe.patches.is_empty(), |it| it == probe)
+        record.counts()
+            && sides
+                .find(|side| side.build == probe.build)
+                .map_or(probe.patches.is_empty(), |it| it == probe)
     }
 }
 
@@ -63,7 +64,7 @@ pub fn of(
     let name = |build: Option<usize>| build.map(|build| history.name(build).to_owned());
     let find_fix = history.direction == Direction::Fix;
     let mut listed = HashSet::new();
-    let unknown = records.iter().filter(|record| record.verdict == RunVerdict::Unknown);
+    let unknown = records.iter().filter(|it| it.verdict == RunVerdict::Unknown && it.counts());
     let undecided =
         unknown.filter_map(|record| record.probe.plain()).filter(|&build| listed.insert(build));
     let runs = runs(subject, conclusion, records);
@@ -150,9 +151,10 @@ pub fn with_prior(
 fn runs(subject: &HistorySubject, conclusion: &Conclusion, records: &[Record<Probe>]) -> Vec<Run> {
     let (graph, mut verdicts) = (&subject.history.graph, HashMap::<Probe, usize>::new());
     let run = |record: &Record<Probe>| {
-        let (probe, has_verdict) = (&record.probe, record.verdict.verdict().is_some());
+        let (probe, has_verdict) = (&record.probe, record.counts());
         let earlier = verdicts.entry(probe.clone()).or_default();
         let role = match probe.plain().is_some_and(|build| graph.is_end(build)) {
+            _ if record.aside == Some(Aside::Trial) => Role::Confirm,
             _ if conclusion.check_runs.contains(&(probe.clone(), *earlier)) => Role::Confirm,
             true => Role::End,
             false => Role::Search,
@@ -160,14 +162,14 @@ fn runs(subject: &HistorySubject, conclusion: &Conclusion, records: &[Record<Pro
         *earlier += usize::from(has_verdict);
         let aside =
             conclusion.aside.iter().find(|(it, _)| Some(*it) == probe.plain() && has_verdict);
-        let withdrawn = record.is_withdrawn.then_some(Aside::Withdrawn);
-        let is_abort = withdrawn.is_some() && conclusion.full_disk.as_ref() == Some(probe);
+        let is_abort =
+            record.aside == Some(Aside::Withdrawn) && conclusion.full_disk.as_ref() == Some(probe);
         Run {
             verdict: if is_abort { RunVerdict::Aborted } else { record.verdict },
             left: Some(record.left),
             span: record.span.map(|span| span.map(|build| graph.position(build))),
             role: Some(role),
-            aside: withdrawn.or(aside.map(|(_, why)| *why)),
+            aside: record.aside.or(aside.map(|(_, why)| *why)),
             ..subject.run_of(record)
         }
     };
@@ -238,7 +240,9 @@ pub fn witness(conclusion: &Conclusion, records: &[Record<Probe>]) -> Option<usi
             Some(it.probe.build) == *after && conclusion.rests_on(it) && says_why(it)
         }),
         BisectStatus::Undecided => records.position(|it| it.verdict == RunVerdict::Unknown),
-        BisectStatus::NoBoundary => records.rposition(|it| witnesses.contains(&it.probe.build)),
+        BisectStatus::NoBoundary => {
+            records.rposition(|it| it.counts() && witnesses.contains(&it.probe.build))
+        }
         BisectStatus::Unstable => {
             records.rposition(|it| witnesses.contains(&it.probe.build) && says_why(it))
         }

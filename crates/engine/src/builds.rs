@@ -14,8 +14,8 @@ use firstbad_verdict::{Direction, Events, IoContext, Result, Verdict, lock};
 use crate::messages::EngineError;
 use crate::toolchains::shell::as_argument;
 use crate::{
-    Identity, Judge, Judged, Record, Slot, Subject, Testbed, Tester, Ticket, Version, Workspace,
-    identity,
+    Identity, Judge, Judged, Record, Slot, Subject, Testbed, Tester, Ticket, TreeUse, Version,
+    WorkTree, Workspace, identity,
 };
 
 pub(crate) const MISSING: &str = "the build is missing";
@@ -67,9 +67,11 @@ fn allow_patches(history: &mut History, judge: &Judge, workspace: &Workspace) ->
 impl<'a> HistorySubject<'a> {
     pub fn new(
         (history, judge, workspace): &'a (History, Judge, Workspace),
+        is_proved: bool,
         repeats_are_warm: bool,
     ) -> Result<Self> {
-        let tester = Tester::new(history.git(), judge, workspace)?.into();
+        let usage = TreeUse { is_proved, comes_back: true, commit: None };
+        let tester = Tester::new(history.git(), judge, workspace, usage)?.into();
         Ok(Self { tester, history, workspace, repeats_are_warm, subjects: Mutex::default() })
     }
 
@@ -219,6 +221,19 @@ impl Subject for HistorySubject<'_> {
                 graph.good_ends().contains(&build) || graph.looks_back() && build == 0
             }
         })
+    }
+
+    fn whole(&self) -> Option<Probe> {
+        Some(self.history.graph.bad_end().into()).filter(|it| self.shows_the_failure(it))
+    }
+
+    fn work_tree(&self) -> Option<&WorkTree> {
+        self.tester.tree.as_ref()
+    }
+
+    fn stays(&self, probe: &Probe) -> bool {
+        let has_two = |it: &WorkTree| it.has_two_copies && !it.old_output.is_from_scratch();
+        probe.build == self.history.graph.bad_end() && self.work_tree().is_some_and(has_two)
     }
 
     fn label(&self, probe: &Probe) -> String {

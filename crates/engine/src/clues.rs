@@ -10,15 +10,20 @@ use firstbad_process::looks_like_script;
 use firstbad_search::prior::Words;
 use firstbad_verdict::lock;
 
-use crate::Judge;
 use crate::toolchains::shell::{files_among, script_text, scripts_among};
+use crate::{Judge, WorkTree};
 
 const MOST_FILES: usize = 16;
 
 const MOST_SCRIPTS: usize = 4;
 const MOST_SCRIPT_BYTES: u64 = 16 << 10;
 
-pub fn test_words(git: Option<&GitHistory>, judge: &Judge) -> Words {
+pub fn test_words(
+    git: Option<&GitHistory>,
+    judge: &Judge,
+    copied: &[PathBuf],
+    tree: Option<&WorkTree>,
+) -> Words {
     let mut words = Words::of(judge.options.pattern.as_deref().unwrap_or_default().as_bytes());
     judge.words.iter().for_each(|word| words.add(word.as_encoded_bytes()));
     let mut files = BTreeSet::from_iter(scripts_among(&judge.words, None));
@@ -26,7 +31,8 @@ pub fn test_words(git: Option<&GitHistory>, judge: &Judge) -> Words {
         // A relative path is the repository's, wherever the search was started.
         let in_tree = |word| Some(git.repository.work_tree()?.join(&git.subdirectory).join(word));
         let named = judge.words.iter().map(Path::new).filter(|word| word.is_relative());
-        files.extend(named.filter_map(in_tree).chain(git.copies.iter().cloned()));
+        files.extend(named.filter_map(in_tree).chain(copied.iter().cloned()));
+        files.extend(tree.into_iter().flat_map(|tree| tree.new_files_called(&judge.words)));
     }
     let files = files.iter().filter(|file| file.is_file()).take(MOST_FILES);
     files.filter_map(|it| script_text(it)).for_each(|text| words.add(text.as_bytes()));
@@ -38,15 +44,16 @@ pub fn test_words(git: Option<&GitHistory>, judge: &Judge) -> Words {
 pub fn own_scripts(
     git: Option<&GitHistory>,
     judge: &Judge,
+    copied: &[PathBuf],
     lent: Option<&Path>,
 ) -> BTreeMap<String, String> {
     let is_own = |file: &Path| {
-        git.is_none_or(|git| {
+        git.is_none_or(|_| {
             let is_copied = |copy: &PathBuf| {
                 let [file, copy] = [file, copy].map(|path| path.canonicalize().ok());
                 file.zip(copy).is_some_and(|(file, copy)| file.starts_with(copy))
             };
-            file.is_absolute() || Some(file) == lent || git.copies.iter().any(is_copied)
+            file.is_absolute() || Some(file) == lent || copied.iter().any(is_copied)
         })
     };
     let is_small = |file: &Path| file.metadata().is_ok_and(|it| it.len() <= MOST_SCRIPT_BYTES);

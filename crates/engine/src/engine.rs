@@ -6,22 +6,27 @@ use std::time::Duration;
 
 use firstbad_process::cancel::{self, CancelGuard};
 use firstbad_process::{Stopwatch, signals};
+use firstbad_search::Turn;
 use firstbad_verdict::{Event, IoContext, Result, RunVerdict};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::worker::Worker;
-use crate::{Finish, Judged, Ledger, SearchOn, Subject, Workspace};
+use crate::{Finish, Judged, Ledger, Record, Review, SearchOn, Subject, Workspace};
 
 const REDRAW: Duration = Duration::from_millis(250);
+/// After so many unknown probes in a row, one of them is run from scratch.
+const STUMBLES: usize = 3;
 const DESCRIPTORS_PER_JOB: u64 = 24;
 
 /// Runs the probes that a search wants, and cancels those that cease to matter.
 pub struct Engine<'a, S: Subject> {
     pub ledger: Ledger<'a, S>,
-    subject: &'a S,
-    workspace: &'a Workspace,
-    idle: Vec<Worker<S>>,
+    pub subject: &'a S,
+    pub(crate) workspace: &'a Workspace,
+    pub(crate) idle: Vec<Worker<S>>,
     made: usize,
+    /// Whether it was tried if old output is why probes give no verdict.
+    has_stumbled: bool,
 }
 
 struct Running {
@@ -55,13 +60,42 @@ impl<'a, S: Subject> Engine<'a, S> {
         let ledger = Ledger::open(subject, &workspace.options, &workspace.events)?;
         workspace.keep_new_folders();
         allow_descriptors(workspace.options.jobs() as u64 * DESCRIPTORS_PER_JOB);
-        Ok(Self { ledger, subject, workspace, idle: Vec::new(), made: 0 })
+        Ok(Self { ledger, subject, workspace, idle: Vec::new(), made: 0, has_stumbled: false })
     }
 
     /// Runs `search` until it wants no more. Whatever is returned, no probe is left running, and
     /// the records are whole. A signal gives `Error::Cancelled`.
     pub fn run(&mut self, search: &mut SearchOn<S>) -> Result<Finish> {
         self.ledger.catch_up(search);
+        let finish = self.round(search)?;
+        let Some((place, tree)) = self.stumble().zip(self.subject.work_tree()) else {
+            return Ok(finish);
+        };
+        self.has_stumbled = true;
+        match self.try_from_scratch(tree, &[place], &[])? {
+            Review::Anew => Ok(Finish::Anew),
+            _ => self.round(search),
+        }
+    }
+
+    /// A run that may be unknown only for what an earlier one left, as where a setup makes a folder.
+    fn stumble(&self) -> Option<usize> {
+        let (records, is_open) =
+            (&self.ledger.records, !self.has_stumbled && self.ledger.marks.is_none());
+        let has_stumbled = |it: &Record<_>| {
+            it.verdict == RunVerdict::Unknown
+                && it.counts()
+                && !it.reused
+                && !it.judged.timed_out
+                && it.judged.turn.is_some_and(|it| it.has_old_output)
+        };
+        let last = is_open.then(|| records.iter().rposition(has_stumbled))??;
+        let in_a_row = records[..=last].iter().rev().take_while(|it| has_stumbled(it)).count();
+        (in_a_row >= STUMBLES || self.subject.shows_the_failure(&records[last].probe))
+            .then_some(last)
+    }
+
+    pub(crate) fn round(&mut self, search: &mut SearchOn<S>) -> Result<Finish> {
         let (running, waiting, channel) = (Vec::new(), Vec::new(), mpsc::channel());
         let mut round = Round { engine: self, search, running, waiting, channel };
         let finish = std::thread::scope(|scope| {
@@ -80,15 +114,20 @@ impl<'a, S: Subject> Engine<'a, S> {
     }
 
     /// Prefers the worker that ran this probe last, then the one that was used last.
-    fn worker_for(&mut self, probe: &S::Probe) -> Result<Worker<S>> {
-        let warm = self.idle.iter().rposition(|worker| worker.last.as_ref() == Some(probe));
-        if let Some(place) = warm.or(self.idle.len().checked_sub(1)) {
+    fn worker_for(&mut self, probe: &S::Probe, follows_the_last: bool) -> Result<Worker<S>> {
+        let stays = self.subject.stays(probe) && !follows_the_last;
+        let fits = |worker: &Worker<S>| (worker.turn.tree == 0) == stays;
+        let follows = follows_the_last && self.subject.work_tree().is_some();
+        let is_warm = |it: &Worker<S>| fits(it) && !follows && it.last.as_ref() == Some(probe);
+        let warm = self.idle.iter().rposition(is_warm);
+        if let Some(place) = warm.or(self.idle.iter().rposition(fits)) {
             return Ok(self.idle.remove(place));
         }
         self.made += 1;
         let directory = self.workspace.scratch.path().join(format!("worker-{}", self.made));
         std::fs::create_dir(&directory).cannot("make the scratch directory", &directory)?;
-        Ok(Worker { slot: self.subject.slot(&directory), directory, last: None })
+        let turn = Turn { tree: if stays { 0 } else { self.made }, ..Turn::default() };
+        Ok(Worker { slot: self.subject.slot(&directory), directory, last: None, turn })
     }
 }
 
@@ -100,6 +139,9 @@ impl<'a, S: Subject> Round<'_, 'a, S> {
         let (runner, jobs) = (&**self.engine.workspace, self.engine.workspace.options.jobs());
         loop {
             signals::check()?;
+            if self.engine.stumble().is_some() {
+                return Ok(Finish::Anew);
+            }
             let mut wanted = Vec::new();
             for running in self.running.iter_mut().filter(|running| running.guard.is_some()) {
                 match &self.engine.ledger.records[running.place].probe {
@@ -124,7 +166,7 @@ impl<'a, S: Subject> Round<'_, 'a, S> {
     where
         'a: 'scope,
     {
-        let mut worker = self.engine.worker_for(&probe)?;
+        let mut worker = self.engine.worker_for(&probe, self.search.follows_the_last(&probe))?;
         let (guard, cancel) = cancel::pair()?;
         let (subject, runner) = (self.engine.subject, &**self.engine.workspace);
         let (place, label) =

@@ -99,7 +99,7 @@ pub fn git(request: &Request) -> Result<Option<GitOptions>> {
     let Some(repository) = request.path(&GIT) else {
         return request.forbid(GIT_ONLY.flags, "needs --git").map(|()| None);
     };
-    request.at_most_one(&[NO_CHECKOUT, INCREMENTAL])?;
+    request.at_most_one(&[NO_CHECKOUT, INCREMENTAL, FROM_SCRATCH])?;
     let files = match (request.has(&NO_CHECKOUT), request.has(&INCREMENTAL)) {
         (true, _) => Files::None,
         (_, true) => Files::Incremental,
@@ -109,7 +109,7 @@ pub fn git(request: &Request) -> Result<Option<GitOptions>> {
     let [paths, copies, with] =
         [PATH, COPY, WITH].map(|flag| request.all(&flag).map(PathBuf::from).collect());
     // Where no repository was named, it is the one around the user.
-    let (first_parent, keeps_subdirectory) = (request.has(&FIRST_PARENT), request.implies(&GIT));
+    let (first_parent, is_at_hand) = (request.has(&FIRST_PARENT), request.implies(&GIT));
     Ok(Some(GitOptions {
         repository,
         first_parent,
@@ -117,7 +117,8 @@ pub fn git(request: &Request) -> Result<Option<GitOptions>> {
         copies,
         with,
         files,
-        keeps_subdirectory,
+        is_at_hand,
+        from_scratch: request.has(&FROM_SCRATCH),
     }))
 }
 

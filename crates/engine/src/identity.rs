@@ -27,7 +27,7 @@ pub fn add_history(identity: &mut Identity, history: &History, judge: &Judge) ->
             identity.add(HISTORY, history.name(graph.bad_end()));
             identity.add(HISTORY, [u8::from(git.first_parent)]);
             let files = match git.files {
-                Files::Clean => "clean",
+                Files::Clean | Files::Copied => "clean",
                 Files::Incremental => "incremental",
                 Files::None => "none",
             };
@@ -69,9 +69,6 @@ impl Judge {
         self.words.iter().for_each(|word| identity.add(COMMAND, word.as_encoded_bytes()));
         options.pattern.iter().for_each(|pattern| identity.add("--match", pattern));
         options.count.iter().for_each(|pattern| identity.add("--count", pattern));
-        for (variable, folders) in &options.search_paths {
-            folders.iter().for_each(|it| identity.add(variable, it.as_os_str().as_encoded_bytes()));
-        }
         if options.by_hand {
             identity.add("--ask", "");
         }

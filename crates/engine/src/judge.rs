@@ -130,17 +130,6 @@ impl Judge {
         }
     }
 
-    /// The variables that have programs look in `checkout` first.
-    pub(crate) fn search_paths(&self, checkout: &Path) -> Vec<(OsString, Option<OsString>)> {
-        let joined = |(variable, own): (&&str, &Vec<PathBuf>)| {
-            let users = std::env::var_os(variable).filter(|users| !users.is_empty());
-            let own = own.iter().map(|folder| checkout.join(folder));
-            let all = std::env::join_paths(own.chain(users.iter().flat_map(std::env::split_paths)));
-            Some((variable.into(), Some(all.ok()?)))
-        };
-        self.options.search_paths.iter().filter_map(joined).collect()
-    }
-
     /// `is_end` is true for a build where the judge must be able to run.
     pub fn verdict(&self, report: &Report, is_end: bool) -> Result<Judged> {
         let (rules, ending) = (self.rules, &report.ending);

@@ -1,9 +1,12 @@
 //! A verdict with its evidence.
 
 use firstbad_process::{Kind, Report, Stage, Status};
+use firstbad_search::Turn;
 use firstbad_search::failure::Ending;
 use firstbad_verdict::Verdict;
 use serde::{Deserialize, Serialize};
+
+use crate::tree::Read;
 
 /// What a judge made of one probe. The journal stores it as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,6 +45,14 @@ pub struct Judged {
     /// Those of `--with` that changed its files.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub laid_over: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reads_are_partial: bool,
+    /// Only in a copy of the work tree, like the next.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub turn: Option<Turn>,
+    /// The user's untracked files that it read, in their order.
+    #[serde(skip)]
+    pub old_reads: Vec<Read>,
     #[serde(skip)]
     pub oddity: Option<Oddity>,
     /// The seconds of its setup and of its command, if both ran here.

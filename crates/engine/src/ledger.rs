@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 use std::time::Duration;
 
+use firstbad_results::Aside;
 use firstbad_search::failure::{Failure, Passes};
-use firstbad_search::{Observation, Search, Timing};
+use firstbad_search::{Search, Timing};
 use firstbad_verdict::secrets::Text;
 use firstbad_verdict::text::inline;
 use firstbad_verdict::{Event, Events, Result, RunVerdict, Verdict};
@@ -14,7 +14,7 @@ use firstbad_verdict::{Event, Events, Result, RunVerdict, Verdict};
 use crate::judged::Oddity;
 use crate::messages::{EngineError, EngineWarning};
 use crate::store::{Entry, Identity, Store};
-use crate::{Judged, RunOptions, Subject};
+use crate::{Judged, Record, RunOptions, Subject};
 
 /// This many unknowns in a row draw a warning.
 const STREAK: usize = 10;
@@ -31,6 +31,8 @@ pub enum Finish {
     OutOfProbes,
     /// The person who answers has had enough.
     Quit,
+    /// Old output has decided verdicts, so it must begin again. Its probes now run from scratch.
+    Anew,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,56 +40,6 @@ pub enum Step<Probe> {
     /// Get a verdict for this, and [`record`](Ledger::record) it.
     Ask(Probe),
     Over(Finish),
-}
-
-/// The account of one probe.
-#[derive(Clone, Debug)]
-pub struct Record<Probe> {
-    pub probe: Probe,
-    pub verdict: RunVerdict,
-    /// Of a probe that was cancelled or aborted, only the `reason` means anything.
-    pub judged: Judged,
-    /// For searches alone. What is shown comes from [`Ledger::shown`].
-    pub failure: Arc<Failure>,
-    pub seconds: f64,
-    /// What the search had left, and where, once this probe was over.
-    pub left: usize,
-    pub span: Option<[usize; 2]>,
-    /// The verdict came from the journal.
-    pub reused: bool,
-    /// The search has taken it back.
-    pub is_withdrawn: bool,
-
-    timing: Timing,
-    /// Where its verdict is in the journal.
-    line: Option<Range<u64>>,
-}
-
-impl<Probe> Record<Probe> {
-    pub fn observation(&self) -> Observation<'_> {
-        let Judged { verdict, value, failed_otherwise, .. } = self.judged;
-        let (failure, files_read, timing) =
-            (Some(&self.failure), self.judged.read.as_deref(), Some(self.timing));
-        Observation {
-            verdict,
-            value,
-            failure,
-            failed_otherwise,
-            seconds: self.seconds,
-            files_read,
-            timing,
-        }
-    }
-
-    pub(crate) fn took(&mut self, time: Duration) {
-        self.seconds = (time.as_secs_f64() * 1e3).round() / 1e3;
-    }
-
-    /// The one place where a run's output is read. `name` is the probe's.
-    fn take(&mut self, judged: Judged, name: &str) {
-        self.failure = Failure::read(judged.ending, &judged.printed, name).into();
-        (self.verdict, self.judged) = (judged.verdict.into(), judged);
-    }
 }
 
 /// An [`Engine`](crate::Engine) drives it with commands. Whoever gets verdicts in another way steps
@@ -104,6 +56,8 @@ pub struct Ledger<'a, S: Subject> {
     pub compares_failures: bool,
     /// Whether a hang or a high exit code is a failure where the user's whole ends so.
     pub learns_the_failure: bool,
+    /// What the next runs are, if no part of the search. The store neither answers nor keeps them.
+    pub(crate) marks: Option<Aside>,
     options: RunOptions,
     subject: &'a S,
     events: Events,
@@ -124,6 +78,7 @@ impl<'a, S: Subject> Ledger<'a, S> {
             only_measures: false,
             compares_failures: false,
             learns_the_failure: false,
+            marks: None,
             options: options.clone(),
             subject,
             events: events.clone(),
@@ -158,9 +113,38 @@ impl<'a, S: Subject> Ledger<'a, S> {
             }
         }
         let dropped = self.store.backlog.discard(|entry| outdated.contains(&entry.probe));
-        if let Err(error) = dropped.iter().try_for_each(|entry| self.store.withdraw(&entry.line)) {
+        self.blank_out(dropped.into_iter().map(|entry| entry.line));
+    }
+
+    /// The answer does not depend on it, and the next sitting doubts these verdicts anyway.
+    fn blank_out(&self, lines: impl IntoIterator<Item = Range<u64>>) {
+        if let Err(error) = lines.into_iter().try_for_each(|line| self.store.withdraw(&line)) {
             self.events.warn(EngineWarning::StayInJournal(error));
         }
+    }
+
+    pub(crate) fn counted(&self) -> impl Iterator<Item = &Record<S::Probe>> {
+        self.records.iter().filter(|record| record.counts())
+    }
+
+    /// Takes each verdict that `is_doubted` out of the journal, heard or not.
+    pub(crate) fn leave_the_journal(&mut self, is_doubted: impl Fn(&Judged) -> bool) {
+        let unheard = self.store.backlog.discard(|entry| is_doubted(&entry.judged));
+        let heard = self.records.iter_mut().filter(|record| is_doubted(&record.judged));
+        let heard = Vec::from_iter(heard.filter_map(|record| record.line.take()));
+        self.blank_out(unheard.into_iter().map(|entry| entry.line).chain(heard));
+    }
+
+    /// Has the next search begin with only the runs at these `places`. The others stay on record.
+    pub(crate) fn begin_anew(&mut self, places: &[usize]) {
+        self.leave_the_journal(|judged| judged.turn.is_none_or(|it| it.has_old_output));
+        self.forget(false);
+        for record in self.records.iter_mut().filter(|it| !it.is_of_another_tree()) {
+            record.aside = Some(Aside::OldOutput);
+        }
+        places.iter().for_each(|&place| self.records[place].aside = None);
+        self.unheard = 0..self.records.len();
+        self.streak.clear();
     }
 
     /// Takes a resumed search out of the memory, once it is over.
@@ -222,7 +206,7 @@ impl<'a, S: Subject> Ledger<'a, S> {
 
     /// Drops what was recalled. With `keeps_own`, the verdicts of this search stay.
     pub fn forget(&mut self, keeps_own: bool) {
-        let own = self.records.iter().filter(|it| keeps_own && it.verdict.verdict().is_some());
+        let own = self.records.iter().filter(|it| keeps_own && it.counts());
         self.store.replace_recalled(own.map(|record| self.entry_of(record, record.judged.clone())));
     }
 
@@ -295,7 +279,7 @@ impl<'a, S: Subject> Ledger<'a, S> {
             if search.next(&[], 1).is_empty() {
                 return;
             }
-            if self.records[self.unheard.start].verdict.verdict().is_some() {
+            if self.records[self.unheard.start].counts() {
                 self.tell(search, self.unheard.start);
                 let record = &mut self.records[self.unheard.start];
                 (record.left, record.span) = (search.left(), search.span());
@@ -363,7 +347,7 @@ impl<'a, S: Subject> Ledger<'a, S> {
             0 => Vec::new(),
             free => search.next(running, free),
         };
-        (!probes.iter().any(|probe| self.reuse(search, probe))).then_some(probes)
+        (self.marks.is_some() || !probes.iter().any(|it| self.reuse(search, it))).then_some(probes)
     }
 
     /// Why nothing is due.
@@ -372,25 +356,9 @@ impl<'a, S: Subject> Ledger<'a, S> {
         if is_done { Finish::Done } else { Finish::OutOfProbes }
     }
 
-    /// The record of a probe that has no verdict yet, and may never get one.
     fn started(&self, probe: S::Probe) -> Record<S::Probe> {
-        let judged = Judged::new(Verdict::Unknown, "ended, since it could no longer matter");
-        let timing =
-            Timing { began: self.store.clock, sitting: self.store.sitting, ..Timing::default() };
-        let (failure, seconds, left, span, reused, is_withdrawn, line) = Default::default();
-        Record {
-            probe,
-            verdict: RunVerdict::Cancelled,
-            judged,
-            timing,
-            failure,
-            seconds,
-            left,
-            span,
-            reused,
-            is_withdrawn,
-            line,
-        }
+        let (began, sitting) = (self.store.clock, self.store.sitting);
+        Record::begun(probe, Timing { began, sitting, ..Timing::default() }, self.marks)
     }
 
     pub(crate) fn begin(&mut self, probe: S::Probe) -> &mut Record<S::Probe> {
@@ -409,6 +377,7 @@ impl<'a, S: Subject> Ledger<'a, S> {
         let mut entry = self.entry_of(&self.records[place], judged);
         let record = &mut self.records[place];
 
+        entry.judged.is_transient |= self.marks.is_some();
         entry.stamp = self.subject.stamp(&record.probe);
         entry.overlaps = self.store.clock - record.timing.began;
         let line = self.store.add(&entry);
@@ -446,7 +415,11 @@ impl<'a, S: Subject> Ledger<'a, S> {
         let title =
             self.options.tells_subjects.then(|| self.subject.title(&record.probe)).flatten();
         let is_other = record.verdict == RunVerdict::Bad && search.fails_otherwise(&record.probe);
-        let how = if is_other { ", but in another way" } else { "" };
+        let how = match self.marks {
+            Some(_) => ", from scratch",
+            None if is_other => ", but in another way",
+            None => "",
+        };
         self.events.tell(Event::Probed {
             number: place + 1,
             label: &self.events.clean(self.subject.label(&record.probe)),
@@ -477,13 +450,10 @@ impl<'a, S: Subject> Ledger<'a, S> {
         let unheard = self.store.backlog.discard(|entry| is_false(entry.tick, &entry.judged));
         let mut lines: Vec<_> = unheard.into_iter().map(|entry| entry.line).collect();
         for record in self.records.iter_mut().filter(|it| is_false(it.timing.ended, &it.judged)) {
-            record.is_withdrawn = true;
+            record.aside.get_or_insert(Aside::Withdrawn);
             lines.extend(record.line.take());
         }
-        // The answer does not depend on it, and the next sitting doubts these verdicts anyway.
-        if let Err(error) = lines.iter().try_for_each(|line| self.store.withdraw(line)) {
-            self.events.warn(EngineWarning::StayInJournal(error));
-        }
+        self.blank_out(lines);
     }
 
     fn count_unknown(&mut self, place: usize) {

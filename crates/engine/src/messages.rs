@@ -35,6 +35,16 @@ pub enum EngineError {
     KilledOnNode(Status),
     #[error("{0} changed during the search; put it back, or search with a copy of it")]
     ScriptChanged(PathBuf),
+    #[error(
+        "{0} holds the path of your work tree, and is too large to copy; insist with --copy, or \
+         build into {{tmp}} with --setup"
+    )]
+    OutsideTooLarge(PathBuf),
+    #[error(
+        "`{0}` would change your own Python environment. Activate a virtual one, or use: --setup \
+         'pip install --target {{tmp}} .' -- env PYTHONPATH={{tmp}} TEST"
+    )]
+    ForeignInstall(String),
     #[error("the journal {path} {why}")]
     Journal { path: PathBuf, why: JournalFault },
     #[error("at {label}, {why}")]

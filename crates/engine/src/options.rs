@@ -1,6 +1,5 @@
 //! What judges, and what it judges.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -45,8 +44,6 @@ pub struct JudgeOptions {
     pub by_hand: bool,
     /// Whether to check the answer; by default for a command, and not for a pipeline or a script.
     pub prove: Option<bool>,
-    /// For variables such as `PATH`: the folders of a checkout that come first in each.
-    pub search_paths: BTreeMap<&'static str, Vec<PathBuf>>,
 }
 
 impl JudgeOptions {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use firstbad_verdict::Result;
 
-use crate::{Identity, Judged, Ticket};
+use crate::{Identity, Judged, Ticket, WorkTree};
 
 /// Turns what a search asks for into a verdict.
 pub trait Subject: Sync {
@@ -20,6 +20,21 @@ pub trait Subject: Sync {
 
     /// Whether it is the user's whole, which shows what the failure is.
     fn shows_the_failure(&self, _probe: &Self::Probe) -> bool {
+        false
+    }
+
+    /// That probe, where a search may end without it.
+    fn whole(&self) -> Option<Self::Probe> {
+        None
+    }
+
+    /// The user's tree, if probes run in copies of it.
+    fn work_tree(&self) -> Option<&WorkTree> {
+        None
+    }
+
+    /// Whether it is best run in the copy that stays at the user's whole.
+    fn stays(&self, _probe: &Self::Probe) -> bool {
         false
     }
 

@@ -6,9 +6,10 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::SystemTime;
 
-use firstbad_history::git::{Checkout, Copies, Files, GitError, GitHistory};
+use firstbad_history::git::{Checkout, Files, GitError, GitHistory};
 use firstbad_process::{Report, Task, empty_directory, remove_tree};
 use firstbad_results::Settings;
+use firstbad_search::Turn;
 use firstbad_search::prior::Words;
 use firstbad_verdict::{Events, IoContext, Result, Verdict};
 
@@ -16,8 +17,10 @@ use crate::advice::Advice;
 use crate::clues::{self, ReadRequests};
 use crate::judged::Oddity;
 use crate::messages::{EngineError, EngineWarning};
+use crate::own_files::OwnFiles;
 use crate::scripts::{self, Scripts};
 use crate::toolchains::cargo;
+use crate::tree::{TreeCopy, TreeUse, WorkTree};
 use crate::{Identity, Judge, Judged, Placeholders, RunOptions, Ticket, Workspace};
 
 /// What one probe is about.
@@ -37,7 +40,8 @@ pub struct Version<'a> {
 pub struct Tester<'a> {
     git: Option<&'a GitHistory>,
     pub judge: &'a Judge,
-    copies: Option<Copies>,
+    own_files: Option<OwnFiles>,
+    pub tree: Option<WorkTree>,
     /// The caller's test, for commits that lack it.
     spare_program: Option<PathBuf>,
     /// Whether the subdirectory in which probes run is no commit's, as one for build output.
@@ -59,10 +63,11 @@ pub struct Tester<'a> {
 /// What one worker keeps between its probes.
 pub struct Slot {
     /// Stands in for the folders that cargo would share. Like any build output, it outlasts a probe
-    /// only under `--incremental`.
+    /// unless checkouts are clean.
     cargo: PathBuf,
     tmp: PathBuf,
     pub(crate) checkout: Option<Checkout>,
+    copy: Option<TreeCopy>,
     /// Where that has changes that its commit has not: those of `--with` among them.
     pub(crate) patches: Option<Vec<String>>,
     /// The build whose checkout and setup are in place.
@@ -82,11 +87,17 @@ impl<'a> Tester<'a> {
         git: Option<&'a GitHistory>,
         judge: &'a Judge,
         workspace: &Workspace,
+        usage: TreeUse,
     ) -> Result<Self> {
         let (scratch, events) = (workspace.scratch.path(), workspace.events.clone());
-        let (mut copies, mut spare_program, mut makes_subdirectory) = (None, None, false);
+        let (mut own_files, mut tree, mut spare_program, mut makes_subdirectory) =
+            (None, None, None, false);
         if let Some(git @ GitHistory { subdirectory, .. }) = git {
-            copies = Some(Copies::take(git, scratch.join("copies"))?);
+            let own = own_files.insert(OwnFiles::take(git, judge, scratch.join("copies"))?);
+            if let Some(top) = git.tree_to_copy() {
+                let insisted_on = own.insisted_on.clone();
+                tree = Some(WorkTree::read((git, top), (judge, workspace), usage, insisted_on)?);
+            }
             let program = judge.relative_program().filter(|program| program.is_file());
             if let Some(program) = program.filter(|_| git.files != Files::None) {
                 spare_program = spare(git, program, scratch)?;
@@ -103,12 +114,16 @@ impl<'a> Tester<'a> {
             .relative_program()
             .filter(|_| spare_program.as_ref().is_some_and(|spare| !spare.starts_with(scratch)));
         let typed = scripts::named(git, judge).into_iter().chain(outside.map(Path::to_owned));
+        let typed = Vec::from_iter(
+            typed.filter(|it| !tree.as_ref().is_some_and(|tree| tree.has_copy_of(it))),
+        );
         let mut tester = Self {
             settings: Settings::default(),
-            watched: Scripts::watch(typed, (git, judge), scratch, &events)?,
+            watched: Scripts::watch(typed.into_iter(), (git, judge), scratch, &events)?,
             git,
             judge,
-            copies,
+            own_files,
+            tree,
             spare_program,
             makes_subdirectory,
             scripts,
@@ -132,8 +147,8 @@ impl<'a> Tester<'a> {
             return Ok(known.clone());
         }
         let mut identity = self.judge.identity(self.scripts.iter().chain(&self.spare_program))?;
-        if let Some(copies) = &self.copies {
-            identity.add_contents("--copy", copies.snapshot())?;
+        if let Some(own) = &self.own_files {
+            identity.add_contents("--copy", own.copies.snapshot())?;
         }
         self.git
             .iter()
@@ -145,6 +160,11 @@ impl<'a> Tester<'a> {
         Ok(self.identity_of_judge.get_or_init(|| identity).clone())
     }
 
+    /// Those of the caller's that every checkout has, whatever their place.
+    fn copied(&self) -> &[PathBuf] {
+        self.own_files.as_ref().map_or(&[], |own| &own.paths)
+    }
+
     /// The caller's files that the test names, and that `--copy` would give to every checkout.
     pub fn files_to_copy(&self) -> Vec<PathBuf> {
         self.advice.as_ref().map(Advice::files_to_copy).unwrap_or_default()
@@ -153,13 +173,13 @@ impl<'a> Tester<'a> {
     fn describe(&self, options: &RunOptions) -> Settings {
         let mut judge = self.judge.description(self.identity().ok());
         if let Some(git) = self.git {
-            judge.copy = git.copies.iter().map(|path| path.display().to_string()).collect();
+            judge.copy = self.copied().iter().map(|path| path.display().to_string()).collect();
             judge.with = git.with.iter().map(|given| given.name().to_owned()).collect();
             judge.no_checkout = git.files == Files::None;
         }
         let lent = self.judge.relative_program().filter(|_| self.spare_program.is_some());
-        let scripts =
-            (!self.judge.is_loader()).then(|| clues::own_scripts(self.git, self.judge, lent));
+        let scripts = (!self.judge.is_loader())
+            .then(|| clues::own_scripts(self.git, self.judge, self.copied(), lent));
         Settings {
             jobs: options.jobs(),
             journal: options.journal.is_some(),
@@ -189,14 +209,16 @@ impl<'a> Tester<'a> {
 
     /// The words of the command, and of the scripts and tests that it names.
     pub fn test_words(&self) -> Words {
-        clues::test_words(self.git, self.judge)
+        clues::test_words(self.git, self.judge, self.copied(), self.tree.as_ref())
     }
 
     /// For a new worker, which has the empty `directory` to itself.
     pub fn slot(&self, directory: &Path) -> Slot {
-        let checkout = self.git.map(|git| Checkout::new(&git.repository, directory));
+        let both = self.tree.as_ref().zip(self.git);
+        let (copy, checkout) = both.map(|(tree, git)| tree.copy(&git.repository)).unzip();
+        let checkout = checkout.or(self.git.map(|git| Checkout::new(&git.repository, directory)));
         let (cargo, tmp) = (directory.join("cargo"), directory.join("tmp"));
-        Slot { cargo, tmp, checkout, patches: None, ready: None }
+        Slot { cargo, tmp, checkout, copy, patches: None, ready: None }
     }
 
     /// Makes the slot ready for `version`, or gives the verdict on one that cannot be had.
@@ -207,7 +229,8 @@ impl<'a> Tester<'a> {
         ticket: &Ticket,
     ) -> Result<Option<Judged>> {
         empty_directory(&slot.tmp)?;
-        if self.git.is_none_or(|git| git.files != Files::Incremental) {
+        let is_incremental = self.git.is_some_and(|git| git.files == Files::Incremental);
+        if slot.copy.as_ref().map_or(!is_incremental, |copy| copy.is_from_scratch) {
             remove_tree(&slot.cargo)?;
         }
         let (Some(git @ GitHistory { subdirectory, .. }), Some(checkout)) =
@@ -215,7 +238,11 @@ impl<'a> Tester<'a> {
         else {
             return Ok(None);
         };
-        match checkout.check_out(version.name, git.files, &ticket.chores()) {
+        let moved = match self.tree.as_ref().zip(slot.copy.as_mut()) {
+            Some((tree, copy)) => tree.check_out((copy, checkout), version.name, &ticket.chores()),
+            None => checkout.check_out(version.name, git.files, &ticket.chores()),
+        };
+        match moved {
             Err(GitError::Refused(why) | GitError::Hung(why)) if version.is_newer_end.is_none() => {
                 let (name, output) = (version.label.into(), why.to_string());
                 self.events.warn(EngineWarning::NoCheckout { name, why: output.clone() });
@@ -235,7 +262,7 @@ impl<'a> Tester<'a> {
             let reason = format!("it has no folder {}", subdirectory.display());
             return Ok(Some(Judged::new(Verdict::Unknown, reason)));
         }
-        self.copies.iter().try_for_each(|copies| copies.lay(root))?;
+        self.own_files.iter().try_for_each(|own| own.lay(checkout, slot.copy.as_ref()))?;
         if version.is_newer_end == Some(true) {
             self.advice.iter().for_each(|advice| advice.on_differing_scripts(&folder));
         }
@@ -250,14 +277,26 @@ impl<'a> Tester<'a> {
             tmp: Some(slot.tmp.as_os_str()),
         };
         let mut task = self.judge.task(&values);
+        if let Some((tree, copy)) = self.tree.as_ref().zip(slot.copy.as_ref()) {
+            tree.adapt(copy, &mut task);
+        }
+        let given = task.environment.clone();
+        let variable = |name: &str| match given.iter().rfind(|(own, _)| own == name) {
+            Some((_, value)) => value.clone(),
+            None => std::env::var_os(name),
+        };
         task.needs.extend(self.scripts.iter().chain(self.judge.input()).cloned());
         task.needs.extend(std::path::absolute(path).ok().filter(|path| path.exists()));
         if let Some(git @ GitHistory { subdirectory, .. }) = self.git {
             task.directory = Some(path.iter().chain(subdirectory).collect());
             task.environment.extend(git.repository.environment_of_probes());
             let inner = slot.checkout.as_ref().map(|checkout| checkout.folders_with(".cargo"));
-            task.environment.extend(cargo::unshared(path, &inner.unwrap_or_default(), &slot.cargo));
-            task.environment.extend(self.judge.search_paths(path));
+            task.environment.extend(cargo::unshared(
+                path,
+                &inner.unwrap_or_default(),
+                &slot.cargo,
+                variable,
+            ));
             task.spare_program.clone_from(&self.spare_program);
             if git.files == Files::None {
                 // With no files checked out, the judge has only the objects that it borrows.
@@ -267,7 +306,12 @@ impl<'a> Tester<'a> {
                 }
             }
         } else if let Ok(project) = path.join("Cargo.toml").canonicalize() {
-            task.environment.extend(cargo::unshared(&project.with_file_name(""), &[], &slot.cargo));
+            task.environment.extend(cargo::unshared(
+                &project.with_file_name(""),
+                &[],
+                &slot.cargo,
+                variable,
+            ));
         }
         task
     }
@@ -280,6 +324,10 @@ impl<'a> Tester<'a> {
         ticket: &Ticket,
     ) -> Result<Option<Report>> {
         let visit = self.watched.begin(&mut task)?;
+        // Each build reads only the sources that have changed, so all of them are watched.
+        if self.tree.as_ref().is_some_and(WorkTree::is_built) {
+            version.number.into_iter().for_each(|number| self.reads.ask(number));
+        }
         let report =
             self.reads.during(version.number, slot.checkout.as_ref(), || ticket.run(&task));
         if !self.watched.end(visit, report.as_ref().ok())? && report.is_ok() {
@@ -287,7 +335,9 @@ impl<'a> Tester<'a> {
         }
 
         let report = report?;
-        if let Some((advice, setup)) = self.advice.as_ref().zip(report.setup_seconds) {
+        if let Some((advice, setup)) = self.advice.as_ref().zip(report.setup_seconds)
+            && self.tree.is_none()
+        {
             advice.on_times([setup, report.seconds]);
         }
         Ok(Some(report))
@@ -295,14 +345,21 @@ impl<'a> Tester<'a> {
 
     /// The verdict on what was performed, after any advice that it calls for.
     pub fn verdict(&self, (slot, version): (&Slot, Version), report: &Report) -> Result<Judged> {
-        let is_end = version.is_newer_end.is_some();
+        let tree = self.tree.as_ref().zip(slot.copy.as_ref());
+        let old_reads = tree.map(|(tree, copy)| tree.after_probe(copy)).unwrap_or_default();
+        // Such a checkout may lack the test itself, which is then lent.
+        let is_fallback = slot.copy.as_ref().is_some_and(|copy| copy.is_from_scratch)
+            && self.git.is_some_and(|git| !git.from_scratch);
+        let is_end = version.is_newer_end.is_some() && !is_fallback;
         let judged = self.judge.verdict(report, is_end);
-        if let (Ok(_), Some(warning)) = (&judged, self.judge.warning(report)) {
+        if let (Ok(_), Some(warning), false) = (&judged, self.judge.warning(report), is_fallback) {
             self.events.warn(warning);
         }
 
         let passed = judged.as_ref().is_ok_and(|judged| judged.verdict == Verdict::Good);
-        if let (Some(advice), Some(root), false) = (&self.advice, slot.root(), passed) {
+        if let (Some(advice), Some(root), false) =
+            (&self.advice, slot.root(), passed || is_fallback)
+        {
             let folder = root.join(self.subdirectory().unwrap_or("".as_ref()));
             let output = judged.as_ref().map_or("", |judged| &judged.output);
             if version.is_newer_end == Some(false) {
@@ -318,7 +375,13 @@ impl<'a> Tester<'a> {
             }
             (judged, oddity) => Judged { oddity, ..judged? },
         };
-        Ok(Judged { read: version.number.and_then(|it| self.reads.take(it)), ..judged })
+        Ok(Judged {
+            read: version.number.and_then(|it| self.reads.take(it)),
+            reads_are_partial: tree.is_some_and(|(tree, _)| tree.is_built()),
+            turn: tree.map(|(_, it)| Turn { has_old_output: it.has_old_output, ..Turn::default() }),
+            old_reads,
+            ..judged
+        })
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use firstbad_process::Stopwatch;
 use firstbad_process::cancel::Cancel;
+use firstbad_search::Turn;
 use firstbad_verdict::{Error, Result};
 
 use crate::messages::EngineError;
@@ -17,6 +18,8 @@ pub struct Worker<S: Subject> {
     pub directory: PathBuf,
     pub slot: S::Slot,
     pub last: Option<S::Probe>,
+    /// That of its last run.
+    pub turn: Turn,
 }
 
 impl<S: Subject> Worker<S> {
@@ -34,6 +37,7 @@ impl<S: Subject> Worker<S> {
         let mut tries = 0;
         loop {
             tries += 1;
+            self.turn.number += 1;
             let is_last_try = tries == LAUNCH_TRIES;
             let (directory, cancel) = (&*self.directory, Some(cancel));
             let ticket = Ticket { directory, cancel, is_last_try, ..runner.ticket(number, label) };
@@ -56,6 +60,12 @@ impl<S: Subject> Worker<S> {
                 }
                 Ok(Err(Error::Launch(why))) => {
                     runner.events.note(format!("{label} will be tried again: {why}"));
+                }
+                Ok(Ok(judged)) => {
+                    let turn = judged
+                        .turn
+                        .map(|it| Turn { has_old_output: it.has_old_output, ..self.turn });
+                    return Ok(Judged { turn, ..judged });
                 }
                 Ok(result) => return result,
                 Err(_) => return Err(EngineError::WorkerFailed(label.into()).into()),

@@ -60,6 +60,15 @@ impl Workspace {
         Ok(Self { out, scratch, runner, new_folders })
     }
 
+    /// The real paths of what the search writes, also through the shell.
+    pub(crate) fn own_files(&self) -> impl Iterator<Item = PathBuf> {
+        let RunOptions { journal, logs, memory, .. } = &self.options;
+        let files = journal.iter().chain(logs).chain(self.options.out_file());
+        let files = files.chain(memory.iter().map(|it| &it.folder)).map(PathBuf::as_path);
+        let streams = ["/dev/stdout", "/dev/stderr"].map(Path::new);
+        files.chain(streams).chain([self.scratch.path()]).flat_map(Path::canonicalize)
+    }
+
     pub(crate) fn keep_new_folders(&self) {
         lock(&self.new_folders.0).clear();
     }

@@ -3,7 +3,6 @@
 mod anchors;
 mod flags;
 mod messages;
-mod search_paths;
 mod state;
 mod subcommands;
 pub mod terminal;

@@ -41,11 +41,6 @@ impl firstbad_verdict::Refusal for FrontError {
 
 #[derive(Debug, thiserror::Error)]
 pub enum FrontWarning {
-    #[error(
-        "an editable install points your Python environment at a checkout, which is deleted in \
-         the end; run that install again in your work tree afterwards"
-    )]
-    EditableInstall,
     #[error("`firstbad report` will not have this result: {0}")]
     NotKept(Error),
 }

@@ -45,7 +45,7 @@ const ABOUT_COMMITS: Spec = Spec {
     groups: &[
         Group {
             title: MOST_USED,
-            flags: &[SETUP, INCREMENTAL, COPY, MATCH, TIMEOUT, ASK, FLAKY, WALL_TIME],
+            flags: &[SETUP, FROM_SCRATCH, COPY, MATCH, TIMEOUT, ASK, FLAKY, WALL_TIME],
         },
         Group {
             title: "Which commits",
@@ -223,7 +223,7 @@ static ABOUT_HUNKS: Spec = Spec {
     groups: &[
         Group {
             title: MOST_USED,
-            flags: &[sets::SETUP, INCREMENTAL, COPY, MATCH, TIMEOUT, PATCH, WORK_TREE],
+            flags: &[sets::SETUP, FROM_SCRATCH, COPY, MATCH, TIMEOUT, PATCH, WORK_TREE],
         },
         SET_SEARCH,
         NUMBERS,

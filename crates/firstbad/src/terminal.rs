@@ -84,7 +84,7 @@ fn hunk(mut request: Request) -> Result<Exit> {
 
 fn search_set(mut options: firstbad_set_bisect::Options, request: &Request) -> Result<Exit> {
     if let Some(Source::Hunks { git, .. }) = &mut options.source {
-        work_tree::adapt(git, &mut options.judge, &console::events())?;
+        work_tree::adapt(git, &mut options.judge)?;
     }
     let state = open_state(&mut options.probes, request);
     let outcome = firstbad_set_bisect::terminal::search(&options, request)?;

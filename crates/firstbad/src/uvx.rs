@@ -17,7 +17,7 @@ pub fn step_aside() {
     let is_active =
         env::var_os("VIRTUAL_ENV").is_some_and(|it| real(&Path::new(&it).join("bin")) == home);
     let is_first = folders.first().is_some_and(|first| real(first) == home);
-    if is_first && !is_active && python::is_in_environment(&program) {
+    if is_first && !is_active && python::environment_around(&program).is_some() {
         folders.rotate_left(1);
         let Ok(path) = env::join_paths(folders) else { return };
         let mut words = env::args_os();

@@ -38,8 +38,11 @@ pub struct GitOptions {
     /// The commits, ranges and patches to lay over every probe that lacks them.
     pub with: Vec<PathBuf>,
     pub files: Files,
-    /// Where `repository` is a folder below the top, probes run in that folder of the checkout.
-    pub keeps_subdirectory: bool,
+    /// Whether `repository` is where the user works. A checkout then starts as a copy of the work
+    /// tree, and probes run in the same folder of it.
+    pub is_at_hand: bool,
+    /// Of that work tree, a checkout is to have only what is installed and what the command names.
+    pub from_scratch: bool,
 }
 
 /// What a probe finds in its private repository.
@@ -50,6 +53,8 @@ pub enum Files {
     Clean,
     /// Those, and what earlier probes built.
     Incremental,
+    /// Those, and what a copy of the work tree had. It is no option, but follows from `is_at_hand`.
+    Copied,
     None,
 }
 

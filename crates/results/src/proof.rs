@@ -57,4 +57,8 @@ pub enum Aside {
     Withdrawn,
     /// It failed while the search looked back, and is older than the good build that was found.
     SteppedOver,
+    /// It ran among old build output, which turned out to decide verdicts.
+    OldOutput,
+    /// It ran from scratch, only to see whether old build output decides verdicts.
+    Trial,
 }

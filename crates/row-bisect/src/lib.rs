@@ -58,7 +58,7 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
         return Err(RowError::FolderOnStdin(path.clone()).into());
     }
     let workspace = Workspace::open(&options.probes, &inputs, events)?;
-    let tester = &Tester::new(None, &judge, &workspace)?;
+    let tester = &Tester::new(None, &judge, &workspace, Default::default())?;
     let mut result = RowResult { file: Some(path.display().to_string()), ..RowResult::default() };
     let searched = match input.read(workspace.scratch.path(), &options.implied_reading()) {
         Ok(table) => {

@@ -1,7 +1,7 @@
 //! The JSON result.
 
 use firstbad_engine::Record;
-use firstbad_results::{Aside, Culprit, Role, RowResult, RowRun, RowStatus, Settings};
+use firstbad_results::{Culprit, Role, RowResult, RowRun, RowStatus, Settings};
 use firstbad_search::failure::Ending;
 use firstbad_search::proof::Ruling;
 use firstbad_search::rows::pieces::{piece_of, rows_in};
@@ -112,7 +112,7 @@ fn run(subject: &RowSubject, record: &Record<Probe>) -> RowRun {
         cells_from: subject.sets.swap(&record.probe.fragment).map(|swap| swap.donor),
         counted: record.judged.value.map(|count| count as u64),
         span: record.span,
-        aside: record.is_withdrawn.then_some(Aside::Withdrawn),
+        aside: record.aside,
         reused: record.reused,
     }
 }

@@ -39,7 +39,7 @@ pub use firstbad_verdict::Verdict;
 
 pub use graph::{Graph, Roots};
 pub use math::{halvings, middle_pair};
-pub use observation::{Observation, Timing};
+pub use observation::{Observation, Timing, Turn};
 pub use search::Search;
 pub use stretch::Stretch;
 pub use sums::AncestorSums;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use firstbad_verdict::Verdict;
+use serde::{Deserialize, Serialize};
 
 use crate::failure::Failure;
 
@@ -19,6 +20,9 @@ pub struct Observation<'a> {
     pub seconds: f64,
     /// The files that it read, if that was watched. None at all where the watch told nothing.
     pub files_read: Option<&'a [String]>,
+    /// Whether those lack the files whose output was built already.
+    pub reads_are_partial: bool,
+    pub turn: Option<Turn>,
     /// `None` for a run that began after all earlier ones had ended.
     pub timing: Option<Timing>,
 }
@@ -27,6 +31,16 @@ impl From<Verdict> for Observation<'_> {
     fn from(verdict: Verdict) -> Self {
         Self { verdict, ..Self::default() }
     }
+}
+
+/// A run's place among those that shared a tree, where each finds the output of the last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Turn {
+    /// Its number in that sitting. Tree 0 stays at the bad end.
+    pub tree: usize,
+    pub number: usize,
+    /// Whether the tree held anything that the commit and the test do not.
+    pub has_old_output: bool,
 }
 
 /// When a run took place, on a clock that ticks once for each verdict. A journal keeps that clock.

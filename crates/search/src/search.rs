@@ -34,6 +34,11 @@ pub trait Search {
     /// and a journal's entry that is not waits until the search asks for it.
     fn matters(&self, probe: &Self::Probe) -> bool;
 
+    /// Whether `probe` must run in the tree of the last run, to show that it changes the verdict.
+    fn follows_the_last(&self, _probe: &Self::Probe) -> bool {
+        false
+    }
+
     /// Whether one verdict settles a probe. Such a search must hear of a journal that holds a probe
     /// as good and as bad, since it would not ask twice.
     fn trusts_each_verdict(&self) -> bool {

@@ -39,6 +39,10 @@ impl<S: Search + ?Sized, W: Watcher<S>> Search for Watched<'_, S, W> {
         self.0.matters(probe)
     }
 
+    fn follows_the_last(&self, probe: &S::Probe) -> bool {
+        self.0.follows_the_last(probe)
+    }
+
     fn trusts_each_verdict(&self) -> bool {
         self.0.trusts_each_verdict()
     }

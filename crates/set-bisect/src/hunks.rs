@@ -42,7 +42,11 @@ pub fn open(
         let Some(place) = git.repository.place_of(&file) else { continue };
         if !git.repository.claims(&file)? && !places.contains(&place) {
             // The program is lent anyway, unless the setup makes it.
-            if file.is_relative() && Some(&*file) != program && !git.copies.contains(&file) {
+            if !git.is_at_hand
+                && file.is_relative()
+                && Some(&*file) != program
+                && !git.copies.contains(&file)
+            {
                 git.copies.push(file);
             }
             places.push(place);

@@ -55,6 +55,8 @@ pub enum ListFlaw {
 
 #[derive(Debug, thiserror::Error)]
 pub enum SetWarning {
+    #[error("the setup last ran on a mix of pins; run it on the new file yourself")]
+    LastPinsStay,
     #[error("--repro was not written, since nothing was found")]
     NoRepro,
     #[error("{new} has its lines in another order, and every probe has that of {old}")]

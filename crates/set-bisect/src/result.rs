@@ -26,8 +26,7 @@ impl Runs<'_> {
     fn place_of(&self, subset: &Subset) -> Option<usize> {
         let (records, is_known) =
             (self.records(), |run: &Record<_>| run.verdict != RunVerdict::Unknown);
-        let is_it =
-            |run: &Record<Probe>| run.probe.subset == *subset && run.verdict.verdict().is_some();
+        let is_it = |run: &Record<Probe>| run.probe.subset == *subset && run.counts();
         let known = records.iter().rposition(|run| is_it(run) && is_known(run));
         known.or(records.iter().rposition(is_it))
     }
@@ -112,7 +111,6 @@ impl Runs<'_> {
     fn run(&self, record: &Record<Probe>) -> SetRun {
         let is_other =
             record.verdict == RunVerdict::Bad && self.search.fails_otherwise(&record.probe);
-        let withdrawn = record.is_withdrawn.then_some(Aside::Withdrawn);
         SetRun {
             name: self.subject.name(&record.probe.subset),
             items: self.subject.size(&record.probe.subset),
@@ -121,7 +119,7 @@ impl Runs<'_> {
             seconds: record.seconds,
             left: record.left,
             role: record.probe.role,
-            aside: withdrawn.or(is_other.then_some(Aside::OtherFailure)),
+            aside: record.aside.or(is_other.then_some(Aside::OtherFailure)),
             reused: record.reused,
         }
     }

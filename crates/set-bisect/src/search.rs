@@ -4,12 +4,13 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use firstbad_engine::{
-    Engine, Finish, Judge, Outcome, Placeholders, Tester, Workspace, out_of_space,
+    Engine, Finish, Judge, Outcome, Placeholders, Record, Review, Tester, TreeUse, Workspace,
+    out_of_space,
 };
 use firstbad_history::git::GitHistory;
 use firstbad_process::OutputFile;
-use firstbad_results::{BisectStatus, Check, Nouns, SetKind, SetResult};
-use firstbad_search::sets::{self, Finding, Guide, SetSearch};
+use firstbad_results::{BisectStatus, Check, Nouns, Role, SetKind, SetResult};
+use firstbad_search::sets::{self, Finding, Guide, Probe, SetSearch, Subset};
 use firstbad_verdict::text::count;
 use firstbad_verdict::{Events, Result};
 use firstbad_words::Reasons;
@@ -66,7 +67,12 @@ impl<'a> Search<'a> {
         let (Self { options, judge, workspace, .. }, source) = (self, items.source());
         let (passing, nouns) = (self.passing(source.kind)?, Nouns::from(source.kind));
         items.settings().iter().for_each(|it| workspace.events.secrets.learn_setting(it));
-        let (tester, events) = (Tester::new(git, judge, workspace)?, &workspace.events);
+        // The new files of the work tree are among its hunks, and must go with those.
+        let (all, work) = (Subset::all_of(items.count()), workspace.scratch.path().join("whole"));
+        let whole = (source.kind == SetKind::Uncommitted).then(|| items.lay(&all, &work));
+        let commit = whole.transpose()?.map(|given| given.name);
+        let usage = TreeUse { is_proved: judge.options.proves(), comes_back: false, commit };
+        let (tester, events) = (Tester::new(git, judge, workspace, usage)?, &workspace.events);
         let guide = items.guide(tester.test_words());
         let subject = &SetSubject {
             items,
@@ -87,9 +93,25 @@ impl<'a> Search<'a> {
                 "The probes run at once in this directory, so each may write only in its {tmp}.",
             );
         }
-        let (search, mut finish) = self.resume(engine, &guide)?;
+        let (search, finding, remark, mut finish) = loop {
+            let (search, finish) = self.resume(engine, &guide)?;
+            let finding = search.finding();
+            match (review(engine, &finding, &finish), finding) {
+                (Ok(Review::Anew), _) => {}
+                (Ok(Review::Void(why)), Finding::Found(found)) => {
+                    break (search, Finding::Suspected(found.acquitted()), Some(why), finish);
+                }
+                (Ok(Review::Void(it) | Review::Remark(it)), finding) => {
+                    break (search, finding, Some(it), finish);
+                }
+                (review, finding) => break (search, finding, None, review.and(finish)),
+            }
+        };
+        if source.kind == SetKind::Pins && engine.ledger.records.iter().any(|it| !it.reused) {
+            subject.set_up_the_whole(workspace);
+        }
 
-        let (finding, ledger) = (search.finding(), &engine.ledger);
+        let ledger = &engine.ledger;
         let runs = Runs { subject, ledger, search: &search };
         let (mut result, witness) = (runs.result(&finding), runs.witness(&finding));
         if let (Finding::FullDisk(subset), Some(place)) = (&finding, witness) {
@@ -115,6 +137,10 @@ impl<'a> Search<'a> {
             _ => {}
         }
         result.reason = reason(&finding, &result, passing, &|subset| subject.name(subset));
+        if let Some(remark) = remark {
+            let own = result.reason.take().filter(|_| !matches!(finding, Finding::Suspected(_)));
+            result.reason = Some(Vec::from_iter(own.into_iter().chain([remark])).join(" "));
+        }
         if let Err(error) = &finish {
             (result.status, result.reason) =
                 (Some(BisectStatus::Aborted), Some(Reasons::aborted(error)));
@@ -147,7 +173,8 @@ impl<'a> Search<'a> {
         let compares_failures = prove && judge.takes_any_failure();
         engine.ledger.compares_failures = compares_failures;
         loop {
-            let doubts_the_past = engine.ledger.resume();
+            let is_anew = engine.ledger.records.iter().any(Record::is_of_another_tree);
+            let doubts_the_past = !is_anew && engine.ledger.resume();
             let wanted = sets::Options {
                 jobs,
                 compares_failures,
@@ -158,11 +185,12 @@ impl<'a> Search<'a> {
             };
             let mut search = SetSearch::new(guide, wanted);
             let finish = engine.run(&mut search);
-            if !doubts_the_past || !matches!(finish, Ok(Finish::Done)) {
+            if !matches!(finish, Ok(Finish::Done)) {
                 return Ok((search, finish));
             }
             engine.ledger.end_resumed();
-            if engine.ledger.reused() == 0
+            if !doubts_the_past
+                || engine.ledger.reused() == 0
                 || matches!(search.finding(), Finding::Found(_) | Finding::Suspected(_))
             {
                 return Ok((search, finish));
@@ -171,5 +199,31 @@ impl<'a> Search<'a> {
             events.note("What was remembered no longer holds, so the search starts over.");
             engine.ledger.start_over()?;
         }
+    }
+}
+
+/// What old output has to do with `finding`.
+fn review(
+    engine: &mut Engine<SetSubject>,
+    finding: &Finding,
+    finish: &Result<Finish>,
+) -> Result<Review> {
+    let probe = |subset: &Subset| Probe { subset: subset.clone(), role: Role::Confirm };
+    match (finish, finding) {
+        (Ok(Finish::Anew), _) => Ok(Review::Anew),
+        (Ok(_), Finding::Found(found)) => engine.review_culprit(&probe(&found.failing)),
+        (Ok(Finish::Done), Finding::Suspected(found)) => {
+            let fewer = found.culprits.items().next().map(|item| found.failing.without([item]));
+            engine.review(&Vec::from_iter([&found.failing].into_iter().chain(&fewer).map(probe)))
+        }
+        (
+            Ok(Finish::Done),
+            Finding::FailsWithNone(subset)
+            | Finding::PassesWithAll(subset)
+            | Finding::UnknownEnd(subset)
+            | Finding::Changed(subset)
+            | Finding::Lapsed(subset),
+        ) => engine.review(&[probe(subset)]),
+        _ => Ok(Review::Nothing),
     }
 }

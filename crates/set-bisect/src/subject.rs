@@ -4,8 +4,10 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use firstbad_engine::{Identity, Judged, Slot, Subject, Tester, Ticket, Version};
-use firstbad_process::Status;
+use firstbad_engine::{
+    Identity, Judged, Slot, Subject, Tester, Ticket, Version, WorkTree, Workspace,
+};
+use firstbad_process::{Status, Task, signals};
 use firstbad_results::{Role, SetKind};
 use firstbad_search::sets::{Probe, Subset};
 use firstbad_verdict::Result;
@@ -13,7 +15,7 @@ use firstbad_verdict::text::count;
 use firstbad_words::sets;
 
 use crate::items::Items;
-use crate::messages::SetError;
+use crate::messages::{SetError, SetWarning};
 use crate::options::ITEMS_MARK;
 
 /// The same number on Linux and the BSDs.
@@ -49,6 +51,30 @@ impl SetSubject<'_> {
             SetKind::Items if !self.fixed.is_within(subset) => name + ", without the last item",
             SetKind::Items => name,
             _ => sets::with_tests(name, size > 0, [subset.count() - size, fixed]),
+        }
+    }
+
+    /// A setup that installs pins would leave the user with those of the last probe.
+    pub fn set_up_the_whole(&self, workspace: &Workspace) {
+        let is_private = |setup: &OsString| setup.to_string_lossy().contains("{tmp}");
+        if self.tester.judge.options.setup.as_ref().is_none_or(is_private) {
+            return;
+        }
+        let (directory, events) = (workspace.scratch.path().join("whole"), &workspace.events);
+        let ticket = workspace.ticket(0, "the setup with all pins");
+        let set_up = || -> Result<bool> {
+            let (mut slot, work) = self.slot(&directory);
+            let given = self.items.lay(&Subset::all_of(self.items.count()), &work)?;
+            let version =
+                Version { name: &given.name, label: "", is_newer_end: None, number: None };
+            self.tester.prepare(&mut slot, version, &ticket)?;
+            let task = self.tester.task(&slot, &given.name, given.file.as_deref().unwrap_or(&work));
+            let report = ticket.run(&Task { command: Vec::new(), ..task })?;
+            Ok(report.ending == Status::Exited(0))
+        };
+        match signals::received().is_none() && set_up().is_ok_and(|has_passed| has_passed) {
+            true => events.note("The setup has run once more, with all the new pins."),
+            false => events.warn(SetWarning::LastPinsStay),
         }
     }
 
@@ -113,6 +139,10 @@ impl Subject for SetSubject<'_> {
 
     fn shows_the_failure(&self, probe: &Probe) -> bool {
         self.end(&probe.subset) == Some(1)
+    }
+
+    fn work_tree(&self) -> Option<&WorkTree> {
+        self.tester.tree.as_ref()
     }
 
     fn label(&self, probe: &Probe) -> String {

@@ -3,7 +3,7 @@
 pub mod flags;
 pub mod terminal;
 
-use firstbad_engine::{Engine, HistorySubject, Outcome, Record};
+use firstbad_engine::{Engine, Finish, HistorySubject, Outcome, Record};
 use firstbad_results::{Transition, TransitionKind, VerifyResult, VerifyStatus};
 use firstbad_search::audit::{Audit, Change, Standing, Sweep};
 use firstbad_search::bisect::{Probe, Unpatched};
@@ -25,10 +25,15 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome<VerifyResult>> 
     if history.git().is_some_and(|git| git.suspects.is_some()) {
         events.warn(NeedlessPath);
     }
-    let subject = HistorySubject::new(testbed, false)?;
+    let subject = HistorySubject::new(testbed, false, false)?;
     let (mut engine, mut sweep) = (Engine::start(workspace, &subject)?, Sweep::new(&history.graph));
     engine.ledger.keeps_output = false;
-    let finish = engine.run(&mut Unpatched(&mut sweep));
+    let mut finish = engine.run(&mut Unpatched(&mut sweep));
+    if matches!(finish, Ok(Finish::Anew)) {
+        sweep = Sweep::new(&history.graph);
+        finish = engine.run(&mut Unpatched(&mut sweep));
+    }
+    engine.ledger.records.retain(|record| !record.is_of_another_tree());
     let result = result(&subject, &sweep.audit(boundary), &engine.ledger.records);
     Ok(workspace.finish(result, subject.settings(), finish))
 }

@@ -32,16 +32,8 @@ fn python_imports_each_commits_own_code_however_it_is_started() {
         ". .venv/bin/activate; git worktree add -q ../more; cd ../more; firstbad commit -- python t.py",
     ];
     for line in lines {
-        assert_finds(&sandbox, sandbox.sh(&format!("cd repo; {line}")), 21).says("PYTHONPATH");
+        assert_finds(&sandbox, sandbox.sh(&format!("cd repo; {line}")), 21);
     }
-}
-
-#[test]
-fn what_a_setup_installs_from_the_checkout_is_not_hidden() {
-    let search = "cd repo; firstbad commit --max-probes 1 --setup";
-    let built = editable().sh(&format!("{search} ': pip install .[test]' -- true"));
-    assert!(!built.stderr.contains("PYTHONPATH"), "{}", built.stderr);
-    editable().sh(&format!("{search} ': pip install -e .' -- true")).says("run that install again");
 }
 
 #[test]
@@ -50,24 +42,22 @@ fn a_folder_of_the_work_tree_on_the_path_is_each_commits_own() {
     sandbox.line_of_commits(|n| vec![("bin/tool", format!("#!/bin/sh\n[ {n} -lt 21 ]\n"))]);
     for test in ["tool", "env tool"] {
         let line = format!("cd repo; PATH=$PWD/bin:$PATH firstbad commit -- {test}");
-        assert_finds(&sandbox, sandbox.sh(&line), 21).says("./bin");
+        assert_finds(&sandbox, sandbox.sh(&line), 21);
     }
 }
 
 #[test]
-fn node_modules_are_in_every_checkout_unless_the_setup_installs_them() {
+fn node_modules_are_in_every_checkout() {
     let sandbox = line(16);
     sandbox.write("repo/.git/info/exclude", "node_modules\n");
     sandbox.write("repo/node_modules/dep/limit", "11\n");
     sandbox.write("repo/sub/node_modules/own", "");
-    sandbox.script("npm", "[ $1 = ci ] || { [ -e node_modules/own ] && [ $(cat n) -lt $(cat ../node_modules/dep/limit) ]; }");
+    sandbox.script(
+        "npm",
+        "[ -e node_modules/own ] && [ $(cat n) -lt $(cat ../node_modules/dep/limit) ]",
+    );
     let search = "cd repo/sub; PATH=$WORK:$PATH firstbad commit";
-    assert_finds(&sandbox, sandbox.sh(&format!("{search} -- npm test")), 11)
-        .says("../node_modules");
-    sandbox
-        .sh(&format!("{search} --setup 'npm ci' -- '! ls node_modules'"))
-        .exits(1)
-        .says("is good");
+    assert_finds(&sandbox, sandbox.sh(&format!("{search} -- npm test")), 11);
 }
 
 #[test]

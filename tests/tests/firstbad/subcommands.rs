@@ -5,10 +5,12 @@ fn progress_has_subjects_and_tells_the_setup_from_the_test() {
     let sandbox = line(4);
     write_test(&sandbox, &breaks_at(4));
     let told =
-        assert_finds(&sandbox, search(&sandbox, "c3 --no-prove --setup 'sleep 2'"), 4).stderr;
+        assert_finds(&sandbox, search(&sandbox, "c3 --no-prove --setup 'sleep 0.1'"), 4).stderr;
     let probe = told.lines().find(|line| line.starts_with("[1]")).unwrap();
     assert!(probe.contains("setup ") && probe.contains(", test ") && probe.ends_with("| c3"));
-    assert_eq!(told.matches("--incremental").count(), 1, "{told}");
+    let tool =
+        sandbox.sh("bisect-run --git repo --good c3 --no-prove --setup 'sleep 1.1' -- $WORK/test");
+    assert_eq!(tool.stderr.matches("--incremental").count(), 1, "{}", tool.stderr);
 }
 
 #[test]

@@ -10,28 +10,6 @@ fn from_a_subdirectory_the_setup_and_the_test_run_in_it() {
 }
 
 #[test]
-fn an_untracked_argument_is_in_every_checkout_and_an_ignored_one_is_not() {
-    let sandbox = line(16);
-    sandbox.write("repo/sub/my check.sh", "[ ! -e output ] && [ $(cat n) -lt 11 ]\n");
-    sandbox.write("repo/sub/output", "");
-    sandbox.write("repo/.git/info/exclude", "output\n");
-    let before = sandbox.snapshot("repo");
-    let outcome = sandbox.sh("cd repo/sub; git firstbad -- sh 'my check.sh' output");
-    assert_finds(&sandbox, outcome, 11).says("my check.sh is not in git");
-    assert!(sandbox.snapshot("repo") == before);
-}
-
-#[test]
-fn the_offered_command_has_the_missing_copy_in_it() {
-    let sandbox = line(16);
-    sandbox.write("repo/limit.sh", "limit=11\n");
-    sandbox.write("repo/check.sh", ". ./limit.sh; [ $(cat n) -lt $limit ]\n");
-    let outcome = sandbox.sh("cd repo; firstbad commit c0 -- sh check.sh").exits(1);
-    let again = offered(&outcome, "with your own files");
-    assert_finds(&sandbox, sandbox.sh(&format!("cd repo; {again}")), 11);
-}
-
-#[test]
 fn when_head_is_good_the_uncommitted_changes_are_the_answer() {
     let sandbox = line(16);
     sandbox.write("repo/n", "99\n");
@@ -53,15 +31,6 @@ fn scripts_beside_the_work_tree_and_an_untracked_setup_are_found() {
     ] {
         assert_finds(&sandbox, sandbox.sh(&format!("cd repo; firstbad commit {line}")), 11);
     }
-}
-
-#[test]
-fn a_build_folder_beside_the_work_tree_is_left_alone() {
-    let sandbox = line(4);
-    sandbox.write("build/mine", "");
-    sandbox.sh("cd repo; firstbad commit c0 -- cp n -t ../build").exits(1);
-    sandbox.sh("cd repo; firstbad commit c0 --setup 'rm -rf ../build' -- true").exits(1);
-    assert_eq!(sandbox.ok("ls build"), "mine");
 }
 
 #[test]

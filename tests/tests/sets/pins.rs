@@ -63,6 +63,14 @@ fn two_packages_that_must_move_together_are_found_together() {
 }
 
 #[test]
+fn the_setup_ends_on_the_new_file() {
+    let sandbox = files("a==1\nb==1\nc==1\n", "a==2\nb==2\nc==2\n");
+    let line = "firstbad pin old new --no-prove --setup 'cp {} installed' -- grep b==1 installed";
+    assert_eq!(sandbox.sh(line).exits(0).stdout, "b\n");
+    assert_eq!(sandbox.read("installed"), sandbox.read("new"));
+}
+
+#[test]
 fn wrong_files_are_refused() {
     search(&files("A=1\n", "# the same\nexport A=1 \n"), FILES, "false")
         .aborts("nothing to search");

@@ -1,7 +1,8 @@
 //! The flags of a search of hunks, items or pins.
 
 use super::shared::{
-    COPY, INCREMENTAL, MANY_PROBES, MATCH, NO_PROVE, NUMBERS, ON_TIMEOUT, PROVE, TIMEOUT,
+    COPY, FROM_SCRATCH, INCREMENTAL, MANY_PROBES, MATCH, NO_PROVE, NUMBERS, ON_TIMEOUT, PROVE,
+    TIMEOUT,
 };
 use crate::{EXIT_ZERO, Flag, Group, OUT};
 
@@ -24,7 +25,7 @@ pub const MAX_PROBES: Flag =
     Flag::text("max-probes", "N", "Stop after N probes, and list the suspects");
 pub const JUDGE: Group = Group { title: "Judge", flags: &[SETUP, MATCH, TIMEOUT, ON_TIMEOUT] };
 
-pub const CHECKOUTS: Group = Group { title: "Git", flags: &[COPY, INCREMENTAL] };
+pub const CHECKOUTS: Group = Group { title: "Git", flags: &[COPY, FROM_SCRATCH, INCREMENTAL] };
 
 pub const GROUPS: &[Group] = &[
     Group { title: "Items", flags: &[GIT, HUNKS, UNCOMMITTED, ITEMS, LAST, OLD, NEW] },

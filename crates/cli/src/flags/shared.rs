@@ -26,10 +26,14 @@ pub const WITH: Flag = Flag::path(
 );
 pub const INCREMENTAL: Flag =
     Flag::switch("incremental", "Keep untracked build output between probes");
+pub const FROM_SCRATCH: Flag =
+    Flag::switch("from-scratch", "Build each commit from nothing, and not in a copy of your tree");
 pub const NO_CHECKOUT: Flag =
     Flag::switch("no-checkout", "Check out no files; BISECT_HEAD names the commit");
-pub const GIT_ONLY: Group =
-    Group { title: "Git", flags: &[FIRST_PARENT, PATH, COPY, WITH, INCREMENTAL, NO_CHECKOUT] };
+pub const GIT_ONLY: Group = Group {
+    title: "Git",
+    flags: &[FIRST_PARENT, PATH, COPY, WITH, FROM_SCRATCH, INCREMENTAL, NO_CHECKOUT],
+};
 
 pub const INPUT: Flag =
     Flag::path("input", "CSV", "Judge a build by running its pipeline.py on this file");

@@ -127,7 +127,9 @@ impl Header {
         if found.format != FORMAT {
             return Err(JournalFault::TooNew(found.format));
         }
-        let mut parts = self.about.keys().chain(found.about.keys());
+        // Release 00cb229 had parts for search paths, such as `PYTHONPATH`, which set no judge apart.
+        let stored = found.about.keys().filter(|part| **part != part.to_uppercase());
+        let mut parts = self.about.keys().chain(stored);
         match parts.find(|part| self.about.get(*part) != found.about.get(*part)) {
             Some(part) => Err(JournalFault::Differs(part.clone())),
             None => Ok(()),

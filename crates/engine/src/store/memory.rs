@@ -57,7 +57,7 @@ impl Memory {
 
 /// In one write, and after a line feed, so that neither another search nor a torn line spoils it.
 pub fn append(mut verdicts: &File, mut entry: Entry) -> io::Result<()> {
-    (entry.judged.read, entry.overlaps) = (None, 0);
+    (entry.judged.read, entry.judged.turn, entry.overlaps) = (None, None, 0);
     let mut line = vec![b'\n'];
     serde_json::to_writer(&mut line, &entry)?;
     verdicts.write_all(&line)

@@ -20,6 +20,7 @@ pub fn unshared(
     project: &Path,
     inner: &[PathBuf],
     own: &Path,
+    variable: impl Fn(&str) -> Option<OsString>,
 ) -> Vec<(OsString, Option<OsString>)> {
     let is_shared = |(base, folder): (PathBuf, PathBuf)| {
         let leaves = |part| matches!(part, Component::ParentDir | Component::RootDir);
@@ -33,7 +34,8 @@ pub fn unshared(
     let mut environment = Vec::new();
     for (key, variables) in FOLDERS {
         let places = [project].into_iter().chain(inner.iter().map(PathBuf::as_path));
-        let must_move = match variables.iter().find_map(std::env::var_os) {
+        let must_move = match variables.iter().find_map(|name| variable(name)) {
+            Some(folder) if Path::new(&folder).starts_with(project) && !climbs(&folder) => false,
             Some(folder) => is_shared((project.into(), folder.into())),
             None => places.filter_map(|place| configured(place, key)).any(is_shared),
         };
@@ -43,6 +45,15 @@ pub fn unshared(
         }
     }
     environment
+}
+
+fn climbs(folder: &OsString) -> bool {
+    Path::new(folder).components().any(|part| part == Component::ParentDir)
+}
+
+/// Whether cargo has built `file`. It goes by its own records, and not by the times of its output.
+pub fn is_output(file: &Path) -> bool {
+    file.ancestors().skip(1).take(4).any(|folder| folder.join(".fingerprint").is_dir())
 }
 
 /// The setting that wins, after the folder that it is relative to.

@@ -1,52 +1,56 @@
-//! What the words of a test and of its setup suggest that they do.
+//! The words of a test, of its setup, and of the shell scripts that those name.
 
-use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::toolchains::shell::{script_text, scripts_among};
-use crate::{JudgeOptions, Test};
+use crate::Judge;
+use crate::toolchains::shell::{script_text, shell_words};
 
-pub fn command_of(judge: &JudgeOptions) -> &[OsString] {
-    if let Some(Test::Command(words)) = &judge.test { words } else { &[] }
+/// Words that only lead up to a command's program.
+const PREFACES: [&str; 10] = ["env", "sudo", "exec", "time", "sh", "bash", "if", "then", "do", "!"];
+
+pub struct Commands {
+    /// Each simple command's words.
+    simple: Vec<Vec<String>>,
+    pub scripts: Vec<PathBuf>,
 }
-
-/// Each word of a shell line, with the one blank or operator after it.
-pub fn pieces(line: &str) -> impl Iterator<Item = (&str, &str)> {
-    let is_gap = |c: char| c.is_whitespace() || ";&|()".contains(c);
-    line.split_inclusive(is_gap).map(move |it| it.split_at(it.trim_end_matches(is_gap).len()))
-}
-
-/// The simple commands of the test, of the setup and of the shell scripts that those name.
-pub struct Commands(Vec<Vec<String>>);
 
 impl Commands {
-    pub fn of(judge: &JudgeOptions) -> Self {
-        let (command, setup) = (command_of(judge), judge.setup.as_ref());
-        let typed = [command.join(" ".as_ref()), setup.cloned().unwrap_or_default()];
-        let typed = typed.map(|line| line.to_string_lossy().into_owned());
-        let scripts = scripts_among(command, setup).into_iter().filter_map(|it| shell_text(&it));
-        let words = |line: &str| {
-            let words = pieces(line).map(|(word, _)| word.trim_matches(['"', '\'']).to_owned());
-            words.filter(|word| !word.is_empty()).take_while(|it| !it.starts_with('#')).collect()
-        };
-        let lines = |text: String| Vec::from_iter(text.split(['\n', ';', '&', '|']).map(words));
-        Self(typed.into_iter().chain(scripts).flat_map(lines).collect())
+    pub fn of(judge: &Judge) -> Self {
+        let typed = judge.words.iter().chain(&judge.options.setup);
+        let typed = typed.map(|word| word.to_string_lossy().into_owned());
+        let scripts = judge.scripts();
+        let mut simple = vec![Vec::from_iter(typed.clone().take(judge.words.len()))];
+        for text in typed.chain(scripts.iter().filter_map(|it| shell_text(it))) {
+            for line in text.replace("\\\n", " ").lines() {
+                let words =
+                    Vec::from_iter(shell_words(line).iter().map(|it| it.display().to_string()));
+                simple.extend(words.split(|word| ";&|()".contains(word)).map(<[_]>::to_vec));
+            }
+        }
+        Self { simple, scripts }
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().flatten().map(String::as_str)
+        self.simple.iter().flatten().map(String::as_str)
     }
 
-    /// Whether one command has a word of each list. A program counts without its folder.
-    pub fn has(&self, lists: &[&[&str]]) -> bool {
-        let is_in = |word: &str, list: &[&str]| {
-            let plain = word.split('[').next().unwrap_or(word).trim_end_matches('/');
-            list.contains(&plain.rsplit_once("bin/").map_or(plain, |(_, name)| name))
+    /// Each command from its program on.
+    pub fn programs(&self) -> impl Iterator<Item = &[String]> {
+        let is_preface = |it: &&String| {
+            PREFACES.contains(&it.as_str()) || it.contains('=') || it.starts_with('-')
         };
-        let fits = |command: &Vec<String>| {
-            lists.iter().all(|list| command.iter().any(|word| is_in(word, list)))
-        };
-        self.0.iter().any(fits)
+        let start = move |words: &[String]| words.iter().take_while(is_preface).count();
+        self.simple.iter().map(move |words| &words[start(words)..]).filter(|it| !it.is_empty())
+    }
+
+    /// The files and folders that they name: also after `=`, and in `-Cfolder`.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        let readings = self.words().flat_map(|word| {
+            let value = word.strip_prefix('-').and_then(|flag| flag.get(1..));
+            [Some(word), word.split_once('=').map(|(_, value)| value), value]
+        });
+        let named = readings.flatten().map(Path::new).filter(|path| path.exists());
+        named.chain(self.scripts.iter().map(PathBuf::as_path))
     }
 }
 

@@ -1,7 +1,20 @@
-//! All that we know of shells, Python, node and cargo.
+//! All that we know of shells, compilers, Python, node and cargo.
 
 pub(crate) mod cargo;
 pub mod commands;
-pub mod node;
+pub(crate) mod compiled;
+pub(crate) mod pickle;
 pub mod python;
 pub mod shell;
+
+use std::path::Path;
+
+/// Whether a package manager has filled `folder`.
+pub(crate) fn holds_packages(folder: &Path) -> bool {
+    folder.ends_with("node_modules") || python::is_environment(folder)
+}
+
+/// Python's caches name the user's sources, and would hide which of those a test reads.
+pub(crate) fn is_useless_elsewhere(path: &Path) -> bool {
+    path.ends_with("__pycache__")
+}

@@ -1,9 +1,9 @@
-//! Python's own ways into the work tree. After `pip install -e .`, a test in any checkout would
-//! import the user's code, and every commit would behave as `HEAD` does.
+//! Python's environments, and its ways into the work tree from those that are not copied. After
+//! `pip install -e .`, a test in any checkout would import the user's code.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ use crate::messages::EngineError;
 use crate::toolchains::commands::Commands;
 
 const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
-const EDITABLE: &[&str] = &["-e", "--editable"];
+const SETTINGS: &str = "pyvenv.cfg";
 const MOST_INTERPRETERS: usize = 4;
 /// Prints where imports come from. Setuptools maps some packages with a finder of its own.
 const WHERE_FROM: &str = "
@@ -24,47 +24,86 @@ import sys
 del sys.path[0]
 import os
 finders = [m for name, m in list(sys.modules.items()) if name.startswith('__editable__')]
-mapped = [path for m in finders for path in getattr(m, 'MAPPING', {}).values()]
-for folder in sys.path + [os.path.dirname(path) for path in mapped]:
-    sys.stdout.buffer.write(os.fsencode(folder) + bytes(1))
+mapped = [pair for m in finders for pair in getattr(m, 'MAPPING', {}).items()]
+for name, path in [('', folder) for folder in sys.path] + mapped:
+    sys.stdout.buffer.write(os.fsencode(name) + bytes(1) + os.fsencode(path) + bytes(1))
 ";
 
-/// The folders from which any Python imports that the test may run.
-pub fn imported_folders(commands: &Commands, repository: &Repository) -> Vec<PathBuf> {
-    let Some(top) = repository.work_tree() else { return Vec::new() };
-    let around = Vec::from_iter(repository.subdirectory().ancestors().map(|it| top.join(it)));
-    let is_project = |folder: &PathBuf| PROJECT_FILES.iter().any(|it| folder.join(it).exists());
-    // What is installed from a checkout may be built, and the bare sources would hide it.
-    let installs_checkout = commands.has(&[&["install"], &[".", "setup.py"]]);
-    if !(around.iter().any(is_project) || repository.tracks_any_named(&PROJECT_FILES))
-        || installs_checkout && !commands.has(&[&["install"], EDITABLE])
-    {
-        return Vec::new();
-    }
-    let usual =
-        around.iter().flat_map(|it| [".venv", "venv"].map(|name| it.join(name).join("bin")));
-    let named = commands.words().map(Path::new).filter(|word| is_in_environment(word));
-    let environments = named.map(|program| program.with_file_name("")).chain(usual);
-    let mut pythons: Vec<_> = environments.map(|bin| bin.join("python")).collect();
-    pythons.extend(commands.words().chain(["python3"]).filter_map(interpreter_of));
-    // All the names of one interpreter import the same.
-    let mut seen = BTreeSet::new();
-    pythons.retain(|it| it.exists() && seen.insert(it.with_file_name("").canonicalize().ok()));
-    pythons.iter().take(MOST_INTERPRETERS).flat_map(|python| folders_of(python)).collect()
+/// A folder that Python imports from or, with a `name`, where it finds that package.
+pub struct Import {
+    pub name: PathBuf,
+    pub path: PathBuf,
 }
 
-fn folders_of(python: &Path) -> Vec<PathBuf> {
+/// What the Pythons import that the test may run, but for those that are `copied`.
+pub fn imports(
+    commands: &Commands,
+    repository: &Repository,
+    is_copied: impl Fn(&Path) -> bool,
+) -> Vec<Import> {
+    if !repository.tracks_any_named(&PROJECT_FILES) {
+        return Vec::new();
+    }
+    let sees_the_system = |python: &Path| {
+        let settings = environment_around(python).map(|it| fs::read_to_string(it.join(SETTINGS)));
+        matches!(settings, Some(Ok(it)) if it.contains("include-system-site-packages = true"))
+    };
+    let words = commands.words().chain(["python3", ".venv/bin/python"]);
+    let mut pythons = Vec::from_iter(words.filter_map(interpreter_of));
+    // All the names of one interpreter import the same.
+    let mut seen = BTreeSet::new();
+    pythons.retain(|it| seen.insert(it.with_file_name("").canonicalize().ok()));
+    pythons.retain(|it| !is_copied(it) || sees_the_system(it));
+    pythons.iter().take(MOST_INTERPRETERS).flat_map(|python| imports_of(python)).collect()
+}
+
+fn imports_of(python: &Path) -> Vec<Import> {
     let mut asking = Command::new(python);
     asking.args(["-B", "-c", WHERE_FROM]).env_remove("PYTHONPATH").stdin(Stdio::null());
     let answer = asking.output().map(|output| output.stdout).unwrap_or_default();
-    let folders = answer.split(|&byte| byte == 0).map(OsStr::from_bytes).map(PathBuf::from);
-    folders.filter(|folder| folder.is_dir()).collect()
+    let words = Vec::from_iter(answer.split(|&byte| byte == 0).map(OsStr::from_bytes));
+    let all = words.chunks_exact(2).map(|it| Import { name: it[0].into(), path: it[1].into() });
+    all.filter(|it| environment_around(&it.path).is_none()).collect()
 }
 
-/// Whether the search makes an editable install into an environment that is not its own.
-pub fn repoints_environment(commands: &Commands) -> bool {
-    commands.has(&[&["install"], EDITABLE])
-        && !commands.has(&[&["venv", "virtualenv", "--target", "--prefix"]])
+/// The command that would install into an environment of the user's that is not copied.
+pub fn foreign_install(commands: &Commands, is_copied: impl Fn(&Path) -> bool) -> Option<String> {
+    let is_one_of =
+        |word: &str, names: &[&str]| names.iter().any(|it| Path::new(word).ends_with(it));
+    let makes_its_own = commands.words().any(|it| ["venv", "virtualenv"].contains(&it));
+    let activated = commands.words().map(Path::new).find(|it| it.ends_with("bin/activate"));
+    let is_foreign = |words: &&[String]| {
+        let has = |names: &[&str]| words.iter().any(|word| is_one_of(word, names));
+        let (program, mut all) = (&words[0], words.iter());
+        let name = Path::new(program).file_name().and_then(OsStr::to_str).unwrap_or_default();
+        let is_python = name.starts_with("python") && has(&["pip", "setup.py"]);
+        let is_aimed = has(&["--target", "-t", "--prefix", "-p", "--root", "--dry-run"])
+            || all.any(|it| it.contains("{tmp}") || it.starts_with("--target="));
+        let installs = has(&["install", "uninstall", "develop"]) && !is_aimed;
+        let is_users = |path: &Path| path.exists() && !is_copied(path);
+        match name {
+            "conda" | "mamba" | "micromamba" => installs,
+            "uv" | "poetry" if has(&["--system"]) => installs,
+            "uv" | "poetry" if installs || has(&["sync"]) || name == "uv" && has(&["run"]) => {
+                let active = std::env::var_os("VIRTUAL_ENV").filter(|_| name != "uv" || installs);
+                is_users(active.as_deref().map_or(".venv".as_ref(), Path::new))
+            }
+            _ if !installs || !is_python && !name.starts_with("pip") || name == "pipenv" => false,
+            _ if program.contains('/') => is_users(program.as_ref()),
+            _ if makes_its_own => false,
+            _ => activated
+                .map_or_else(|| which::which(program).is_ok_and(|it| is_users(&it)), is_users),
+        }
+    };
+    commands.programs().find(is_foreign).map(|words| words.join(" "))
+}
+
+/// The virtual environments that the test uses without naming them.
+pub fn active_environments(commands: &Commands) -> Vec<PathBuf> {
+    let named = ["VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"].into_iter().filter_map(std::env::var_os);
+    let programs = commands.programs().map(|words| words[0].as_str()).chain(["python3"]);
+    let paths = named.flat_map(std::path::absolute).chain(programs.flat_map(which::which));
+    paths.filter_map(|path| environment_around(&path)).collect()
 }
 
 /// The program itself, or the Python in its first line.
@@ -80,16 +119,15 @@ fn interpreter_of(program: &str) -> Option<PathBuf> {
     line.strip_prefix("#!")?.split_whitespace().map(PathBuf::from).find(|word| is_python(word))
 }
 
-/// Whether `program` lies in the `bin` of a virtual environment.
-pub fn is_in_environment(program: &Path) -> bool {
-    program.ancestors().nth(2).is_some_and(|folder| folder.join("pyvenv.cfg").is_file())
+/// The virtual environment that `path` is a part of. A repository inside one is not.
+pub fn environment_around(path: &Path) -> Option<PathBuf> {
+    let mut way = path.ancestors().take_while(|it| !it.join(".git").exists());
+    way.find(|it| it.join(SETTINGS).is_file()).map(Into::into)
 }
 
-/// Whether `folder` is a part of a virtual environment or of a conda one, which no commit has.
+/// Whether `folder` is a virtual environment, or one of conda's.
 pub fn is_environment(folder: &Path) -> bool {
-    let is_top = |it: &Path| it.join("pyvenv.cfg").is_file() || it.join("conda-meta").is_dir();
-    // A repository may lie inside an environment.
-    folder.ancestors().take_while(|it| !it.join(".git").exists()).any(is_top)
+    folder.join(SETTINGS).is_file() || folder.join("conda-meta").is_dir()
 }
 
 /// The interpreter `name`, or else `python3`, as an absolute path.

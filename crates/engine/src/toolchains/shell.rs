@@ -82,7 +82,7 @@ fn program(word: &OsString) -> Option<PathBuf> {
 
 /// Near enough to a shell's reading to find paths: operators stand apart, and a leading `~` or
 /// variable is filled in.
-fn shell_words(line: &str) -> Vec<PathBuf> {
+pub fn shell_words(line: &str) -> Vec<PathBuf> {
     let apart = |c: char| if OPERATORS.contains(c) { format!(" {c} ") } else { c.to_string() };
     let words = shlex::split(&line.chars().map(apart).collect::<String>()).unwrap_or_default();
     let filled = |word: &str| {

@@ -12,9 +12,10 @@ use std::time::Duration;
 use firstbad_process::{Chores, empty_directory, remove_tree};
 use firstbad_verdict::{Error, IoContext, Result, lock};
 
-use super::error::{GitError, GitResult};
+use super::displaced::Displaced;
+use super::error::{GitError, GitResult, unless_refused};
 use super::listing::{Folder, Listing};
-use super::reads::{ReadWatch, Reads};
+use super::reads::{self, ReadWatch, Reads};
 use super::residue::Moment;
 use super::settings::Settings;
 use super::submodules::{Addresses, Link};
@@ -34,6 +35,10 @@ pub struct Checkout {
     listing: Listing,
     /// When it last held a commit's files alone. What has changed since is a probe's doing.
     clean_at: Moment,
+    /// In a copy of the work tree: what a commit has taken the place of, and what else the last
+    /// probe left in the folders that it wrote in.
+    displaced: Displaced,
+    strays: Vec<PathBuf>,
 }
 
 struct Submodule {
@@ -52,6 +57,8 @@ struct Move<'a> {
     urls: Option<&'a [String]>,
     /// Whether other files were in this place. A build tool must then see new times on all.
     replaces_others: bool,
+    /// Whether the files that are there are a copy of the user's, which git has yet to hear of.
+    adopts: bool,
 }
 
 impl Checkout {
@@ -60,9 +67,10 @@ impl Checkout {
         Self::at(repository.clone(), directory.join("checkout"), directory.join("store"))
     }
 
-    fn at(origin: Repository, root: PathBuf, store: PathBuf) -> Self {
-        let (submodules, listing) = Default::default();
-        Self { origin, root, store, submodules, listing, clean_at: NEVER }
+    /// One that will be at `root`, and has the folder `store` for itself.
+    pub fn at(origin: Repository, root: PathBuf, store: PathBuf) -> Self {
+        let (submodules, listing, displaced, strays) = Default::default();
+        Self { origin, root, store, submodules, listing, clean_at: NEVER, displaced, strays }
     }
 
     pub fn root(&self) -> &Path {
@@ -75,10 +83,40 @@ impl Checkout {
 
     /// Moves to `commit`, undoing whatever the last probe did.
     pub fn check_out(&mut self, commit: &str, files: Files, chores: &Chores) -> GitResult<()> {
-        let step = Move { commit, files, chores, urls: None, replaces_others: false };
-        let was_used = self.store.exists();
+        self.go(Move { commit, files, chores, urls: None, replaces_others: false, adopts: false })
+    }
+
+    /// Takes the copy of the work tree that is at its root for `commit` with changes, and undoes those.
+    pub fn adopt(&mut self, commit: &str, chores: &Chores) -> GitResult<()> {
+        let files = Files::Copied;
+        self.go(Move { commit, files, chores, urls: None, replaces_others: false, adopts: true })
+    }
+
+    /// False at first, and after a failure, which takes all of its files away.
+    pub fn is_there(&self) -> bool {
+        self.store.exists()
+    }
+
+    pub fn tracks(&self, place: &Path) -> bool {
+        self.listing.has(place)
+    }
+
+    /// What was there beside the tracked files before the last move, in the folders that had changed.
+    pub fn take_strays(&mut self) -> Vec<PathBuf> {
+        let inner = self.submodules.values_mut().flat_map(|it| it.checkout.take_strays());
+        self.strays.drain(..).chain(inner).collect()
+    }
+
+    /// Has the next move write every tracked file, so that no build takes old output for new.
+    pub fn renew(&mut self) {
+        self.clean_at = NEVER;
+        self.submodules.values_mut().for_each(|submodule| submodule.checkout.renew());
+    }
+
+    fn go(&mut self, step: Move) -> GitResult<()> {
+        let may_start_anew = self.is_there() && step.files != Files::Copied;
         let mut moved = self.update(step);
-        if was_used
+        if may_start_anew
             && matches!(moved, Err(GitError::Refused(_) | GitError::Other(Error::Io { .. })))
         {
             self.discard()?;
@@ -105,7 +143,7 @@ impl Checkout {
 
     fn discard(&mut self) -> Result<()> {
         self.submodules.clear();
-        self.listing = Listing::default();
+        (self.listing, self.displaced) = Default::default();
         remove_tree(&self.root).and_then(|()| remove_tree(&self.store))
     }
 
@@ -115,8 +153,12 @@ impl Checkout {
             empty_directory(&self.root)?;
         }
         self.submodules.values_mut().try_for_each(|submodule| submodule.take_out(&self.root))?;
-        let staged = (step.files == Files::Incremental).then(|| self.take_probes_index()).flatten();
+        let staged = matches!(step.files, Files::Incremental | Files::Copied);
+        let staged = staged.then(|| self.take_probes_index()).flatten();
         self.origin.template.lay(&self.root.join(".git"), step.commit)?;
+        if step.files == Files::Copied {
+            self.origin.template.write_settings(&self.root.join(".git"), &step.settings())?;
+        }
         if let Some(index) = staged {
             self.remove_staged(&index, step)?;
         }
@@ -147,7 +189,16 @@ impl Checkout {
         let added = ["diff-index", "--cached", "--diff-filter=A", "--name-only", "-z"];
         let added = self.git(step.chores).run(added.into_iter().chain(old))?;
         let mut added = added.split(|&byte| byte == 0).filter(|path| !path.is_empty());
-        added.try_for_each(|path| places::remove(&self.root, OsStr::from_bytes(path).as_ref()))?;
+        // `git add -A` stages the user's own files too.
+        let is_users = |place: &Path| {
+            let users = self.origin.work_tree().filter(|_| step.files == Files::Copied);
+            let file = users.map(|top| top.join(place)).filter(|it| it.symlink_metadata().is_ok());
+            file.is_some_and(|file| self.origin.tracks(&file).is_ok_and(|is_tracked| !is_tracked))
+        };
+        added.try_for_each(|path| match OsStr::from_bytes(path).as_ref() {
+            place if is_users(place) => Ok(()),
+            place => places::remove(&self.root, place),
+        })?;
         Ok(remove_tree(&index)?)
     }
 
@@ -186,43 +237,69 @@ impl Checkout {
             let template = Arc::make_mut(&mut self.origin.template);
             template.take_refs(&git)?;
             template.ensure_remote(url);
-            template.write_settings(&self.root.join(".git"), &Settings::default())?;
+            template.write_settings(&self.root.join(".git"), &step.settings())?;
         }
         Ok(())
     }
 
     fn write_files(&mut self, step: Move) -> GitResult<()> {
         let (index, kept_index) = (self.root.join(".git/index"), self.store.join("index"));
-        let kept = kept_index.metadata().ok();
-        if let Some(kept) = &kept {
+        let is_kept = kept_index.exists();
+        if is_kept {
             // Moved and linked, never copied: git goes by the index's own time to notice a file
             // that changed within the second in which it was checked out.
             fs::rename(&kept_index, &index).cannot(ACTION, &index)?;
-            if step.files == Files::Clean {
-                residue::remove(&self.root, &self.listing.top, self.clean_at, &self.store)?;
-                // Such files are gone now, so git need not read all that it wrote in that second.
-                let later = kept.modified().map(|time| time + Duration::from_secs(2));
-                later
-                    .and_then(|later| File::open(&index)?.set_modified(later))
-                    .cannot(ACTION, &index)?;
+            let (listed, since) = (&self.listing.top, self.clean_at);
+            match step.files {
+                Files::Clean => residue::remove(&self.root, listed, since, &self.store)?,
+                Files::Copied => {
+                    self.strays = residue::remove_edits(&self.root, listed, since, &self.store)?;
+                }
+                _ => {}
             }
+            if step.files != Files::Incremental {
+                vouch_for(&index)?;
+            }
+        } else if step.adopts {
+            self.index_the_copy(step)?;
         }
         let old_attributes = self.listing.attribute_files.clone();
+        if let Some(old) = self.listing.commit.as_deref().filter(|_| step.files == Files::Copied) {
+            let added = Listing::added(&self.git(step.chores), old, step.commit)?;
+            self.displaced.make_room(&self.root, &self.listing, &added, &self.store)?;
+        }
         self.have_git_write(step)?;
         // Line ends and filters may now differ in files that git took for unchanged.
         let has_new_attributes = self.listing.attribute_files != old_attributes;
-        if kept.is_some() && (has_new_attributes || step.replaces_others) {
+        if (is_kept || step.adopts) && (has_new_attributes || step.replaces_others) {
             remove_tree(&index)?;
             self.have_git_write(step)?;
         }
-        if has_new_attributes {
+        self.displaced.bring_back(&self.root, &self.listing)?;
+        if has_new_attributes || step.adopts {
             let (settings, events) = (&self.origin.template.settings, &step.chores.events);
             filters::warn_of_pointers(settings, &self.root, &self.listing, events);
         }
         let linked = fs::hard_link(&index, &kept_index).and_then(|()| index.metadata());
         let finished = residue::last_change(&linked.cannot(ACTION, &index)?);
-        self.clean_at = if step.files == Files::Clean { finished } else { NEVER };
+        // A file that is written again gets built again, so those of this very tick must not count.
+        let is_copy = step.files == Files::Copied;
+        self.clean_at = if is_copy { residue::tick_after(finished, &self.store) } else { finished };
         Ok(())
+    }
+
+    /// Shows git which files it need not write, so that those keep their times.
+    fn index_the_copy(&mut self, step: Move) -> GitResult<()> {
+        // The user's submodule may be at another commit than its superproject names.
+        let commit =
+            if step.urls.is_some() { self.origin.head() } else { Some(step.commit.to_owned()) };
+        let (Some(commit), git) = (commit, self.git(step.chores)) else { return Ok(()) };
+        git.run(["read-tree", &commit])?;
+        // What it cannot compare, it writes.
+        unless_refused(git.ask(["update-index", "-q", "--ignore-submodules", "--refresh"]))?;
+        self.listing = Listing { commit: Some(commit), ..Listing::of_index(&git)? };
+        reads::mark_all_unread(&self.root, &self.listing.top);
+        Ok(vouch_for(&self.root.join(".git/index"))?)
     }
 
     fn have_git_write(&mut self, step: Move) -> GitResult<()> {
@@ -250,7 +327,7 @@ impl Checkout {
 
     fn update_submodules(&mut self, step: Move) -> GitResult<()> {
         let links = submodules::links(&self.git(step.chores), &self.origin, &self.listing)?;
-        let mut registered = Settings::default();
+        let mut registered = step.settings();
         for (_, absent) in
             self.submodules.iter_mut().filter(|(name, _)| links.iter().all(|it| it.name != **name))
         {
@@ -304,6 +381,23 @@ impl Checkout {
     }
 }
 
+/// Tells git that no file has changed within the second of `index`, so that it need not read them.
+fn vouch_for(index: &Path) -> Result<()> {
+    let postdate = |it: File| it.set_modified(it.metadata()?.modified()? + Duration::from_secs(2));
+    File::open(index).and_then(postdate).cannot(ACTION, index)
+}
+
+impl Move<'_> {
+    /// To mark a copied file as unread moves the time of its inode, which git must then not go by.
+    fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        if self.files == Files::Copied {
+            settings.set("core.trustctime", "false");
+        }
+        settings
+    }
+}
+
 impl Submodule {
     /// Takes it out of its `superproject`, whose next commit may have anything at its path.
     fn take_out(&mut self, superproject: &Path) -> Result<()> {
@@ -330,7 +424,7 @@ impl Submodule {
         let first_try = known.filter(|known| known.is_none());
         let has_moved = self.place.replace(link.path.into()).is_none_or(|old| old != link.path);
         let replaces_others =
-            step.files == Files::Incremental && (step.replaces_others || has_moved);
+            step.files != Files::Clean && !step.adopts && (step.replaces_others || has_moved);
         self.checkout.move_to(root.clone())?;
         let moved = self.checkout.update(Move { commit: link.commit, replaces_others, ..step });
         match (moved, first_try) {

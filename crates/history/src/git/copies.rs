@@ -8,7 +8,7 @@ use firstbad_process::remove_tree;
 use firstbad_verdict::{IoContext, Result};
 
 use super::GitHistory;
-use super::places::is_folder;
+use super::places::{is_folder, make_way};
 use crate::error::HistoryError;
 
 /// A snapshot, so that one test judges all versions while the user goes on editing.
@@ -17,10 +17,10 @@ pub struct Copies {
 }
 
 impl Copies {
-    /// Takes the snapshot into the new folder `snapshot`.
-    pub fn take(history: &GitHistory, snapshot: PathBuf) -> Result<Self> {
+    /// Takes the snapshot of `paths` into the new folder `snapshot`.
+    pub fn take(history: &GitHistory, paths: &[PathBuf], snapshot: PathBuf) -> Result<Self> {
         fs::create_dir(&snapshot).cannot("make the scratch directory", &snapshot)?;
-        for path in &history.copies {
+        for path in paths {
             let real = path.canonicalize().cannot("read --copy", path)?;
             let place = Self::place_of(history, path);
             let is_everything = place.file_name().is_none() || snapshot.starts_with(&real);
@@ -43,8 +43,10 @@ impl Copies {
         &self.snapshot
     }
 
-    pub fn lay(&self, checkout: &Path) -> Result<()> {
-        lay_over(&self.snapshot, checkout)
+    /// Lays what it has at `place` over the checkout.
+    pub fn lay(&self, checkout: &Path, place: &Path) -> Result<()> {
+        make_way(checkout, place)?;
+        lay_over(&self.snapshot.join(place), &checkout.join(place))
     }
 }
 
@@ -52,7 +54,7 @@ impl Copies {
 fn outsiders_place(path: &Path) -> PathBuf {
     let stays_below = |part| matches!(part, Component::Normal(_) | Component::CurDir);
     match path.components().all(stays_below) {
-        true => path.to_owned(),
+        true => path.components().filter(|part| *part != Component::CurDir).collect(),
         false => path.file_name().map(PathBuf::from).unwrap_or_default(),
     }
 }

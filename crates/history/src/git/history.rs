@@ -1,6 +1,6 @@
 //! The commits between two ends, and how they are to be checked out.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use firstbad_search::Graph;
 use firstbad_verdict::{Events, Result};
@@ -13,6 +13,8 @@ use crate::{GitOptions, Options};
 pub struct GitHistory {
     pub repository: Repository,
     pub files: Files,
+    pub is_at_hand: bool,
+    pub from_scratch: bool,
     pub first_parent: bool,
     /// What `--copy` names.
     pub copies: Vec<PathBuf>,
@@ -70,14 +72,15 @@ impl GitHistory {
     /// Only the repository and how it is checked out, for versions that are no range of commits.
     pub fn open(git: &GitOptions) -> Result<Self> {
         let (repository, copies) = (Repository::open(&git.repository)?, git.copies.clone());
-        let subdirectory =
-            if git.keeps_subdirectory { repository.subdirectory() } else { PathBuf::new() };
+        let subdirectory = if git.is_at_hand { repository.subdirectory() } else { PathBuf::new() };
         let with = git.with.iter().map(|it| Given::read(&repository, it)).collect::<Result<_>>()?;
         let (files, (first_parent, suspects, newer_as_typed, workshop)) =
             (git.files, Default::default());
         Ok(Self {
             repository,
             files,
+            is_at_hand: git.is_at_hand,
+            from_scratch: git.from_scratch,
             first_parent,
             copies,
             suspects,
@@ -86,6 +89,12 @@ impl GitHistory {
             newer_as_typed,
             workshop,
         })
+    }
+
+    /// The top of the work tree that checkouts are to be copies of.
+    pub fn tree_to_copy(&self) -> Option<&Path> {
+        let top = self.repository.work_tree().filter(|top| top.parent().is_some());
+        top.filter(|_| self.is_at_hand && self.files != Files::None)
     }
 
     /// The user's files that nothing may be written over or into.

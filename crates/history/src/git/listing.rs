@@ -48,6 +48,14 @@ impl Listing {
         git.run(["diff-tree", "-r", "-z", "--ignore-submodules=none", old, new])
     }
 
+    /// The files and submodules that only `new` has.
+    pub fn added(git: &Git, old: &str, new: &str) -> GitResult<Vec<PathBuf>> {
+        let flags = ["diff-tree", "-r", "-z", "--ignore-submodules=none", "--diff-filter=A"];
+        let listed = git.run(flags.into_iter().chain(["--name-only", old, new]))?;
+        let paths = listed.split(|&byte| byte == 0).filter(|path| !path.is_empty());
+        Ok(paths.map(|path| OsStr::from_bytes(path).into()).collect())
+    }
+
     pub fn apply(&mut self, changes: &[u8]) {
         let mut fields = changes.split(|&byte| byte == 0);
         while let (Some(facts), Some(path)) = (fields.next(), fields.next()) {
@@ -82,6 +90,10 @@ impl Listing {
 }
 
 impl Folder {
+    pub fn has_folder(&self, place: &Path) -> bool {
+        place.iter().try_fold(self, |folder, name| folder.folders.get(name)).is_some()
+    }
+
     pub fn folders_with(&self, name: &OsStr) -> Vec<PathBuf> {
         let below = self.folders.iter().flat_map(|(step, folder)| {
             folder.folders_with(name).into_iter().map(move |rest| Path::new(step).join(rest))

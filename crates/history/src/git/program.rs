@@ -78,6 +78,10 @@ impl Git {
         self.with("GIT_NO_LAZY_FETCH", "1").with("GIT_ALLOW_PROTOCOL", "")
     }
 
+    pub(super) fn at(self, directory: &Path) -> Self {
+        Self { directory: directory.to_owned(), ..self }
+    }
+
     /// The same repository, on the files of `work_tree`.
     pub(super) fn in_work_tree(self, work_tree: &Path) -> Self {
         Self { directory: work_tree.to_owned(), ..self.with("GIT_WORK_TREE", work_tree) }

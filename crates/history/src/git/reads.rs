@@ -8,9 +8,12 @@ use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
+use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT, utimensat};
+
 use super::listing::Folder;
 use super::residue::{Moment, last_change, times};
 
+const NOFOLLOW: AtFlags = AtFlags::SYMLINK_NOFOLLOW;
 /// The file system's clock may stand still for this long.
 const TICK: Duration = Duration::from_millis(11);
 /// With a smaller share of the files unread, this probe or an earlier one has copied the tree, or
@@ -57,6 +60,19 @@ impl ReadWatch {
             self.look(&folder.join(name), &format!("{prefix}{}/", name.display()), listed, reads);
         }
     }
+}
+
+/// Makes `file` one that nobody has read. Its time of writing stays.
+pub fn mark_unread(file: &Path) {
+    let [last_access, last_modification] =
+        [0, UTIME_OMIT].map(|tv_nsec| Timespec { tv_sec: 0, tv_nsec });
+    // A file that is gone has no reads to hide.
+    let _ = utimensat(CWD, file, &Timestamps { last_access, last_modification }, NOFOLLOW);
+}
+
+pub(super) fn mark_all_unread(folder: &Path, listed: &Folder) {
+    listed.files.iter().for_each(|name| mark_unread(&folder.join(name)));
+    listed.folders.iter().for_each(|(name, it)| mark_all_unread(&folder.join(name), it));
 }
 
 impl Reads {

@@ -134,13 +134,18 @@ impl Repository {
         self.says_of(file, &["check-ignore", "--quiet"])
     }
 
-    /// The folders of this name that git ignores, as paths from the folder that it was opened at.
-    pub fn ignored_folders(&self, name: &str) -> Vec<PathBuf> {
-        let ignored = ["--others", "--ignored", "--exclude-standard", "--directory", "--", ":/"];
-        let listed = self.git.read(["ls-files", "-z"].into_iter().chain(ignored));
-        let listed = listed.unwrap_or_default();
-        let folders = listed.split('\0').filter_map(|path| path.strip_suffix('/')).map(Path::new);
-        folders.filter(|folder| folder.ends_with(name)).map(Into::into).collect()
+    /// The files of its index and of its submodules', and then the topmost places that it neither
+    /// tracks nor ignores. All are paths from the top.
+    pub fn tracked_and_new(&self) -> Result<[Vec<PathBuf>; 2]> {
+        let git = self.git.clone().at(self.work_tree().unwrap_or(&self.git.directory));
+        let list = |flags: &[&str]| -> GitResult<Vec<PathBuf>> {
+            let listed = git.run(["ls-files", "-z"].iter().chain(flags))?;
+            let paths = listed.split(|&byte| byte == 0).filter(|path| !path.is_empty());
+            Ok(paths.map(|path| Path::new(OsStr::from_bytes(path)).iter().collect()).collect())
+        };
+        let new = ["--others", "--exclude-standard", "--directory", "--no-empty-directory"];
+        // A submodule that git cannot read is no reason to stop.
+        Ok([list(&["--recurse-submodules"]).or_else(|_| list(&[]))?, list(&new)?])
     }
 
     /// Whether it tracks a file with one of these names, in any folder.
@@ -150,11 +155,15 @@ impl Repository {
         self.git.run(question).is_ok_and(|listed| !listed.is_empty())
     }
 
-    /// The top of each of its work trees, the linked ones too.
-    pub fn all_work_trees(&self) -> Vec<PathBuf> {
+    /// The top of each of its other work trees.
+    pub fn other_work_trees(&self) -> Vec<PathBuf> {
         let listed = self.git.read(["worktree", "list", "--porcelain"]).unwrap_or_default();
         let tops = listed.lines().filter_map(|line| line.strip_prefix("worktree ")).map(Path::new);
-        tops.chain(self.work_tree()).map(Into::into).collect()
+        tops.filter(|&top| Some(top) != self.work_tree()).map(Into::into).collect()
+    }
+
+    pub fn head(&self) -> Option<String> {
+        self.ask_users(&["rev-parse", "--verify", "--quiet", "HEAD"])
     }
 
     pub fn tracks(&self, file: &Path) -> Result<bool> {

@@ -5,9 +5,11 @@ use std::fs::{self, File, Metadata, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
 
 use firstbad_process::{remove_tree, signals};
-use firstbad_verdict::{IoContext, Result};
+use firstbad_verdict::{IoContext, Result, lock};
 use rustix::fs::{AtFlags, statat};
 
 use super::listing::Folder;
@@ -16,12 +18,21 @@ const ACTION: &str = "clean the checkout at";
 /// Fewer folders are not worth a thread.
 const LEAST_SHARE: usize = 8;
 const MOST_THREADS: usize = 8;
+const MOST_WAITS: usize = 20;
 
 /// When a file's contents, name or permissions last changed, by the file system's own clock.
 pub type Moment = (i64, i64);
 
 pub fn last_change(file: &Metadata) -> Moment {
     (file.ctime(), file.ctime_nsec())
+}
+
+/// The first moment after `moment` on the clock of `folder`, or `moment` itself if that is too slow.
+pub fn tick_after(moment: Moment, folder: &Path) -> Moment {
+    let now = || Some(last_change(&tempfile::tempfile_in(folder).ok()?.metadata().ok()?));
+    let wait = |_: &Moment| std::thread::sleep(Duration::from_millis(1));
+    let mut moments = std::iter::from_fn(now).take(MOST_WAITS).inspect(wait);
+    moments.find(|&now| now > moment).unwrap_or(moment)
 }
 
 /// When the file `name` in `folder` was last read, written, and changed in any way.
@@ -41,12 +52,35 @@ struct Sweep<'a> {
     since: Moment,
     /// The mode of a new folder.
     usual: u32,
+    /// What is not listed, if that stays.
+    strays: Option<Mutex<Vec<PathBuf>>>,
 }
 
 /// Removes all that is not `listed`, and each file that has changed `since`, for git to write again.
 /// `fresh` is an untouched directory, whose mode shows the umask.
 pub fn remove(root: &Path, listed: &Folder, since: Moment, fresh: &Path) -> Result<()> {
-    let sweep = Sweep { root, since, usual: mode_of(&fresh.metadata().cannot(ACTION, fresh)?) };
+    sweep(root, listed, since, fresh, false).map(drop)
+}
+
+/// Removes only the files that have changed. Gives what is not `listed`, in the folders that have.
+pub fn remove_edits(
+    root: &Path,
+    listed: &Folder,
+    since: Moment,
+    fresh: &Path,
+) -> Result<Vec<PathBuf>> {
+    sweep(root, listed, since, fresh, true)
+}
+
+fn sweep(
+    root: &Path,
+    listed: &Folder,
+    since: Moment,
+    fresh: &Path,
+    keeps_strays: bool,
+) -> Result<Vec<PathBuf>> {
+    let usual = mode_of(&fresh.metadata().cannot(ACTION, fresh)?);
+    let sweep = Sweep { root, since, usual, strays: keeps_strays.then(Mutex::default) };
     let threads = std::thread::available_parallelism().map_or(1, |it| it.get().min(MOST_THREADS));
     // Level by level, so that no folder is entered before it is known to be no link.
     let mut level = vec![(root.to_owned(), listed, false)];
@@ -62,7 +96,7 @@ pub fn remove(root: &Path, listed: &Folder, since: Moment, fresh: &Path) -> Resu
             Ok(below)
         })?;
     }
-    Ok(())
+    Ok(sweep.strays.and_then(|strays| strays.into_inner().ok()).unwrap_or_default())
 }
 
 impl Sweep<'_> {
@@ -103,8 +137,10 @@ impl Sweep<'_> {
                 true => listed.folders.contains_key(&name) || name == ".git" && folder == self.root,
                 false => listed.files.contains(&name),
             };
-            if !belongs {
-                remove_tree(&entry.path())?;
+            match &self.strays {
+                _ if belongs => {}
+                Some(strays) => lock(strays).push(entry.path()),
+                None => remove_tree(&entry.path())?,
             }
         }
         Ok(())

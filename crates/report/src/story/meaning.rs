@@ -32,6 +32,8 @@ fn aside(why: Aside) -> &'static str {
         Aside::OtherFailure => "another failure than the one in question",
         Aside::OlderChange => "it carries an older change, which was since undone",
         Aside::SteppedOver => "stepped over on the way back, so it is no part of the search",
+        Aside::OldOutput => "among old build output, so the search began anew from scratch",
+        Aside::Trial => "from scratch, to see whether old build output decides",
         Aside::Withdrawn => "withdrawn, since the test may not have been working",
     }
 }

@@ -333,6 +333,10 @@ impl Search for Proof<'_> {
         }
     }
 
+    fn follows_the_last(&self, probe: &Probe) -> bool {
+        matches!(self.wanted, Some(Wanted::Check(_))) && self.runs.verdict(probe).is_some()
+    }
+
     fn trusts_each_verdict(&self) -> bool {
         true
     }

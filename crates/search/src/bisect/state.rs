@@ -10,6 +10,8 @@ use crate::{Graph, Observation, Search, Verdict, halvings};
 
 /// With the ends unknown too, this many unknown probes show that the judge can judge nothing.
 const PATIENCE: usize = 8;
+/// After more bad builds than this and no other, a good end that was spared is asked.
+const BAD_RUN: usize = 3;
 /// Fewer unknown builds than this may well be scattered.
 const SHORTEST_STRETCH: usize = 3;
 
@@ -30,6 +32,8 @@ pub struct Options {
     pub detour: Detour,
     /// Ask an end only if the answer rests on it.
     pub lazy_ends: bool,
+    /// The same for the good ends, whose builds are the dearest, unless the first probes are not good.
+    pub spares_good_ends: bool,
     /// Ask again at the culprit and its parents.
     pub confirm: bool,
     /// Look for the first good build. Findings then say "good" for the old state all the same.
@@ -209,9 +213,18 @@ impl<'g> Bisect<'g> {
         let (good_ends, bad_end) = (self.graph.good_ends(), self.graph.bad_end());
         let mut ends: Vec<_> = self.graph.bases().collect();
         ends.extend(self.tried_first().filter(|&oldest| oldest != bad_end));
-        let is_eager = |end: &usize| !self.options.lazy_ends && !self.trusted_ends.contains(end);
+        let is_spared = self.options.spares_good_ends
+            && (self.newest_good.is_some()
+                || self.seen_bad.len() == self.asked.len() && self.asked.len() <= BAD_RUN);
+        let is_eager = |end: &usize| {
+            !(self.options.lazy_ends
+                || self.trusted_ends.contains(end)
+                || is_spared && *end != bad_end)
+        };
         ends.extend(good_ends.clone().chain([bad_end]).filter(is_eager));
-        if (self.options.lazy_ends || !self.trusted_ends.is_empty()) && !self.is_narrowing() {
+        if (self.options.lazy_ends || is_spared || !self.trusted_ends.is_empty())
+            && !self.is_narrowing()
+        {
             let doubtful = self.doubtful_roots();
             ends.extend(good_ends.filter(|end| !is_eager(end)).filter(|&end| {
                 let vouches_for = self.graph.parents(end).iter().chain([&end]);

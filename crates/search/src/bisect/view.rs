@@ -89,7 +89,7 @@ impl<'g> View<'g> {
         let (lazy_ends, suspects) = (!old.is_empty(), model.options.suspects.clone());
         let options =
             Options { lazy_ends, suspects, confirm: false, find_fix: false, ..model.options };
-        let mut search = Bisect::new(graph, options);
+        let mut search = Bisect::new(graph, Options { spares_good_ends: false, ..options });
         search.prior = model.prior.clone();
 
         old.extend(graph.bases().filter(|_| !self.floor.is_empty()));

@@ -2,7 +2,7 @@
 
 use firstbad_results::{Check, Checks};
 
-use super::runs::{Due, Runs};
+use super::runs::{Due, Run, Runs};
 use crate::Verdict;
 
 /// A test that fails one time in ten by chance then fools one search in a thousand, at the most.
@@ -87,7 +87,13 @@ impl<Probe: Clone + PartialEq> Claim<Probe> {
             return Ok(Ruling::Suspected(checks));
         }
         checks.undo = self.undo.as_ref().map(|undo| check(undo, State::Old)).transpose()?;
-        if self.needs_redo || checks.undo != Some(Check::Held) {
+        let undo = self.undo.as_ref().filter(|_| checks.undo == Some(Check::Held));
+        let needs_redo = self.needs_redo || undo.is_none();
+        for probe in self.without.iter().filter(|_| needs_redo).chain(undo) {
+            checks.before = checks.before.max(turns(evidence, probe, &self.with)?);
+        }
+        checks.same_failure = turns(evidence, &self.with, &self.without[0])?;
+        if needs_redo {
             checks.redo = Some(self.settle(evidence.runs(), Runs::due_for_redo)?);
         }
         checks.good_run = self.settle(evidence.runs(), Runs::due)?;
@@ -124,5 +130,33 @@ impl<Probe: Clone + PartialEq> Claim<Probe> {
         probes.retain(|probe| runs(probe) <= times.min(MOST_REPEATS));
         probes.sort_by_key(runs);
         probes
+    }
+}
+
+/// Old output can keep a verdict as it was, but cannot change it. So where there is any, `probe`
+/// counts only once it has run right after one in the state of `opposite`, in the same tree.
+fn turns<P: Clone + PartialEq>(
+    evidence: &impl Evidence<Probe = P>,
+    probe: &P,
+    opposite: &P,
+) -> Result<Check, P> {
+    let runs = evidence.runs();
+    let is_opposite = |run: &Run<P>| {
+        run.verdict != Verdict::Unknown && evidence.state(&run.key) == evidence.state(opposite)
+    };
+    let counts = |run: &Run<P>| {
+        run.turn.is_none_or(|turn| !turn.has_old_output)
+            || runs.before(run).is_some_and(is_opposite)
+    };
+    let tries = |key: &P| runs.of(key).filter(|run| !run.timing.is_past).count();
+    match runs.last_to_follow().is_some_and(is_opposite) {
+        _ if runs.of(probe).any(|run| run.verdict != Verdict::Unknown && counts(run)) => {
+            Ok(Check::Held)
+        }
+        true if tries(probe) <= 2 * MOST_REPEATS => Err(probe.clone()),
+        false if !runs.has_lapsed(opposite) && tries(probe) <= 2 * MOST_REPEATS => {
+            Err(opposite.clone())
+        }
+        _ => Ok(Check::Open),
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::failure::{Failure, Likeness, Passes};
-use crate::{Observation, Timing, Verdict};
+use crate::{Observation, Timing, Turn, Verdict};
 
 pub struct Run<K> {
     pub key: K,
@@ -21,6 +21,7 @@ pub struct Run<K> {
     /// Its error points at a place in what it was given, as no outage does.
     pub names_a_place: bool,
     pub timing: Timing,
+    pub turn: Option<Turn>,
     pub seconds: f64,
     /// It had ceased to matter, so a replay of the journal would pass it over.
     pub is_late: bool,
@@ -88,6 +89,7 @@ impl<K: PartialEq> Runs<K> {
             tally,
             names_a_place: false,
             timing,
+            turn: observation.turn,
             seconds,
             is_late,
             is_spare: false,
@@ -115,6 +117,19 @@ impl<K: PartialEq> Runs<K> {
 
     pub fn of<'r>(&'r self, key: &K) -> impl DoubleEndedIterator<Item = &'r Run<K>> {
         self.all.iter().filter(move |run| run.key == *key)
+    }
+
+    /// The run whose output `run` found in its tree, if it was heard.
+    pub fn before(&self, run: &Run<K>) -> Option<&Run<K>> {
+        let Turn { tree, number, .. } = run.turn?;
+        let is_it = |turn: Turn| turn.tree == tree && turn.number + 1 == number;
+        let mut sitting = self.all.iter().filter(|it| it.timing.sitting == run.timing.sitting);
+        sitting.rfind(|it| it.turn.is_some_and(is_it))
+    }
+
+    /// The run that a probe comes after if it [follows the last](crate::Search::follows_the_last).
+    pub fn last_to_follow(&self) -> Option<&Run<K>> {
+        self.all.iter().rfind(|run| !run.timing.is_past && run.turn.is_some_and(|it| it.tree != 0))
     }
 
     /// Its last verdict, if need be unknown.

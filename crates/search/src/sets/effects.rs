@@ -89,7 +89,7 @@ impl<'a> Effects<'a> {
         let apart = both.map(|(failure, echoes)| Arc::new(failure.apart_from(echoes)));
         let observation =
             Observation { failure: apart.as_ref().or(observation.failure), ..observation };
-        if self.ends.contains(subset) {
+        if self.ends.contains(subset) && !observation.reads_are_partial {
             self.read.extend(observation.files_read.into_iter().flatten().cloned());
         }
         let was = self.of(subset).cloned();

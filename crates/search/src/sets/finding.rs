@@ -1,5 +1,7 @@
 //! What the search of a set comes to.
 
+use firstbad_results::{Check, Checks};
+
 use super::Subset;
 use crate::proof::Ruling;
 
@@ -39,4 +41,12 @@ pub struct Found {
     pub ruling: Ruling,
     /// The search was stopped before the ruling.
     pub is_cut_short: bool,
+}
+
+impl Found {
+    /// The same, where its failure turns out to be no evidence.
+    pub fn acquitted(self) -> Self {
+        let checks = Checks { same_failure: Check::Open, ..self.ruling.checks() };
+        Self { ruling: Ruling::of(checks), ..self }
+    }
 }

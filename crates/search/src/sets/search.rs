@@ -332,6 +332,10 @@ impl Search for SetSearch<'_> {
         self.wanted.contains(probe)
     }
 
+    fn follows_the_last(&self, probe: &Probe) -> bool {
+        probe.role == Role::Confirm
+    }
+
     fn left(&self) -> usize {
         let [none, all] = &self.effects.ends;
         self.narrowing.as_ref().map_or_else(|| all.beyond(none).count(), Narrowing::left)

@@ -16,7 +16,9 @@ const LOG: &str = "log --no-color --no-ext-diff --no-textconv --no-show-signatur
 /// A commit, and the share of its lines that are like the suspect's.
 pub type Writer = (String, f64);
 /// The lines with words that a patch adds, and those that it takes out.
-type Changed<'a> = [HashSet<&'a str>; 2];
+type Changed<'a> = [HashSet<Line<'a>>; 2];
+/// A mere number is the same only in its own file, whose name then comes first.
+type Line<'a> = (&'a str, &'a str);
 
 pub struct Later<'a> {
     pub objects: &'a Objects,
@@ -96,7 +98,7 @@ impl Later<'_> {
     fn compare(
         &self,
         log: &str,
-        alike: fn(&Changed, &Changed) -> Option<usize>,
+        alike: for<'a> fn(&Changed<'a>, &Changed<'a>) -> Option<usize>,
     ) -> Option<Vec<Writer>> {
         let patch = ["diff-tree", "-p", "-U0", "-M", "--no-ext-diff", "--no-textconv"];
         let own = read_within(
@@ -114,8 +116,8 @@ impl Later<'_> {
     }
 }
 
-fn shared(some: &HashSet<&str>, others: &HashSet<&str>) -> usize {
-    some.iter().filter(|line| others.contains(**line)).count()
+fn shared<'a>(some: &HashSet<Line<'a>>, others: &HashSet<Line<'a>>) -> usize {
+    some.intersection(others).count()
 }
 
 /// The first and the last line, from 1, of each part of `text` that the undo changes. Where it only
@@ -132,11 +134,16 @@ fn ranges_of(text: &[u8], undone: &[u8]) -> Option<Vec<(usize, usize)>> {
 /// Without those that it only moves.
 fn changed_lines(patch: &str) -> Changed<'_> {
     let [added, removed] = [("+", "+++ "), ("-", "--- ")].map(|(mark, heading)| {
-        let own = patch
-            .lines()
-            .filter(|it| !it.starts_with(heading))
-            .flat_map(|it| it.strip_prefix(mark));
-        HashSet::from_iter(own.map(str::trim).filter(|it| it.contains(char::is_alphanumeric)))
+        let (mut file, mut own) = ("", HashSet::new());
+        for line in patch.lines() {
+            let text = line.strip_prefix(mark).unwrap_or_default().trim();
+            if let Some(path) = line.strip_prefix(heading) {
+                file = path.rsplit('/').next().unwrap_or(path);
+            } else if text.contains(char::is_alphanumeric) {
+                own.insert((if text.contains(char::is_alphabetic) { "" } else { file }, text));
+            }
+        }
+        own
     });
     [&added - &removed, &removed - &added]
 }

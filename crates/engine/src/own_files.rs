@@ -1,0 +1,87 @@
+//! The caller's files that a checkout gets as they were when the search began: those of `--copy`, and
+//! in a copy of the work tree, the untracked ones that the test names.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use firstbad_history::git::{Checkout, Copies, GitHistory};
+use firstbad_verdict::Result;
+
+use crate::Judge;
+use crate::toolchains::shell::{files_among, scripts_among};
+use crate::tree::{LONG_AGO, TreeCopy};
+
+pub struct OwnFiles {
+    pub copies: Copies,
+    /// As they were typed.
+    pub paths: Vec<PathBuf>,
+    /// The places of those that every probe gets anew, and of those that only the test names.
+    laid: Vec<PathBuf>,
+    named: Vec<PathBuf>,
+    /// The places of the scripts that the test and the setup name, tracked or not.
+    scripts: Vec<PathBuf>,
+    /// The real paths of the folders that are to be copied with the work tree, however large.
+    pub insisted_on: Vec<PathBuf>,
+}
+
+impl OwnFiles {
+    pub fn take(git: &GitHistory, judge: &Judge, snapshot: PathBuf) -> Result<Self> {
+        let (repository, has_tree) = (&git.repository, git.tree_to_copy().is_some());
+        let (mut paths, mut insisted_on) = (Vec::new(), Vec::new());
+        for path in &git.copies {
+            let is_folder = has_tree && path.is_dir();
+            insisted_on.extend(path.canonicalize().ok().filter(|_| is_folder));
+            // What a probe builds there must stay for the next.
+            if !(is_folder && repository.ignores(path)? && !repository.tracks(path)?) {
+                paths.push(path.clone());
+            }
+        }
+        let laid = Vec::from_iter(paths.iter().map(|path| Copies::place_of(git, path)));
+        let (setup, mut named) = (judge.options.setup.as_ref(), Vec::new());
+        let files = files_among(&judge.words).into_iter().chain(scripts_among(&[], setup));
+        for file in files.filter(|file| git.is_at_hand && file.is_relative()) {
+            let Some(place) = repository.place_of(&file) else { continue };
+            if !laid.iter().chain(&named).any(|it| place.starts_with(it))
+                && !place.starts_with(".git")
+                && !repository.claims(&file)?
+            {
+                named.push(place);
+                paths.push(file);
+            }
+        }
+        let scripts = judge.scripts().iter().filter_map(|it| repository.place_of(it)).collect();
+        let copies = Copies::take(git, &paths, snapshot)?;
+        Ok(Self { copies, paths, laid, named, scripts, insisted_on })
+    }
+
+    /// Call it after each checkout.
+    pub fn lay(&self, checkout: &Checkout, copy: Option<&TreeCopy>) -> Result<()> {
+        let root = checkout.root();
+        self.laid.iter().try_for_each(|place| self.copies.lay(root, place))?;
+        // The user's test judges old commits, even those that had one of the same name.
+        let is_replaced = |place: &PathBuf| self.scripts.contains(place) && checkout.tracks(place);
+        let is_clean = copy.is_none_or(|copy| copy.is_from_scratch);
+        let named = Vec::from_iter(self.named.iter().filter(|it| is_clean || is_replaced(it)));
+        for place in &named {
+            self.copies.lay(root, place)?;
+            // It may be output, which the build is then to make again.
+            if is_clean && !root.join(place).is_symlink() {
+                let _ = File::open(root.join(place))
+                    .and_then(|it| it.set_modified(UNIX_EPOCH + LONG_AGO));
+            }
+        }
+        let Some(copy) = copy else { return Ok(()) };
+        let tracked = self.scripts.iter().filter(|place| checkout.tracks(place));
+        let mut places = self.laid.iter().chain(named).chain(tracked);
+        places.try_for_each(|place| self.relocate(place, root, copy))
+    }
+
+    fn relocate(&self, place: &Path, root: &Path, copy: &TreeCopy) -> Result<()> {
+        let source = self.copies.snapshot().join(place);
+        let Some(inner) = fs::read_dir(&source).ok().filter(|_| !source.is_symlink()) else {
+            return copy.relocate(&root.join(place));
+        };
+        inner.flatten().try_for_each(|it| self.relocate(&place.join(it.file_name()), root, copy))
+    }
+}
