@@ -43,8 +43,8 @@ impl<'a> Advice<'a> {
         files_among(&self.judge.words).into_iter().chain(self.judge.scripts())
     }
 
-    /// If the clean checkout `folder` has a script of the same name as the caller's, but not the same.
-    pub fn on_differing_scripts(&self, folder: &Path) {
+    /// If the commit in `folder` `tracks` a script of the same name as the caller's, but not the same.
+    pub fn on_differing_scripts(&self, folder: &Path, tracks: impl Fn(&Path) -> bool) {
         if self.git.files != Files::Clean {
             return;
         }
@@ -54,6 +54,7 @@ impl<'a> Advice<'a> {
         for script in scripts.filter(is_script) {
             if let (Ok(callers), Ok(commits)) = (fs::read(&script), fs::read(folder.join(&script)))
                 && callers != commits
+                && tracks(&script)
             {
                 let [name, remedy] = self.remedy(&script);
                 self.events.warn(EngineWarning::OwnScriptRuns { name, remedy });

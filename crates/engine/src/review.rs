@@ -246,8 +246,13 @@ impl<'a, S: Subject> Engine<'a, S> {
 
     fn agree(&self, was: usize, now: usize) -> bool {
         let [was, now] = [was, now].map(|place| &self.ledger.records[place]);
-        let is_alike =
-            || now.failure.likeness(&was.failure, &self.ledger.passes()) == Likeness::Same;
-        was.verdict == now.verdict && (was.verdict != RunVerdict::Bad || is_alike())
+        let (passes, [before, after]) = (self.ledger.passes(), [&was.failure, &now.failure]);
+        // A whole build says much more on its way than one that is there already.
+        let is_alike = after.likeness(before, &passes) == Likeness::Same
+            || before.likeness(after, &passes) == Likeness::Same
+            || was.judged.ending == now.judged.ending
+                && !before.complains(&passes)
+                && !after.complains(&passes);
+        was.verdict == now.verdict && (was.verdict != RunVerdict::Bad || is_alike)
     }
 }

@@ -264,9 +264,19 @@ impl<'a> Tester<'a> {
         }
         self.own_files.iter().try_for_each(|own| own.lay(checkout, slot.copy.as_ref()))?;
         if version.is_newer_end == Some(true) {
-            self.advice.iter().for_each(|advice| advice.on_differing_scripts(&folder));
+            self.advise_on_scripts(slot);
         }
         Ok(None)
+    }
+
+    fn advise_on_scripts(&self, slot: &Slot) {
+        let (Some(advice), Some(checkout)) = (&self.advice, &slot.checkout) else { return };
+        let folder = checkout.root().join(self.subdirectory().unwrap_or("".as_ref()));
+        let place_of = |script: &Path| self.git?.repository.place_of(script);
+        // In a copy of the work tree, any other script differs only by its paths.
+        let tracks =
+            |it: &Path| slot.copy.is_none() || place_of(it).is_some_and(|it| checkout.tracks(&it));
+        advice.on_differing_scripts(&folder, tracks);
     }
 
     /// The judge's task, in which `{}` stands for `path`.
@@ -363,7 +373,7 @@ impl<'a> Tester<'a> {
             let folder = root.join(self.subdirectory().unwrap_or("".as_ref()));
             let output = judged.as_ref().map_or("", |judged| &judged.output);
             if version.is_newer_end == Some(false) {
-                advice.on_differing_scripts(&folder);
+                self.advise_on_scripts(slot);
             }
             advice.on_missing_files(&folder, output, self.spare_program.is_some(), is_end);
         }

@@ -105,3 +105,16 @@ fn a_setup_that_needs_a_clean_checkout_gets_one() {
         assert_finds(&sandbox, in_repo(&sandbox, line), 3);
     }
 }
+
+#[test]
+fn what_a_build_says_on_its_way_is_no_part_of_a_silent_failure() {
+    let rules = "app: total n\n\t@echo making $? `tr 0-9 a-j <n`x\n\tcp total app\n";
+    for prepare in ["make", "true"] {
+        let sandbox = project(3, |_| {
+            vec![("Makefile", rules), ("total", "TOTAL"), (".gitignore", "app\nold")]
+        });
+        sandbox.ok(&format!("cd repo; touch old; {prepare}"));
+        let outcome = in_repo(&sandbox, "firstbad commit c0 -- 'make && grep -q 4 app'");
+        assert!(!assert_finds(&sandbox, outcome, 3).stderr.contains("from scratch"));
+    }
+}

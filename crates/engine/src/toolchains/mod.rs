@@ -14,7 +14,8 @@ pub(crate) fn holds_packages(folder: &Path) -> bool {
     folder.ends_with("node_modules") || python::is_environment(folder)
 }
 
-/// Python's caches name the user's sources, and would hide which of those a test reads.
+/// Python's caches name the user's sources, and would hide which of those a test reads. And rustc
+/// drops its own wherever its directory has changed.
 pub(crate) fn is_useless_elsewhere(path: &Path) -> bool {
-    path.ends_with("__pycache__")
+    path.ends_with("__pycache__") || path.ends_with("incremental") && cargo::is_output(path)
 }

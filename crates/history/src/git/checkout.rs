@@ -392,7 +392,7 @@ impl Move<'_> {
     fn settings(&self) -> Settings {
         let mut settings = Settings::default();
         if self.files == Files::Copied {
-            settings.set("core.trustctime", "false");
+            settings.insist("core.trustctime", "false");
         }
         settings
     }

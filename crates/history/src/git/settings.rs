@@ -31,6 +31,9 @@ const OWN: [(&str, &str); 17] = [
     ("fetch.recursesubmodules", "false"),
 ];
 
+/// The scope of a setting that is none of the user's.
+const OURS: &str = "firstbad";
+
 /// The local settings that reach a remote. They serve a submodule that the user has no copy of.
 const TRANSPORT: [&str; 5] = ["credential.", "http.", "protocol.", "url.", "core.sshcommand"];
 
@@ -108,6 +111,11 @@ impl Settings {
         self.0.push(Setting::new(key, value));
     }
 
+    /// Sets one that wins even over those that every private repository has.
+    pub fn insist(&mut self, key: &str, value: &str) {
+        self.0.push(Setting { scope: OURS.into(), ..Setting::new(key, value) });
+    }
+
     pub fn may_be_sparse(&self) -> bool {
         self.get("core.sparsecheckout").is_some_and(|value| value != "false")
     }
@@ -160,7 +168,8 @@ impl Settings {
 
         let hooks = self.0.iter().chain(&ambient.0).filter_map(|it| it.name_in("hook", "command"));
         let hooks = hooks.map(|name| Setting::new(format!("hook.{name}.enabled"), "false"));
-        let own: Vec<_> = hooks.chain(OWN.map(|(key, value)| Setting::new(key, value))).collect();
+        let own = hooks.chain(OWN.map(|(key, value)| Setting::new(key, value)));
+        let own = Vec::from_iter(own.chain(self.0.iter().filter(|it| it.scope == OURS).cloned()));
         PrivateSettings {
             local: file_of([&include].into_iter().chain(local).chain(&own)),
             earlier: file_of(earlier),

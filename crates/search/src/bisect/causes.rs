@@ -30,6 +30,10 @@ impl<'g> Inquiry<'_, 'g> {
             tried.push(suspect.build);
             suspect.claim.undo = self.undo_of(&[suspect.build]);
             let undone = suspect.claim.undo.as_ref().map(|it| self.undone(it)).transpose()?;
+            // The tree is still at the step, so this is the cheapest time.
+            if undone == Some(State::Old) && suspect.failure_changed_at.is_none() {
+                suspect.claim.turns_the_verdict(&self.reading).map_err(Halt::Check)?;
+            }
             if let Some(last) = earlier.last().filter(|_| undone != Some(State::Old))
                 && self.carries_on(suspect.build, last)?
             {

@@ -100,12 +100,13 @@ impl<'g> Inquiry<'_, 'g> {
             let last = self.graph.parents(self.graph.bad_end()).iter().filter(|&&it| is_later[it]);
             first.splice(..0, last.map(|&build| culprit.view.probe(build)));
         }
-        first.retain(|probe| reading.state(probe).is_none());
-        later.retain(|probe| reading.state(probe).is_none());
+        let fits = |probe: &Probe| self.spare_time.allows(reading.runs(), *ruling, probe);
+        first.retain(|probe| reading.state(probe).is_none() && fits(probe));
+        later.retain(|probe| reading.state(probe).is_none() && fits(probe));
         let rest = first.split_off(first.len().min(1));
         let mut repeats = [1, 2, 3].map(|times| claim.repeats(reading, times));
         for repeats in &mut repeats {
-            repeats.retain(|probe| self.spare_time.allows(reading.runs(), *ruling, probe));
+            repeats.retain(fits);
         }
         let [once, twice, thrice] = repeats;
         [first, once, rest, twice, later, thrice].into_iter().flatten().next()

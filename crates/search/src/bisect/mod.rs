@@ -2,6 +2,7 @@
 //! experiments that convict its answer, or lead to another.
 
 mod causes;
+mod chatter;
 mod choice;
 mod doubts;
 mod finding;

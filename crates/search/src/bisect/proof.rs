@@ -61,6 +61,8 @@ pub struct Proof<'g> {
     pub(super) checks: Vec<(Probe, usize)>,
     heard: Vec<Probe>,
     wanted: Option<Wanted<'g>>,
+    /// What is to be run beside that, and first.
+    misread: Option<Probe>,
     pub(super) standing: Option<Standing>,
     pub(super) lacks_history: bool,
 }
@@ -83,6 +85,7 @@ impl<'g> Proof<'g> {
             checks: Vec::new(),
             heard: Vec::new(),
             wanted: None,
+            misread: None,
             standing: None,
             lacks_history: false,
         }
@@ -272,6 +275,9 @@ impl Search for Proof<'_> {
         let builds = Vec::from_iter(running.iter().map(|probe| probe.build));
         match &mut self.wanted {
             _ if self.full_disk.is_some() => Vec::new(),
+            _ if free > 0 && self.misread.as_ref().is_some_and(|it| !running.contains(it)) => {
+                Vec::from_iter(self.misread.clone())
+            }
             Some(Wanted::Nothing) => Vec::new(),
             Some(Wanted::Check(due) | Wanted::Spare(due)) => {
                 Vec::from_iter((free > 0 && !running.contains(due)).then(|| due.clone()))
@@ -312,6 +318,8 @@ impl Search for Proof<'_> {
         }
         self.tell_first();
         self.plan();
+        let is_awaited = self.misread.as_ref().is_some_and(|it| it != probe);
+        self.misread = if is_awaited { self.misread.take() } else { self.misread() };
     }
 
     fn take_withdrawn(&mut self) -> Vec<Range<usize>> {
@@ -325,6 +333,7 @@ impl Search for Proof<'_> {
     fn matters(&self, probe: &Probe) -> bool {
         match &self.wanted {
             _ if self.full_disk.is_some() => false,
+            _ if self.misread.as_ref() == Some(probe) => true,
             Some(Wanted::Search(search, view)) => {
                 *probe == view.probe(probe.build) && search.matters(&probe.build)
             }
@@ -334,7 +343,9 @@ impl Search for Proof<'_> {
     }
 
     fn follows_the_last(&self, probe: &Probe) -> bool {
-        matches!(self.wanted, Some(Wanted::Check(_))) && self.runs.verdict(probe).is_some()
+        matches!(self.wanted, Some(Wanted::Check(_)))
+            && self.runs.verdict(probe).is_some()
+            && self.misread.as_ref() != Some(probe)
     }
 
     fn trusts_each_verdict(&self) -> bool {

@@ -162,6 +162,11 @@ impl Failure {
         Some(&first.filter(|it| it.weight == Weight::Complaint).unwrap_or(best).line)
     }
 
+    /// Whether it says that something went wrong, as no pass does.
+    pub fn complains(&self, passes: &Passes) -> bool {
+        self.news(passes).iter().any(|it| it.weight == Weight::Complaint)
+    }
+
     /// Whether it tells of a full disk, as no pass does.
     pub fn is_out_of_space(&self, passes: &Passes) -> bool {
         self.is_out_of_space && !passes.tell_of_space

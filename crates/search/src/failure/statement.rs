@@ -15,6 +15,8 @@ const STOCK: &str = "error errors fail failed failure failures failing pass pass
     result short summary info traceback most recent call last";
 /// With these, make and cargo only pass on how a command ended.
 const RELAYS: [&str; 2] = [": *** [", "to rerun pass"];
+/// With these, a build only says that it had nothing to do.
+const IDLE: [&str; 3] = [" is up to date.", ": Nothing to be done for ", "ninja: no work to do."];
 /// The words of dates and times, and a shell's words for crashes, which are all one ending.
 const INCIDENTAL: &str = "ns us µs ms s sec secs second seconds m min am pm mon tue wed thu fri \
     sat sun jan feb mar apr may jun jul aug sep oct nov dec segmentation fault aborted bus illegal \
@@ -85,7 +87,10 @@ pub fn statements(output: &str, name: &str, echoes: Option<&Echoes>) -> Vec<Stat
         let is_clipped = line.ends_with("...");
         let kept = if is_clipped { line.rsplit_once(' ').map_or("", |it| it.0) } else { line };
         let words = lasting_words(kept, name);
-        if words.is_empty() || tells_of_a_pass(line, &words) {
+        if words.is_empty()
+            || tells_of_a_pass(line, &words)
+            || IDLE.iter().any(|it| line.contains(it))
+        {
             continue;
         }
         let complains = |word: &String| {

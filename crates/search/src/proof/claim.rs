@@ -92,12 +92,20 @@ impl<Probe: Clone + PartialEq> Claim<Probe> {
         for probe in self.without.iter().filter(|_| needs_redo).chain(undo) {
             checks.before = checks.before.max(turns(evidence, probe, &self.with)?);
         }
-        checks.same_failure = turns(evidence, &self.with, &self.without[0])?;
+        checks.same_failure = self.turns_the_verdict(evidence)?;
         if needs_redo {
             checks.redo = Some(self.settle(evidence.runs(), Runs::due_for_redo)?);
         }
         checks.good_run = self.settle(evidence.runs(), Runs::due)?;
         Ok(Ruling::of(checks))
+    }
+
+    /// Whether its new side is so by itself, and not by old output. Or else the run to make first.
+    pub fn turns_the_verdict(
+        &self,
+        evidence: &impl Evidence<Probe = Probe>,
+    ) -> Result<Check, Probe> {
+        self.without.first().map_or(Ok(Check::Open), |old| turns(evidence, &self.with, old))
     }
 
     fn sides(&self) -> impl Iterator<Item = &Probe> {

@@ -7,7 +7,7 @@ use super::runs::Runs;
 
 /// Once the undo has passed, little doubt is left. So the time is then this share of the search's,
 /// or these seconds if that is more.
-const SHARE_AFTER_UNDO: f64 = 0.2;
+const SHARE_AFTER_UNDO: f64 = 0.1;
 const SECONDS_AFTER_UNDO: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,7 +18,8 @@ pub struct SpareTime {
 }
 
 impl SpareTime {
-    /// Whether there is time left for a run that takes as long as the last one of `like` did.
+    /// Whether there is time left for a run that takes as long as the last one of `like` did. One
+    /// that has not been made may have to build as much as any did.
     pub(crate) fn allows<K: PartialEq>(&self, runs: &Runs<K>, ruling: Ruling, like: &K) -> bool {
         let time = |is_spare: bool| -> f64 {
             runs.all.iter().filter(|run| run.is_spare == is_spare).map(|run| run.seconds).sum()
@@ -28,6 +29,8 @@ impl SpareTime {
             let search = time(false) / self.jobs.max(1) as f64;
             limit = limit.min(SECONDS_AFTER_UNDO.max(SHARE_AFTER_UNDO * search));
         }
-        runs.of(like).next_back().is_some_and(|last| time(true) + last.seconds < limit)
+        let builds = runs.all.iter().filter(|run| run.turn.is_some_and(|it| it.has_old_output));
+        let longest = builds.map(|run| run.seconds).fold(0.0, f64::max);
+        time(true) + runs.of(like).next_back().map_or(longest, |last| last.seconds) < limit
     }
 }
