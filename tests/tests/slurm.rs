@@ -244,7 +244,7 @@ fn probes_that_no_longer_matter_leave_the_queue() {
     let Some(cluster) = Cluster::start("cancelled probes", first) else { return };
     let result = cluster.assert_found(cluster.search("-j 7 --launcher srun")).json();
     assert!(result["runs"].as_array().unwrap().iter().any(|run| run["verdict"] == "cancelled"));
-    assert!(!cluster.sandbox.read("pids").lines().any(is_running));
+    eventually("the hung tests to end", || !cluster.sandbox.read("pids").lines().any(is_running));
 }
 
 #[test]

@@ -19,10 +19,8 @@ pub fn search<'a>(
     options: &Options,
 ) -> (Conclusion, Result<Finish>) {
     let (history, patcher) = (subject.history, subject.history.patcher());
-    // An end is the dearest build in a tree that is built, and tells the least.
-    let is_built = |it: &WorkTree| it.is_built() && history.direction == Direction::Break;
-    let spares_good_ends = !options.ends_first && subject.work_tree().is_some_and(is_built);
-    let mut search = start(history, options, patcher.as_ref(), spares_good_ends);
+    let is_built = subject.work_tree().is_some_and(WorkTree::is_built);
+    let mut search = start(history, options, patcher.as_ref(), is_built);
     let judge = &options.testbed.judge;
     engine.ledger.compares_failures = judge.proves() && judge.takes_any_failure();
     if engine.ledger.records.is_empty() {
@@ -51,7 +49,7 @@ pub fn start<'a>(
     history: &'a History,
     options: &Options,
     patcher: Option<&'a Patcher>,
-    spares_good_ends: bool,
+    is_built: bool,
 ) -> Proof<'a> {
     let Options { detour, lazy_ends, confirm, repeat_seconds, tries_oldest_first, .. } = *options;
     let is_graph = history.git().is_some();
@@ -63,6 +61,7 @@ pub fn start<'a>(
         true => Rigour::AnyFailure,
         false => Rigour::Trusting,
     };
+    let spares_good_ends = is_built && !find_fix && !options.ends_first;
     let way = bisect::Options {
         detour,
         lazy_ends,
@@ -73,7 +72,11 @@ pub fn start<'a>(
         ..Default::default()
     };
     let mut search = Proof::new(&history.graph, way, rigour);
-    search.spend(SpareTime { seconds: repeat_seconds, jobs: options.testbed.probes.jobs() });
+    search.spend(SpareTime {
+        seconds: repeat_seconds,
+        jobs: options.testbed.probes.jobs(),
+        probes_build: is_built,
+    });
     patcher.into_iter().for_each(|patcher| search.patch_with(patcher));
     if tries_oldest_first {
         search.try_oldest_first();

@@ -236,6 +236,12 @@ impl Subject for HistorySubject<'_> {
         probe.build == self.history.graph.bad_end() && self.work_tree().is_some_and(has_two)
     }
 
+    fn are_neighbours(&self, one: &Probe, other: &Probe) -> bool {
+        let leads_to =
+            |a: &Probe, b: &Probe| self.history.graph.parents(b.build).contains(&a.build);
+        one.build == other.build || leads_to(one, other) || leads_to(other, one)
+    }
+
     fn label(&self, probe: &Probe) -> String {
         self.history.patches(probe).label(self.history.short_name(probe.build))
     }

@@ -11,11 +11,9 @@ use firstbad_verdict::{Event, IoContext, Result, RunVerdict};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::worker::Worker;
-use crate::{Finish, Judged, Ledger, Record, Review, SearchOn, Subject, Workspace};
+use crate::{Finish, Judged, Ledger, SearchOn, Subject, Workspace};
 
 const REDRAW: Duration = Duration::from_millis(250);
-/// After so many unknown probes in a row, one of them is run from scratch.
-const STUMBLES: usize = 3;
 const DESCRIPTORS_PER_JOB: u64 = 24;
 
 /// Runs the probes that a search wants, and cancels those that cease to matter.
@@ -26,7 +24,7 @@ pub struct Engine<'a, S: Subject> {
     pub(crate) idle: Vec<Worker<S>>,
     made: usize,
     /// Whether it was tried if old output is why probes give no verdict.
-    has_stumbled: bool,
+    pub(crate) has_stumbled: bool,
 }
 
 struct Running {
@@ -68,31 +66,11 @@ impl<'a, S: Subject> Engine<'a, S> {
     pub fn run(&mut self, search: &mut SearchOn<S>) -> Result<Finish> {
         self.ledger.catch_up(search);
         let finish = self.round(search)?;
-        let Some((place, tree)) = self.stumble().zip(self.subject.work_tree()) else {
-            return Ok(finish);
-        };
-        self.has_stumbled = true;
-        match self.try_from_scratch(tree, &[place], &[])? {
-            Review::Anew => Ok(Finish::Anew),
-            _ => self.round(search),
+        match self.stumble() {
+            Some(place) if self.review_stumble(place)? => Ok(Finish::Anew),
+            Some(_) => self.round(search),
+            None => Ok(finish),
         }
-    }
-
-    /// A run that may be unknown only for what an earlier one left, as where a setup makes a folder.
-    fn stumble(&self) -> Option<usize> {
-        let (records, is_open) =
-            (&self.ledger.records, !self.has_stumbled && self.ledger.marks.is_none());
-        let has_stumbled = |it: &Record<_>| {
-            it.verdict == RunVerdict::Unknown
-                && it.counts()
-                && !it.reused
-                && !it.judged.timed_out
-                && it.judged.turn.is_some_and(|it| it.has_old_output)
-        };
-        let last = is_open.then(|| records.iter().rposition(has_stumbled))??;
-        let in_a_row = records[..=last].iter().rev().take_while(|it| has_stumbled(it)).count();
-        (in_a_row >= STUMBLES || self.subject.shows_the_failure(&records[last].probe))
-            .then_some(last)
     }
 
     pub(crate) fn round(&mut self, search: &mut SearchOn<S>) -> Result<Finish> {
@@ -115,7 +93,13 @@ impl<'a, S: Subject> Engine<'a, S> {
 
     /// Prefers the worker that ran this probe last, then the one that was used last.
     fn worker_for(&mut self, probe: &S::Probe, follows_the_last: bool) -> Result<Worker<S>> {
-        let stays = self.subject.stays(probe) && !follows_the_last;
+        // Once tree 0 has made the undo, it takes the far probes, and the other stays at the step.
+        let is_free = self.idle.iter().any(|it| it.turn.tree == 0 && it.has_moved);
+        let is_near = |it: &Worker<S>| {
+            it.turn.tree != 0 && it.last.iter().all(|last| self.subject.are_neighbours(last, probe))
+        };
+        let is_far = is_free && !self.idle.iter().any(is_near);
+        let stays = (self.subject.stays(probe) || is_far) && !follows_the_last;
         let fits = |worker: &Worker<S>| (worker.turn.tree == 0) == stays;
         let follows = follows_the_last && self.subject.work_tree().is_some();
         let is_warm = |it: &Worker<S>| fits(it) && !follows && it.last.as_ref() == Some(probe);
@@ -127,7 +111,13 @@ impl<'a, S: Subject> Engine<'a, S> {
         let directory = self.workspace.scratch.path().join(format!("worker-{}", self.made));
         std::fs::create_dir(&directory).cannot("make the scratch directory", &directory)?;
         let turn = Turn { tree: if stays { 0 } else { self.made }, ..Turn::default() };
-        Ok(Worker { slot: self.subject.slot(&directory), directory, last: None, turn })
+        Ok(Worker {
+            slot: self.subject.slot(&directory),
+            directory,
+            last: None,
+            has_moved: false,
+            turn,
+        })
     }
 }
 

@@ -6,8 +6,6 @@ use firstbad_search::failure::Ending;
 use firstbad_verdict::Verdict;
 use serde::{Deserialize, Serialize};
 
-use crate::tree::Read;
-
 /// What a judge made of one probe. The journal stores it as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Judged {
@@ -61,6 +59,15 @@ pub struct Judged {
     /// Its cause may pass, and a retry is cheap, so it is not stored.
     #[serde(skip)]
     pub is_transient: bool,
+}
+
+/// An untracked file of the user's that a probe has read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Read {
+    /// Its number among those that are watched.
+    pub file: usize,
+    /// Git ignores it, and no probe has written it.
+    pub is_users_output: bool,
 }
 
 /// An ending that is no verdict, unless the user's whole ends so too.

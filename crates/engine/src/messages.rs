@@ -36,8 +36,8 @@ pub enum EngineError {
     #[error("{0} changed during the search; put it back, or search with a copy of it")]
     ScriptChanged(PathBuf),
     #[error(
-        "{0} holds the path of your work tree, and is too large to copy; insist with --copy, or \
-         build into {{tmp}} with --setup"
+        "{0} holds the path of your work tree, and is too large to copy; build \
+         into {{tmp}} with --setup"
     )]
     OutsideTooLarge(PathBuf),
     #[error(

@@ -10,7 +10,7 @@ use firstbad_verdict::Result;
 
 use crate::Judge;
 use crate::toolchains::shell::{files_among, scripts_among};
-use crate::tree::{LONG_AGO, TreeCopy};
+use crate::tree::{LONG_AGO, TreeCopy, Wishes};
 
 pub struct OwnFiles {
     pub copies: Copies,
@@ -21,19 +21,23 @@ pub struct OwnFiles {
     named: Vec<PathBuf>,
     /// The places of the scripts that the test and the setup name, tracked or not.
     scripts: Vec<PathBuf>,
-    /// The real paths of the folders that are to be copied with the work tree, however large.
-    pub insisted_on: Vec<PathBuf>,
+    /// What `--copy` means for the copy of the work tree.
+    pub wishes: Wishes,
 }
 
 impl OwnFiles {
     pub fn take(git: &GitHistory, judge: &Judge, snapshot: PathBuf) -> Result<Self> {
         let (repository, has_tree) = (&git.repository, git.tree_to_copy().is_some());
-        let (mut paths, mut insisted_on) = (Vec::new(), Vec::new());
+        let (mut paths, mut wishes) = (Vec::new(), Wishes::default());
         for path in &git.copies {
-            let is_folder = has_tree && path.is_dir();
-            insisted_on.extend(path.canonicalize().ok().filter(|_| is_folder));
-            // What a probe builds there must stay for the next.
-            if !(is_folder && repository.ignores(path)? && !repository.tracks(path)?) {
+            let is_untracked =
+                has_tree && repository.place_of(path).is_some() && !repository.tracks(path)?;
+            let real = path.canonicalize().ok().filter(|_| is_untracked && !path.is_symlink());
+            // What a probe builds in an ignored folder must stay for the next.
+            if real.is_some() && path.is_dir() && repository.ignores(path)? {
+                wishes.insisted_on.extend(real);
+            } else {
+                wishes.skipped.extend(real);
                 paths.push(path.clone());
             }
         }
@@ -52,7 +56,7 @@ impl OwnFiles {
         }
         let scripts = judge.scripts().iter().filter_map(|it| repository.place_of(it)).collect();
         let copies = Copies::take(git, &paths, snapshot)?;
-        Ok(Self { copies, paths, laid, named, scripts, insisted_on })
+        Ok(Self { copies, paths, laid, named, scripts, wishes })
     }
 
     /// Call it after each checkout.

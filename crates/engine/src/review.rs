@@ -10,6 +10,9 @@ use firstbad_verdict::{Result, RunVerdict, Verdict};
 use crate::tree::WorkTree;
 use crate::{Engine, Record, Subject};
 
+/// After so many unknown probes in a row, one of them is run from scratch.
+const STUMBLES: usize = 3;
+
 /// What old output has to do with an answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Review {
@@ -106,6 +109,31 @@ impl<'a, S: Subject> Engine<'a, S> {
         }
     }
 
+    /// A run that may be unknown only for what an earlier one left, as where a setup makes a folder.
+    pub(crate) fn stumble(&self) -> Option<usize> {
+        let (records, is_open) =
+            (&self.ledger.records, !self.has_stumbled && self.ledger.marks.is_none());
+        let has_stumbled = |it: &Record<_>| {
+            it.verdict == RunVerdict::Unknown
+                && it.counts()
+                && !it.reused
+                && !it.judged.timed_out
+                && it.judged.turn.is_some_and(|it| it.has_old_output)
+        };
+        let last = is_open.then(|| records.iter().rposition(has_stumbled))??;
+        let in_a_row = records[..=last].iter().rev().take_while(|it| has_stumbled(it)).count();
+        (in_a_row >= STUMBLES || self.subject.shows_the_failure(&records[last].probe))
+            .then_some(last)
+    }
+
+    /// Says whether the search must begin anew.
+    pub(crate) fn review_stumble(&mut self, place: usize) -> Result<bool> {
+        self.has_stumbled = true;
+        let review =
+            self.subject.work_tree().map(|tree| self.try_from_scratch(tree, &[place], &[]));
+        Ok(review.transpose()? == Some(Review::Anew))
+    }
+
     /// The places of its runs that count.
     fn runs_of(&self, probe: &S::Probe) -> Vec<usize> {
         let (key, records) = (self.subject.key(probe), &self.ledger.records);
@@ -127,7 +155,7 @@ impl<'a, S: Subject> Engine<'a, S> {
     }
 
     /// Repeats the `doubted` runs. Whatever they lack of the user's files is lent, but the `withheld`.
-    pub(crate) fn try_from_scratch(
+    fn try_from_scratch(
         &mut self,
         tree: &WorkTree,
         doubted: &[usize],
@@ -165,7 +193,7 @@ impl<'a, S: Subject> Engine<'a, S> {
         let advice = "If that is built from the commits' files, make it in --setup.";
         let mut changed = None;
         for &was in doubted {
-            let now = self.from_scratch(tree, was, withheld, trials)?;
+            let now = self.rerun(tree, was, withheld, trials)?;
             if now.is_none_or(|now| !self.agree(was, now)) {
                 changed = Some(now);
                 break;
@@ -188,7 +216,7 @@ impl<'a, S: Subject> Engine<'a, S> {
         let whole = records.iter().position(shows_it);
         let is_sound = match whole.filter(|_| now.is_some()) {
             Some(was) if records[was].verdict == RunVerdict::Bad => {
-                let now = self.from_scratch(tree, was, withheld, trials)?;
+                let now = self.rerun(tree, was, withheld, trials)?;
                 now.is_some_and(|now| self.agree(was, now))
             }
             _ => now.is_some_and(|now| records[now].verdict != RunVerdict::Aborted),
@@ -208,7 +236,7 @@ impl<'a, S: Subject> Engine<'a, S> {
 
     /// The place of a run from scratch of the probe at `was`, with all that it needs. `None` if no
     /// probe is left for it.
-    fn from_scratch(
+    fn rerun(
         &mut self,
         tree: &WorkTree,
         was: usize,

@@ -38,6 +38,11 @@ pub trait Subject: Sync {
         false
     }
 
+    /// Whether little is to be built on the way from one to the other.
+    fn are_neighbours(&self, _one: &Self::Probe, _other: &Self::Probe) -> bool {
+        true
+    }
+
     /// The probe's name for people.
     fn label(&self, probe: &Self::Probe) -> String;
 

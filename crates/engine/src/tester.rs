@@ -20,7 +20,8 @@ use crate::messages::{EngineError, EngineWarning};
 use crate::own_files::OwnFiles;
 use crate::scripts::{self, Scripts};
 use crate::toolchains::cargo;
-use crate::tree::{TreeCopy, TreeUse, WorkTree};
+use crate::toolchains::commands::Commands;
+use crate::tree::{Site, TreeCopy, TreeUse, WorkTree};
 use crate::{Identity, Judge, Judged, Placeholders, RunOptions, Ticket, Workspace};
 
 /// What one probe is about.
@@ -95,8 +96,10 @@ impl<'a> Tester<'a> {
         if let Some(git @ GitHistory { subdirectory, .. }) = git {
             let own = own_files.insert(OwnFiles::take(git, judge, scratch.join("copies"))?);
             if let Some(top) = git.tree_to_copy() {
-                let insisted_on = own.insisted_on.clone();
-                tree = Some(WorkTree::read((git, top), (judge, workspace), usage, insisted_on)?);
+                own.wishes.skipped.extend(workspace.own_files());
+                let commands = Commands::of(&judge.words, judge.options.setup.as_ref());
+                let site = Site { scratch, jobs: workspace.options.jobs(), events: &events };
+                tree = Some(WorkTree::read((git, top), (&commands, &own.wishes), usage, site)?);
             }
             let program = judge.relative_program().filter(|program| program.is_file());
             if let Some(program) = program.filter(|_| git.files != Files::None) {

@@ -18,6 +18,8 @@ pub struct Worker<S: Subject> {
     pub directory: PathBuf,
     pub slot: S::Slot,
     pub last: Option<S::Probe>,
+    /// Whether it has run any other probe than its first.
+    pub has_moved: bool,
     /// That of its last run.
     pub turn: Turn,
 }
@@ -33,7 +35,7 @@ impl<S: Subject> Worker<S> {
         label: &str,
         cancel: &Cancel,
     ) -> Result<Judged> {
-        self.last = Some(probe.clone());
+        self.has_moved |= self.last.replace(probe.clone()).is_some_and(|last| last != *probe);
         let mut tries = 0;
         loop {
             tries += 1;

@@ -43,7 +43,7 @@ pub struct Limits<'a> {
     pub announce: &'a dyn Fn(),
     /// Whether a leader that has exited left work behind, so that its session needs the grace too.
     pub left_work: &'a dyn Fn() -> bool,
-    /// Whether Ctrl-Z stops it.
+    /// Whether Ctrl-Z stops it, and it ends if we are killed.
     pub stops_with_us: bool,
 }
 

@@ -57,7 +57,7 @@ pub fn spawn(command: &mut Command, stops_with_us: bool) -> io::Result<Child> {
     // Without the listener, Ctrl-Z stops us alone.
     LISTENER.call_once(|| drop(listen()));
     let mut pauses = lock(&PAUSES);
-    let leader = system::spawn_in_session(command)?;
+    let leader = system::spawn_in_session(command, stops_with_us)?;
     pauses.followers.extend(stops_with_us.then(|| Pid::from_child(&leader)));
     Ok(leader)
 }

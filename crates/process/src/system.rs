@@ -61,7 +61,7 @@ pub fn give_terminal_to(group: Pid) -> io::Result<()> {
 /// The child makes the exec itself. The library's would hand a file that the system cannot run to
 /// `sh`, whose syntax error would pass for a failed test.
 #[allow(unsafe_code, reason = "the stable library cannot start a session")]
-pub fn spawn_in_session(command: &mut Command) -> io::Result<Child> {
+pub fn spawn_in_session(command: &mut Command, ends_with_us: bool) -> io::Result<Child> {
     let mut variables: BTreeMap<OsString, OsString> = std::env::vars_os().collect();
     for (name, value) in command.get_envs() {
         match value {
@@ -78,8 +78,10 @@ pub fn spawn_in_session(command: &mut Command) -> io::Result<Child> {
     let arguments = CStrings::new([program].into_iter().chain(command.get_args()))?;
     let variables = variables.into_iter().map(|(name, value)| [name, value].join("=".as_ref()));
     let variables = CStrings::new(variables)?;
+    let parent = ends_with_us.then(rustix::process::getpid);
     let exec = move || {
         setsid()?;
+        parent.map_or(Ok(()), end_with)?;
         let mut failure = io::Error::from_raw_os_error(libc::ENOENT);
         for place in &places.strings {
             // SAFETY: both lists end in a null, and point into strings that this closure owns.
@@ -95,6 +97,15 @@ pub fn spawn_in_session(command: &mut Command) -> io::Result<Child> {
     };
     // SAFETY: between fork and exec, the closure only makes system calls, and allocates nothing.
     unsafe { command.pre_exec(exec) }.spawn()
+}
+
+/// Has this child killed when the thread that started it ends. A scheduler that kills a job misses a
+/// test which starts just then.
+fn end_with(parent: Pid) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
+    let is_there = rustix::process::getppid() == Some(parent);
+    if is_there { Ok(()) } else { Err(ErrorKind::Interrupted.into()) }
 }
 
 /// A list of strings as `execve` takes it.
@@ -244,7 +255,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let make = "echo 'exit 1' >text; chmod +x text";
         Command::new("sh").args(["-c", make]).current_dir(&folder).status().unwrap();
-        let error = spawn_in_session(Command::new("text").env("PATH", folder.path())).unwrap_err();
+        let error =
+            spawn_in_session(Command::new("text").env("PATH", folder.path()), true).unwrap_err();
         assert_eq!(error.raw_os_error(), Some(libc::ENOEXEC));
     }
 }

@@ -1,9 +1,9 @@
 //! The words of a test, of its setup, and of the shell scripts that those name.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::Judge;
-use crate::toolchains::shell::{script_text, shell_words};
+use crate::toolchains::shell::{script_text, scripts_among, shell_words};
 
 /// Words that only lead up to a command's program.
 const PREFACES: [&str; 10] = ["env", "sudo", "exec", "time", "sh", "bash", "if", "then", "do", "!"];
@@ -15,11 +15,11 @@ pub struct Commands {
 }
 
 impl Commands {
-    pub fn of(judge: &Judge) -> Self {
-        let typed = judge.words.iter().chain(&judge.options.setup);
+    pub fn of(command: &[OsString], setup: Option<&OsString>) -> Self {
+        let typed = command.iter().chain(setup);
         let typed = typed.map(|word| word.to_string_lossy().into_owned());
-        let scripts = judge.scripts();
-        let mut simple = vec![Vec::from_iter(typed.clone().take(judge.words.len()))];
+        let scripts = scripts_among(command, setup);
+        let mut simple = vec![Vec::from_iter(typed.clone().take(command.len()))];
         for text in typed.chain(scripts.iter().filter_map(|it| shell_text(it))) {
             for line in text.replace("\\\n", " ").lines() {
                 let words =

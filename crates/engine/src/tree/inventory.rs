@@ -54,7 +54,7 @@ pub struct Part {
 /// What a walk is told of particular paths.
 #[derive(Default)]
 pub struct Wishes {
-    /// The search's own files.
+    /// The search's own files, and those that are laid over each commit anyway.
     pub skipped: HashSet<PathBuf>,
     pub insisted_on: Vec<PathBuf>,
 }

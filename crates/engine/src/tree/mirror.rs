@@ -69,19 +69,30 @@ impl Mirror {
         Ok(())
     }
 
-    /// Moves each new file that a probe wrote around the copy, such as a log, to where it was meant to
-    /// go. A new folder stays, since it may be a build's.
-    pub fn hand_over_new_files(&self, base: &Path) {
+    /// What probes have made around the copy, each with the path that it was meant to have.
+    fn made(&self, base: &Path) -> Vec<(PathBuf, PathBuf)> {
+        let mut made = Vec::new();
         for real in &self.above {
-            for entry in fs::read_dir(self.place(base, real)).into_iter().flatten().flatten() {
-                let (own, meant) = (entry.path(), real.join(entry.file_name()));
-                if entry.file_type().is_ok_and(|it| it.is_file())
-                    && !self.holds(&meant)
-                    && File::create_new(&meant).is_ok()
-                {
-                    // If that fails, the file stays private.
-                    let _ = fs::copy(&own, &meant).and_then(|_| fs::remove_file(&own));
-                }
+            let entries = fs::read_dir(self.place(base, real)).into_iter().flatten().flatten();
+            let own = entries.filter(|it| it.file_type().is_ok_and(|it| !it.is_symlink()));
+            made.extend(own.map(|it| (it.path(), real.join(it.file_name()))));
+        }
+        let is_ours = |own: &Path| self.above.iter().any(|real| self.place(base, real) == own);
+        made.retain(|(own, meant)| !self.holds(meant) && !is_ours(own));
+        made
+    }
+
+    /// These stay private, since they may be a build's.
+    pub fn new_folders(&self, base: &Path) -> Vec<PathBuf> {
+        self.made(base).into_iter().map(|(own, _)| own).filter(|it| it.is_dir()).collect()
+    }
+
+    /// Moves each new file that a probe wrote around the copy, such as a log, to where it was meant to go.
+    pub fn hand_over_new_files(&self, base: &Path) {
+        for (own, meant) in self.made(base) {
+            if own.is_file() && File::create_new(&meant).is_ok() {
+                // If that fails, the file stays private.
+                let _ = fs::copy(&own, meant).and_then(|_| fs::remove_file(&own));
             }
         }
     }

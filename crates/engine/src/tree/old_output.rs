@@ -11,6 +11,7 @@ use firstbad_history::git::mark_unread;
 use firstbad_verdict::lock;
 
 use super::inventory::{Kind, Part};
+use crate::judged::Read;
 use crate::toolchains::commands::Commands;
 
 /// Each is looked at after every probe. Of more, those nearest to the top are.
@@ -38,14 +39,6 @@ struct State {
     lent: HashSet<PathBuf>,
     /// Which of the watched files the last checkout from scratch had, once its probe was over.
     was_there: Vec<bool>,
-}
-
-/// A watched file that a probe has read.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Read {
-    pub file: usize,
-    /// Git ignores it, and no probe has written it.
-    pub is_users_output: bool,
 }
 
 impl OldOutput {

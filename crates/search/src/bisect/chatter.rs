@@ -3,6 +3,7 @@
 
 use super::probe::Probe;
 use super::proof::Proof;
+use crate::failure::Likeness;
 use crate::proof::{Run, State};
 
 /// A probe is run so often at most, only to read it again.
@@ -19,7 +20,10 @@ impl Proof<'_> {
                 || runs.of(&run.key).count() >= MOST_RUNS
         };
         let end = reading.sought.as_ref()?;
-        let is_other = |run: &&Run<Probe>| reading.is(&run.key, State::Other);
+        let is_other = |run: &&Run<Probe>| {
+            reading.is(&run.key, State::Other)
+                && runs.likeness(&run.key, end) == Some(Likeness::OtherWords)
+        };
         let other = runs.all.iter().rev().find(|run| run.key != *end).filter(is_other)?;
         if !is_settled(other) {
             return std::ptr::eq(other, last).then(|| other.key.clone());

@@ -6,7 +6,7 @@ use super::claim::Ruling;
 use super::runs::Runs;
 
 /// Once the undo has passed, little doubt is left. So the time is then this share of the search's,
-/// or these seconds if that is more.
+/// or these seconds if that is more and probes build nothing.
 const SHARE_AFTER_UNDO: f64 = 0.1;
 const SECONDS_AFTER_UNDO: f64 = 1.5;
 
@@ -15,6 +15,8 @@ pub struct SpareTime {
     pub seconds: f64,
     /// How many probes the search runs at once.
     pub jobs: usize,
+    /// Whether they run in a tree with compiled code.
+    pub probes_build: bool,
 }
 
 impl SpareTime {
@@ -27,7 +29,8 @@ impl SpareTime {
         let mut limit = self.seconds;
         if ruling.checks().undo == Some(Check::Held) {
             let search = time(false) / self.jobs.max(1) as f64;
-            limit = limit.min(SECONDS_AFTER_UNDO.max(SHARE_AFTER_UNDO * search));
+            let least = if self.probes_build { 0.0 } else { SECONDS_AFTER_UNDO };
+            limit = limit.min(least.max(SHARE_AFTER_UNDO * search));
         }
         let builds = runs.all.iter().filter(|run| run.turn.is_some_and(|it| it.has_old_output));
         let longest = builds.map(|run| run.seconds).fold(0.0, f64::max);

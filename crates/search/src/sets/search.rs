@@ -211,7 +211,11 @@ impl<'a> SetSearch<'a> {
 
     /// A failure that comes, or stays away, by chance makes causes of innocent items.
     fn spare_run(&self, culprits: &Culprits, ruling: Ruling) -> Option<Subset> {
-        let time = SpareTime { seconds: self.options.repeat_seconds, jobs: self.options.jobs };
+        let time = SpareTime {
+            seconds: self.options.repeat_seconds,
+            jobs: self.options.jobs,
+            probes_build: false,
+        };
         let repeats = culprits.claim().repeats(&self.effects, MOST_REPEATS);
         let fits = |it: &Subset| time.allows(&self.effects.runs, ruling, it);
         repeats.into_iter().find(fits).filter(|_| ruling.is_convicted())

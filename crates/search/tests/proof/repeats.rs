@@ -11,7 +11,7 @@ fn wrongly_found(graph: &Graph, repeat_seconds: f64) -> f64 {
     let rng = &mut Rng::with_seed(7);
     let is_wrong = |_: &usize| {
         let (culprit, mut search) = (rng.usize(1..graph.size()), proof(graph));
-        search.spend(SpareTime { seconds: repeat_seconds, jobs: 1 });
+        search.spend(SpareTime { seconds: repeat_seconds, jobs: 1, probes_build: false });
         serially(&mut search, |it| if rng.u8(..10) == 0 { bug() } else { truth(culprit)(it) });
         matches!(search.proven().finding, Finding::Found { culprit: named, .. } if named != culprit)
     };
@@ -32,7 +32,7 @@ fn the_repeats_take_turns_and_stay_within_their_time() {
     let graph = Graph::line(3);
     let asked = |seconds: f64| {
         let (mut search, mut asked) = (proof(&graph), Vec::new());
-        search.spend(SpareTime { seconds: 10.0, jobs: 1 });
+        search.spend(SpareTime { seconds: 10.0, jobs: 1, probes_build: false });
         while let [Probe { build, .. }] = search.next(&[], 1)[..] {
             search.record(&build.into(), Observation { seconds, ..truth(2)(build).0.into() });
             asked.push(build);
@@ -49,7 +49,7 @@ fn spare_time_goes_to_the_later_builds_and_finds_a_bug_that_was_mended() {
     let graph = Graph::line(64);
     for good in 12..63 {
         let mut search = proof(&graph);
-        search.spend(SpareTime { seconds: 10.0, jobs: 1 });
+        search.spend(SpareTime { seconds: 10.0, jobs: 1, probes_build: false });
         serially(&mut search, |it| if it == good { pass() } else { truth(10)(it) });
         assert_eq!(search.proven().finding, found(good + 1));
     }
