@@ -3,6 +3,7 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::UNIX_EPOCH;
 
 use firstbad_history::git::{Checkout, Copies, GitHistory};
@@ -21,6 +22,9 @@ pub struct OwnFiles {
     named: Vec<PathBuf>,
     /// The places of the scripts that the test and the setup name, tracked or not.
     scripts: Vec<PathBuf>,
+    /// Those of them that hold the path of the work tree's `top`.
+    tied: OnceLock<Vec<PathBuf>>,
+    top: PathBuf,
     /// What `--copy` means for the copy of the work tree.
     pub wishes: Wishes,
 }
@@ -56,7 +60,9 @@ impl OwnFiles {
         }
         let scripts = judge.scripts().iter().filter_map(|it| repository.place_of(it)).collect();
         let copies = Copies::take(git, &paths, snapshot)?;
-        Ok(Self { copies, paths, laid, named, scripts, wishes })
+        let (tied, top) =
+            (OnceLock::new(), repository.work_tree().map(Into::into).unwrap_or_default());
+        Ok(Self { copies, paths, laid, named, scripts, tied, top, wishes })
     }
 
     /// Call it after each checkout.
@@ -76,7 +82,11 @@ impl OwnFiles {
             }
         }
         let Some(copy) = copy else { return Ok(()) };
-        let tracked = self.scripts.iter().filter(|place| checkout.tracks(place));
+        // To read the others would hide whether the test does.
+        let has_a_path = |place: &&PathBuf| copy.would_change(&self.top.join(place));
+        let tied =
+            self.tied.get_or_init(|| self.scripts.iter().filter(has_a_path).cloned().collect());
+        let tracked = tied.iter().filter(|place| checkout.tracks(place));
         let mut places = self.laid.iter().chain(named).chain(tracked);
         places.try_for_each(|place| self.relocate(place, root, copy))
     }

@@ -57,6 +57,14 @@ fn the_work_trees_path_becomes_the_checkouts_wherever_it_is_written() {
 }
 
 #[test]
+fn a_tracked_script_that_holds_the_path_runs_in_the_checkout_too() {
+    let sandbox = Sandbox::new();
+    let check = format!("cd {}/repo && touch made && [ $(cat n) -lt 20 ]", sandbox.ok("pwd -P"));
+    sandbox.line_of_commits(|_| vec![("check.sh", check.clone())]);
+    assert_finds(&sandbox, harmless(&sandbox, "firstbad commit c0 -- sh check.sh"), 20);
+}
+
+#[test]
 fn a_build_folder_outside_is_copied_if_it_holds_the_path() {
     let sandbox = totals();
     sandbox.ok(r#"mkdir -p out/sub; echo "cp $PWD/repo/total $PWD/out/total" >out/rules"#);

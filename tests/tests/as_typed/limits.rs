@@ -11,6 +11,14 @@ fn a_folder_that_is_too_large_is_left_out_and_named() {
 }
 
 #[test]
+fn a_crowd_of_loose_files_is_left_out_as_one() {
+    let sandbox = totals();
+    sandbox.ok("cd repo; mkdir build; echo 4 >build/want; truncate -s 5M $(seq -f %g.log 1000)");
+    let line = "firstbad commit c0 -- '[ ! -e 1.log ] && grep -f build/want total'";
+    assert_finds(&sandbox, in_repo(&sandbox, line), 3).says("lack of room: *.log. --copy");
+}
+
+#[test]
 fn a_build_folder_outside_that_is_too_large_is_refused() {
     let sandbox = totals();
     sandbox.ok("mkdir out; echo $PWD/repo >out/cache; truncate -s 20G out/data");

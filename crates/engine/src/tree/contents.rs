@@ -54,9 +54,10 @@ impl Contents {
         }
 
         let left_out = inventory::leave_out(&mut parts, room);
-        let is_a_build = |it: &&Part| !it.path.starts_with(top) && it.kind != Kind::Installed;
-        if let Some(part) = left_out.iter().find(is_a_build) {
-            return Err(EngineError::OutsideTooLarge(part.path.clone()).into());
+        let is_a_build =
+            |(path, kind): &&(PathBuf, Kind)| !path.starts_with(top) && *kind != Kind::Installed;
+        if let Some((folder, _)) = left_out.iter().find(is_a_build) {
+            return Err(EngineError::OutsideTooLarge(folder.clone()).into());
         }
         let outside = || parts.iter().map(|part| &part.path).filter(|it| !it.starts_with(top));
         let mirror = Mirror::new(outside().cloned().chain([top.to_owned()]).collect());
@@ -79,7 +80,7 @@ impl Contents {
             file.starts_with(top) && file.is_file() && file.canonicalize().is_ok_and(is_uncopied)
         };
         let fixed = commands.paths().filter(stays).chain([scratch]).map(Into::into).collect();
-        let left_out = left_out.into_iter().map(|part| part.path).collect();
+        let left_out = left_out.into_iter().map(|(path, _)| path).collect();
         Ok(Self { top: top.into(), parts, left_out, mirror, spellings, fixed, snapshots })
     }
 

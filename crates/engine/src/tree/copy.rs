@@ -8,6 +8,7 @@ use firstbad_verdict::Result;
 use super::contents::Contents;
 use super::files;
 use super::paths::Relocation;
+use crate::toolchains::shell::script_text;
 
 #[derive(Default)]
 pub struct TreeCopy {
@@ -34,6 +35,10 @@ impl TreeCopy {
         let (mut search_paths, root) = (paths.clone(), mirror.place(&base, top));
         other_trees.iter().for_each(|other| search_paths.add(other, &root, Some(top)));
         Self { base, paths, search_paths, ..Self::default() }
+    }
+
+    pub fn would_change(&self, script: &Path) -> bool {
+        script_text(script).is_some_and(|text| self.paths.in_text(text.as_bytes()).is_some())
     }
 
     /// Replaces the user's paths in a text file of its own.

@@ -1,6 +1,6 @@
 //! What a work tree holds, and which of it is too much to copy.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -16,6 +16,7 @@ use crate::toolchains;
 pub const MOST: Size = Size { bytes: 4 << 30, files: 100_000 };
 /// What git does not ignore, or is installed, counts as so much smaller when some must be left out.
 const SHARE_OF_INPUTS: f64 = 0.1;
+const CROWD: usize = 1000;
 const BLOCK: u64 = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,10 +79,12 @@ impl Part {
     }
 
     pub fn read(path: &Path, kind: Kind, wishes: &Wishes) -> Result<Self> {
-        let kind = if toolchains::holds_packages(path) { Kind::Installed } else { kind };
+        let mut due = Vec::from_iter(path.symlink_metadata().map(|it| (path.to_owned(), it)));
+        let is_file = due.iter().all(|(_, found)| found.is_file());
+        let kind =
+            if !is_file && toolchains::holds_packages(path) { Kind::Installed } else { kind };
         let is_insisted_on = wishes.insisted_on.iter().any(|it| path.starts_with(it));
         let mut part = Self { is_insisted_on, ..Self::empty(path, kind) };
-        let mut due = Vec::from_iter(path.symlink_metadata().map(|it| (path.to_owned(), it)));
         while let Some((path, found)) = due.pop() {
             if !is_insisted_on && part.size.share_of(MOST) > 1.0 {
                 break;
@@ -139,26 +142,42 @@ pub fn of_work_tree(repository: &Repository, top: &Path, wishes: &Wishes) -> Res
 }
 
 /// Takes the largest out of `parts` until the rest fit into the limits, and into `room` bytes.
-pub fn leave_out(parts: &mut Vec<Part>, room: u64) -> Vec<Part> {
+pub fn leave_out(parts: &mut Vec<Part>, room: u64) -> Vec<(PathBuf, Kind)> {
     let most = Size { bytes: MOST.bytes.min(room.saturating_sub(parts[0].size.bytes)), ..MOST };
-    let (mut open, kept): (Vec<_>, _) =
+    let (open, kept): (Vec<_>, _) =
         parts.drain(..).partition(|it| it.kind != Kind::Tracked && !it.is_insisted_on);
     *parts = kept;
     // A build can make its output again, but not the packages.
     let weight = |it: &Part| if it.kind == Kind::Ignored { 1.0 } else { SHARE_OF_INPUTS };
-    let cost = |it: &Part| it.size.share_of(most) * weight(it);
-    open.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
+    let cost = |group: &[Part]| Size::of(group).share_of(most) * weight(&group[0]);
+    let mut groups = Vec::from_iter(grouped(open).map(|(name, group)| (cost(&group), name, group)));
+    groups.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (mut size, mut left_out) = (Size::default(), Vec::new());
-    for part in open {
-        let Size { bytes, files } = part.size;
+    for (_, name, group) in groups {
+        let Size { bytes, files } = Size::of(&group);
         let with_it = Size { bytes: size.bytes + bytes, files: size.files + files };
         if with_it.share_of(most) > 1.0 {
-            left_out.push(part);
+            left_out.push((name, group[0].kind));
         } else {
             size = with_it;
-            parts.push(part);
+            parts.extend(group);
         }
     }
     left_out.reverse();
     left_out
+}
+
+/// Each part alone, but for a crowd of files of one kind in one folder, which is named as `*.log` is.
+fn grouped(parts: Vec<Part>) -> impl Iterator<Item = (PathBuf, Vec<Part>)> {
+    let mut alike = BTreeMap::<_, Vec<Part>>::new();
+    for part in parts {
+        let pattern =
+            part.path.with_file_name("*").with_extension(part.path.extension().unwrap_or_default());
+        let is_loose = part.size.files == 1;
+        alike.entry(if is_loose { pattern } else { part.path.clone() }).or_default().push(part);
+    }
+    alike.into_iter().flat_map(|(pattern, group)| match group.len() >= CROWD {
+        true => vec![(pattern, group)],
+        false => group.into_iter().map(|part| (part.path.clone(), vec![part])).collect(),
+    })
 }
