@@ -11,7 +11,7 @@ use firstbad_verdict::Result;
 
 use crate::Judge;
 use crate::toolchains::shell::{files_among, scripts_among};
-use crate::tree::{LONG_AGO, TreeCopy, Wishes};
+use crate::tree::{LONG_AGO, TreeCopy, Wishes, WorkTree};
 
 pub struct OwnFiles {
     pub copies: Copies,
@@ -66,13 +66,16 @@ impl OwnFiles {
     }
 
     /// Call it after each checkout.
-    pub fn lay(&self, checkout: &Checkout, copy: Option<&TreeCopy>) -> Result<()> {
+    pub fn lay(&self, checkout: &Checkout, tree: Option<(&WorkTree, &TreeCopy)>) -> Result<()> {
         let root = checkout.root();
         self.laid.iter().try_for_each(|place| self.copies.lay(root, place))?;
         // The user's test judges old commits, even those that had one of the same name.
         let is_replaced = |place: &PathBuf| self.scripts.contains(place) && checkout.tracks(place);
-        let is_clean = copy.is_none_or(|copy| copy.is_from_scratch);
-        let named = Vec::from_iter(self.named.iter().filter(|it| is_clean || is_replaced(it)));
+        let is_clean = tree.is_none_or(|(_, copy)| copy.is_from_scratch);
+        let is_lent = |place: &Path| {
+            is_clean && tree.is_none_or(|(it, _)| it.old_output.is_lent(&self.top.join(place)))
+        };
+        let named = Vec::from_iter(self.named.iter().filter(|it| is_lent(it) || is_replaced(it)));
         for place in &named {
             self.copies.lay(root, place)?;
             // It may be output, which the build is then to make again.
@@ -81,7 +84,7 @@ impl OwnFiles {
                     .and_then(|it| it.set_modified(UNIX_EPOCH + LONG_AGO));
             }
         }
-        let Some(copy) = copy else { return Ok(()) };
+        let Some((_, copy)) = tree else { return Ok(()) };
         // To read the others would hide whether the test does.
         let has_a_path = |place: &&PathBuf| copy.would_change(&self.top.join(place));
         let tied =

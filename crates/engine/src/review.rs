@@ -248,7 +248,12 @@ impl<'a, S: Subject> Engine<'a, S> {
             return Ok(Some(known));
         }
         let reads = self.runs_of(&probe).into_iter().flat_map(|it| &records[it].judged.old_reads);
-        let read = Vec::from_iter(reads.map(|it| it.file).filter(|it| !withheld.contains(it)));
+        let read = Vec::from_iter(
+            reads
+                .map(|it| it.file)
+                .chain(tree.old_output.named.iter().copied())
+                .filter(|it| !withheld.contains(it)),
+        );
         loop {
             let place = self.ledger.records.len();
             self.run_once(probe.clone(), Some(Aside::Trial))?;

@@ -265,7 +265,9 @@ impl<'a> Tester<'a> {
             let reason = format!("it has no folder {}", subdirectory.display());
             return Ok(Some(Judged::new(Verdict::Unknown, reason)));
         }
-        self.own_files.iter().try_for_each(|own| own.lay(checkout, slot.copy.as_ref()))?;
+        self.own_files
+            .iter()
+            .try_for_each(|own| own.lay(checkout, self.tree.as_ref().zip(slot.copy.as_ref())))?;
         if version.is_newer_end == Some(true) {
             self.advise_on_scripts(slot);
         }

@@ -118,3 +118,13 @@ fn what_a_build_says_on_its_way_is_no_part_of_a_silent_failure() {
         assert!(!assert_finds(&sandbox, outcome, 3).stderr.contains("from scratch"));
     }
 }
+
+#[test]
+fn output_that_the_command_names_and_git_does_not_ignore_is_made_anew() {
+    let sandbox = project(3, |_| vec![("source", "#!/bin/sh\n[ TOTAL = 4 ]")]);
+    sandbox.ok("cd repo; cp source app");
+    for test in ["--setup '[ -e app ] || cp source app' -- ./app", "-- 'cp -n source app; sh app'"]
+    {
+        assert_finds(&sandbox, harmless(&sandbox, &format!("firstbad commit c0 {test}")), 3);
+    }
+}

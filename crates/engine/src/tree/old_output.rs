@@ -2,17 +2,20 @@
 //! reads, and which a checkout from scratch gets.
 
 use std::collections::HashSet;
+use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::SystemTime;
 
 use firstbad_history::git::mark_unread;
+use firstbad_process::looks_like_script;
 use firstbad_verdict::lock;
 
 use super::inventory::{Kind, Part};
 use crate::judged::Read;
 use crate::toolchains::commands::Commands;
+use crate::toolchains::compiled;
 
 /// Each is looked at after every probe. Of more, those nearest to the top are.
 const MOST_WATCHED: usize = 20_000;
@@ -24,6 +27,8 @@ pub struct OldOutput {
     /// The untracked files and folders that a checkout from scratch lacks.
     pub parts: Vec<PathBuf>,
     watched: Vec<Watched>,
+    /// Those of them that the command names, and that git does not ignore.
+    pub named: Vec<usize>,
     state: Mutex<State>,
 }
 
@@ -43,7 +48,10 @@ struct State {
 
 impl OldOutput {
     pub(super) fn new(parts: &[Part], commands: &Commands, is_from_scratch: bool) -> Self {
-        let scripts = Vec::from_iter(commands.scripts.iter().flat_map(|it| it.canonicalize()));
+        // A program may be the build's own output.
+        let scripts =
+            commands.scripts.iter().filter(|it| it.extension().is_some() && looks_like_script(it));
+        let scripts = Vec::from_iter(scripts.flat_map(|it| it.canonicalize()));
         let untracked = || parts[1..].iter().filter(|part| !scripts.contains(&part.path));
         let mut watched = Vec::new();
         for part in parts.iter().filter(|part| part.kind < Kind::Installed) {
@@ -58,14 +66,18 @@ impl OldOutput {
         watched.sort_by_cached_key(|it| it.path.iter().count());
         watched.truncate(MOST_WATCHED);
         let named: HashSet<_> = commands.paths().flat_map(Path::canonicalize).collect();
-        let lent = watched.iter().filter(|it| !it.is_ignored && named.contains(&it.path));
-        let lent = lent.map(|it| it.path.clone()).collect();
+        let is_named = |it: &usize| !watched[*it].is_ignored && named.contains(&watched[*it].path);
+        let named = Vec::from_iter((0..watched.len()).filter(is_named));
+        // Where no run shows what the test needs, it gets all that it names but compiled programs.
+        let is_lent = |it: &&PathBuf| scripts.contains(it) || is_from_scratch && !is_compiled(it);
+        let lent = named.iter().map(|&it| &watched[it].path).filter(is_lent).cloned().collect();
         let lacking = untracked().filter(|part| part.kind != Kind::Installed);
         Self {
             is_there: untracked().next().is_some(),
             parts: lacking.rev().map(|part| part.path.clone()).collect(),
             state: State { is_from_scratch, lent, ..State::default() }.into(),
             scripts,
+            named,
             watched,
         }
     }
@@ -81,6 +93,10 @@ impl OldOutput {
 
     pub(super) fn lent(&self) -> HashSet<PathBuf> {
         lock(&self.state).lent.clone()
+    }
+
+    pub fn is_lent(&self, file: &Path) -> bool {
+        lock(&self.state).lent.contains(file)
     }
 
     pub fn path(&self, file: usize) -> &Path {
@@ -140,4 +156,8 @@ impl OldOutput {
         let watched = self.watched.iter().filter(|it| it.is_ignored && lent.contains(&it.path));
         watched.map(|it| &*it.path).collect()
     }
+}
+
+fn is_compiled(file: &Path) -> bool {
+    File::open(file).is_ok_and(|file| compiled::has_data(&file, |_| false).is_some())
 }
