@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::Scope;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use firstbad_process::cancel::{self, CancelGuard};
 use firstbad_process::{Stopwatch, signals};
@@ -25,6 +25,8 @@ pub struct Engine<'a, S: Subject> {
     made: usize,
     /// Whether it was tried if old output is why probes give no verdict.
     pub(crate) has_stumbled: bool,
+    /// When a run from scratch that no answer needs is given up.
+    pub(crate) deadline: Option<Instant>,
 }
 
 struct Running {
@@ -58,7 +60,15 @@ impl<'a, S: Subject> Engine<'a, S> {
         let ledger = Ledger::open(subject, &workspace.options, &workspace.events)?;
         workspace.keep_new_folders();
         allow_descriptors(workspace.options.jobs() as u64 * DESCRIPTORS_PER_JOB);
-        Ok(Self { ledger, subject, workspace, idle: Vec::new(), made: 0, has_stumbled: false })
+        Ok(Self {
+            ledger,
+            subject,
+            workspace,
+            idle: Vec::new(),
+            made: 0,
+            has_stumbled: false,
+            deadline: None,
+        })
     }
 
     /// Runs `search` until it wants no more. Whatever is returned, no probe is left running, and
@@ -203,6 +213,10 @@ impl<'a, S: Subject> Round<'_, 'a, S> {
                 probes_to_go: self.search.probes_to_go(),
             });
             finished = self.channel.1.recv_timeout(REDRAW).ok();
+            if oldest.guard.is_some() && self.engine.deadline.is_some_and(|it| it <= Instant::now())
+            {
+                break;
+            }
         }
         while let Some(over) = finished {
             let running = Vec::from_iter(self.running.iter().map(|running| running.place));

@@ -68,6 +68,7 @@ pub struct Read {
     pub file: usize,
     /// Git ignores it, and no probe has written it.
     pub is_users_output: bool,
+    pub is_rewritten: bool,
 }
 
 /// An ending that is no verdict, unless the user's whole ends so too.

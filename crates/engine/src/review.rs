@@ -1,6 +1,8 @@
 //! Old output is never evidence. Where it may have decided an answer, the runs in doubt are made from
 //! scratch, and if that changes a verdict, the whole search is.
 
+use std::time::{Duration, Instant};
+
 use firstbad_process::signals;
 use firstbad_results::Aside;
 use firstbad_search::failure::Likeness;
@@ -12,6 +14,9 @@ use crate::{Engine, Record, Subject};
 
 /// After so many unknown probes in a row, one of them is run from scratch.
 const STUMBLES: usize = 3;
+
+/// Where every probe has taken under half of this, a culprit is also run from scratch, for so long.
+const QUICK_LOOK: Duration = Duration::from_secs(2);
 
 /// What old output has to do with an answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,13 +34,19 @@ pub enum Review {
 struct Errand<P> {
     probe: Option<P>,
     left: usize,
+    /// When it ceases to matter.
+    deadline: Option<Instant>,
 }
 
 impl<P: Clone + PartialEq> Search for Errand<P> {
     type Probe = P;
 
     fn next(&mut self, running: &[P], free: usize) -> Vec<P> {
-        self.probe.iter().filter(|_| running.is_empty() && free > 0).cloned().collect()
+        self.probe
+            .iter()
+            .filter(|it| running.is_empty() && free > 0 && self.matters(it))
+            .cloned()
+            .collect()
     }
 
     fn record(&mut self, _probe: &P, _observation: Observation) {
@@ -43,7 +54,7 @@ impl<P: Clone + PartialEq> Search for Errand<P> {
     }
 
     fn matters(&self, _probe: &P) -> bool {
-        self.probe.is_some()
+        self.probe.is_some() && self.deadline.is_none_or(|it| Instant::now() < it)
     }
 
     fn left(&self) -> usize {
@@ -53,28 +64,47 @@ impl<P: Clone + PartialEq> Search for Errand<P> {
 
 impl<'a, S: Subject> Engine<'a, S> {
     /// Call it with the failing side of a conviction. That may have failed only for a file which the
-    /// user built from today's sources, and which no passing run has read.
+    /// user built from today's sources, and which no passing run has read. Where probes are quick, any
+    /// old output that it reads is reason enough for a look.
     pub fn review_culprit(&mut self, blamed: &S::Probe) -> Result<Review> {
         let Some(tree) = self.subject.work_tree() else { return Ok(Review::Nothing) };
         let own = self.runs_of(blamed).into_iter().map(|place| &self.ledger.records[place]);
         let fresh = || self.ledger.counted().filter(|it| !it.reused);
         let whole = fresh().find(|it| self.subject.shows_the_failure(&it.probe));
-        let failures = Vec::from_iter(own.filter(|it| !it.reused).chain(whole));
+        let own = Vec::from_iter(own.filter(|it| !it.reused));
         let passes = Vec::from_iter(fresh().filter(|it| it.judged.is_pass()));
         let reads = |run: &Record<_>, file: usize| {
             let place = run.judged.old_reads.binary_search_by_key(&file, |it| it.file);
             place.ok().map(|place| run.judged.old_reads[place])
         };
-        let files = failures.first().into_iter().flat_map(|it| &it.judged.old_reads);
+        let files = own.first().into_iter().flat_map(|it| &it.judged.old_reads);
         let mut files = Vec::from_iter(files.map(|it| it.file));
+        let is_users =
+            |run: &&Record<_>, file| reads(run, file).is_some_and(|it| it.is_users_output);
+        files.retain(|&file| own.iter().all(|it| is_users(it, file)));
+        let Some(&run) =
+            self.runs_of(blamed).first().filter(|_| !files.is_empty() && !passes.is_empty())
+        else {
+            return Ok(Review::Nothing);
+        };
+        // A build that works rewrites something, and leaves nothing behind its sources.
+        let builds = fresh().flat_map(|it| &it.judged.old_reads).any(|it| it.is_rewritten);
+        let is_suspect = !builds || files.iter().any(|&file| tree.old_output.is_behind(file));
         files.retain(|&file| {
-            failures.iter().all(|it| reads(it, file).is_some_and(|it| it.is_users_output))
+            whole.iter().all(|it| is_users(it, file))
                 && passes.iter().all(|it| reads(it, file).is_none())
         });
-        if files.is_empty() || passes.is_empty() || self.runs_of(blamed).is_empty() {
-            return Ok(Review::Nothing);
-        }
-        let review = self.try_from_scratch(tree, &self.runs_of(blamed)[..1], &files)?;
+        let is_quick = fresh().all(|it| 2.0 * it.seconds < QUICK_LOOK.as_secs_f64());
+        let review = match files.is_empty() {
+            false => self.try_from_scratch(tree, &[run], &files)?,
+            true if is_quick && is_suspect && !tree.old_output.is_from_scratch() => {
+                self.deadline = Some(Instant::now() + QUICK_LOOK);
+                let review = self.try_from_scratch(tree, &[run], &[]);
+                self.deadline = None;
+                review?
+            }
+            true => Review::Nothing,
+        };
         if matches!(review, Review::Void(_)) {
             self.ledger.leave_the_journal(|_| true);
         }
@@ -166,8 +196,11 @@ impl<'a, S: Subject> Engine<'a, S> {
             self.run_once(whole, None)?;
         }
         let label = events.clean(self.subject.label(&self.ledger.records[doubted[0]].probe));
-        events
-            .note(format!("Old build output may have decided {label}, so that runs from scratch."));
+        if self.deadline.is_none() {
+            events.note(format!(
+                "Old build output may have decided {label}, so that runs from scratch."
+            ));
+        }
         let (workers, was_from_scratch) = (std::mem::take(&mut self.idle), old.is_from_scratch());
         old.start_from_scratch(true);
         old.withhold(withheld);
@@ -206,7 +239,10 @@ impl<'a, S: Subject> Engine<'a, S> {
         };
         let missed = tree.names(old.lacking(withheld.to_vec()).into_iter().map(|it| old.path(it)));
         let passes = now.is_some_and(|now| self.ledger.records[now].judged.is_pass());
-        if !withheld.is_empty() && (now.is_none() || !passes && !missed.is_empty()) {
+        // With no reason for doubt, only a pass counts: the checkout may lack what is not read.
+        if self.deadline.take().is_some() && !passes {
+            return Ok(Review::Nothing);
+        } else if !withheld.is_empty() && (now.is_none() || !passes && !missed.is_empty()) {
             return Ok(Review::Void(format!(
                 "The failure needs your {missed}, which no probe has made. {advice}"
             )));
@@ -258,7 +294,7 @@ impl<'a, S: Subject> Engine<'a, S> {
             let place = self.ledger.records.len();
             self.run_once(probe.clone(), Some(Aside::Trial))?;
             let lacking = tree.old_output.lacking(read.iter().copied());
-            if self.ledger.records.len() == place {
+            if self.ledger.records.get(place).is_none_or(|it| it.verdict == RunVerdict::Cancelled) {
                 return Ok(None);
             } else if lacking.is_empty() {
                 trials.push(place);
@@ -271,7 +307,7 @@ impl<'a, S: Subject> Engine<'a, S> {
     fn run_once(&mut self, probe: S::Probe, marks: Option<Aside>) -> Result<()> {
         let left = self.ledger.records.last().map_or(0, |it| it.left);
         self.ledger.marks = marks;
-        let finish = self.round(&mut Errand { probe: Some(probe), left });
+        let finish = self.round(&mut Errand { probe: Some(probe), left, deadline: self.deadline });
         self.ledger.marks = None;
         // A test may ask to abort for what such a checkout lacks.
         if marks.is_some() { signals::check() } else { finish.map(drop) }

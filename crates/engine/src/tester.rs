@@ -295,11 +295,7 @@ impl<'a> Tester<'a> {
         if let Some((tree, copy)) = self.tree.as_ref().zip(slot.copy.as_ref()) {
             tree.adapt(copy, &mut task);
         }
-        let given = task.environment.clone();
-        let variable = |name: &str| match given.iter().rfind(|(own, _)| own == name) {
-            Some((_, value)) => value.clone(),
-            None => std::env::var_os(name),
-        };
+        let in_copy = |folder: &Path| slot.copy.as_ref()?.place_of(folder);
         task.needs.extend(self.scripts.iter().chain(self.judge.input()).cloned());
         task.needs.extend(std::path::absolute(path).ok().filter(|path| path.exists()));
         if let Some(git @ GitHistory { subdirectory, .. }) = self.git {
@@ -310,7 +306,7 @@ impl<'a> Tester<'a> {
                 path,
                 &inner.unwrap_or_default(),
                 &slot.cargo,
-                variable,
+                in_copy,
             ));
             task.spare_program.clone_from(&self.spare_program);
             if git.files == Files::None {
@@ -325,7 +321,7 @@ impl<'a> Tester<'a> {
                 &project.with_file_name(""),
                 &[],
                 &slot.cargo,
-                variable,
+                in_copy,
             ));
         }
         task

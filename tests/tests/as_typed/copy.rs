@@ -76,6 +76,32 @@ fn a_build_folder_outside_is_copied_if_it_holds_the_path() {
 }
 
 #[test]
+fn a_build_folder_is_known_however_it_is_reached_and_however_it_spells_the_path() {
+    let rules = r#"echo "cp $PWD/total ." >../out/rules"#;
+    for (prepare, test) in [
+        (rules, "sh drive"),
+        (rules, "cd .. && cd out && sh rules && grep 4 total"),
+        ("cp /bin/true ../out", "cp total ../out && grep 4 ../out/total"),
+        ("ln -s ../repo ../out/link", "cd ../out && touch made && grep 4 link/total"),
+        (
+            r#"ln -s repo ../alias; mkdir build; echo "cd $WORK/alias" >build/go"#,
+            ". build/go; grep 4 total",
+        ),
+        (
+            r#"ln -s repo '../my repo'; mkdir build; echo "$WORK/my repo" >build/cache
+            echo "cd $WORK/my\ repo" >build/go"#,
+            ". build/go; grep 4 total",
+        ),
+    ] {
+        let drive = "cd ${PWD}/../out && sh rules && grep 4 total";
+        let sandbox = project(3, |_| vec![("total", "TOTAL"), ("drive", drive)]);
+        sandbox.ok(&format!("mkdir out; cd repo; {prepare}"));
+        let line = format!("cd '../my repo'; firstbad commit c0 --no-prove -- '{test}'");
+        assert_finds(&sandbox, harmless(&sandbox, &line), 3);
+    }
+}
+
+#[test]
 fn a_log_beside_the_tree_gets_every_run() {
     let sandbox = totals();
     let line = "firstbad commit c0 --out ../result -- 'echo >>../runs; grep 4 total'";

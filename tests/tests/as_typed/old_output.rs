@@ -115,7 +115,7 @@ fn what_a_build_says_on_its_way_is_no_part_of_a_silent_failure() {
         });
         sandbox.ok(&format!("cd repo; touch old; {prepare}"));
         let outcome = in_repo(&sandbox, "firstbad commit c0 -- 'make && grep -q 4 app'");
-        assert!(!assert_finds(&sandbox, outcome, 3).stderr.contains("from scratch"));
+        assert!(!assert_finds(&sandbox, outcome, 3).stderr.contains("Old build output"));
     }
 }
 
@@ -127,4 +127,25 @@ fn output_that_the_command_names_and_git_does_not_ignore_is_made_anew() {
     {
         assert_finds(&sandbox, harmless(&sandbox, &format!("firstbad commit c0 {test}")), 3);
     }
+}
+
+#[test]
+fn the_commit_that_first_needs_more_than_an_old_generated_file_has_is_not_blamed() {
+    let sandbox = project(5, |n| match n {
+        ..2 => vec![("source", "a"), ("wanted", "a"), (".gitignore", "table")],
+        _ => vec![("source", "a\nb TOTAL"), ("wanted", "b 4"), (".gitignore", "table")],
+    });
+    sandbox.ok("cd repo; echo a >table");
+    let line = "firstbad commit c0 -- '[ -e table ] || cp source table; grep -qf wanted table'";
+    assert_finds(&sandbox, harmless(&sandbox, line), 5);
+}
+
+#[test]
+fn what_a_sound_build_has_made_is_not_made_again() {
+    let rules = "app: total dep\n\tcat dep total >app\ndep:\n\techo | tee dep >>$(WORK)/deps\n";
+    let sandbox =
+        project(3, |_| vec![("Makefile", rules), ("total", "TOTAL"), (".gitignore", "app\ndep")]);
+    sandbox.ok("cd repo; make");
+    assert_finds(&sandbox, in_repo(&sandbox, "firstbad commit c0 -- 'make && grep 4 app'"), 3);
+    assert_eq!(sandbox.read("deps"), "\n");
 }

@@ -61,11 +61,11 @@ fn search(
     Some((sandbox, outcome))
 }
 
-/// It must be right with no run from scratch.
+/// It must be right with no cause to doubt old output.
 fn assert_works(programs: &[&str], files: Files, prepare: &str, test: &str) {
     let Some((sandbox, outcome)) = search(programs, files, prepare, test) else { return };
     let outcome = assert_finds(&sandbox, outcome, 3);
-    assert!(!outcome.stderr.contains("from scratch"), "{}", outcome.stderr);
+    assert!(!outcome.stderr.contains("Old build output"), "{}", outcome.stderr);
 }
 
 #[test]
@@ -107,6 +107,27 @@ fn cargo_with_a_test_that_git_has_not_seen() {
         "mkdir tests; echo '#[test] fn sum() {{ {write}; assert_eq!(shop::SUM, 4) }}' >tests/new.rs"
     );
     assert_works(&["cc"], FILES, &prepare, "cargo test --offline --test new");
+}
+
+#[test]
+fn cargo_with_a_target_that_other_projects_share() {
+    const FILES: Files = &[
+        ("Cargo.toml", "[package]\nname = 'shop'\nversion = '0.1.0'\nedition = '2021'\n"),
+        ("src/main.rs", "fn main() { assert_eq!(TOTAL, 4) }\n"),
+    ];
+    let prepare =
+        r#"mkdir ../.cargo; echo "build.target-dir = '$WORK/all'" >../.cargo/config.toml"#;
+    assert_works(&["cc"], FILES, prepare, "cargo build --offline && ../all/debug/shop");
+}
+
+#[test]
+fn a_manager_that_finds_its_environment_by_the_projects_path() {
+    let prepare = r#"python3 -m venv --without-pip ../cache; touch src/shop/_version.py
+        echo $PWD/src >$(echo ../cache/lib/*/site-packages)/shop.pth
+        printf '%s\n' '#!/bin/sh' '[ $1 = run ] || exec echo $WORK/cache' \
+            '[ $PWD != $WORK/repo ] || VIRTUAL_ENV=$WORK/cache' 'exec $VIRTUAL_ENV/bin/python -B $2' >poetry
+        chmod +x poetry"#;
+    assert_works(&[], PYTHON, prepare, "./poetry run check.py");
 }
 
 #[test]

@@ -20,7 +20,7 @@ pub fn unshared(
     project: &Path,
     inner: &[PathBuf],
     own: &Path,
-    variable: impl Fn(&str) -> Option<OsString>,
+    in_copy: impl Fn(&Path) -> Option<PathBuf>,
 ) -> Vec<(OsString, Option<OsString>)> {
     let is_shared = |(base, folder): (PathBuf, PathBuf)| {
         let leaves = |part| matches!(part, Component::ParentDir | Component::RootDir);
@@ -34,21 +34,35 @@ pub fn unshared(
     let mut environment = Vec::new();
     for (key, variables) in FOLDERS {
         let places = [project].into_iter().chain(inner.iter().map(PathBuf::as_path));
-        let must_move = match variables.iter().find_map(|name| variable(name)) {
-            Some(folder) if Path::new(&folder).starts_with(project) && !climbs(&folder) => false,
-            Some(folder) => is_shared((project.into(), folder.into())),
-            None => places.filter_map(|place| configured(place, key)).any(is_shared),
+        let shared = match variables.iter().find_map(std::env::var_os) {
+            Some(folder) => {
+                Some((project.into(), folder.into())).filter(|it| is_shared(it.clone()))
+            }
+            None => {
+                places.filter_map(|place| configured(place, key)).find(|it| is_shared(it.clone()))
+            }
         };
-        if must_move {
-            let moved = variables.iter().map(|name| (name.into(), Some(own.join(key).into())));
-            environment.extend(moved);
+        if let Some((_, folder)) = shared {
+            let folder = in_copy(&folder).unwrap_or_else(|| own.join(key));
+            environment
+                .extend(variables.iter().map(|name| (name.into(), Some(folder.clone().into()))));
         }
     }
     environment
 }
 
-fn climbs(folder: &OsString) -> bool {
-    Path::new(folder).components().any(|part| part == Component::ParentDir)
+/// The folders outside of `project` that cargo has built it in: as they are set, and their real paths.
+pub fn shared_folders(project: &Path) -> Vec<(PathBuf, PathBuf)> {
+    let folder = |(key, variables): (&str, &[&str])| {
+        let set = variables.iter().find_map(std::env::var_os).map(PathBuf::from);
+        let set =
+            set.or_else(|| Some(configured(project, key)?.1)).filter(|it| it.is_absolute())?;
+        let real = set.canonicalize().ok()?;
+        (!real.starts_with(project) && !project.starts_with(&real)).then_some((set, real))
+    };
+    let mut folders = Vec::from_iter(FOLDERS.into_iter().filter_map(folder));
+    folders.dedup_by(|inner, outer| inner.1.starts_with(&outer.1));
+    folders
 }
 
 /// Whether cargo has built `file`. It goes by its own records, and not by the times of its output.

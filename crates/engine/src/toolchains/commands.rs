@@ -1,5 +1,6 @@
 //! The words of a test, of its setup, and of the shell scripts that those name.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -43,14 +44,18 @@ impl Commands {
         self.simple.iter().map(move |words| &words[start(words)..]).filter(|it| !it.is_empty())
     }
 
-    /// The files and folders that they name: also after `=`, and in `-Cfolder`.
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+    /// The files and folders that they name: also after `=`, in `-Cfolder`, and from where `cd` leads.
+    pub fn paths(&self) -> Vec<PathBuf> {
         let readings = self.words().flat_map(|word| {
             let value = word.strip_prefix('-').and_then(|flag| flag.get(1..));
             [Some(word), word.split_once('=').map(|(_, value)| value), value]
         });
-        let named = readings.flatten().map(Path::new).filter(|path| path.exists());
-        named.chain(self.scripts.iter().map(PathBuf::as_path))
+        let words = BTreeSet::from_iter(readings.flatten().filter(|it| !it.is_empty()));
+        let moves = self.programs().filter(|words| words[0] == "cd").filter_map(|it| it.get(1));
+        let folders =
+            BTreeSet::from_iter(moves.map(Path::new).filter(|it| it.is_dir()).chain(["".as_ref()]));
+        let named = folders.iter().flat_map(|folder| words.iter().map(|word| folder.join(word)));
+        named.filter(|path| path.exists()).chain(self.scripts.iter().cloned()).collect()
     }
 }
 

@@ -19,3 +19,8 @@ pub(crate) fn holds_packages(folder: &Path) -> bool {
 pub(crate) fn is_useless_elsewhere(path: &Path) -> bool {
     path.ends_with("__pycache__") || path.ends_with("incremental") && cargo::is_output(path)
 }
+
+/// CMake's FetchContent keeps its clones there, and fails if one has lost its `.git`.
+pub(crate) fn is_a_builds_clone(git_dir: &Path) -> bool {
+    git_dir.ancestors().nth(2).is_some_and(|folder| folder.ends_with("_deps"))
+}

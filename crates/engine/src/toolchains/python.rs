@@ -17,6 +17,8 @@ use crate::toolchains::commands::Commands;
 
 const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
 const SETTINGS: &str = "pyvenv.cfg";
+const MANAGERS: [(&str, &[&str]); 2] =
+    [("poetry", &["env", "info", "--path"]), ("pipenv", &["--venv"])];
 const MOST_INTERPRETERS: usize = 4;
 /// Prints where imports come from. Setuptools maps some packages with a finder of its own.
 const WHERE_FROM: &str = "
@@ -104,6 +106,18 @@ pub fn active_environments(commands: &Commands) -> Vec<PathBuf> {
     let programs = commands.programs().map(|words| words[0].as_str()).chain(["python3"]);
     let paths = named.flat_map(std::path::absolute).chain(programs.flat_map(which::which));
     paths.filter_map(|path| environment_around(&path)).collect()
+}
+
+/// Poetry and Pipenv find theirs by the project's path, so for a copy they would make an empty one.
+pub fn managed_environment(commands: &Commands) -> Option<PathBuf> {
+    let ask = |words: &[String]| {
+        let (_, question) = MANAGERS.iter().find(|it| Path::new(&words[0]).ends_with(it.0))?;
+        let answer = Command::new(&words[0]).args(*question).stdin(Stdio::null()).output().ok()?;
+        Some(OsStr::from_bytes(answer.stdout.trim_ascii()).into())
+            .filter(|it: &PathBuf| it.is_dir())
+    };
+    let is_active = std::env::var_os("VIRTUAL_ENV").is_some();
+    commands.programs().filter(|_| !is_active).find_map(ask)
 }
 
 /// The program itself, or the Python in its first line.

@@ -37,6 +37,11 @@ impl TreeCopy {
         Self { base, paths, search_paths, ..Self::default() }
     }
 
+    /// Where it has the user's absolute `path`, if it does.
+    pub fn place_of(&self, path: &Path) -> Option<PathBuf> {
+        Some(self.paths.in_word(path).into()).filter(|own: &PathBuf| own != path)
+    }
+
     pub fn would_change(&self, script: &Path) -> bool {
         script_text(script).is_some_and(|text| self.paths.in_text(text.as_bytes()).is_some())
     }

@@ -32,9 +32,9 @@ impl Contents {
     /// Leaves nothing but the links around the checkout.
     pub fn clear_around(&self, copy: &mut TreeCopy) -> Result<()> {
         self.mirror.link(&copy.base, &mut copy.linked)?;
-        let outside = self.parts.iter().filter(|part| !part.path.starts_with(&self.top));
+        let outside = self.mirror.roots.iter().filter(|root| **root != self.top);
         let mut own =
-            outside.map(|it| self.place(copy, &it.path)).chain(self.mirror.new_folders(&copy.base));
+            outside.map(|it| self.place(copy, it)).chain(self.mirror.new_folders(&copy.base));
         own.try_for_each(|place| remove_tree(&place))
     }
 

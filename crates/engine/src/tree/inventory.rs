@@ -111,7 +111,7 @@ fn contents(folder: &Path, kind: Kind, wishes: &Wishes) -> Result<Vec<(PathBuf, 
     let entries = entries.filter_map(|entry| Some((entry.path(), entry.metadata().ok()?)));
     let is_copied = |(path, found): &(PathBuf, Metadata)| {
         (found.is_file() || found.is_dir() || found.is_symlink())
-            && !path.ends_with(".git")
+            && (!path.ends_with(".git") || found.is_dir() && toolchains::is_a_builds_clone(path))
             && !wishes.skipped.contains(path)
             && (kind == Kind::Installed || !toolchains::is_useless_elsewhere(path))
     };
@@ -142,7 +142,7 @@ pub fn of_work_tree(repository: &Repository, top: &Path, wishes: &Wishes) -> Res
 }
 
 /// Takes the largest out of `parts` until the rest fit into the limits, and into `room` bytes.
-pub fn leave_out(parts: &mut Vec<Part>, room: u64) -> Vec<(PathBuf, Kind)> {
+pub fn leave_out(parts: &mut Vec<Part>, room: u64) -> Vec<PathBuf> {
     let most = Size { bytes: MOST.bytes.min(room.saturating_sub(parts[0].size.bytes)), ..MOST };
     let (open, kept): (Vec<_>, _) =
         parts.drain(..).partition(|it| it.kind != Kind::Tracked && !it.is_insisted_on);
@@ -157,7 +157,7 @@ pub fn leave_out(parts: &mut Vec<Part>, room: u64) -> Vec<(PathBuf, Kind)> {
         let Size { bytes, files } = Size::of(&group);
         let with_it = Size { bytes: size.bytes + bytes, files: size.files + files };
         if with_it.share_of(most) > 1.0 {
-            left_out.push((name, group[0].kind));
+            left_out.push(name);
         } else {
             size = with_it;
             parts.extend(group);

@@ -13,7 +13,7 @@ const MOST_LINKS: usize = 10_000;
 
 pub struct Mirror {
     /// What is copied, as real paths. None lies in another.
-    roots: Vec<PathBuf>,
+    pub roots: Vec<PathBuf>,
     /// The folders that lead to those.
     above: BTreeSet<PathBuf>,
 }

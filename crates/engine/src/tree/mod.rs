@@ -10,6 +10,7 @@ mod mirror;
 mod old_output;
 mod outside;
 mod paths;
+mod samples;
 mod tasks;
 mod work_tree;
 

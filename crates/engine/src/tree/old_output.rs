@@ -2,7 +2,6 @@
 //! reads, and which a checkout from scratch gets.
 
 use std::collections::HashSet;
-use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -27,6 +26,7 @@ pub struct OldOutput {
     /// The untracked files and folders that a checkout from scratch lacks.
     pub parts: Vec<PathBuf>,
     watched: Vec<Watched>,
+    last_edit: Option<SystemTime>,
     /// Those of them that the command names, and that git does not ignore.
     pub named: Vec<usize>,
     state: Mutex<State>,
@@ -65,17 +65,24 @@ impl OldOutput {
         }
         watched.sort_by_cached_key(|it| it.path.iter().count());
         watched.truncate(MOST_WATCHED);
-        let named: HashSet<_> = commands.paths().flat_map(Path::canonicalize).collect();
+        let named: HashSet<_> = commands.paths().iter().flat_map(|it| it.canonicalize()).collect();
         let is_named = |it: &usize| !watched[*it].is_ignored && named.contains(&watched[*it].path);
         let named = Vec::from_iter((0..watched.len()).filter(is_named));
         // Where no run shows what the test needs, it gets all that it names but compiled programs.
-        let is_lent = |it: &&PathBuf| scripts.contains(it) || is_from_scratch && !is_compiled(it);
+        let is_lent =
+            |it: &&PathBuf| scripts.contains(it) || is_from_scratch && !compiled::is_code(it);
         let lent = named.iter().map(|&it| &watched[it].path).filter(is_lent).cloned().collect();
         let lacking = untracked().filter(|part| part.kind != Kind::Installed);
         Self {
             is_there: untracked().next().is_some(),
             parts: lacking.rev().map(|part| part.path.clone()).collect(),
             state: State { is_from_scratch, lent, ..State::default() }.into(),
+            last_edit: parts[0]
+                .entries
+                .iter()
+                .filter(|it| it.shape.is_file())
+                .map(|it| it.written)
+                .max(),
             scripts,
             named,
             watched,
@@ -99,6 +106,11 @@ impl OldOutput {
         lock(&self.state).lent.contains(file)
     }
 
+    /// Whether the user has changed some tracked file since that one was written.
+    pub fn is_behind(&self, file: usize) -> bool {
+        self.last_edit.is_some_and(|edit| self.watched[file].written < edit)
+    }
+
     pub fn path(&self, file: usize) -> &Path {
         &self.watched[file].path
     }
@@ -118,7 +130,11 @@ impl OldOutput {
             let is_own = || place.canonicalize().is_ok_and(|real| real == place);
             if let Some(found) = found.filter(|it| it.atime() != 0 && is_own()) {
                 let is_as_copied = found.modified().is_ok_and(|it| it <= watched.written);
-                reads.push(Read { file, is_users_output: watched.is_ignored && is_as_copied });
+                reads.push(Read {
+                    file,
+                    is_users_output: watched.is_ignored && is_as_copied,
+                    is_rewritten: !is_as_copied,
+                });
                 mark_unread(&place);
             }
         }
@@ -156,8 +172,4 @@ impl OldOutput {
         let watched = self.watched.iter().filter(|it| it.is_ignored && lent.contains(&it.path));
         watched.map(|it| &*it.path).collect()
     }
-}
-
-fn is_compiled(file: &Path) -> bool {
-    File::open(file).is_ok_and(|file| compiled::has_data(&file, |_| false).is_some())
 }

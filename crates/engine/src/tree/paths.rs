@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 use memchr::memmem::Finder;
 
+/// A space as it is, and as a shell or make, ninja and a URL spell it.
+const SPACES: [&str; 4] = [" ", "\\ ", "$ ", "%20"];
+
 #[derive(Clone, Default)]
 pub struct Relocation {
     /// The longest first, since a folder inside another may go elsewhere.
@@ -22,8 +25,15 @@ struct Move {
 
 impl Relocation {
     pub fn add(&mut self, from: &Path, to: &Path, like: Option<&Path>) {
-        let from = Finder::new(from.as_os_str().as_bytes()).into_owned();
-        self.moves.push(Move { from, to: to.into(), like: like.map(Into::into) });
+        let has_space = from.as_os_str().as_bytes().contains(&b' ');
+        for space in SPACES.into_iter().take(if has_space { SPACES.len() } else { 1 }) {
+            let [from, to] = [from, to].map(|path| {
+                let parts = path.as_os_str().as_bytes().split(|&byte| byte == b' ');
+                Vec::from_iter(parts).join(space.as_bytes())
+            });
+            let (from, to) = (Finder::new(&from).into_owned(), OsString::from_vec(to).into());
+            self.moves.push(Move { from, to, like: like.map(Into::into) });
+        }
         self.moves.sort_by_key(|it| std::cmp::Reverse(it.from.needle().len()));
     }
 

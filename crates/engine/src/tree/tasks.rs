@@ -31,6 +31,8 @@ impl WorkTree {
         }
         variables
             .extend(python_path(copy, &self.imports).map(|it| ("PYTHONPATH".into(), Some(it))));
+        let managed = self.contents.managed.as_ref().and_then(|it| copy.place_of(it));
+        variables.extend(managed.map(|it| ("VIRTUAL_ENV".into(), Some(it.into()))));
         task.environment.splice(..0, variables);
     }
 }
