@@ -79,6 +79,8 @@ impl<'a, S: Subject> Engine<'a, S> {
         match self.stumble() {
             Some(place) if self.review_stumble(place)? => Ok(Finish::Anew),
             Some(_) => self.round(search),
+            // A run that ended meanwhile has broken the row of unknowns.
+            None if finish == Finish::Anew => self.run(search),
             None => Ok(finish),
         }
     }
