@@ -104,7 +104,7 @@ fn a_signal_ends_the_wait_for_a_reader() {
     let sandbox = builds("gb");
     sandbox.ok("mkfifo unread");
     let search = sandbox.start(&format!("bisect-run --hist hist --out unread {TEST}"));
-    eventually("the probes", || runs(&sandbox).len() == 3);
+    eventually("the probes", || runs(&sandbox).len() == 4);
     search.signal(Signal::INT);
     search.finish().dies_of(Signal::INT);
     sandbox.assert_no_scratch();
