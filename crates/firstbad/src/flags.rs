@@ -78,6 +78,7 @@ pub fn row(request: &mut Request) -> Result<firstbad_row_bisect::Options> {
     if request.last_of(&[FIELD, NO_FIELD]).is_none() {
         (options.search.fields, options.search.trusts_named_cell) = (true, true);
     }
+    options.search.spare_seconds = if options.search.fields { REPEAT_SECONDS } else { 0.0 };
     options.reading.opens_lone_object = true;
     Ok(options)
 }

@@ -20,7 +20,7 @@ pub enum Check {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Checks {
-    /// Each parent was run and is good. For a row: the row before it is not the one at fault.
+    /// Each parent was run and is good. For a row: the same fragment loads without it.
     pub before: Check,
     /// The culprit fails as the bad end does, or as the whole file.
     pub same_failure: Check,

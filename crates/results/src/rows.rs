@@ -10,10 +10,10 @@ use crate::{Aside, Checks, Origin, Role};
 pub enum RowStatus {
     Found,
     NoBadRow,
-    /// Every fragment fails.
+    /// Every fragment fails, or every one from some size on.
     NotARow,
     Unstable,
-    /// The loader timed out or was killed.
+    /// No experiment convicts, or the rows for `--clean` were not all seen to load.
     Undecided,
     Aborted,
 }
@@ -75,6 +75,18 @@ pub struct RowResult {
     /// With `--minimize`: the earlier rows that the culprit needs in order to fail.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub together_with: Option<Vec<usize>>,
+    /// Each later row that was tried fails in the place of `bad_row` too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub from_here_on: bool,
+    /// The rows that no experiment has convicted or cleared.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suspects: Vec<usize>,
+    /// With `--all`: sound rows that load only with a culprit, and so are rejected too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dependants: Vec<usize>,
+    /// Where the number of rows is at fault: so many load.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit: Option<usize>,
     #[serde(default)]
     pub warnings: Vec<String>,
     #[serde(default)]
@@ -154,6 +166,9 @@ pub struct RowRun {
     /// The row from which some of the culprit's cells were taken.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cells_from: Option<usize>,
+    /// The row that stood in the place of others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stand_in: Option<usize>,
     /// With `--count`: the number that the loader printed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub counted: Option<u64>,

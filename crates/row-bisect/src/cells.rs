@@ -2,7 +2,7 @@
 
 use firstbad_results::{Field, RowResult};
 use firstbad_search::failure::{Failure, quoted};
-use firstbad_search::rows::pieces::piece_of;
+use firstbad_search::rows::pieces::{end_of, piece_of};
 use firstbad_search::rows::{Findings, Options};
 use firstbad_table::{Cell, Comparison};
 use firstbad_verdict::Result;
@@ -12,6 +12,7 @@ use crate::messages::RowWarning;
 use crate::subject::RowSubject;
 
 const LONGEST_VALUE: usize = 1000;
+const MOST_HOLDERS: usize = 500;
 
 /// For a row that has no cells, the stretches of its text that may be values.
 pub fn values(subject: &RowSubject, row: usize) -> Result<Vec<String>> {
@@ -23,18 +24,34 @@ pub fn values(subject: &RowSubject, row: usize) -> Result<Vec<String>> {
     Ok(stretches.filter(|it| !it.is_empty()).map(str::to_owned).collect())
 }
 
-/// Whether `row` has a stray quote or a wrong width, and the next has neither.
-pub fn is_misshapen(RowSubject { table, .. }: &RowSubject, row: usize) -> Result<bool> {
-    let has_stray_quote = |row| {
-        let is_stray = |it: String| it.starts_with('"') && it.matches('"').count() == 1;
-        table
-            .cells(row)
-            .map(|cells| cells.into_iter().flatten().flat_map(|it| it.value).any(is_stray))
-    };
-    let differ =
-        |row, other| table.compare(row, other).map(|it| matches!(it, Comparison::Widths(_)));
-    Ok(has_stray_quote(row)? && !has_stray_quote(row + 1)?
-        || row > 1 && differ(row, row + 1)? && !differ(row - 1, row + 1)?)
+/// Whether a later row may have the value of this cell in another column.
+pub fn is_in_another_column(
+    RowSubject { table, .. }: &RowSubject,
+    row: usize,
+    column: usize,
+) -> Result<bool> {
+    let own = table.cells(row)?.into_iter().flatten().find(|cell| cell.column == column);
+    let Some(Cell { name, value: Some(value), .. }) = own else { return Ok(false) };
+    let (value, later) = (value.trim().trim_matches('"'), end_of(row)..end_of(table.rows()));
+    if value.is_empty() || later.is_empty() {
+        return Ok(false);
+    } else if value.starts_with(['[', '{']) {
+        return Ok(true);
+    }
+    let rows =
+        table.view(std::slice::from_ref(&later), "").rows_with(value, &later, MOST_HOLDERS)?;
+    for &other in &rows {
+        let holds =
+            |it: &&Cell| it.value.as_ref().is_some_and(|it| it.trim().trim_matches('"') == value);
+        let cells = table.cells(other)?.unwrap_or_default();
+        let places = Vec::from_iter(cells.iter().filter(holds));
+        let is_own = |it: &&Cell| it.name == name && (!name.is_empty() || it.column == column);
+        // Where the value is part of many others, the key may lie beyond the rows that were read.
+        if !places.iter().all(is_own) || places.is_empty() && rows.len() == MOST_HOLDERS {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 pub fn differing(subject: &RowSubject, [row, other]: [usize; 2]) -> Result<Vec<Cell>> {
@@ -64,11 +81,15 @@ pub fn fill(
     search: Options,
     findings: &Findings,
 ) -> Result<()> {
-    let culprit = findings.culprits.first().filter(|it| search.fields && !it.is_blank);
+    let culprit = findings
+        .culprits
+        .first()
+        .filter(|it| (search.fields || it.is_from_here_on) && !it.is_blank);
     let Some(row) = culprit.map(|culprit| culprit.row) else { return Ok(()) };
     // Nobody asked, where it is only the default.
-    let warn =
-        |warning: RowWarning| (!search.trusts_named_cell).then(|| subject.events.warn(warning));
+    let warn = |warning: RowWarning| {
+        (search.fields && !search.trusts_named_cell).then(|| subject.events.warn(warning))
+    };
     if subject.table.cells(row)?.is_none() {
         warn(RowWarning::NoCells);
         return Ok(());

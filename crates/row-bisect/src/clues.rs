@@ -84,12 +84,14 @@ fn by_numbers(lines: &[&str], view: &View, is_dump: bool) -> Result<Vec<usize>> 
     Ok(rows.into_iter().chain(statement).chain(first).collect())
 }
 
-/// The rows in the run of `failed` that `failure` points to, the likeliest first.
+/// The rows of `failed` that `failure` points to, the likeliest first.
 pub fn leads(subject: &RowSubject, failed: &Fragment, failure: &Failure) -> Result<Vec<usize>> {
-    let (pieces, lines, run) = (subject.sets.pieces(failed), failure.error_proper(), &failed.run);
+    let (pieces, lines) = (subject.sets.contents(failed).pieces, failure.error_proper());
+    let run = &(pieces.first().map_or(0, |it| it.start)..pieces.last().map_or(0, |it| it.end));
     let view = subject.table.view(&pieces, &lines.join("\n"));
-    let mut numbered = by_numbers(&lines, &view, subject.table.about.checks_keys_last)?;
-    numbered.retain(|&row| run.contains(&piece_of(row)));
+    let mut numbered = by_numbers(&lines, &view, subject.table.about.is_dump)?;
+    let is_held = |row: &usize| pieces.iter().any(|run| run.contains(&piece_of(*row)));
+    numbered.retain(is_held);
 
     let holds =
         |value: &str, row| view.rows_with(value, &pieces_of(row), 1).map(|it| !it.is_empty());
@@ -111,7 +113,11 @@ pub fn leads(subject: &RowSubject, failed: &Fragment, failure: &Failure) -> Resu
     }
     values.retain(|_| ranked[0].is_empty());
     for value in values {
-        match view.rows_with(value, run, FEW_ROWS + 1)? {
+        // The rows before its run have loaded.
+        let later = failed.run.start.clamp(run.start, run.end)..run.end;
+        let mut rows = view.rows_with(value, &later, FEW_ROWS + 1)?;
+        rows.retain(is_held);
+        match rows {
             rows if rows.len() <= FEW_ROWS => ranked[1].extend(rows),
             rows => ranked[3].push(rows[0]),
         }
@@ -121,7 +127,8 @@ pub fn leads(subject: &RowSubject, failed: &Fragment, failure: &Failure) -> Resu
 
 /// The first line that the loader names in this run, and the file's, if that is another.
 pub fn moved_line(subject: &RowSubject, run: &Record<Probe>) -> Option<[u64; 2]> {
-    let (pieces, lines) = (subject.sets.pieces(&run.probe.fragment), run.failure.error_proper());
+    let (pieces, lines) =
+        (subject.sets.contents(&run.probe.fragment).pieces, run.failure.error_proper());
     let view = subject.table.view(&pieces, &lines.join("\n"));
     let line = numbers(&lines, &view).into_iter().find(|it| it.0 != Counts::Row)?.1 as u64;
     view.line_in_file(line).ok()?.filter(|real| *real != line).map(|real| [line, real])

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use firstbad_process::OutputFile;
-use firstbad_search::rows::pieces::rows_before;
-use firstbad_search::rows::{Blame, Findings, Stop};
-use firstbad_verdict::Result;
+use firstbad_search::rows::pieces::{joined, rows_before};
+use firstbad_search::rows::{Blame, Findings, Fragment, Stop};
+use firstbad_table::Purpose;
+use firstbad_verdict::{Result, RunVerdict};
 
 use crate::Options;
 use crate::messages::{RowError, RowWarning};
-use crate::subject::RowSubject;
+use crate::runs::Runs;
 
 const CLEAN: &str = "--clean";
 const REJECTS: &str = "--rejects";
@@ -32,31 +33,54 @@ impl Files {
         Ok(Self(files.map(|(file, (flag, path))| (flag, path.clone(), file)).collect()))
     }
 
-    /// Writes those that the findings can fill, and gives their paths.
-    pub fn write(&self, subject: &RowSubject, findings: &Findings) -> Result<Written> {
+    /// Writes those that the findings can fill, and gives their paths. Where the clean one cannot
+    /// hold all the other rows, that is why the search has ended.
+    pub fn write(&self, runs: &Runs, findings: &mut Findings) -> Result<Written> {
+        let subject = runs.subject;
+        // A fragment that does not match a pattern may still fail, and a padded one is no file.
+        let has_loaded = |it: &&Fragment| {
+            let contents = subject.sets.contents(it);
+            let run = runs.run_of(it, RunVerdict::Good).filter(|run| run.judged.is_pass());
+            contents.rows() == 0 || run.is_some() && contents.stand_ins.is_empty()
+        };
         let rest = match &findings.stop {
             None => findings.rest.as_ref().map(|(rest, _)| rest),
             Some(Stop::NoBadRow(whole)) => Some(whole),
-            Some(_) => findings.cleared.as_ref(),
+            Some(_) => None,
         };
-        let (mut written, is_partial) =
-            (Vec::new(), !matches!(findings.stop, None | Some(Stop::NoBadRow(_))));
+        let rest = rest.filter(has_loaded);
+        let clean =
+            rest.or(findings.cleared.as_ref().filter(has_loaded)).map(|it| subject.sets.pieces(it));
+        let left_out = findings.culprits.iter().chain(&findings.dependants);
+        let rejects = joined(left_out.map(Blame::pieces).collect());
+        let repro = findings.minimized.as_ref().map(|least| subject.sets.contents(&least.failing));
+        let mut written = Vec::new();
         for (flag, path, file) in &self.0 {
-            let pieces = match *flag {
-                CLEAN => rest.map(|rest| subject.sets.pieces(rest)),
-                REJECTS => rest.map(|_| findings.culprits.iter().map(Blame::pieces).collect()),
-                _ => findings.minimized.as_ref().map(|least| subject.sets.pieces(&least.failing)),
+            let (pieces, purpose) = match *flag {
+                CLEAN => (clean.as_ref(), Purpose::Clean),
+                REJECTS => (
+                    Some(&rejects).filter(|it| clean.is_some() || !it.is_empty()),
+                    Purpose::Rejects,
+                ),
+                _ => (
+                    repro.as_ref().filter(|it| it.stand_ins.is_empty()).map(|it| &it.pieces),
+                    Purpose::Repro,
+                ),
             };
-            if let Some(pieces) = pieces {
-                subject.table.save(&pieces, &subject.options.file, file)?;
-                written.push((*flag, path.clone()));
-                if let Some(rest) = rest.filter(|_| is_partial && *flag == CLEAN) {
-                    subject.events.warn(RowWarning::PartlyClean(rows_before(rest.run.end)));
-                }
-                subject.table.about.caveat.iter().for_each(|it| subject.events.warn(it));
-            } else {
+            let Some(pieces) = pieces else {
                 subject.events.warn(RowWarning::NotWritten { flag, path: path.clone() });
+                continue;
+            };
+            subject.table.save(pieces, purpose, &subject.options.file, file)?;
+            written.push((*flag, path.clone()));
+            if rest.is_none() && *flag == CLEAN {
+                let last = pieces.last().map_or(0, |run| rows_before(run.end));
+                subject.events.warn(RowWarning::PartlyClean(last));
             }
+        }
+        let is_split = self.0.iter().any(|it| [CLEAN, REJECTS].contains(&it.0));
+        if is_split && rest.is_none() && matches!(findings.stop, None | Some(Stop::NoBadRow(_))) {
+            findings.stop = Some(Stop::Incomplete);
         }
         Ok(written)
     }

@@ -9,7 +9,7 @@ use firstbad_verdict::{Exit, Result};
 
 use crate::Options;
 
-const HIGHEST_MAX_BAD: usize = 10_000;
+pub(crate) const HIGHEST_MAX_BAD: usize = 10_000;
 
 pub static SPEC: Spec = Spec {
     name: "row-bisect",
@@ -19,8 +19,8 @@ pub static SPEC: Spec = Spec {
     groups: GROUPS,
     exits: &[
         (Exit::Yes, "a row is found"),
-        (Exit::No, "no row is to blame: the file loads, no row loads, or the loader is unstable"),
-        (Exit::CannotTell, "the loader timed out or was killed"),
+        (Exit::No, "no row is to blame, or the loader is unstable"),
+        (Exit::CannotTell, "no experiment convicts, or --clean lacks rows"),
     ],
     examples: &[
         ("The first row that breaks a script", "row-bisect --csv rows.csv --loader loader.py"),

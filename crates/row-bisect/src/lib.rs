@@ -41,6 +41,7 @@ pub struct Hints {
     /// A line that the witness names, and which line of the file that is, if another.
     pub moved_line: Option<[u64; 2]>,
     pub has_timed_out: bool,
+    pub is_at_max_bad: bool,
     /// What the name of another file of this kind would end in, with its dot.
     pub extension: String,
 }
@@ -121,7 +122,6 @@ fn search(
     wanted.has_frame = table.about.title_lines.is_none() || !table.about.other_tables.is_empty();
     wanted.is_malformed = table.about.flaw.is_some();
     wanted.fields &= !wanted.is_malformed;
-    wanted.checks_keys_last = table.about.checks_keys_last;
     wanted.windows |= subject.options.windows_above.is_some_and(|most| table.size() > most);
     introduce(subject);
     warnings::before(subject);
@@ -135,7 +135,7 @@ fn search(
     let runs = loading.runs();
     warnings::after(&runs, &findings);
 
-    let written = files.write(subject, &findings);
+    let written = files.write(&runs, &mut findings);
     let culprits = result::culprits(&runs, &findings).and_then(|culprits| {
         result.kinds = wanted.all.then(|| kinds::group(&runs, &findings)).transpose()?;
         cells::fill(&mut result, subject, wanted, &findings).map(|()| culprits)
@@ -150,6 +150,7 @@ fn search(
     let hints = Hints {
         moved_line: witness.and_then(|run| clues::moved_line(subject, run)),
         has_timed_out: witness.is_some_and(|run| run.judged.timed_out),
+        is_at_max_bad: findings.culprits.len().max(findings.suspects.len()) >= wanted.max_bad(),
         extension: table.extension(),
     };
     let place = |run| runs.ledger.records.iter().position(|it| std::ptr::eq(it, run));

@@ -46,14 +46,16 @@ impl Loader for Loading<'_> {
             || cells.iter().any(|cell| is_telling(cell) && is_quoted(cell)))
     }
 
-    fn has_cell(&self, row: usize, values: &[String]) -> Result<bool> {
-        let cells = cells::values(self.subject, row)?;
-        let mut words = cells.iter().flat_map(|cell| cell.split(|c| "\" {}[],:".contains(c)));
-        Ok(words.any(|word| values.iter().any(|value| value == word)))
+    fn values(&self, row: usize) -> Result<Vec<String>> {
+        if row > self.subject.table.rows() {
+            Ok(Vec::new())
+        } else {
+            cells::values(self.subject, row)
+        }
     }
 
-    fn is_misshapen(&self, row: usize) -> Result<bool> {
-        cells::is_misshapen(self.subject, row)
+    fn is_in_another_column(&self, row: usize, column: usize) -> Result<bool> {
+        cells::is_in_another_column(self.subject, row, column)
     }
 
     fn end_of_part(&self, row: usize) -> Option<usize> {

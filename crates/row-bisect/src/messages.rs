@@ -21,7 +21,7 @@ impl firstbad_verdict::Refusal for RowError {
 #[derive(Debug, thiserror::Error)]
 pub enum RowWarning {
     #[error(
-        "the search was stopped, so --clean holds only the rows that are known to load, and none \
+        "the search ended early, so --clean holds only the rows that are known to load, and none \
          after row {0}"
     )]
     PartlyClean(usize),
@@ -34,15 +34,11 @@ pub enum RowWarning {
     ReadAsLines,
     #[error("the command names {0} itself; write {{}} for the fragment")]
     NamesTheFile(PathBuf),
-    #[error("parts of the file fail although the whole does not: its rows may need each other")]
-    PartsFail,
     #[error(
         "{0} failed in windows, in the same way as others that prefixes confirmed. If a row can \
          need an earlier one, check them with --fragments prefix"
     )]
     OnlyInWindows(String),
-    #[error("no later run passed, so nothing shows that the loader still worked")]
-    NoLaterPass,
     #[error(
         "no run of the loader passed, and the file has too few rows to try others: the loader \
          itself, or the header, may be at fault and not row 1. Read its error, try it on a file \
@@ -58,10 +54,8 @@ pub enum RowWarning {
     NotMinimal(String),
     #[error("the smallest failing file gives another error; pin yours down with --match")]
     OtherSmallestError,
-    #[error("stopped at --max-bad {most}: the rest still fails to load{more}")]
-    MaxBad { most: usize, more: &'static str },
-    #[error("the rest still fails, but rows may need a culprit; mend it, and search again")]
-    RestNeedsCulprit,
+    #[error("stopped at --max-bad {0}: the rest still fails to load")]
+    MaxBad(usize),
     #[error("no row is left without the culprits, and the loader rejects that too")]
     NoRest,
     #[error(
@@ -86,47 +80,6 @@ pub enum RowWarning {
     NoCells,
     #[error("--field could not pin the failure on a few cells")]
     NoFewCells,
-    #[error(
-        "row {row} loads while it comes last, but not with any row after it. Those rows load \
-         without it, so it is the one that is blamed"
-    )]
-    Forgiven { row: usize },
-    #[error("row {row} fails only after row {before}. If the loader forgives whatever comes last, row \
-         {before} is the one at fault", before = .row - 1)]
-    LastTwo { row: usize },
-    #[error(
-        "rows load only in groups: the file fails if it ends at row {first}, and loads with a \
-         few more. Row {row} starts a group that did not load, but the fault may be in a later \
-         row; pin the error down with --match"
-    )]
-    Grouped { first: usize, row: usize },
-    #[error(
-        "the rows before row {row} do not load without later ones. It is blamed because the \
-         load fails as the file does once it is in; without it, the file still fails. --table \
-         searches one table, and keeps the others whole"
-    )]
-    LeftOut { row: usize },
-    #[error(
-        "row {row} may only need a row that comes later in the dump. --table searches one \
-         table, and keeps the others whole"
-    )]
-    MayNeedLater { row: usize },
-    #[error(
-        "the loader gave no verdict on {0}, so the culprit's error may not be the one that you \
-         are after; --match pins that down"
-    )]
-    NothingToCompare(String),
-    #[error(
-        "the load also fails if it ends at row {row}, but in another way ({own}). That \
-         row may need a later one, and is not blamed"
-    )]
-    OtherFailure { row: usize, own: String },
-    #[error(
-        "row {row} fails in another way ({own}) than the file, which fails so from row \
-         {later_row} on ({wanted}). Row {row} may only need a later row; pin the error \
-         down with --match"
-    )]
-    FailsOtherwise { row: usize, own: String, later_row: usize, wanted: String },
 }
 
 impl firstbad_verdict::Warning for RowWarning {}

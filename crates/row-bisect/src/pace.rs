@@ -1,7 +1,6 @@
 //! Says how long a slow search will take, and when windows would shorten it.
 
 use firstbad_search::rows::Probe;
-use firstbad_search::rows::pieces::rows_in;
 use firstbad_search::{Observation, Search, Watcher};
 use firstbad_verdict::text::{count, seconds};
 
@@ -36,7 +35,7 @@ impl<'a> Pace<'a> {
             false => large.1 / large.0.max(1.0),
         };
         let start = (large.1 - each_row * large.0).max(0.0);
-        let rows = rows_in(&self.subject.sets.pieces(&next.fragment)) as f64;
+        let rows = self.subject.sets.contents(&next.fragment).rows() as f64;
         let rounds = probes as f64 / (self.subject.options.probes.jobs() as f64 + 1.0).log2();
         let time = rounds * (start + each_row * rows);
         if time >= WORTH_TELLING && self.pause <= 0.0 {
@@ -65,7 +64,7 @@ impl<S: Search<Probe = Probe> + ?Sized> Watcher<S> for Pace<'_> {
     }
 
     fn heard(&mut self, _: &S, probe: &Probe, Observation { seconds, .. }: Observation) {
-        let run = (rows_in(&self.subject.sets.pieces(&probe.fragment)) as f64, seconds);
+        let run = (self.subject.sets.contents(&probe.fragment).rows() as f64, seconds);
         let [small, large] = self.extremes.get_or_insert([run; 2]);
         *small = if run.0 < small.0 { run } else { *small };
         // A load that fails may stop early, so a longer time also counts as larger.

@@ -4,7 +4,7 @@ use firstbad_engine::Record;
 use firstbad_results::{Culprit, Role, RowResult, RowRun, RowStatus, Settings};
 use firstbad_search::failure::Ending;
 use firstbad_search::proof::Ruling;
-use firstbad_search::rows::pieces::{piece_of, rows_in};
+use firstbad_search::rows::pieces::piece_of;
 use firstbad_search::rows::{Blame, Findings, Fragment, Options, Probe, Stop};
 use firstbad_table::{Cell, Place};
 use firstbad_verdict::{Result, RunVerdict};
@@ -39,9 +39,12 @@ pub fn fill(
     let mut bad_rows: Vec<_> = culprits.iter().map(|culprit| culprit.row).collect();
     bad_rows.dedup();
     let (status, cause) =
-        findings.stop.as_ref().map_or((RowStatus::Found, None), |stop| why(stop, runs));
+        findings.stop.as_ref().map_or((RowStatus::Found, None), |stop| why(stop, runs, findings));
     let error = match failure_behind_stop(findings) {
         Some(failed) => Some(runs.error_of(failed).to_owned()),
+        None if first.is_none() && !findings.suspects.is_empty() => {
+            runs.ledger.records.first().map(|whole| whole.judged.output.trim_end().to_owned())
+        }
         None => first.as_ref().map(|first| first.error.clone()),
     };
     let rest_loads = findings.rest.as_ref().is_some_and(|(_, loads)| *loads);
@@ -51,6 +54,11 @@ pub fn fill(
     // A journal knows the whole file as a premise, with or without a proof.
     if let Some(whole) = listed.first_mut().filter(|_| prove) {
         whole.role = Role::Confirm;
+    }
+    // Without `--all`, further searches only serve the proof of the first row.
+    let proof = listed.iter_mut().skip(1).skip_while(|run| run.role != Role::Confirm);
+    for run in proof.filter(|run| prove && !all && run.role != Role::Minimize) {
+        (run.role, run.span) = (Role::Confirm, None);
     }
     *result = RowResult {
         status: Some(status),
@@ -67,9 +75,17 @@ pub fn fill(
         probe_count: runs.ledger.records.len(),
         reused: runs.ledger.reused(),
         bad_rows: all.then_some(bad_rows),
-        complete: all.then_some(rest_loads || status == RowStatus::NoBadRow),
+        complete: all
+            .then_some(rest_loads && status == RowStatus::Found || status == RowStatus::NoBadRow),
         culprits: if all { culprits } else { Vec::new() },
         together_with: findings.minimized.as_ref().map(|least| least.rows.clone()),
+        suspects: findings.suspects.clone(),
+        from_here_on: findings.culprits.first().is_some_and(|it| it.is_from_here_on),
+        dependants: findings.dependants.iter().map(|it| it.row).collect(),
+        limit: match findings.stop {
+            Some(Stop::TooMany { counts, .. }) => Some(counts[0] - 1),
+            _ => None,
+        },
         runs: listed,
         ..std::mem::take(result)
     };
@@ -82,6 +98,9 @@ pub fn witness<'a>(runs: &'a Runs, findings: &Findings) -> Option<&'a Record<Pro
     }
     match (&findings.stop, &findings.culprits[..]) {
         (Some(Stop::Undecided(fragment)), _) => runs.run_of(fragment, RunVerdict::Unknown),
+        (Some(Stop::Suspects(..)), []) => {
+            runs.ledger.records.first().filter(|it| it.verdict == RunVerdict::Bad)
+        }
         (_, [only]) => runs.run_of(&only.failing, RunVerdict::Bad),
         _ => None,
     }
@@ -91,6 +110,7 @@ fn failure_behind_stop(findings: &Findings) -> Option<&Fragment> {
     match findings.stop.as_ref()? {
         Stop::NotARow(failed)
         | Stop::NotARowOfPart { failed, .. }
+        | Stop::TooMany { failed, .. }
         | Stop::Unstable { failed, .. }
         | Stop::Changed(failed) => Some(failed),
         _ => None,
@@ -98,18 +118,23 @@ fn failure_behind_stop(findings: &Findings) -> Option<&Fragment> {
 }
 
 fn run(subject: &RowSubject, record: &Record<Probe>) -> RowRun {
-    let pieces = subject.sets.pieces(&record.probe.fragment);
+    let contents = subject.sets.contents(&record.probe.fragment);
     RowRun {
-        rows: rows_in(&pieces),
+        rows: contents.rows(),
         // A probe that was cut short has no size on record, and its file may be gone.
-        bytes: record.judged.bytes.or_else(|| subject.table.size_of(&pieces).ok()).unwrap_or(0),
+        bytes: record
+            .judged
+            .bytes
+            .or_else(|| subject.table.size_of(&contents.pieces).ok())
+            .unwrap_or(0),
         verdict: record.verdict,
         seconds: record.seconds,
         left: record.left,
         reason: record.judged.reason.clone(),
         role: record.probe.role,
         fragment: subject.words(&record.probe.fragment),
-        cells_from: subject.sets.swap(&record.probe.fragment).map(|swap| swap.donor),
+        stand_in: contents.stand_ins.first().map(|it| it.donor),
+        cells_from: contents.swap.map(|swap| swap.donor),
         counted: record.judged.value.map(|count| count as u64),
         span: record.span,
         aside: record.aside,
@@ -117,7 +142,7 @@ fn run(subject: &RowSubject, record: &Record<Probe>) -> RowRun {
     }
 }
 
-fn why<'a>(stop: &Stop, runs: &'a Runs) -> (RowStatus, Option<Cause<'a>>) {
+fn why<'a>(stop: &Stop, runs: &'a Runs, findings: &'a Findings) -> (RowStatus, Option<Cause<'a>>) {
     let (subject, rows) = (runs.subject, runs.subject.table.rows());
     let (status, cause) = match stop {
         Stop::NoBadRow(_) => (RowStatus::NoBadRow, Cause::Loads { rows }),
@@ -136,7 +161,7 @@ fn why<'a>(stop: &Stop, runs: &'a Runs) -> (RowStatus, Option<Cause<'a>>) {
             let (about, failures) = (&subject.table.about, failed.count());
             let around = match about.title_lines {
                 Some(lines) if about.other_tables.is_empty() => Around::Header(lines),
-                _ if about.checks_keys_last => Around::Dump,
+                _ if about.is_dump => Around::Dump,
                 _ => Around::Document(&about.other_tables),
             };
             (RowStatus::NotARow, Cause::NothingLoads { rows, around, failures, timeouts })
@@ -157,6 +182,11 @@ fn why<'a>(stop: &Stop, runs: &'a Runs) -> (RowStatus, Option<Cause<'a>>) {
             let fragment = subject.words(fragment);
             (RowStatus::Undecided, Cause::NoVerdict { fragment, reason, timed_out, is_uncounted })
         }
+        Stop::TooMany { counts, .. } => (RowStatus::NotARow, Cause::TooMany(*counts)),
+        Stop::Suspects(_, doubt) => {
+            (RowStatus::Undecided, Cause::Suspects(&findings.suspects, *doubt))
+        }
+        Stop::Incomplete => (RowStatus::Undecided, Cause::Incomplete),
         Stop::Aborted(_) => return (RowStatus::Aborted, None),
     };
     (status, Some(cause))

@@ -19,7 +19,7 @@ impl Runs<'_, '_> {
     pub fn run_of(&self, fragment: &Fragment, verdict: RunVerdict) -> Option<&Record<Probe>> {
         let runs = || self.ledger.records.iter().rev().filter(|run| run.verdict == verdict);
         runs().find(|run| run.probe.fragment == *fragment).or_else(|| {
-            let contents = |it| (self.subject.sets.pieces(it), self.subject.sets.swap(it));
+            let contents = |it| self.subject.sets.summary(it);
             let wanted = contents(fragment);
             runs().find(|run| contents(&run.probe.fragment) == wanted)
         })
@@ -39,11 +39,5 @@ impl Runs<'_, '_> {
         let likeness =
             part.zip(whole).map(|it| it.0.failure.likeness(&it.1.failure, &self.ledger.passes()));
         likeness.is_none_or(|it| it == Likeness::Same)
-    }
-
-    /// The failure of each fragment in a few words that tell it from the other's.
-    pub fn both_failures(&self, fragments: [&Fragment; 2]) -> Option<[String; 2]> {
-        let [one, other] = fragments.map(|it| self.run_of(it, RunVerdict::Bad));
-        Some(self.ledger.contrast([one?, other?]))
     }
 }

@@ -6,8 +6,7 @@ use firstbad_engine::{Identity, Judged, Slot, Subject, Tester, Ticket, Version, 
 use firstbad_process::empty_directory;
 use firstbad_results::Role;
 use firstbad_search::failure::OUT_OF_SPACE;
-use firstbad_search::rows::pieces::rows_in;
-use firstbad_search::rows::{Fragment, Probe, Sets, Swap};
+use firstbad_search::rows::{Contents, Fragment, Probe, Sets, Swap};
 use firstbad_table::Dataset;
 use firstbad_verdict::text::count;
 use firstbad_verdict::{Events, Result, Verdict};
@@ -25,11 +24,20 @@ pub struct RowSubject<'a> {
 
 impl RowSubject<'_> {
     pub fn words(&self, fragment: &Fragment) -> String {
-        let rows = firstbad_words::rows::fragment(&self.sets.pieces(fragment), |row| {
+        let mut words = firstbad_words::rows::fragment(&self.sets.pieces(fragment), |row| {
             self.table.has_blank_before(row).unwrap_or(false)
         });
-        let Some(Swap { row, donor, columns, .. }) = self.sets.swap(fragment) else { return rows };
-        format!("{rows}, with {} of row {donor} in row {row}", count(columns.len(), "cell"))
+        let Contents { stand_ins, swap, .. } = self.sets.contents(fragment);
+        match &stand_ins[..] {
+            [] => {}
+            [one, other] if other.rows.contains(&one.donor) => {
+                words += &format!(", with rows {} and {} exchanged", other.donor, one.donor);
+            }
+            [one] => words += &format!(", filled up with copies of row {}", one.donor),
+            _ => words += ", filled up with copies",
+        }
+        let Some(Swap { row, donor, columns, .. }) = swap else { return words };
+        format!("{words}, with {} of row {donor} in row {row}", count(columns.len(), "cell"))
     }
 
     pub fn has_pattern(&self) -> bool {
@@ -88,15 +96,14 @@ impl Subject for RowSubject<'_> {
         probe: &Probe,
         ticket: &Ticket,
     ) -> Result<Judged> {
-        let (pieces, path) = (self.sets.pieces(&probe.fragment), folder.join(&self.table.name));
+        let (contents, path) = (self.sets.contents(&probe.fragment), folder.join(&self.table.name));
         let (name, label, rows) =
-            (&self.table.name.to_string_lossy(), &self.words(&probe.fragment), rows_in(&pieces));
+            (&self.table.name.to_string_lossy(), &self.words(&probe.fragment), contents.rows());
         let version = Version { name, label, is_newer_end: Some(true), number: None };
         let (report, bytes) = loop {
             self.tester.prepare(slot, version, ticket)?;
             empty_directory(folder)?;
-            let swap = self.sets.swap(&probe.fragment);
-            let bytes = self.table.write_fragment(&pieces, swap.as_ref(), &path)?;
+            let bytes = self.table.write_fragment(&contents, &path)?;
             let mut task = self.tester.task(slot, name, &path);
             task.environment.push(("FIRSTBAD_ROWS".into(), Some(rows.to_string().into())));
             if let Some(report) = self.tester.perform((slot, version), task, ticket)? {

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use firstbad_cli::flags::rows::{ALL, CLEAN, CSV, FRAGMENTS, LOADING, OVERRIDES, REJECTS};
+use firstbad_cli::flags::rows::{
+    ALL, CLEAN, CSV, FRAGMENTS, LOADING, MATCH, MAX_BAD, OVERRIDES, REJECTS,
+};
 use firstbad_cli::flags::{JOBS, JOURNAL, LAUNCHER, NO_PROVE, ON_TIMEOUT, PROVE, WORK_DIR};
 use firstbad_cli::{Request, console};
 use firstbad_engine::terminal::Told;
@@ -11,6 +13,7 @@ use firstbad_verdict::Result;
 use firstbad_verdict::text::{clipped, count, excerpt, inline};
 use firstbad_words::{NextStep, rows, summary};
 
+use crate::flags::HIGHEST_MAX_BAD;
 use crate::{Options, Outcome};
 
 const LINE_SHOWN: usize = 500;
@@ -55,12 +58,21 @@ fn offer(outcome: &Outcome, request: &Request) -> Option<String> {
         ["clean", "rejects"].map(|name| format!("{name}{}", outcome.hints.extension));
     // A name that is taken would be overwritten by whoever pastes the command.
     let may_write = !Path::new(&clean).exists() && !Path::new(&rejects).exists();
-    let step = NextStep::after_rows(&outcome.result, outcome.hints.has_timed_out, may_write)?;
+    let step = NextStep::after_rows(
+        &outcome.result,
+        outcome.hints.has_timed_out,
+        outcome.hints.is_at_max_bad,
+        may_write,
+    )?;
     let search = [CSV, PROVE, NO_PROVE, FRAGMENTS, JOBS, JOURNAL, LAUNCHER, WORK_DIR];
     let again = request.only(&[&search, LOADING, OVERRIDES].concat());
     let next = match step {
         NextStep::SplitRows => again.and(ALL, "").and(CLEAN, clean).and(REJECTS, rejects),
         NextStep::FindHang => again.with(ON_TIMEOUT, "bad"),
+        NextStep::OneFailure => again.with(MATCH, "REGEX"),
+        NextStep::MoreRows => {
+            request.clone().with(ALL, "").with(MAX_BAD, HIGHEST_MAX_BAD.to_string())
+        }
         _ => again.and(ALL, ""),
     };
     Some(step.offer(&next.to_string()))

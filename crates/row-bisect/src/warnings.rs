@@ -1,8 +1,8 @@
 //! Reasons to distrust an answer that the probes alone would not show.
 
 use firstbad_engine::Test;
-use firstbad_results::{Check, Role};
-use firstbad_search::rows::{Blame, Doubt, Findings, Fragment, Stop};
+use firstbad_results::Role;
+use firstbad_search::rows::{Blame, Findings, Fragment, Minimized, Stop};
 use firstbad_verdict::RunVerdict;
 use firstbad_verdict::text::{count, seconds};
 
@@ -28,20 +28,34 @@ pub fn after(runs: &Runs, findings: &Findings) {
     let (search, events) = (runs.subject.options.implied_search(), runs.subject.events);
     if let Some(Stop::NoBadRow(whole)) = &findings.stop {
         failed_otherwise(runs, whole, "the whole file");
-        if runs.ledger.records.iter().any(|run| run.verdict == RunVerdict::Bad) {
-            events.warn(RowWarning::PartsFail);
-        }
     }
     let Some(first) = findings.culprits.first() else { return };
     let last = findings.culprits.last().unwrap_or(first).pieces().end - 1;
-    let doubts = runs.subject.table.doubts(last, runs.subject.options.says_footer);
+    let doubts = runs.subject.table.doubts(last, runs.subject.options.says_footer || search.prove);
     doubts.iter().for_each(|it| events.warn(it));
+    if !search.prove {
+        unproved(runs, findings, first);
+    }
+    if let Some(least) = findings.minimized.as_ref().filter(|it| !it.is_minimal) {
+        events.warn(RowWarning::NotMinimal(count(least.rows.len(), "row")));
+    }
+    if let Some((rest, loads)) =
+        findings.rest.as_ref().filter(|_| search.all && findings.stop.is_none())
+    {
+        failed_otherwise(runs, rest, "the file without the culprits");
+        if !loads && findings.culprits.len() >= search.max_bad() {
+            events.warn(RowWarning::MaxBad(search.max_bad()));
+        } else if !loads && runs.subject.sets.contents(rest).rows() == 0 {
+            events.warn(RowWarning::NoRest);
+        }
+    }
+}
+
+/// What the proof would settle.
+fn unproved(runs: &Runs, findings: &Findings, first: &Blame) {
+    let events = runs.subject.events;
     if findings.only_in_windows > 0 {
         events.warn(RowWarning::OnlyInWindows(count(findings.only_in_windows, "culprit")));
-    }
-    findings.doubts.iter().flat_map(|it| doubt(runs, it)).for_each(|it| events.warn(it));
-    if findings.ruling.is_some_and(|it| it.checks().good_run == Check::Open) {
-        events.warn(RowWarning::NoLaterPass);
     }
     if findings.no_prefix_loaded
         && !runs.ledger.records.iter().any(|run| run.verdict == RunVerdict::Good)
@@ -49,57 +63,20 @@ pub fn after(runs: &Runs, findings: &Findings) {
         events.warn(RowWarning::NoPass);
     } else if findings.no_prefix_loaded && first.row == 1 {
         events.warn(RowWarning::NoPrefixLoads);
-    } else if !search.confirm && !search.prove {
+    } else if !runs.subject.options.implied_search().confirm {
         complaint_changed(runs, first);
     }
     failed_otherwise(runs, &first.before, "the prefix before the culprit");
     findings.culprits.iter().for_each(|blame| merely_slow(runs, blame));
-    if let Some(least) = &findings.minimized {
-        if !least.is_minimal {
-            events.warn(RowWarning::NotMinimal(count(least.rows.len(), "row")));
-        }
-        if !runs.subject.has_pattern() && !runs.failed_alike(&least.failing, &first.failing) {
-            events.warn(RowWarning::OtherSmallestError);
-        }
-    }
-    if let Some((rest, loads)) = findings.rest.as_ref().filter(|_| findings.stop.is_none()) {
-        failed_otherwise(runs, rest, "the file without the culprits");
-        if !loads && findings.culprits.len() >= search.max_bad() {
-            let more =
-                runs.subject.options.clean.as_ref().map_or("", |_| ", and is all in --clean");
-            events.warn(RowWarning::MaxBad { most: search.max_bad(), more });
-        } else if !loads && findings.doubts.iter().any(|it| matches!(it, Doubt::LeftOut(_))) {
-            events.warn(RowWarning::RestNeedsCulprit);
-        } else if !loads {
-            events.warn(RowWarning::NoRest);
-        }
+    let is_other = |it: &Minimized| !runs.failed_alike(&it.failing, &first.failing);
+    if !runs.subject.has_pattern() && findings.minimized.as_ref().is_some_and(is_other) {
+        events.warn(RowWarning::OtherSmallestError);
     }
     let are_adjacent = |a: &Blame, b: &Blame| a.row + 1 == b.row && !a.is_blank && !b.is_blank;
     let is_cascade = |run: &&[Blame]| run.len() >= CASCADE;
     if let Some(run) = findings.culprits.chunk_by(are_adjacent).find(is_cascade) {
         events.warn(RowWarning::Cascade { first: run[0].row, last: run[run.len() - 1].row });
     }
-}
-
-fn doubt(runs: &Runs, doubt: &Doubt) -> Option<RowWarning> {
-    Some(match *doubt {
-        Doubt::Forgiven(row) => RowWarning::Forgiven { row },
-        Doubt::LastTwo(row) => RowWarning::LastTwo { row },
-        Doubt::Grouped { first, row } => RowWarning::Grouped { first, row },
-        Doubt::LeftOut(row) => RowWarning::LeftOut { row },
-        Doubt::MayNeedLater(row) => RowWarning::MayNeedLater { row },
-        Doubt::NothingToCompare(ref whole) => {
-            RowWarning::NothingToCompare(runs.subject.words(whole))
-        }
-        Doubt::OtherFailure { row, ref failing, ref later } => {
-            let [own, _] = runs.both_failures([failing, later])?;
-            RowWarning::OtherFailure { row, own }
-        }
-        Doubt::FailsOtherwise { row, ref failing, later_row, ref later } => {
-            let [own, wanted] = runs.both_failures([failing, later])?;
-            RowWarning::FailsOtherwise { row, own, later_row, wanted }
-        }
-    })
 }
 
 fn failed_otherwise(runs: &Runs, fragment: &Fragment, name: &'static str) {

@@ -97,35 +97,38 @@ impl Archive {
         read.map(|_| Some(bytes)).map_err(|error| damaged(&self.name, "zip", error))
     }
 
-    /// Writes the archive with `entry` from `fill`, and with `companions` in the place of others.
-    pub fn pack(
+    /// Writes the archive with each entry that is `New` from `fill`.
+    pub fn repack(
         &self,
-        (entry, companions): (usize, &[(usize, Vec<u8>)]),
         effort: Effort,
         to: &mut dyn Write,
-        fill: impl Fn(&mut dyn Write) -> io::Result<u64>,
-    ) -> io::Result<u64> {
-        let (mut old, mut new, mut size) =
-            (self.zip()?, ZipWriter::new_stream(BufWriter::new(to)), 0);
+        fate: impl Fn(usize) -> Entry,
+        mut fill: impl FnMut(usize, &mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let (mut old, mut new) = (self.zip()?, ZipWriter::new_stream(BufWriter::new(to)));
         for number in 0..old.len() {
             let file = old.by_index_raw(number)?;
-            let companion = companions.iter().find(|it| it.0 == number);
-            if number != entry && companion.is_none() {
-                new.raw_copy_file(file)?;
-                continue;
-            }
-            let options = SimpleFileOptions::default()
-                .compression_method(CompressionMethod::Deflated)
-                .compression_level(Some(effort as i64))
-                .last_modified_time(file.last_modified().unwrap_or_default())
-                .large_file(file.size() > LARGE);
-            new.start_file(&self.entries[number], options)?;
-            match companion {
-                Some((_, bytes)) => new.write_all(bytes)?,
-                None => size = fill(&mut new)?,
+            match fate(number) {
+                Entry::Gone => {}
+                Entry::Old => new.raw_copy_file(file)?,
+                Entry::New => {
+                    let options = SimpleFileOptions::default()
+                        .compression_method(CompressionMethod::Deflated)
+                        .compression_level(Some(effort as i64))
+                        .last_modified_time(file.last_modified().unwrap_or_default())
+                        .large_file(file.size() > LARGE);
+                    new.start_file(&self.entries[number], options)?;
+                    fill(number, &mut new)?;
+                }
             }
         }
-        new.finish()?.flush()?;
-        Ok(size)
+        new.finish()?.flush()
     }
+}
+
+/// What a written archive has of an entry.
+pub(crate) enum Entry {
+    Old,
+    New,
+    Gone,
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::ops::Range;
 
+use crate::sink::Patch;
 use crate::{Encoding, Source};
 
 /// The cells of a longer row are not looked at.
@@ -81,9 +82,6 @@ pub(crate) struct Cells {
     separator: Vec<u8>,
     are_keyed: bool,
 }
-
-/// Some bytes of the file, and what takes their place.
-pub(crate) type Patch = (Range<u64>, Vec<u8>);
 
 /// One column: our cell, its bytes, and those of the other row.
 type Column<'a> = (Cell, Option<&'a [u8]>, Option<&'a [u8]>);

@@ -76,6 +76,16 @@ impl Store {
         Ok(Data { path, stamp, is_finishing: Arc::clone(&self.is_finishing) })
     }
 
+    fn new_path(&self) -> PathBuf {
+        self.scratch.join(format!("input-{}", self.copies.fetch_add(1, Ordering::Relaxed)))
+    }
+
+    /// Keeps what `fill` writes.
+    pub fn keep(&self, fill: impl FnOnce(File) -> io::Result<u64>) -> io::Result<Data> {
+        let path = self.new_path();
+        fill(File::create(&path)?).and_then(|_| self.open(path).map_err(io::Error::other))
+    }
+
     /// Keeps all of `from`, as long as `check` accepts the size so far.
     pub fn spool(
         &self,
@@ -85,13 +95,14 @@ impl Store {
     ) -> Result<Data> {
         const ACTION: &str =
             "keep a copy of the input in the scratch directory (see --work-dir) at";
-        let number = self.copies.fetch_add(1, Ordering::Relaxed);
-        let path = self.scratch.join(format!("input-{number}"));
+        let path = self.new_path();
         let mut file = File::create(&path).cannot(ACTION, &path)?;
         let (mut buffer, mut size) = (vec![0; CHUNK], 0);
         loop {
             let read = from.read(&mut buffer);
-            signals::check()?;
+            if !self.is_finishing.load(Ordering::Relaxed) || signals::insisted() {
+                signals::check()?;
+            }
             let bytes @ [_, ..] = &buffer[..read.map_err(&unreadable)?] else {
                 return self.open(path);
             };

@@ -6,18 +6,18 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use firstbad_process::{OutputFile, signals};
-use firstbad_search::rows::Swap;
-use firstbad_search::rows::pieces::{Pieces, end_of, is_row, rows_before};
+use firstbad_search::rows::Contents;
+use firstbad_search::rows::pieces::{Pieces, end_of, is_row, piece_of, rows_before};
 use firstbad_verdict::Result;
 
 use crate::ascii::Ascii;
-use crate::cells::{Cells, Patch};
+use crate::cells::Cells;
 use crate::data::{OrSignal, Store};
 use crate::draft::Draft;
 use crate::packing::{Codec, Effort};
 use crate::part::{Packing, Part};
-use crate::sink::Chunk;
-use crate::{About, Cell, Comparison, Place, Reading, Source, TableWarning};
+use crate::sink::{Chunk, Patches};
+use crate::{About, Cell, Comparison, Place, Purpose, Reading, Source, TableWarning};
 
 pub struct Dataset {
     /// What fragments are called.
@@ -26,8 +26,9 @@ pub struct Dataset {
     pub(crate) path: PathBuf,
     /// At least one.
     pub(crate) parts: Vec<Part>,
-    /// The files of a folder that are copied as they are.
+    /// A folder's files without rows: those that every fragment holds, and those that none does.
     pub(crate) kept_whole: Vec<PathBuf>,
+    pub(crate) aside: Vec<PathBuf>,
     pub(crate) store: Store,
 }
 
@@ -39,6 +40,7 @@ impl Dataset {
             path,
             parts: vec![part],
             kept_whole: Vec::new(),
+            aside: Vec::new(),
             store,
         }
     }
@@ -197,58 +199,103 @@ impl Dataset {
     }
 
     /// Writes one for a probe, and gives that size.
-    pub fn write_fragment(&self, pieces: &[Pieces], swap: Option<&Swap>, to: &Path) -> Result<u64> {
-        let mut patch = None;
-        if let Some(swap) = swap
-            && let Some((own, other)) = self.cells_of(swap.row)?.zip(self.cells_of(swap.donor)?)
-        {
-            patch = Some((self.part_of(swap.row), own.with(&other, &swap.columns)));
-        }
-        let written = self.write_files(pieces, patch.as_ref(), Effort::ForProbe, |within| {
+    pub fn write_fragment(&self, contents: &Contents, to: &Path) -> Result<u64> {
+        let create = |within: &Path| {
             let path = if self.is_folder() { &to.join(within) } else { to };
             path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(path))
-        });
+        };
+        let write = || {
+            let mut size = 0;
+            for part in &self.parts {
+                let (pieces, file) = (part.share(&contents.pieces), create(part.within())?);
+                size += part.write(
+                    &pieces,
+                    self.patches(part, &pieces, contents)?,
+                    Effort::ForProbe,
+                    file,
+                )?;
+            }
+            self.copy(self.kept_whole.iter(), create).and(Ok(size))
+        };
+        let written = write();
         self.check_unchanged()?;
         written.or_signal("write a fragment in the scratch directory (see --work-dir) at", to)
     }
 
+    /// What `contents` change in these `pieces` of a part.
+    fn patches<'a>(
+        &self,
+        part: &'a Part,
+        pieces: &[Pieces],
+        contents: &Contents,
+    ) -> io::Result<Patches<'a>> {
+        let (mut all, own) = (Vec::new(), |row: usize| {
+            row.clamp(part.rows_before + 1, part.last_row() + 1) - part.rows_before
+        });
+        for it in contents.stand_ins.iter().filter(|it| own(it.rows.start) < own(it.rows.end)) {
+            let holder = self.holder(it.donor);
+            let donor = it.donor - holder.rows_before;
+            let span = holder.records.spans(donor..donor + 1)?.next().unwrap_or(Ok(0..0))?;
+            let donor = (
+                holder.data.bytes_at(span.start, span.end - span.start)?,
+                holder.records.place(piece_of(donor))?.line,
+            );
+            all.push((
+                it.rows.start,
+                part.records.stand_in(pieces, own(it.rows.start)..own(it.rows.end), donor)?,
+            ));
+        }
+        if let Some(swap) = contents.swap.as_ref().filter(|it| own(it.row) < own(it.row + 1)) {
+            let [own, other] =
+                [swap.row, swap.donor].map(|it| self.cells_of(it).map_err(io::Error::other));
+            let patch = own?.zip(other?).map(|(own, other)| Ok(own.with(&other, &swap.columns)));
+            all.push((swap.row, Box::new(patch.into_iter())));
+        }
+        all.sort_by_key(|it| it.0);
+        Ok(Box::new(all.into_iter().flat_map(|it| it.1)))
+    }
+
     /// Writes one for the user. A folder is written only where there is nothing yet.
-    pub fn save(&self, pieces: &[Pieces], source: &Path, to: &OutputFile) -> Result<()> {
+    pub fn save(
+        &self,
+        pieces: &[Pieces],
+        purpose: Purpose,
+        source: &Path,
+        to: &OutputFile,
+    ) -> Result<()> {
         let written = match (to, &self.parts[0]) {
             (OutputFile::Regular(path), _) if self.is_folder() => {
-                self.save_folder(pieces, path).or_signal("write", path)
+                self.save_folder(pieces, purpose, path).or_signal("write", path)
             }
-            (_, part) => to.write_from(&[source.into()], |out| {
-                part.write(pieces, None, Effort::ForUser, out).map(drop)
-            }),
+            (_, part) => to.write_from(&[source.into()], |out| part.save(pieces, purpose, out)),
         };
         self.check_unchanged().and(written.or_else(|error| signals::check().and(Err(error))))
     }
 
-    fn save_folder(&self, pieces: &[Pieces], path: &Path) -> io::Result<()> {
+    fn save_folder(&self, pieces: &[Pieces], purpose: Purpose, path: &Path) -> io::Result<()> {
         let draft = Draft::new(&self.path, path)?;
-        self.write_files(pieces, None, Effort::ForUser, |within| draft.create(within))?;
+        for part in
+            self.parts.iter().filter(|it| purpose != Purpose::Rejects || it.records.rows() > 0)
+        {
+            let file = draft.create(part.within())?;
+            part.save(&part.share(pieces), purpose, file)?;
+        }
+        let others = if purpose == Purpose::Rejects { &self.aside } else { &self.kept_whole };
+        let is_empty = |it: &PathBuf| self.path.join(it).metadata().is_ok_and(|it| it.len() == 0);
+        let others = others.iter().filter(|it| purpose != Purpose::Repro || is_empty(it));
+        self.copy(others, |within| draft.create(within))?;
         draft.finish()
     }
 
     /// `create` is given each file's path within the folder.
-    fn write_files(
+    fn copy<'a>(
         &self,
-        pieces: &[Pieces],
-        patch: Option<&(usize, Patch)>,
-        effort: Effort,
+        mut files: impl Iterator<Item = &'a PathBuf>,
         create: impl Fn(&Path) -> io::Result<File>,
-    ) -> io::Result<u64> {
-        let mut size = 0;
-        for (number, part) in self.parts.iter().enumerate() {
-            let patch = patch.filter(|it| it.0 == number).map(|it| &it.1);
-            let file = create(part.path.as_deref().unwrap_or(Path::new("")))?;
-            size += part.write(&part.share(pieces), patch, effort, file)?;
-        }
-        for within in &self.kept_whole {
-            io::copy(&mut File::open(self.path.join(within))?, &mut create(within)?)?;
-        }
-        Ok(size)
+    ) -> io::Result<()> {
+        files.try_for_each(|it| {
+            io::copy(&mut File::open(self.path.join(it))?, &mut create(it)?).map(drop)
+        })
     }
 
     fn check_unchanged(&self) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Which files of a folder are its parts.
 
+use std::collections::HashSet;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -9,22 +10,55 @@ use firstbad_verdict::{IoContext, Result};
 
 use crate::error::{MOST_PARTS, Unfit};
 
+/// With those that are no parts.
+const MOST_FILES: usize = 10 * MOST_PARTS;
+
 /// The files below a folder, by their paths within it.
 #[derive(Default)]
 pub(crate) struct Listing {
     /// In natural order.
     pub parts: Vec<PathBuf>,
-    /// Empty files such as `_SUCCESS`, for which a loader may wait.
-    pub markers: Vec<PathBuf>,
-    /// The other names that start with `.` or `_`.
-    pub aside: Vec<String>,
+    /// The other hidden files, such as `_SUCCESS`, on which a loader may depend.
+    pub kept_whole: Vec<PathBuf>,
+    /// Those that would be wrong for a fragment, such as a part's checksum.
+    pub aside: Vec<PathBuf>,
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.iter().any(|name| matches!(name.as_encoded_bytes(), [b'_' | b'.', ..]))
 }
 
 impl Listing {
-    pub fn of(folder: &Path) -> Result<Self> {
+    /// Unless it `takes_hidden` files, those whose names start with `.` or `_` are set aside.
+    pub fn of(folder: &Path, takes_hidden: bool) -> Result<Self> {
         let mut listing = Self::default();
         listing.add(folder, Path::new(""), &mut Vec::new())?;
-        Ok(listing)
+        let all = std::mem::take(&mut listing.parts);
+        let endings = HashSet::<_>::from_iter(
+            all.iter().filter(|it| !is_hidden(it)).map(|it| it.extension()),
+        );
+        for path in &all {
+            let is_marker = || folder.join(path).metadata().is_ok_and(|it| it.len() == 0);
+            // As in `._a.csv`, which macOS puts beside `a.csv`.
+            let is_about_others =
+                path.iter().any(|it| it == ".git" || it.as_encoded_bytes().starts_with(b"._"))
+                    || path.extension().is_some_and(|it| it == "crc");
+            let is_like_a_part = path.extension().is_some() && endings.contains(&path.extension());
+            match is_hidden(path) {
+                false => &mut listing.parts,
+                true if is_about_others => &mut listing.aside,
+                true if is_marker() => &mut listing.kept_whole,
+                true if !takes_hidden => &mut listing.aside,
+                true if is_like_a_part => &mut listing.parts,
+                true => &mut listing.kept_whole,
+            }
+            .push(path.clone());
+        }
+        if listing.parts.len() > MOST_PARTS {
+            Err(Unfit::TooManyParts.of(folder))
+        } else {
+            Ok(listing)
+        }
     }
 
     /// `seen` holds the folders so far, since a link may lead back to one.
@@ -43,20 +77,15 @@ impl Listing {
         });
         for name in names {
             signals::check()?;
-            let (path, first) = (within.join(&name), name.as_encoded_bytes().first());
-            let file = top.join(&path).metadata();
-            match first {
-                Some(b'_') if file.as_ref().is_ok_and(|it| it.is_file() && it.len() == 0) => {
-                    self.markers.push(path);
-                }
-                Some(b'_' | b'.') => self.aside.push(path.display().to_string()),
-                _ => match file.cannot("read", top.join(&path))? {
-                    file if file.is_dir() => self.add(top, &path, seen)?,
-                    file if file.is_file() => self.parts.push(path),
-                    _ => self.aside.push(path.display().to_string()),
-                },
+            let path = within.join(&name);
+            match top.join(&path).metadata() {
+                Ok(file) if file.is_dir() => self.add(top, &path, seen)?,
+                Ok(file) if file.is_file() => self.parts.push(path),
+                // An editor's lock is a link that leads nowhere.
+                Err(error) if !is_hidden(&path) => Err(error).cannot("read", top.join(&path))?,
+                _ => {}
             }
-            if self.parts.len().max(seen.len()) > MOST_PARTS {
+            if self.parts.len() > MOST_FILES || seen.len() > MOST_PARTS {
                 return Err(Unfit::TooManyParts.of(top));
             }
         }

@@ -113,6 +113,15 @@ impl Index {
         move || walk()?.ok_or(io::ErrorKind::UnexpectedEof.into())
     }
 
+    /// The records of these rows, which count from 1.
+    pub fn records(
+        &self,
+        rows: Range<usize>,
+    ) -> io::Result<impl Iterator<Item = io::Result<Record>>> {
+        let mut next = self.walk(&self.after_row(rows.start - 1)?);
+        Ok(rows.map(move |_| next()))
+    }
+
     /// The state after `count` records, or after all of them.
     pub fn after(&self, count: usize) -> io::Result<Mark> {
         let count = count.min(self.count());

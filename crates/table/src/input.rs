@@ -67,7 +67,7 @@ fn folder(
     reading: &Reading,
     has_others: bool,
 ) -> Result<Dataset, Unread> {
-    let Listing { parts: files, markers: mut kept_whole, aside } = Listing::of(&path)?;
+    let Listing { parts: files, mut kept_whole, aside } = Listing::of(&path, reading.recognises)?;
     let (mut parts, mut rows_before) = (Vec::new(), 0);
     let mut about = About::default();
     for within in files {
@@ -86,9 +86,8 @@ fn folder(
         let after_blank = own.first_after_blank.map(|row| rows_before + row);
         about.first_after_blank = about.first_after_blank.or(after_blank);
         about.title_lines = about.title_lines.max(own.title_lines);
-        about.checks_keys_last |= own.checks_keys_last;
+        about.is_dump |= own.is_dump;
         about.flaw = about.flaw.or(own.flaw.clone());
-        about.caveat = about.caveat.or(own.caveat.clone());
         (part.path, part.rows_before) = (Some(within), rows_before);
         rows_before = part.last_row();
         parts.push(part);
@@ -97,9 +96,10 @@ fn folder(
         return Err(Unfit::EmptyFolder.of(&path).into());
     }
     about.rows_are = format!(" in {}", count(parts.len(), "file"));
-    let left_out = format!("No fragment holds {}.", some_of(&aside, 3));
+    let names = Vec::from_iter(aside.iter().map(|it| it.display().to_string()));
+    let left_out = format!("No fragment holds {}.", some_of(&names, 3));
     about.notes.extend(Some(left_out).filter(|_| !aside.is_empty()));
     let whole_path = path.canonicalize().cannot("read", &path)?;
     let name = path.file_name().or(whole_path.file_name()).unwrap_or("root".as_ref()).to_owned();
-    Ok(Dataset { name, about, path, parts, kept_whole, store })
+    Ok(Dataset { name, about, path, parts, kept_whole, aside, store })
 }

@@ -38,6 +38,6 @@ pub use error::{TableError, Unfit, Unread};
 pub use foreign::foreign_format;
 pub use input::Input;
 pub use reading::{Kind, Overrides, Reading};
-pub use records::{About, Place};
+pub use records::{About, Place, Purpose};
 pub use view::View;
 pub use warning::TableWarning;

@@ -2,16 +2,21 @@
 
 use std::io;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use firstbad_search::rows::pieces::{Pieces, is_row, joined, rows_before};
+use regex::bytes::Regex;
 
 use crate::cells::Cells;
 use crate::data::Data;
-use crate::index::{Index, Text};
+use crate::index::{Index, Record, Text};
 use crate::lines::Lines;
-use crate::records::{About, Place, Records};
+use crate::records::{About, Place, Records, Spans};
 use crate::sink::{Chunk, Sink};
 use crate::{Encoding, Source};
+
+/// A longer stretch between two records is other data, and is not read for comments.
+const LONGEST_GAP: u64 = 16 << 20;
 
 /// Gives the cells of the record in these bytes.
 type Split = fn(&Data, Encoding, Range<u64>) -> io::Result<Option<Cells>>;
@@ -21,11 +26,13 @@ pub(crate) struct Outline {
     pub about: About,
     pub split: Split,
     pub lines: Lines,
+    /// Its first group is a comment.
+    pub comment: Option<&'static LazyLock<Regex>>,
 }
 
 impl Outline {
     pub fn new(index: Index, about: About) -> Self {
-        Self { index, about, split: |_, _, _| Ok(None), lines: Lines::default() }
+        Self { index, about, split: |_, _, _| Ok(None), lines: Lines::default(), comment: None }
     }
 
     fn units(&self, piece: usize) -> io::Result<Range<u64>> {
@@ -117,6 +124,22 @@ impl Records for Outline {
         to(Chunk::Old(text.offset(text.size())..text.source.size()))
     }
 
+    fn comments(&self, pieces: &[Pieces]) -> io::Result<Vec<Range<u64>>> {
+        let (text, mut all) = (&self.index.text, Vec::new());
+        let Some(comment) = self.comment else { return Ok(all) };
+        self.cut(&self.kept(pieces), &mut |Range { start, end }, has_record| {
+            if !has_record && start < end && end - start <= LONGEST_GAP {
+                let gap = text.bytes_at(start, end - start)?;
+                let found = comment.captures_iter(&gap).filter_map(|it| it.get(1));
+                all.extend(
+                    found.map(|it| text.bytes(start + it.start() as u64..start + it.end() as u64)),
+                );
+            }
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
     fn line_in_file(&self, pieces: &[Pieces], line: u64) -> io::Result<Option<u64>> {
         let (text, mut next, mut found) = (&self.index.text, 1, None);
         self.cut(&self.kept(pieces), &mut |units, has_record| {
@@ -168,9 +191,14 @@ impl Records for Outline {
         Ok(found)
     }
 
+    fn spans(&self, rows: Range<usize>) -> io::Result<Spans<'_>> {
+        let bytes = |it: Record| self.index.text.bytes(it.start..it.end);
+        Ok(Box::new(self.index.records(rows)?.map(move |it| it.map(bytes))))
+    }
+
     fn counts_from(&self, row: usize) -> io::Result<usize> {
         let first = self.index.after_row(row)?.first.saturating_sub(self.index.margins[0]).max(1);
-        Ok(if self.about.checks_keys_last { first } else { 1 })
+        Ok(if self.about.is_dump { first } else { 1 })
     }
 
     fn cells(&self, row: usize) -> io::Result<Option<Cells>> {

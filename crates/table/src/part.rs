@@ -6,17 +6,16 @@ use std::path::{Path, PathBuf};
 use firstbad_search::rows::pieces::{Pieces, end_of};
 use firstbad_verdict::Result;
 
-use crate::archive::Archive;
+use crate::archive::{Archive, Entry};
 use crate::ascii::Ascii;
-use crate::cells::Patch;
 use crate::cursor::Cursor;
 use crate::data::{Data, OrSignal, Store};
 use crate::error::{TableError, Unfit, Unread};
 use crate::index::Index;
 use crate::outline::Outline;
 use crate::packing::{Codec, Effort};
-use crate::records::{About, ParseError, Records};
-use crate::sink::{Chunk, Copier, Sink};
+use crate::records::{About, ParseError, Purpose, Records};
+use crate::sink::{Copier, Patches, Sink, patched};
 use crate::{Encoding, Kind, Reading, Source, Table, TableWarning, foreign_format, sheet};
 
 const SIGNATURE_BYTES: u64 = 4096;
@@ -170,6 +169,11 @@ impl Part {
         Some(Self { packing: self.packing.clone(), ..lines })
     }
 
+    /// Its path in a folder; empty for a file by itself.
+    pub fn within(&self) -> &Path {
+        self.path.as_deref().unwrap_or(Path::new(""))
+    }
+
     pub fn last_row(&self) -> usize {
         self.rows_before + self.records.rows()
     }
@@ -199,31 +203,43 @@ impl Part {
         }
     }
 
+    pub fn save(&self, pieces: &[Pieces], purpose: Purpose, mut to: impl Write) -> io::Result<()> {
+        let saved = self.records.save(pieces, purpose, &mut to);
+        saved.unwrap_or_else(|| {
+            let gone = (purpose == Purpose::Repro).then(|| self.records.comments(pieces));
+            let patches = gone.transpose()?.into_iter().flatten().map(|it| Ok((it, Vec::new())));
+            self.write(pieces, Box::new(patches), Effort::ForUser, to).map(drop)
+        })
+    }
+
     /// Writes these pieces, packed as the file is, and gives their size before that.
     pub fn write<W: Write>(
         &self,
         pieces: &[Pieces],
-        patch: Option<&Patch>,
+        patches: Patches,
         effort: Effort,
         mut to: W,
     ) -> io::Result<u64> {
-        let select = |to: Sink| {
-            self.records.select(pieces, &mut |chunk| match (chunk, patch) {
-                (Chunk::Old(bytes), Some((old, new))) if bytes.contains(&old.start) => {
-                    to(Chunk::Old(bytes.start..old.start))?;
-                    to(Chunk::New(new))?;
-                    to(Chunk::Old(old.end.min(bytes.end)..bytes.end))
-                }
-                (chunk, _) => to(chunk),
-            })
-        };
-        let fill = |to: &mut dyn Write| Copier::write(&self.data, to, select);
+        let select = |to: Sink| patched(patches, to, |to| self.records.select(pieces, to));
         match &self.packing {
             Packing::None => Copier::write(&self.data, to, select),
-            Packing::Stream(codec) => codec.pack(effort, &mut to, fill),
-            Packing::Zip(archive, entry) => {
-                let companions = self.records.companions(pieces)?;
-                archive.pack((*entry, &companions), effort, &mut to, fill)
+            Packing::Stream(codec) => {
+                codec.pack(effort, &mut to, |to| Copier::write(&self.data, to, select))
+            }
+            Packing::Zip(archive, own) => {
+                let (companions, mut select, mut size) =
+                    (self.records.companions(pieces)?, Some(select), 0);
+                let companion = |entry| companions.iter().find(|it| it.0 == entry);
+                let fate = |it| {
+                    if it == *own || companion(it).is_some() { Entry::New } else { Entry::Old }
+                };
+                archive.repack(effort, &mut to, fate, |entry, to| {
+                    match select.take_if(|_| entry == *own) {
+                        Some(select) => Copier::write(&self.data, to, select).map(|it| size = it),
+                        None => to.write_all(companion(entry).map_or(&[], |it| &it.1)),
+                    }
+                })?;
+                Ok(size)
             }
         }
     }

@@ -1,6 +1,6 @@
 //! What every kind of file provides: where its records lie, and how to write a selection of them.
 
-use std::io;
+use std::io::{self, Write};
 use std::ops::Range;
 
 use firstbad_search::rows::pieces::{Pieces, end_of, piece_of};
@@ -9,7 +9,7 @@ use crate::ascii::Ascii;
 use crate::cells::Cells;
 use crate::data::Data;
 use crate::error::TableError;
-use crate::sink::Sink;
+use crate::sink::{Patches, Sink};
 use crate::warning::TableWarning;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +17,15 @@ pub struct Place {
     pub offset: u64,
     /// The physical line, from 1.
     pub line: u64,
+}
+
+/// What a file for the user is. A folder's files without rows are in only one of the first two.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Clean,
+    Rejects,
+    /// It is made to be passed on, so it gets no comments, and no hidden file that holds anything.
+    Repro,
 }
 
 /// How a file was read.
@@ -32,15 +41,15 @@ pub struct About {
     pub title_lines: Option<usize>,
     /// The first row that has blank lines before it.
     pub first_after_blank: Option<usize>,
-    /// Keys are added after the data, so a row may well need a later one.
-    pub checks_keys_last: bool,
+    /// Its loader counts lines within a statement.
+    pub is_dump: bool,
     /// Why it is read as lines, if it is a document that does not parse.
     pub flaw: Option<TableError>,
-    /// What to know of a file that is written with rows left out.
-    pub caveat: Option<TableWarning>,
     /// All that decides what a row is. Journals hold its digest, so it can never change.
     pub(crate) identity: String,
 }
+
+pub(crate) type Spans<'a> = Box<dyn Iterator<Item = io::Result<Range<u64>>> + 'a>;
 
 /// The rows of one file, as [pieces](firstbad_search::rows::pieces).
 pub(crate) trait Records: Send + Sync {
@@ -56,6 +65,29 @@ pub(crate) trait Records: Send + Sync {
 
     /// Writes a file that holds these pieces, and all that every fragment keeps.
     fn select(&self, pieces: &[Pieces], to: Sink) -> io::Result<()>;
+
+    /// The bytes of each of these rows, which count from 1, without what divides them.
+    fn spans(&self, rows: Range<usize>) -> io::Result<Spans<'_>>;
+
+    /// Puts another row, given by its bytes and its line, in the place of these `rows` of a selection.
+    fn stand_in(
+        &self,
+        _: &[Pieces],
+        rows: Range<usize>,
+        donor: (Vec<u8>, u64),
+    ) -> io::Result<Patches<'_>> {
+        Ok(Box::new(self.spans(rows)?.map(move |own| Ok((own?, donor.0.clone())))))
+    }
+
+    /// Writes a selection for the user, packed, if that takes more care than one for a probe.
+    fn save(&self, _: &[Pieces], _: Purpose, _: &mut dyn Write) -> Option<io::Result<()>> {
+        None
+    }
+
+    /// The bytes of the comments around the rows of a selection. They may speak of any row.
+    fn comments(&self, _: &[Pieces]) -> io::Result<Vec<Range<u64>>> {
+        Ok(Vec::new())
+    }
 
     /// The other entries of an archive that must change with it, by their numbers.
     fn companions(&self, _pieces: &[Pieces]) -> io::Result<Vec<(usize, Vec<u8>)>> {

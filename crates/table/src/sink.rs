@@ -19,6 +19,38 @@ pub(crate) enum Chunk<'a> {
 
 pub(crate) type Sink<'a> = &'a mut dyn FnMut(Chunk) -> io::Result<()>;
 
+/// Some bytes of the file, and what takes their place.
+pub(crate) type Patch = (Range<u64>, Vec<u8>);
+/// In the file's order.
+pub(crate) type Patches<'a> = Box<dyn Iterator<Item = io::Result<Patch>> + 'a>;
+
+/// Passes on what `select` gives, with the `patches` applied.
+pub(crate) fn patched(
+    mut patches: Patches,
+    to: Sink,
+    select: impl FnOnce(Sink) -> io::Result<()>,
+) -> io::Result<()> {
+    let (mut next, mut is_within) = (patches.next().transpose()?, false);
+    select(&mut |chunk| {
+        let Chunk::Old(mut bytes) = chunk else {
+            return if is_within { Ok(()) } else { to(chunk) };
+        };
+        while let Some((old, new)) = next.as_ref().filter(|it| it.0.start < bytes.end) {
+            if !is_within && bytes.start < old.end {
+                to(Chunk::Old(bytes.start..old.start.max(bytes.start)))?;
+                to(Chunk::New(new))?;
+            }
+            is_within = bytes.end < old.end;
+            if is_within {
+                return Ok(());
+            }
+            bytes.start = bytes.start.max(old.end);
+            next = patches.next().transpose()?;
+        }
+        to(Chunk::Old(bytes))
+    })
+}
+
 impl Chunk<'_> {
     pub fn size(&self) -> u64 {
         match self {

@@ -81,11 +81,6 @@ pub enum TableWarning {
         the loader pairs them, every fragment fails for that, and the answer is wrong: save the \
         file as one array of records (in pandas, orient=\"records\")", inline(.0))]
     PairedArray(String),
-    #[error(
-        "in what was written, rows have moved up, and the formulas that refer to them are as they \
-         were; use the values that the sheet holds, and do not have them computed again"
-    )]
-    StaleFormulas,
 }
 
 impl Warning for TableWarning {}

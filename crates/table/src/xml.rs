@@ -2,9 +2,11 @@
 
 use std::io;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use firstbad_verdict::text::inline;
 use quick_xml::events::Event;
+use regex::bytes::Regex;
 
 use crate::Source;
 use crate::cursor::Cursor;
@@ -19,10 +21,15 @@ use crate::tags::Tags;
 /// Of the children of one element, only so many names are counted.
 const MOST_NAMES: usize = 256;
 
+static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?s-u)<!\[CDATA\[.*?\]\]>|(<!--.*?-->)").expect("the pattern is ours")
+});
+
 pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, ParseError> {
     let (index, name, other_tables) = index(text, table)?;
     let rows_are = format!(": the elements <{}>", inline(&name));
-    Ok(Outline::new(index, About { rows_are, other_tables, ..About::default() }))
+    let about = About { rows_are, other_tables, ..About::default() };
+    Ok(Outline { comment: Some(&COMMENT), ..Outline::new(index, about) })
 }
 
 /// The elements, their name, and the names of other groups.

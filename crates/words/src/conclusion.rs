@@ -42,6 +42,12 @@ fn ending(case: &Case) -> Option<(&'static str, Text)> {
         Undecided if case.is_noisy() => {
             ("cannot tell", text!("No change was shown, and none is ruled out."))
         }
+        Undecided if matches!(case.kind, Kind::Rows(it) if it.bad_row.is_some()) => {
+            ("not all found", text!("The search ended early."))
+        }
+        Undecided if matches!(case.kind, Kind::Rows(it) if !it.suspects.is_empty()) => {
+            ("cannot tell", text!("No experiment convicts a row."))
+        }
         Undecided => ("cannot tell", text!("Too little could be judged.")),
         Aborted => ("not reached", text!("Aborted after {probes}.")),
     })
@@ -94,6 +100,9 @@ fn advice(case: &Case) -> Text {
             "No {change} was seen between the two ends. It may lie outside them, or the judge may \
              not see it."
         ),
+        (NoBoundary, Kind::Rows(result)) if result.limit.is_some() => {
+            text!("Load the file in batches. A later row may still be bad.")
+        }
         (NoBoundary, Kind::Rows(result)) if result.status == Some(RowStatus::NotARow) => text!(
             "The load fails because of something that every fragment shares. Any row that was not \
              seen to load may be bad."

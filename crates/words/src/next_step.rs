@@ -1,6 +1,6 @@
 //! What to do next.
 
-use firstbad_results::{BisectResult, Case, Check, RowResult, Status};
+use firstbad_results::{BisectResult, Case, RowResult, Status};
 use firstbad_search::bisect::Doubt;
 
 /// The command that is of most use after a search. Each tool spells it with its own flags.
@@ -26,6 +26,7 @@ pub enum NextStep {
     Generate,
     SplitRows,
     AllRows,
+    MoreRows,
     FindHang,
     OneFailure,
     ShowStep,
@@ -65,13 +66,23 @@ impl NextStep {
     }
 
     /// `may_write` says that the usual names for the two parts of the file are free.
-    pub fn after_rows(result: &RowResult, timed_out: bool, may_write: bool) -> Option<Self> {
-        // To go on from another failure would take out rows that may be sound.
-        let is_other = result.checks.is_some_and(|checks| checks.same_failure == Check::Failed);
+    pub fn after_rows(
+        result: &RowResult,
+        timed_out: bool,
+        is_at_max_bad: bool,
+        may_write: bool,
+    ) -> Option<Self> {
         match Case::from(result).status {
-            Status::Found if result.bad_rows.is_some() || is_other => None,
+            Status::Found | Status::Undecided
+                if is_at_max_bad && result.complete == Some(false) =>
+            {
+                Some(Self::MoreRows)
+            }
+            Status::Found if result.bad_rows.is_some() || result.from_here_on => None,
             Status::Found => Some(if may_write { Self::SplitRows } else { Self::AllRows }),
             Status::Undecided if timed_out => Some(Self::FindHang),
+            Status::Undecided if is_at_max_bad => Some(Self::MoreRows),
+            Status::Undecided if !result.suspects.is_empty() => Some(Self::OneFailure),
             _ => None,
         }
     }
@@ -99,6 +110,7 @@ impl NextStep {
             Self::Generate => "Search again, and make those files for each commit",
             Self::SplitRows => "To split off every bad row",
             Self::AllRows => "To find every bad row",
+            Self::MoreRows => "To go on until the rest loads",
             Self::FindHang => "To find the row that makes it hang",
             Self::OneFailure => "Search again, with the failure named",
             Self::ShowStep => "See what the test lacks without the suspects",

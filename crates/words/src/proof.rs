@@ -1,6 +1,7 @@
 //! In one line: what was proved of a culprit, and what was not.
 
 use firstbad_results::{BisectResult, Case, Check, Checks, Kind, short_id};
+use firstbad_verdict::RunVerdict;
 use firstbad_verdict::text::inline;
 
 use crate::sets::none;
@@ -54,6 +55,28 @@ fn experiments(case: &Case, checks: Checks) -> String {
     };
     if matches!(case.kind, Kind::Set(it) if !it.dropped.is_empty()) {
         undo += " once those that fail by themselves are left out";
+    }
+    if let Kind::Rows(it) = case.kind {
+        let (its, does) = if is_one {
+            ("it", "it fails as the whole file does")
+        } else {
+            ("them", "each fails when it is put back")
+        };
+        step = match checks.undo {
+            Some(_) => does.to_owned(),
+            None => format!("{does}, the same rows load without {its}"),
+        };
+        let how = if it
+            .runs
+            .iter()
+            .any(|run| run.stand_in.is_some() && run.verdict == RunVerdict::Good)
+        {
+            ", or with a sound row in its place"
+        } else {
+            ""
+        };
+        (undo, redo) =
+            (format!("the file loads without {its}{how}"), if is_one { "it" } else { "they" });
     }
     if let Some(result) = result {
         step.extend(both_run(result).map(|words| format!(", {words}")));

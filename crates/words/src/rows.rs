@@ -72,6 +72,15 @@ fn found(case: &Case, result: &RowResult, first: usize, rows: &[usize], blanks: 
         (_, 1) => text!("{all} and a blank line ({lines}) break"),
         _ => text!("{all} and blank lines ({lines}) break"),
     };
+    let column = result.fields.as_deref().unwrap_or_default().iter().map(|it| match &*it.name {
+        "" => text!("column {}", it.column),
+        name => text!("column {}", code(name)),
+    });
+    let column = Text::list(column, FEW);
+    let onwards = match column.is_empty() {
+        true => text!(", as the rows do from here on"),
+        false => text!(": {column} changes from here on"),
+    };
     let subject = match line.filter(|_| is_blank) {
         _ if is_alone => text!("it"),
         line => line.unwrap_or(text!("row {first}")),
@@ -84,7 +93,7 @@ fn found(case: &Case, result: &RowResult, first: usize, rows: &[usize], blanks: 
         true => text!("; the rest no longer matches `--match`"),
         false => text!("; the rest loads"),
     });
-    text!("{blamed} the load{}{}", company, rest)
+    text!("{blamed} the load{}{}{}", onwards.when(result.from_here_on), company, rest)
 }
 
 /// The culprit's text and cells or, where there are several, some rows of each kind of failure.
@@ -112,9 +121,10 @@ pub fn particulars(result: &RowResult) -> Vec<String> {
     let more = (more > 0).then(|| count(more, "kind"));
     lines.extend(more.map(|kinds| format!("And {kinds} more; --out has them all.")));
     lines.extend(fields(result).map(|it| it.plain()));
-    let caveat = "A later row may fail only because it needs an earlier one that is left out.";
-    let rows = result.blanks().into_iter().filter(|is_blank| !is_blank);
-    lines.extend((rows.count() > 1).then(|| caveat.to_owned()));
+    if !result.dependants.is_empty() {
+        let rows = listed("row", &result.dependants, ROWS_SHOWN).plain();
+        lines.push(format!("Sound, but left out for want of a culprit: {rows}."));
+    }
     lines
 }
 

@@ -24,6 +24,13 @@ const OTHER_PROBES: &[&str] = &[
     "00cb229/hunks",
     "00cb229/items",
     "00cb229/pins",
+    "00cb229/rows-field",
+    "00cb229/rows-folder",
+    "00cb229/rows-json",
+    "00cb229/rows-sql",
+    "00cb229/rows-xlsx",
+    "00cb229/rows-xml",
+    "00cb229/rows-zip",
 ];
 /// The keys that hold the answer, in a result of any kind.
 const ANSWER: [&str; 9] = [

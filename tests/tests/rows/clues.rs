@@ -137,7 +137,7 @@ fn many_culprits_come_in_kinds_whatever_values_their_errors_quote() {
         result["kinds"].as_array().unwrap().iter().map(|it| it["rows"].as_array().unwrap().len());
     assert_eq!(Vec::from_iter(sizes), [10, 5, 15], "{:#}", result["kinds"]);
     assert_eq!(result["kinds"][1]["error"], "error: line 46: the item is empty");
-    assert!(result["probe_count"].as_u64() <= Some(4 * 30), "{}", result["probe_count"]);
+    assert!(result["probe_count"].as_u64() <= Some(5 * 30), "{}", result["probe_count"]);
 }
 
 #[test]

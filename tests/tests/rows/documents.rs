@@ -56,13 +56,14 @@ fn a_row_of_json_is_an_element_of_its_longest_array() {
 }
 
 #[test]
-fn json_that_is_stored_by_columns_gets_a_warning_that_names_the_other_array() {
+fn json_that_is_stored_by_columns_is_searched_with_all_its_places_filled() {
     let sandbox = Sandbox::new();
     loader(&sandbox, "v = [q for _, q in zip(*json.load(open(f)).values(), strict=True)]");
     let column = |cell: fn(usize, &str) -> String| each(&[17], cell).join(",");
     let (ids, quantities) = (column(|n, _| n.to_string()), column(|_, qty| format!("\"{qty}\"")));
     sandbox.write("a.json", format!("{{\n\"id\": [{ids}], \"qty\": [{quantities}]}}"));
-    let result = search(&sandbox, "a.json -- python3 load.py {}", 1);
+    let result = search(&sandbox, "a.json -- python3 load.py {}", 0);
+    assert_eq!(result["bad_row"], 17);
     assert_warns(&result, r#"the array \"id\" has one element for each row"#);
 
     loader(&sandbox, "v = json.load(open(f))['qty']");
@@ -197,16 +198,19 @@ fn rows_count_through_the_parts_of_a_folder() {
         "load",
         "[ \"${1##*/}\" = parts ] && [ -e \"$1/p10.csv\" ] || exit 127; ! grep -rq BAD \"$1\"",
     );
-    for (name, bad) in
-        [("p1.csv", 0), ("p2.csv", 0), ("p10.csv", 4), (".p1.csv.crc", 1), ("_SUCCESS", 1)]
-    {
+    for (name, bad) in [("p1.csv", 0), ("p2.csv", 0), ("p10.csv", 4), (".p1.csv.crc", 1)] {
         sandbox.write(&format!("parts/{name}"), table(10, &[bad]));
     }
+    sandbox.write("parts/_SUCCESS", "done");
     let before = sandbox.snapshot("parts");
     let result = search(&sandbox, "parts --clean ok --rejects bad -- ./load {}", 0);
     assert_has(&result, json!({"bad_row": 24, "rows": 30, "part": "p10.csv", "line": 5}));
     assert_eq!(sandbox.ok("cat bad/*"), "id,item,qty\nid,item,qty\n4,part 4,BAD\nid,item,qty");
     assert_eq!(sandbox.read("ok/p2.csv"), table(10, &[]));
+    assert_eq!(
+        sandbox.ok("ls -d */_SUCCESS */.*.crc | grep -v parts"),
+        "bad/.p1.csv.crc\nok/_SUCCESS"
+    );
     sandbox.sh("row-bisect --csv parts --clean ok -- ./load {}").aborts("does not exist yet");
     sandbox.sh("row-bisect --csv parts --clean parts/ok -- ./load {}").aborts("would change");
     sandbox.sh("row-bisect --csv parts -- cat").aborts("write {}");

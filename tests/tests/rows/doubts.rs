@@ -18,7 +18,7 @@ fn searched(file: &str) -> Value {
 }
 
 #[test]
-fn a_footer_is_named_since_a_loader_may_drop_the_last_line() {
+fn without_the_proof_a_footer_is_named_since_a_loader_may_drop_the_last_line() {
     for (footer, rows) in [
         ("Total,,117\n", 1),
         ("\"Grand total:\",40,117", 1),
@@ -27,7 +27,8 @@ fn a_footer_is_named_since_a_loader_may_drop_the_last_line() {
         ("합계,,117\n", 1),
         ("Sum,,117\nCount,,40\n,,\n", 3),
     ] {
-        assert_warns(&searched(&(table(40, &[17]) + footer)), &format!("--footer-rows {rows}"));
+        let result = search(&holding(table(40, &[17]) + footer), "--no-prove -- ./load {}", 0);
+        assert_warns(&result, &format!("--footer-rows {rows}"));
     }
     let sandbox = holding(table(40, &[17]) + "Total,,117\n");
     let result = search(&sandbox, "--footer-rows 1 -- sh -c '! sed \\$d {} | grep BAD'", 0);
@@ -112,7 +113,8 @@ fn a_rest_that_does_not_match_is_not_said_to_load() {
 fn a_tiny_file_does_not_hide_a_broken_loader() {
     for rows in [1, 2] {
         let sandbox = marked(rows, &[rows]);
-        assert_warns(&search(&sandbox, "-- false", 0), "no run of the loader passed");
+        assert_blames_nobody(&search(&sandbox, "-- false", 1), "not_a_row", "every fragment");
+        assert_warns(&search(&sandbox, "--no-prove -- false", 0), "no run of the loader passed");
         for command in ["python3 nosuch.py", "python3 -u nosuch.py", "sh -e nosuch.py"] {
             sandbox.sh(&format!("row-bisect --csv data.csv -- {command} {{}}")).aborts("nosuch.py");
         }
@@ -137,7 +139,7 @@ fn a_loader_that_always_hangs_is_said_to() {
 
 #[test]
 fn a_loader_that_dies_during_all_is_soon_found_out() {
-    for (flags, last) in [("", 9), ("--journal journal", 9), ("--journal journal", 50)] {
+    for (flags, last) in [("", 9), ("--journal journal", 9), ("--journal journal", 20)] {
         let sandbox = marked(400, &[100, 101, 102, 103, 104, 105]);
         let dying = format!("-- sh -c './load {{}} && [ $(wc -l <runs) -le {last} ]'");
         let result = search(&sandbox, &format!("--all {flags} {dying}"), 1);

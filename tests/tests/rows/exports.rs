@@ -50,7 +50,7 @@ fn a_dump_of_sqlite_keeps_its_trigger_whole() {
         .dump | sed 's/\"qty\" [A-Z]*/qty CHECK (qty = \"3\")/' >dump.sql");
     let search = "row-bisect --csv dump.sql --clean ok.sql --rejects bad.sql -- sqlite3 -bail";
     let result = sandbox.sh(search).exits(0).json();
-    assert_has(&result, json!({"bad_rows": [171], "rows": 300, "probe_count": 5}));
+    assert_has(&result, json!({"bad_rows": [171], "rows": 300, "probe_count": 4}));
     assert_eq!(
         sandbox.ok("sqlite3 -bail :memory: '.read ok.sql' 'SELECT count(*) FROM parts'"),
         "299"
@@ -101,7 +101,7 @@ fn polars_gets_its_error_shown_and_not_its_advice() {
     let search = "row-bisect --csv data.csv --clean ok.csv --rejects bad.csv -- ./load {}";
     let outcome = sandbox.sh(search).exits(0).says("ComputeError: could not parse `BAD`");
     assert!(!outcome.stderr.contains("infer_schema"), "{}", outcome.stderr);
-    assert_has(&outcome.json(), json!({"bad_rows": [1717], "probe_count": 5}));
+    assert_has(&outcome.json(), json!({"bad_rows": [1717], "probe_count": 4}));
     sandbox.ok("./load ok.csv && ./load bad.csv");
 }
 
@@ -124,7 +124,7 @@ sum(int(row[3].value) for row in rows)",
     let load = "python-with-loaders load.py";
     let search =
         format!("row-bisect --csv a.xlsx --clean ok.xlsx --rejects bad.xlsx -- {load} {{}}");
-    let result = sandbox.sh(&search).exits(0).says("formulas").json();
+    let result = sandbox.sh(&search).exits(0).json();
     let text = "19,part 19,u19@example.org,n/a,38";
     assert_has(&result, json!({"bad_rows": [19, 171], "line": 20, "text": text, "proved": true}));
     assert_eq!(sandbox.ok(&format!("{load} ok.xlsx")), "297 [249]");

@@ -3,6 +3,7 @@
 mod clues;
 mod documents;
 mod doubts;
+mod experiments;
 mod exports;
 mod files;
 mod kinds;
@@ -10,6 +11,7 @@ mod loaders;
 mod many;
 mod options;
 mod proof;
+mod written;
 
 use firstbad_tests::{Sandbox, Value};
 

@@ -52,18 +52,28 @@ fn max_bad_stops_all_and_minimize_with_a_warning() {
     let result = search(&sandbox, "--all --max-bad 2 -- ./load {}", 0);
     assert_eq!(json!([result["bad_rows"], result["complete"]]), json!([[5, 20], false]));
     assert_warns(&result, "--max-bad");
+    for flags in ["", "--no-prove"] {
+        let result =
+            search(&sandbox, &format!("{flags} --clean ok.csv --max-bad 2 -- ./load {{}}"), 125);
+        assert_eq!(json!([result["bad_rows"], result["complete"]]), json!([[5, 20], false]));
+        sandbox.ok("./load ok.csv");
+    }
     assert_eq!(search(&sandbox, "--all --max-bad 3 -- ./load {}", 0)["complete"], true);
 
-    let result = search(&sandbox, "--repro repro.csv --max-bad 2 -- awk 'NR > 10 { exit 1 }'", 0);
+    let result =
+        search(&sandbox, "--no-prove --repro repro.csv --max-bad 2 -- awk 'NR > 10 { exit 1 }'", 0);
     assert_eq!(result["together_with"], json!([8, 9]));
     assert_warns(&result, "--max-bad");
     assert_eq!(sandbox.read("repro.csv"), table(10, &[5]));
 }
 
 #[test]
-fn rows_that_fail_only_after_one_is_left_out_draw_a_warning() {
-    let in_sequence = "awk -F, 'NR > 1 && ($1 != NR - 1 || /BAD/) { exit 1 }'";
-    assert_warns(&search(&marked(20, &[7]), &format!("--all -- {in_sequence}"), 0), "rows 7-20");
+fn rows_that_fail_only_after_one_is_left_out_are_not_named() {
+    let (sandbox, loader) =
+        (marked(20, &[7]), "awk -F, 'NR > 1 && ($1 != NR - 1 || /BAD/) { exit 1 }'");
+    let result = search(&sandbox, &format!("--all -- {loader}"), 0);
+    assert_eq!(json!([result["bad_rows"], result["complete"]]), json!([[7], false]));
+    assert_warns(&search(&sandbox, &format!("--no-prove --all -- {loader}"), 0), "rows 7-20");
 }
 
 #[test]

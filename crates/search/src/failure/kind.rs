@@ -1,7 +1,7 @@
 //! Which failures of a loader are of one kind: those that say the same, apart from their rows.
 
-use super::Failure;
 use super::lines::quoted;
+use super::{Failure, Likeness, Passes};
 
 /// After an error's first line, only those with one of these say what kind it is.
 const DETAILS: [&str; 6] = ["error", "context", "expected", "column", "invalid", "type="];
@@ -14,6 +14,24 @@ impl Failure {
         let tells = |line: &str| DETAILS.iter().any(|it| line.to_lowercase().contains(it));
         let lines = self.error_proper().into_iter().enumerate();
         lines.filter(|(place, line)| *place == 0 || tells(line)).map(|it| it.1.trim()).collect()
+    }
+
+    /// Whether it fails as is `sought`. A loader may echo what it was given, so its error's own
+    /// lines are enough.
+    pub(crate) fn is_of_the_kind(&self, sought: &Self, passes: &Passes) -> bool {
+        let kind = || Some(self.kind(&[])).filter(|it| !it.is_empty() && self.complains(passes));
+        self.likeness(sought, passes) == Likeness::Same
+            || kind().is_some_and(|it| it == sought.kind(&[]))
+    }
+
+    /// Whether `whole` says all that this does of its error, with the same values.
+    pub(crate) fn is_part_of(&self, whole: &Self) -> bool {
+        // Each probe has its own scratch folder.
+        let lasting = |line: &str| {
+            Vec::from_iter(line.split_whitespace().filter(|it| !it.contains('/'))).join(" ")
+        };
+        let said = Vec::from_iter(whole.output.lines().map(lasting));
+        self.error_proper().into_iter().all(|line| said.contains(&lasting(line)))
     }
 
     /// Their words in lower case, less the `values` of some rows, the last of which is a whole row.

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::abridge::has_lost_its_start;
-use super::statement::{Echoes, Statement, Weight, numbers, statements};
+use super::statement::{Echoes, Statement, Weight, statements};
 use crate::prior::Words;
 use crate::test_code::{ran_no_test, tally};
 
@@ -38,7 +38,6 @@ pub struct Failure {
     ending: Ending,
     pub(super) output: String,
     pub(super) statements: Vec<Statement>,
-    numbers: Vec<String>,
     is_cut: bool,
     is_out_of_space: bool,
     pub(crate) ran_no_test: bool,
@@ -80,7 +79,6 @@ impl Failure {
             ending,
             output: output.to_owned(),
             statements: statements(whole_lines(output), name, None),
-            numbers: numbers(whole_lines(output)).map(str::to_owned).collect(),
             is_cut,
             ran_no_test: ran_no_test(&lower_case),
             tally: tally(&lower_case),
@@ -190,15 +188,6 @@ impl Failure {
         news.retain(|own| !other.statements.iter().any(|it| it.says(own)));
         let gravest = news.iter().map(|it| it.weight).max();
         news.into_iter().filter(|it| Some(it.weight) == gravest).map(|it| &*it.line).collect()
-    }
-
-    /// The values with digits that it gives, and `other` does not.
-    pub(crate) fn numbers_beyond(&self, other: &Self) -> Vec<String> {
-        self.numbers.iter().filter(|number| !other.numbers.contains(number)).cloned().collect()
-    }
-
-    pub(crate) fn gives(&self, number: &String) -> bool {
-        self.numbers.contains(number)
     }
 }
 

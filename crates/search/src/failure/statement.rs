@@ -118,7 +118,7 @@ pub fn statements(output: &str, name: &str, echoes: Option<&Echoes>) -> Vec<Stat
 }
 
 /// The values with digits in `output`, which its statements leave out.
-pub fn numbers(output: &str) -> impl Iterator<Item = &str> {
+fn numbers(output: &str) -> impl Iterator<Item = &str> {
     let values = output.split(|c: char| c.is_whitespace() || "()[]{}<>=,;'\"`".contains(c));
     let values = values.map(|value| value.trim_end_matches(['.', ':']));
     values.filter(|value| has_digit(value) && !value.contains('/'))

@@ -118,9 +118,12 @@ impl<Probe: Clone + PartialEq> Claim<Probe> {
         runs: &Runs<Probe>,
         due: fn(&Runs<Probe>, &Probe) -> Due,
     ) -> Result<Check, Probe> {
-        let passes = |it: &&Probe| runs.verdict(it) == Some(Verdict::Good) && !runs.has_lapsed(it);
         for side in self.sides() {
-            match (due(runs, side), self.sides().filter(|it| *it != side).find(passes)) {
+            let others = || self.sides().filter(|it| *it != side && !runs.has_lapsed(it));
+            let with = |verdict| others().find(|it| runs.verdict(it) == Some(verdict));
+            // Under a pattern, a failure that does not match is good, and a match speaks for it.
+            let matching = with(Verdict::Bad).filter(|_| runs.verdict(side) == Some(Verdict::Good));
+            match (due(runs, side), with(Verdict::Good).or(matching)) {
                 (Due::Nothing, _) => {}
                 (Due::Repeat, _) => return Err(side.clone()),
                 (Due::Witness, Some(witness)) => return Err(witness.clone()),

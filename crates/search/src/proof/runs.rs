@@ -263,6 +263,18 @@ impl<K: PartialEq> Runs<K> {
         self.withdrawn.push(ticks);
     }
 
+    /// Forgets the failures of earlier sittings that no pass followed there. Says if there were any.
+    pub fn forget_unvouched(&mut self) -> bool {
+        let is_vouched_for = |failed: &Run<K>| {
+            let same = self.all.iter().filter(|it| it.timing.sitting == failed.timing.sitting);
+            same.filter(|it| it.speaks_for(failed)).any(|it| it.timing.began >= failed.timing.ended)
+        };
+        let past = self.all.iter().filter(|it| it.timing.is_past && it.failure.is_some());
+        let ticks = Vec::from_iter(past.filter(|it| !is_vouched_for(it)).map(|it| it.timing.ended));
+        ticks.iter().for_each(|&tick| self.forget(tick..tick + 1));
+        !ticks.is_empty()
+    }
+
     pub fn take_withdrawn(&mut self) -> Vec<Range<usize>> {
         std::mem::take(&mut self.withdrawn)
     }
@@ -270,12 +282,5 @@ impl<K: PartialEq> Runs<K> {
     /// Drops all but the last `runs`.
     pub fn keep_latest(&mut self, runs: usize) {
         self.all.drain(..self.all.len().saturating_sub(runs));
-    }
-
-    /// Drops all that an answer has settled, but the last pass and the last match.
-    pub fn turn_the_page(&mut self) {
-        let last = |verdict| self.all.iter().rposition(|it| it.verdict == verdict && !it.is_late);
-        let (kept, mut places) = ([last(Verdict::Good), last(Verdict::Bad)], 0..);
-        self.all.retain(|_| kept.contains(&places.next()));
     }
 }

@@ -4,14 +4,16 @@ use std::collections::HashMap;
 
 use firstbad_results::Role;
 
-use super::neighbours::first_row;
-use super::pieces::{end_of, piece_of, rows_before};
+use super::fragment::Change;
+use super::pieces::{end_of, piece_of};
 use super::procedure::{Procedure, Step};
 use super::{Blame, Cells, Fragment, Swap};
 use crate::minimiser::Minimiser;
 
 /// More cells than these explain nothing.
 const MOST_CELLS: usize = 8;
+/// So many are swapped one by one, where a row cannot do without some of its own.
+const MOST_TRIED: usize = 20;
 
 /// The kind of failure, or `None` for a pass.
 type Kind = Option<String>;
@@ -31,10 +33,21 @@ struct Pair {
 impl Procedure<'_> {
     pub(super) fn cells_at_fault(&mut self, culprit: &Blame) -> Step<Option<Cells>> {
         self.doubt = Some([culprit.row; 2]);
-        let (row, last) = (culprit.row, rows_before(culprit.failing.run.end));
-        let later = self.followers(last).into_iter().filter(|it| *it <= self.options.rows);
-        let earlier = (first_row(culprit)..row).rev().take(2);
-        let mut donors = Vec::from_iter(later.filter(|it| *it > last).chain(earlier));
+        let (row, mut failing) = (culprit.row, self.known(&culprit.failing));
+        // Its copies would keep their cells.
+        let in_its_place = self.with(&culprit.rest, row);
+        if self.is_padded(&failing) && !self.loads(Role::Minimize, &in_its_place)? {
+            failing = in_its_place;
+        }
+        let culprit = &Blame { failing, ..culprit.clone() };
+        let last = self.rows_of(&culprit.failing).next_back().unwrap_or(row);
+        let mut donors = self.followers(last, &self.whole());
+        donors.truncate(if culprit.is_from_here_on { 0 } else { 2 });
+        donors.extend(self.rows_of(&self.up_to(&culprit.rest, row)).rev().take(2));
+        let other = self
+            .stand_in
+            .filter(|it| *it > last && !donors.contains(it) && !culprit.is_from_here_on);
+        donors.extend(other);
         donors.sort_by_key(|donor| Some(*donor) != self.stand_in);
 
         let kind = self.loader.kind(&culprit.failing, &[row])?;
@@ -45,7 +58,25 @@ impl Procedure<'_> {
                 Some(column) => vec![column],
                 None => self.search_cells(&mut pair, kind, others)?,
             };
-            return Ok((!columns.is_empty()).then_some(Cells { columns, donor }));
+            return Ok((!columns.is_empty()).then_some(Cells { row, columns, donor }));
+        }
+        Ok(None)
+    }
+
+    /// `failing` as it loads once `row` has cells of the `donor`: all but its key, or else one.
+    pub(super) fn mended(
+        &mut self,
+        row: usize,
+        donor: usize,
+        failing: &Fragment,
+    ) -> Step<Option<Fragment>> {
+        let others = apart_from(&self.loader.differences([row, donor], None)?, &[1]);
+        let singles = others.iter().take(MOST_TRIED).map(|column| vec![*column]);
+        for columns in [others.clone()].into_iter().chain(singles).filter(|it| !it.is_empty()) {
+            let mended = self.sets.changed(failing, Change::Cells(Swap { row, donor, columns }));
+            if self.passes(&mended)? {
+                return Ok(Some(mended));
+            }
         }
         Ok(None)
     }
@@ -57,16 +88,18 @@ impl Procedure<'_> {
             return Ok(None);
         }
         // A donor that stayed in would clash with its own key.
-        let failing = self.sets.without(&culprit.failing, donor);
+        let failing = self.without(&culprit.failing, donor);
         let mut pair = Pair { failing, rows, columns, kinds: HashMap::new() };
-        let is_last = rows_before(culprit.failing.run.end) == culprit.row;
-        if self.stand_in == Some(donor) || donor + 1 == culprit.row && is_last {
+        let is_in = self.rows_of(&culprit.failing).any(|row| row == donor);
+        let mut held = self.rows_of(&culprit.failing).rev();
+        if self.stand_in == Some(donor) && !is_in || [held.next(), held.next()] == rows.map(Some) {
             pair.kinds.insert(Vec::new(), None);
         }
-        let still_fails = donor > culprit.row
-            || self.stand_in == Some(donor)
-            || self.kind_of(&pair.failing.clone(), &rows)?.as_deref() == Some(kind);
-        Ok((still_fails && self.keeping(&mut pair, &[])?.is_none()).then_some(pair))
+        if is_in && self.kind_of(&pair.failing.clone(), &rows)?.as_deref() != Some(kind) {
+            // The culprit may fail only in its own place.
+            (pair.failing, pair.kinds) = (culprit.failing.clone(), HashMap::new());
+        }
+        Ok(self.keeping(&mut pair, &[])?.is_none().then_some(pair))
     }
 
     fn kind_of(&mut self, fragment: &Fragment, rows: &[usize]) -> Step<Kind> {
@@ -80,7 +113,7 @@ impl Procedure<'_> {
             return Ok(known.clone());
         }
         let ([row, donor], columns) = (pair.rows, apart_from(&pair.columns, own));
-        let changed = self.sets.swapped(&pair.failing, Swap { row, donor, columns });
+        let changed = self.sets.changed(&pair.failing, Change::Cells(Swap { row, donor, columns }));
         let seen = self.kind_of(&changed, &[row])?;
         pair.kinds.insert(own.to_vec(), seen.clone());
         Ok(seen)
@@ -158,13 +191,9 @@ impl Procedure<'_> {
     fn is_tied(&mut self, pair: &Pair, control: usize, cause: &[usize], kind: &str) -> Step<bool> {
         let [row, donor] = pair.rows;
         let differing = self.loader.differences([control, donor], None)?;
-        let mut fragment = self.sets.without(&pair.failing, row);
-        if !self.sets.pieces(&fragment).iter().any(|run| run.contains(&piece_of(control))) {
-            let others = self.sets.with(fragment.fixed, fragment.run);
-            fragment = Fragment::new(others, piece_of(control)..end_of(control));
-        }
+        let fragment = self.with(&self.without(&pair.failing, row), control);
         let swap = Swap { row: control, donor, columns: apart_from(&differing, cause) };
-        let changed = self.sets.swapped(&fragment, swap);
+        let changed = self.sets.changed(&fragment, Change::Cells(swap));
         Ok(!differing.is_empty() && self.kind_of(&changed, &[control])?.as_deref() == Some(kind))
     }
 }

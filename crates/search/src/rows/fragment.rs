@@ -1,18 +1,21 @@
 //! Which parts of the file a probe holds. Journals store keys and set ids, so neither may change.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::Range;
+use std::sync::Mutex;
 
 use firstbad_results::Role;
+use firstbad_verdict::lock;
 
-use super::pieces::{Pieces, end_of, joined, piece_of, pieces_of};
+use super::pieces::{Pieces, end_of, joined, pieces_of, rows_before, rows_in};
 
 /// A set of pieces in [`Sets`], named by a digest that is the same in every run. 0 is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SetId(u64);
 
 /// A set that many probes share, and one run more. It stays small however many rows are left out.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Fragment {
     pub fixed: SetId,
     pub run: Pieces,
@@ -51,7 +54,7 @@ impl Probe {
 }
 
 /// A row with some cells of another in the place of its own.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Swap {
     pub row: usize,
     pub donor: usize,
@@ -59,60 +62,144 @@ pub struct Swap {
     pub columns: Vec<usize>,
 }
 
-/// Every set so far, each as an earlier set and one run or one swap.
+/// A copy of the `donor` in the place of each of these rows.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct StandIn {
+    pub rows: Range<usize>,
+    pub donor: usize,
+}
+
+/// What a fragment holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Contents {
+    /// In file order, none empty and none touching the next.
+    pub pieces: Vec<Pieces>,
+    /// They ascend, and their rows are among the `pieces`.
+    pub stand_ins: Vec<StandIn>,
+    pub swap: Option<Swap>,
+}
+
+impl Contents {
+    pub fn rows(&self) -> usize {
+        rows_in(&self.pieces)
+    }
+}
+
+/// How a fragment differs from an earlier one.
+#[derive(Clone)]
+pub(super) enum Change {
+    With(Pieces),
+    /// This and the next take effect in their order, after all that is `With`.
+    Without(Pieces),
+    Back(Pieces),
+    Cells(Swap),
+    /// Each of so many rows that is left out gives way to a copy of the last one that is not,
+    /// which keeps their order, or else of the first.
+    Padded(usize),
+    /// These two rows, which ascend, change places.
+    Exchanged([usize; 2]),
+}
+
+/// Every set so far, each as an earlier set and one change.
 #[derive(Default)]
 pub struct Sets {
-    links: Mutex<HashMap<SetId, (SetId, Pieces)>>,
-    swaps: Mutex<HashMap<SetId, Swap>>,
+    links: Mutex<HashMap<SetId, (SetId, Change)>>,
+    summaries: Mutex<HashMap<Fragment, (u64, usize)>>,
 }
 
 fn mix(digest: u64, number: usize) -> u64 {
     (digest ^ (number as u64 + 1)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Sets {
-    /// The same fragment, with one row changed.
-    pub(super) fn swapped(&self, fragment: &Fragment, swap: Swap) -> Fragment {
-        let numbers = [swap.row, swap.donor, 0].into_iter().chain(swap.columns.iter().copied());
-        let fixed = SetId(numbers.fold(!fragment.fixed.0, mix));
-        locked(&self.links).insert(fixed, (fragment.fixed, 0..0));
-        locked(&self.swaps).insert(fixed, swap);
+    pub(super) fn changed(&self, fragment: &Fragment, change: Change) -> Fragment {
+        let old = fragment.fixed.0;
+        let (start, numbers) = match &change {
+            Change::With(run) | Change::Without(run) | Change::Back(run) if run.is_empty() => {
+                return fragment.clone();
+            }
+            Change::With(run) => (old, vec![run.start, run.end]),
+            Change::Cells(it) => (!old, [&[it.row, it.donor, 0], &it.columns[..]].concat()),
+            Change::Without(run) => (!old, vec![0, 1, run.start, run.end]),
+            Change::Back(run) => (!old, vec![0, 2, run.start, run.end]),
+            Change::Padded(_) => (!old, vec![0, 3]),
+            Change::Exchanged([row, other]) => (!old, vec![0, 4, *row, *other]),
+        };
+        let fixed = SetId(numbers.into_iter().fold(start, mix));
+        lock(&self.links).insert(fixed, (fragment.fixed, change));
         Fragment { fixed, ..fragment.clone() }
     }
 
-    pub fn swap(&self, fragment: &Fragment) -> Option<Swap> {
-        locked(&self.swaps).get(&fragment.fixed).cloned()
-    }
-
     pub fn with(&self, set: SetId, run: Pieces) -> SetId {
-        if run.is_empty() {
-            return set;
-        }
-        let id = SetId(mix(mix(set.0, run.start), run.end));
-        locked(&self.links).insert(id, (set, run));
-        id
+        self.changed(&Fragment::new(set, 0..0), Change::With(run)).fixed
     }
 
-    /// The same fragment without `row`, if that is in its run.
-    pub(super) fn without(&self, fragment: &Fragment, row: usize) -> Fragment {
-        let Fragment { fixed, run, .. } = fragment;
-        if !run.contains(&piece_of(row)) {
-            return fragment.clone();
+    /// What `fragment` holds in its own places, and its changes from the first to the last.
+    fn unfold(&self, fragment: &Fragment) -> (Vec<Pieces>, Vec<Change>) {
+        let (links, left_out) = (lock(&self.links), fragment.without.map(pieces_of));
+        let (mut pieces, mut changes) = (vec![fragment.run.clone()], Vec::new());
+        for (_, change) in std::iter::successors(links.get(&fragment.fixed), |it| links.get(&it.0))
+        {
+            match change {
+                Change::With(run) if Some(run) == left_out.as_ref() => {}
+                Change::With(run) => pieces.push(run.clone()),
+                _ => changes.push(change.clone()),
+            }
         }
-        let earlier = self.with(*fixed, run.start..pieces_of(row).start);
-        Fragment::new(earlier, end_of(row)..run.end)
+        changes.reverse();
+        for change in &changes {
+            if let Change::Back(run) = change {
+                pieces.push(run.clone());
+            } else if let Change::Without(hole) = change {
+                let sides = |it: &Pieces| {
+                    [it.start..it.end.min(hole.start), it.start.max(hole.end)..it.end]
+                };
+                pieces = pieces.iter().flat_map(sides).filter(|it| !it.is_empty()).collect();
+            }
+        }
+        (joined(pieces), changes)
     }
 
-    /// The fragment's runs in file order, none empty and none touching the next.
+    /// Its runs as in [`Contents`], without the places that only stand-ins fill.
     pub fn pieces(&self, fragment: &Fragment) -> Vec<Pieces> {
-        let links = locked(&self.links);
-        let chain = std::iter::successors(links.get(&fragment.fixed), |(set, _)| links.get(set));
-        let left_out = fragment.without.map(pieces_of);
-        let fixed = chain.map(|(_, run)| run).filter(|run| Some(*run) != left_out.as_ref());
-        joined(fixed.chain([&fragment.run]).cloned().collect())
+        self.unfold(fragment).0
+    }
+
+    /// A digest of its contents, and how many rows they have. With many culprits, those are long.
+    pub fn summary(&self, fragment: &Fragment) -> (u64, usize) {
+        *lock(&self.summaries).entry(fragment.clone()).or_insert_with(|| {
+            let contents = self.contents(fragment);
+            (BuildHasherDefault::<DefaultHasher>::new().hash_one(&contents), contents.rows())
+        })
+    }
+
+    pub fn contents(&self, fragment: &Fragment) -> Contents {
+        let (pieces, changes) = self.unfold(fragment);
+        let mut it = Contents { pieces, ..Contents::default() };
+        let mut places = Vec::new();
+        for change in changes {
+            match change {
+                Change::Cells(swap) => it.swap = Some(swap),
+                Change::Exchanged([row, other]) => it.stand_ins.extend(
+                    [(row, other), (other, row)]
+                        .map(|(row, donor)| StandIn { rows: row..row + 1, donor }),
+                ),
+                Change::Padded(rows) if rows_in(&it.pieces) > 0 => {
+                    let held = it.pieces.iter().map(|run| [run.start, run.end].map(rows_before));
+                    let held = Vec::from_iter(held.filter(|it| it[0] < it[1]));
+                    let (mut next, mut donor) = (1, held[0][0] + 1);
+                    for [before, last] in held.into_iter().chain([[rows; 2]]) {
+                        if next <= before {
+                            it.stand_ins.push(StandIn { rows: next..before + 1, donor });
+                            places.push(end_of(next) - 1..end_of(before));
+                        }
+                        (next, donor) = (last + 1, last);
+                    }
+                }
+                _ => {}
+            }
+        }
+        it.stand_ins.sort_by_key(|it| it.rows.start);
+        Contents { pieces: joined([it.pieces, places].concat()), ..it }
     }
 }

@@ -3,28 +3,17 @@
 use std::ops::Range;
 
 use super::{Fragment, Probe};
-use crate::failure::Likeness;
+use crate::failure::Failure;
 use crate::proof::{Run, Runs};
 use crate::{Observation, Search, Verdict};
 
-/// The one failure that counts.
-pub struct Sought {
-    /// What failed so.
-    pub whole: Fragment,
-    /// What the loader must quote.
-    pub values: Vec<String>,
-}
-
 /// What a stage is told of `run`. While one failure is `sought`, any other is good.
-pub fn verdict_of(run: &Run<Fragment>, runs: &Runs<Fragment>, sought: Option<&Sought>) -> Verdict {
-    let is_other = || {
-        let (own, sought) = (run.failure.as_ref()?, sought?);
-        let likeness = own.likeness(runs.failure(&sought.whole)?, &runs.passes);
-        Some(likeness != Likeness::Same || !sought.values.iter().all(|it| own.gives(it)))
-    };
-    match run.verdict {
-        Verdict::Bad if is_other() == Some(true) => Verdict::Good,
-        verdict => verdict,
+pub fn verdict_of(run: &Run<Fragment>, runs: &Runs<Fragment>, sought: Option<&Failure>) -> Verdict {
+    match (run.verdict, run.failure.as_ref().zip(sought)) {
+        (Verdict::Bad, Some((own, sought))) if !own.is_of_the_kind(sought, &runs.passes) => {
+            Verdict::Good
+        }
+        (verdict, _) => verdict,
     }
 }
 
@@ -32,7 +21,7 @@ pub struct Heard<'a> {
     pub stage: &'a mut dyn Search<Probe = Probe>,
     /// Only for a proof.
     pub runs: Option<&'a mut Runs<Fragment>>,
-    pub sought: Option<&'a Sought>,
+    pub sought: Option<&'a Failure>,
     /// A guess at the probes that follow this stage.
     pub probes_later: usize,
     /// A run has shown failures from a journal to be false.

@@ -1,6 +1,7 @@
 //! Where to ask before halving: at the rows that the loader points to, and a usual gap further on.
 
 use super::Fragment;
+use super::pieces::rows_before;
 use super::procedure::{Procedure, Step};
 use super::stages::{Halving, Plan};
 use crate::{Search, Verdict, halvings};
@@ -29,6 +30,7 @@ impl Procedure<'_> {
             return Ok(());
         }
         let mut rows = self.loader.leads(failed)?;
+        rows.retain(|row| *row > rows_before(failed.run.start));
         self.leads.rows.clone_from(&rows);
         let Some(&likeliest) = rows.first() else { return Ok(()) };
         self.runs
@@ -67,14 +69,14 @@ impl Procedure<'_> {
         }
         let first = found.saturating_sub(RECENT_GAPS);
         let since = self.findings.culprits[..first].last().map_or(0, |blame| blame.row);
-        let mean = (self.findings.culprits[found - 1].row - since) as f64 / (found - first) as f64;
+        let mean =
+            (self.findings.culprits[found - 1].row.abs_diff(since)) as f64 / (found - first) as f64;
         // A few gaps say little, so all that is left counts as one more.
         let gap = mean.max(1.0) * (left as f64 / mean.max(1.0)).powf(1.0 / (found + 1) as f64);
         let is_told = !must_fail && 2 * self.leads.hits > found;
         let step = (gap * if is_told { SURE_STEP } else { EVEN_STEP }).ceil() as usize;
 
-        let more =
-            ((left as f64 / gap) as usize).min(self.options.max_bad().saturating_sub(found + 1));
+        let more = ((left as f64 / gap) as usize).min(self.most.saturating_sub(found + 1));
         self.probes_later = more * if is_told { 3 } else { halvings(step) + 2 };
         let rows = GROWTH.iter().scan(search.good, |row, times| {
             // Past the middle of what must fail, halving is better.

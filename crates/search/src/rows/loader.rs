@@ -20,13 +20,13 @@ pub trait Loader {
         Ok(false)
     }
 
-    /// Whether one of these values is a cell of this row.
-    fn has_cell(&self, _row: usize, _values: &[String]) -> Result<bool> {
-        Ok(false)
+    /// The values of this row's cells.
+    fn values(&self, _row: usize) -> Result<Vec<String>> {
+        Ok(Vec::new())
     }
 
-    /// Whether this row has a stray quote or a wrong width, and the next has neither.
-    fn is_misshapen(&self, _row: usize) -> Result<bool> {
+    /// Whether another row may hold the value of this cell in another column, as its key.
+    fn is_in_another_column(&self, _row: usize, _column: usize) -> Result<bool> {
         Ok(false)
     }
 
@@ -35,7 +35,7 @@ pub trait Loader {
         None
     }
 
-    /// The rows of this fragment's run that the error points to, the likeliest first.
+    /// The rows of this fragment that the error points to, the likeliest first.
     fn leads(&self, _failed: &Fragment) -> Result<Vec<usize>> {
         Ok(Vec::new())
     }

@@ -6,14 +6,12 @@
 
 use std::collections::HashSet;
 
-use firstbad_results::{Check, Role};
+use firstbad_results::Role;
 
-use super::dump::tells_of_a_reference;
 use super::pieces::rows_before;
-use super::procedure::{Halt, Procedure, Step, has_loaded};
-use super::proof::held;
+use super::procedure::{Halt, Procedure, RUNS_KEPT, Step, has_loaded};
 use super::stages::Halving;
-use super::{Blame, Doubt, Fragment, Stop};
+use super::{Blame, Fragment, Stop};
 use crate::Verdict;
 
 /// After so many culprits with no pass among their probes, the loader may have broken down.
@@ -22,8 +20,6 @@ const MOST_WITHOUT_PASS: usize = 4;
 const CAREFUL_CULPRITS: usize = 6;
 /// The prefixes that confirm windows add up to so many times the rows that have been searched.
 const PREFIX_ALLOWANCE: usize = 24;
-/// More than the searches of all the culprits that can wait for a pass.
-const RUNS_KEPT: usize = 256;
 
 /// A culprit to go on from, with what was found up to it.
 #[derive(Clone)]
@@ -35,7 +31,7 @@ struct Foothold {
 
 #[derive(Default)]
 struct Sweep {
-    /// The kinds of failure that the careful way has seen, and that a row can have by itself.
+    /// The kinds of failure that the careful way has seen.
     kinds: HashSet<String>,
     /// A sweep has gone wrong.
     is_over: bool,
@@ -49,8 +45,7 @@ impl Procedure<'_> {
     pub(super) fn find_the_rest(&mut self, mut last: Blame) -> Step<()> {
         let mut sweep = Sweep::default();
         loop {
-            let kind = self.loader.kind(&last.failing, &[last.row])?;
-            sweep.kinds.extend(Some(kind).filter(|it| !tells_of_a_reference(it)));
+            sweep.kinds.insert(self.loader.kind(&last.failing, &[last.row])?);
             let start = self.foothold(last.clone());
             if self.may_sweep(&sweep) {
                 last = self.sweep(&mut sweep, start.clone())?;
@@ -64,34 +59,23 @@ impl Procedure<'_> {
         }
     }
 
-    fn rest_after(&self, last: &Blame) -> Fragment {
-        let kept = self.sets.with(last.before.fixed, last.before.run.clone());
-        Fragment::new(kept, last.pieces().end..self.end)
-    }
-
     fn next_culprit(&mut self, last: &Blame, ahead: Option<&Halving>) -> Step<Option<Blame>> {
-        let (rest, rows) = (self.rest_after(last), self.options.rows);
+        let (rest, rows) = (last.rest.clone(), self.options.rows);
         let start = rest.run.start;
         self.doubt = (rows_before(start) < rows).then_some([rows_before(start) + 1, rows]);
-        let loads = has_loaded(self.recalls(Role::Rest, &rest)?, &rest)?;
+        let earlier = self.known(&rest);
+        let known = self.runs.verdict(&earlier).filter(|_| self.options.prove);
+        let loads = has_loaded(known.map_or_else(|| self.tries(Role::Rest, &rest), Ok)?, &earlier)?;
         self.findings.rest = Some((rest.clone(), loads));
         if loads || !self.has_rows(&rest) {
-            // Under a pattern, the rest may be good only because the loader has broken down.
-            self.vouch_for(&rest, loads.then_some((&last.failing, false)))?;
             return Ok(None);
         } else if start == self.end {
-            self.vouch_for(&rest, None)?;
             return Err(Stop::Unstable { passed: last.before.clone(), failed: rest }.into());
-        } else if self.findings.culprits.len() >= self.options.max_bad() {
+        } else if self.findings.culprits.len() >= self.most {
             // A loader that has broken down blames each next row, and passes nothing more.
             if last.before.run.is_empty() && self.has_rows(&last.before) {
                 self.repeat(Role::Premise, &last.before, true)?;
             }
-            return Ok(None);
-        }
-        // The rows that referred to a culprit now fail too, and so may all that was kept.
-        let is_unsound = self.findings.doubts.iter().any(|it| matches!(it, Doubt::LeftOut(_)));
-        if is_unsound && self.lacks_a_row(&rest)? {
             return Ok(None);
         }
         if self.without_pass >= MOST_WITHOUT_PASS
@@ -100,30 +84,15 @@ impl Procedure<'_> {
             self.repeat(Role::Premise, &passed, true)?;
         }
         self.without_pass += 1;
-        let mut search = self.prefixes(&rest);
-        if let Some(ahead) = ahead.filter(|it| !self.is_retry && it.contradiction.is_none()) {
-            search.learn_from(ahead);
-            search.guess = ahead.failing().map(|_| ahead.bad);
-        }
-        if search.guess.is_none() {
-            self.follow_leads(&mut search, &rest)?;
-        }
-        if let Some(blame) = self.lead_in_dump(&search, &rest)? {
-            return Ok(Some(blame));
-        }
-        let search = self.narrow(search, &rest)?;
-        match self.past_references(&search, &rest)? {
-            None if is_unsound && search.seen(Verdict::Good).next().is_none() => Ok(None),
-            None => self.convict(&search, &rest).map(Some),
-            blame => Ok(blame),
-        }
+        let blame = self.culprit_of(&rest, ahead)?;
+        Ok(Some(self.name(blame)))
     }
 
     /// A sweep never saw the rest fail, so its last culprit may only have needed a later row.
     fn is_needed(&mut self, last: &Blame) -> Step<bool> {
         let loads = self.findings.rest.as_ref().is_some_and(|(_, loads)| *loads);
         let with_it = Fragment::new(last.before.fixed, last.before.run.start..self.end);
-        Ok(!loads || !self.loads(Role::Confirm, &with_it)?)
+        Ok(self.options.prove || !loads || !self.loads(Role::Confirm, &with_it)?)
     }
 
     fn foothold(&self, last: Blame) -> Foothold {
@@ -143,15 +112,15 @@ impl Procedure<'_> {
         let findings = &self.findings;
         // In a run of bad rows, no pass is near.
         let is_in_run = matches!(&findings.culprits[..], [.., a, b] if a.row + 1 >= b.row);
-        (CAREFUL_CULPRITS..self.options.max_bad().saturating_sub(1))
-            .contains(&findings.culprits.len())
-            && findings.doubts.is_empty()
+        (CAREFUL_CULPRITS..self.most.saturating_sub(1)).contains(&findings.culprits.len())
+            && findings.culprits.last().is_some_and(|it| it.rest.run.start == it.pieces().end)
             && !(is_in_run || sweep.is_over || sweep.kinds.is_empty())
     }
 
     /// Gives the last culprit that stands. `sure` is the last that prefixes have confirmed.
     fn sweep(&mut self, sweep: &mut Sweep, mut sure: Foothold) -> Step<Blame> {
         let mut last = sure.last.clone();
+        self.sought = None;
         let holds = match self.go_on(sweep, &mut last, &mut sure) {
             Ok(true) if last.row > sure.last.row => self.confirm_window(sweep, &last),
             outcome => outcome,
@@ -172,7 +141,7 @@ impl Procedure<'_> {
         // Those that no pass has followed yet, each with its search.
         let mut waiting: Vec<(Blame, Halving)> = Vec::new();
         loop {
-            let rest = self.rest_after(waiting.last().map_or(last, |(blame, _)| blame));
+            let rest = waiting.last().map_or(&*last, |(blame, _)| blame).rest.clone();
             let search = self.search_ahead(&rest)?;
             let has_passed = search.seen(Verdict::Good).next().is_some();
             for (blame, _) in waiting.drain(..if has_passed { waiting.len() } else { 0 }) {
@@ -188,7 +157,7 @@ impl Procedure<'_> {
                 *sure = self.foothold(last.clone());
             }
             let has_room = waiting.len() < MOST_WITHOUT_PASS
-                && self.findings.culprits.len() + waiting.len() + 1 < self.options.max_bad();
+                && self.findings.culprits.len() + waiting.len() + 1 < self.most;
             match self.usual_culprit(sweep, &search, rest)?.filter(|_| has_room) {
                 Some(blame) => waiting.push((blame, search)),
                 None => {
@@ -232,13 +201,7 @@ impl Procedure<'_> {
 
     /// Adds a culprit after which some rows have loaded.
     fn accept(&mut self, blame: &Blame, is_windowed: bool) -> Step<()> {
-        if self.options.prove {
-            let (passed, mut checks) = (self.last_pass.clone(), held());
-            let is_sound = self.vouch_for(&blame.failing, passed.as_ref().map(|it| (it, true)))?;
-            checks.good_run = if is_sound { Check::Held } else { Check::Open };
-            self.add_checks(checks);
-            self.runs.keep_latest(RUNS_KEPT);
-        }
+        self.runs.keep_latest(RUNS_KEPT);
         if self.options.confirm {
             self.repeat(Role::Confirm, &blame.failing, false)?;
             if !is_windowed {

@@ -8,11 +8,17 @@ use super::procedure::{Procedure, Step};
 use super::stages::Halving;
 use super::{Blame, Minimized};
 use crate::minimiser::Minimiser;
+use crate::proof::{Evidence, State};
 
 impl Procedure<'_> {
     pub(super) fn minimize(&mut self, culprit: &Blame) -> Step<Minimized> {
         // A blank line may be at fault only with a row after it.
-        let own = culprit.pieces().start..culprit.failing.run.end;
+        let own = culprit.pieces().start
+            ..self
+                .sets
+                .pieces(&self.up_to(&culprit.failing, culprit.row))
+                .last()
+                .map_or(0, |it| it.end);
         let own = self.sets.with(SetId::default(), own);
         let sets = self.sets;
         let with = |rows: &[usize]| {
@@ -20,9 +26,9 @@ impl Procedure<'_> {
         };
         let (mut rows, mut failing) = (Vec::new(), Fragment::new(own, 0..0));
         self.doubt = Some([1, culprit.row - 1]).filter(|_| culprit.row > 1);
-        if culprit.row == 1 {
+        if culprit.row == 1 && self.size(&culprit.failing) <= 1 {
             failing = culprit.failing.clone();
-        } else if self.loads(Role::Minimize, &failing)? {
+        } else if self.is_spared(&failing)? {
             let mut minimiser = Minimiser::new(culprit.row - 1);
             failing = culprit.failing.clone();
             loop {
@@ -34,7 +40,7 @@ impl Procedure<'_> {
                 self.doubt = Some([1, search.bad]);
                 if prefix > 0 {
                     self.bisect(&mut search)?;
-                } else if !self.loads(Role::Minimize, &search.up_to(0))? {
+                } else if !self.is_spared(&search.up_to(0))? {
                     search.bad = 0;
                 } else if rows.len() >= self.options.max_bad() {
                     return Ok(Minimized { rows, failing, is_minimal: false });
@@ -53,7 +59,7 @@ impl Procedure<'_> {
         while unchecked > 0 {
             place %= rows.len();
             let fewer = Fragment { without: Some(rows[place]), ..Fragment::new(with(&rows), 0..0) };
-            if self.loads(Role::Minimize, &fewer)? {
+            if self.is_spared(&fewer)? {
                 (place, unchecked) = (place + 1, unchecked - 1);
             } else {
                 rows.remove(place);
@@ -62,5 +68,10 @@ impl Procedure<'_> {
             }
         }
         Ok(Minimized { rows, failing, is_minimal: true })
+    }
+
+    /// Whether it loads or, under the proof, fails in another way than the culprit.
+    fn is_spared(&mut self, fragment: &Fragment) -> Step<bool> {
+        Ok(self.loads(Role::Minimize, fragment)? || self.state(fragment) == Some(State::Other))
     }
 }

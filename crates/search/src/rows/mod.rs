@@ -2,24 +2,27 @@
 
 mod blanks;
 mod cells;
-mod dump;
+mod experiments;
 mod findings;
 mod fragment;
 mod heard;
 mod leads;
+mod limits;
 mod loader;
 mod many;
 mod minimize;
-mod neighbours;
 mod options;
 pub mod pieces;
+mod premise;
 mod procedure;
 mod proof;
-
+mod put_back;
+mod rivals;
 mod stages;
+mod suspect;
 
 pub use findings::{Blame, Cells, Doubt, Findings, Minimized, Stop};
-pub use fragment::{Fragment, Probe, SetId, Sets, Swap};
+pub use fragment::{Contents, Fragment, Probe, SetId, Sets, StandIn, Swap};
 pub use loader::Loader;
 pub use options::Options;
 pub use procedure::search;

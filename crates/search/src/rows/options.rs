@@ -23,8 +23,8 @@ pub struct Options {
     pub fields: bool,
     /// For that: a cell that the loader names is the only one, if the row loads without it.
     pub trusts_named_cell: bool,
-    /// The file adds its keys after its rows, as a dump does, so a prefix may well fail.
-    pub checks_keys_last: bool,
+    /// For repeats of a failure that names no row.
+    pub spare_seconds: f64,
     /// Every fragment holds other data too, such as a workbook's other sheets.
     pub has_frame: bool,
     /// It is a document that does not parse, so a prefix of its lines may fail for being one.

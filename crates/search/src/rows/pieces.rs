@@ -38,8 +38,8 @@ pub fn joined(mut runs: Vec<Range<usize>>) -> Vec<Range<usize>> {
     runs.retain(|run| !run.is_empty());
     runs.sort_by_key(|run| run.start);
     runs.dedup_by(|next, run| {
-        let touches = run.end == next.start;
-        run.end = if touches { next.end } else { run.end };
+        let touches = run.end >= next.start;
+        run.end = if touches { next.end.max(run.end) } else { run.end };
         touches
     });
     runs

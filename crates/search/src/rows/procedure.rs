@@ -4,11 +4,12 @@ use firstbad_results::{Checks, Role};
 use firstbad_verdict::Error;
 
 use super::fragment::{Fragment, Probe, Sets};
-use super::heard::{Heard, Sought, verdict_of};
-use super::pieces::{end_of, piece_of, rows_in};
+use super::heard::{Heard, verdict_of};
+use super::pieces::{end_of, rows_in};
 use super::stages::{Halving, Once};
-use super::{Blame, Findings, Loader, Options, Stop};
-use crate::proof::Runs;
+use super::{Blame, Doubt, Findings, Loader, Options, Stop};
+use crate::failure::Failure;
+use crate::proof::{Ruling, Runs};
 use crate::{Search, Verdict};
 
 pub(super) type Step<T> = Result<T, Halt>;
@@ -31,7 +32,8 @@ impl From<Stop> for Halt {
     }
 }
 
-const MOST_SINGLE_ROWS: usize = 3;
+/// More than the searches of all the culprits that can wait for a pass.
+pub(super) const RUNS_KEPT: usize = 256;
 
 /// What the loader's own word has been worth.
 #[derive(Default)]
@@ -49,8 +51,13 @@ pub(super) struct Procedure<'a> {
     pub findings: Findings,
     /// Kept only for a proof.
     pub runs: Runs<Fragment>,
-    /// How each check went at its worst, over all culprits.
-    pub checks: Option<Checks>,
+    /// How the file fails, and how a fragment must in order to count. Under a pattern, any will do.
+    pub wanted: Option<Failure>,
+    pub sought: Option<Failure>,
+    /// How many culprits to find.
+    pub most: usize,
+    /// Prefixes have misled, so rows are now looked for from the end.
+    pub goes_backwards: bool,
     /// A guess at the probes that follow the present stage.
     pub probes_later: usize,
     pub sets: &'a Sets,
@@ -75,7 +82,10 @@ pub fn search(loader: &mut dyn Loader, sets: &Sets, options: Options) -> Finding
         loader,
         findings: Findings::default(),
         runs: Runs::default(),
-        checks: None,
+        wanted: None,
+        sought: None,
+        most: options.max_bad(),
+        goes_backwards: false,
         probes_later: usize::from(options.prove),
         sets,
         options,
@@ -87,98 +97,157 @@ pub fn search(loader: &mut dyn Loader, sets: &Sets, options: Options) -> Finding
         stand_in: None,
         leads: Leads::default(),
     };
-    let stop = it.steps().err().map(|halt| match halt {
+    let mut ended = it.steps();
+    // An earlier sitting may have ended in an outage, which would explain why nobody is named.
+    if matches!(
+        ended,
+        Err(Halt::Stop(
+            Stop::Suspects(..) | Stop::TooMany { .. } | Stop::NotARow(_) | Stop::Changed(_)
+        ))
+    ) && it.runs.forget_unvouched()
+    {
+        it.findings = Findings::default();
+        ended = it.steps();
+    }
+    let stop = ended.err().map(|halt| match halt {
         Halt::Stop(stop) => stop,
-        Halt::Outdated => Stop::Changed(Fragment::only(0..it.end)),
+        Halt::Outdated => Stop::Changed(it.whole()),
     });
     if matches!(stop, Some(Stop::Unstable { .. } | Stop::Changed(_))) {
         // What such a loader said earlier is worth no more.
         it.findings = Findings::default();
         it.runs.withdraw_latest();
     }
-    Findings { stop, ruling: it.ruling(), withdrawn: it.runs.take_withdrawn(), ..it.findings }
+    it.findings.stop = stop;
+    if options.prove {
+        it.findings.keep_the_convicted();
+    }
+    let trusted = Ruling::of(Checks::default());
+    let ruling = it.findings.culprits.first().map(|it| it.ruling.unwrap_or(trusted));
+    Findings { ruling, withdrawn: it.runs.take_withdrawn(), ..it.findings }
 }
 
 impl Procedure<'_> {
     fn steps(&mut self) -> Step<()> {
         let rows = self.options.rows;
         self.end = end_of(rows) + usize::from(self.loader.has_blank_before(rows + 1)?);
-        let whole = Fragment::only(0..self.end);
-        let first = self.until_sound(|it| it.first_culprit(&whole))?;
-        if self.options.fields && !first.is_blank {
-            self.findings.cells = match self.cells_at_fault(&first) {
+        let whole = self.whole();
+        if self.options.prove {
+            return self.prove(&whole);
+        }
+        let first = self.culprit_of(&whole, None).map(|it| self.name(it))?;
+        self.explain(&first)?;
+        if self.options.all { self.find_the_rest(first) } else { Ok(()) }
+    }
+
+    pub fn whole(&self) -> Fragment {
+        Fragment::only(0..self.end)
+    }
+
+    /// Finds its cells, and the rows that it needs, if that was asked for.
+    pub fn explain(&mut self, first: &Blame) -> Step<()> {
+        let is_due = self.options.fields || first.is_from_here_on;
+        self.findings.cells.take_if(|it| it.row != first.row || !is_due);
+        if is_due && !first.is_blank && self.findings.cells.is_none() {
+            self.findings.cells = match self.cells_at_fault(first) {
                 Err(abort @ Halt::Stop(Stop::Aborted(_))) => return Err(abort),
                 // The row stands, whatever the loader does here.
                 cells => cells.unwrap_or_default(),
             };
         }
         if self.options.minimize {
-            self.findings.minimized = Some(self.minimize(&first)?);
+            self.findings.minimized = Some(self.minimize(first)?);
         }
-        if self.options.all { self.find_the_rest(first) } else { Ok(()) }
+        Ok(())
     }
 
     /// Takes `step` again for as long as it proves to rest on false failures.
     pub fn until_sound<T>(&mut self, step: impl Fn(&mut Self) -> Step<T>) -> Step<T> {
         self.is_retry = false;
         loop {
-            let doubts = self.findings.doubts.len();
             match step(self) {
-                Err(Halt::Outdated) => self.findings.doubts.truncate(doubts),
+                Err(Halt::Outdated) => {}
                 done => return done,
             }
             self.is_retry = true;
         }
     }
 
-    fn first_culprit(&mut self, whole: &Fragment) -> Step<Blame> {
-        self.findings.no_prefix_loaded = false;
-        if self.options.prove {
-            self.doubt = (self.options.rows > 0).then_some([1, self.options.rows]);
-            if self.recalls(Role::Premise, whole)? == Verdict::Good {
-                self.vouch_for(whole, None)?;
-                return Err(Stop::NoBadRow(whole.clone()).into());
+    /// The first row of `scope` that is worth suspecting. A sweep may have searched `ahead`.
+    pub fn culprit_of(&mut self, scope: &Fragment, ahead: Option<&Halving>) -> Step<Blame> {
+        let failed = self.known(scope);
+        self.seek(self.runs.failure(&failed).cloned());
+        if self.goes_backwards {
+            let found = self.last_culprit(&Fragment::default(), scope)?;
+            return found.ok_or(Stop::Suspects(Vec::new(), Doubt::MayNeedOthers).into());
+        }
+        let mut search = if self.is_retry {
+            self.recalled(scope)
+        } else {
+            Halving::within(scope, self.options.rows)
+        };
+        if let Some(ahead) = ahead.filter(|it| !self.is_retry && it.contradiction.is_none()) {
+            search.learn_from(ahead);
+            search.guess = ahead.failing().map(|_| ahead.bad);
+        }
+        let in_its_place =
+            self.findings.culprits.last().map(|it| self.with(&it.before, it.row + 1));
+        if in_its_place.is_some_and(|it| self.runs.verdict(&self.known(&it)) == Some(Verdict::Bad))
+            || matches!(&self.findings.culprits[..], [.., a, b] if a.row + 1 == b.row && self.options.prove)
+        {
+            search.guess = search.guess.or(Some(search.good + 1));
+        }
+        if search.guess.is_none() {
+            self.follow_leads(&mut search, &failed)?;
+            // Prefixes that fail with other values cannot confirm a lead.
+            let shortest =
+                search.seen(Verdict::Bad).next_back().and_then(|it| self.runs.failure(it));
+            let is_other =
+                shortest.zip(self.sought.as_ref()).is_some_and(|(it, all)| !it.is_part_of(all));
+            if is_other
+                && search.left() > 1
+                && let Some(blame) = self.by_leads(scope)?
+            {
+                self.score_leads(blame.row);
+                return Ok(blame);
             }
         }
-        let mut search = self.prefixes(whole);
-        self.follow_leads(&mut search, whole)?;
-        if let Some(blame) = self.lead_in_dump(&search, whole)? {
-            return Ok(blame);
+        let search = self.narrow(search, scope)?;
+        if self.findings.culprits.is_empty() && (!self.options.prove || self.options.rows == 0) {
+            self.check_premise(&search, scope)?;
         }
-        let search = self.narrow(search, whole)?;
-        if let Some(blame) = self.past_references(&search, whole)? {
-            return Ok(blame);
+        let mut blame = self.blame(&search, scope.clone())?;
+        if self.options.prove {
+            blame = self.suspect(blame, scope)?;
         }
-        self.check_premise(&search, whole)?;
-        self.convict(&search, whole)
+        self.score_leads(blame.row);
+        let failing = self.known(&blame.failing);
+        let has_failed = !self.options.prove || self.runs.failure(&failing).is_some();
+        blame.failing = if has_failed { failing } else { failed };
+        if self.options.confirm {
+            self.repeat(Role::Confirm, &blame.failing, false)?;
+            if self.has_rows(&blame.before) && self.runs.failure(&blame.before).is_none() {
+                self.repeat(Role::Confirm, &blame.before, true)?;
+            }
+        }
+        Ok(blame)
     }
 
-    /// The verdict from before the search started over, or else a new one.
-    pub fn recalls(&mut self, role: Role, fragment: &Fragment) -> Step<Verdict> {
-        match self.runs.verdict(fragment).filter(|_| self.is_retry) {
-            Some(verdict) => Ok(verdict),
-            None => self.tries(role, fragment),
-        }
+    pub fn seek(&mut self, failure: Option<Failure>) {
+        self.sought = failure.filter(|_| !self.options.has_pattern);
     }
 
-    /// Tells `search` what is known. Passes come first, so a failure below one is passed over.
-    pub fn recall(&self, search: &mut Halving, sought: Option<&Sought>) {
-        let runs = &self.runs;
-        let (passes, others): (Vec<_>, Vec<_>) =
-            runs.all.iter().partition(|it| it.failure.is_none());
-        for run in passes.into_iter().chain(others) {
+    /// A search among the prefixes of `scope` that knows the runs so far. Passes come first, so a
+    /// failure below one is passed over.
+    pub fn recalled(&self, scope: &Fragment) -> Halving {
+        let (runs, mut search) = (&self.runs, Halving::within(scope, self.options.rows));
+        let heard = runs.all.iter().map(|run| (run, verdict_of(run, runs, self.sought.as_ref())));
+        let (passes, others): (Vec<_>, Vec<_>) = heard.partition(|it| it.1 == Verdict::Good);
+        for (run, verdict) in passes.into_iter().chain(others) {
             let probe = Probe { role: Role::Search, fragment: run.key.clone() };
             if search.matters(&probe) {
-                search.record(&probe, verdict_of(run, runs, sought).into());
+                search.record(&probe, verdict.into());
             }
-        }
-    }
-
-    /// A search among the pieces of `whole`. One that starts over knows what still holds.
-    pub fn prefixes(&self, whole: &Fragment) -> Halving {
-        let mut search = Halving::within(whole, self.options.rows);
-        if self.is_retry {
-            self.recall(&mut search, None);
         }
         search
     }
@@ -188,12 +257,16 @@ impl Procedure<'_> {
         if self.options.windows && !self.is_retry && prefixes.guess.is_none() && prefixes.left() > 1
         {
             let mut windows = Halving::windows(whole.run.start, prefixes.bad);
-            windows.tree = prefixes.tree;
+            let tree = prefixes.tree;
+            windows.tree = tree;
             self.step(&mut windows, true)?;
             self.drive(&mut windows)?;
-            prefixes.guess = Some(windows.bad.max(1));
             // The first windows are prefixes too. The others prove nothing.
-            prefixes.learn_from(&windows);
+            match self.options.prove {
+                true => prefixes = self.recalled(whole),
+                false => prefixes.learn_from(&windows),
+            }
+            (prefixes.guess, prefixes.tree) = (Some(windows.bad.max(1)), tree);
         } else if prefixes.guess.is_none() {
             self.step(&mut prefixes, true)?;
         }
@@ -202,30 +275,30 @@ impl Procedure<'_> {
             let Err(Halt::Stop(Stop::Unstable { failed, .. })) = &searched else {
                 return searched.map(|()| prefixes);
             };
-            // Side by side, a prefix that lacks a later row may fail while a longer one loads.
-            if self.options.has_pattern || !self.runs.differs(failed, whole) {
+            if !self.options.prove {
                 return searched.map(|()| prefixes);
             }
-            prefixes = Halving::within(whole, self.options.rows);
-            self.recall(&mut prefixes, None);
+            // Side by side, a prefix that lacks a later row may fail while a longer one loads.
+            self.again(failed)?;
+            prefixes = self.recalled(whole);
         }
     }
 
-    pub fn stage(
-        &mut self,
-        stage: &mut dyn Search<Probe = Probe>,
-        sought: Option<&Sought>,
-    ) -> Step<()> {
+    /// With `compares`, the stage takes a failure that is not the one sought for a pass.
+    fn stage(&mut self, stage: &mut dyn Search<Probe = Probe>, compares: bool) -> Step<()> {
         let (runs, probes_later) =
             (self.options.prove.then_some(&mut self.runs), self.probes_later);
+        let sought = self.sought.as_ref().filter(|_| compares);
         let mut heard = Heard { stage, runs, sought, probes_later, is_outdated: false };
         self.loader.run(&mut heard)?;
         if heard.is_outdated { Err(Halt::Outdated) } else { Ok(()) }
     }
 
     pub fn drive(&mut self, search: &mut Halving) -> Step<()> {
-        self.stage(search, None)?;
-        if let Some(fragment) = search.seen(Verdict::Good).next_back() {
+        let compares = !search.is_windowed;
+        self.stage(search, compares)?;
+        let has_loaded = |it: &&Fragment| self.runs.verdict(it) != Some(Verdict::Bad);
+        if let Some(fragment) = search.seen(Verdict::Good).rfind(has_loaded) {
             self.note_pass(fragment);
         }
         self.doubt = search.span().filter(|_| search.left() > 0);
@@ -251,7 +324,7 @@ impl Procedure<'_> {
         let clears_all = fragment.run.end == self.end && role != Role::Confirm;
         let doubt = [self.doubt.filter(|_| !clears_all), self.doubt];
         let mut once = Once { probe, verdict: None, doubt };
-        self.stage(&mut once, None)?;
+        self.stage(&mut once, false)?;
         if once.verdict == Some(Verdict::Good) {
             self.note_pass(fragment);
         }
@@ -266,76 +339,14 @@ impl Procedure<'_> {
         Err(changed_its_verdict(fragment))
     }
 
-    /// Bisection takes it that the file fails, that its rows can load, and that the loader forgets
-    /// earlier runs. Each is checked only if the probes have not shown it.
-    fn check_premise(&mut self, search: &Halving, whole: &Fragment) -> Step<()> {
-        let passes: Vec<_> = search.seen(Verdict::Good).collect();
-        let is_one_sided = passes.is_empty() || search.seen(Verdict::Bad).next().is_none();
-        if self.options.prove {
-            if !passes.is_empty() && is_one_sided && self.runs.failure(whole).is_none() {
-                return Err(Stop::Undecided(whole.clone()).into());
-            }
-        } else if is_one_sided && self.loads(Role::Premise, whole)? {
-            return Err(Stop::NoBadRow(whole.clone()).into());
-        }
-        match (&passes[..], self.options.rows) {
-            ([], 0) => self.give_up(std::slice::from_ref(whole), whole),
-            ([], rows) => {
-                self.findings.no_prefix_loaded = true;
-                let alone = |row| Fragment::only(piece_of(row)..end_of(row));
-                let mut singles: Vec<_> = middle_rows(rows).into_iter().map(alone).collect();
-                if singles.is_empty() && self.options.has_frame {
-                    // Unless something loads, the fault is as likely to be in that other data.
-                    singles.extend((rows == 2).then(|| alone(2)));
-                    singles.push(Fragment::only(0..0));
-                }
-                for alone in &singles {
-                    if self.loads(Role::Premise, alone)? {
-                        return self.repeat(Role::Premise, alone, true);
-                    }
-                }
-                if singles.is_empty() { Ok(()) } else { self.give_up(&singles, whole) }
-            }
-            // The good run of a proof holds these rows again.
-            ([only], _) if !self.options.prove => self.repeat(Role::Premise, only, true),
-            _ => Ok(()),
-        }
-    }
-
-    /// Nothing has loaded, not even these `least` fragments.
-    fn give_up(&mut self, least: &[Fragment], whole: &Fragment) -> Step<()> {
-        for fragment in least {
-            self.vouch_for(fragment, None)?;
-        }
-        if let Some(last) = least.last() {
-            self.expect_the_same(last, whole)?;
-        }
-        let has_verdict = !self.options.prove || self.runs.failure(whole).is_some();
-        let stop = if has_verdict { Stop::NotARow } else { Stop::Undecided };
-        Err(stop(whole.clone()).into())
-    }
-
-    /// Names the culprit of a finished search among the pieces of `whole`, and checks it.
-    pub fn convict(&mut self, search: &Halving, whole: &Fragment) -> Step<Blame> {
-        self.score_leads(search.bad);
-        let mut blame = self.blame(search, whole.clone())?;
-        if self.options.prove {
-            blame = self.prove(blame, whole)?;
-        }
-        if self.options.confirm {
-            self.repeat(Role::Confirm, &blame.failing, false)?;
-            if self.has_rows(&blame.before) {
-                self.repeat(Role::Confirm, &blame.before, true)?;
-            }
-        }
-        Ok(self.name(blame))
-    }
-
-    /// Adds a culprit that has been checked.
+    /// Adds a row to those that are left out from now on.
     pub fn name(&mut self, blame: Blame) -> Blame {
         self.findings.culprits.push(blame.clone());
-        self.findings.cleared = Some(blame.before.clone());
-        self.runs.turn_the_page();
+        let before = self.known(&blame.before);
+        if self.runs.verdict(&before).map_or(!self.options.prove, |it| it == Verdict::Good) {
+            self.findings.cleared = Some(before);
+        }
+        self.runs.keep_latest(RUNS_KEPT);
         blame
     }
 
@@ -353,15 +364,4 @@ pub(super) fn has_loaded(verdict: Verdict, fragment: &Fragment) -> Step<bool> {
 
 pub(super) fn changed_its_verdict(fragment: &Fragment) -> Halt {
     Stop::Unstable { passed: fragment.clone(), failed: fragment.clone() }.into()
-}
-
-/// Rows to try alone. They lie apart, since bad rows come in runs. The last may be a total.
-fn middle_rows(rows: usize) -> Vec<usize> {
-    let mut chosen = Vec::new();
-    for row in [rows.div_ceil(2), rows * 2 / 3, rows / 3, 2, 3, 4] {
-        if (2..rows).contains(&row) && !chosen.contains(&row) && chosen.len() < MOST_SINGLE_ROWS {
-            chosen.push(row);
-        }
-    }
-    chosen
 }

@@ -12,6 +12,7 @@ mod repository;
 mod row_cells;
 mod row_leads;
 mod row_loader;
+mod row_models;
 mod row_sweeps;
 mod rows;
 mod workers;

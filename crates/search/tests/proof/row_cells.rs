@@ -45,12 +45,16 @@ fn one_cell_of_120_takes_at_most_ten_more_runs() {
                 cells(options, |fed| failing_if(spoiled(fed), &words))
             };
             assert!(
-                matches!(named(0), (found, ..=10) if found == [column]),
+                matches!(named(0), (found, runs) if found == [column] && runs <= 10 + usize::from(row == ROWS)),
                 "{column}, {options:?}"
             );
-            assert!(!prove || named(column) == (vec![column], 2));
+            assert!(!prove || named(column) == (vec![column], 2 + usize::from(row == ROWS)));
             let wrong = named(column % COLUMNS + 1);
-            assert!(wrong.0 == [column] && wrong.1 <= 10 + usize::from(windows), "{wrong:?}");
+            assert!(
+                wrong.0 == [column]
+                    && wrong.1 <= 10 + usize::from(windows) + usize::from(row == ROWS),
+                "{wrong:?}"
+            );
         }
     }
 }

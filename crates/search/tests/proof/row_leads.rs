@@ -1,7 +1,6 @@
 //! The loader's own word, and dumps whose keys come last.
 
 use fastrand::Rng;
-use firstbad_search::rows::Doubt;
 
 use crate::row_loader::{Fed, blamed, is_proved, proving, searched};
 use crate::workers::{Said, fail, pass};
@@ -55,30 +54,12 @@ fn dump(fed: &Fed, bad: &[usize], tells: bool) -> Said {
 #[test]
 fn in_a_dump_no_row_is_blamed_for_a_table_that_comes_later() {
     let mut options = proving(200);
-    options.checks_keys_last = true;
     for (bad, tells) in (1..=200).flat_map(|row| [(row, false), (row, true)]) {
         let it = searched(options, 1, |fed| dump(fed, &[bad], tells));
-        assert_eq!(blamed(&it.findings), [bad], "{it:?}");
-        // A row that others refer to cannot be left out.
-        assert!(bad == 1 || is_proved(&it.findings) == (bad <= 100), "{it:?}");
-        assert!(!tells || bad == 1 || it.runs <= 5, "{it:?}");
+        assert!(blamed(&it.findings) == [bad] && is_proved(&it.findings), "{it:?}");
+        assert!(!tells || bad > 100 || it.runs <= 5, "{it:?}");
     }
     options.all = true;
     let it = searched(options, 1, |fed| dump(fed, &[20, 50, 90], false));
-    let parent = searched(options, 1, |fed| dump(fed, &[150], true)).findings;
-    assert!(blamed(&parent) == [150] && parent.stop.is_none(), "{parent:?}");
     assert!(blamed(&it.findings) == [20, 50, 90] && is_proved(&it.findings), "{it:?}");
-}
-
-#[test]
-fn a_dangling_key_that_the_loader_does_not_quote_proves_nothing() {
-    let mut options = proving(300);
-    options.checks_keys_last = true;
-    let loader = |fed: &Fed| match fed.has(170) || fed.has(120) && !fed.has(250) {
-        true => fail(1, "error: foreign key constraint failed"),
-        false => pass(),
-    };
-    let findings = searched(options, 1, loader).findings;
-    let is_doubted = findings.doubts.iter().any(|it| matches!(it, Doubt::MayNeedLater(120)));
-    assert!(is_doubted && !is_proved(&findings), "{findings:?}");
 }

@@ -1,9 +1,13 @@
 //! Whole searches of rows, against a simulated loader and file.
 
+use std::collections::HashMap;
+
 use fastrand::Rng;
 use firstbad_search::Search;
 use firstbad_search::rows::pieces::{Pieces, rows_in};
-use firstbad_search::rows::{self, Findings, Fragment, Loader, Options, Probe, Sets, Swap};
+use firstbad_search::rows::{
+    self, Contents, Findings, Fragment, Loader, Options, Probe, Sets, StandIn, Swap,
+};
 use firstbad_verdict::Result;
 
 use crate::workers::{Said, drive};
@@ -28,17 +32,24 @@ pub fn is_proved(findings: &Findings) -> bool {
 /// What a loader is given.
 pub struct Fed {
     pub pieces: Vec<Pieces>,
+    pub stand_ins: Vec<StandIn>,
     pub swap: Option<Swap>,
     /// How many runs came before.
     pub run: usize,
 }
 
 impl Fed {
+    /// The row in each place.
     pub fn rows(&self) -> Vec<usize> {
-        self.pieces.iter().flat_map(|it| it.start / 2 + 1..=it.end / 2).collect()
+        let places = self.pieces.iter().flat_map(|it| it.start / 2 + 1..=it.end / 2);
+        let stand_in = |row| self.stand_ins.iter().find(|it| it.rows.contains(&row));
+        places.map(|row| stand_in(row).map_or(row, |it| it.donor)).collect()
     }
 
     pub fn has(&self, row: usize) -> bool {
+        if !self.stand_ins.is_empty() {
+            return self.rows().contains(&row);
+        }
         let run = self.pieces.partition_point(|run| run.end < 2 * row);
         self.pieces.get(run).is_some_and(|run| run.start < 2 * row)
     }
@@ -51,11 +62,12 @@ pub struct Searched {
     pub rows_fed: usize,
 }
 
-/// Each row holds its number, and that number plus 40. In the loader's output, `@7` is a lead to
-/// row 7, and `#7` names column 7.
+/// In the loader's output, `@7` is a lead to row 7, and `#7` names column 7.
 struct Simulation<'a, L> {
     sets: &'a Sets,
     loader: L,
+    /// The row whose key each row holds.
+    references: &'a HashMap<usize, usize>,
     workers: usize,
     rng: Rng,
     counts: (usize, usize),
@@ -76,8 +88,8 @@ impl<L> Simulation<'_, L> {
 impl<L: FnMut(&Fed) -> Said> Loader for Simulation<'_, L> {
     fn run(&mut self, stage: &mut dyn Search<Probe = Probe>) -> Result<()> {
         let judge = |Probe { fragment, .. }: &Probe, run| {
-            let fed =
-                Fed { pieces: self.sets.pieces(fragment), swap: self.sets.swap(fragment), run };
+            let Contents { pieces, stand_ins, swap } = self.sets.contents(fragment);
+            let fed = Fed { pieces, stand_ins, swap, run };
             let said = (self.loader)(&fed);
             self.rows_fed += rows_in(&fed.pieces);
             self.outputs.push((fragment.clone(), said.2.clone()));
@@ -87,8 +99,16 @@ impl<L: FnMut(&Fed) -> Said> Loader for Simulation<'_, L> {
         Ok(())
     }
 
-    fn has_cell(&self, row: usize, values: &[String]) -> Result<bool> {
-        Ok(values.contains(&(row + 40).to_string()))
+    fn values(&self, row: usize) -> Result<Vec<String>> {
+        Ok([row]
+            .into_iter()
+            .chain(self.references.get(&row).copied())
+            .map(|it| it.to_string())
+            .collect())
+    }
+
+    fn is_in_another_column(&self, row: usize, _: usize) -> Result<bool> {
+        Ok(self.references.contains_key(&row))
     }
 
     fn leads(&self, failed: &Fragment) -> Result<Vec<usize>> {
@@ -105,8 +125,18 @@ impl<L: FnMut(&Fed) -> Said> Loader for Simulation<'_, L> {
 }
 
 pub fn searched(options: Options, workers: usize, loader: impl FnMut(&Fed) -> Said) -> Searched {
+    searched_with(options, workers, &HashMap::new(), loader)
+}
+
+pub fn searched_with(
+    options: Options,
+    workers: usize,
+    references: &HashMap<usize, usize>,
+    loader: impl FnMut(&Fed) -> Said,
+) -> Searched {
     let (sets, rng, outputs) = (&Sets::default(), Rng::with_seed(workers as u64), Vec::new());
-    let mut it = Simulation { sets, loader, workers, rng, counts: (0, 0), rows_fed: 0, outputs };
+    let mut it =
+        Simulation { sets, loader, references, workers, rng, counts: (0, 0), rows_fed: 0, outputs };
     Searched {
         findings: rows::search(&mut it, sets, options),
         runs: it.counts.0,

@@ -26,9 +26,13 @@ fn some_of(rows: usize, count: usize, rng: &mut Rng) -> Vec<usize> {
 
 /// With an `offset`, it gives a number that far from the row's, and the rows around are leads.
 fn loader(fed: &Fed, bad: &[usize], offset: Option<usize>) -> Said {
-    let first = fed.pieces.iter().find_map(|run| {
-        bad.get(bad.partition_point(|row| 2 * row <= run.start)).filter(|row| 2 * **row <= run.end)
-    });
+    let first = match fed.stand_ins.is_empty() {
+        true => fed.pieces.iter().find_map(|run| {
+            let next = bad.get(bad.partition_point(|row| 2 * row <= run.start));
+            next.filter(|row| 2 * **row <= run.end).copied()
+        }),
+        false => fed.rows().into_iter().find(|row| bad.contains(row)),
+    };
     match (first, offset) {
         (None, _) => pass(),
         (Some(_), None) => fail(1, ""),
@@ -48,7 +52,7 @@ fn three_hundred_bad_rows_take_nine_runs_each_and_four_with_their_lines() {
             options.windows = seed == 0;
             let it = searched(options, 1, |fed| loader(fed, &bad, offset));
             assert_eq!(blamed(&it.findings), bad);
-            assert_eq!(is_proved(&it.findings), !options.windows);
+            assert!(is_proved(&it.findings));
             assert!(it.runs <= most * bad.len(), "{offset:?}, seed {seed}: {}", it.runs);
         }
     }
@@ -137,10 +141,9 @@ fn a_loader_that_breaks_down_in_a_sweep_gets_no_innocent_row_blamed() {
             false => fail(1, ""),
         });
         let is_unstable = matches!(it.findings.stop, Some(Stop::Unstable { .. }));
-        let expected = if is_in_time { bad.clone() } else { Vec::new() };
-        assert_eq!(
-            (is_unstable, blamed(&it.findings)),
-            (!is_in_time, expected),
+        let expected = if is_unstable { Vec::new() } else { bad.clone() };
+        assert!(
+            blamed(&it.findings) == expected && !(is_in_time && is_unstable),
             "{from} {windows}"
         );
     }

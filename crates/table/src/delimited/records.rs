@@ -10,8 +10,9 @@ use super::scanner::{QUOTE, Scanner};
 use super::{Dialect, Table};
 use crate::ascii::Ascii;
 use crate::cells::{Cells, RowText};
+use crate::cursor::Cursor;
 use crate::data::Data;
-use crate::records::{About, Place, Records};
+use crate::records::{About, Place, Records, Spans};
 use crate::sink::{Chunk, Sink};
 use crate::{Source, TableWarning, json};
 
@@ -51,6 +52,25 @@ impl Records for Table<Data> {
 
     fn select(&self, pieces: &[Pieces], to: Sink) -> io::Result<()> {
         self.file_of(pieces)?.into_iter().try_for_each(|bytes| to(Chunk::Old(bytes)))
+    }
+
+    fn spans(&self, rows: Range<usize>) -> io::Result<Spans<'_>> {
+        let (dialect, mut start) = (self.layout.dialect, self.place(piece_of(rows.start))?.offset);
+        let (mut scanner, mut text) =
+            (Scanner::new(&self.source, dialect), Cursor::new(&self.source, dialect.encoding));
+        let mut next = move || loop {
+            let record = scanner.record(start)?.ok_or(io::ErrorKind::UnexpectedEof)?;
+            let (mut own, width) =
+                (std::mem::replace(&mut start, record.end)..record.end, dialect.encoding.width());
+            for end in *b"\n\r" {
+                own.end -=
+                    width * u64::from(!own.is_empty() && text.at(own.end - width)? == Some(end));
+            }
+            if !record.is_blank {
+                return Ok(own);
+            }
+        };
+        Ok(Box::new(rows.map(move |_| next())))
     }
 
     fn has_blank_before(&self, row: usize) -> io::Result<bool> {

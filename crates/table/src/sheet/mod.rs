@@ -1,7 +1,9 @@
 //! A sheet of an xlsx workbook. A row's line is its number there, and empty rows are blank lines.
 
+mod formulas;
 mod renumber;
 mod rows;
+mod saved;
 mod workbook;
 
 use std::io::{self, Write};
@@ -11,7 +13,9 @@ use firstbad_search::rows::pieces::{Pieces, end_of, is_row, piece_of, rows_befor
 use firstbad_verdict::Result;
 use firstbad_verdict::text::{clipped, inline};
 
+use self::formulas::Moves;
 use self::renumber::Numbering;
+use self::workbook::Entries;
 pub(crate) use self::workbook::is_workbook;
 use crate::archive::Archive;
 use crate::ascii::Ascii;
@@ -20,9 +24,9 @@ use crate::data::{Data, OrSignal, Store};
 use crate::delimited::Layout;
 use crate::error::{TableError, damaged};
 use crate::index::{Index, Record};
-use crate::records::{About, ParseError, Place, Records, least};
-use crate::sink::{Chunk, Sink};
-use crate::{Overrides, Source, TableWarning, xml};
+use crate::records::{About, ParseError, Place, Purpose, Records, Spans, least};
+use crate::sink::{Chunk, Copier, Patches, Sink};
+use crate::{Overrides, Source, xml};
 
 /// The rows and the columns in which the header is looked for.
 const SAMPLE: [usize; 2] = [60, 30];
@@ -33,7 +37,7 @@ type Section = (Range<u64>, u64);
 pub(crate) struct Sheet {
     index: Index,
     strings: Option<Index>,
-    companions: Vec<(usize, Vec<u8>)>,
+    workbook: (Archive, Store, Entries),
     about: About,
     /// The unit and the line at which the header ends, and those at which the footer starts.
     body: [(u64, u64); 2],
@@ -50,9 +54,10 @@ pub(crate) fn read(
     let data = archive.unpack(entries.sheet, store)?;
     let strings = entries.strings.map(|entry| archive.unpack(entry, store)).transpose()?;
     let rows_are = format!(" in the sheet \"{}\"", inline(&entries.name));
-    let about = About { rows_are, other_tables: entries.other_sheets, ..About::default() };
-    match Sheet::new(data.clone(), strings, about, overrides) {
-        Ok(sheet) => Ok((Sheet { companions: entries.companions, ..sheet }, data, entries.sheet)),
+    let about = About { rows_are, other_tables: entries.other_sheets.clone(), ..About::default() };
+    let workbook = (archive.clone(), store.clone(), entries.clone());
+    match Sheet::new(data.clone(), strings, workbook, about, overrides) {
+        Ok(sheet) => Ok((sheet, data, entries.sheet)),
         Err(ParseError::Io(error)) => Err(error).or_signal("read", &archive.name),
         Err(ParseError::Malformed(_, why)) => Err(damaged(&archive.name, "xlsx", inline(&why))),
         Err(ParseError::TooDeep) => Err(damaged(&archive.name, "xlsx", "it is nested too deep")),
@@ -67,6 +72,7 @@ impl Sheet {
     fn new(
         data: Data,
         strings: Option<Data>,
+        workbook: (Archive, Store, Entries),
         about: About,
         overrides: Overrides,
     ) -> Result<Self, ParseError> {
@@ -77,11 +83,11 @@ impl Sheet {
             Some(strings) => Some(strings?.0),
         };
         let index = Index::new(text, move |text, after| rows::walk(text, first, after, false))?;
-        let mut sheet = Self { index, strings, companions: Vec::new(), about, body: [(0, 0); 2] };
+        let mut sheet = Self { index, strings, workbook, about, body: [(0, 0); 2] };
 
         let header = overrides.header_rows.map_or_else(|| sheet.find_header(), Ok)? as u64;
         let header = header.min(u32::MAX.into());
-        let Self { index, about, .. } = &mut sheet;
+        let index = &mut sheet.index;
         let count = index.count();
         let above = least(count, |count| Ok(index.after(count + 1)?.last.state <= header))?;
         if count == 0 || overrides.footer_rows > count - above {
@@ -94,7 +100,6 @@ impl Sheet {
             last = empty;
         }
         drop(next);
-        about.caveat = index.text.holds("<f")?.then_some(TableWarning::StaleFormulas);
         index.margins = [above, overrides.footer_rows];
         sheet.body = [(start, header + 1), (last.end.max(start), last.state.max(header) + 1)];
         // A flaw around the rows would otherwise show only when a fragment is written.
@@ -200,18 +205,57 @@ impl Records for Sheet {
 
     fn companions(&self, pieces: &[Pieces]) -> io::Result<Vec<(usize, Vec<u8>)>> {
         let (_, numbering) = self.sections(pieces)?;
+        // One that is no XML stays as it is.
         let renumbered = |(entry, bytes): &(usize, Vec<u8>)| {
-            let text = Ascii::new(&bytes[..]).ok()?;
-            let mut new = bytes[..text.offset(0) as usize].to_vec();
-            let mut gather = |chunk: Chunk| match chunk {
-                Chunk::Old(old) => new.write_all(&bytes[old.start as usize..old.end as usize]),
-                Chunk::New(bytes) => new.write_all(bytes),
-            };
-            // One that is no XML stays as it is.
-            numbering.copy(&text, 0..text.size(), &mut gather).ok()?;
-            Some((*entry, new))
+            Some((*entry, numbering.applied(&Ascii::new(&bytes[..]).ok()?)?))
         };
-        Ok(self.companions.iter().filter_map(renumbered).collect())
+        Ok(self.workbook.2.companions.iter().filter_map(renumbered).collect())
+    }
+
+    fn save(
+        &self,
+        pieces: &[Pieces],
+        purpose: Purpose,
+        to: &mut dyn Write,
+    ) -> Option<io::Result<()>> {
+        let ((archive, store, entries), old) = (&self.workbook, &self.index.text.source);
+        let mut write = || {
+            let new = store.keep(|file| Copier::write(old, file, |to| self.select(pieces, to)))?;
+            let moves = Moves {
+                sheet: &entries.name,
+                numbering: &self.sections(pieces)?.1,
+                names: Vec::new(),
+            };
+            saved::write(
+                (archive, store, entries),
+                [old, &new],
+                (moves, &self.companions(pieces)?, purpose),
+                to,
+            )
+        };
+        let is_whole = matches!(pieces, [all] if all.start == 0 && all.end >= end_of(self.rows()));
+        (!is_whole).then(&mut write)
+    }
+
+    fn spans(&self, rows: Range<usize>) -> io::Result<Spans<'_>> {
+        let bytes = |it: Record| self.index.text.bytes(it.start..it.end);
+        Ok(Box::new(self.index.records(rows)?.map(move |it| it.map(bytes))))
+    }
+
+    fn stand_in(
+        &self,
+        pieces: &[Pieces],
+        rows: Range<usize>,
+        (donor, line): (Vec<u8>, u64),
+    ) -> io::Result<Patches<'_>> {
+        let (text, numbering) = (&self.index.text, self.sections(pieces)?.1);
+        let patch = move |own: Record| {
+            let new = numbering.of(own.state, own.state).map_or(line, |it| it[0]);
+            let donor =
+                Numbering::of_one(line, new).applied(&Ascii::within(&donor[..], text.encoding));
+            (text.bytes(own.start..own.end), donor.unwrap_or_default())
+        };
+        Ok(Box::new(self.index.records(rows)?.map(move |it| it.map(&patch))))
     }
 
     fn has_blank_before(&self, row: usize) -> io::Result<bool> {

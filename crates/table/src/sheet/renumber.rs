@@ -1,5 +1,6 @@
 //! Moves a sheet's rows up into the gaps of those left out, which a loader would see as empty rows.
 
+use std::io::Write;
 use std::ops::Range;
 
 use quick_xml::events::Event;
@@ -11,7 +12,7 @@ use crate::sink::{Chunk, Sink};
 use crate::tags::{Tag, Tags};
 
 /// These elements go when their rows do, and their lists when they are empty.
-const ATTACHED: [&str; 3] = ["hyperlink", "mergeCell", "comment"];
+const ATTACHED: [&str; 4] = ["hyperlink", "mergeCell", "comment", "threadedComment"];
 const LISTS: [&str; 2] = ["hyperlinks", "mergeCells"];
 const RANGES: [&str; 3] = ["dimension", "autoFilter", "table"];
 
@@ -30,12 +31,23 @@ impl Numbering {
         Self(moved.collect())
     }
 
+    /// For a row that takes the place of another, above or below.
+    pub fn of_one(old: u64, new: u64) -> Self {
+        Self(vec![(old..old + 1, old.wrapping_sub(new))])
+    }
+
+    /// The number that a row had.
+    pub fn old(&self, new: u64) -> u64 {
+        let run = self.0.get(self.0.partition_point(|(run, up)| run.end - up <= new));
+        new + run.map_or(0, |it| it.1)
+    }
+
     /// The new numbers of the first and the last row that stays of these.
-    fn of(&self, first: u64, last: u64) -> Option<[u64; 2]> {
+    pub fn of(&self, first: u64, last: u64) -> Option<[u64; 2]> {
         let (low, up) = self.0.get(self.0.partition_point(|(run, _)| run.end <= first))?;
         let (high, further) = self.0[..self.0.partition_point(|it| it.0.start <= last)].last()?;
         let (first, last) = (first.max(low.start), last.min(high.end - 1));
-        (first <= last).then(|| [first - up, last - further])
+        (first <= last).then(|| [first.wrapping_sub(*up), last.wrapping_sub(*further)])
     }
 
     pub fn moves(&self, row: u64) -> bool {
@@ -73,6 +85,18 @@ impl Numbering {
             false
         })?;
         Ok(count)
+    }
+
+    /// These bytes of XML with the new numbers, unless they are none.
+    pub fn applied(&self, text: &Ascii<&[u8]>) -> Option<Vec<u8>> {
+        let bytes = text.source;
+        let mut new = bytes[..text.offset(0) as usize].to_vec();
+        let mut gather = |chunk: Chunk| match chunk {
+            Chunk::Old(old) => new.write_all(&bytes[old.start as usize..old.end as usize]),
+            Chunk::New(bytes) => new.write_all(bytes),
+        };
+        self.copy(text, 0..text.size(), &mut gather).ok()?;
+        Some(new)
     }
 
     /// Copies `units`, with the new numbers.

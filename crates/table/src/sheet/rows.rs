@@ -103,7 +103,7 @@ pub fn cells(
 }
 
 /// 28 for `AB7`.
-fn column_of(reference: &str) -> usize {
+pub fn column_of(reference: &str) -> usize {
     let letters = reference.bytes().take_while(u8::is_ascii_uppercase).take(3);
     letters.fold(0, |column, letter| 26 * column + usize::from(letter - b'A') + 1).min(MOST_COLUMNS)
 }

@@ -12,17 +12,22 @@ use crate::error::{Unfit, damaged};
 use crate::records::ParseError;
 use crate::tags::Tags;
 
-const WORKBOOK: &str = "xl/workbook.xml";
+const COMPANIONS: [&str; 3] = ["/comments", "/threadedComment", "/table"];
+pub const WORKBOOK: &str = "xl/workbook.xml";
 /// The most that is read of a list of sheets, of links or of comments.
 const LONGEST_LIST: u64 = 16 << 20;
 /// The archive's list of entries is read again for each.
 const MOST_COMPANIONS: usize = 256;
 
+#[derive(Clone)]
 pub struct Entries {
     pub name: String,
     pub other_sheets: Vec<String>,
     pub sheet: usize,
+    pub all_sheets: Vec<usize>,
     pub strings: Option<usize>,
+    /// The list of what the sheet refers to.
+    pub links: Option<usize>,
     /// Its comments and tables, which refer to its rows by their numbers.
     pub companions: Vec<(usize, Vec<u8>)>,
 }
@@ -48,7 +53,7 @@ pub fn entries(archive: &Archive, wanted: Option<&str>) -> Result<Entries> {
     };
     let (mut companions, mut room) = (Vec::new(), LONGEST_LIST);
     let own = links_of(archive, &archive.entries[entries[place]])?.into_iter();
-    let own = own.filter(|it| it.kind.ends_with("/comments") || it.kind.ends_with("/table"));
+    let own = own.filter(|it| COMPANIONS.iter().any(|end| it.kind.ends_with(end)));
     let own = BTreeSet::from_iter(own.map(|link| link.entry).filter(|it| *it != entries[place]));
     for entry in own.into_iter().take(MOST_COMPANIONS) {
         let bytes = archive.read(&archive.entries[entry], room)?.unwrap_or_default();
@@ -61,7 +66,16 @@ pub fn entries(archive: &Archive, wanted: Option<&str>) -> Result<Entries> {
     }
     let strings = links.iter().find(|it| it.kind.ends_with("/sharedStrings")).map(|it| it.entry);
     let (name, sheet) = (names.remove(place), entries[place]);
-    Ok(Entries { name, other_sheets: names, sheet, strings, companions })
+    let links = archive.find(&list_of_links(&archive.entries[sheet]));
+    Ok(Entries {
+        name,
+        other_sheets: names,
+        sheet,
+        all_sheets: entries,
+        strings,
+        links,
+        companions,
+    })
 }
 
 struct Link {
@@ -70,10 +84,14 @@ struct Link {
     entry: usize,
 }
 
+fn list_of_links(entry: &str) -> String {
+    let (folder, file) = entry.rsplit_once('/').unwrap_or(("", entry));
+    format!("{folder}/_rels/{file}.rels")
+}
+
 /// The entries that the entry `from` refers to.
 fn links_of(archive: &Archive, from: &str) -> Result<Vec<Link>> {
-    let (folder, file) = from.rsplit_once('/').unwrap_or(("", from));
-    let list = format!("{folder}/_rels/{file}.rels");
+    let (folder, list) = (from.rsplit_once('/').unwrap_or_default().0, list_of_links(from));
     let link = |[id, kind, target]: [String; 3]| {
         let mut steps = Vec::from_iter(folder.split('/').filter(|_| !target.starts_with('/')));
         for step in target.split('/') {
@@ -83,8 +101,10 @@ fn links_of(archive: &Archive, from: &str) -> Result<Vec<Link>> {
                 _ => steps.push(step),
             }
         }
-        let is_ours = ["/worksheet", "/sharedStrings", "/comments", "/table"];
-        is_ours.iter().find(|end| kind.ends_with(**end))?;
+        ["/worksheet", "/sharedStrings"]
+            .iter()
+            .chain(&COMPANIONS)
+            .find(|it| kind.ends_with(**it))?;
         Some(Link { id, kind, entry: archive.find(&steps.join("/"))? })
     };
     let links = listed(archive, &list, "Relationship", ["Id", "Type", "Target"])?;

@@ -3,7 +3,10 @@
 mod lexer;
 mod statements;
 
+use std::sync::LazyLock;
+
 use firstbad_verdict::text::inline;
+use regex::bytes::Regex;
 
 use self::lexer::{Dialect, Lexer};
 use self::statements::Statements;
@@ -19,6 +22,13 @@ const SIGNS: [(Dialect, &[&str]); 3] = [
     (Dialect::Mysql, &["-- mysql", "-- mariadb", "/*!", "/*m!", "engine=", "`"]),
     (Dialect::Sqlite, &["pragma ", "begin transaction"]),
 ];
+
+/// MySQL runs what is in `/*! */`. The data of a `COPY` that is kept whole has no comments.
+static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
+    let others = r#"(?i:from stdin)\b.*?(?:\n\\\.|\z)|'[^']*'|"[^"]*""#;
+    Regex::new(&format!(r"(?s-u){others}|(--[^\r\n]*|/\*[^!M].*?\*/)"))
+        .expect("the pattern is ours")
+});
 
 pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, ParseError> {
     let head = String::from_utf8_lossy(&text.bytes_at(0, HEAD)?).to_lowercase();
@@ -49,5 +59,6 @@ pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, ParseErro
     let index = index?;
     let of_table = table.map(|name| format!(" for {}", inline(name))).unwrap_or_default();
     let rows_are = format!(": the tuples of its INSERT and COPY statements{of_table}");
-    Ok(Outline::new(index, About { rows_are, checks_keys_last: true, ..About::default() }))
+    let about = About { rows_are, is_dump: true, ..About::default() };
+    Ok(Outline { comment: Some(&COMMENT), ..Outline::new(index, about) })
 }

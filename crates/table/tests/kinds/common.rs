@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::Command;
 
 use fastrand::Rng;
+use firstbad_search::rows::Contents;
 use firstbad_search::rows::pieces::{Pieces, end_of, joined, piece_of, rows_before};
 use firstbad_table::{Dataset, Input, Kind, Place, Reading};
 use tempfile::TempDir;
@@ -149,7 +150,7 @@ impl Opened {
 
     pub fn fragment(&self, pieces: &[Pieces]) -> Vec<u8> {
         let path = self.home.path().join("fragment");
-        let size = self.write_fragment(pieces, None, &path).unwrap();
+        let size = self.write_fragment(&plainly(pieces), &path).unwrap();
         assert_eq!(size, self.size_of(pieces).unwrap());
         let bytes = fs::read(&path).unwrap();
         fs::remove_file(path).unwrap();
@@ -274,4 +275,8 @@ pub fn unzipped(bytes: &[u8]) -> Vec<(String, String)> {
 pub fn python(script: &str, argument: &Path) {
     let output = Command::new("python3").args(["-ISc", script]).arg(argument).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+pub fn plainly(pieces: &[Pieces]) -> Contents {
+    Contents { pieces: pieces.to_vec(), ..Contents::default() }
 }

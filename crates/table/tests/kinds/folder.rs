@@ -5,13 +5,17 @@ use std::path::Path;
 use firstbad_process::OutputFile;
 use firstbad_search::rows::pieces::{Pieces, piece_of};
 use firstbad_table::{Kind, Place};
+use firstbad_table::{Purpose, Reading};
 
 use crate::common::*;
 
 /// What a fragment has under these names.
 fn written(folder: &Opened, pieces: &[Pieces], names: &[&str]) -> Vec<Option<String>> {
     let to = folder.home.path().join("fragment");
-    assert_eq!(folder.write_fragment(pieces, None, &to).unwrap(), folder.size_of(pieces).unwrap());
+    assert_eq!(
+        folder.write_fragment(&plainly(pieces), &to).unwrap(),
+        folder.size_of(pieces).unwrap()
+    );
     let read = |name: &&str| fs::read_to_string(to.join(name.strip_prefix("d/").unwrap())).ok();
     let all = names.iter().map(read).collect();
     fs::remove_dir_all(to).unwrap();
@@ -80,12 +84,13 @@ fn each_part_keeps_its_header_and_its_share_of_the_pieces() {
 }
 
 #[test]
-fn only_empty_markers_of_the_hidden_files_are_kept() {
+fn hidden_files_are_parts_if_they_end_as_parts_do_and_checksums_are_left_out() {
     let files: [(_, &[u8]); 4] =
-        [("d/a.csv", b"a\n1\n"), ("d/_SUCCESS", b""), ("d/.a.crc", b"x"), ("d/_log/b.csv", b"b")];
+        [("d/a.csv", b"a\n1\n"), ("d/_SUCCESS", b"x"), ("d/.a.crc", b"x"), ("d/_b/b.csv", b"b\n2")];
     let folder = Opened::among("d", &files, &recognising()).unwrap();
     let kept = written(&folder, &[], &files.map(|it| it.0));
-    assert_eq!(kept, [Some("a\n".into()), Some(String::new()), None, None]);
+    assert_eq!(kept, [Some("a\n".into()), Some("x".into()), None, Some("b\n".into())]);
+    assert_eq!(Opened::among("d", &files, &Reading::default()).unwrap().rows(), 1);
 }
 
 #[test]
@@ -135,7 +140,9 @@ fn a_saved_folder_is_no_more_readable_than_its_source() {
     for (name, mode, _) in modes {
         fs::set_permissions(source.join(name), Permissions::from_mode(mode)).unwrap();
     }
-    folder.save(&[folder.whole()], &source, &OutputFile::Regular(saved.clone())).unwrap();
+    folder
+        .save(&[folder.whole()], Purpose::Clean, &source, &OutputFile::Regular(saved.clone()))
+        .unwrap();
     fs::set_permissions(source.join("x"), Permissions::from_mode(0o700)).unwrap();
     for (name, _, mode) in modes {
         let [old, new] = [&source, &saved].map(|top| top.join(name).metadata().unwrap());

@@ -1,6 +1,7 @@
 //! Why no row, or no further row, is blamed.
 
 use firstbad_results::Settings;
+use firstbad_search::rows::Doubt;
 use firstbad_verdict::text::{count, inline, some_of};
 
 /// What every fragment holds.
@@ -25,6 +26,9 @@ pub enum Cause<'a> {
     NoVerdict { fragment: String, reason: &'a str, timed_out: bool, is_uncounted: bool },
     Malformed(String),
     PartFails(String),
+    TooMany([usize; 2]),
+    Suspects(&'a [usize], Doubt),
+    Incomplete,
 }
 
 pub fn reason(cause: Cause, settings: &Settings) -> String {
@@ -52,6 +56,32 @@ pub fn reason(cause: Cause, settings: &Settings) -> String {
         }
         Cause::Changed { fragment } => {
             unstable(&format!("failed {fragment} in one way, and then in another"), settings)
+        }
+        Cause::TooMany([first, last]) if first == last => {
+            format!("the number of rows is at fault: any {first} rows fail; {} load", first - 1)
+        }
+        Cause::TooMany([first, last]) => format!(
+            "the size is at fault: the load begins to fail at {first} to {last} rows, whichever they are"
+        ),
+        Cause::Suspects(rows, doubt) => {
+            let names = Vec::from_iter(rows.iter().map(usize::to_string));
+            let noun = if rows.len() == 1 { "suspect is row" } else { "suspects are rows" };
+            let why = match doubt {
+                Doubt::Replaceable => {
+                    "the load turns on other rows as well, or on where a row lies"
+                }
+                Doubt::Group => "rows load only in groups, and none fails or mends the load alone",
+                Doubt::MayNeedOthers => {
+                    "the file fails without them too, so they may only need other rows"
+                }
+                Doubt::OtherFailure => "none of them fails as the whole file does",
+                Doubt::Unanswered => "an experiment gave no verdict",
+            };
+            format!("the {noun} {}, but {why}", some_of(&names, 5))
+        }
+        Cause::Incomplete => {
+            "the other rows were not seen to load together, so the file is not wholly split"
+                .to_owned()
         }
         Cause::Malformed(flaw) => format!("{flaw}; mend that first"),
         Cause::PartFails(part) => format!(

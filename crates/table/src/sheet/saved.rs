@@ -1,0 +1,236 @@
+//! A workbook for the user. It holds no text of the rows that it lacks, and each formula gives the
+//! value that it gave: its references move, or else that value takes its place.
+
+use std::collections::{HashMap, HashSet};
+use std::io::{self, Write};
+use std::ops::Range;
+
+use quick_xml::escape::{escape, unescape};
+use quick_xml::events::Event;
+
+use super::formulas::{End, Moves};
+use super::workbook::{Entries, WORKBOOK};
+use crate::Source;
+use crate::archive::{Archive, Entry};
+use crate::ascii::Ascii;
+use crate::data::{Data, Store};
+use crate::packing::Effort;
+use crate::records::{ParseError, Purpose};
+use crate::sink::{Chunk, Copier};
+use crate::tags::{Tag, Tags};
+
+/// The parts with these in their names are computed from the rows, and hold copies of them.
+const DERIVED: [&str; 3] = ["pivot", "calcChain", "thumbnail"];
+/// So do these elements.
+const CACHES: [&str; 5] =
+    ["pivotCaches", "strCache", "numCache", "multiLvlStrCache", "filterColumn"];
+
+/// What the sheets have shown so far.
+#[derive(Default)]
+struct Seen {
+    strings: HashSet<usize>,
+    /// Those of the comments, by their entry and their number there.
+    authors: HashSet<(usize, String)>,
+    /// The ids of the searched sheet's links.
+    links: HashSet<String>,
+    /// The formulas that cells share, each with its column and row, by their sheet and their id.
+    shared: HashMap<(usize, String), (String, [i64; 2])>,
+}
+
+struct Editor<'a> {
+    entries: &'a Entries,
+    moves: Moves<'a>,
+    purpose: Purpose,
+    seen: Seen,
+}
+
+/// `old` is the searched sheet, and `new` the same with only some of its rows.
+pub fn write(
+    (archive, store, entries): (&Archive, &Store, &Entries),
+    [old, new]: [&Data; 2],
+    (moves, companions, purpose): (Moves, &[(usize, Vec<u8>)], Purpose),
+    to: &mut dyn Write,
+) -> io::Result<()> {
+    let unpack = |entry| archive.unpack(entry, store).map_err(io::Error::other);
+    let mut editor = Editor { entries, moves, purpose, seen: Seen::default() };
+    if let Some(names) = archive.find(WORKBOOK) {
+        editor.edit(names, &unpack(names)?, true, &mut io::sink())?;
+    }
+    // A row that is gone may spell a formula that others share.
+    editor.edit(entries.sheet, old, false, &mut io::sink())?;
+    editor.seen = Seen { shared: editor.seen.shared, ..Seen::default() };
+    let mut plain = HashMap::from([(entries.sheet, new.clone())]);
+    for &sheet in &entries.all_sheets {
+        let data = plain.get(&sheet).cloned().map_or_else(|| unpack(sheet), Ok)?;
+        editor.edit(sheet, &data, true, &mut io::sink())?;
+        plain.insert(sheet, data);
+    }
+    for (entry, bytes) in companions {
+        let data = store.keep(|mut file| io::copy(&mut &bytes[..], &mut file))?;
+        editor.edit(*entry, &data, true, &mut io::sink())?;
+        plain.insert(*entry, data);
+    }
+    let fate = |entry: usize| {
+        let name = &archive.entries[entry];
+        let is_edited = plain.contains_key(&entry)
+            || Some(entry) == entries.strings
+            || [".rels", "].xml", WORKBOOK].iter().any(|it| name.ends_with(it))
+            || name.contains("/charts/chart");
+        match is_derived(name) && !plain.contains_key(&entry) {
+            true => Entry::Gone,
+            false if is_edited => Entry::New,
+            false => Entry::Old,
+        }
+    };
+    archive.repack(Effort::ForUser, to, fate, |entry, to| {
+        let data = plain.get(&entry).cloned().map_or_else(|| unpack(entry), Ok)?;
+        editor.edit(entry, &data, true, to)
+    })
+}
+
+fn is_derived(name: &str) -> bool {
+    DERIVED.iter().any(|it| name.contains(it))
+}
+
+impl Editor<'_> {
+    /// Copies an entry with its edits. The searched sheet's rows may `have_moved` already.
+    fn edit(
+        &mut self,
+        entry: usize,
+        data: &Data,
+        have_moved: bool,
+        to: &mut dyn Write,
+    ) -> io::Result<()> {
+        let text = Ascii::new(data.clone())?;
+        let written = Copier::write(data, to, |to| {
+            let mut done = 0;
+            self.scan(entry, &text, have_moved, &mut |units, new| {
+                let old = text.bytes(units);
+                to(Chunk::Old(std::mem::replace(&mut done, old.end)..old.start))?;
+                to(Chunk::New(&text.encoding.encode(new)))
+            })?;
+            to(Chunk::Old(done..data.size()))
+        });
+        written.map(drop)
+    }
+
+    /// Tells `replace` of each edit, in order.
+    fn scan(
+        &mut self,
+        entry: usize,
+        text: &Ascii<Data>,
+        have_moved: bool,
+        replace: &mut dyn FnMut(Range<u64>, &str) -> io::Result<()>,
+    ) -> Result<(), ParseError> {
+        let (is_own, is_sheet) =
+            (entry == self.entries.sheet, self.entries.all_sheets.contains(&entry));
+        let inner = |units| text.real(units).map(|it| text.encoding.decode(&it));
+        let mut tags = Tags::new(text, 0..text.size()).leniently();
+        // The present cell's column and row, and a formula that waits to hear if it has a value.
+        let (mut cell, mut waiting) = ([0; 2], None::<(Range<u64>, String)>);
+        let (mut cell_kind, mut count) = (String::new(), 0);
+        loop {
+            let tag = tags.next()?;
+            let value = |tag: &Tag, name| tag.attribute(name).map(|it| it.0).unwrap_or_default();
+            let (name, units, goes_on) =
+                (tag.name().to_owned(), tag.units.clone(), matches!(tag.event, Event::Start(_)));
+            let [place, kind, id, shared_id, defined, author] =
+                ["r", "t", "id", "si", "name", "authorId"].map(|it| value(&tag, it));
+            let is_gone = CACHES.contains(&&*name)
+                || is_derived(&(value(&tag, "Target") + &value(&tag, "PartName")))
+                || Some(entry) == self.entries.links
+                    && value(&tag, "Type").ends_with("/hyperlink")
+                    && !self.seen.links.contains(&value(&tag, "Id"));
+            let (range, has_ended) = (value(&tag, "ref"), tag.event == Event::Eof);
+            let spelled =
+                tag.element().map(|it| it.0.name().as_ref().to_owned()).unwrap_or_default();
+            if name != "v"
+                && let Some((units, new)) = waiting.take()
+            {
+                replace(units, &new)?;
+            }
+            let is_read = is_gone || ["f", "v", "si", "author", "definedName"].contains(&&*name);
+            let mut content = units.end..units.end;
+            if is_read && goes_on {
+                tags.pass_element(|it| {
+                    content.end = it.units.start;
+                    false
+                })?;
+            }
+            let whole = units.start..tags.position();
+            match &*name {
+                _ if has_ended => return Ok(()),
+                _ if is_gone => replace(whole, "")?,
+                "si" => {
+                    if !self.seen.strings.contains(&count) {
+                        let prefix = spelled.trim_end_matches("si");
+                        replace(whole, &format!("<{spelled}><{prefix}t/></{spelled}>"))?;
+                    }
+                    count += 1;
+                }
+                "author" => {
+                    if !self.seen.authors.contains(&(entry, count.to_string())) {
+                        replace(content, "")?;
+                    }
+                    count += 1;
+                }
+                "comment" => drop(self.seen.authors.insert((entry, author))),
+                "hyperlink" if is_own => drop(self.seen.links.insert(id)),
+                "c" if is_sheet => {
+                    let end = End::read(&place, [0; 2]).and_then(|it| it.column.zip(it.row));
+                    let [column, row] = end.map_or([0; 2], |(column, row)| [column.1, row.1]);
+                    let row =
+                        if is_own && have_moved { self.moves.numbering.old(row) } else { row };
+                    (cell, cell_kind) = ([column as i64, row as i64], kind);
+                }
+                "v" if is_sheet => {
+                    if let Some((units, new)) = waiting.take() {
+                        // Text on another sheet may be that of a row which is gone.
+                        let is_foreign = !is_own
+                            && cell_kind == "str"
+                            && (self.purpose != Purpose::Clean || new.contains("#REF!"));
+                        match is_foreign || content.is_empty() {
+                            true => replace(units.start..whole.end, &new)?,
+                            false => replace(units, "")?,
+                        }
+                    }
+                    if cell_kind == "s"
+                        && let Ok(number) = inner(content)?.trim().parse()
+                    {
+                        self.seen.strings.insert(number);
+                    }
+                }
+                "f" | "definedName" => {
+                    let old = inner(content.clone())?;
+                    let mut old = (unescape(&old).map_or(old.clone(), String::from), cell);
+                    if kind == "shared" {
+                        old = self.seen.shared.entry((entry, shared_id)).or_insert(old).clone();
+                    }
+                    let shift = [0, 1].map(|it| cell[it] - old.1[it]);
+                    let (new, is_exact) = self.moves.formula(&old.0, is_own, shift);
+                    self.moves
+                        .names
+                        .extend((!is_exact && !is_sheet).then(|| defined.to_lowercase()));
+                    if kind != "shared" && (kind != "array" || !is_own) && is_exact || !is_sheet {
+                        if new != old.0 {
+                            replace(content, &escape(new))?;
+                        }
+                        continue;
+                    }
+                    let (range, is_whole) = self.moves.formula(&range, is_own, [0; 2]);
+                    let array = (kind == "array").then(|| format!(r#" t="array" ref="{range}""#));
+                    let new = format!(
+                        "<{spelled}{}>{}</{spelled}>",
+                        array.unwrap_or_default(),
+                        escape(new)
+                    );
+                    match is_exact && (is_whole || kind != "array") {
+                        true => replace(whole, &new)?,
+                        false => waiting = Some((whole, new)),
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! What `--clean`, `--rejects` and `--repro` hold.
+
+use firstbad_tests::{Sandbox, optional};
+
+use crate::{search_file as search, table};
+
+#[test]
+fn each_file_of_a_folder_is_in_one_of_the_two() {
+    for flags in ["--prove", "--no-prove"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("parts/a.csv", table(9, &[4]));
+        sandbox.write("parts/_late.csv", "id,item,qty\n70,late,3\n");
+        sandbox.write("parts/.env", "hidden\n");
+        let files = "--clean ok --rejects bad --repro least";
+        search(&sandbox, &format!("parts {flags} {files} -- sh -c '! grep -rq BAD $0' {{}}"), 0);
+        let all = |folders| sandbox.ok(&format!("grep -rhv ^id {folders} | sort"));
+        assert_eq!(all("ok bad"), all("parts"));
+        assert_eq!(all("least"), "4,part 4,BAD");
+    }
+}
+
+#[test]
+fn a_repro_holds_no_comment_on_another_row() {
+    let sandbox = Sandbox::new();
+    let rows = |row: fn(&str) -> String| ["a", "BAD", "c"].map(row).concat();
+    let frame = "/*!40101 SET x */;\nCREATE TABLE t(x DEFAULT '--');\n";
+    sandbox.write(
+        "a.sql",
+        frame.to_owned() + &rows(|it| format!("INSERT INTO t VALUES ('{it}'); -- {it}\n")),
+    );
+    sandbox.write("a.xml", format!("<t>{}</t>", rows(|it| format!("<!-- {it} --><r>{it}</r>"))));
+    for kind in ["sql", "xml"] {
+        search(
+            &sandbox,
+            &format!("a.{kind} --repro least.{kind} -- sh -c '! grep -q BAD.[/\\)] $0' {{}}"),
+            0,
+        );
+    }
+    assert_eq!(sandbox.read("least.xml"), "<t><r>BAD</r></t>");
+    let words = |text: &str| String::from_iter(text.split_whitespace());
+    assert_eq!(words(&sandbox.read("least.sql")), words(frame) + "INSERTINTOtVALUES('BAD');");
+}
+
+const MAKE: &str = r#"import openpyxl
+from openpyxl.chart import BarChart, Reference
+from openpyxl.workbook.defined_name import DefinedName
+book = openpyxl.Workbook()
+sheet = book.active
+sheet.title = "All orders"
+sheet.append(["mail", "qty", "price", "sum", "so far", "first", "taxed"])
+for r in range(2, 12):
+    mail = f"customer{r}@example.org"
+    sheet.append([mail, r, -1 if r == 4 else 10, f"=B{r}*C{r}", f"=SUM($B$2:B{r})", "=$B$2", f"=B{r}*rate"])
+    sheet.cell(r, 1).hyperlink = "mailto:" + mail
+    sheet.cell(r, 2).comment = openpyxl.comments.Comment("checked", mail)
+book.create_sheet("Other").append(["='All orders'!B9", "=SUM('All orders'!B2:B11)", 2])
+book.defined_names["rate"] = DefinedName("rate", attr_text="Other!$C$1")
+chart = BarChart()
+chart.add_data(Reference(sheet, 2, 2, 2, 11))
+chart.set_categories(Reference(sheet, 1, 2, 1, 11))
+sheet.add_chart(chart)
+book.save("fresh.xlsx")
+sheet.auto_filter.ref = "A1:G11"
+sheet.auto_filter.add_filter_column(0, ["customer3@example.org"])
+book.save("filtered.xlsx")"#;
+
+#[test]
+fn libreoffice_shows_the_values_that_the_rows_had_and_no_other_row_is_in_the_workbook() {
+    let programs = ["python-with-loaders", "soffice"].map(|it| optional(it, "written workbooks"));
+    if programs.contains(&None) {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("make.py", MAKE);
+    sandbox.script(
+        "office",
+        r#"soffice "-env:UserInstallation=file://$PWD/office.d" --headless "$@""#,
+    );
+    // Saved by a spreadsheet, it has the formulas' values too.
+    sandbox.ok("python-with-loaders make.py && cp fresh.xlsx a.xlsx && ./office --convert-to xlsx --outdir saved a.xlsx");
+    sandbox.write(
+        "text.py",
+        "import sys, zipfile\nz = zipfile.ZipFile(sys.argv[1])\nprint(*map(z.read, z.namelist()))",
+    );
+    let loader = "-- sh -c '! python3 text.py $0 | grep -q \"<v>-1</v>\"' {}";
+    search(&sandbox, &format!("saved/a.xlsx --clean ok.xlsx --rejects bad.xlsx {loader}"), 0);
+    search(&sandbox, &format!("fresh.xlsx --clean fresh-ok.xlsx {loader}"), 0);
+    search(&sandbox, &format!("filtered.xlsx --repro least.xlsx {loader}"), 0);
+    let as_csv = "'csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,-1'";
+    sandbox.ok(&format!("./office --convert-to {as_csv} a.xlsx ok.xlsx bad.xlsx fresh-ok.xlsx"));
+
+    let rows = |name: &str| {
+        Vec::from_iter(
+            sandbox.read(&format!("{name}-All orders.csv")).lines().skip(1).map(str::to_owned),
+        )
+    };
+    let mut expected = rows("a");
+    assert_eq!(rows("bad"), [expected.remove(2)]);
+    assert_eq!(rows("ok"), expected);
+    assert_eq!(sandbox.read("ok-Other.csv"), sandbox.read("a-Other.csv"));
+    // With no values to keep, the references move, and a sum lacks the row that is gone.
+    assert_eq!(rows("fresh-ok")[2], "customer5@example.org,5,10,50,10,2,10");
+    assert_eq!(sandbox.read("fresh-ok-Other.csv").trim(), "9,61,2");
+    let mails =
+        |name| sandbox.ok(&format!("python3 text.py {name} | grep -o 'customer[0-9]*' | sort -u"));
+    assert_eq!([mails("bad.xlsx"), mails("least.xlsx")], ["customer4"; 2]);
+    assert!(!mails("ok.xlsx").contains("customer4"));
+}
