@@ -1,5 +1,7 @@
 //! What `--clean`, `--rejects` and `--repro` hold.
 
+use std::collections::BTreeSet;
+
 use firstbad_tests::{Sandbox, optional};
 
 use crate::{search_file as search, table};
@@ -41,6 +43,28 @@ fn a_repro_holds_no_comment_on_another_row() {
     assert_eq!(words(&sandbox.read("least.sql")), words(frame) + "INSERTINTOtVALUES('BAD');");
 }
 
+const LOADER: &str = "-- sh -c '! python3 text.py $0 | grep -q \"<v>-1</v>\"' {}";
+const AS_CSV: &str =
+    "'csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,-1'";
+
+/// It has `make.py`, `./office`, and a `text.py` that prints all that a workbook holds.
+fn with_office(make: &str) -> Option<Sandbox> {
+    for program in ["python-with-loaders", "soffice"] {
+        optional(program, "written workbooks")?;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("make.py", make);
+    sandbox.script(
+        "office",
+        r#"soffice "-env:UserInstallation=file://$PWD/office.d" --headless "$@""#,
+    );
+    sandbox.write(
+        "text.py",
+        "import sys, zipfile\nz = zipfile.ZipFile(sys.argv[1])\nprint(*map(z.read, z.namelist()))",
+    );
+    Some(sandbox)
+}
+
 const MAKE: &str = r#"import openpyxl
 from openpyxl.chart import BarChart, Reference
 from openpyxl.workbook.defined_name import DefinedName
@@ -66,28 +90,13 @@ book.save("filtered.xlsx")"#;
 
 #[test]
 fn libreoffice_shows_the_values_that_the_rows_had_and_no_other_row_is_in_the_workbook() {
-    let programs = ["python-with-loaders", "soffice"].map(|it| optional(it, "written workbooks"));
-    if programs.contains(&None) {
-        return;
-    }
-    let sandbox = Sandbox::new();
-    sandbox.write("make.py", MAKE);
-    sandbox.script(
-        "office",
-        r#"soffice "-env:UserInstallation=file://$PWD/office.d" --headless "$@""#,
-    );
+    let Some(sandbox) = with_office(MAKE) else { return };
     // Saved by a spreadsheet, it has the formulas' values too.
     sandbox.ok("python-with-loaders make.py && cp fresh.xlsx a.xlsx && ./office --convert-to xlsx --outdir saved a.xlsx");
-    sandbox.write(
-        "text.py",
-        "import sys, zipfile\nz = zipfile.ZipFile(sys.argv[1])\nprint(*map(z.read, z.namelist()))",
-    );
-    let loader = "-- sh -c '! python3 text.py $0 | grep -q \"<v>-1</v>\"' {}";
-    search(&sandbox, &format!("saved/a.xlsx --clean ok.xlsx --rejects bad.xlsx {loader}"), 0);
-    search(&sandbox, &format!("fresh.xlsx --clean fresh-ok.xlsx {loader}"), 0);
-    search(&sandbox, &format!("filtered.xlsx --repro least.xlsx {loader}"), 0);
-    let as_csv = "'csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,-1'";
-    sandbox.ok(&format!("./office --convert-to {as_csv} a.xlsx ok.xlsx bad.xlsx fresh-ok.xlsx"));
+    search(&sandbox, &format!("saved/a.xlsx --clean ok.xlsx --rejects bad.xlsx {LOADER}"), 0);
+    search(&sandbox, &format!("fresh.xlsx --clean fresh-ok.xlsx {LOADER}"), 0);
+    search(&sandbox, &format!("filtered.xlsx --repro least.xlsx {LOADER}"), 0);
+    sandbox.ok(&format!("./office --convert-to {AS_CSV} a.xlsx ok.xlsx bad.xlsx fresh-ok.xlsx"));
 
     let rows = |name: &str| {
         Vec::from_iter(
@@ -105,4 +114,39 @@ fn libreoffice_shows_the_values_that_the_rows_had_and_no_other_row_is_in_the_wor
         |name| sandbox.ok(&format!("python3 text.py {name} | grep -o 'customer[0-9]*' | sort -u"));
     assert_eq!([mails("bad.xlsx"), mails("least.xlsx")], ["customer4"; 2]);
     assert!(!mails("ok.xlsx").contains("customer4"));
+}
+
+const SUMMARY: &str = r#"import openpyxl
+from openpyxl.worksheet.formula import ArrayFormula
+book = openpyxl.Workbook()
+sheet = book.active
+sheet.title = "Orders"
+for row in [['="Largest buyer: "&A10'], [], ["mail", "qty", "price"]]:
+    sheet.append(row)
+for r in range(4, 14):
+    sheet.append([f"customer{r}@example.org", 7000 + r, -1 if r == 6 else 10])
+other = book.create_sheet("Other")
+other.append(["=UPPER(B1)", "=Orders!A9", "=Orders!B9", "=C1*1", "=LEN(Orders!A6)", "typed"])
+other["A2"] = ArrayFormula("A2:A4", "=Orders!A11:A13")
+other["B3"] = "beside"
+book.create_sheet("Letter").append(["=UPPER(B1)", "=Orders!A6"])
+book.save("a.xlsx")"#;
+
+#[test]
+fn no_value_of_a_missing_row_stays_behind_in_the_formulas_around_the_table() {
+    let Some(sandbox) = with_office(SUMMARY) else { return };
+    sandbox.ok("python-with-loaders make.py && ./office --convert-to xlsx --outdir saved a.xlsx");
+    let files = "--clean ok.xlsx --rejects bad.xlsx --repro least.xlsx";
+    search(&sandbox, &format!("saved/a.xlsx {files} {LOADER}"), 0);
+    let values = |name| {
+        sandbox.ok(&format!("python3 text.py {name} | grep -oiE 'customer[0-9]+|>70[0-9]{{2}}<'"))
+    };
+    for name in ["bad.xlsx", "least.xlsx"] {
+        assert_eq!(BTreeSet::from_iter(values(name).lines()), [">7006<", "customer6"].into());
+    }
+    assert!(!values("ok.xlsx").to_lowercase().contains("customer6"));
+    sandbox.ok(&format!("./office --convert-to {AS_CSV} a.xlsx ok.xlsx least.xlsx"));
+    assert_eq!(sandbox.read("ok-Other.csv"), sandbox.read("a-Other.csv"));
+    let other = sandbox.read("least-Other.csv");
+    assert!(other.contains("#REF!,21,typed") && other.contains(",beside"), "{other}");
 }

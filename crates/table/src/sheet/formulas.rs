@@ -1,5 +1,6 @@
 //! The references in a formula, once rows have moved up.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -22,6 +23,8 @@ const BY_PLACE: [&str; 3] = ["ROW", "OFFSET", "INDIRECT"];
 pub struct Moves<'a> {
     /// The sheet whose rows move.
     pub sheet: &'a str,
+    /// The lines that its header and its rows had.
+    pub table: Range<u64>,
     pub numbering: &'a Numbering,
     /// The defined names that have lost rows, in lower case.
     pub names: Vec<String>,
@@ -59,7 +62,8 @@ impl Moves<'_> {
                 Some((first, end)) => {
                     let new = self.numbering.of(first.1, end.1);
                     is_exact &= new.is_some_and(|it| it[1] - it[0] == end.1 - first.1);
-                    let Some(new) = new else { return format!("{before}#REF!") };
+                    // With the sheet's name before it, LibreOffice would show `#NAME?`.
+                    let Some(new) = new else { return "#REF!".to_owned() };
                     (ends[0].row, ends[last].row) =
                         (Some((first.0, new[0])), Some((end.0, new[1])));
                 }
@@ -123,7 +127,7 @@ mod tests {
                 true,
             ),
         ] {
-            let moves = Moves { sheet: "It's", numbering, names: Vec::new() };
+            let moves = Moves { sheet: "It's", table: 1..99, numbering, names: Vec::new() };
             assert_eq!(moves.formula(old, is_own, shift), (new.to_owned(), is_exact));
         }
     }

@@ -223,6 +223,7 @@ impl Records for Sheet {
             let new = store.keep(|file| Copier::write(old, file, |to| self.select(pieces, to)))?;
             let moves = Moves {
                 sheet: &entries.name,
+                table: self.body[0].1 - 1..self.body[1].1,
                 numbering: &self.sections(pieces)?.1,
                 names: Vec::new(),
             };

@@ -35,6 +35,8 @@ struct Seen {
     links: HashSet<String>,
     /// The formulas that cells share, each with its column and row, by their sheet and their id.
     shared: HashMap<(usize, String), (String, [i64; 2])>,
+    /// A formula outside the rows reads a missing one. Any other out there may build on it.
+    reads_missing_rows: bool,
 }
 
 struct Editor<'a> {
@@ -92,6 +94,12 @@ fn is_derived(name: &str) -> bool {
     DERIVED.iter().any(|it| name.contains(it))
 }
 
+/// Those of a reference such as `B7`, or zeros.
+fn column_and_row(cell: &str) -> [u64; 2] {
+    let end = End::read(cell, [0; 2]).and_then(|it| it.column.zip(it.row));
+    end.map_or([0; 2], |(column, row)| [column.1, row.1])
+}
+
 impl Editor<'_> {
     /// Copies an entry with its edits. The searched sheet's rows may `have_moved` already.
     fn edit(
@@ -129,6 +137,8 @@ impl Editor<'_> {
         // The present cell's column and row, and a formula that waits to hear if it has a value.
         let (mut cell, mut waiting) = ([0; 2], None::<(Range<u64>, String)>);
         let (mut cell_kind, mut count) = (String::new(), 0);
+        // The corners of the blocks that one formula fills, and what the present cell is.
+        let (mut arrays, mut is_computed, mut is_outside) = (Vec::new(), false, false);
         loop {
             let tag = tags.next()?;
             let value = |tag: &Tag, name| tag.attribute(name).map(|it| it.0).unwrap_or_default();
@@ -177,30 +187,41 @@ impl Editor<'_> {
                 "comment" => drop(self.seen.authors.insert((entry, author))),
                 "hyperlink" if is_own => drop(self.seen.links.insert(id)),
                 "c" if is_sheet => {
-                    let end = End::read(&place, [0; 2]).and_then(|it| it.column.zip(it.row));
-                    let [column, row] = end.map_or([0; 2], |(column, row)| [column.1, row.1]);
+                    let [column, row] = column_and_row(&place);
                     let row =
                         if is_own && have_moved { self.moves.numbering.old(row) } else { row };
                     (cell, cell_kind) = ([column as i64, row as i64], kind);
+                    arrays.retain(|[_, last]: &[[u64; 2]; 2]| row <= last[1]);
+                    is_computed = arrays.iter().any(|it| (it[0][0]..=it[1][0]).contains(&column));
+                    is_outside = !is_own || row > 0 && !self.moves.table.contains(&row);
                 }
                 "v" if is_sheet => {
-                    if let Some((units, new)) = waiting.take() {
-                        // Text on another sheet may be that of a row which is gone.
-                        let is_foreign = !is_own
-                            && cell_kind == "str"
-                            && (self.purpose != Purpose::Clean || new.contains("#REF!"));
-                        match is_foreign || content.is_empty() {
-                            true => replace(units.start..whole.end, &new)?,
-                            false => replace(units, "")?,
+                    // A loader reads the clean file, and computes nothing. So that keeps its numbers.
+                    let is_clean = self.purpose == Purpose::Clean;
+                    let may_go = is_computed && is_outside && (!is_clean || cell_kind == "str");
+                    let reads =
+                        waiting.as_ref().is_some_and(|it| !is_clean || it.1.contains("#REF!"));
+                    self.seen.reads_missing_rows |= may_go && reads;
+                    let goes = may_go && self.seen.reads_missing_rows;
+                    match waiting.take() {
+                        Some((units, new)) if goes || content.is_empty() => {
+                            replace(units.start..whole.end, &new)?
                         }
+                        Some((units, _)) => replace(units, "")?,
+                        None if goes => replace(whole, "")?,
+                        None => {}
                     }
                     if cell_kind == "s"
+                        && !goes
                         && let Ok(number) = inner(content)?.trim().parse()
                     {
                         self.seen.strings.insert(number);
                     }
                 }
                 "f" | "definedName" => {
+                    is_computed = true;
+                    let corners = range.split_once(':').filter(|_| kind == "array");
+                    arrays.extend(corners.map(|(first, last)| [first, last].map(column_and_row)));
                     let old = inner(content.clone())?;
                     let mut old = (unescape(&old).map_or(old.clone(), String::from), cell);
                     if kind == "shared" {
