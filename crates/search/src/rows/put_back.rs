@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use super::findings::Grounds;
 use super::fragment::{Change, Fragment};
 use super::procedure::{Procedure, Step};
+use super::rivals::REACH;
 use super::{Blame, Doubt, Stop};
 use crate::proof::{Evidence, State};
 
@@ -86,6 +87,23 @@ impl Procedure<'_> {
                         loaded = with;
                     }
                 }
+            }
+            // A prefix that cuts a group in two makes suspects of its rows, and of the next ones.
+            let mut misses = 0;
+            for start in 0..all.len() {
+                let length = all[start..].iter().zip(all[start].row..).take(REACH);
+                let length =
+                    length.take_while(|it| it.0.row == it.1 && !cleared.contains(&it.1)).count();
+                for end in (start + 2..=start + length).filter(|_| misses <= REACH) {
+                    let with = self.back_in(&loaded, &Vec::from_iter(start..end));
+                    if self.passes(&with)? {
+                        cleared.extend(all[start..end].iter().map(|it| it.row));
+                        loaded = with;
+                        break;
+                    }
+                }
+                misses =
+                    if length < 2 || cleared.contains(&all[start].row) { 0 } else { misses + 1 };
             }
             if cleared.len() == known {
                 return Ok((self.known(&loaded), cleared));

@@ -84,6 +84,12 @@ impl Procedure<'_> {
         }
         let (is_no_limit, mut blame) = (self.is_no_limit(blame)?, blame.on(Grounds::Redo));
         if is_paddable || self.passes(&gap)? {
+            // The new rows load together or not at all, unless what is wanted is whole groups.
+            let later = self.cut(&self.whole(), 0, blame.row - 1);
+            let later = self.up_to(&later, blame.row - 1 + self.size(&blame.failing));
+            if !is_paddable && self.fails(&later)? && self.passes(&self.alone(&blame))? {
+                return Ok(None);
+            }
             blame.is_from_here_on = is_no_limit && self.is_no_limit(next)?;
             return Ok(is_no_limit.then_some(blame));
         }

@@ -33,6 +33,10 @@ enum Trait {
     WrongTotal(usize),
     /// Its group of three does not balance.
     Unbalanced(usize),
+    /// Rows make a grid of days and so many stores, and this one names another store.
+    OffTheGrid(usize, usize),
+    /// Each odd row opens what the next one closes, and this one does neither.
+    Unpaired(usize),
     Limit(usize),
     ByteLimit(usize),
     SkipsLast(usize),
@@ -109,6 +113,17 @@ impl Trait {
             RunningTotal => total(0),
             Unbalanced(bad) => groups(bad),
             Groups => groups(0),
+            OffTheGrid(bad, width) => {
+                let count = |of: &dyn Fn(usize) -> usize| {
+                    HashSet::<usize>::from_iter(rows.iter().map(|it| of(*it))).len()
+                };
+                let stores = count(&|row| if row == bad { width } else { row % width });
+                all("cannot reshape", stores * count(&|row| row.div_ceil(width)) != rows.len())
+            }
+            Unpaired(bad) => {
+                let has = |row: usize| row != bad && rows.contains(&row);
+                at("unpaired", first(&|n| has(rows[n]) && !has(((rows[n] - 1) ^ 1) + 1)))
+            }
             Limit(most) => all("too many variables", rows.len() > most),
             ByteLimit(most) => all("too large", bytes(rows.iter().copied()) > most),
             Counts => all("the count does not match", rows.len() != ROWS),
@@ -129,7 +144,9 @@ impl Trait {
             | TooLow(bad)
             | Dangles(bad)
             | WrongTotal(bad)
+            | OffTheGrid(bad, _)
             | Unbalanced(bad) => row == bad,
+            Unpaired(bad) => row.div_ceil(2) == bad.div_ceil(2),
             _ => false,
         }
     }
@@ -275,6 +292,24 @@ fn a_limit_and_a_group_are_answers_of_their_own() {
             matches!(it.stop, Some(Stop::Suspects(_, Doubt::Group))) && it.suspects.contains(&row);
         assert!(row <= 3 || holds_it, "{row} {voice:?} {way} {it:?}");
     }
+}
+
+#[test]
+fn no_row_of_a_sound_group_is_named() {
+    let mut wrong = Vec::new();
+    for (row, voice, _) in cases() {
+        let grids = [2, 4, 10].map(|width| vec![OffTheGrid(row, width)]);
+        let pairs = [vec![Unpaired(row)], vec![Unpaired(row), BadValue(83)]];
+        for (traits, way) in
+            grids.iter().chain(&pairs).flat_map(|it| (0..12).map(move |way| (it, way)))
+        {
+            let named = blamed(&search(traits, voice, way).findings);
+            if named.iter().any(|row| is_sound(*row, traits)) {
+                wrong.push(format!("{traits:?} {voice:?} {way}: {named:?}"));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{} wrong:\n{}", wrong.len(), wrong.join("\n"));
 }
 
 #[test]
