@@ -44,7 +44,7 @@ impl Files {
             contents.rows() == 0 || run.is_some() && contents.stand_ins.is_empty()
         };
         let rest = match &findings.stop {
-            None => findings.rest.as_ref().map(|(rest, _)| rest),
+            None | Some(Stop::NotAsWritten(_)) => findings.rest.as_ref().map(|(rest, _)| rest),
             Some(Stop::NoBadRow(whole)) => Some(whole),
             Some(_) => None,
         };

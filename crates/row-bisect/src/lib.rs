@@ -121,6 +121,7 @@ fn search(
     (wanted.rows, wanted.first_after_blank) = (table.rows(), table.about.first_after_blank);
     wanted.has_frame = table.about.title_lines.is_none() || !table.about.other_tables.is_empty();
     wanted.is_malformed = table.about.flaw.is_some();
+    wanted.rewrites_rest = table.about.is_rewritten && subject.options.clean.is_some();
     wanted.fields &= !wanted.is_malformed;
     wanted.windows |= subject.options.windows_above.is_some_and(|most| table.size() > most);
     introduce(subject);

@@ -112,6 +112,7 @@ fn failure_behind_stop(findings: &Findings) -> Option<&Fragment> {
         | Stop::NotARowOfPart { failed, .. }
         | Stop::TooMany { failed, .. }
         | Stop::Unstable { failed, .. }
+        | Stop::NotAsWritten(failed)
         | Stop::Changed(failed) => Some(failed),
         _ => None,
     }
@@ -187,6 +188,7 @@ fn why<'a>(stop: &Stop, runs: &'a Runs, findings: &'a Findings) -> (RowStatus, O
             (RowStatus::Undecided, Cause::Suspects(&findings.suspects, *doubt))
         }
         Stop::Incomplete => (RowStatus::Undecided, Cause::Incomplete),
+        Stop::NotAsWritten(_) => (RowStatus::Undecided, Cause::NotAsWritten),
         Stop::Aborted(_) => return (RowStatus::Aborted, None),
     };
     (status, Some(cause))

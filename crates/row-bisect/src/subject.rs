@@ -27,8 +27,9 @@ impl RowSubject<'_> {
         let mut words = firstbad_words::rows::fragment(&self.sets.pieces(fragment), |row| {
             self.table.has_blank_before(row).unwrap_or(false)
         });
-        let Contents { stand_ins, swap, .. } = self.sets.contents(fragment);
+        let Contents { stand_ins, swap, is_as_written, .. } = self.sets.contents(fragment);
         match &stand_ins[..] {
+            [] if is_as_written => words += ", as --clean writes them",
             [] => {}
             [one, other] if other.rows.contains(&one.donor) => {
                 words += &format!(", with rows {} and {} exchanged", other.donor, one.donor);

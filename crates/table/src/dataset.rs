@@ -208,6 +208,11 @@ impl Dataset {
             let mut size = 0;
             for part in &self.parts {
                 let (pieces, file) = (part.share(&contents.pieces), create(part.within())?);
+                if contents.is_as_written {
+                    part.save(&pieces, Purpose::Clean, &file)?;
+                    size += file.metadata()?.len();
+                    continue;
+                }
                 size += part.write(
                     &pieces,
                     self.patches(part, &pieces, contents)?,

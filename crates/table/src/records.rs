@@ -43,6 +43,8 @@ pub struct About {
     pub first_after_blank: Option<usize>,
     /// Its loader counts lines within a statement.
     pub is_dump: bool,
+    /// A file for the user differs from a fragment of the same rows in what a loader may read.
+    pub is_rewritten: bool,
     /// Why it is read as lines, if it is a document that does not parse.
     pub flaw: Option<TableError>,
     /// All that decides what a row is. Journals hold its digest, so it can never change.

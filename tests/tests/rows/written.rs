@@ -118,6 +118,7 @@ fn libreoffice_shows_the_values_that_the_rows_had_and_no_other_row_is_in_the_wor
 
 const SUMMARY: &str = r#"import openpyxl
 from openpyxl.worksheet.formula import ArrayFormula
+from openpyxl.worksheet.table import Table
 book = openpyxl.Workbook()
 sheet = book.active
 sheet.title = "Orders"
@@ -129,7 +130,10 @@ other = book.create_sheet("Other")
 other.append(["=UPPER(B1)", "=Orders!A9", "=Orders!B9", "=C1*1", "=LEN(Orders!A6)", "typed"])
 other["A2"] = ArrayFormula("A2:A4", "=Orders!A11:A13")
 other["B3"] = "beside"
-book.create_sheet("Letter").append(["=UPPER(B1)", "=Orders!A6"])
+sheet.add_table(Table(displayName="T", ref="A3:C13"))
+other.append(["=MAX(T[qty])", '=INDIRECT("Orders!A12")', "=OFFSET(Orders!A3,9,0)", "=SUM(Orders:Feb!B12)"])
+book.create_sheet("Feb", 1)
+book.create_sheet("Letter").append(['="Dear "&"all"', "=Orders!A6"])
 book.save("a.xlsx")"#;
 
 #[test]
@@ -148,5 +152,43 @@ fn no_value_of_a_missing_row_stays_behind_in_the_formulas_around_the_table() {
     sandbox.ok(&format!("./office --convert-to {AS_CSV} a.xlsx ok.xlsx least.xlsx"));
     assert_eq!(sandbox.read("ok-Other.csv"), sandbox.read("a-Other.csv"));
     let other = sandbox.read("least-Other.csv");
-    assert!(other.contains("#REF!,21,typed") && other.contains(",beside"), "{other}");
+    assert!(other.contains(",21,typed") && other.contains(",beside"), "{other}");
+    assert!(!other.contains("customer"), "{other}");
+
+    // A loader may read a formula's text, but that of a rejected row is gone.
+    for (cell, code) in [("A1", 0), ("B1", 125)] {
+        let load = format!(
+            "import sys, openpyxl\nbook = openpyxl.load_workbook(sys.argv[1], data_only=True)\n\
+             book['Letter']['{cell}'].value.strip()\n\
+             sys.exit(any(row[2] == -1 for row in book['Orders'].values))"
+        );
+        sandbox.write("load.py", load);
+        search(&sandbox, "saved/a.xlsx --clean ok.xlsx -- python-with-loaders load.py {}", code);
+    }
+}
+
+const MERGED: &str = r#"import openpyxl
+book = openpyxl.Workbook()
+sheet = book.active
+sheet.append(["region", "price", "shop", "note"])
+for r in range(2, 11):
+    sheet.append([None, -1 if r in (5, 9) else r, None, None])
+for top, name in [(2, "North"), (5, "South"), (8, "West")]:
+    for column in "ACD":
+        sheet[f"{column}{top}"] = name + column
+        sheet.merge_cells(f"{column}{top}:{column}{top + 2}")
+book.save("a.xlsx")"#;
+
+#[test]
+fn a_merged_cell_keeps_its_value_when_its_top_row_goes() {
+    let Some(sandbox) = with_office(MERGED) else { return };
+    sandbox.ok("python-with-loaders make.py && ./office --convert-to xlsx --outdir saved a.xlsx");
+    // A spreadsheet writes the cells that a merged one covers, and a script does not.
+    for file in ["a.xlsx", "saved/a.xlsx"] {
+        search(&sandbox, &format!("{file} --clean ok.xlsx --rejects bad.xlsx {LOADER}"), 0);
+        sandbox.ok(&format!("./office --convert-to {AS_CSV} ok.xlsx bad.xlsx"));
+        let rows = |name| Vec::from_iter(sandbox.read(name).lines().skip(1).map(str::to_owned));
+        assert_eq!(rows("bad-Sheet.csv"), ["SouthA,-1,SouthC,SouthD", "WestA,-1,WestC,WestD"]);
+        assert_eq!(rows("ok-Sheet.csv")[2..5], [",4,,", "SouthA,6,SouthC,SouthD", ",7,,"]);
+    }
 }

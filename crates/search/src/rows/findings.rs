@@ -131,6 +131,8 @@ pub enum Stop {
     Suspects(Vec<usize>, Doubt),
     /// The other rows were asked for, and were not seen to load together.
     Incomplete,
+    /// They load, but not in the form in which they are written.
+    NotAsWritten(Fragment),
     /// `failed` holds nothing that `passed` does not.
     Unstable { passed: Fragment, failed: Fragment },
     /// Nothing loads, and this fragment fails in another way than it did at first.

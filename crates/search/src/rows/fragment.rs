@@ -77,6 +77,8 @@ pub struct Contents {
     /// They ascend, and their rows are among the `pieces`.
     pub stand_ins: Vec<StandIn>,
     pub swap: Option<Swap>,
+    /// It is the very file that the user gets of these rows.
+    pub is_as_written: bool,
 }
 
 impl Contents {
@@ -98,6 +100,7 @@ pub(super) enum Change {
     Padded(usize),
     /// These two rows, which ascend, change places.
     Exchanged([usize; 2]),
+    AsWritten,
 }
 
 /// Every set so far, each as an earlier set and one change.
@@ -124,6 +127,7 @@ impl Sets {
             Change::Back(run) => (!old, vec![0, 2, run.start, run.end]),
             Change::Padded(_) => (!old, vec![0, 3]),
             Change::Exchanged([row, other]) => (!old, vec![0, 4, *row, *other]),
+            Change::AsWritten => (!old, vec![0, 5]),
         };
         let fixed = SetId(numbers.into_iter().fold(start, mix));
         lock(&self.links).insert(fixed, (fragment.fixed, change));
@@ -180,6 +184,7 @@ impl Sets {
         for change in changes {
             match change {
                 Change::Cells(swap) => it.swap = Some(swap),
+                Change::AsWritten => it.is_as_written = true,
                 Change::Exchanged([row, other]) => it.stand_ins.extend(
                     [(row, other), (other, row)]
                         .map(|(row, donor)| StandIn { rows: row..row + 1, donor }),

@@ -27,6 +27,8 @@ pub struct Options {
     pub spare_seconds: f64,
     /// Every fragment holds other data too, such as a workbook's other sheets.
     pub has_frame: bool,
+    /// The rest will be written in another form than a fragment has, so load that too.
+    pub rewrites_rest: bool,
     /// It is a document that does not parse, so a prefix of its lines may fail for being one.
     pub is_malformed: bool,
 }

@@ -3,6 +3,7 @@
 use firstbad_results::{Checks, Role};
 
 use super::findings::Grounds;
+use super::fragment::Change;
 use super::procedure::{Halt, Procedure, Step};
 use super::{Blame, Doubt, Fragment, Options, Stop};
 use crate::Verdict;
@@ -22,7 +23,15 @@ impl Procedure<'_> {
         self.choose(most)?;
         let first = self.findings.culprits[0].clone();
         self.explain(&first)?;
-        self.spend_spare_time(whole)
+        self.spend_spare_time(whole)?;
+        if let Some((rest, true)) =
+            self.findings.rest.as_ref().filter(|_| self.options.rewrites_rest)
+            && let written = self.sets.changed(rest, Change::AsWritten)
+            && !self.loads(Role::Confirm, &written)?
+        {
+            return Err(Stop::NotAsWritten(written).into());
+        }
+        Ok(())
     }
 
     /// It has a ruling if its own experiments convict it.

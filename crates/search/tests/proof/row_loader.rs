@@ -88,7 +88,7 @@ impl<L> Simulation<'_, L> {
 impl<L: FnMut(&Fed) -> Said> Loader for Simulation<'_, L> {
     fn run(&mut self, stage: &mut dyn Search<Probe = Probe>) -> Result<()> {
         let judge = |Probe { fragment, .. }: &Probe, run| {
-            let Contents { pieces, stand_ins, swap } = self.sets.contents(fragment);
+            let Contents { pieces, stand_ins, swap, .. } = self.sets.contents(fragment);
             let fed = Fed { pieces, stand_ins, swap, run };
             let said = (self.loader)(&fed);
             self.rows_fed += rows_in(&fed.pieces);

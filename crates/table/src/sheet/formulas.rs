@@ -1,5 +1,6 @@
 //! The references in a formula, once rows have moved up.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -11,30 +12,30 @@ use super::rows::column_of;
 /// A string, a table's column, or else a word, which may name a sheet and may be called.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let word =
-        r"(?:(?<sheet>'(?:[^']|'')+'|[\w.\[\]]+)!)?(?<word>[\w$.]+(?::[\w$.]+)?)(?<call>\()?";
+        r"(?:(?<sheet>'(?:[^']|'')+'|[\w.:\[\]]+)!)?(?<word>[\w$.]+(?::[\w$.]+)?)(?<call>\()?";
     Regex::new(&format!(r#""(?:[^"]|"")*"|{word}|\[[^\]]*\]"#)).expect("the pattern is ours")
 });
 static CELL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:(\$?)([A-Z]{1,3}))?(?:(\$?)([0-9]{1,7}))?$").expect("the pattern is ours")
 });
 /// What these give depends on where a row lies.
-const BY_PLACE: [&str; 3] = ["ROW", "OFFSET", "INDIRECT"];
+const BY_PLACE: [&str; 2] = ["ROW", "OFFSET"];
 
 pub struct Moves<'a> {
     /// The sheet whose rows move.
     pub sheet: &'a str,
-    /// The lines that its header and its rows had.
-    pub table: Range<u64>,
+    /// The lines between its header and its footer.
+    pub body: Range<u64>,
     pub numbering: &'a Numbering,
-    /// The defined names that have lost rows, in lower case.
-    pub names: Vec<String>,
+    /// The tables and the defined names that have lost rows, in lower case.
+    pub names: HashSet<String>,
 }
 
 impl Moves<'_> {
     /// The formula with the new numbers, and whether it still gives the same value. It stands in
     /// that sheet if it `is_own`, and `shift` columns and rows from where it was spelled.
     pub fn formula(&self, old: &str, is_own: bool, shift: [i64; 2]) -> (String, bool) {
-        let mut is_exact = true;
+        let (mut is_exact, mut is_by_place, mut reads_sheet) = (true, false, is_own);
         let new = TOKEN.replace_all(old, |token: &Captures| {
             let Some(word) = token.name("word").map(|it| it.as_str()) else {
                 is_exact &= !is_own || token[0].starts_with('"');
@@ -42,7 +43,11 @@ impl Moves<'_> {
             };
             let sheet =
                 token.name("sheet").map(|it| it.as_str().trim_matches('\'').replace("''", "'"));
+            // Several sheets at once may include it, and so may a reference that is made from text.
+            is_exact &= !sheet.as_ref().is_some_and(|it| it.contains(':')) && word != "INDIRECT";
             let moves = sheet.map_or(is_own, |it| it.to_lowercase() == self.sheet.to_lowercase());
+            reads_sheet |= moves;
+            is_by_place |= token.name("call").is_some() && BY_PLACE.contains(&word);
             let ends = word.split(':').map(|end| End::read(end, shift)).collect::<Option<Vec<_>>>();
             let is_reference =
                 |it: &Vec<End>| it.len() > 1 || it[0].column.is_some() && it[0].row.is_some();
@@ -50,9 +55,7 @@ impl Moves<'_> {
             else {
                 let is_plain = word.parse::<f64>().is_ok() || ["TRUE", "FALSE"].contains(&word);
                 is_exact &= !self.names.contains(&word.to_lowercase())
-                    && (!moves
-                        || is_plain
-                        || token.name("call").is_some() && !BY_PLACE.contains(&word));
+                    && (!moves || is_plain || token.name("call").is_some());
                 return token[0].to_owned();
             };
             let (last, before) = (ends.len() - 1, &token[0][..token[0].len() - word.len()]);
@@ -70,18 +73,24 @@ impl Moves<'_> {
             }
             before.to_owned() + &Vec::from_iter(ends.iter().map(End::spelled)).join(":")
         });
-        (new.into_owned(), is_exact)
+        (new.into_owned(), is_exact && !(is_by_place && reads_sheet))
     }
 }
 
+/// Where a cell such as `B7` is, or zeros.
+pub fn column_and_row(cell: &str) -> [u64; 2] {
+    let end = End::read(cell, [0; 2]).and_then(|it| it.column.zip(it.row));
+    end.map_or([0; 2], |(column, row)| [column.1, row.1])
+}
+
 /// One end of a reference. Its column and its row each say whether they are fixed with a `$`.
-pub struct End {
-    pub column: Option<(bool, u64)>,
-    pub row: Option<(bool, u64)>,
+struct End {
+    column: Option<(bool, u64)>,
+    row: Option<(bool, u64)>,
 }
 
 impl End {
-    pub fn read(text: &str, shift: [i64; 2]) -> Option<Self> {
+    fn read(text: &str, shift: [i64; 2]) -> Option<Self> {
         let groups = CELL.captures(text)?;
         let part = |mark: usize, number: Option<u64>, shift: i64| {
             let is_fixed = groups.get(mark).is_some_and(|it| !it.is_empty());
@@ -118,6 +127,11 @@ mod tests {
             ("SUM(D2:D9)", true, [0, 0], "SUM(D2:D8)", false),
             ("B3+1", true, [0, 0], "#REF!+1", false),
             ("SUM(B:B)", true, [0, 0], "SUM(B:B)", false),
+            ("MAX(T[price])", false, [0, 0], "MAX(T[price])", false),
+            ("MAX(U[price])+OFFSET(A1,2,0)", false, [0, 0], "MAX(U[price])+OFFSET(A1,2,0)", true),
+            ("OFFSET('It''s'!A1,9,0)", false, [0, 0], "OFFSET('It''s'!A1,9,0)", false),
+            ("INDIRECT(A1)", false, [0, 0], "INDIRECT(A1)", false),
+            ("SUM(Jan:Mar!D12)", false, [0, 0], "SUM(Jan:Mar!D12)", false),
             ("ROW()-1", true, [0, 0], "ROW()-1", false),
             (
                 "A5+'It''s'!A5+SUM('it''s'!$5:$6)",
@@ -127,7 +141,7 @@ mod tests {
                 true,
             ),
         ] {
-            let moves = Moves { sheet: "It's", table: 1..99, numbering, names: Vec::new() };
+            let moves = Moves { sheet: "It's", body: 2..99, numbering, names: ["t".into()].into() };
             assert_eq!(moves.formula(old, is_own, shift), (new.to_owned(), is_exact));
         }
     }

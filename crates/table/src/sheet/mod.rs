@@ -1,6 +1,7 @@
 //! A sheet of an xlsx workbook. A row's line is its number there, and empty rows are blank lines.
 
 mod formulas;
+mod merges;
 mod renumber;
 mod rows;
 mod saved;
@@ -14,6 +15,7 @@ use firstbad_verdict::Result;
 use firstbad_verdict::text::{clipped, inline};
 
 use self::formulas::Moves;
+use self::merges::Heirs;
 use self::renumber::Numbering;
 use self::workbook::Entries;
 pub(crate) use self::workbook::is_workbook;
@@ -174,7 +176,7 @@ impl Records for Sheet {
 
     fn about(&self) -> About {
         let identity = format!("{} {} {}", self.about.rows_are, self.body[0].1, self.rows());
-        About { identity, ..self.about.clone() }
+        About { identity, is_rewritten: true, ..self.about.clone() }
     }
 
     fn place(&self, piece: usize) -> io::Result<Place> {
@@ -220,13 +222,20 @@ impl Records for Sheet {
     ) -> Option<io::Result<()>> {
         let ((archive, store, entries), old) = (&self.workbook, &self.index.text.source);
         let mut write = || {
-            let new = store.keep(|file| Copier::write(old, file, |to| self.select(pieces, to)))?;
-            let moves = Moves {
-                sheet: &entries.name,
-                table: self.body[0].1 - 1..self.body[1].1,
-                numbering: &self.sections(pieces)?.1,
-                names: Vec::new(),
-            };
+            let numbering = &self.sections(pieces)?.1;
+            let mut new =
+                store.keep(|file| Copier::write(old, file, |to| self.select(pieces, to)))?;
+            // A row may fail for the very cell that it lacks.
+            if purpose != Purpose::Repro
+                && let heirs = Heirs::of(&self.index.text, numbering)?
+                && !heirs.is_empty()
+            {
+                let text = Ascii::new(new.clone())?;
+                new = store
+                    .keep(|file| Copier::write(&new, file, |to| Ok(heirs.copy(&text, to)?)))?;
+            }
+            let body = self.body[0].1..self.body[1].1;
+            let moves = Moves { sheet: &entries.name, body, numbering, names: Default::default() };
             saved::write(
                 (archive, store, entries),
                 [old, &new],

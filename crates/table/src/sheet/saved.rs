@@ -8,7 +8,7 @@ use std::ops::Range;
 use quick_xml::escape::{escape, unescape};
 use quick_xml::events::Event;
 
-use super::formulas::{End, Moves};
+use super::formulas::{Moves, column_and_row};
 use super::workbook::{Entries, WORKBOOK};
 use crate::Source;
 use crate::archive::{Archive, Entry};
@@ -24,6 +24,8 @@ const DERIVED: [&str; 3] = ["pivot", "calcChain", "thumbnail"];
 /// So do these elements.
 const CACHES: [&str; 5] =
     ["pivotCaches", "strCache", "numCache", "multiLvlStrCache", "filterColumn"];
+/// How far a chain of defined names is followed.
+const DEEPEST_NAME: usize = 16;
 
 /// What the sheets have shown so far.
 #[derive(Default)]
@@ -34,9 +36,7 @@ struct Seen {
     /// The ids of the searched sheet's links.
     links: HashSet<String>,
     /// The formulas that cells share, each with its column and row, by their sheet and their id.
-    shared: HashMap<(usize, String), (String, [i64; 2])>,
-    /// A formula outside the rows reads a missing one. Any other out there may build on it.
-    reads_missing_rows: bool,
+    shared: HashMap<(usize, String), (String, [u64; 2])>,
 }
 
 struct Editor<'a> {
@@ -55,22 +55,29 @@ pub fn write(
 ) -> io::Result<()> {
     let unpack = |entry| archive.unpack(entry, store).map_err(io::Error::other);
     let mut editor = Editor { entries, moves, purpose, seen: Seen::default() };
-    if let Some(names) = archive.find(WORKBOOK) {
-        editor.edit(names, &unpack(names)?, true, &mut io::sink())?;
+    let mut plain = HashMap::from([(entries.sheet, new.clone())]);
+    for (entry, bytes) in companions {
+        plain.insert(*entry, store.keep(|mut file| io::copy(&mut &bytes[..], &mut file))?);
+    }
+    // Names may build on tables, and on each other.
+    let names = archive.find(WORKBOOK).map(|it| unpack(it).map(|data| (it, data))).transpose()?;
+    for _ in 0..DEEPEST_NAME {
+        let known = editor.moves.names.len();
+        let others = companions.iter().map(|it| (it.0, plain[&it.0].clone()));
+        for (entry, data) in others.chain(names.clone()) {
+            editor.edit(entry, &data, true, &mut io::sink())?;
+        }
+        if editor.moves.names.len() == known {
+            break;
+        }
     }
     // A row that is gone may spell a formula that others share.
     editor.edit(entries.sheet, old, false, &mut io::sink())?;
-    editor.seen = Seen { shared: editor.seen.shared, ..Seen::default() };
-    let mut plain = HashMap::from([(entries.sheet, new.clone())]);
+    editor.seen = Seen { strings: HashSet::new(), links: HashSet::new(), ..editor.seen };
     for &sheet in &entries.all_sheets {
         let data = plain.get(&sheet).cloned().map_or_else(|| unpack(sheet), Ok)?;
         editor.edit(sheet, &data, true, &mut io::sink())?;
         plain.insert(sheet, data);
-    }
-    for (entry, bytes) in companions {
-        let data = store.keep(|mut file| io::copy(&mut &bytes[..], &mut file))?;
-        editor.edit(*entry, &data, true, &mut io::sink())?;
-        plain.insert(*entry, data);
     }
     let fate = |entry: usize| {
         let name = &archive.entries[entry];
@@ -92,12 +99,6 @@ pub fn write(
 
 fn is_derived(name: &str) -> bool {
     DERIVED.iter().any(|it| name.contains(it))
-}
-
-/// Those of a reference such as `B7`, or zeros.
-fn column_and_row(cell: &str) -> [u64; 2] {
-    let end = End::read(cell, [0; 2]).and_then(|it| it.column.zip(it.row));
-    end.map_or([0; 2], |(column, row)| [column.1, row.1])
 }
 
 impl Editor<'_> {
@@ -137,15 +138,15 @@ impl Editor<'_> {
         // The present cell's column and row, and a formula that waits to hear if it has a value.
         let (mut cell, mut waiting) = ([0; 2], None::<(Range<u64>, String)>);
         let (mut cell_kind, mut count) = (String::new(), 0);
-        // The corners of the blocks that one formula fills, and what the present cell is.
-        let (mut arrays, mut is_computed, mut is_outside) = (Vec::new(), false, false);
+        // The corners of the blocks that one formula fills, and whether one fills the present cell.
+        let (mut arrays, mut is_computed) = (Vec::new(), false);
         loop {
             let tag = tags.next()?;
             let value = |tag: &Tag, name| tag.attribute(name).map(|it| it.0).unwrap_or_default();
             let (name, units, goes_on) =
                 (tag.name().to_owned(), tag.units.clone(), matches!(tag.event, Event::Start(_)));
-            let [place, kind, id, shared_id, defined, author] =
-                ["r", "t", "id", "si", "name", "authorId"].map(|it| value(&tag, it));
+            let [place, kind, id, shared_id, defined, table, author] =
+                ["r", "t", "id", "si", "name", "displayName", "authorId"].map(|it| value(&tag, it));
             let is_gone = CACHES.contains(&&*name)
                 || is_derived(&(value(&tag, "Target") + &value(&tag, "PartName")))
                 || Some(entry) == self.entries.links
@@ -184,29 +185,36 @@ impl Editor<'_> {
                     }
                     count += 1;
                 }
+                "table" => drop(self.moves.names.insert(table.to_lowercase())),
                 "comment" => drop(self.seen.authors.insert((entry, author))),
                 "hyperlink" if is_own => drop(self.seen.links.insert(id)),
                 "c" if is_sheet => {
                     let [column, row] = column_and_row(&place);
                     let row =
                         if is_own && have_moved { self.moves.numbering.old(row) } else { row };
-                    (cell, cell_kind) = ([column as i64, row as i64], kind);
+                    (cell, cell_kind) = ([column, row], kind);
                     arrays.retain(|[_, last]: &[[u64; 2]; 2]| row <= last[1]);
                     is_computed = arrays.iter().any(|it| (it[0][0]..=it[1][0]).contains(&column));
-                    is_outside = !is_own || row > 0 && !self.moves.table.contains(&row);
                 }
                 "v" if is_sheet => {
-                    // A loader reads the clean file, and computes nothing. So that keeps its numbers.
-                    let is_clean = self.purpose == Purpose::Clean;
-                    let may_go = is_computed && is_outside && (!is_clean || cell_kind == "str");
-                    let reads =
-                        waiting.as_ref().is_some_and(|it| !is_clean || it.1.contains("#REF!"));
-                    self.seen.reads_missing_rows |= may_go && reads;
-                    let goes = may_go && self.seen.reads_missing_rows;
+                    // Any formula around the rows may lead to a missing one. But a loader reads
+                    // the clean file and computes nothing, and it reads the header of all three.
+                    let (is_clean, body) = (self.purpose == Purpose::Clean, &self.moves.body);
+                    let goes = match &waiting {
+                        Some((_, new)) if is_clean => {
+                            !is_own && cell_kind == "str" && new.contains("#REF!")
+                        }
+                        _ if is_clean || is_own && (cell[1] == 0 || body.contains(&cell[1])) => {
+                            false
+                        }
+                        Some(_) => true,
+                        None => is_computed && (!is_own || cell[1] + 1 != body.start),
+                    };
                     match waiting.take() {
-                        Some((units, new)) if goes || content.is_empty() => {
+                        Some((units, new)) if content.is_empty() || goes && is_clean => {
                             replace(units.start..whole.end, &new)?
                         }
+                        Some((units, _)) if goes => replace(units.start..whole.end, "")?,
                         Some((units, _)) => replace(units, "")?,
                         None if goes => replace(whole, "")?,
                         None => {}
@@ -227,7 +235,7 @@ impl Editor<'_> {
                     if kind == "shared" {
                         old = self.seen.shared.entry((entry, shared_id)).or_insert(old).clone();
                     }
-                    let shift = [0, 1].map(|it| cell[it] - old.1[it]);
+                    let shift = [0, 1].map(|it| cell[it] as i64 - old.1[it] as i64);
                     let (new, is_exact) = self.moves.formula(&old.0, is_own, shift);
                     self.moves
                         .names

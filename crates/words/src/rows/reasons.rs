@@ -29,6 +29,7 @@ pub enum Cause<'a> {
     TooMany([usize; 2]),
     Suspects(&'a [usize], Doubt),
     Incomplete,
+    NotAsWritten,
 }
 
 pub fn reason(cause: Cause, settings: &Settings) -> String {
@@ -81,6 +82,10 @@ pub fn reason(cause: Cause, settings: &Settings) -> String {
         }
         Cause::Incomplete => {
             "the other rows were not seen to load together, so the file is not wholly split"
+                .to_owned()
+        }
+        Cause::NotAsWritten => {
+            "the other rows load, but their workbook fails once its formulas are made to fit them"
                 .to_owned()
         }
         Cause::Malformed(flaw) => format!("{flaw}; mend that first"),
