@@ -77,7 +77,7 @@ impl Procedure<'_> {
         let (all, needs) = (self.findings.culprits.clone(), self.needs()?);
         loop {
             let known = cleared.len();
-            for place in places.into_iter().rev() {
+            for &place in places.iter().rev() {
                 // Rows that need each other load only together.
                 let run = Some(run_around(&all, place)).filter(|it| it[0] == place);
                 for group in [vec![place], needs[place].clone()].into_iter().chain(run) {
@@ -90,7 +90,7 @@ impl Procedure<'_> {
             }
             // A prefix that cuts a group in two makes suspects of its rows, and of the next ones.
             let mut misses = 0;
-            for start in 0..all.len() {
+            for start in places {
                 let length = all[start..].iter().zip(all[start].row..).take(REACH);
                 let length =
                     length.take_while(|it| it.0.row == it.1 && !cleared.contains(&it.1)).count();
