@@ -87,6 +87,7 @@ fn folder(
         about.first_after_blank = about.first_after_blank.or(after_blank);
         about.title_lines = about.title_lines.max(own.title_lines);
         about.is_dump |= own.is_dump;
+        about.is_rewritten |= own.is_rewritten;
         about.flaw = about.flaw.or(own.flaw.clone());
         (part.path, part.rows_before) = (Some(within), rows_before);
         rows_before = part.last_row();

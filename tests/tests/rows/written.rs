@@ -164,6 +164,8 @@ fn no_value_of_a_missing_row_stays_behind_in_the_formulas_around_the_table() {
         );
         sandbox.write("load.py", load);
         search(&sandbox, "saved/a.xlsx --clean ok.xlsx -- python-with-loaders load.py {}", code);
+        let loader = "python-with-loaders load.py {}/a.xlsx";
+        search(&sandbox, &format!("saved --clean ok-{cell} -- {loader}"), code);
     }
 }
 
