@@ -43,9 +43,12 @@ impl Data {
     }
 
     pub fn stop_at_signal(&self) -> io::Result<()> {
-        let may_go_on = self.is_finishing.load(Ordering::Relaxed) && !signals::insisted();
-        if may_go_on { Ok(()) } else { stop_at_signal() }
+        if outlasts_signal(&self.is_finishing) { Ok(()) } else { stop_at_signal() }
     }
+}
+
+fn outlasts_signal(is_finishing: &AtomicBool) -> bool {
+    is_finishing.load(Ordering::Relaxed) && !signals::insisted()
 }
 
 fn stamp(file: &Metadata) -> (u64, Option<SystemTime>) {
@@ -100,7 +103,7 @@ impl Store {
         let (mut buffer, mut size) = (vec![0; CHUNK], 0);
         loop {
             let read = from.read(&mut buffer);
-            if !self.is_finishing.load(Ordering::Relaxed) || signals::insisted() {
+            if !outlasts_signal(&self.is_finishing) {
                 signals::check()?;
             }
             let bytes @ [_, ..] = &buffer[..read.map_err(&unreadable)?] else {

@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 
 use crate::cells::Cells;
 use crate::data::Data;
-use crate::index::{Index, Record, Text};
+use crate::index::{Index, Text};
 use crate::lines::Lines;
 use crate::records::{About, Place, Records, Spans};
 use crate::sink::{Chunk, Sink};
@@ -192,8 +192,7 @@ impl Records for Outline {
     }
 
     fn spans(&self, rows: Range<usize>) -> io::Result<Spans<'_>> {
-        let bytes = |it: Record| self.index.text.bytes(it.start..it.end);
-        Ok(Box::new(self.index.records(rows)?.map(move |it| it.map(bytes))))
+        self.index.spans(rows)
     }
 
     fn counts_from(&self, row: usize) -> io::Result<usize> {

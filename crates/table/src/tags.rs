@@ -60,6 +60,14 @@ impl<'a, S: Source> Tags<'a, S> {
         }
     }
 
+    /// Goes to the end of the element whose first tag was just read, and gives that place.
+    pub fn end_of_element(&mut self, goes_on: bool) -> Result<u64, ParseError> {
+        if goes_on {
+            self.pass_element(|_| false)?;
+        }
+        Ok(self.position())
+    }
+
     /// Goes to the end of the element that has just been opened. Says whether a tag in it `counts`.
     pub fn pass_element(
         &mut self,

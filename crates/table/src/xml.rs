@@ -165,11 +165,9 @@ fn siblings(text: &Text, name: Name, units: Range<u64>) -> Walk<'_> {
             }
             let Some((element, goes_on)) = tag.element() else { continue };
             let is_row = name.is(element.name().into_inner(), &mut file, text.offset(start + 1))?;
-            if goes_on {
-                tags.pass_element(|_| false)?;
-            }
+            let end = tags.end_of_element(goes_on)?;
             if is_row {
-                return Ok(Some(Record::alone(lead.unwrap_or(start), start..tags.position())));
+                return Ok(Some(Record::alone(lead.unwrap_or(start), start..end)));
             }
         }
     })

@@ -2,7 +2,7 @@
 
 use firstbad_tests::{Sandbox, Value, assert_has, json, optional};
 
-use crate::{assert_blames_nobody, marked, search, search_file, table};
+use crate::{assert_blames_nobody, beside_postgresql, marked, search, search_file, table};
 
 fn lines(header: &str, rows: usize, row: impl Fn(usize) -> String) -> String {
     format!("{header}\n{}", String::from_iter((1..=rows).map(|n| row(n) + "\n")))
@@ -94,8 +94,8 @@ fn both_orphans_of_a_dump_are_found_among_rows_that_need_a_later_table() {
         return;
     }
     let sandbox = Sandbox::new();
-    sandbox.script(
-        "searches",
+    beside_postgresql(
+        &sandbox,
         r#"set -e
         createdb shop
         psql -q shop -c "CREATE TABLE users (id int PRIMARY KEY);
@@ -108,8 +108,6 @@ fn both_orphans_of_a_dump_are_found_among_rows_that_need_a_later_table() {
         row-bisect --csv dump.sql --out all.json --clean ok.sql -- $load
         $load <ok.sql"#,
     );
-    // The server runs as another user, who cannot enter the sandbox.
-    sandbox.ok("env -u TMPDIR pg_virtualenv -t ./searches");
     assert_has(&sandbox.json("one.json"), json!({"bad_row": 71, "proved": true}));
     assert_has(&sandbox.json("all.json"), json!({"bad_rows": [71, 240], "proved": true}));
 }

@@ -2,7 +2,7 @@
 
 use firstbad_tests::{Sandbox, assert_has, json, optional};
 
-use crate::table;
+use crate::{beside_postgresql, table};
 
 #[test]
 fn pg_dump_goes_into_psql_although_its_first_table_refers_to_the_second() {
@@ -10,8 +10,8 @@ fn pg_dump_goes_into_psql_although_its_first_table_refers_to_the_second() {
         return;
     }
     let sandbox = Sandbox::new();
-    sandbox.script(
-        "searches",
+    beside_postgresql(
+        &sandbox,
         r#"set -e
         createdb shop
         psql -q shop -c "CREATE TABLE users (id int PRIMARY KEY);
@@ -27,8 +27,6 @@ fn pg_dump_goes_into_psql_although_its_first_table_refers_to_the_second() {
             sed 's/99999999999/1/' bad.sql | $load 2>&1 | grep -q 'violates foreign key'
         done"#,
     );
-    // The server runs as another user, who cannot enter the sandbox.
-    sandbox.ok("env -u TMPDIR pg_virtualenv -t ./searches");
     for style in ["--format=p", "--inserts", "--rows-per-insert=64"] {
         let result = sandbox.json(&format!("{style}.json"));
         assert_has(&result, json!({"bad_rows": [171], "rows": 350, "proved": true}));

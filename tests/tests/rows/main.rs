@@ -46,6 +46,14 @@ fn search_file(sandbox: &Sandbox, arguments: &str, code: i32) -> Value {
     result
 }
 
+/// Runs a script that has a new PostgreSQL server to itself.
+#[track_caller]
+fn beside_postgresql(sandbox: &Sandbox, script: &str) {
+    sandbox.script("searches", script);
+    // The server runs as another user, who cannot enter the sandbox.
+    sandbox.ok("env -u TMPDIR pg_virtualenv -t ./searches");
+}
+
 #[track_caller]
 fn assert_blames_nobody(result: &Value, status: &str, words: &str) {
     assert_eq!((result["status"].as_str(), &result["bad_row"]), (Some(status), &Value::Null));

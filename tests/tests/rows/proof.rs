@@ -2,7 +2,7 @@
 
 use firstbad_tests::{Sandbox, assert_has, json, optional};
 
-use crate::{assert_blames_nobody, marked, search, table};
+use crate::{assert_blames_nobody, beside_postgresql, marked, search, table};
 
 #[test]
 fn a_command_is_proved_in_two_more_runs_and_a_script_only_on_request() {
@@ -88,8 +88,8 @@ fn postgresql_gets_no_row_blamed_for_a_key_that_is_still_to_come() {
     let row = |id: usize| format!("{id},{},3\n", if id == 170 { 7777 } else { id * 37 % 300 + 1 });
     sandbox
         .write("mixed.csv", "id,parent,qty\n".to_owned() + &String::from_iter((1..=300).map(row)));
-    sandbox.script(
-        "searches",
+    beside_postgresql(
+        &sandbox,
         r"psql -c 'CREATE TABLE orders (id int PRIMARY KEY,
             parent int REFERENCES orders DEFERRABLE INITIALLY DEFERRED, qty int)'
         for name in healthy late dangling hidden mixed; do
@@ -98,8 +98,6 @@ fn postgresql_gets_no_row_blamed_for_a_key_that_is_still_to_come() {
                 -c 'SET CONSTRAINTS ALL IMMEDIATE' -c ROLLBACK
         done",
     );
-    // The server runs as another user, who cannot enter the sandbox.
-    sandbox.ok("env -u TMPDIR pg_virtualenv -t ./searches");
     assert_has(&sandbox.json("healthy.json"), json!({"status": "no_bad_row", "probe_count": 1}));
     assert_has(&sandbox.json("mixed.json"), json!({"bad_row": 170, "proved": true}));
     for (name, row) in [("late.json", 900), ("dangling.json", 900), ("hidden.json", 520)] {

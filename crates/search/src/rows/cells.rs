@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use firstbad_results::Role;
 
 use super::fragment::Change;
-use super::pieces::{end_of, piece_of};
 use super::procedure::{Procedure, Step};
 use super::{Blame, Cells, Fragment, Swap};
 use crate::minimiser::Minimiser;
@@ -140,7 +139,7 @@ impl Procedure<'_> {
         control: Option<usize>,
     ) -> Step<Vec<usize>> {
         let [row, _] = pair.rows;
-        let alone = Fragment::only(piece_of(row)..end_of(row));
+        let alone = Fragment::of_row(row);
         if self.options.windows && self.kind_of(&alone, &[row])?.as_ref() == Some(&kind) {
             pair.failing = alone;
         }

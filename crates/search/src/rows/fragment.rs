@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use firstbad_results::Role;
 use firstbad_verdict::lock;
 
-use super::pieces::{Pieces, end_of, joined, pieces_of, rows_before, rows_in};
+use super::pieces::{Pieces, end_of, joined, piece_of, pieces_of, rows_before, rows_in};
 
 /// A set of pieces in [`Sets`], named by a digest that is the same in every run. 0 is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -30,6 +30,11 @@ impl Fragment {
 
     pub fn only(run: Pieces) -> Self {
         Self::new(SetId::default(), run)
+    }
+
+    /// Without the blank lines before it.
+    pub(super) fn of_row(row: usize) -> Self {
+        Self::only(piece_of(row)..end_of(row))
     }
 }
 

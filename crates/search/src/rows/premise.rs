@@ -2,7 +2,6 @@
 
 use firstbad_results::Role;
 
-use super::pieces::{end_of, piece_of};
 use super::procedure::{Procedure, Step};
 use super::stages::Halving;
 use super::{Fragment, Options, Stop};
@@ -30,11 +29,10 @@ impl Procedure<'_> {
     pub(super) fn try_single_rows(&mut self, whole: &Fragment) -> Step<()> {
         let Options { rows, prove, has_frame, .. } = self.options;
         self.findings.no_prefix_loaded = rows > 0;
-        let alone = |row| Fragment::only(piece_of(row)..end_of(row));
-        let mut singles: Vec<_> = middle_rows(rows).into_iter().map(alone).collect();
+        let mut singles: Vec<_> = middle_rows(rows).into_iter().map(Fragment::of_row).collect();
         if singles.is_empty() && rows > 0 && (has_frame || prove) {
             // Unless something loads, the fault is as likely to be in what every fragment holds.
-            singles.extend((rows == 2).then(|| alone(2)));
+            singles.extend((rows == 2).then(|| Fragment::of_row(2)));
             singles.push(Fragment::only(0..0));
         }
         for alone in &singles {

@@ -1,7 +1,6 @@
 //! A merged cell has its value in its top row. Where that row is gone, the next one takes it over.
 
 use std::collections::{BTreeMap, HashMap};
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use quick_xml::events::Event;
@@ -25,14 +24,6 @@ pub struct Heirs(HashMap<u64, BTreeMap<u64, Vec<u8>>>);
 
 fn place(tag: &Tag) -> String {
     tag.attribute("r").map(|it| it.0).unwrap_or_default()
-}
-
-/// The units of the element that has just been opened at `start`.
-fn element(tags: &mut Tags<Data>, start: u64, goes_on: bool) -> Result<Range<u64>, ParseError> {
-    if goes_on {
-        tags.pass_element(|_| false)?;
-    }
-    Ok(start..tags.position())
 }
 
 impl Heirs {
@@ -61,7 +52,7 @@ impl Heirs {
                 && let Some(new) = tops.remove(&[column, row])
             {
                 let (start, goes_on) = (tag.units.start, matches!(tag.event, Event::Start(_)));
-                let cell = old.encoding.decode(&old.real(element(&mut tags, start, goes_on)?)?);
+                let cell = old.encoding.decode(&old.real(start..tags.end_of_element(goes_on)?)?);
                 let cell = old.encoding.encode(&FORMULA.replace(&cell, "")).to_vec();
                 let moved =
                     Numbering::of_one(row, new).applied(&Ascii::within(&cell, old.encoding));
@@ -88,7 +79,7 @@ impl Heirs {
                     due = row.and_then(|it| self.0.remove(&it)).unwrap_or_default();
                     continue;
                 }
-                ("c", _) => (column_and_row(&place(&tag))[0], element(&mut tags, start, goes_on)?),
+                ("c", _) => (column_and_row(&place(&tag))[0], start..tags.end_of_element(goes_on)?),
                 (_, Event::End(_)) => (u64::MAX, start..start),
                 _ => continue,
             };

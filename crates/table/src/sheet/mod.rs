@@ -248,8 +248,7 @@ impl Records for Sheet {
     }
 
     fn spans(&self, rows: Range<usize>) -> io::Result<Spans<'_>> {
-        let bytes = |it: Record| self.index.text.bytes(it.start..it.end);
-        Ok(Box::new(self.index.records(rows)?.map(move |it| it.map(bytes))))
+        self.index.spans(rows)
     }
 
     fn stand_in(

@@ -126,10 +126,7 @@ impl Numbering {
             };
             if goes {
                 to(Chunk::Old(text.bytes(done..tag.units.start)))?;
-                if goes_on {
-                    tags.pass_element(|_| false)?;
-                }
-                done = tags.position();
+                done = tags.end_of_element(goes_on)?;
             } else if let Some((new, place)) = new {
                 to(Chunk::Old(text.bytes(done..place.start)))?;
                 to(Chunk::New(&text.encoding.encode(&new)))?;

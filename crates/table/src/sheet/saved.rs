@@ -1,5 +1,5 @@
-//! A workbook for the user. It holds no text of the rows that it lacks, and each formula gives the
-//! value that it gave: its references move, or else that value takes its place.
+//! A workbook for the user, without the text of the rows that it lacks. A formula's references move,
+//! or else its value takes its place. Around the rows, both may go, by the file's [`Purpose`].
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
