@@ -12,7 +12,7 @@ use firstbad_verdict::secrets::Secrets;
 use firstbad_verdict::{Error, Events, IoContext, Result, lock};
 
 use crate::store::Journal;
-use crate::{Finish, RunOptions, Runner, Subject};
+use crate::{Finish, Identity, RunOptions, Runner};
 
 /// What a search gives back. `hints` are what its tool needs to offer the next command.
 pub struct Outcome<R, Hints = ()> {
@@ -73,10 +73,12 @@ impl Workspace {
         lock(&self.new_folders.0).clear();
     }
 
-    /// Whether the journal exists, and was made for `subject`.
-    pub fn has_journal_of(&self, subject: &impl Subject) -> bool {
-        let path = self.options.journal.as_ref().filter(|path| path.is_file());
-        path.is_some_and(|path| subject.identity().is_ok_and(|it| Journal::fits(path, it)))
+    /// Whether the journal was made for just this `identity`, if there is one with anything in it.
+    pub fn has_journal_of(&self, identity: impl FnOnce() -> Result<Identity>) -> Option<bool> {
+        let is_begun =
+            |path: &&PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+        let path = self.options.journal.as_ref().filter(is_begun)?;
+        Some(identity().is_ok_and(|it| Journal::fits(path, it)))
     }
 
     /// Completes the result of a search that has ended so.

@@ -79,7 +79,6 @@ pub fn row(request: &mut Request) -> Result<firstbad_row_bisect::Options> {
         (options.search.fields, options.search.trusts_named_cell) = (true, true);
     }
     options.search.spare_seconds = if options.search.fields { REPEAT_SECONDS } else { 0.0 };
-    options.reading.opens_lone_object = true;
     Ok(options)
 }
 

@@ -166,6 +166,7 @@ static ABOUT_ROWS: Spec = Spec {
         Group {
             title: MOST_USED,
             flags: &[
+                rows::GOOD,
                 rows::SETUP,
                 rows::MATCH,
                 COUNT,
@@ -194,6 +195,10 @@ static ABOUT_ROWS: Spec = Spec {
         (
             "Reset a database before each try",
             "firstbad row orders.csv --setup 'cp empty.db try.db' -- ./import try.db {}",
+        ),
+        (
+            "What differs from a file that loads",
+            "firstbad row today.csv --good yesterday.csv -- python3 load.py {}",
         ),
         (
             "Split off every bad row",

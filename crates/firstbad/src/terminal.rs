@@ -8,7 +8,7 @@ use firstbad_cli::flags::FRESH;
 use firstbad_cli::{Action, Request, console};
 use firstbad_engine::{EngineWarning, Memory, Outcome, RunOptions};
 use firstbad_process::{OutputFile, print};
-use firstbad_results::{RowResult, Stored};
+use firstbad_results::{RowResult, Stored, is_blank_line};
 use firstbad_set_bisect::Source;
 use firstbad_verdict::secrets::Secrets;
 use firstbad_verdict::text::inline;
@@ -116,8 +116,10 @@ fn deliver<R: Stored, H>(
 /// A blank line is no row, and the number that it is counted with is an innocent row's.
 fn bad_rows(result: &RowResult) -> Vec<String> {
     let blamed = result.blamed().into_iter().zip(result.blanks());
-
-    blamed.filter(|(_, is_blank)| !is_blank).map(|(row, _)| row.to_string()).collect()
+    let later = result.other_tables.iter().flat_map(|it| &it.culprits);
+    let blamed = blamed.chain(later.map(|it| (it.row, is_blank_line(&it.text))));
+    let rows = blamed.filter(|(_, is_blank)| !is_blank).map(|(row, _)| row.to_string());
+    rows.chain(result.difference_names().iter().map(|it| inline(it))).collect()
 }
 
 fn report(mut results: Vec<PathBuf>, page: Option<&Path>) -> Result<Exit> {

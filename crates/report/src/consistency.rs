@@ -67,7 +67,10 @@ fn of_rows(result: &RowResult) -> Faults {
     let has_late = result.together_with.iter().flatten().any(is_late);
     vec![
         (is_outside, "a bad row is not among its `rows`"),
-        (is_found && first.is_none(), "it is `found`, with no `bad_row`"),
+        (
+            is_found && first.is_none() && result.differences.is_empty(),
+            "it is `found`, with no `bad_row`",
+        ),
         (all.first() != first.as_ref(), "`bad_row` is not the first of `bad_rows`"),
         (has_late, "`together_with` holds a row that is not before `bad_row`"),
     ]

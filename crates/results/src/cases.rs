@@ -110,12 +110,18 @@ impl<'a> From<&'a RowResult> for Case<'a> {
             Some(RowStatus::Unstable) => Status::Unstable,
             Some(RowStatus::Aborted) => Status::Aborted,
             Some(RowStatus::Found) | None if result.bad_row.is_some() => Status::Found,
+            Some(RowStatus::Found) if !result.differences.is_empty() => Status::Found,
             _ => Status::Undecided,
         };
         let nouns = Nouns { one: "row", column: "Row", topic: "The rows" };
         Self {
             size: Some(result.rows),
-            suspects: result.blamed().iter().map(usize::to_string).collect(),
+            suspects: result
+                .blamed()
+                .iter()
+                .map(usize::to_string)
+                .chain(result.difference_names())
+                .collect(),
             checks: result.checks,
             probe_count: result.probe_count,
             probes: (1..).zip(&result.runs).map(of_rows).collect(),

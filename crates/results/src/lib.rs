@@ -26,7 +26,10 @@ pub use origin::{FORMAT, HistoryInfo, HistoryKind, JudgeInfo, Origin, Settings};
 pub use patches::{Patches, short_id};
 pub use prior::{PriorBasis, PriorInfo};
 pub use proof::{Aside, Check, Checks};
-pub use rows::{Culprit, FailureKind, Field, RowResult, RowRun, RowStatus, is_blank_line};
+pub use rows::{
+    Aspect, Culprit, Difference, FailureKind, Field, OtherTable, RowResult, RowRun, RowStatus,
+    is_blank_line,
+};
 pub use run::{Role, Run};
 pub use sets::{Change, CulpritRole, SetCulprit, SetKind, SetResult, SetRun, SetSource};
 pub use stored::Stored;

@@ -37,6 +37,23 @@ pub struct RowResult {
     pub status: Option<RowStatus>,
     pub reason: Option<String>,
     pub file: Option<String>,
+    /// Where the file has several tables: the one within which rows count.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table: Option<String>,
+    /// The other tables that had no rows in its search, since they fail too or need it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub emptied: Vec<String>,
+    /// With `--all`: the culprits of those.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_tables: Vec<OtherTable>,
+    /// A row is a file, which `part` names.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rows_are_files: bool,
+    /// With `--good`: that file, and those differences from it that break the load.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub good: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub differences: Vec<Difference>,
     /// The first row at which the load fails. The next four keys are as for a [`Culprit`].
     #[serde(deserialize_with = "Option::deserialize")]
     pub bad_row: Option<usize>,
@@ -99,6 +116,15 @@ impl RowResult {
         all.unwrap_or_else(|| self.bad_row.into_iter().collect())
     }
 
+    /// Those of the `differences`, each once.
+    pub fn difference_names(&self) -> Vec<String> {
+        let all = self.differences.iter().enumerate();
+        let is_first = |(place, own): &(usize, &Difference)| {
+            self.differences[..*place].iter().all(|it| it.name != own.name)
+        };
+        all.filter(is_first).map(|it| it.1.name.clone()).collect()
+    }
+
     /// For each culprit whose text is known, whether it is a blank line.
     pub fn blanks(&self) -> Vec<bool> {
         match &self.culprits[..] {
@@ -106,6 +132,40 @@ impl RowResult {
             all => all.iter().map(|culprit| is_blank_line(&culprit.text)).collect(),
         }
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OtherTable {
+    pub table: String,
+    pub culprits: Vec<Culprit>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dependants: Vec<usize>,
+}
+
+/// In what a file differs from one that loads. The last five are those of a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Aspect {
+    Encoding,
+    LineEnds,
+    Delimiter,
+    Quotes,
+    Title,
+    Name,
+    Place,
+    Missing,
+    Added,
+    Values,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    /// The column's, or else the aspect's.
+    pub name: String,
+    pub aspect: Aspect,
+    /// What the file has, and what the good one has: a name, a column's number, or one of its values.
+    pub here: String,
+    pub good: String,
 }
 
 /// A blank line is no row: it is counted with the row after it.

@@ -4,34 +4,32 @@ use firstbad_results::{Field, RowResult};
 use firstbad_search::failure::{Failure, quoted};
 use firstbad_search::rows::pieces::{end_of, piece_of};
 use firstbad_search::rows::{Findings, Options};
-use firstbad_table::{Cell, Comparison};
+use firstbad_table::{Cell, Comparison, Dataset, FIRST_INNER_CELL};
 use firstbad_verdict::Result;
 use firstbad_verdict::text::clipped;
 
 use crate::messages::RowWarning;
-use crate::subject::RowSubject;
+use crate::runs::Runs;
 
 const LONGEST_VALUE: usize = 1000;
 const MOST_HOLDERS: usize = 500;
 
 /// For a row that has no cells, the stretches of its text that may be values.
-pub fn values(subject: &RowSubject, row: usize) -> Result<Vec<String>> {
-    if let Some(cells) = subject.table.cells(row)? {
+pub fn values(table: &Dataset, row: usize) -> Result<Vec<String>> {
+    if let Some(cells) = table.cells(row)? {
         return Ok(cells.into_iter().flat_map(|cell| cell.value).collect());
     }
-    let text = subject.table.text(piece_of(row))?;
+    let text = table.text(piece_of(row))?;
     let stretches = text.split(|c| "<>,()'\"\t".contains(c)).map(str::trim);
     Ok(stretches.filter(|it| !it.is_empty()).map(str::to_owned).collect())
 }
 
 /// Whether a later row may have the value of this cell in another column.
-pub fn is_in_another_column(
-    RowSubject { table, .. }: &RowSubject,
-    row: usize,
-    column: usize,
-) -> Result<bool> {
+pub fn is_in_another_column(table: &Dataset, row: usize, column: usize) -> Result<bool> {
     let own = table.cells(row)?.into_iter().flatten().find(|cell| cell.column == column);
-    let Some(Cell { name, value: Some(value), .. }) = own else { return Ok(false) };
+    let Some(Cell { name, value: Some(value), .. }) = own else {
+        return Ok(column >= FIRST_INNER_CELL);
+    };
     let (value, later) = (value.trim().trim_matches('"'), end_of(row)..end_of(table.rows()));
     if value.is_empty() || later.is_empty() {
         return Ok(false);
@@ -54,8 +52,8 @@ pub fn is_in_another_column(
     Ok(false)
 }
 
-pub fn differing(subject: &RowSubject, [row, other]: [usize; 2]) -> Result<Vec<Cell>> {
-    let Comparison::Cells(cells) = subject.table.compare(row, other)? else {
+pub fn differing(table: &Dataset, [row, other]: [usize; 2]) -> Result<Vec<Cell>> {
+    let Comparison::Cells(cells) = table.compare(row, other)? else {
         return Ok(Vec::new());
     };
     Ok(cells)
@@ -70,17 +68,19 @@ pub fn keep_named(cells: &mut Vec<Cell>, failure: &Failure) {
     let words = Vec::from_iter(words.filter(|word| !word.is_empty()).chain(quotes.clone()));
     cells.retain(|Cell { name, value, .. }: &Cell| {
         value.as_deref().is_some_and(|value| quotes.contains(&value))
-            || !name.is_empty() && words.contains(&&**name)
+            || !name.is_empty()
+                && name.rsplit('.').take(1).chain([&**name]).any(|it| words.contains(&it))
     });
 }
 
 /// Sets `fields` and `field_counts`, if they were asked for.
 pub fn fill(
     result: &mut RowResult,
-    subject: &RowSubject,
+    runs: &Runs,
     search: Options,
     findings: &Findings,
 ) -> Result<()> {
+    let table = &runs.scope.table;
     let culprit = findings
         .culprits
         .first()
@@ -88,22 +88,22 @@ pub fn fill(
     let Some(row) = culprit.map(|culprit| culprit.row) else { return Ok(()) };
     // Nobody asked, where it is only the default.
     let warn = |warning: RowWarning| {
-        (search.fields && !search.trusts_named_cell).then(|| subject.events.warn(warning))
+        (search.fields && !search.trusts_named_cell).then(|| runs.subject.events.warn(warning))
     };
-    if subject.table.cells(row)?.is_none() {
+    if table.cells(row)?.is_none() {
         warn(RowWarning::NoCells);
         return Ok(());
     }
     let mut fields = Vec::new();
     if let Some(found) = &findings.cells {
-        for Cell { column, name, value, .. } in differing(subject, [row, found.donor])? {
+        for Cell { column, id, name, value } in differing(table, [row, found.donor])? {
             let value = value.map(|value| clipped(&value, LONGEST_VALUE));
-            fields.extend(found.columns.contains(&column).then_some(Field { column, name, value }));
+            fields.extend(found.columns.contains(&id).then_some(Field { column, name, value }));
         }
     } else {
         // The row before has loaded. Row 1 has only those after it, and they must agree.
-        let others = if row > 1 { row - 1..row } else { 2..subject.table.rows().min(3) + 1 };
-        let widths = others.map(|other| subject.table.compare(row, other));
+        let others = if row > 1 { row - 1..row } else { 2..table.rows().min(3) + 1 };
+        let widths = others.map(|other| table.compare(row, other));
         let mut widths = widths.collect::<Result<Vec<_>>>()?;
         widths.dedup();
         match widths[..] {

@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use firstbad_engine::Record;
 use firstbad_search::failure::{Failure, quoted};
+use firstbad_search::rows::Fragment;
 use firstbad_search::rows::pieces::{piece_of, pieces_of, rows_before};
-use firstbad_search::rows::{Fragment, Probe};
-use firstbad_table::View;
+use firstbad_table::{Sort, View};
 use firstbad_verdict::Result;
 use regex::Regex;
 
-use crate::subject::RowSubject;
+use crate::scope::{Scope, Trial};
 
 const MOST_NUMBERS: usize = 3;
 const MOST_VALUES: usize = 4;
@@ -85,11 +85,15 @@ fn by_numbers(lines: &[&str], view: &View, is_dump: bool) -> Result<Vec<usize>> 
 }
 
 /// The rows of `failed` that `failure` points to, the likeliest first.
-pub fn leads(subject: &RowSubject, failed: &Fragment, failure: &Failure) -> Result<Vec<usize>> {
-    let (pieces, lines) = (subject.sets.contents(failed).pieces, failure.error_proper());
+pub fn leads(scope: &Scope, failed: &Fragment, failure: &Failure) -> Result<Vec<usize>> {
+    let (pieces, lines) = (scope.sets.contents(failed).pieces, failure.error_proper());
     let run = &(pieces.first().map_or(0, |it| it.start)..pieces.last().map_or(0, |it| it.end));
-    let view = subject.table.view(&pieces, &lines.join("\n"));
-    let mut numbered = by_numbers(&lines, &view, subject.table.about.is_dump)?;
+    let view = scope.table.view(&pieces, &lines.join("\n"));
+    let mut numbered = match scope.table.about.sort {
+        // Numbers in the error count within a file.
+        Sort::Files => Vec::from_iter(view.named_file()),
+        _ => by_numbers(&lines, &view, scope.table.about.is_dump)?,
+    };
     let is_held = |row: &usize| pieces.iter().any(|run| run.contains(&piece_of(*row)));
     numbered.retain(is_held);
 
@@ -126,10 +130,11 @@ pub fn leads(subject: &RowSubject, failed: &Fragment, failure: &Failure) -> Resu
 }
 
 /// The first line that the loader names in this run, and the file's, if that is another.
-pub fn moved_line(subject: &RowSubject, run: &Record<Probe>) -> Option<[u64; 2]> {
+pub fn moved_line(run: &Record<Trial>) -> Option<[u64; 2]> {
+    let scope = &run.probe.scope;
     let (pieces, lines) =
-        (subject.sets.contents(&run.probe.fragment).pieces, run.failure.error_proper());
-    let view = subject.table.view(&pieces, &lines.join("\n"));
+        (scope.sets.contents(&run.probe.fragment).pieces, run.failure.error_proper());
+    let view = scope.table.view(&pieces, &lines.join("\n"));
     let line = numbers(&lines, &view).into_iter().find(|it| it.0 != Counts::Row)?.1 as u64;
     view.line_in_file(line).ok()?.filter(|real| *real != line).map(|real| [line, real])
 }

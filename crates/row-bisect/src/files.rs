@@ -3,17 +3,19 @@
 use std::path::PathBuf;
 
 use firstbad_process::OutputFile;
-use firstbad_search::rows::pieces::{joined, rows_before};
-use firstbad_search::rows::{Blame, Findings, Fragment, Stop};
-use firstbad_table::Purpose;
+use firstbad_search::rows::pieces::{Pieces, joined, rows_before};
+use firstbad_search::rows::{Blame, Fragment, Stop};
+use firstbad_table::{Dataset, Purpose};
 use firstbad_verdict::{Result, RunVerdict};
 
 use crate::Options;
+use crate::attempt::{Attempt, Inquiry};
 use crate::messages::{RowError, RowWarning};
-use crate::runs::Runs;
+use crate::tables::Answer;
 
 const CLEAN: &str = "--clean";
 const REJECTS: &str = "--rejects";
+const REPRO: &str = "--repro";
 
 /// Each file's flag and path.
 pub type Written = Vec<(&'static str, PathBuf)>;
@@ -23,7 +25,7 @@ pub struct Files(Vec<(&'static str, PathBuf, OutputFile)>);
 impl Files {
     pub fn check(options: &Options, inputs: &[PathBuf]) -> Result<Self> {
         let Options { clean, rejects, repro, probes, .. } = options;
-        let named = [(CLEAN, clean), (REJECTS, rejects), ("--repro", repro)].into_iter();
+        let named = [(CLEAN, clean), (REJECTS, rejects), (REPRO, repro)].into_iter();
         let named = Vec::from_iter(named.filter_map(|(flag, path)| Some((flag, path.as_ref()?))));
         let taken = |(_, path): &&(_, &PathBuf)| path.exists() || path.as_os_str() == "-";
         if let Some((flag, path)) = named.iter().find(taken).filter(|_| options.file.is_dir()) {
@@ -33,13 +35,24 @@ impl Files {
         Ok(Self(files.map(|(file, (flag, path))| (flag, path.clone(), file)).collect()))
     }
 
-    /// Writes those that the findings can fill, and gives their paths. Where the clean one cannot
-    /// hold all the other rows, that is why the search has ended.
-    pub fn write(&self, runs: &Runs, findings: &mut Findings) -> Result<Written> {
-        let subject = runs.subject;
+    pub fn has_repro(&self) -> bool {
+        self.0.iter().any(|it| it.0 == REPRO)
+    }
+
+    /// Writes those that the answer can fill, and gives their paths. Where the clean one cannot hold
+    /// all the other rows, that is why the search has ended. A repro is cut from the `smallest` table.
+    pub fn write(
+        &self,
+        inquiry: &Inquiry,
+        answer: &mut Answer,
+        smallest: &Dataset,
+    ) -> Result<Written> {
+        let (subject, last) = (inquiry.subject, answer.later.last().unwrap_or(&answer.first));
+        let (Attempt { scope, findings, .. }, runs) =
+            (&last.attempt, inquiry.runs(&last.attempt.scope));
         // A fragment that does not match a pattern may still fail, and a padded one is no file.
         let has_loaded = |it: &&Fragment| {
-            let contents = subject.sets.contents(it);
+            let contents = scope.sets.contents(it);
             let run = runs.run_of(it, RunVerdict::Good).filter(|run| run.judged.is_pass());
             contents.rows() == 0 || run.is_some() && contents.stand_ins.is_empty()
         };
@@ -50,28 +63,36 @@ impl Files {
         };
         let rest = rest.filter(has_loaded);
         let clean =
-            rest.or(findings.cleared.as_ref().filter(has_loaded)).map(|it| subject.sets.pieces(it));
-        let left_out = findings.culprits.iter().chain(&findings.dependants);
-        let rejects = joined(left_out.map(Blame::pieces).collect());
-        let repro = findings.minimized.as_ref().map(|least| subject.sets.contents(&least.failing));
+            rest.or(findings.cleared.as_ref().filter(has_loaded)).map(|it| scope.sets.pieces(it));
+        let is_complete = rest.is_some() && answer.left_out.is_empty();
         let mut written = Vec::new();
         for (flag, path, file) in &self.0 {
-            let (pieces, purpose) = match *flag {
-                CLEAN => (clean.as_ref(), Purpose::Clean),
+            let (purpose, contents) = match *flag {
+                CLEAN => {
+                    let table = answer.tables.one(last.choice.table, &answer.left_out);
+                    (Purpose::Clean, clean.clone().map(|it| (table, it)))
+                }
                 REJECTS => (
-                    Some(&rejects).filter(|it| clean.is_some() || !it.is_empty()),
                     Purpose::Rejects,
+                    Some(rejects(answer)).filter(|it| clean.is_some() || !it.1.is_empty()),
                 ),
-                _ => (
-                    repro.as_ref().filter(|it| it.stand_ins.is_empty()).map(|it| &it.pieces),
-                    Purpose::Repro,
-                ),
+                _ => {
+                    let Attempt { scope, findings, .. } = &answer.first.attempt;
+                    let least =
+                        findings.minimized.as_ref().map(|it| scope.sets.contents(&it.failing));
+                    (
+                        Purpose::Repro,
+                        least
+                            .filter(|it| it.stand_ins.is_empty())
+                            .map(|it| (smallest.clone(), it.pieces)),
+                    )
+                }
             };
-            let Some(pieces) = pieces else {
+            let Some((table, pieces)) = contents else {
                 subject.events.warn(RowWarning::NotWritten { flag, path: path.clone() });
                 continue;
             };
-            subject.table.save(pieces, purpose, &subject.options.file, file)?;
+            table.save(&pieces, purpose, &subject.options.file, file)?;
             written.push((*flag, path.clone()));
             if rest.is_none() && *flag == CLEAN {
                 let last = pieces.last().map_or(0, |run| rows_before(run.end));
@@ -79,9 +100,30 @@ impl Files {
             }
         }
         let is_split = self.0.iter().any(|it| [CLEAN, REJECTS].contains(&it.0));
-        if is_split && rest.is_none() && matches!(findings.stop, None | Some(Stop::NoBadRow(_))) {
-            findings.stop = Some(Stop::Incomplete);
+        let is_not_as_written = matches!(findings.stop, Some(Stop::NotAsWritten(_)));
+        let stop = &mut answer.first.attempt.findings.stop;
+        if is_split
+            && (!is_complete || is_not_as_written)
+            && matches!(stop, None | Some(Stop::NoBadRow(_)))
+        {
+            *stop = Some(Stop::Incomplete);
         }
         Ok(written)
     }
+}
+
+/// The first table that was searched and its rejected pieces, beside those of every other.
+fn rejects(Answer { tables, first, later, .. }: &Answer) -> (Dataset, Vec<Pieces>) {
+    let of = |table: usize| {
+        let own = [first].into_iter().chain(later).filter(|it| it.choice.table == table);
+        let own = own
+            .map(|it| &it.attempt.findings)
+            .flat_map(|it| it.culprits.iter().chain(&it.dependants));
+        joined(own.map(Blame::pieces).collect())
+    };
+    let others = (0..tables.all.len()).filter(|it| *it != first.choice.table);
+    (
+        first.attempt.scope.table.beside(others.map(|it| (&tables.all[it], of(it)))),
+        of(first.choice.table),
+    )
 }

@@ -6,6 +6,7 @@ use firstbad_cli::{Flag, Misuse, Request, Spec};
 use firstbad_engine::Test;
 use firstbad_table::{Kind, Overrides, Reading};
 use firstbad_verdict::{Exit, Result};
+use regex::bytes::Regex;
 
 use crate::Options;
 
@@ -18,7 +19,7 @@ pub static SPEC: Spec = Spec {
     takes_command: true,
     groups: GROUPS,
     exits: &[
-        (Exit::Yes, "a row is found"),
+        (Exit::Yes, "a row is found, or a difference from --good"),
         (Exit::No, "no row is to blame, or the loader is unstable"),
         (Exit::CannotTell, "no experiment convicts, or --clean lacks rows"),
     ],
@@ -64,6 +65,11 @@ pub fn options(request: &Request) -> Result<Options> {
     [options.clean, options.rejects, options.repro] =
         [CLEAN, REJECTS, REPRO].map(|f| request.path(&f));
 
+    options.good = request.path(&GOOD);
+    if options.good.is_some() {
+        request.forbid(&[CLEAN, REJECTS, REPRO], "cannot go with --good")?;
+    }
+
     let search = &mut options.search;
     [search.confirm, search.all, search.minimize] =
         [CONFIRM, ALL, MINIMIZE].map(|f| request.has(&f));
@@ -83,6 +89,11 @@ fn reading(request: &Request) -> Result<Reading> {
     if let Some(kind) = reading.kind.filter(|kind| *kind != Kind::Csv) {
         let why = format!("is for lines, and cannot go with {RECORDS} {}", kind.word());
         request.forbid(&[DELIMITER, ESCAPE, LINES], &why)?;
+    }
+    reading.record =
+        request.read(&RECORD, "a regular expression, such as '^>'", |it| Regex::new(it).ok())?;
+    if reading.record.is_some() {
+        request.forbid(&[RECORDS, TABLE, DELIMITER, ESCAPE, LINES], "cannot go with --record")?;
     }
     (reading.table, reading.overrides) = (request.text(&TABLE)?, overrides(request)?);
     Ok(reading)

@@ -15,9 +15,9 @@ use crate::runs::Runs;
 pub fn of(runs: &Runs, failed: &Fragment, rows: &[usize]) -> Result<String> {
     let Some(run) = runs.run_of(failed, RunVerdict::Bad) else { return Ok(String::new()) };
     let mut values = Vec::new();
-    for &row in rows.iter().filter(|row| **row <= runs.subject.table.rows()) {
-        values.extend(cells::values(runs.subject, row)?);
-        values.push(runs.subject.table.text(piece_of(row))?);
+    for &row in rows.iter().filter(|row| **row <= runs.scope.table.rows()) {
+        values.extend(cells::values(&runs.scope.table, row)?);
+        values.push(runs.scope.table.text(piece_of(row))?);
     }
     let words = run.failure.kind(&values);
     // What a loader prints beside a wrong count may come in any order.
@@ -37,7 +37,7 @@ pub fn group(runs: &Runs, findings: &Findings) -> Result<Vec<FailureKind>> {
             let said = run.map(|run| runs.ledger.shown(run)).unwrap_or_default();
             let mut error = said.telling_lines().join("\n");
             error.extend(run.filter(|_| error.is_empty()).map(|run| &*run.judged.reason));
-            let moved_line = run.and_then(|run| moved_line(runs.subject, run));
+            let moved_line = run.and_then(moved_line);
             kinds.push(FailureKind { error, moved_line, rows: Vec::new() });
         }
         if kinds[place].rows.last() != Some(&blame.row) {

@@ -1,9 +1,12 @@
 //! `row-bisect`: finds the row of a file that breaks a loader.
 
+mod attempt;
 mod cells;
 mod clues;
+mod conclusion;
 mod files;
 pub mod flags;
+mod good;
 mod kinds;
 mod loader;
 mod messages;
@@ -11,7 +14,9 @@ mod options;
 mod pace;
 mod result;
 mod runs;
+mod scope;
 mod subject;
+mod tables;
 pub mod terminal;
 mod warnings;
 
@@ -19,32 +24,17 @@ use std::path::Path;
 
 use firstbad_engine::toolchains::shell::script_of;
 use firstbad_engine::{Engine, Finish, Judge, Test, Tester, Workspace};
-use firstbad_process::signals;
 use firstbad_results::{RowResult, RowStatus};
-use firstbad_search::rows::{self, Sets, Stop};
-use firstbad_table::{Input, Unread};
-use firstbad_verdict::text::{count, inline, some_of};
+use firstbad_table::{Input, Pair, Unread};
 use firstbad_verdict::{Error, Events, IoContext, Result};
 
+use crate::attempt::Inquiry;
 use crate::files::Files;
-use crate::loader::Loading;
+use crate::good::Blamed;
 use crate::messages::{RowError, RowWarning};
-use crate::pace::Pace;
 use crate::subject::RowSubject;
+pub use conclusion::{Hints, Outcome};
 pub use options::Options;
-
-pub type Outcome = firstbad_engine::Outcome<RowResult, Hints>;
-
-/// What bears on the answer and on the next command, beside the result.
-#[derive(Default)]
-pub struct Hints {
-    /// A line that the witness names, and which line of the file that is, if another.
-    pub moved_line: Option<[u64; 2]>,
-    pub has_timed_out: bool,
-    pub is_at_max_bad: bool,
-    /// What the name of another file of this kind would end in, with its dot.
-    pub extension: String,
-}
 
 /// An error is a refusal, before the first probe. A later one, or a signal, is in the outcome.
 pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
@@ -53,18 +43,26 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome> {
     check_script(options)?;
     let (mut inputs, is_stdin) = (judge.scripts(), path == Path::new("-"));
     inputs.push(if is_stdin { "/dev/stdin".into() } else { path.clone() });
+    inputs.extend(options.good.clone());
     let files = Files::check(options, &inputs)?;
-    let input = Input::open(path)?;
+    let (input, good) = (Input::open(path)?, options.good.as_deref().map(Input::open).transpose()?);
     if input.is_folder && judge.reads_stdin() {
         return Err(RowError::FolderOnStdin(path.clone()).into());
     }
     let workspace = Workspace::open(&options.probes, &inputs, events)?;
     let tester = &Tester::new(None, &judge, &workspace, Default::default())?;
-    let mut result = RowResult { file: Some(path.display().to_string()), ..RowResult::default() };
+    let [file, good_file] =
+        [Some(path), options.good.as_ref()].map(|it| Some(it?.display().to_string()));
+    let mut result = RowResult { file, good: good_file, ..RowResult::default() };
     let searched = match input.read(workspace.scratch.path(), &options.implied_reading()) {
-        Ok(table) => {
-            let subject = RowSubject { options, events, table, tester, sets: Sets::default() };
-            search(&for_its_journal(subject, &workspace), &workspace, &files, result.clone())
+        Ok(readings) => {
+            let (has_other_journal, scopes) = Default::default();
+            let subject =
+                RowSubject { options, events, tester, readings, has_other_journal, scopes };
+            let subject = &for_its_journal(subject, &workspace);
+            let pair = good.map(|it| subject.first_table().beside_good(it, &options.reading));
+            pair.transpose()
+                .and_then(|pair| search(subject, pair, &workspace, &files, result.clone()))
         }
         Err(Unread::Malformed(why)) => {
             (result.status, result.reason, result.proved) =
@@ -95,15 +93,15 @@ fn check_script(options: &Options) -> Result<()> {
 
 /// A journal may be from a search that read this file as lines, and then it is read so again.
 fn for_its_journal<'a>(mut subject: RowSubject<'a>, workspace: &Workspace) -> RowSubject<'a> {
-    let RowSubject { options, events, .. } = subject;
-    if options.probes.journal.as_ref().is_some_and(|path| path.is_file())
-        && let Some(lines) = subject.table.as_lines(&options.reading)
-    {
-        let recognised = std::mem::replace(&mut subject.table, lines);
-        if workspace.has_journal_of(&subject) {
-            events.warn(RowWarning::ReadAsLines);
-        } else {
-            subject.table = recognised;
+    let fits = |tables: &[_]| workspace.has_journal_of(|| subject.identity_of(tables));
+    if fits(&subject.readings[0]) == Some(false) {
+        let lines = subject.first_table().as_lines(&subject.options.reading).map(|it| vec![it]);
+        match lines.filter(|it| fits(it) == Some(true)) {
+            Some(lines) => {
+                subject.events.warn(RowWarning::ReadAsLines);
+                subject.readings = vec![lines];
+            }
+            None => subject.has_other_journal = true,
         }
     }
     subject
@@ -111,62 +109,25 @@ fn for_its_journal<'a>(mut subject: RowSubject<'a>, workspace: &Workspace) -> Ro
 
 fn search(
     subject: &RowSubject,
+    pair: Option<Pair>,
     workspace: &Workspace,
     files: &Files,
-    mut result: RowResult,
+    result: RowResult,
 ) -> Result<Outcome> {
-    let mut engine = Engine::start(workspace, subject)?;
-    engine.ledger.compares_failures = !subject.has_pattern();
-    let (table, mut wanted) = (&subject.table, subject.options.implied_search());
-    (wanted.rows, wanted.first_after_blank) = (table.rows(), table.about.first_after_blank);
-    wanted.has_frame = table.about.title_lines.is_none() || !table.about.other_tables.is_empty();
-    wanted.is_malformed = table.about.flaw.is_some();
-    wanted.rewrites_rest = table.about.is_rewritten && subject.options.clean.is_some();
-    wanted.fields &= !wanted.is_malformed;
-    wanted.windows |= subject.options.windows_above.is_some_and(|most| table.size() > most);
-    introduce(subject);
+    let mut inquiry = Inquiry { subject, engine: Engine::start(workspace, subject)? };
+    inquiry.engine.ledger.compares_failures = !subject.has_pattern();
     warnings::before(subject);
-
-    let mut loading = Loading { subject, engine, pace: Pace::new(subject, wanted.windows) };
-    let mut findings = rows::search(&mut loading, &subject.sets, wanted);
-    findings.withdrawn.iter().for_each(|ticks| loading.engine.ledger.withdraw(ticks));
-    if signals::received().is_some() {
-        table.finish();
-    }
-    let runs = loading.runs();
-    warnings::after(&runs, &findings);
-
-    let written = files.write(&runs, &mut findings);
-    let culprits = result::culprits(&runs, &findings).and_then(|culprits| {
-        result.kinds = wanted.all.then(|| kinds::group(&runs, &findings)).transpose()?;
-        cells::fill(&mut result, subject, wanted, &findings).map(|()| culprits)
-    });
-    let mut abort = |error| findings.stop = Some(Stop::Aborted(error));
-    let written = written.map_err(&mut abort).unwrap_or_default();
-    let culprits = culprits.map_err(&mut abort).unwrap_or_default();
-    let settings = subject.tester.settings(subject.options.file == Path::new("-"));
-    result::fill(&mut result, &runs, &findings, culprits, &settings);
-
-    let witness = result::witness(&runs, &findings);
-    let hints = Hints {
-        moved_line: witness.and_then(|run| clues::moved_line(subject, run)),
-        has_timed_out: witness.is_some_and(|run| run.judged.timed_out),
-        is_at_max_bad: findings.culprits.len().max(findings.suspects.len()) >= wanted.max_bad(),
-        extension: table.extension(),
+    let blamed = match pair {
+        Some(pair) => good::search(&mut inquiry, pair),
+        None => inquiry.answer(None).map(|it| Blamed::Rows(Box::new(it))),
     };
-    let place = |run| runs.ledger.records.iter().position(|it| std::ptr::eq(it, run));
-    let witness = witness.and_then(|run| Some((place(run)?, runs.ledger.shown(run))));
-    let finish =
-        if let Some(Stop::Aborted(error)) = findings.stop { Err(error) } else { Ok(Finish::Done) };
-    Ok(Outcome { witness, written, hints, ..workspace.finish(result, settings, finish) })
-}
-
-fn introduce(RowSubject { table, options, events, .. }: &RowSubject) {
-    let (about, name) = (&table.about, inline(&options.file.to_string_lossy()));
-    let name = if name == "-" { "The input" } else { &name };
-    events.note(format!("{name} has {}{}.", count(table.rows(), "row"), about.rows_are));
-    if !about.other_tables.is_empty() && options.reading.table.is_none() {
-        events.note(format!("--table picks other rows: {}.", some_of(&about.other_tables, 5)));
-    }
-    about.notes.iter().for_each(|note| events.note(note));
+    let concluded = blamed.and_then(|blamed| match blamed {
+        Blamed::Rows(answer) => {
+            conclusion::of_rows(&mut inquiry, *answer, (workspace, files), result.clone())
+        }
+        Blamed::Differences(all, whole) => {
+            Ok(conclusion::of_differences(&inquiry, (all, whole), workspace, result.clone()))
+        }
+    });
+    Ok(concluded.unwrap_or_else(|error| conclusion::aborted(&inquiry, error, workspace, result)))
 }

@@ -1,5 +1,7 @@
 //! What the search asks about the file, and about the loader's output.
 
+use std::sync::Arc;
+
 use firstbad_engine::Engine;
 use firstbad_search::rows::pieces::piece_of;
 use firstbad_search::rows::{Fragment, Loader, Probe};
@@ -8,28 +10,37 @@ use firstbad_verdict::{Result, RunVerdict};
 
 use crate::pace::Pace;
 use crate::runs::Runs;
+use crate::scope::{Scope, Within};
 use crate::subject::RowSubject;
 use crate::{cells, clues, kinds};
 
-pub struct Loading<'a> {
+pub struct Loading<'r, 'a> {
     pub subject: &'a RowSubject<'a>,
-    pub engine: Engine<'a, RowSubject<'a>>,
-    pub pace: Pace<'a>,
+    pub scope: &'r Arc<Scope>,
+    pub engine: &'r mut Engine<'a, RowSubject<'a>>,
+    pub pace: Pace<'r>,
+    /// The place of a run of the scope's whole, which the search has yet to hear of.
+    pub whole: Option<usize>,
 }
 
-impl<'a> Loading<'a> {
-    pub fn runs(&self) -> Runs<'_, 'a> {
-        Runs { subject: self.subject, ledger: &self.engine.ledger }
+impl<'a> Loading<'_, 'a> {
+    fn runs(&self) -> Runs<'_, 'a> {
+        Runs { subject: self.subject, scope: self.scope, ledger: &self.engine.ledger }
     }
 }
 
-impl Loader for Loading<'_> {
+impl Loader for Loading<'_, '_> {
     fn run(&mut self, stage: &mut dyn Search<Probe = Probe>) -> Result<()> {
-        self.engine.run(&mut Watched(stage, &mut self.pace)).map(drop)
+        if let Some(run) = self.whole.take().map(|place| &self.engine.ledger.records[place])
+            && stage.matters(&run.probe.probe())
+        {
+            stage.record(&run.probe.probe(), run.observation());
+        }
+        self.engine.run(&mut Within(self.scope, &mut Watched(stage, &mut self.pace))).map(drop)
     }
 
     fn has_blank_before(&self, row: usize) -> Result<bool> {
-        self.subject.table.has_blank_before(row)
+        self.scope.table.has_blank_before(row)
     }
 
     fn quotes(&self, failed: &Fragment, row: usize) -> Result<bool> {
@@ -37,7 +48,7 @@ impl Loader for Loading<'_> {
         let printed = runs.run_of(failed, RunVerdict::Bad).map_or("", |run| &run.judged.printed);
         let said = printed.trim_end().lines().last().unwrap_or_default();
         let (text, cells) =
-            (self.subject.table.text(piece_of(row))?, cells::values(self.subject, row)?);
+            (self.scope.table.text(piece_of(row))?, cells::values(&self.scope.table, row)?);
         // Something short, such as a number, may be in the error by chance.
         let is_telling = |text: &str| text.len() >= 3 && text.contains(char::is_alphabetic);
         let is_quoted =
@@ -47,23 +58,23 @@ impl Loader for Loading<'_> {
     }
 
     fn values(&self, row: usize) -> Result<Vec<String>> {
-        if row > self.subject.table.rows() {
+        if row > self.scope.table.rows() {
             Ok(Vec::new())
         } else {
-            cells::values(self.subject, row)
+            cells::values(&self.scope.table, row)
         }
     }
 
     fn is_in_another_column(&self, row: usize, column: usize) -> Result<bool> {
-        cells::is_in_another_column(self.subject, row, column)
+        cells::is_in_another_column(&self.scope.table, row, column)
     }
 
     fn end_of_part(&self, row: usize) -> Option<usize> {
-        self.subject.table.end_of_part(row)
+        self.scope.table.end_of_part(row)
     }
 
     fn leads(&self, failed: &Fragment) -> Result<Vec<usize>> {
-        clues::leads(self.subject, failed, &self.runs().failure_of(failed))
+        clues::leads(self.scope, failed, &self.runs().failure_of(failed))
     }
 
     fn kind(&self, failed: &Fragment, rows: &[usize]) -> Result<String> {
@@ -71,8 +82,8 @@ impl Loader for Loading<'_> {
     }
 
     fn differences(&self, rows: [usize; 2], failed: Option<&Fragment>) -> Result<Vec<usize>> {
-        let mut cells = cells::differing(self.subject, rows)?;
+        let mut cells = cells::differing(&self.scope.table, rows)?;
         failed.inspect(|failed| cells::keep_named(&mut cells, &self.runs().failure_of(failed)));
-        Ok(cells.iter().map(|cell| cell.column).collect())
+        Ok(cells.iter().map(|cell| cell.id).collect())
     }
 }

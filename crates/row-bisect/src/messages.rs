@@ -32,6 +32,10 @@ pub enum RowWarning {
          into its records"
     )]
     ReadAsLines,
+    #[error("{0} does not load either, so it cannot show what is wrong")]
+    GoodFails(PathBuf),
+    #[error("{0} loads, but no difference from it was shown to break the load")]
+    NoDifference(PathBuf),
     #[error("the command names {0} itself; write {{}} for the fragment")]
     NamesTheFile(PathBuf),
     #[error(

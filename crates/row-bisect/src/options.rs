@@ -10,7 +10,9 @@ use firstbad_table::Reading;
 pub struct Options {
     /// `-` is stdin.
     pub file: PathBuf,
-    /// Whether JSON, XML and SQL are recognised follows from the proof.
+    /// A file that loads, to compare it with.
+    pub good: Option<PathBuf>,
+    /// Whether every kind of file is recognised follows from the proof.
     pub reading: Reading,
     /// The caller has said how long the footer is, even if it is none, so no warning guesses one.
     pub says_footer: bool,

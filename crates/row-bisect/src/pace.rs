@@ -1,6 +1,6 @@
 //! Says how long a slow search will take, and when windows would shorten it.
 
-use firstbad_search::rows::Probe;
+use firstbad_search::rows::{Probe, Sets};
 use firstbad_search::{Observation, Search, Watcher};
 use firstbad_verdict::text::{count, seconds};
 
@@ -14,6 +14,7 @@ const WORTH_SAVING: f64 = 120.0;
 
 pub struct Pace<'a> {
     subject: &'a RowSubject<'a>,
+    sets: &'a Sets,
     /// The rows and the seconds of the smallest and of the largest run.
     extremes: Option<[(f64, f64); 2]>,
     /// The loader's time until the next note.
@@ -22,8 +23,8 @@ pub struct Pace<'a> {
 }
 
 impl<'a> Pace<'a> {
-    pub fn new(subject: &'a RowSubject<'a>, uses_windows: bool) -> Self {
-        Self { subject, extremes: None, pause: 0.0, may_name_windows: !uses_windows }
+    pub fn new(subject: &'a RowSubject<'a>, sets: &'a Sets, uses_windows: bool) -> Self {
+        Self { subject, sets, extremes: None, pause: 0.0, may_name_windows: !uses_windows }
     }
 
     /// A run takes some time to start, and some for each row. `next` is about to begin.
@@ -35,7 +36,7 @@ impl<'a> Pace<'a> {
             false => large.1 / large.0.max(1.0),
         };
         let start = (large.1 - each_row * large.0).max(0.0);
-        let rows = self.subject.sets.contents(&next.fragment).rows() as f64;
+        let rows = self.sets.contents(&next.fragment).rows() as f64;
         let rounds = probes as f64 / (self.subject.options.probes.jobs() as f64 + 1.0).log2();
         let time = rounds * (start + each_row * rows);
         if time >= WORTH_TELLING && self.pause <= 0.0 {
@@ -64,7 +65,7 @@ impl<S: Search<Probe = Probe> + ?Sized> Watcher<S> for Pace<'_> {
     }
 
     fn heard(&mut self, _: &S, probe: &Probe, Observation { seconds, .. }: Observation) {
-        let run = (self.subject.sets.contents(&probe.fragment).rows() as f64, seconds);
+        let run = (self.sets.contents(&probe.fragment).rows() as f64, seconds);
         let [small, large] = self.extremes.get_or_insert([run; 2]);
         *small = if run.0 < small.0 { run } else { *small };
         // A load that fails may stop early, so a longer time also counts as larger.

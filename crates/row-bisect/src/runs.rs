@@ -1,25 +1,31 @@
-//! What the loader said about the fragments so far.
+//! What the loader said about the fragments of one scope so far.
 
 use std::sync::Arc;
 
 use firstbad_engine::{Ledger, Record};
 use firstbad_search::failure::{Failure, Likeness};
-use firstbad_search::rows::{Fragment, Probe};
+use firstbad_search::rows::Fragment;
 use firstbad_verdict::RunVerdict;
 
+use crate::scope::{Scope, Trial};
 use crate::subject::RowSubject;
 
 pub struct Runs<'r, 'a> {
     pub subject: &'a RowSubject<'a>,
+    pub scope: &'r Arc<Scope>,
     pub ledger: &'r Ledger<'a, RowSubject<'a>>,
 }
 
 impl Runs<'_, '_> {
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = &Record<Trial>> + Clone {
+        self.ledger.records.iter().filter(|run| Arc::ptr_eq(&run.probe.scope, self.scope))
+    }
+
     /// The last run of these rows that ended with `verdict`.
-    pub fn run_of(&self, fragment: &Fragment, verdict: RunVerdict) -> Option<&Record<Probe>> {
-        let runs = || self.ledger.records.iter().rev().filter(|run| run.verdict == verdict);
+    pub fn run_of(&self, fragment: &Fragment, verdict: RunVerdict) -> Option<&Record<Trial>> {
+        let runs = || self.all().rev().filter(|run| run.verdict == verdict);
         runs().find(|run| run.probe.fragment == *fragment).or_else(|| {
-            let contents = |it| self.subject.sets.summary(it);
+            let contents = |it| self.scope.sets.summary(it);
             let wanted = contents(fragment);
             runs().find(|run| contents(&run.probe.fragment) == wanted)
         })

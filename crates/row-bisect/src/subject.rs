@@ -1,44 +1,75 @@
 //! Runs the loader on one fragment.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use firstbad_engine::{Identity, Judged, Slot, Subject, Tester, Ticket, Version, out_of_space};
 use firstbad_process::empty_directory;
 use firstbad_results::Role;
 use firstbad_search::failure::OUT_OF_SPACE;
-use firstbad_search::rows::{Contents, Fragment, Probe, Sets, Swap};
-use firstbad_table::Dataset;
-use firstbad_verdict::text::count;
-use firstbad_verdict::{Events, Result, Verdict};
+use firstbad_search::rows::{Probe, Sets};
+use firstbad_table::{Dataset, Mix, Pair};
+use firstbad_verdict::{Events, Result, Verdict, lock};
 
 use crate::Options;
+use crate::scope::{Label, Scope, Trial};
+
+const WHAT_A_ROW_IS: &str = "what a row is";
 
 /// The user's loader, with the file that it gets fragments of.
 pub struct RowSubject<'a> {
     pub options: &'a Options,
     pub events: &'a Events,
-    pub table: Dataset,
     pub tester: &'a Tester<'a>,
-    pub sets: Sets,
+    /// The ways to cut the file into tables, the likeliest first.
+    pub readings: Vec<Vec<Dataset>>,
+    /// The journal was made for other rows than the first table's, so none of its keys is ours.
+    pub has_other_journal: bool,
+    /// By their keys.
+    pub scopes: Mutex<HashMap<String, Arc<Scope>>>,
 }
 
 impl RowSubject<'_> {
-    pub fn words(&self, fragment: &Fragment) -> String {
-        let mut words = firstbad_words::rows::fragment(&self.sets.pieces(fragment), |row| {
-            self.table.has_blank_before(row).unwrap_or(false)
-        });
-        let Contents { stand_ins, swap, is_as_written, .. } = self.sets.contents(fragment);
-        match &stand_ins[..] {
-            [] if is_as_written => words += ", as --clean writes them",
-            [] => {}
-            [one, other] if other.rows.contains(&one.donor) => {
-                words += &format!(", with rows {} and {} exchanged", other.donor, one.donor);
-            }
-            [one] => words += &format!(", filled up with copies of row {}", one.donor),
-            _ => words += ", filled up with copies",
+    pub fn first_table(&self) -> &Dataset {
+        &self.readings[0][0]
+    }
+
+    pub fn scope(&self, table: Dataset, label: Label) -> Arc<Scope> {
+        // Stored journals know the probes of the first table by these keys.
+        let is_first = !self.has_other_journal
+            && matches!(label, Label::After(_))
+            && table.description() == self.first_table().description();
+        let key = if is_first { String::new() } else { key_of(&table, format!("{label:?}")) };
+        self.known(Scope { key, table, sets: Sets::default(), label, mix: None })
+    }
+
+    /// `good` is a digest of the good file.
+    pub fn mixed(&self, (pair, good): (&Arc<Pair>, &str), mix: Mix, words: String) -> Arc<Scope> {
+        let (table, label) = (self.first_table().clone(), Label::Whole(words));
+        let key = key_of(&table, format!("{good} {mix:?} {label:?}"));
+        self.known(Scope {
+            key,
+            table,
+            sets: Sets::default(),
+            label,
+            mix: Some((Arc::clone(pair), mix)),
+        })
+    }
+
+    fn known(&self, scope: Scope) -> Arc<Scope> {
+        Arc::clone(lock(&self.scopes).entry(scope.key.clone()).or_insert(Arc::new(scope)))
+    }
+
+    /// Stored journals hold the digests of exactly these.
+    pub fn identity_of(&self, tables: &[Dataset]) -> Result<Identity> {
+        let mut identity = self.tester.identity()?;
+        for (file, packing) in Dataset::files_of(tables) {
+            identity.add_contents("the file", file)?;
+            identity.add("the file", [packing]);
         }
-        let Some(Swap { row, donor, columns, .. }) = swap else { return words };
-        format!("{words}, with {} of row {donor} in row {row}", count(columns.len(), "cell"))
+        tables[0].identity().for_each(|rows| identity.add(WHAT_A_ROW_IS, rows));
+        Ok(identity)
     }
 
     pub fn has_pattern(&self) -> bool {
@@ -46,15 +77,21 @@ impl RowSubject<'_> {
     }
 
     /// A full disk fails every fragment from some size on, just as a bad row would.
-    fn check_for_full_disk(&self, output: &str) -> Result<()> {
+    fn check_for_full_disk(table: &Dataset, output: &str) -> Result<()> {
         for words in OUT_OF_SPACE.iter().filter(|words| output.contains(**words)) {
             // The loader may only be quoting a row.
-            if !self.table.holds(words)? {
+            if !table.holds(words)? {
                 return Err(out_of_space("the loader", "row", output));
             }
         }
         Ok(())
     }
+}
+
+fn key_of(table: &Dataset, more: String) -> String {
+    let mut identity = Identity::default();
+    identity.add("scope", table.description() + &more);
+    identity.digest()[..16].to_owned()
 }
 
 /// The verdict on a load that passed, given the number that `--count` found. The reason has no
@@ -84,7 +121,7 @@ fn counted(passed: Judged, number: Option<&str>, rows: usize) -> Judged {
 }
 
 impl Subject for RowSubject<'_> {
-    type Probe = Probe;
+    type Probe = Trial;
     type Slot = (Slot, PathBuf);
 
     fn slot(&self, directory: &Path) -> Self::Slot {
@@ -94,17 +131,17 @@ impl Subject for RowSubject<'_> {
     fn run(
         &self,
         (slot, folder): &mut Self::Slot,
-        probe: &Probe,
+        Trial { scope, fragment, .. }: &Trial,
         ticket: &Ticket,
     ) -> Result<Judged> {
-        let (contents, path) = (self.sets.contents(&probe.fragment), folder.join(&self.table.name));
-        let (name, label, rows) =
-            (&self.table.name.to_string_lossy(), &self.words(&probe.fragment), contents.rows());
+        let (contents, file_name) = (scope.sets.contents(fragment), scope.table.file_name());
+        let (path, name) = (folder.join(file_name), &file_name.to_string_lossy());
+        let (label, rows) = (&scope.words(fragment), scope.rows(&contents));
         let version = Version { name, label, is_newer_end: Some(true), number: None };
         let (report, bytes) = loop {
             self.tester.prepare(slot, version, ticket)?;
             empty_directory(folder)?;
-            let bytes = self.table.write_fragment(&contents, &path)?;
+            let bytes = scope.write(&contents, &path)?;
             let mut task = self.tester.task(slot, name, &path);
             task.environment.push(("FIRSTBAD_ROWS".into(), Some(rows.to_string().into())));
             if let Some(report) = self.tester.perform((slot, version), task, ticket)? {
@@ -113,7 +150,7 @@ impl Subject for RowSubject<'_> {
         };
         let mut judged = self.tester.judge.verdict(&report, true)?;
         if judged.failed_otherwise || judged.verdict == Verdict::Bad && !self.has_pattern() {
-            self.check_for_full_disk(&judged.output)?;
+            Self::check_for_full_disk(&scope.table, &judged.output)?;
         }
         let has_loaded = judged.verdict == Verdict::Good && !judged.failed_otherwise;
         if has_loaded && self.tester.judge.options.count.is_some() {
@@ -122,30 +159,30 @@ impl Subject for RowSubject<'_> {
         Ok(Judged { bytes: Some(bytes), ..judged })
     }
 
-    fn label(&self, probe: &Probe) -> String {
-        let purpose = match probe.role {
-            Role::Premise => " (a check)",
+    fn label(&self, Trial { scope, role, fragment }: &Trial) -> String {
+        let purpose = match role {
+            Role::Premise if matches!(scope.label, Label::After(_)) => " (a check)",
             Role::Confirm => " (to confirm)",
             _ => "",
         };
-        self.words(&probe.fragment) + purpose
+        scope.words(fragment) + purpose
     }
 
-    fn key(&self, probe: &Probe) -> String {
-        probe.key()
+    fn key(&self, trial: &Trial) -> String {
+        trial.scope.key.clone() + &trial.probe().key()
     }
 
-    fn probe_of(&self, key: &str) -> Option<Probe> {
-        Probe::from_key(key)
+    fn probe_of(&self, key: &str) -> Option<Trial> {
+        let (scope, probe) = key.split_at(key.find('[')?);
+        let Probe { role, fragment } = Probe::from_key(probe)?;
+        Some(lock(&self.scopes).get(scope)?.trial(role, fragment))
     }
 
     fn identity(&self) -> Result<Identity> {
-        let mut identity = self.tester.identity()?;
-        // Stored journals hold the digests of exactly these.
-        for (file, packing, rows) in self.table.identity() {
-            identity.add_contents("the file", file)?;
-            identity.add("the file", [packing]);
-            identity.add("what a row is", rows);
+        let mut identity = self.identity_of(&self.readings[0])?;
+        // An earlier release may have taken other rows of the same file.
+        if self.options.reading.is_default() {
+            identity.excuse(WHAT_A_ROW_IS);
         }
         Ok(identity)
     }

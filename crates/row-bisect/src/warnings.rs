@@ -15,7 +15,6 @@ const CASCADE: usize = 5;
 
 pub fn before(subject: &RowSubject) {
     let RowSubject { options, events, .. } = subject;
-    subject.table.about.warnings.iter().for_each(|warning| events.warn(warning));
     let file = &options.file;
     let names_file =
         matches!(&options.loader.test, Some(Test::Loader(it)) if it.iter().any(|w| w == file));
@@ -31,7 +30,7 @@ pub fn after(runs: &Runs, findings: &Findings) {
     }
     let Some(first) = findings.culprits.first() else { return };
     let last = findings.culprits.last().unwrap_or(first).pieces().end - 1;
-    let doubts = runs.subject.table.doubts(last, runs.subject.options.says_footer || search.prove);
+    let doubts = runs.scope.table.doubts(last, runs.subject.options.says_footer || search.prove);
     doubts.iter().for_each(|it| events.warn(it));
     if !search.prove {
         unproved(runs, findings, first);
@@ -45,7 +44,7 @@ pub fn after(runs: &Runs, findings: &Findings) {
         failed_otherwise(runs, rest, "the file without the culprits");
         if !loads && findings.culprits.len() >= search.max_bad() {
             events.warn(RowWarning::MaxBad(search.max_bad()));
-        } else if !loads && runs.subject.sets.contents(rest).rows() == 0 {
+        } else if !loads && runs.scope.sets.contents(rest).rows() == 0 {
             events.warn(RowWarning::NoRest);
         }
     }
@@ -57,9 +56,7 @@ fn unproved(runs: &Runs, findings: &Findings, first: &Blame) {
     if findings.only_in_windows > 0 {
         events.warn(RowWarning::OnlyInWindows(count(findings.only_in_windows, "culprit")));
     }
-    if findings.no_prefix_loaded
-        && !runs.ledger.records.iter().any(|run| run.verdict == RunVerdict::Good)
-    {
+    if findings.no_prefix_loaded && !runs.all().any(|run| run.verdict == RunVerdict::Good) {
         events.warn(RowWarning::NoPass);
     } else if findings.no_prefix_loaded && first.row == 1 {
         events.warn(RowWarning::NoPrefixLoads);
@@ -89,15 +86,14 @@ fn failed_otherwise(runs: &Runs, fragment: &Fragment, name: &'static str) {
 
 /// A loader that breaks down in mid-search fails all that follows, with a new error.
 fn complaint_changed(runs: &Runs, blame: &Blame) {
-    let searching = runs.ledger.records.iter().take_while(|run| run.probe.role == Role::Search);
+    let searching = runs.all().take_while(|run| run.probe.role == Role::Search);
     let mut verdicts = searching.filter(|run| run.verdict != RunVerdict::Cancelled);
     let Some(earliest) = verdicts.find(|run| run.verdict == RunVerdict::Bad) else { return };
-    let mut later =
-        runs.ledger.records.iter().skip_while(|run| run.probe.fragment != blame.failing);
+    let mut later = runs.all().skip_while(|run| run.probe.fragment != blame.failing);
     if !later.any(|run| run.verdict == RunVerdict::Good)
         && !runs.failed_alike(&blame.failing, &earliest.probe.fragment)
     {
-        let fragment = runs.subject.words(&earliest.probe.fragment);
+        let fragment = runs.scope.words(&earliest.probe.fragment);
         runs.subject.events.warn(RowWarning::ErrorChanged(fragment));
     }
 }

@@ -1,11 +1,11 @@
 //! A file's plain bytes on a disk: the user's own, or a copy of what was piped or packed.
 
 use std::fs::{File, Metadata};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::time::SystemTime;
 
 use firstbad_process::signals;
@@ -21,7 +21,7 @@ const CHUNK: usize = 256 << 10;
 pub(crate) struct Data {
     pub path: PathBuf,
     stamp: (u64, Option<SystemTime>),
-    is_finishing: Arc<AtomicBool>,
+    pub store: Store,
 }
 
 impl Source for Data {
@@ -43,7 +43,7 @@ impl Data {
     }
 
     pub fn stop_at_signal(&self) -> io::Result<()> {
-        if outlasts_signal(&self.is_finishing) { Ok(()) } else { stop_at_signal() }
+        if outlasts_signal(&self.store.is_finishing) { Ok(()) } else { stop_at_signal() }
     }
 }
 
@@ -58,14 +58,15 @@ fn stamp(file: &Metadata) -> (u64, Option<SystemTime>) {
 /// Makes the [`Data`] of one input.
 #[derive(Clone, Default)]
 pub(crate) struct Store {
-    scratch: PathBuf,
+    scratch: Arc<PathBuf>,
     copies: Arc<AtomicUsize>,
+    spooled: Arc<AtomicU64>,
     is_finishing: Arc<AtomicBool>,
 }
 
 impl Store {
     pub fn new(scratch: &Path) -> Self {
-        Self { scratch: scratch.to_owned(), ..Self::default() }
+        Self { scratch: Arc::new(scratch.to_owned()), ..Self::default() }
     }
 
     /// From now on, only a second signal stops a read or a write.
@@ -76,7 +77,12 @@ impl Store {
     pub fn open(&self, path: PathBuf) -> Result<Data> {
         let stamp = stamp(&path.metadata().cannot("read", &path)?);
         check_size(stamp.0)?;
-        Ok(Data { path, stamp, is_finishing: Arc::clone(&self.is_finishing) })
+        Ok(Data { path, stamp, store: self.clone() })
+    }
+
+    /// The bytes that have been unpacked or piped so far.
+    pub fn spooled(&self) -> u64 {
+        self.spooled.load(Ordering::Relaxed)
     }
 
     fn new_path(&self) -> PathBuf {
@@ -87,6 +93,13 @@ impl Store {
     pub fn keep(&self, fill: impl FnOnce(File) -> io::Result<u64>) -> io::Result<Data> {
         let path = self.new_path();
         fill(File::create(&path)?).and_then(|_| self.open(path).map_err(io::Error::other))
+    }
+
+    /// A file without a name that holds what `fill` writes, ready to be read.
+    pub fn draft<T>(&self, fill: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<(File, T)> {
+        let mut file = tempfile::tempfile_in(&*self.scratch)?;
+        let filled = fill(&mut file)?;
+        file.rewind().and(Ok((file, filled)))
     }
 
     /// Keeps all of `from`, as long as `check` accepts the size so far.
@@ -107,6 +120,7 @@ impl Store {
                 signals::check()?;
             }
             let bytes @ [_, ..] = &buffer[..read.map_err(&unreadable)?] else {
+                self.spooled.fetch_add(size, Ordering::Relaxed);
                 return self.open(path);
             };
             size += bytes.len() as u64;

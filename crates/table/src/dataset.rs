@@ -1,52 +1,114 @@
-//! All the rows of an input, which is one file or the parts in a folder, and its fragments.
+//! One table of an input: its rows, which may lie in several files, and what stands beside it.
 
-use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io;
-use std::path::{Path, PathBuf};
+use std::ffi::OsStr;
+use std::path::Path;
+use std::sync::Arc;
 
-use firstbad_process::{OutputFile, signals};
-use firstbad_search::rows::Contents;
-use firstbad_search::rows::pieces::{Pieces, end_of, is_row, piece_of, rows_before};
+use firstbad_search::rows::pieces::{Pieces, end_of, is_row, rows_before};
 use firstbad_verdict::Result;
+use firstbad_verdict::text::count;
 
 use crate::ascii::Ascii;
 use crate::cells::Cells;
-use crate::data::{OrSignal, Store};
-use crate::draft::Draft;
-use crate::packing::{Codec, Effort};
+use crate::package::Package;
+use crate::packing::Codec;
 use crate::part::{Packing, Part};
-use crate::sink::{Chunk, Patches};
-use crate::{About, Cell, Comparison, Place, Purpose, Reading, Source, TableWarning};
+use crate::sink::Chunk;
+use crate::{About, Cell, Comparison, Place, Sort, Source, TableWarning};
 
+#[derive(Clone)]
 pub struct Dataset {
-    /// What fragments are called.
-    pub name: OsString,
     pub about: About,
-    pub(crate) path: PathBuf,
-    /// At least one.
-    pub(crate) parts: Vec<Part>,
-    /// A folder's files without rows: those that every fragment holds, and those that none does.
-    pub(crate) kept_whole: Vec<PathBuf>,
-    pub(crate) aside: Vec<PathBuf>,
-    pub(crate) store: Store,
+    /// Its rows are files that have rows of their own, so the number of one would mislead.
+    pub names_no_row: bool,
+    pub(crate) package: Arc<Package>,
+    /// At least one, and each in another file.
+    pub(crate) parts: Arc<[Part]>,
+    /// The tables of which every fragment has only these pieces. Any others stay whole.
+    pub(crate) others: Vec<(Arc<[Part]>, Vec<Pieces>)>,
+}
+
+/// Whether `wanted` is this file's path or its name, with or without the extension.
+pub(crate) fn is_name_of(wanted: &str, path: &Path) -> bool {
+    let names = [Some(path.as_os_str()), path.file_name(), path.file_stem()];
+    names.into_iter().flatten().any(|it| it.eq_ignore_ascii_case(wanted))
 }
 
 impl Dataset {
-    pub(crate) fn of_file(name: OsString, path: PathBuf, part: Part, store: Store) -> Self {
-        Self {
-            name,
-            about: part.about.clone(),
-            path,
-            parts: vec![part],
-            kept_whole: Vec::new(),
-            aside: Vec::new(),
-            store,
+    pub(crate) fn of_file(package: &Arc<Package>, part: Part) -> Self {
+        let (about, package, others) = (part.about.clone(), Arc::clone(package), Vec::new());
+        Self { about, names_no_row: false, package, parts: Arc::new([part]), others }
+    }
+
+    pub(crate) fn of_parts(package: &Arc<Package>, mut parts: Vec<Part>) -> Self {
+        let (first, mut rows_before) = (&parts[0], 0);
+        let names =
+            [first.path.iter().map(|it| it.to_string_lossy()).collect(), first.about.name.clone()];
+        let name =
+            Vec::from_iter(names.into_iter().filter(|it: &String| !it.is_empty())).join(": ");
+        let (rows_are, name) = match parts.len() - 1 {
+            0 => (format!(" in {name}"), name),
+            more => {
+                (format!(" in {}", count(more + 1, "file")), format!("{name} and {more} like it"))
+            }
+        };
+        let mut about = About { name, rows_are, sort: first.about.sort, ..About::default() };
+        for part in &mut parts {
+            let (own, name) = (&part.about, part.path.iter().map(|it| it.to_string_lossy()));
+            // Parts are mostly alike, and so are their warnings.
+            if about.warnings.is_empty() {
+                let in_part = |it| TableWarning::InPart(name.clone().collect(), Box::new(it));
+                about.warnings.extend(own.warnings.iter().cloned().map(in_part));
+            }
+            let after_blank = own.first_after_blank.map(|row| rows_before + row);
+            about.first_after_blank = about.first_after_blank.or(after_blank);
+            about.title_lines = about.title_lines.max(own.title_lines);
+            about.is_dump |= own.is_dump;
+            about.is_rewritten |= own.is_rewritten;
+            about.flaw = about.flaw.or(own.flaw.clone());
+            part.rows_before = rows_before;
+            rows_before = part.last_row();
         }
+        let (package, parts) = (Arc::clone(package), parts.into());
+        Self { about, names_no_row: false, package, parts, others: Vec::new() }
+    }
+
+    /// The same with only these pieces of some other tables of its reading.
+    pub fn beside<'a>(&self, others: impl IntoIterator<Item = (&'a Self, Vec<Pieces>)>) -> Self {
+        let others = others.into_iter().map(|(it, pieces)| (Arc::clone(&it.parts), pieces));
+        Self { others: others.collect(), ..self.clone() }
+    }
+
+    pub(crate) fn is_called(&self, wanted: &str) -> bool {
+        let is_it = |it: &Part| {
+            it.about.name.eq_ignore_ascii_case(wanted)
+                || it.about.is_dump
+                || it.path.iter().any(|path| is_name_of(wanted, path))
+        };
+        self.about.sort != Sort::Files && self.parts.iter().any(is_it)
+    }
+
+    /// The names by which a loader may speak of it.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        let of_part = |it: &Part| {
+            let file = it.path.as_deref().and_then(Path::file_name).unwrap_or_default();
+            [file.to_string_lossy().into_owned(), it.about.name.clone()]
+        };
+        self.parts.iter().flat_map(of_part).filter(|it| !it.is_empty())
+    }
+
+    /// What fragments are called.
+    pub fn file_name(&self) -> &OsStr {
+        &self.package.name
     }
 
     pub fn rows(&self) -> usize {
         self.parts.last().map_or(0, Part::last_row)
+    }
+
+    /// All its pieces.
+    pub fn whole(&self) -> Pieces {
+        0..end_of(self.rows()) + 1
     }
 
     /// After decompression.
@@ -54,41 +116,46 @@ impl Dataset {
         self.parts.iter().map(|part| part.data.size()).sum()
     }
 
-    pub fn is_folder(&self) -> bool {
-        self.parts[0].path.is_some()
-    }
-
     /// What the name of another file of this kind would end in, with its dot.
     pub fn extension(&self) -> String {
-        let name = self.name.to_string_lossy();
+        let name = self.package.name.to_string_lossy();
         let plain = Codec::plain_name(&name);
         let dot = plain.unwrap_or(&name).rfind('.').or(plain.map(str::len));
-        dot.filter(|_| !self.is_folder()).map_or("", |dot| &name[dot..]).to_owned()
+        dot.filter(|_| !self.package.is_folder()).map_or("", |dot| &name[dot..]).to_owned()
     }
 
-    /// For each part: the file that holds it, its packing, and what its rows are.
-    pub fn identity(&self) -> impl Iterator<Item = (&Path, u8, String)> {
-        self.parts.iter().map(|part| {
-            let (file, packing) = match &part.packing {
-                Packing::None => (&part.data, 0),
-                Packing::Stream(codec) => (&part.data, 1 + *codec as u8),
-                Packing::Zip(archive, _) => (&archive.packed, b'z'),
-            };
-            let name = part.path.as_ref().map(|path| format!(" {}", path.display()));
-            (&*file.path, packing, part.about.identity.clone() + &name.unwrap_or_default())
-        })
+    /// For each file of these tables, in order: where its bytes are, and its packing.
+    pub fn files_of(tables: &[Self]) -> Vec<(&Path, u8)> {
+        let mut parts = Vec::from_iter(tables.iter().flat_map(|it| it.parts.iter()));
+        parts.sort_by_key(|it| it.member);
+        parts.dedup_by_key(|it| it.member);
+        let packing = |part: &Part| match &part.packing {
+            Packing::None => 0,
+            Packing::Stream(codec) => codec.number(),
+            Packing::Zip(..) => b'z',
+        };
+        Vec::from_iter(parts.into_iter().map(|it| (it.file(), packing(it))))
     }
 
-    /// The same file read as lines, if it was only recognised as something else.
-    pub fn as_lines(&self, reading: &Reading) -> Option<Self> {
-        let [part @ Part { path: None, .. }] = &self.parts[..] else { return None };
-        let part = part.as_lines(&self.path, reading)?;
-        Some(Self::of_file(self.name.clone(), self.path.clone(), part, self.store.clone()))
+    /// What the rows of each part are.
+    pub fn identity(&self) -> impl Iterator<Item = String> {
+        self.parts.iter().map(Part::identity)
+    }
+
+    /// All that sets its fragments apart from those of another table of the same input.
+    pub fn description(&self) -> String {
+        let of = |parts: &[Part]| {
+            Vec::from_iter(parts.iter().map(|it| (it.identity(), it.about.signature.clone())))
+        };
+        let others = Vec::from_iter(self.others.iter().map(|(parts, pieces)| (of(parts), pieces)));
+        let files =
+            Vec::from_iter(self.package.members.iter().map(|it| (&it.within, it.data.size())));
+        format!("{:?} {others:?} {files:?}", of(&self.parts))
     }
 
     /// From now on, only a second signal stops a read or a write.
     pub fn finish(&self) {
-        self.store.finish();
+        self.package.store.finish();
     }
 
     /// The parts that hold some of the blank lines before `row`; the last holds the row.
@@ -101,7 +168,7 @@ impl Dataset {
         self.parts.partition_point(|it| it.rows_before < row).saturating_sub(1)
     }
 
-    fn holder(&self, row: usize) -> &Part {
+    pub(crate) fn holder(&self, row: usize) -> &Part {
         &self.parts[self.part_of(row)]
     }
 
@@ -155,12 +222,13 @@ impl Dataset {
     /// If `row` is the first in a part of a folder, the last one there.
     pub fn end_of_part(&self, row: usize) -> Option<usize> {
         let part = self.holder(row);
-        (self.parts.len() > 1 && part.rows_before + 1 == row).then(|| part.last_row())
+        (self.parts.len() > 1 && part.rows_before + 1 == row && self.about.sort != Sort::Files)
+            .then(|| part.last_row())
     }
 
     /// Whether these words occur anywhere.
     pub fn holds(&self, words: &str) -> Result<bool> {
-        for part in &self.parts {
+        for part in self.parts.iter() {
             let holds = |spelled: &str| Ascii::new(part.data.clone())?.holds(spelled);
             let spelled = part.checked(|it| it.spelling(words))?;
             if part.checked(|_| Ok(holds(words)? || spelled != words && holds(&spelled)?))? {
@@ -170,14 +238,14 @@ impl Dataset {
         Ok(false)
     }
 
-    fn cells_of(&self, row: usize) -> Result<Option<Cells>> {
+    pub(crate) fn cells_of(&self, row: usize) -> Result<Option<Cells>> {
         let part = self.holder(row);
         part.checked(|it| it.cells(row - part.rows_before))
     }
 
     /// A row's cells, if it has any that can be told apart.
     pub fn cells(&self, row: usize) -> Result<Option<Vec<Cell>>> {
-        Ok(self.cells_of(row)?.map(|cells| cells.all.into_iter().map(|it| it.0).collect()))
+        Ok(self.cells_of(row)?.map(|cells| cells.all.into_iter().map(|it| it.cell).collect()))
     }
 
     pub fn compare(&self, row: usize, other: usize) -> Result<Comparison> {
@@ -188,7 +256,7 @@ impl Dataset {
     /// The size of a fragment, before compression.
     pub fn size_of(&self, pieces: &[Pieces]) -> Result<u64> {
         let mut size = 0;
-        for part in &self.parts {
+        for part in self.parts.iter() {
             let mut add = |chunk: Chunk| {
                 size += chunk.size();
                 Ok(())
@@ -196,114 +264,5 @@ impl Dataset {
             part.checked(|it| it.select(&part.share(pieces), &mut add))?;
         }
         Ok(size)
-    }
-
-    /// Writes one for a probe, and gives that size.
-    pub fn write_fragment(&self, contents: &Contents, to: &Path) -> Result<u64> {
-        let create = |within: &Path| {
-            let path = if self.is_folder() { &to.join(within) } else { to };
-            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(path))
-        };
-        let write = || {
-            let mut size = 0;
-            for part in &self.parts {
-                let (pieces, file) = (part.share(&contents.pieces), create(part.within())?);
-                if contents.is_as_written {
-                    part.save(&pieces, Purpose::Clean, &file)?;
-                    size += file.metadata()?.len();
-                    continue;
-                }
-                size += part.write(
-                    &pieces,
-                    self.patches(part, &pieces, contents)?,
-                    Effort::ForProbe,
-                    file,
-                )?;
-            }
-            self.copy(self.kept_whole.iter(), create).and(Ok(size))
-        };
-        let written = write();
-        self.check_unchanged()?;
-        written.or_signal("write a fragment in the scratch directory (see --work-dir) at", to)
-    }
-
-    /// What `contents` change in these `pieces` of a part.
-    fn patches<'a>(
-        &self,
-        part: &'a Part,
-        pieces: &[Pieces],
-        contents: &Contents,
-    ) -> io::Result<Patches<'a>> {
-        let (mut all, own) = (Vec::new(), |row: usize| {
-            row.clamp(part.rows_before + 1, part.last_row() + 1) - part.rows_before
-        });
-        for it in contents.stand_ins.iter().filter(|it| own(it.rows.start) < own(it.rows.end)) {
-            let holder = self.holder(it.donor);
-            let donor = it.donor - holder.rows_before;
-            let span = holder.records.spans(donor..donor + 1)?.next().unwrap_or(Ok(0..0))?;
-            let donor = (
-                holder.data.bytes_at(span.start, span.end - span.start)?,
-                holder.records.place(piece_of(donor))?.line,
-            );
-            all.push((
-                it.rows.start,
-                part.records.stand_in(pieces, own(it.rows.start)..own(it.rows.end), donor)?,
-            ));
-        }
-        if let Some(swap) = contents.swap.as_ref().filter(|it| own(it.row) < own(it.row + 1)) {
-            let [own, other] =
-                [swap.row, swap.donor].map(|it| self.cells_of(it).map_err(io::Error::other));
-            let patch = own?.zip(other?).map(|(own, other)| Ok(own.with(&other, &swap.columns)));
-            all.push((swap.row, Box::new(patch.into_iter())));
-        }
-        all.sort_by_key(|it| it.0);
-        Ok(Box::new(all.into_iter().flat_map(|it| it.1)))
-    }
-
-    /// Writes one for the user. A folder is written only where there is nothing yet.
-    pub fn save(
-        &self,
-        pieces: &[Pieces],
-        purpose: Purpose,
-        source: &Path,
-        to: &OutputFile,
-    ) -> Result<()> {
-        let written = match (to, &self.parts[0]) {
-            (OutputFile::Regular(path), _) if self.is_folder() => {
-                self.save_folder(pieces, purpose, path).or_signal("write", path)
-            }
-            (_, part) => to.write_from(&[source.into()], |out| part.save(pieces, purpose, out)),
-        };
-        self.check_unchanged().and(written.or_else(|error| signals::check().and(Err(error))))
-    }
-
-    fn save_folder(&self, pieces: &[Pieces], purpose: Purpose, path: &Path) -> io::Result<()> {
-        let draft = Draft::new(&self.path, path)?;
-        for part in
-            self.parts.iter().filter(|it| purpose != Purpose::Rejects || it.records.rows() > 0)
-        {
-            let file = draft.create(part.within())?;
-            part.save(&part.share(pieces), purpose, file)?;
-        }
-        let others = if purpose == Purpose::Rejects { &self.aside } else { &self.kept_whole };
-        let is_empty = |it: &PathBuf| self.path.join(it).metadata().is_ok_and(|it| it.len() == 0);
-        let others = others.iter().filter(|it| purpose != Purpose::Repro || is_empty(it));
-        self.copy(others, |within| draft.create(within))?;
-        draft.finish()
-    }
-
-    /// `create` is given each file's path within the folder.
-    fn copy<'a>(
-        &self,
-        mut files: impl Iterator<Item = &'a PathBuf>,
-        create: impl Fn(&Path) -> io::Result<File>,
-    ) -> io::Result<()> {
-        files.try_for_each(|it| {
-            io::copy(&mut File::open(self.path.join(it))?, &mut create(it)?).map(drop)
-        })
-    }
-
-    fn check_unchanged(&self) -> Result<()> {
-        self.parts.iter().try_for_each(Part::check_unchanged)
     }
 }

@@ -3,7 +3,7 @@
 use std::fs::{self, DirBuilder, File, Metadata, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use firstbad_process::no_wider_than;
 use tempfile::TempDir;
@@ -26,21 +26,27 @@ impl<'a> Draft<'a> {
 
     /// The file at this path within it, and the folders on the way there.
     pub fn create(&self, within: &Path) -> io::Result<File> {
-        let top = self.private.path().join(TOP);
-        let missing = within.ancestors().skip(1).take_while(|folder| !top.join(folder).exists());
-        for folder in Vec::from_iter(missing).into_iter().rev() {
-            let (path, source) = (top.join(folder), self.source.join(folder).metadata()?);
-            DirBuilder::new().mode(source.mode() & 0o777 | 0o700).create(&path)?;
-            narrow(&File::open(path)?, source)?;
-        }
+        let top = self.folder(within.parent().unwrap_or(within))?;
         let (source, mut options) = (self.source.join(within).metadata()?, File::options());
         options.write(true).create_new(true).mode(source.mode() & 0o666);
         let file = options.open(top.join(within))?;
         narrow(&file, source).and(Ok(file))
     }
 
+    /// Makes this folder within it, and gives its own path.
+    fn folder(&self, within: &Path) -> io::Result<PathBuf> {
+        let top = self.private.path().join(TOP);
+        let missing = within.ancestors().take_while(|folder| !top.join(folder).exists());
+        for folder in Vec::from_iter(missing).into_iter().rev() {
+            let (path, source) = (top.join(folder), self.source.join(folder).metadata()?);
+            DirBuilder::new().mode(source.mode() & 0o777 | 0o700).create(&path)?;
+            narrow(&File::open(path)?, source)?;
+        }
+        Ok(top)
+    }
+
     pub fn finish(self) -> io::Result<()> {
-        fs::rename(self.private.path().join(TOP), self.target)
+        fs::rename(self.folder(Path::new(""))?, self.target)
     }
 }
 

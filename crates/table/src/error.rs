@@ -8,7 +8,11 @@ use firstbad_verdict::{Error, Refusal};
 use crate::reading::Kind;
 
 pub(crate) const MOST_GIB: u64 = 128;
-pub(crate) const MOST_PARTS: usize = 10_000;
+pub(crate) const MOST_FILES: usize = 100_000;
+/// Of the tables in one file, no more are told apart.
+pub(crate) const MOST_TABLES: usize = 256;
+/// So many records are a table, even if one of them holds a longer list.
+pub(crate) const FEWEST_ROWS: usize = 10;
 pub(crate) const HIGHEST_RATIO: u64 = 1000;
 /// How deep arrays, objects and elements may be nested.
 pub(crate) const DEEPEST: usize = 1000;
@@ -33,12 +37,12 @@ impl Refusal for TableError {}
 pub enum Unfit {
     #[error("is empty; check the path, and the program that wrote it")]
     Empty,
-    #[error("is a folder with no rows in any file; check the path")]
+    #[error("holds no file with rows; check the path")]
     EmptyFolder,
     #[error(
-        "holds more than {MOST_PARTS} files or folders, which is the limit; search a part of it"
+        "holds more than {MOST_FILES} files or folders, which is the limit; search a part of it"
     )]
-    TooManyParts,
+    TooManyFiles,
     #[error("cannot be read: {0}")]
     BrokenPipe(String),
     #[error("was changed or removed during the search; search a copy of it")]
@@ -56,13 +60,20 @@ pub enum Unfit {
     Bomb,
     #[error("is a zip archive that cannot be read ({0}); unpack it first")]
     UnsupportedZip(String),
-    #[error("is a zip archive of {} ({}), and only one of a single file is read; unpack it, and \
-        search one file or the folder", count(.0.len(), "file"), some_of(.0, 3))]
-    NotOneFile(Vec<String>),
+    #[error("is an archive of several files inside another, or in a folder; unpack it first")]
+    InnerArchive,
     #[error("is a spreadsheet such as .ods or .xlsb; save it as .xlsx or CSV")]
     OtherSpreadsheet,
     #[error("has no sheet called {}; --table takes one of {}", inline(wanted), some_of(names, 20))]
     NoSuchSheet { wanted: String, names: Vec<String> },
+    #[error("has no table called {}; --table takes one of {}", inline(wanted), some_of(names, 20))]
+    NoSuchFile { wanted: String, names: Vec<String> },
+    #[error("has no line that --record matches")]
+    NoFirstLine,
+    #[error("is no delimited file or JSON Lines with rows, and --good compares only those")]
+    NotComparable,
+    #[error("is not of the kind of the file that fails: one is delimited, and one is JSON Lines")]
+    OfAnotherKind,
     #[error("is read as lines, which have no --table to pick")]
     TableOfLines,
     #[error("has only {}; lower --header-rows", count(*.0, "record"))]
@@ -100,4 +111,13 @@ pub enum Unread {
     Refused(#[from] Error),
     /// It is not of the kind that was asked for, which is an answer.
     Malformed(TableError),
+}
+
+/// Whether it is about what one file holds, and not about a limit or the machine.
+pub(crate) fn is_about_contents(error: &Error) -> bool {
+    let Error::Refused(refusal) = error else { return false };
+    match (&**refusal as &dyn std::error::Error).downcast_ref() {
+        Some(TableError::Unfit(_, why)) => !matches!(why, Unfit::Bomb | Unfit::Changed),
+        other => matches!(other, Some(TableError::ShortSheet { .. })),
+    }
 }

@@ -8,7 +8,10 @@ const UNPACK: &str =
     "unpack it first; only one layer of gzip, zstd, xz, bzip2 or zip is read directly";
 const PARQUET: &str = "turn it into JSON Lines with `duckdb -c \"COPY 'in.parquet' TO \
     'rows.jsonl'\"`, and search that with a loader that first turns each fragment back";
+const RESTORE: &str = "make SQL of it with `pg_restore -f dump.sql`, and search that";
 const CONVERT: &str = "convert it to UTF-8, or to UTF-16 with a BOM, as iconv does";
+
+const MANY_CONTROLS: usize = 8;
 
 /// The offset, the bytes there, what they mean and what to try.
 const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
@@ -19,6 +22,7 @@ const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
     (0, b"ARROW1\0", "an Arrow file", EXPORT),
     (0, b"Obj\x01", "an Avro file", EXPORT),
     (0, b"SQLite format 3\0", "an SQLite database", EXPORT),
+    (0, b"PGDMP", "an archive of pg_dump", RESTORE),
     (0, b"%PDF-", "a PDF document", EXPORT),
     (0, b"\x1f\x8b", "a gzip archive inside another", UNPACK),
     (4, b"1AY&SY", "a bzip2 archive", UNPACK),
@@ -52,4 +56,12 @@ fn is_bare_utf16(start: &[u8]) -> bool {
             let wide_marks = units.map(|unit| &unit[1 - high]).filter(is_mark).count();
             wide_marks > 1 && wide_marks * 2 > marks
         })
+}
+
+/// Text may hold a few kinds of control character, by a fault or as delimiters. Other data has many.
+pub(crate) fn binary(start: &[u8]) -> Option<Unfit> {
+    let kinds = (0..b' ').filter(|it| !it.is_ascii_whitespace() && start.contains(it)).count();
+    let advice = "turn it into text, such as CSV or JSON Lines, or search a folder of such files";
+    (kinds >= MANY_CONTROLS && encoding_rs::Encoding::for_bom(start).is_none())
+        .then_some(Unfit::Foreign { what: "binary data", advice })
 }

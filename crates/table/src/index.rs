@@ -95,6 +95,15 @@ impl Index {
         Ok(Self { text, syntax: Box::new(syntax), marks, margins: [0, 0], known: Mutex::default() })
     }
 
+    /// With so many records at the start and at the end as no rows. It must have a record.
+    pub fn within(self, margins: [usize; 2]) -> Result<Self, ParseError> {
+        match self.count() {
+            0 => Err(ParseError::NoRecords(Vec::new())),
+            count if count < margins[0].saturating_add(margins[1]) => Err(ParseError::TooShort),
+            _ => Ok(Self { margins, ..self }),
+        }
+    }
+
     pub fn count(&self) -> usize {
         self.marks.last().map_or(0, |mark| mark.count)
     }

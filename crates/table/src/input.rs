@@ -1,26 +1,27 @@
-//! The file, folder or pipe of `--csv`, from its opening to its rows.
+//! The file, folder or pipe of `--csv`, from its opening to its tables.
 
 use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use firstbad_process::system::PatientPipe;
-use firstbad_verdict::text::{count, some_of};
 use firstbad_verdict::{IoContext, Result};
 
-use crate::data::{Store, stop_at_signal};
+use crate::data::{Data, Store, stop_at_signal};
 use crate::dataset::Dataset;
-use crate::folder::Listing;
-use crate::part::Part;
-use crate::{About, Reading, TableWarning, Unfit, Unread};
+use crate::package::{Holder, Member, Package};
+use crate::reader::{Reader, Unpacked, unpack};
+use crate::tarball::Tarball;
+use crate::{Reading, Source, Unfit, Unread, folder, sorting};
 
 const PIPE_NAME: &str = "stdin.csv";
 
 /// Open, and not yet read.
 pub struct Input {
     file: File,
-    path: PathBuf,
+    pub(crate) path: PathBuf,
     is_pipe: bool,
     pub is_folder: bool,
 }
@@ -39,68 +40,62 @@ impl Input {
         Ok(Self { file, path: path.to_owned(), is_pipe, is_folder: kind.is_dir() })
     }
 
-    /// Finds the rows. What is piped or packed is first laid out in `scratch`.
-    pub fn read(self, scratch: &Path, reading: &Reading) -> Result<Dataset, Unread> {
-        let (Self { file, path, is_pipe, is_folder }, store) = (self, Store::new(scratch));
-        if is_folder {
-            let read = |has_others| folder(path.clone(), store.clone(), reading, has_others);
-            // If no part has records, each fares as it would alone.
-            return read(true).and_then(|it| if it.rows() > 0 { Ok(it) } else { read(false) });
-        }
-        let name = path.file_name().filter(|_| !is_pipe).unwrap_or(PIPE_NAME.as_ref()).to_owned();
-        let data = if is_pipe {
-            let pipe = PatientPipe::new(file, stop_at_signal).cannot("read", &path)?;
-            let unreadable = |error: io::Error| Unfit::BrokenPipe(error.to_string()).of(&path);
-            store.spool(pipe, unreadable, |_| Ok(()))?
-        } else {
-            store.open(path.clone())?
+    /// The ways to cut it into tables that do not overlap, the likeliest first. None is empty.
+    /// What is piped or packed is first laid out in `scratch`.
+    pub fn read(self, scratch: &Path, reading: &Reading) -> Result<Vec<Vec<Dataset>>, Unread> {
+        let (path, store) = (self.path.clone(), Store::new(scratch));
+        let package = |name, size, holder, files: Vec<(PathBuf, Data)>| {
+            let member = |(within, data)| Member { within, data, is_aside: false };
+            let (path, store, members) =
+                (path.clone(), store.clone(), files.into_iter().map(member).collect());
+            Package { name, path, size, holder, members, store }
         };
-        let part = Part::read(data, &path, &store, reading, false)?;
-        let part = part.ok_or_else(|| Unfit::Empty.of(&path))?;
-        Ok(Dataset::of_file(name, path, part, store))
+        if self.is_folder {
+            let whole_path = path.canonicalize().cannot("read", &path)?;
+            let name = path.file_name().or(whole_path.file_name()).unwrap_or("root".as_ref());
+            let open = |within: PathBuf| store.open(path.join(&within)).map(|data| (within, data));
+            let files = folder::files(&path)?.into_iter().map(open).collect::<Result<Vec<_>>>()?;
+            let size = files.iter().map(|it| it.1.size()).sum();
+            return sorting::tables(package(name.into(), size, Holder::Folder, files), reading);
+        }
+        let name = path.file_name().filter(|_| !self.is_pipe).unwrap_or(PIPE_NAME.as_ref()).into();
+        let data = self.data(&store)?;
+        let size = data.size();
+        let (holder, files) = match unpack(data.clone(), &path)? {
+            Unpacked::Zip(archive) => {
+                let entries = archive.files()?;
+                let names = entries.iter().map(|it| PathBuf::from(&archive.entries[*it]));
+                let files = names.zip(archive.unpack_all(&entries)?).collect();
+                (Holder::Zip(archive, entries), files)
+            }
+            Unpacked::Tar(plain, codec) => {
+                Tarball::open(plain, codec, &path).map(|(tar, files)| (Holder::Tar(tar), files))?
+            }
+            file => {
+                let mut all = Reader { path: &path, reading, has_others: false }.read(file)?;
+                if !reading.recognises {
+                    all.truncate(1);
+                    all.iter_mut().for_each(|tables| sorting::keep_the_longest(tables));
+                }
+                let package =
+                    Arc::new(package(name, size, Holder::None, vec![(PathBuf::new(), data)]));
+                let tables = |parts: Vec<_>| {
+                    parts.into_iter().map(|it| Dataset::of_file(&package, it)).collect()
+                };
+                let all = Vec::from_iter(all.into_iter().map(tables));
+                return if all.is_empty() { Err(Unfit::Empty.of(&path).into()) } else { Ok(all) };
+            }
+        };
+        sorting::tables(package(name, size, holder, files), reading)
     }
-}
 
-fn folder(
-    path: PathBuf,
-    store: Store,
-    reading: &Reading,
-    has_others: bool,
-) -> Result<Dataset, Unread> {
-    let Listing { parts: files, mut kept_whole, aside } = Listing::of(&path, reading.recognises)?;
-    let (mut parts, mut rows_before) = (Vec::new(), 0);
-    let mut about = About::default();
-    for within in files {
-        let file = path.join(&within);
-        let data = store.open(file.clone())?;
-        let Some(mut part) = Part::read(data, &file, &store, reading, has_others)? else {
-            kept_whole.push(within);
-            continue;
-        };
-        let (own, name) = (&part.about, within.to_string_lossy());
-        // Parts are mostly alike, and so are their warnings.
-        if about.warnings.is_empty() {
-            let in_part = |it| TableWarning::InPart(name.to_string(), Box::new(it));
-            about.warnings.extend(own.warnings.iter().cloned().map(in_part));
+    pub(crate) fn data(self, store: &Store) -> Result<Data> {
+        let Self { file, path, is_pipe, .. } = self;
+        if !is_pipe {
+            return store.open(path);
         }
-        let after_blank = own.first_after_blank.map(|row| rows_before + row);
-        about.first_after_blank = about.first_after_blank.or(after_blank);
-        about.title_lines = about.title_lines.max(own.title_lines);
-        about.is_dump |= own.is_dump;
-        about.is_rewritten |= own.is_rewritten;
-        about.flaw = about.flaw.or(own.flaw.clone());
-        (part.path, part.rows_before) = (Some(within), rows_before);
-        rows_before = part.last_row();
-        parts.push(part);
+        let pipe = PatientPipe::new(file, stop_at_signal).cannot("read", &path)?;
+        let unreadable = |error: io::Error| Unfit::BrokenPipe(error.to_string()).of(&path);
+        store.spool(pipe, unreadable, |_| Ok(()))
     }
-    if parts.is_empty() {
-        return Err(Unfit::EmptyFolder.of(&path).into());
-    }
-    about.rows_are = format!(" in {}", count(parts.len(), "file"));
-    let names = Vec::from_iter(aside.iter().map(|it| it.display().to_string()));
-    let left_out = format!("No fragment holds {}.", some_of(&names, 3));
-    about.notes.extend(Some(left_out).filter(|_| !aside.is_empty()));
-    let whole_path = path.canonicalize().cannot("read", &path)?;
-    let name = path.file_name().or(whole_path.file_name()).unwrap_or("root".as_ref()).to_owned();
-    Ok(Dataset { name, about, path, parts, kept_whole, aside, store })
 }

@@ -1,17 +1,17 @@
 //! Which kind of file a text is, and its records as that kind.
 
 use std::io;
+use std::sync::Arc;
 
 use crate::delimited::{has_json_lines_name, is_json_lines};
 use crate::index::Text;
 use crate::lines::Lines;
-use crate::outline::Outline;
-use crate::records::ParseError;
-use crate::{Kind, Source, Unfit, json, sql, xml};
+use crate::records::{ParseError, Readings};
+use crate::{Kind, Reading, Source, Unfit, json, sql, xml};
 
 const HEAD_BYTES: u64 = 1 << 20;
 /// How dumps begin, in lower case.
-const SQL_STARTS: [&str; 13] = [
+const SQL_STARTS: [&str; 14] = [
     "-- ",
     "--\n",
     "--\r",
@@ -25,6 +25,7 @@ const SQL_STARTS: [&str; 13] = [
     "drop table ",
     "insert into ",
     "set ",
+    "use [",
 ];
 
 impl Kind {
@@ -55,16 +56,18 @@ impl Kind {
         Ok((kind, false))
     }
 
-    pub(crate) fn read(self, text: Text, table: Option<&str>) -> Result<Outline, ParseError> {
-        let outline = match self {
-            Self::Json => json::read(text, table)?,
-            Self::Xml => xml::read(text, table)?,
-            Self::Sql | Self::Csv => sql::read(text, table)?,
-        };
-        if outline.index.count() == 0 {
-            Err(ParseError::NoRecords(Vec::new()))
-        } else {
-            Ok(outline)
+    /// One line that holds an object `may_be_a_row` of JSON Lines.
+    pub(crate) fn read(
+        self,
+        text: Text,
+        reading: &Reading,
+        may_be_a_row: bool,
+    ) -> Result<Readings, ParseError> {
+        let (table, margins) = (reading.table.as_deref(), reading.overrides.margins());
+        match self {
+            Self::Json => json::read(text, table, may_be_a_row, margins),
+            Self::Xml => xml::read(text, table, margins),
+            Self::Sql | Self::Csv => Ok(vec![vec![Arc::new(sql::read(text, table, margins)?)]]),
         }
     }
 
@@ -86,5 +89,5 @@ fn is_array(head: &str) -> bool {
 }
 
 fn has_statement(head: &str) -> bool {
-    head.lines().any(|line| line.trim_end().ends_with(';'))
+    head.lines().any(|line| line.trim_end().ends_with(';') || line.trim_end() == "GO")
 }

@@ -1,4 +1,4 @@
-//! A file with records inside a frame that every fragment keeps: JSON, XML or a SQL dump.
+//! A file with records inside a frame that every fragment keeps, such as JSON, XML or a SQL dump.
 
 use std::io;
 use std::ops::Range;
@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 
 use crate::cells::Cells;
 use crate::data::Data;
-use crate::index::{Index, Text};
+use crate::index::{Index, Record, Text};
 use crate::lines::Lines;
 use crate::records::{About, Place, Records, Spans};
 use crate::sink::{Chunk, Sink};
@@ -28,11 +28,25 @@ pub(crate) struct Outline {
     pub lines: Lines,
     /// Its first group is a comment.
     pub comment: Option<&'static LazyLock<Regex>>,
+    /// A record's `state` is the length of a key, which stays when another row takes its place.
+    pub is_keyed: bool,
+    /// What stands in the place of the records if none is left.
+    pub when_empty: String,
 }
 
 impl Outline {
     pub fn new(index: Index, about: About) -> Self {
-        Self { index, about, split: |_, _, _| Ok(None), lines: Lines::default(), comment: None }
+        let (lines, comment, is_keyed, when_empty) = Default::default();
+        Self { index, about, split: |_, _, _| Ok(None), lines, comment, is_keyed, when_empty }
+    }
+
+    /// The bytes of a row, without its key.
+    pub fn span(&self, row: usize) -> io::Result<Range<u64>> {
+        self.index.after_row(row).map(|it| self.value(it.last))
+    }
+
+    fn value(&self, Record { start, end, state, .. }: Record) -> Range<u64> {
+        self.index.text.bytes(start + if self.is_keyed { state } else { 0 }..end)
     }
 
     fn units(&self, piece: usize) -> io::Result<Range<u64>> {
@@ -118,9 +132,16 @@ impl Records for Outline {
     }
 
     fn select(&self, pieces: &[Pieces], to: Sink) -> io::Result<()> {
-        let text = &self.index.text;
+        let (text, kept) = (&self.index.text, self.kept(pieces));
         to(Chunk::Old(0..text.offset(0)))?;
-        self.cut(&self.kept(pieces), &mut |units, _| to(Chunk::Old(text.bytes(units))))?;
+        let needs_filler = kept.is_empty() && !self.when_empty.is_empty();
+        let mut gap = needs_filler.then(|| self.index.after(1)).transpose()?.map(|it| it.last.lead);
+        self.cut(&kept, &mut |units, _| {
+            if gap.take_if(|gap| units.start > *gap).is_some() {
+                to(Chunk::New(&text.encoding.encode(&self.when_empty)))?;
+            }
+            to(Chunk::Old(text.bytes(units)))
+        })?;
         to(Chunk::Old(text.offset(text.size())..text.source.size()))
     }
 
@@ -192,7 +213,7 @@ impl Records for Outline {
     }
 
     fn spans(&self, rows: Range<usize>) -> io::Result<Spans<'_>> {
-        self.index.spans(rows)
+        Ok(Box::new(self.index.records(rows)?.map(|it| it.map(|record| self.value(record)))))
     }
 
     fn counts_from(&self, row: usize) -> io::Result<usize> {
@@ -201,7 +222,6 @@ impl Records for Outline {
     }
 
     fn cells(&self, row: usize) -> io::Result<Option<Cells>> {
-        let (text, record) = (&self.index.text, self.index.after_row(row)?.last);
-        (self.split)(&text.source, text.encoding, text.bytes(record.start..record.end))
+        (self.split)(&self.index.text.source, self.index.text.encoding, self.span(row)?)
     }
 }

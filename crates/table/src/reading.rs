@@ -1,6 +1,8 @@
 //! What the user says about how to read a file.
 
-#[derive(Clone, Copy, Debug, Default)]
+use regex::bytes::Regex;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Overrides {
     pub delimiter: Option<u8>,
     pub escape: Option<u8>,
@@ -26,10 +28,25 @@ pub struct Reading {
     pub kind: Option<Kind>,
     /// The array, the element, the sheet or the table of a dump.
     pub table: Option<String>,
-    /// Whether JSON, XML and SQL are read as such without `kind`. Otherwise they draw a warning.
+    /// What the first line of a record matches.
+    pub record: Option<Regex>,
+    /// Whether every kind and every way to read it is tried. Otherwise they draw warnings.
     pub recognises: bool,
-    /// A file that is one object on one line is JSON, and not one row of JSON Lines.
-    pub opens_lone_object: bool,
+}
+
+impl Overrides {
+    /// The records at the start and at the end that are no rows, where there is no header.
+    pub(crate) fn margins(self) -> [usize; 2] {
+        [self.header_rows.unwrap_or(0), self.footer_rows]
+    }
+}
+
+impl Reading {
+    /// Whether nothing was said about it.
+    pub fn is_default(&self) -> bool {
+        let Self { overrides, kind, table, record, .. } = self;
+        *overrides == Overrides::default() && kind.is_none() && table.is_none() && record.is_none()
+    }
 }
 
 impl Kind {
@@ -52,7 +69,8 @@ impl Kind {
         match self {
             Self::Json => "elements in an array",
             Self::Xml => "elements",
-            _ => "tuples of INSERT or COPY",
+            Self::Csv => "records",
+            Self::Sql => "tuples of INSERT or COPY",
         }
     }
 }

@@ -1,7 +1,9 @@
 //! What every kind of file provides: where its records lie, and how to write a selection of them.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::ops::Range;
+use std::sync::Arc;
 
 use firstbad_search::rows::pieces::{Pieces, end_of, piece_of};
 
@@ -9,6 +11,7 @@ use crate::ascii::Ascii;
 use crate::cells::Cells;
 use crate::data::Data;
 use crate::error::TableError;
+use crate::reading::Overrides;
 use crate::sink::{Patches, Sink};
 use crate::warning::TableWarning;
 
@@ -28,15 +31,29 @@ pub enum Purpose {
     Repro,
 }
 
-/// How a file was read.
+/// How sure it is that the rows are a table, and not the details of a document.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sort {
+    #[default]
+    Table,
+    /// Records inside a document.
+    Inner,
+    /// Plain values, or the lines of a text.
+    Text,
+    /// A row is a whole file.
+    Files,
+}
+
+/// How a table was read.
 #[derive(Clone, Debug, Default)]
 pub struct About {
+    /// It may be empty, if no other table is beside it.
+    pub name: String,
+    pub sort: Sort,
     /// What follows `has 12 rows`.
     pub rows_are: String,
     pub notes: Vec<String>,
     pub warnings: Vec<TableWarning>,
-    /// What else `--table` could pick.
-    pub other_tables: Vec<String>,
     /// If it has a header, how many lines above that were taken for a title.
     pub title_lines: Option<usize>,
     /// The first row that has blank lines before it.
@@ -49,7 +66,30 @@ pub struct About {
     pub flaw: Option<TableError>,
     /// All that decides what a row is. Journals hold its digest, so it can never change.
     pub(crate) identity: String,
+    /// The parts of a folder that have the same one are one table.
+    pub(crate) signature: Option<String>,
+    /// With these, it is read as it was.
+    pub(crate) overrides: Overrides,
+    /// And with these, in the other ways that its warnings would name.
+    pub(crate) rivals: Vec<Overrides>,
+    /// Those that make a row of its header, and whether the rows lack figures as a header does.
+    pub(crate) headless: Option<Overrides>,
+    pub(crate) is_all_words: bool,
 }
+
+/// The ways to cut a file into tables that do not overlap, the likeliest first.
+pub(crate) type Readings = Vec<Vec<Arc<dyn Records>>>;
+
+/// A row that takes the place of others.
+pub(crate) struct Donor {
+    /// In its own file.
+    pub row: usize,
+    pub line: u64,
+    pub bytes: Vec<u8>,
+}
+
+/// The new contents of some entries of an archive, by their numbers.
+pub(crate) type Companions = BTreeMap<usize, Vec<u8>>;
 
 pub(crate) type Spans<'a> = Box<dyn Iterator<Item = io::Result<Range<u64>>> + 'a>;
 
@@ -71,14 +111,9 @@ pub(crate) trait Records: Send + Sync {
     /// The bytes of each of these rows, which count from 1, without what divides them.
     fn spans(&self, rows: Range<usize>) -> io::Result<Spans<'_>>;
 
-    /// Puts another row, given by its bytes and its line, in the place of these `rows` of a selection.
-    fn stand_in(
-        &self,
-        _: &[Pieces],
-        rows: Range<usize>,
-        donor: (Vec<u8>, u64),
-    ) -> io::Result<Patches<'_>> {
-        Ok(Box::new(self.spans(rows)?.map(move |own| Ok((own?, donor.0.clone())))))
+    /// Puts another row in the place of these `rows` of a selection.
+    fn stand_in(&self, _: &[Pieces], rows: Range<usize>, donor: Donor) -> io::Result<Patches<'_>> {
+        Ok(Box::new(self.spans(rows)?.map(move |own| Ok((own?, donor.bytes.clone())))))
     }
 
     /// Writes a selection for the user, packed, if that takes more care than one for a probe.
@@ -91,9 +126,9 @@ pub(crate) trait Records: Send + Sync {
         Ok(Vec::new())
     }
 
-    /// The other entries of an archive that must change with it, by their numbers.
-    fn companions(&self, _pieces: &[Pieces]) -> io::Result<Vec<(usize, Vec<u8>)>> {
-        Ok(Vec::new())
+    /// Changes the other entries of an archive that must change with it.
+    fn adapt(&self, _: &[Pieces], _: &mut Companions) -> io::Result<()> {
+        Ok(())
     }
 
     fn has_blank_before(&self, _row: usize) -> io::Result<bool> {
@@ -175,13 +210,15 @@ pub(crate) fn least(
     Ok(low)
 }
 
-/// Why a file cannot be read as JSON, XML or SQL.
+/// Why a file cannot be cut into records of its kind.
 #[derive(Debug)]
 pub(crate) enum ParseError {
     Io(io::Error),
     /// At this unit of its text, and why.
     Malformed(u64, String),
     TooDeep,
+    /// For the margins that were asked for.
+    TooShort,
     /// It has no records, or none by the name that was asked for; with the names that it has.
     NoRecords(Vec<String>),
 }

@@ -1,7 +1,10 @@
 //! Where a selection goes: stretches of the file, and a few bytes of our own.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::mem::take;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
@@ -51,6 +54,45 @@ pub(crate) fn patched(
     })
 }
 
+/// All these in the file's order.
+pub(crate) fn merged(all: Vec<Patches>) -> Patches {
+    let mut all = Vec::from_iter(all.into_iter().map(Iterator::peekable));
+    // Each source, by a place before which it has nothing.
+    let mut due = BinaryHeap::from_iter((0..all.len()).map(|source| Reverse((0, source))));
+    Box::new(std::iter::from_fn(move || {
+        loop {
+            let Reverse((place, source)) = due.pop()?;
+            let Some(next) = all[source].peek() else { continue };
+            let start = next.as_ref().map_or(place, |patch| patch.0.start);
+            due.push(Reverse((start, source)));
+            if start <= place {
+                return all[source].next();
+            }
+        }
+    }))
+}
+
+/// The patches that make what `select` gives of a file of this `size`.
+pub(crate) fn holes(
+    size: u64,
+    select: impl FnOnce(Sink) -> io::Result<()>,
+) -> io::Result<Patches<'static>> {
+    let (mut holes, mut at, mut new) = (Vec::new(), 0, Vec::new());
+    select(&mut |chunk| {
+        match chunk {
+            Chunk::Old(bytes) if bytes.is_empty() => {}
+            Chunk::Old(bytes) => {
+                holes.extend((at < bytes.start).then(|| (at..bytes.start, take(&mut new))));
+                at = bytes.end;
+            }
+            Chunk::New(bytes) => new.extend(bytes),
+        }
+        Ok(())
+    })?;
+    holes.extend((at < size).then_some((at..size, new)));
+    Ok(Box::new(holes.into_iter().map(Ok)))
+}
+
 impl Chunk<'_> {
     pub fn size(&self) -> u64 {
         match self {
@@ -98,7 +140,7 @@ impl<'a, W: Write> Copier<'a, W> {
     }
 
     fn copy_pending(&mut self) -> io::Result<()> {
-        let Range { start, end } = std::mem::take(&mut self.pending);
+        let Range { start, end } = take(&mut self.pending);
         let mut left = end - start;
         if left < BUFFER as u64 {
             self.data.stop_at_signal()?;

@@ -8,7 +8,7 @@ use firstbad_verdict::Result;
 use crate::ascii::Ascii;
 use crate::dataset::Dataset;
 use crate::part::Part;
-use crate::records::least;
+use crate::records::{Sort, least};
 
 pub struct View<'a> {
     dataset: &'a Dataset,
@@ -38,7 +38,12 @@ impl View<'_> {
     /// What the loader may call the file whose lines it counts.
     pub fn file_name(&self) -> String {
         let name = self.part.and_then(|part| part.path.as_ref()?.file_name());
-        name.unwrap_or(&self.dataset.name).to_string_lossy().into_owned()
+        name.unwrap_or(self.dataset.file_name()).to_string_lossy().into_owned()
+    }
+
+    /// The row that the loader names, if rows are files.
+    pub fn named_file(&self) -> Option<usize> {
+        self.part.filter(|it| it.about.sort == Sort::Files).map(Part::last_row)
     }
 
     pub fn line_in_file(&self, line: u64) -> Result<Option<u64>> {
@@ -84,7 +89,7 @@ impl View<'_> {
     /// The first `most` rows of `run` that hold this value.
     pub fn rows_with(&self, value: &str, run: &Pieces, most: usize) -> Result<Vec<usize>> {
         let mut rows = Vec::new();
-        for part in &self.dataset.parts {
+        for part in self.dataset.parts.iter() {
             let Some(own) = part.share(std::slice::from_ref(run)).pop() else { continue };
             let found = part.checked(|it| {
                 let text = Ascii::new(part.data.clone())?;

@@ -1,10 +1,11 @@
-//! Signs that a loader may see other rows than we do. Most name the flag that helps.
+//! Signs that a loader may see other rows than we do. Under the proof, the flag that one
+//! names is tried instead.
 
 use firstbad_verdict::Warning;
 use firstbad_verdict::text::{count, inline, shell_line};
 
 use crate::error::Unfit;
-use crate::reading::Kind;
+use crate::reading::{Kind, Overrides};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum TableWarning {
@@ -77,10 +78,28 @@ pub enum TableWarning {
          be in the header"
     )]
     OtherHeader(usize),
-    #[error("the array \"{}\" has one element for each row, and stays whole in every fragment. If \
-        the loader pairs them, every fragment fails for that, and the answer is wrong: save the \
-        file as one array of records (in pandas, orient=\"records\")", inline(.0))]
-    PairedArray(String),
+}
+
+impl TableWarning {
+    /// The other ways to read a file that was read with `own`, if it names any flag.
+    pub(crate) fn rivals(&self, own: Overrides) -> Option<Vec<Overrides>> {
+        let header = |rows: usize| Overrides { header_rows: Some(rows), ..own };
+        Some(match *self {
+            Self::SeparatorLine => vec![header(2)],
+            Self::FalseTitle { title, first, .. } => vec![header(first), header(title)],
+            Self::NarrowHeader { better, .. } => Vec::from_iter(better.map(header)),
+            Self::TitleOfOneColumn(rows)
+            | Self::LaterHeader(rows)
+            | Self::LongerHeader(rows)
+            | Self::NoHeader(rows) => vec![header(rows)],
+            Self::RareDelimiter(it) => vec![Overrides { delimiter: Some(it), ..own }],
+            Self::Backslash(_) => vec![Overrides { escape: Some(b'\\'), ..own }],
+            Self::UnclosedQuote { .. } | Self::LongRow { .. } => {
+                vec![Overrides { lines: true, ..own }]
+            }
+            _ => return None,
+        })
+    }
 }
 
 impl Warning for TableWarning {}

@@ -78,7 +78,11 @@ impl NextStep {
             {
                 Some(Self::MoreRows)
             }
-            Status::Found if result.bad_rows.is_some() || result.from_here_on => None,
+            Status::Found
+                if result.bad_rows.is_some() || result.from_here_on || result.bad_row.is_none() =>
+            {
+                None
+            }
             Status::Found => Some(if may_write { Self::SplitRows } else { Self::AllRows }),
             Status::Undecided if timed_out => Some(Self::FindHang),
             Status::Undecided if is_at_max_bad => Some(Self::MoreRows),

@@ -2,7 +2,7 @@
 
 use firstbad_results::{BisectResult, Case, Check, Checks, Kind, short_id};
 use firstbad_verdict::RunVerdict;
-use firstbad_verdict::text::inline;
+use firstbad_verdict::text::{inline, some_of};
 
 use crate::sets::none;
 
@@ -77,6 +77,16 @@ fn experiments(case: &Case, checks: Checks) -> String {
         };
         (undo, redo) =
             (format!("the file loads without {its}{how}"), if is_one { "it" } else { "they" });
+        if !it.emptied.is_empty() {
+            step = format!("with {} emptied, {step}", some_of(&it.emptied, 3));
+        } else if !it.differences.is_empty() {
+            let does = if is_one {
+                "it fails as the whole file does"
+            } else {
+                "each fails without the other"
+            };
+            (step, undo) = (does.to_owned(), format!("the rows load with {its} undone"));
+        }
     }
     if let Some(result) = result {
         step.extend(both_run(result).map(|words| format!(", {words}")));

@@ -1,5 +1,6 @@
 //! What the search of a file found.
 
+mod differences;
 mod fields;
 mod fragment;
 mod reasons;
@@ -8,12 +9,14 @@ use firstbad_results::{Case, Culprit, RowResult, Status, is_blank_line};
 use firstbad_search::failure::Failure;
 use firstbad_verdict::text::{count, excerpt, inline};
 
+pub use self::differences::aspect;
 use self::fields::fields;
 pub use self::fragment::fragment;
 pub use self::reasons::{Around, Cause, reason};
 use crate::{Answer, FEW, MOST_NAMES, Text, clipped, code, text};
 
 const ROWS_SHOWN: usize = 10;
+const LINES_SHOWN: usize = 8;
 const TEXT_SHOWN: usize = 200;
 
 pub fn numbers(rows: &[usize], most: usize) -> Text {
@@ -24,11 +27,40 @@ fn listed(noun: &str, all: &[usize], most: usize) -> Text {
     text!("{noun}{} {}", (all.len() != 1).then_some("s"), numbers(all, most))
 }
 
-fn place(line: u64, part: Option<&str>) -> Text {
-    text!("line {line}{}", part.map(|part| text!(" of {}", code(part))))
+fn place(result: &RowResult, line: u64, part: Option<&str>) -> Text {
+    match part {
+        Some(file) if result.rows_are_files => code(file),
+        _ => text!("line {line}{}", part.map(|part| text!(" of {}", code(part)))),
+    }
+}
+
+/// A sentence on the culprits of each, and one on its rows that only lack those of another.
+fn other_tables(result: &RowResult) -> impl Iterator<Item = Text> {
+    result.other_tables.iter().flat_map(|it| {
+        let bad = Vec::from_iter(it.culprits.iter().map(|it| it.row));
+        let each = [
+            ("Also at fault", bad),
+            ("Sound, but left out for want of a culprit", it.dependants.clone()),
+        ];
+        let each = each.into_iter().filter(|(_, rows)| !rows.is_empty());
+        each.map(|(what, rows)| {
+            text!("{what}: {} of {}.", listed("row", &rows, ROWS_SHOWN), code(&it.table))
+        })
+    })
 }
 
 pub(crate) fn answer(case: &Case, result: &RowResult) -> Answer {
+    if !result.differences.is_empty() {
+        let (line, names) = (Text::sentences(differences::sentences(result)), case.suspects.iter());
+        let value = Text::list(names.map(|it| code(it)), FEW);
+        return Answer {
+            label: "At fault".into(),
+            value,
+            detail: line.clone(),
+            line,
+            ..Answer::default()
+        };
+    }
     let is_blank = |culprit: &&Culprit| is_blank_line(&culprit.text);
     let blanks = Vec::from_iter(result.culprits.iter().filter(is_blank).map(|it| it.line as usize));
     let rows = match result.culprits.len() > 1 && !blanks.is_empty() {
@@ -46,20 +78,27 @@ pub(crate) fn answer(case: &Case, result: &RowResult) -> Answer {
         (Some(it), ..) => (text!("Found before that: {it}."), text!("Found before that: {it}.")),
         (None, ..) => Default::default(),
     };
-    let file = result.file.as_deref().map_or(text!("The file"), code);
+    let file =
+        result.table.as_ref().or(result.file.as_ref()).map_or(text!("The file"), |it| code(it));
     let bad = (rows.len() > 1).then(|| format!(", of which {} are blamed", rows.len()));
     detail.add(text!("{file} has {}{}.", count(result.rows, "row"), bad));
     let is_open = case.status == Status::Found && result.complete == Some(false);
     detail.add(is_open.then_some("There may be more."));
     detail.add(fields(result));
+    other_tables(result).for_each(|it| detail.add(it));
     Answer { label: label.to_owned(), value, detail, line, ..Answer::default() }
 }
 
 /// The culprits are these `rows`, and the `blanks` on these lines.
 fn found(case: &Case, result: &RowResult, first: usize, rows: &[usize], blanks: &[usize]) -> Text {
-    let line = result.line.map(|line| place(line, result.part.as_deref()));
+    let line = result.line.map(|line| place(result, line, result.part.as_deref()));
     let at = Text::from(line.as_ref().map(|line| text!(" ({line})")));
-    let all = text!("{} of {}", listed("Row", rows, ROWS_SHOWN), result.rows);
+    // A table of one file is named with the line.
+    let table =
+        result.table.as_deref().filter(|it| Some(*it) != result.part.as_deref() || rows.len() > 1);
+    let table = table.filter(|_| !result.rows_are_files).map(|it| text!(" in {}", code(it)));
+    let noun = if result.rows_are_files { "File" } else { "Row" };
+    let all = text!("{} of {}{}", listed(noun, rows, ROWS_SHOWN), result.rows, table);
     let (lines, is_blank) =
         (listed("line", blanks, ROWS_SHOWN), result.blanks().starts_with(&[true]));
     let is_alone = result.culprits.len().max(rows.len()) < 2;
@@ -100,8 +139,11 @@ fn found(case: &Case, result: &RowResult, first: usize, rows: &[usize], blanks: 
 pub fn particulars(result: &RowResult) -> Vec<String> {
     let shortened = |text: &str| inline(&clipped(text, TEXT_SHOWN));
     let is_alone = result.culprits.len() < 2;
-    let text = result.text.as_deref().filter(|text| is_alone && !text.is_empty());
-    let mut lines = Vec::from_iter(text.map(|text| format!("    | {}", shortened(text))));
+    let text = result
+        .text
+        .as_deref()
+        .filter(|text| is_alone && !text.is_empty() && !result.rows_are_files);
+    let mut lines = text.map_or(Vec::new(), record);
     let kinds = result.kinds.as_deref().filter(|_| !is_alone).unwrap_or_default();
     for kind in kinds.iter().take(ROWS_SHOWN) {
         let error = Failure::of_output(&kind.error).quote(ROWS_SHOWN);
@@ -110,9 +152,11 @@ pub fn particulars(result: &RowResult) -> Vec<String> {
         lines.extend(kind.moved_line.map(|lines| format!("  {}", moved_line(lines))));
         let own = result.culprits.iter().filter(|it| kind.rows.binary_search(&it.row).is_ok());
         for culprit in own.take((ROWS_SHOWN / kinds.len()).max(1)) {
-            let (row, line) = (culprit.row, place(culprit.line, culprit.part.as_deref()).plain());
+            let (row, line) =
+                (culprit.row, place(result, culprit.line, culprit.part.as_deref()).plain());
             lines.push(match culprit.text.as_str() {
                 "" => format!("  {line} is blank"),
+                _ if result.rows_are_files => format!("  file {row}: {line}"),
                 text => format!("  row {row}, {line}: {}", shortened(text)),
             });
         }
@@ -124,6 +168,23 @@ pub fn particulars(result: &RowResult) -> Vec<String> {
     if !result.dependants.is_empty() {
         let rows = listed("row", &result.dependants, ROWS_SHOWN).plain();
         lines.push(format!("Sound, but left out for want of a culprit: {rows}."));
+    }
+    lines.extend(other_tables(result).map(|it| it.plain()));
+    lines
+}
+
+/// A record on its lines. All but the first lose the indentation that they share.
+fn record(text: &str) -> Vec<String> {
+    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let is_nested = text.starts_with(['{', '[', '<', '"']);
+    let shared =
+        text.lines().skip(1).filter(|it| is_nested && !it.trim().is_empty()).map(indent).min();
+    let mut lines = Vec::from_iter(text.lines().enumerate().map(|(place, line)| {
+        let line = line.get(shared.filter(|_| place > 0).unwrap_or(0)..).unwrap_or_default();
+        format!("    | {}", inline(&clipped(line, TEXT_SHOWN)))
+    }));
+    if lines.len() > LINES_SHOWN {
+        lines.splice(LINES_SHOWN - 1.., ["    | …".to_owned()]);
     }
     lines
 }

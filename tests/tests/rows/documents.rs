@@ -56,15 +56,14 @@ fn a_row_of_json_is_an_element_of_its_longest_array() {
 }
 
 #[test]
-fn json_that_is_stored_by_columns_is_searched_with_all_its_places_filled() {
+fn json_that_is_stored_by_columns_has_a_row_for_each_place() {
     let sandbox = Sandbox::new();
     loader(&sandbox, "v = [q for _, q in zip(*json.load(open(f)).values(), strict=True)]");
     let column = |cell: fn(usize, &str) -> String| each(&[17], cell).join(",");
     let (ids, quantities) = (column(|n, _| n.to_string()), column(|_, qty| format!("\"{qty}\"")));
     sandbox.write("a.json", format!("{{\n\"id\": [{ids}], \"qty\": [{quantities}]}}"));
     let result = search(&sandbox, "a.json -- python3 load.py {}", 0);
-    assert_eq!(result["bad_row"], 17);
-    assert_warns(&result, r#"the array \"id\" has one element for each row"#);
+    assert_has(&result, json!({"bad_row": 17, "text": r#"{"id": 17, "qty": "BAD"}"#}));
 
     loader(&sandbox, "v = json.load(open(f))['qty']");
     sandbox.write("a.json", format!("{{\n\"id\": [1, 2], \"qty\": [{quantities}]}}"));
@@ -103,16 +102,16 @@ fn without_the_proof_a_document_is_read_as_lines_and_a_warning_names_records() {
     assert_eq!(result["rows"], 2 * ROWS - 1);
     assert_warns(&result, "--records json");
     assert_eq!(search(&sandbox, "a.json --no-prove --records json -- ./load {}", 0)["bad_row"], 17);
-    for flags in ["--lines", "--records csv", "--header-rows 1"] {
-        assert_eq!(search(&sandbox, &format!("a.json {flags} -- ./load {{}}"), 0)["rows"], 79);
+    for (flags, rows) in [("--lines", 80), ("--records csv", 80), ("--header-rows 1", 79)] {
+        assert_eq!(search(&sandbox, &format!("a.json {flags} -- ./load {{}}"), 0)["rows"], rows);
     }
 }
 
 #[test]
-fn one_object_on_one_line_stays_json_lines_for_a_script_and_is_opened_for_a_person() {
+fn one_object_on_one_line_is_opened_under_the_proof() {
     let sandbox = marked(0, &[]);
     sandbox.write("a.json", format!("{{\"data\": [{}]}}", json_rows(&[17]).replace('\n', "")));
-    let result = search(&sandbox, "a.json -- ./load {}", 0);
+    let result = search(&sandbox, "a.json --no-prove -- ./load {}", 0);
     assert_eq!(result["rows"], 1);
     assert_warns(&result, "--records json");
     assert_eq!(sandbox.ok("firstbad row a.json -- ./load {}"), "17");
@@ -145,13 +144,13 @@ fn a_document_that_does_not_parse_is_named_with_its_line_and_column() {
 }
 
 #[test]
-fn table_picks_other_rows_and_is_named_when_the_fault_lies_among_them() {
+fn the_array_at_fault_is_found_and_table_picks_one() {
     let sandbox = marked(0, &[]);
     sandbox.write(
         "a.json",
         format!("{{\n\"tags\": [\"a\", \"BAD\"], \"data\": [{}]}}", json_rows(&[])),
     );
-    assert_blames_nobody(&search(&sandbox, "a.json -- ./load {}", 1), "not_a_row", "rows: tags");
+    assert_has(&search(&sandbox, "a.json -- ./load {}", 0), json!({"bad_row": 2, "table": "tags"}));
     assert_has(
         &search(&sandbox, "a.json --table tags -- ./load {}", 0),
         json!({"bad_row": 2, "rows": 2}),
@@ -226,10 +225,11 @@ fn a_wrong_header_in_one_part_gets_none_of_its_rows_blamed() {
         (1..=3).for_each(|part| sandbox.write(&format!("parts/{part}.csv"), table(5, &[])));
         sandbox.write(&format!("parts/{odd}.csv"), table(rows, &[]).replace("qty", "pieces"));
         let result = search(&sandbox, "parts --all -- ./load {}", 1);
-        assert_blames_nobody(&result, "not_a_row", &format!("of {odd}.csv all fail"));
+        assert_blames_nobody(&result, "not_a_row", &format!("file {odd}.csv breaks"));
     }
     sandbox.write("parts/3.csv", table(1, &[]).replace("qty", "pieces"));
-    assert_warns(&search(&sandbox, "parts -- ./load {}", 0), "the fault may be in the header");
+    assert_warns(&search(&sandbox, "parts --no-prove -- ./load {}", 0), "may be in the header");
+    assert_blames_nobody(&search(&sandbox, "parts -- ./load {}", 1), "not_a_row", "3.csv breaks");
 }
 
 #[test]

@@ -36,7 +36,8 @@ fn without_the_proof_a_footer_is_named_since_a_loader_may_drop_the_last_line() {
 }
 
 #[test]
-fn a_header_in_doubt_is_a_warning() {
+fn without_the_proof_a_header_in_doubt_is_a_warning() {
+    let searched = |file| search(&holding(file), "-q --exit-zero --no-prove -- ./load {}", 0);
     for (file, rows) in [
         ("name\nSmith, J\nDoe, K\nBAD, L\nRoe, M\n", 1),
         ("price\n12\n7\nBAD\n9\n1,5\n2,5\n3,5\n4,5\n", 1),

@@ -96,7 +96,7 @@ fn what_shifts_the_row_number_is_named() {
         ),
     ] {
         sandbox.write("data.csv", text);
-        sandbox.sh("row-bisect --csv data.csv -- ./load {}").says(cause);
+        sandbox.sh("row-bisect --csv data.csv --no-prove -- ./load {}").says(cause);
     }
 }
 

@@ -6,11 +6,14 @@ mod doubts;
 mod experiments;
 mod exports;
 mod files;
+mod formats;
+mod good;
 mod kinds;
 mod loaders;
 mod many;
 mod options;
 mod proof;
+mod tables;
 mod written;
 
 use firstbad_tests::{Sandbox, Value};

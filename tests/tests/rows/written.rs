@@ -151,6 +151,9 @@ fn no_value_of_a_missing_row_stays_behind_in_the_formulas_around_the_table() {
     assert!(!values("ok.xlsx").to_lowercase().contains("customer6"));
     sandbox.ok(&format!("./office --convert-to {AS_CSV} a.xlsx ok.xlsx least.xlsx"));
     assert_eq!(sandbox.read("ok-Other.csv"), sandbox.read("a-Other.csv"));
+    assert!(!sandbox.read("least-Other.csv").contains("beside"));
+    search(&sandbox, &format!("saved/a.xlsx --table Orders --repro least.xlsx {LOADER}"), 0);
+    sandbox.ok(&format!("./office --convert-to {AS_CSV} least.xlsx"));
     let other = sandbox.read("least-Other.csv");
     assert!(other.contains(",21,typed") && other.contains(",beside"), "{other}");
     assert!(!other.contains("customer"), "{other}");

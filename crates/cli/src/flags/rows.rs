@@ -21,8 +21,15 @@ pub const RECORDS: Flag = Flag::choice(
     &["csv", "json", "xml", "sql"],
     "The kind of file [default: by its name and first bytes, under --prove]",
 );
+pub const RECORD: Flag =
+    Flag::text("record", "REGEX", "A row has several lines, and the first matches this");
 pub const TABLE: Flag =
-    Flag::text("table", "NAME", "The JSON array, XML element, sheet or SQL table to search");
+    Flag::text("table", "NAME", "Search only this array, element, sheet, SQL table or file");
+pub const GOOD: Flag = Flag::path(
+    "good",
+    "FILE",
+    "A file that loads; find what differs, if no single row is at fault",
+);
 pub const DELIMITER: Flag = Flag::text(
     "delimiter",
     "C",
@@ -61,10 +68,10 @@ pub const MAX_BAD: Flag = Flag::text(
 );
 pub const LOADING: &[Flag] = &[LOADER, PYTHON, SETUP, MATCH, COUNT, TIMEOUT, ON_TIMEOUT];
 pub const OVERRIDES: &[Flag] =
-    &[RECORDS, TABLE, DELIMITER, ESCAPE, LINES, HEADER_ROWS, FOOTER_ROWS];
+    &[RECORDS, RECORD, TABLE, DELIMITER, ESCAPE, LINES, HEADER_ROWS, FOOTER_ROWS];
 
 pub const GROUPS: &[Group] = &[
-    Group { title: "The file and the result", flags: &[CSV, OUT, EXIT_ZERO] },
+    Group { title: "The file and the result", flags: &[CSV, GOOD, OUT, EXIT_ZERO] },
     Group { title: "The loader (a COMMAND gets the fragment as {}, or on stdin)", flags: LOADING },
     Group { title: "What a row is", flags: OVERRIDES },
     Group {

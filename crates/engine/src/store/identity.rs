@@ -11,9 +11,14 @@ use sha2::{Digest, Sha256};
 
 /// Named parts, so that a refusal can say which one differs. Journals store the names.
 #[derive(Clone, Default)]
-pub struct Identity(BTreeMap<&'static str, Sha256>);
+pub struct Identity(BTreeMap<&'static str, Sha256>, pub(crate) Option<&'static str>);
 
 impl Identity {
+    /// Lets a journal differ in this part. Its subject must then keep its own probes apart.
+    pub fn excuse(&mut self, part: &'static str) {
+        self.1 = Some(part);
+    }
+
     pub fn add(&mut self, part: &'static str, bytes: impl AsRef<[u8]>) {
         let digest = self.0.entry(part).or_default();
         digest.update((bytes.as_ref().len() as u64).to_le_bytes());

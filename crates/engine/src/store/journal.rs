@@ -59,6 +59,7 @@ impl Journal {
             result => result.cannot("lock the journal", path)?,
         }
 
+        let excused = identity.1;
         let header =
             Header { journal: "firstbad".into(), format: FORMAT, about: identity.digests() };
         let mut reader = BufReader::new(&journal.file);
@@ -79,7 +80,7 @@ impl Journal {
             let damaged = || refuse(JournalFault::Damaged(number));
             if number == 1 {
                 let found = serde_json::from_slice(&line).map_err(|_| damaged())?;
-                header.check(&found).map_err(refuse)?;
+                header.check(&found, excused).map_err(refuse)?;
             } else if !line.trim_ascii().is_empty() {
                 let tick = entries.len() + 1;
                 match Entry::parse(&line) {
@@ -123,13 +124,14 @@ impl Journal {
 }
 
 impl Header {
-    fn check(&self, found: &Self) -> Result<(), JournalFault> {
+    fn check(&self, found: &Self, excused: Option<&str>) -> Result<(), JournalFault> {
         if found.format != FORMAT {
             return Err(JournalFault::TooNew(found.format));
         }
         // Release 00cb229 had parts for search paths, such as `PYTHONPATH`, which set no judge apart.
         let stored = found.about.keys().filter(|part| **part != part.to_uppercase());
-        let mut parts = self.about.keys().chain(stored);
+        let mut parts =
+            self.about.keys().chain(stored).filter(|part| Some(part.as_str()) != excused);
         match parts.find(|part| self.about.get(*part) != found.about.get(*part)) {
             Some(part) => Err(JournalFault::Differs(part.clone())),
             None => Ok(()),

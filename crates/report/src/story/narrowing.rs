@@ -42,6 +42,10 @@ fn method(case: &Case) -> Text {
     let pattern = text!(" Only what matches `--match` is bad: a good one may fail in another way.");
     match case.kind {
         Kind::History(result) => Text::sentences([scope(case), halving(case, result)]),
+        Kind::Rows(it) if !it.differences.is_empty() => text!(
+            "A probe gives the loader the file with some of its differences from the good file \
+             undone. The search looks for the fewest that must be undone for it to load."
+        ),
         Kind::Rows(_) => text!(
             "A probe gives the loader the header and a part of the file's {all}, byte for byte. If \
              that loads (good), those rows are cleared; if it fails (bad), the first bad row is \

@@ -29,7 +29,9 @@ pub fn list(findings: &Findings, in_full: bool) -> Vec<Risk> {
                 risks.extend(merge(case, in_full));
             }
             (Kind::Set(result), Status::Found) => risks.extend(other_items(case, result)),
-            (Kind::Rows(it), Status::Found) if in_full => risks.extend(other_rows(case, it)),
+            (Kind::Rows(it), Status::Found) if in_full && it.bad_row.is_some() => {
+                risks.extend(other_rows(case, it))
+            }
             _ => {}
         }
         risks.push(("Asked once", asked_once(findings, case).when(in_full)));

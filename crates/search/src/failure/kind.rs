@@ -18,14 +18,14 @@ impl Failure {
 
     /// Whether it fails as is `sought`. A loader may echo what it was given, so its error's own
     /// lines are enough.
-    pub(crate) fn is_of_the_kind(&self, sought: &Self, passes: &Passes) -> bool {
+    pub fn is_of_the_kind(&self, sought: &Self, passes: &Passes) -> bool {
         let kind = || Some(self.kind(&[])).filter(|it| !it.is_empty() && self.complains(passes));
         self.likeness(sought, passes) == Likeness::Same
             || kind().is_some_and(|it| it == sought.kind(&[]))
     }
 
     /// Whether `whole` says all that this does of its error, with the same values.
-    pub(crate) fn is_part_of(&self, whole: &Self) -> bool {
+    pub fn is_part_of(&self, whole: &Self) -> bool {
         // Each probe has its own scratch folder.
         let lasting = |line: &str| {
             Vec::from_iter(line.split_whitespace().filter(|it| !it.contains('/'))).join(" ")

@@ -157,6 +157,7 @@ impl Procedure<'_> {
     ) -> Step<Ruling> {
         let (without, with) = (self.known(without), self.known(with));
         let undo = is_undo.then(|| without.clone());
+        let needs_redo = needs_redo || self.options.is_partial;
         let claim = Claim { with, without: vec![without], undo, needs_redo };
         loop {
             match claim.rule(self) {

@@ -112,6 +112,8 @@ pub enum Doubt {
     MayNeedOthers,
     /// None of them fails as the file does.
     OtherFailure,
+    /// They may only need the rows of a table that was emptied.
+    MayNeedTable,
     /// An experiment gave no verdict.
     Unanswered,
 }
@@ -125,6 +127,8 @@ pub enum Stop {
     NotARow(Fragment),
     /// In a folder, every row that was tried fails of the part that starts with `row`.
     NotARowOfPart { row: usize, failed: Fragment },
+    /// The file of this `row` is at fault as a whole, and has rows of its own.
+    NotARowButFile { row: usize, failed: Fragment },
     /// The number of rows is at fault. Two stretches of the file began to fail at these `counts`.
     TooMany { counts: [usize; 2], failed: Fragment },
     /// Without rows, the suspects are those that were found so far.
@@ -144,6 +148,12 @@ pub enum Stop {
 }
 
 impl Findings {
+    /// Takes back its culprits, for this reason.
+    pub fn retract(&mut self, stop: Stop) {
+        let suspects = if let Stop::Suspects(rows, _) = &stop { rows.clone() } else { Vec::new() };
+        *self = Self { stop: Some(stop), suspects, ..Self::default() };
+    }
+
     /// Makes suspects of the culprits that no experiment has convicted.
     pub(super) fn keep_the_convicted(&mut self) {
         let is_convicted = |it: &Blame| it.ruling.is_some_and(Ruling::is_convicted);

@@ -5,6 +5,16 @@ use firstbad_verdict::Result;
 use super::{Fragment, Probe};
 use crate::Search;
 
+/// What a loader makes of a whole file that has been changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Load {
+    Passes,
+    /// As the user's file does.
+    Fails,
+    FailsOtherwise,
+    Unknown,
+}
+
 /// The loader, and the file. Each default is true of a plain file and a silent loader.
 pub trait Loader {
     /// Runs probes until `stage` wants no more.

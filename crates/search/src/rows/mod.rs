@@ -2,6 +2,7 @@
 
 mod blanks;
 mod cells;
+pub mod differences;
 mod experiments;
 mod findings;
 mod fragment;
@@ -20,9 +21,11 @@ mod put_back;
 mod rivals;
 mod stages;
 mod suspect;
+pub mod tables;
 
 pub use findings::{Blame, Cells, Doubt, Findings, Minimized, Stop};
 pub use fragment::{Contents, Fragment, Probe, SetId, Sets, StandIn, Swap};
-pub use loader::Loader;
+pub use loader::{Load, Loader};
 pub use options::Options;
 pub use procedure::search;
+pub use stages::Once;

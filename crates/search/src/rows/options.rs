@@ -27,6 +27,10 @@ pub struct Options {
     pub spare_seconds: f64,
     /// Every fragment holds other data too, such as a workbook's other sheets.
     pub has_frame: bool,
+    /// Other tables are emptied, so an undo is not that of the user's file, and needs the redo too.
+    pub is_partial: bool,
+    /// The row to try first, which another reading of the file has convicted.
+    pub guess: Option<usize>,
     /// The rest will be written in another form than a fragment has, so load that too.
     pub rewrites_rest: bool,
     /// It is a document that does not parse, so a prefix of its lines may fail for being one.

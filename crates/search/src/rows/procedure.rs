@@ -197,6 +197,7 @@ impl Procedure<'_> {
         {
             search.guess = search.guess.or(Some(search.good + 1));
         }
+        search.guess = search.guess.or(self.options.guess.take());
         if search.guess.is_none() {
             self.follow_leads(&mut search, &failed)?;
             // Prefixes that fail with other values cannot confirm a lead.

@@ -6,16 +6,17 @@ use firstbad_verdict::text::count;
 use serde_json::{Map, Value};
 
 use super::header;
-use super::sample::Sample;
+use super::sample::{Sample, Shape};
 use super::scanner::{Dialect, Scanner};
 use crate::cursor::{Encoding, Source};
-use crate::{Overrides, TableWarning};
+use crate::{About, Overrides, TableWarning};
 
 const HEAD_BYTES: u64 = 1 << 20;
 /// Of two that suit a file equally, the later wins: it is the rarer one in text.
 const DELIMITERS: &[u8] = b",|;\t";
-/// Only ever suggested.
+/// Only ever rivals.
 const RARE_DELIMITERS: &[u8] = b" :~^\x01\x1f";
+const TABLES: &[&str] = &[".csv", ".tsv", ".tab", ".psv", ".log"];
 const JSON_LINES: &[&str] = &[".jsonl", ".ndjson", ".jsonlines"];
 
 #[derive(Clone, Debug)]
@@ -27,6 +28,14 @@ pub struct Layout {
     /// How many of them were taken for a title.
     pub title_records: usize,
     pub is_json_lines: bool,
+    /// By its name or its even columns, and so no mere text.
+    pub is_table: bool,
+    pub is_log: bool,
+    pub overrides: Overrides,
+    /// Those that make a row of the header. It looks like one if it has a figure, or the rows have none.
+    pub headless: Option<Overrides>,
+    pub header_has_figure: bool,
+    pub is_all_words: bool,
     /// Signs that the file needs an override, each naming its flag.
     pub warnings: Vec<TableWarning>,
 }
@@ -67,12 +76,24 @@ impl Layout {
             header_records: overrides.header_rows.unwrap_or(0),
             title_records: 0,
             is_json_lines,
+            is_table: is_json_lines
+                || TABLES.iter().any(|it| name.ends_with(it))
+                || sample.has_columns() && sample.is_even(),
+            is_log: name.ends_with(".log"),
+            overrides,
+            headless: None,
+            header_has_figure: false,
+            is_all_words: false,
             warnings: Vec::new(),
         };
         if overrides.header_rows.is_none() && !is_json_lines {
             layout.title_records = sample.title();
             layout.header_records = layout.title_records + 1;
             layout.warnings.extend(header::doubt(&head, &sample, layout.title_records));
+            let at = layout.title_records;
+            layout.headless = Some(Overrides { header_rows: Some(at), ..overrides });
+            layout.header_has_figure = sample.shapes.get(at).is_some_and(Shape::has_figure);
+            layout.is_all_words = !sample.most_from(at + 1, Shape::has_figure);
         }
         if overrides.delimiter.is_none() && !sample.has_columns() && sample.stray_quotes() > 0 {
             let rare = best_of(RARE_DELIMITERS)?;
@@ -83,7 +104,20 @@ impl Layout {
         Ok(layout)
     }
 
-    pub(crate) fn title_note(&self) -> Option<String> {
+    /// What it says of a table's header.
+    pub(crate) fn about(&self) -> About {
+        About {
+            notes: Vec::from_iter(self.title_note()),
+            warnings: self.warnings.clone(),
+            title_lines: Some(self.title_records),
+            rivals: Vec::from_iter(self.headless.filter(|_| self.header_has_figure)),
+            headless: self.headless,
+            is_all_words: self.is_all_words,
+            ..About::default()
+        }
+    }
+
+    fn title_note(&self) -> Option<String> {
         (self.title_records > 0).then(|| {
             format!(
                 "The header has a title of {} above it, which stays in every fragment \

@@ -7,14 +7,14 @@ use firstbad_search::rows::pieces::{Pieces, end_of, piece_of, pieces_of};
 use firstbad_verdict::text::count;
 
 use super::scanner::{QUOTE, Scanner};
-use super::{Dialect, Table};
+use super::{Dialect, Layout, Table};
 use crate::ascii::Ascii;
 use crate::cells::{Cells, RowText};
 use crate::cursor::Cursor;
 use crate::data::Data;
-use crate::records::{About, Place, Records, Spans};
+use crate::records::{About, Place, Records, Sort, Spans};
 use crate::sink::{Chunk, Sink};
-use crate::{Source, TableWarning, json};
+use crate::{Overrides, Source, TableWarning, json};
 
 impl Records for Table<Data> {
     fn rows(&self) -> usize {
@@ -22,23 +22,22 @@ impl Records for Table<Data> {
     }
 
     fn about(&self) -> About {
-        let (layout, mut notes) = (&self.layout, Vec::new());
+        let (layout, mut about) = (&self.layout, self.layout.about());
         if self.findings.hollow_rows > 0 {
             let lines = count(self.findings.hollow_rows, "line");
-            notes.push(format!("That includes {lines} of only spaces or delimiters."));
+            about.notes.insert(0, format!("That includes {lines} of only spaces or delimiters."));
         }
-        notes.extend(layout.title_note());
         let Dialect { delimiter, escape, quotes, .. } = layout.dialect;
         let (escape, quotes, header) =
             (escape.unwrap_or(0), u8::from(quotes), layout.header_records);
         About {
             rows_are: if layout.is_json_lines { " of JSON Lines" } else { "" }.to_owned(),
-            notes,
-            warnings: layout.warnings.clone(),
-            title_lines: Some(layout.title_records),
             first_after_blank: self.findings.first_after_blank,
             identity: format!("[{delimiter}, {escape}, {quotes}] {header} {}", self.rows),
-            ..About::default()
+            sort: if layout.is_table { Sort::Table } else { Sort::Text },
+            signature: Some(self.signature()),
+            overrides: Overrides { header_rows: Some(header), ..layout.overrides },
+            ..about
         }
     }
 
@@ -78,19 +77,11 @@ impl Records for Table<Data> {
     }
 
     fn cells(&self, row: usize) -> io::Result<Option<Cells>> {
-        let bytes = self.bytes_of(&(piece_of(row)..end_of(row)))?;
-        if self.layout.is_json_lines {
-            return json::cells(&self.source, self.layout.dialect.encoding, bytes);
-        }
-        let (mut scanner, mut header) = (Scanner::new(&self.source, self.layout.dialect), 0..0);
-        let mut start = self.layout.bom;
-        for _ in 0..self.layout.header_records {
-            let Some(record) = scanner.record(start)? else { break };
-            header = if record.is_blank { header } else { start..record.end };
-            start = record.end;
-        }
-        let names = self.split(header, Vec::new())?.map(|it| it.all).unwrap_or_default();
-        self.split(bytes, names.into_iter().flat_map(|(cell, _)| cell.value).collect())
+        self.layout.split(
+            &self.source,
+            self.bytes_of(&(piece_of(row)..end_of(row)))?,
+            &self.names()?,
+        )
     }
 
     fn doubts(&self, piece: usize, knows_footer: bool) -> Vec<TableWarning> {
@@ -109,14 +100,54 @@ impl Records for Table<Data> {
 }
 
 impl Table<Data> {
-    fn split(&self, bytes: Range<u64>, names: Vec<String>) -> io::Result<Option<Cells>> {
-        let dialect = self.layout.dialect;
-        let Some(row) = RowText::read(&self.source, dialect.encoding, bytes)? else {
+    /// The bytes of the header's last line.
+    pub(crate) fn header(&self) -> io::Result<Range<u64>> {
+        let mut scanner = Scanner::new(&self.source, self.layout.dialect);
+        let (mut start, mut header) = (self.layout.bom, self.layout.bom..self.layout.bom);
+        for _ in 0..self.layout.header_records {
+            let Some(record) = scanner.record(start)? else { break };
+            header = if record.is_blank { header } else { start..record.end };
+            start = record.end;
+        }
+        Ok(header)
+    }
+
+    pub(crate) fn names(&self) -> io::Result<Vec<String>> {
+        let header = Some(self.header()?).filter(|it| !it.is_empty());
+        let cells = header
+            .map(|it| self.layout.split(&self.source, it, &[]))
+            .transpose()?
+            .flatten()
+            .unwrap_or_default();
+        Ok(cells.all.into_iter().flat_map(|it| it.cell.value).collect())
+    }
+
+    /// The first line of a log is no header, whatever it looks like.
+    fn signature(&self) -> String {
+        let names = self.names().ok().filter(|_| !self.layout.is_log);
+        format!("{} {:?}", self.layout.is_json_lines, names.unwrap_or_default())
+    }
+}
+
+impl Layout {
+    /// The cells of the record in these `bytes`.
+    pub(crate) fn split(
+        &self,
+        source: &impl Source,
+        bytes: Range<u64>,
+        names: &[String],
+    ) -> io::Result<Option<Cells>> {
+        let dialect = self.dialect;
+        if self.is_json_lines {
+            return json::cells(source, dialect.encoding, bytes);
+        }
+        let Some(row) = RowText::read(source, dialect.encoding, bytes)? else {
             return Ok(None);
         };
         let mut units = Ascii::within(&row.bytes[..], dialect.encoding).bytes_at(0, u64::MAX)?;
         units.truncate(units.iter().rposition(|it| !b"\r\n".contains(it)).map_or(0, |it| it + 1));
-        let (mut cells, mut names) = (row.cells(0, dialect.delimiter, false), names.into_iter());
+        let (mut cells, mut names) =
+            (row.cells(0, dialect.delimiter, false), names.iter().cloned());
         let mut start = 0;
         while start <= units.len() {
             let (length, is_quoted) = cell_at(&units[start..], dialect);

@@ -167,6 +167,13 @@ impl Sample {
         self.most_from(self.title(), |shape| shape.cells.len() > 1)
     }
 
+    /// Whether it has several records, nearly all of one width.
+    pub fn is_even(&self) -> bool {
+        let (all, (_, usual)) =
+            (self.filled_from(0).count(), self.usual_from(0, |it| it.cells.len()));
+        all > 1 && usual * 5 >= all * 4
+    }
+
     pub fn stray_quotes(&self) -> usize {
         self.shapes.iter().map(|shape| shape.stray_quotes).sum()
     }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use quick_xml::escape::{escape, unescape};
 use regex::{Captures, Regex};
 
 use super::renumber::Numbering;
@@ -17,6 +18,10 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 });
 static CELL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:(\$?)([A-Z]{1,3}))?(?:(\$?)([0-9]{1,7}))?$").expect("the pattern is ours")
+});
+static DEFINED_NAME: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
+    regex::bytes::Regex::new(r#"(?-u)(<(?:\w+:)?definedName\s(?:[^>"]|"[^"]*")*>)([^<]+)"#)
+        .expect("the pattern is ours")
 });
 /// What these give depends on where a row lies.
 const BY_PLACE: [&str; 2] = ["ROW", "OFFSET"];
@@ -74,6 +79,16 @@ impl Moves<'_> {
             before.to_owned() + &Vec::from_iter(ends.iter().map(End::spelled)).join(":")
         });
         (new.into_owned(), is_exact && !(is_by_place && reads_sheet))
+    }
+
+    /// The XML of a workbook with the ranges of its defined names moved, and nothing else changed.
+    pub fn in_names(&self, workbook: &[u8]) -> Vec<u8> {
+        let moved = |name: &regex::bytes::Captures| {
+            let old = String::from_utf8_lossy(&name[2]);
+            let new = self.formula(&unescape(&old).unwrap_or(old.clone()), false, [0; 2]).0;
+            [&name[1], escape(new).as_bytes()].concat()
+        };
+        DEFINED_NAME.replace_all(workbook, moved).into_owned()
     }
 }
 

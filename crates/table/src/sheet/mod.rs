@@ -1,5 +1,6 @@
 //! A sheet of an xlsx workbook. A row's line is its number there, and empty rows are blank lines.
 
+mod dates;
 mod formulas;
 mod merges;
 mod renumber;
@@ -9,6 +10,7 @@ mod workbook;
 
 use std::io::{self, Write};
 use std::ops::Range;
+use std::sync::Arc;
 
 use firstbad_search::rows::pieces::{Pieces, end_of, is_row, piece_of, rows_before};
 use firstbad_verdict::Result;
@@ -18,15 +20,15 @@ use self::formulas::Moves;
 use self::merges::Heirs;
 use self::renumber::Numbering;
 use self::workbook::Entries;
-pub(crate) use self::workbook::is_workbook;
+pub(crate) use self::workbook::workbook_entry;
 use crate::archive::Archive;
 use crate::ascii::Ascii;
 use crate::cursor::LONGEST_TEXT;
-use crate::data::{Data, OrSignal, Store};
+use crate::data::{Data, OrSignal};
 use crate::delimited::Layout;
-use crate::error::{TableError, damaged};
+use crate::error::{MOST_TABLES, TableError, Unfit, damaged};
 use crate::index::{Index, Record};
-use crate::records::{About, ParseError, Place, Purpose, Records, Spans, least};
+use crate::records::{About, Companions, Donor, ParseError, Place, Purpose, Records, Spans, least};
 use crate::sink::{Chunk, Copier, Patches, Sink};
 use crate::{Overrides, Source, xml};
 
@@ -38,54 +40,76 @@ type Section = (Range<u64>, u64);
 
 pub(crate) struct Sheet {
     index: Index,
-    strings: Option<Index>,
-    workbook: (Archive, Store, Entries),
+    strings: Option<Arc<Index>>,
+    archive: Archive,
+    entries: Entries,
     about: About,
     /// The unit and the line at which the header ends, and those at which the footer starts.
     body: [(u64, u64); 2],
 }
 
-/// The sheet, its XML, and which entry that is.
+/// The sheets that have rows, or only the one that is `wanted`. Unless it `takes_all`, that is the
+/// first by default.
 pub(crate) fn read(
-    archive: &Archive,
-    store: &Store,
-    table: Option<&str>,
+    (archive, entry): (&Archive, usize),
+    wanted: Option<&str>,
+    takes_all: bool,
     overrides: Overrides,
-) -> Result<(Sheet, Data, usize)> {
-    let entries = workbook::entries(archive, table)?;
-    let data = archive.unpack(entries.sheet, store)?;
-    let strings = entries.strings.map(|entry| archive.unpack(entry, store)).transpose()?;
-    let rows_are = format!(" in the sheet \"{}\"", inline(&entries.name));
-    let about = About { rows_are, other_tables: entries.other_sheets.clone(), ..About::default() };
-    let workbook = (archive.clone(), store.clone(), entries.clone());
-    match Sheet::new(data.clone(), strings, workbook, about, overrides) {
-        Ok(sheet) => Ok((sheet, data, entries.sheet)),
-        Err(ParseError::Io(error)) => Err(error).or_signal("read", &archive.name),
-        Err(ParseError::Malformed(_, why)) => Err(damaged(&archive.name, "xlsx", inline(&why))),
-        Err(ParseError::TooDeep) => Err(damaged(&archive.name, "xlsx", "it is nested too deep")),
-        Err(ParseError::NoRecords(others)) => {
-            let (path, other) = (archive.name.clone(), others.into_iter().next());
-            Err(TableError::ShortSheet { path, sheet: entries.name, other }.into())
+) -> Result<Vec<Sheet>> {
+    let book = Arc::new(workbook::book(archive, entry)?);
+    let is_wanted = |name: &str| wanted.is_none_or(|it| it.to_lowercase() == name.to_lowercase());
+    let places = (0..book.names.len()).filter(|it| is_wanted(&book.names[*it]));
+    let places = Vec::from_iter(places.take(if takes_all { MOST_TABLES } else { 1 }));
+    let Some(&first) = places.first() else {
+        let (wanted, names) = (wanted.unwrap_or_default().into(), book.names.clone());
+        return Err(Unfit::NoSuchSheet { wanted, names }.of(&archive.name));
+    };
+    let refusal = |error| match error {
+        ParseError::Io(error) => Err(error).or_signal("read", &archive.name),
+        ParseError::Malformed(_, why) => Err(damaged(&archive.name, "xlsx", inline(&why))),
+        ParseError::TooDeep => Err(damaged(&archive.name, "xlsx", "it is nested too deep")),
+        ParseError::NoRecords(_) | ParseError::TooShort => {
+            let (path, sheet) = (archive.name.clone(), book.names[first].clone());
+            let other = book.names.iter().find(|it| **it != sheet && !takes_all).cloned();
+            Err(TableError::ShortSheet { path, sheet, other }.into())
+        }
+    };
+    let strings = book.strings.map(|entry| archive.unpack(entry)).transpose()?;
+    let strings = match strings.map(|it| xml::index(Ascii::new(it)?, "si")) {
+        None | Some(Err(ParseError::NoRecords(_))) => None,
+        Some(Ok(strings)) => Some(Arc::new(strings)),
+        Some(Err(error)) => return refusal(error),
+    };
+    let mut all = Vec::new();
+    for place in places {
+        let entries = workbook::entries(archive, &book, place)?;
+        let data = archive.unpack(entries.sheet)?;
+        match Sheet::new(data, strings.clone(), (archive.clone(), entries), overrides) {
+            Err(error @ ParseError::Io(_)) => return refusal(error),
+            Err(error @ ParseError::Malformed(..)) if place == first => return refusal(error),
+            sheet => all.push(sheet),
         }
     }
+    let has_rows = |it: &Result<Sheet, _>| it.as_ref().is_ok_and(|it| it.rows() > 0);
+    if all.iter().any(has_rows) {
+        return Ok(all.into_iter().filter(has_rows).flatten().collect());
+    }
+    all.swap_remove(0).map_or_else(refusal, |sheet| Ok(vec![sheet]))
 }
 
 impl Sheet {
     fn new(
         data: Data,
-        strings: Option<Data>,
-        workbook: (Archive, Store, Entries),
-        about: About,
+        strings: Option<Arc<Index>>,
+        (archive, entries): (Archive, Entries),
         overrides: Overrides,
     ) -> Result<Self, ParseError> {
         let text = Ascii::new(data)?;
         let first = rows::start(&text)?;
-        let strings = match strings.map(|it| xml::index(Ascii::new(it)?, Some("si"))) {
-            None | Some(Err(ParseError::NoRecords(_))) => None,
-            Some(strings) => Some(strings?.0),
-        };
         let index = Index::new(text, move |text, after| rows::walk(text, first, after, false))?;
-        let mut sheet = Self { index, strings, workbook, about, body: [(0, 0); 2] };
+        let rows_are = format!(" in the sheet \"{}\"", inline(&entries.name));
+        let about = About { name: entries.name.clone(), rows_are, ..About::default() };
+        let mut sheet = Self { index, strings, archive, entries, about, body: [(0, 0); 2] };
 
         let header = overrides.header_rows.map_or_else(|| sheet.find_header(), Ok)? as u64;
         let header = header.min(u32::MAX.into());
@@ -93,7 +117,7 @@ impl Sheet {
         let count = index.count();
         let above = least(count, |count| Ok(index.after(count + 1)?.last.state <= header))?;
         if count == 0 || overrides.footer_rows > count - above {
-            return Err(ParseError::NoRecords(sheet.about.other_tables));
+            return Err(ParseError::TooShort);
         }
         let start = index.after(above)?.last.end.max(first);
         let mut last = index.after(count - overrides.footer_rows)?.last;
@@ -113,7 +137,33 @@ impl Sheet {
         let is_gapless = |rows| Ok(sheet.record(rows + 1)?.state == header + 1 + rows as u64);
         let gapless = least(sheet.rows(), is_gapless)?;
         sheet.about.first_after_blank = (gapless < sheet.rows()).then_some(gapless + 1);
+        sheet.about.overrides = Overrides { header_rows: Some(header as usize), ..overrides };
+        let names = (above > 0).then(|| sheet.line(sheet.record(0)?, SAMPLE[1])).transpose()?;
+        let place = sheet.entries.book.sheets.iter().position(|it| *it == sheet.entry());
+        sheet.about.signature = Some(format!("{place:?} {names:?}"));
         Ok(sheet)
+    }
+
+    /// Its XML, and which entry that is.
+    pub fn data(&self) -> &Data {
+        &self.index.text.source
+    }
+
+    pub fn entry(&self) -> usize {
+        self.entries.sheet
+    }
+
+    fn moves<'a>(&'a self, numbering: &'a Numbering) -> Moves<'a> {
+        let (sheet, body) = (&self.entries.name, self.body[0].1..self.body[1].1);
+        Moves { sheet, body, numbering, names: Default::default() }
+    }
+
+    /// Its comments and tables with the new numbers. One that is no XML stays as it is.
+    fn companions(&self, numbering: &Numbering) -> Vec<(usize, Vec<u8>)> {
+        let renumbered = |(entry, bytes): &(usize, Vec<u8>)| {
+            Some((*entry, numbering.applied(&Ascii::new(&bytes[..]).ok()?)?))
+        };
+        self.entries.companions.iter().filter_map(renumbered).collect()
     }
 
     /// How many lines the title and the header take, by the rules for a delimited file.
@@ -127,9 +177,8 @@ impl Sheet {
         }
         let overrides = Overrides { delimiter: Some(b','), ..Overrides::default() };
         let layout = Layout::detect(&sketch.as_bytes(), "", overrides)?;
-        self.about.notes.extend(layout.title_note());
-        (self.about.title_lines, self.about.warnings) =
-            (Some(layout.title_records), layout.warnings);
+        let About { name, rows_are, .. } = std::mem::take(&mut self.about);
+        self.about = About { name, rows_are, ..layout.about() };
         Ok(layout.header_records.max(self.record(1)?.state as usize))
     }
 
@@ -140,7 +189,8 @@ impl Sheet {
     /// The first `most` cells of a row, as CSV.
     fn line(&self, record: Record, most: usize) -> io::Result<String> {
         let units = record.start..record.end;
-        let mut cells = rows::cells(&self.index.text, units, self.strings.as_ref(), most)?;
+        let shown_by = (self.strings.as_deref(), &self.entries.book.dates);
+        let mut cells = rows::cells(&self.index.text, units, shown_by, most)?;
         for cell in cells.iter_mut().filter(|cell| cell.contains([',', '"', '\n', '\r'])) {
             *cell = format!("\"{}\"", cell.replace('"', "\"\""));
         }
@@ -205,13 +255,14 @@ impl Records for Sheet {
         Ok(())
     }
 
-    fn companions(&self, pieces: &[Pieces]) -> io::Result<Vec<(usize, Vec<u8>)>> {
-        let (_, numbering) = self.sections(pieces)?;
-        // One that is no XML stays as it is.
-        let renumbered = |(entry, bytes): &(usize, Vec<u8>)| {
-            Some((*entry, numbering.applied(&Ascii::new(&bytes[..]).ok()?)?))
-        };
-        Ok(self.workbook.2.companions.iter().filter_map(renumbered).collect())
+    fn adapt(&self, pieces: &[Pieces], others: &mut Companions) -> io::Result<()> {
+        let (numbering, book) = (self.sections(pieces)?.1, &self.entries.book);
+        others.extend(self.companions(&numbering));
+        if let Some(old) = &book.with_names {
+            let workbook = others.entry(book.entry).or_insert_with(|| old.clone());
+            *workbook = self.moves(&numbering).in_names(workbook);
+        }
+        Ok(())
     }
 
     fn save(
@@ -220,7 +271,7 @@ impl Records for Sheet {
         purpose: Purpose,
         to: &mut dyn Write,
     ) -> Option<io::Result<()>> {
-        let ((archive, store, entries), old) = (&self.workbook, &self.index.text.source);
+        let (store, old) = (&self.data().store, self.data());
         let mut write = || {
             let numbering = &self.sections(pieces)?.1;
             let mut new =
@@ -234,14 +285,8 @@ impl Records for Sheet {
                 new = store
                     .keep(|file| Copier::write(&new, file, |to| Ok(heirs.copy(&text, to)?)))?;
             }
-            let body = self.body[0].1..self.body[1].1;
-            let moves = Moves { sheet: &entries.name, body, numbering, names: Default::default() };
-            saved::write(
-                (archive, store, entries),
-                [old, &new],
-                (moves, &self.companions(pieces)?, purpose),
-                to,
-            )
+            let edits = (self.moves(numbering), &self.companions(numbering)[..], purpose);
+            saved::write((&self.archive, &self.entries), [old, &new], edits, to)
         };
         let is_whole = matches!(pieces, [all] if all.start == 0 && all.end >= end_of(self.rows()));
         (!is_whole).then(&mut write)
@@ -255,7 +300,7 @@ impl Records for Sheet {
         &self,
         pieces: &[Pieces],
         rows: Range<usize>,
-        (donor, line): (Vec<u8>, u64),
+        Donor { bytes: donor, line, .. }: Donor,
     ) -> io::Result<Patches<'_>> {
         let (text, numbering) = (&self.index.text, self.sections(pieces)?.1);
         let patch = move |own: Record| {

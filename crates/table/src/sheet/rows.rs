@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use quick_xml::events::Event;
 
+use super::dates::Dates;
 use crate::Source;
 use crate::index::{Index, Record, Text, Walk};
 use crate::records::ParseError;
@@ -61,11 +62,11 @@ pub fn walk(text: &Text, first: u64, after: Option<Record>, with_empty: bool) ->
 pub fn cells(
     text: &Text,
     units: Range<u64>,
-    strings: Option<&Index>,
+    (strings, dates): (Option<&Index>, &Dates),
     most: usize,
 ) -> io::Result<Vec<String>> {
     let (mut tags, mut cells) = (Tags::new(text, units), Vec::<String>::new());
-    let (mut is_shared, mut value_start) = (false, None);
+    let (mut is_shared, mut style, mut value_start) = (false, None, None);
     for _ in 0..most.saturating_mul(MOST_TAGS) {
         let tag = tags.next()?;
         match (&tag.event, tag.name()) {
@@ -76,7 +77,9 @@ pub fn cells(
                     return Ok(cells);
                 }
                 cells.resize(column.max(cells.len() + 1), String::new());
-                is_shared = tag.attribute("t").is_some_and(|(kind, _)| kind == "s");
+                let kind = tag.attribute("t").map_or("n".to_owned(), |it| it.0);
+                is_shared = kind == "s";
+                style = tag.attribute("s").filter(|_| kind == "n").and_then(|it| it.0.parse().ok());
             }
             (Event::Start(_), "v" | "t") => value_start = Some(tag.units.end),
             // How to pronounce it, which follows the text.
@@ -92,9 +95,9 @@ pub fn cells(
                         if take(&mut is_shared) && number < strings.count() =>
                     {
                         let Record { start, end, .. } = strings.after(number + 1)?.last;
-                        *cell = self::cells(&strings.text, start..end, None, 1)?.concat();
+                        *cell = self::cells(&strings.text, start..end, (None, dates), 1)?.concat();
                     }
-                    _ => cell.push_str(&value),
+                    _ => *cell += &style.and_then(|it| dates.show(it, &value)).unwrap_or(value),
                 }
             }
         }

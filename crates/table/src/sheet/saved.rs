@@ -9,11 +9,11 @@ use quick_xml::escape::{escape, unescape};
 use quick_xml::events::Event;
 
 use super::formulas::{Moves, column_and_row};
-use super::workbook::{Entries, WORKBOOK};
+use super::workbook::Entries;
 use crate::Source;
 use crate::archive::{Archive, Entry};
 use crate::ascii::Ascii;
-use crate::data::{Data, Store};
+use crate::data::Data;
 use crate::packing::Effort;
 use crate::records::{ParseError, Purpose};
 use crate::sink::{Chunk, Copier};
@@ -48,23 +48,23 @@ struct Editor<'a> {
 
 /// `old` is the searched sheet, and `new` the same with only some of its rows.
 pub fn write(
-    (archive, store, entries): (&Archive, &Store, &Entries),
+    (archive, entries): (&Archive, &Entries),
     [old, new]: [&Data; 2],
     (moves, companions, purpose): (Moves, &[(usize, Vec<u8>)], Purpose),
     to: &mut dyn Write,
 ) -> io::Result<()> {
-    let unpack = |entry| archive.unpack(entry, store).map_err(io::Error::other);
+    let unpack = |entry| archive.unpack(entry).map_err(io::Error::other);
     let mut editor = Editor { entries, moves, purpose, seen: Seen::default() };
     let mut plain = HashMap::from([(entries.sheet, new.clone())]);
     for (entry, bytes) in companions {
-        plain.insert(*entry, store.keep(|mut file| io::copy(&mut &bytes[..], &mut file))?);
+        plain.insert(*entry, old.store.keep(|mut file| io::copy(&mut &bytes[..], &mut file))?);
     }
     // Names may build on tables, and on each other.
-    let names = archive.find(WORKBOOK).map(|it| unpack(it).map(|data| (it, data))).transpose()?;
+    let names = (entries.book.entry, unpack(entries.book.entry)?);
     for _ in 0..DEEPEST_NAME {
         let known = editor.moves.names.len();
         let others = companions.iter().map(|it| (it.0, plain[&it.0].clone()));
-        for (entry, data) in others.chain(names.clone()) {
+        for (entry, data) in others.chain([names.clone()]) {
             editor.edit(entry, &data, true, &mut io::sink())?;
         }
         if editor.moves.names.len() == known {
@@ -74,7 +74,7 @@ pub fn write(
     // A row that is gone may spell a formula that others share.
     editor.edit(entries.sheet, old, false, &mut io::sink())?;
     editor.seen = Seen { strings: HashSet::new(), links: HashSet::new(), ..editor.seen };
-    for &sheet in &entries.all_sheets {
+    for &sheet in &entries.book.sheets {
         let data = plain.get(&sheet).cloned().map_or_else(|| unpack(sheet), Ok)?;
         editor.edit(sheet, &data, true, &mut io::sink())?;
         plain.insert(sheet, data);
@@ -82,8 +82,8 @@ pub fn write(
     let fate = |entry: usize| {
         let name = &archive.entries[entry];
         let is_edited = plain.contains_key(&entry)
-            || Some(entry) == entries.strings
-            || [".rels", "].xml", WORKBOOK].iter().any(|it| name.ends_with(it))
+            || [Some(entries.book.entry), entries.book.strings].contains(&Some(entry))
+            || [".rels", "].xml"].iter().any(|it| name.ends_with(it))
             || name.contains("/charts/chart");
         match is_derived(name) && !plain.contains_key(&entry) {
             true => Entry::Gone,
@@ -132,7 +132,7 @@ impl Editor<'_> {
         replace: &mut dyn FnMut(Range<u64>, &str) -> io::Result<()>,
     ) -> Result<(), ParseError> {
         let (is_own, is_sheet) =
-            (entry == self.entries.sheet, self.entries.all_sheets.contains(&entry));
+            (entry == self.entries.sheet, self.entries.book.sheets.contains(&entry));
         let inner = |units| text.real(units).map(|it| text.encoding.decode(&it));
         let mut tags = Tags::new(text, 0..text.size()).leniently();
         // The present cell's column and row, and a formula that waits to hear if it has a value.

@@ -18,6 +18,8 @@ pub enum Dialect {
     Mysql,
     /// A name may stand in square brackets.
     Sqlite,
+    /// It may here too. A line of `GO` ends a batch, and a statement needs no semicolon.
+    SqlServer,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +28,8 @@ pub enum Kind {
     /// A string, or a name in quotes.
     Quoted,
     Mark(u8),
+    /// A line that holds only `GO`.
+    Go,
     End,
 }
 
@@ -41,7 +45,7 @@ pub struct Token {
 pub struct Lexer<'a> {
     pub cursor: Cursor<'a, Text>,
     pub at: u64,
-    dialect: Dialect,
+    pub dialect: Dialect,
 }
 
 fn is_in_word(byte: u8) -> bool {
@@ -81,9 +85,7 @@ impl<'a> Lexer<'a> {
 
     pub fn next(&mut self) -> Result<Token, ParseError> {
         loop {
-            let (lead, start) =
-                (self.at, self.cursor.until(self.at, |it| !it.is_ascii_whitespace())?);
-            self.at = start;
+            let (lead, start) = (self.at, self.pass_blanks()?);
             let kind = match (self.cursor.at(start)?, self.cursor.at(start + 1)?) {
                 (None, _) => Kind::End,
                 (Some(b'-'), Some(b'-')) if self.is_comment(start)? => {
@@ -98,7 +100,7 @@ impl<'a> Lexer<'a> {
                     self.pass_comment()?;
                     continue;
                 }
-                (Some(b'['), _) if self.dialect == Dialect::Sqlite => {
+                (Some(b'['), _) if matches!(self.dialect, Dialect::Sqlite | Dialect::SqlServer) => {
                     self.pass(start + 1, b"]", "a bracket never closes")?;
                     Kind::Quoted
                 }
@@ -112,7 +114,11 @@ impl<'a> Lexer<'a> {
                 (Some(b'$'), _) if !self.is_mysql() => self.pass_dollars()?,
                 (Some(byte), _) if is_in_word(byte) => {
                     self.at = self.cursor.until(start, |byte| !is_in_word(byte))?;
-                    Kind::Word
+                    if self.is_go(start)? {
+                        self.pass_line().map(|_| Kind::Go)?
+                    } else {
+                        Kind::Word
+                    }
                 }
                 (Some(byte), _) => {
                     self.at += 1;
@@ -121,6 +127,38 @@ impl<'a> Lexer<'a> {
             };
             return Ok(Token { kind, lead, start, end: self.at });
         }
+    }
+
+    /// MySQL runs what stands between `/*!40101` and `*/`, so those two count as blank space.
+    fn pass_blanks(&mut self) -> io::Result<u64> {
+        loop {
+            let at = self.cursor.until(self.at, |it| !it.is_ascii_whitespace())?;
+            self.at = at;
+            if !self.is_mysql() || !matches!(self.cursor.at(at)?, Some(b'/' | b'*')) {
+                return Ok(at);
+            }
+            self.at = match &self.cursor.bytes(at..at + 10)?[..] {
+                // No server has this version.
+                b"/*M!999999" | [b'*', b'/', b'*', ..] => return Ok(at),
+                [b'*', b'/', ..] => at + 2,
+                [b'/', b'*', b'!', ..] => self.cursor.until(at + 3, |it| !it.is_ascii_digit())?,
+                [b'/', b'*', b'M', b'!', ..] => {
+                    self.cursor.until(at + 4, |it| !it.is_ascii_digit())?
+                }
+                _ => return Ok(at),
+            };
+        }
+    }
+
+    /// Whether the word from `start` that was just passed is `GO`, alone on its line or with a count.
+    fn is_go(&mut self, start: u64) -> io::Result<bool> {
+        if self.dialect != Dialect::SqlServer || self.at != start + 2 {
+            return Ok(false);
+        }
+        let rest = self.cursor.until(self.at, |it| !b" \t0123456789".contains(&it))?;
+        let around = self.cursor.bytes(start.saturating_sub(1)..self.at)?.to_ascii_uppercase();
+        Ok(matches!(&around[..], b"\nGO" | b"GO")
+            && self.cursor.at(rest)?.is_none_or(|it| b"\r\n".contains(&it)))
     }
 
     /// For MySQL, `5--3` is a sum.
@@ -148,7 +186,11 @@ impl<'a> Lexer<'a> {
             };
             (from, depth) = match (mark, self.cursor.at(found + 1)?) {
                 (b'*', Some(b'/')) => (found + 2, depth - 1),
-                (b'/', Some(b'*')) if self.dialect == Dialect::Postgres => (found + 2, depth + 1),
+                (b'/', Some(b'*'))
+                    if matches!(self.dialect, Dialect::Postgres | Dialect::SqlServer) =>
+                {
+                    (found + 2, depth + 1)
+                }
                 _ => (found + 1, depth),
             };
         }

@@ -17,10 +17,11 @@ use crate::records::{About, ParseError};
 
 const HEAD: u64 = 64 << 10;
 /// The dialect whose sign comes first in the head is tried first.
-const SIGNS: [(Dialect, &[&str]); 3] = [
+const SIGNS: [(Dialect, &[&str]); 4] = [
     (Dialect::Postgres, &["postgresql", "standard_conforming"]),
     (Dialect::Mysql, &["-- mysql", "-- mariadb", "/*!", "/*m!", "engine=", "`"]),
     (Dialect::Sqlite, &["pragma ", "begin transaction"]),
+    (Dialect::SqlServer, &["[dbo]."]),
 ];
 
 /// MySQL runs what is in `/*! */`. The data of a `COPY` that is kept whole has no comments.
@@ -30,12 +31,20 @@ static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is ours")
 });
 
-pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, ParseError> {
+pub(crate) fn read(
+    text: Text,
+    table: Option<&str>,
+    margins: [usize; 2],
+) -> Result<Outline, ParseError> {
     let head = String::from_utf8_lossy(&text.bytes_at(0, HEAD)?).to_lowercase();
     let mut signs = SIGNS;
     signs.sort_by_cached_key(|(_, signs)| {
         signs.iter().filter_map(|sign| head.find(sign)).min().unwrap_or(usize::MAX)
     });
+
+    let has_batches = head.lines().any(|line| line.trim_end() == "go");
+    let first = has_batches.then_some(Dialect::SqlServer);
+    let dialects = Vec::from_iter(first.into_iter().chain(signs.map(|it| it.0)));
 
     let wanted = table.map(|name| text.spell(name).to_ascii_uppercase());
     let read = |dialect| {
@@ -47,8 +56,8 @@ pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, ParseErro
         })
     };
     // Few dumps make sense in two dialects that read them differently, so a wrong guess shows.
-    let mut index = read(signs[0].0);
-    for (dialect, _) in &signs[1..] {
+    let mut index = read(dialects[0]);
+    for dialect in &dialects[1..] {
         if let Err(ParseError::Malformed(at, _)) = index {
             match read(*dialect) {
                 Err(ParseError::Malformed(earlier, _)) if earlier <= at => {}
@@ -56,9 +65,10 @@ pub(crate) fn read(text: Text, table: Option<&str>) -> Result<Outline, ParseErro
             }
         }
     }
-    let index = index?;
+    let index = index?.within(margins)?;
     let of_table = table.map(|name| format!(" for {}", inline(name))).unwrap_or_default();
     let rows_are = format!(": the tuples of its INSERT and COPY statements{of_table}");
-    let about = About { rows_are, is_dump: true, ..About::default() };
+    let about =
+        About { rows_are, is_dump: true, signature: Some(String::new()), ..About::default() };
     Ok(Outline { comment: Some(&COMMENT), ..Outline::new(index, about) })
 }

@@ -1,6 +1,6 @@
 //! Finds the statements that hold data, and their records.
 
-use super::lexer::{Kind, Lexer, Token};
+use super::lexer::{Dialect, Kind, Lexer, Token};
 use crate::index::Record;
 use crate::records::ParseError;
 
@@ -39,7 +39,7 @@ impl Statements<'_> {
                 (_, b"DELIMITER") => self.pass_routines().map(|()| None)?,
                 (_, b"INSERT" | b"REPLACE") => self.insert(first)?,
                 (_, b"COPY") => self.copy()?,
-                (_, b"CREATE") => self.pass_definition().map(|()| None)?,
+                (_, b"CREATE" | b"ALTER") => self.pass_definition().map(|()| None)?,
                 _ => self.pass_statement(first).map(|()| None)?,
             };
         }
@@ -48,10 +48,21 @@ impl Statements<'_> {
 
     /// Goes on from `token` to after the statement's semicolon.
     fn pass_statement(&mut self, mut token: Token) -> Result<(), ParseError> {
-        while !matches!(token.kind, Kind::End | Kind::Mark(b';')) {
+        while !matches!(token.kind, Kind::End | Kind::Go | Kind::Mark(b';')) {
             token = self.next_outside()?;
+            if self.starts_insert(token)? {
+                self.lexer.at = token.lead;
+                break;
+            }
         }
         Ok(())
+    }
+
+    /// Whether it does so although no semicolon has ended the last statement.
+    fn starts_insert(&mut self, token: Token) -> Result<bool, ParseError> {
+        Ok(self.lexer.dialect == Dialect::SqlServer
+            && self.lexer.cursor.at(token.start.saturating_sub(1))? == Some(b'\n')
+            && self.lexer.keyword(token)? == b"INSERT")
     }
 
     /// The next token, where a pair of brackets with all that it holds is one.
@@ -86,9 +97,15 @@ impl Statements<'_> {
             let token = self.next_outside()?;
             let word = self.lexer.keyword(token)?;
             match (token.kind, &word[..]) {
-                (Kind::End, _) => return Ok(()),
+                (Kind::End | Kind::Go, _) => return Ok(()),
+                // There a routine runs to the end of its batch.
+                _ if is_routine == Some(true) && self.lexer.dialect == Dialect::SqlServer => {}
                 (Kind::Mark(b';'), _) if !is_in_body => return Ok(()),
-                (_, b"TRIGGER" | b"FUNCTION" | b"PROCEDURE") => {
+                _ if self.starts_insert(token)? => {
+                    self.lexer.at = token.lead;
+                    return Ok(());
+                }
+                (_, b"TRIGGER" | b"FUNCTION" | b"PROCEDURE" | b"PROC") => {
                     is_routine = is_routine.or(Some(true))
                 }
                 (_, b"TABLE" | b"VIEW" | b"INDEX") => is_routine = is_routine.or(Some(false)),
@@ -125,7 +142,7 @@ impl Statements<'_> {
         loop {
             let token = self.next_outside()?;
             let word = self.lexer.keyword(token)?;
-            if matches!(token.kind, Kind::End | Kind::Mark(b';'))
+            if matches!(token.kind, Kind::End | Kind::Go | Kind::Mark(b';'))
                 || !is_name && ends.contains(&&word[..])
             {
                 return Ok((
@@ -177,6 +194,9 @@ impl Statements<'_> {
             (Kind::End, _) => self.lexer.at = end,
             (Kind::Mark(b';'), _) | (_, b"ON" | b"RETURNING" | b"AS") => {
                 self.pass_statement(next)?
+            }
+            (Kind::Go | Kind::Word, _) if self.lexer.dialect == Dialect::SqlServer => {
+                self.lexer.at = end
             }
             _ => return ParseError::at(next.start, "no comma or semicolon follows a tuple"),
         }

@@ -114,14 +114,15 @@ pub fn reading_as(kind: Kind, table: Option<&str>) -> Reading {
 
 pub struct Opened {
     pub home: TempDir,
-    dataset: Dataset,
+    pub readings: Vec<Vec<Dataset>>,
 }
 
 impl Deref for Opened {
     type Target = Dataset;
 
     fn deref(&self) -> &Dataset {
-        &self.dataset
+        // The one that a search would try first.
+        self.readings[0].iter().rev().max_by_key(|it| it.rows()).unwrap()
     }
 }
 
@@ -137,15 +138,11 @@ impl Opened {
         let scratch = home.path().join("scratch");
         fs::create_dir(&scratch).unwrap();
         let read = Input::open(&home.path().join(name)).unwrap().read(&scratch, reading);
-        read.map(|dataset| Self { home, dataset }).map_err(|why| why.to_string())
+        read.map(|readings| Self { home, readings }).map_err(|why| why.to_string())
     }
 
     pub fn new(name: &str, bytes: &[u8], reading: &Reading) -> Result<Self, String> {
         Self::among(name, &[(name, bytes)], reading)
-    }
-
-    pub fn whole(&self) -> Pieces {
-        0..end_of(self.rows()) + 1
     }
 
     pub fn fragment(&self, pieces: &[Pieces]) -> Vec<u8> {

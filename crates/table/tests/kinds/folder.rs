@@ -5,7 +5,7 @@ use std::path::Path;
 use firstbad_process::OutputFile;
 use firstbad_search::rows::pieces::{Pieces, piece_of};
 use firstbad_table::{Kind, Place};
-use firstbad_table::{Purpose, Reading};
+use firstbad_table::{Purpose, Reading, Sort};
 
 use crate::common::*;
 
@@ -86,10 +86,10 @@ fn each_part_keeps_its_header_and_its_share_of_the_pieces() {
 #[test]
 fn hidden_files_are_parts_if_they_end_as_parts_do_and_checksums_are_left_out() {
     let files: [(_, &[u8]); 4] =
-        [("d/a.csv", b"a\n1\n"), ("d/_SUCCESS", b"x"), ("d/.a.crc", b"x"), ("d/_b/b.csv", b"b\n2")];
+        [("d/a.csv", b"a\n1\n"), ("d/_SUCCESS", b"x"), ("d/.a.crc", b"x"), ("d/_b/b.csv", b"a\n2")];
     let folder = Opened::among("d", &files, &recognising()).unwrap();
     let kept = written(&folder, &[], &files.map(|it| it.0));
-    assert_eq!(kept, [Some("a\n".into()), Some("x".into()), None, Some("b\n".into())]);
+    assert_eq!(kept, [Some("a\n".into()), Some("x".into()), None, Some("a\n".into())]);
     assert_eq!(Opened::among("d", &files, &Reading::default()).unwrap().rows(), 1);
 }
 
@@ -109,9 +109,9 @@ fn a_part_without_records_stays_whole() {
             assert_eq!(written(&folder, &[], &[&names[0]]), [Some(hollow.into())]);
             assert_eq!(folder.place(piece_of(1)).unwrap().1, Some(Path::new(&names[1][2..])));
         }
-        // Where no part has any, the folder fares as a file does.
-        let lines = Opened::among("d", &files[..1], &recognising()).unwrap();
-        assert!(lines.about.warnings[0].to_string().contains("read as lines"));
+        // Where no part has any, a row is a file.
+        let alone = Opened::among("d", &files[..1], &recognising()).unwrap();
+        assert_eq!((alone.about.sort, alone.rows()), (Sort::Files, 1));
     }
 }
 

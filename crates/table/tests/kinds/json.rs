@@ -50,7 +50,6 @@ fn table_picks_another_array_and_margins_stay() {
     (reading.overrides.header_rows, reading.overrides.footer_rows) = (Some(1), 1);
     let file = Opened::new("a", br#"{"many":[1,2,3,4,5],"few":[6,7,8,9]}"#, &reading).unwrap();
     assert_eq!(file.fragment(&[0..0, 2..4]), br#"{"many":[1,2,3,4,5],"few":[6,8,9]}"#);
-    assert_eq!(file.about.other_tables, ["many"]);
 }
 
 #[test]

@@ -47,12 +47,6 @@ fn no_entity_is_expanded() {
 }
 
 #[test]
-fn a_zip_of_several_files_is_refused() {
-    let why = refusal("a.zip", &zipped(&[("a.csv", "a\n1\n"), ("b.csv", "")]), &recognising());
-    assert!(why.contains("2 files (a.csv"), "{why}");
-}
-
-#[test]
 fn the_name_of_an_entry_is_never_a_path() {
     let outside = tempfile::tempdir().unwrap();
     for name in ["../x.csv", "a/../../x.csv", &format!("{}/x.csv", outside.path().display())] {
@@ -144,7 +138,7 @@ fn many_cells_may_show_one_long_string() {
             format!("<a><sheetData>{}</sheetData></a>", format!("<row>{row}</row>").repeat(9));
         let string = format!("<si>{}</si>", "<r><t>ab</t></r>".repeat(runs));
         let bytes = zipped(&workbook(&sheet, &string, ""));
-        bytes_read(|| assert_eq!(Opened::new("a.xlsx", &bytes, &recognising()).unwrap().rows(), 8))
+        bytes_read(|| assert_eq!(Opened::new("a.xlsx", &bytes, &recognising()).unwrap().rows(), 9))
     };
     // Even the shorter string is longer than a buffer.
     assert_linear(|n| cost("<c t='s'><v>0</v></c>".repeat(n * 2), n * 10_000));

@@ -163,7 +163,7 @@ fn rows_move_up_with_all_that_is_attached_to_them() {
 fn table_picks_another_sheet() {
     let (bytes, mut reading) = (zipped(&book(&mut Rng::with_seed(1), 5).entries), recognising());
     reading.table = Some("other".into());
-    assert_eq!(Opened::new("a.xlsx", &bytes, &reading).unwrap().text(1).unwrap(), "2");
+    assert_eq!(Opened::new("a.xlsx", &bytes, &reading).unwrap().about.name, "Other");
     reading.table = Some("none".into());
     assert!(refusal("a.xlsx", &bytes, &reading).contains("no sheet called none"));
 }

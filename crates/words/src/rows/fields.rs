@@ -22,10 +22,14 @@ pub fn fields(result: &RowResult) -> Option<Text> {
 fn cell(Field { column, name, value, .. }: &Field) -> Text {
     let name = (!name.is_empty()).then(|| text!(" ({})", code(&spelled_out(name))));
     let value = match value {
-        Some(value) => code(&format!("\"{}\"", spelled_out(&clipped(value, VALUE_SHOWN)))),
+        Some(value) => quoted(value),
         None => text!("missing"),
     };
     text!("column {}{} is {}", *column, Text::from(name), value)
+}
+
+pub fn quoted(value: &str) -> Text {
+    code(&format!("\"{}\"", spelled_out(&clipped(value, VALUE_SHOWN))))
 }
 
 /// With every character escaped that a reader cannot see, such as a no-break space.

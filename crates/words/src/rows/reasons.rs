@@ -6,11 +6,11 @@ use firstbad_verdict::text::{count, inline, some_of};
 
 /// What every fragment holds.
 #[derive(Clone, Copy, Debug)]
-pub enum Around<'a> {
+pub enum Around {
     /// A header, below a title of so many lines.
     Header(usize),
-    /// The rest of a document, which has these other tables.
-    Document(&'a [String]),
+    /// The rest of a document.
+    Document,
     /// The other statements of a dump.
     Dump,
 }
@@ -20,12 +20,13 @@ pub enum Around<'a> {
 #[derive(Clone, Debug)]
 pub enum Cause<'a> {
     Loads { rows: usize },
-    NothingLoads { rows: usize, around: Around<'a>, failures: usize, timeouts: usize },
+    NothingLoads { rows: usize, around: Around, failures: usize, timeouts: usize },
     Unstable { passed: String, failed: String },
     Changed { fragment: String },
     NoVerdict { fragment: String, reason: &'a str, timed_out: bool, is_uncounted: bool },
     Malformed(String),
     PartFails(String),
+    FileFails(String),
     TooMany([usize; 2]),
     Suspects(&'a [usize], Doubt),
     Incomplete,
@@ -75,6 +76,7 @@ pub fn reason(cause: Cause, settings: &Settings) -> String {
                 Doubt::MayNeedOthers => {
                     "the file fails without them too, so they may only need other rows"
                 }
+                Doubt::MayNeedTable => "they may only need the rows of a table that fails too",
                 Doubt::OtherFailure => "none of them fails as the whole file does",
                 Doubt::Unanswered => "an experiment gave no verdict",
             };
@@ -94,6 +96,12 @@ pub fn reason(cause: Cause, settings: &Settings) -> String {
              file, is at fault",
             inline(&part)
         ),
+        Cause::FileFails(part) => {
+            format!(
+                "the file {} breaks the load, but no experiment convicts a row of it",
+                inline(&part)
+            )
+        }
         Cause::NoVerdict { fragment, reason, timed_out, is_uncounted } => {
             let advice = if is_uncounted {
                 r"see that the pattern fits all that the loader prints, as ([\d,]+) does for 1,000"
@@ -125,19 +133,17 @@ fn unstable(what: &str, settings: &Settings) -> String {
 fn no_row(rows: usize, around: Around) -> String {
     let rest = match around {
         _ if rows == 0 => return "the file has no rows, and fails all the same".to_owned(),
-        Around::Document(others) => &format!(
+        Around::Document => {
             "so the loader is at fault, or something around the rows, which every fragment keeps \
-             (if rows need each other, pin the error down with --match{}{})",
-            if others.is_empty() { "" } else { "; --table picks other rows: " },
-            some_of(others, 5)
-        ),
+             (if rows need each other, pin the error down with --match)"
+        }
         Around::Dump => {
             "so the loader is at fault, or a statement that every fragment keeps (if rows need \
              those of other tables, --table searches one and keeps the others whole)"
         }
         Around::Header(0) => {
-            "so the header, the encoding or the loader is at fault (if it needs a closing row, use \
-             --footer-rows; if it needs other rows, pin the error down with --match)"
+            "so the header, the encoding or the loader is at fault (--good FILE compares it with a \
+             file that loads; see also --footer-rows and --match)"
         }
         Around::Header(title) => &format!(
             "and each starts with what was taken for a title ({}) and the header (line {}). If \

@@ -1,0 +1,137 @@
+//! `--good`: which differences from a file that loads break the load, unless a single row does.
+
+use std::sync::Arc;
+
+use firstbad_engine::Identity;
+use firstbad_results::{Aspect, Difference};
+use firstbad_search::rows::Load;
+use firstbad_search::rows::differences::culprits;
+use firstbad_search::rows::pieces::pieces_of;
+use firstbad_table::{Mix, Pair, Weight};
+use firstbad_verdict::text::some_of;
+use firstbad_verdict::{Result, RunVerdict};
+
+use crate::attempt::Inquiry;
+use crate::messages::RowWarning;
+use crate::scope::Label;
+use crate::tables::Answer;
+
+pub enum Blamed {
+    Rows(Box<Answer>),
+    /// With the run of the whole file.
+    Differences(Vec<Difference>, usize),
+}
+
+struct Comparison<'r, 'a> {
+    inquiry: &'r mut Inquiry<'a>,
+    pair: Arc<Pair>,
+    /// Of the good file.
+    digest: String,
+    whole: usize,
+}
+
+/// The looks of the two files choose what to try first.
+pub fn search(inquiry: &mut Inquiry, pair: Pair) -> Result<Blamed> {
+    let (subject, mut digest) = (inquiry.subject, Identity::default());
+    let scope = subject.scope(subject.first_table().clone(), Label::After(String::new()));
+    let whole = inquiry.run(&scope.whole()?)?;
+    let rows = |inquiry: &mut Inquiry| inquiry.answer(Some(whole)).map(Box::new);
+    if inquiry.record(whole).verdict != RunVerdict::Bad {
+        return rows(inquiry).map(Blamed::Rows);
+    }
+    digest.add_contents("good", pair.good_file())?;
+    let mut it = Comparison { inquiry, pair: Arc::new(pair), digest: digest.digest(), whole };
+
+    let (mut found, mut tried) = (Vec::new(), 0);
+    for weight in [Weight::Striking, Weight::Slight, Weight::Rare] {
+        let suspects = it.suspects(weight);
+        if found.is_empty() && std::mem::replace(&mut tried, suspects.len()) < suspects.len() {
+            found = it.convicted(&suspects, Mix::Mended)?;
+        }
+    }
+    let is_wide = found.iter().any(|found| it.pair.suspects[*found].weight < Weight::Rare);
+    let (mut by_rows, mut has_replaced) = (None, false);
+    if found.is_empty() && it.fails_at_both_ends()? {
+        (found, has_replaced) = (it.convicted(&it.suspects(Weight::Unseen), Mix::Replaced)?, true);
+    }
+    if !is_wide && (found.is_empty() || !has_replaced) {
+        match rows(it.inquiry)? {
+            answer if answer.first.attempt.is_open() => by_rows = Some(answer),
+            answer => return Ok(Blamed::Rows(answer)),
+        }
+    }
+    if found.is_empty() && !has_replaced {
+        found = it.convicted(&it.suspects(Weight::Unseen), Mix::Replaced)?;
+    }
+    if let Some(answer) = by_rows.filter(|_| found.is_empty()) {
+        let name = subject.options.good.clone().unwrap_or_default();
+        let loads = it.load(Mix::Good, name.display().to_string())? == Load::Passes;
+        subject.events.warn(if loads {
+            RowWarning::NoDifference(name)
+        } else {
+            RowWarning::GoodFails(name)
+        });
+        return Ok(Blamed::Rows(answer));
+    }
+    it.inquiry.adopt(&scope, Some(whole))?;
+    let differences = found.iter().map(|found| it.pair.suspects[*found].difference.clone());
+    Ok(Blamed::Differences(differences.collect(), whole))
+}
+
+impl Comparison<'_, '_> {
+    /// Those up to this weight, the likeliest first.
+    fn suspects(&self, weight: Weight) -> Vec<usize> {
+        let (all, said) = (
+            &self.pair.suspects,
+            self.inquiry.record(self.whole).failure.error_proper().join("\n"),
+        );
+        let mut places = Vec::from_iter((0..all.len()).filter(|it| all[*it].weight <= weight));
+        places.sort_by_key(|it| {
+            let Difference { name, aspect, here, good } = &all[*it].difference;
+            let is_named = [name, here, good].iter().any(|it| it.len() > 2 && said.contains(*it));
+            (all[*it].weight, ![Aspect::Encoding, Aspect::Delimiter].contains(aspect), !is_named)
+        });
+        places
+    }
+
+    fn load(&mut self, mix: Mix, words: String) -> Result<Load> {
+        let scope = self.inquiry.subject.mixed((&self.pair, &self.digest), mix, words);
+        let run = self.inquiry.run(&scope.whole()?)?;
+        Ok(self.inquiry.load(run, self.whole))
+    }
+
+    fn convicted(&mut self, suspects: &[usize], mix: fn(Vec<usize>) -> Mix) -> Result<Vec<usize>> {
+        let pair = Arc::clone(&self.pair);
+        let steps = culprits(suspects, &mut |undone| {
+            let names = Vec::from_iter(
+                undone
+                    .iter()
+                    .map(|it| firstbad_words::rows::aspect(&pair.suspects[*it].difference)),
+            );
+            let words = match undone {
+                [] => "the file, written anew".to_owned(),
+                _ => format!("the file with the good one's {}", some_of(&names, 3)),
+            };
+            self.load(mix(undone.to_vec()), words)
+        })?;
+        // Values that are borrowed for one column may need those of another, as a total needs its
+        // price. So a column that looks as it did is blamed only for an error that is its alone.
+        let is_seen = |it: &(usize, Load)| pair.suspects[it.0].weight < Weight::Unseen;
+        let alike = steps.iter().filter(|it| it.1 == Load::Fails).count();
+        let has_words = self.inquiry.record(self.whole).failure.headline().is_some();
+        let is_blamed = |it: &&(usize, Load)| {
+            is_seen(it)
+                || it.1 == Load::Fails && (alike == 1 || has_words && !steps.iter().any(is_seen))
+        };
+        Ok(steps.iter().filter(is_blamed).map(|it| it.0).collect())
+    }
+
+    /// Whether the first row and the last each fail alone, so that no single row is at fault.
+    fn fails_at_both_ends(&mut self) -> Result<bool> {
+        let (subject, whole) = (self.inquiry.subject, self.whole);
+        let scope = subject.scope(subject.first_table().clone(), Label::After(String::new()));
+        let mut fails =
+            |row| self.inquiry.loads(&scope, &[pieces_of(row)], whole).map(|it| it == Load::Fails);
+        Ok(fails(1)? && fails(scope.table.rows())?)
+    }
+}

@@ -1,0 +1,55 @@
+//! How a value is spelled, whatever it says.
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Number,
+    Moment,
+    Text,
+}
+
+fn numbers(value: &str) -> Vec<&str> {
+    value.split(|it: char| !it.is_ascii_digit()).filter(|it| !it.is_empty()).collect()
+}
+
+/// An empty value has none.
+pub fn kind(value: &str) -> Option<Kind> {
+    let starts_with_digit =
+        value.trim_start_matches('"').starts_with(|it: char| it.is_ascii_digit());
+    Some(match numbers(value).len() {
+        _ if value.is_empty() => return None,
+        3..=9 if starts_with_digit && value.len() < 40 => Kind::Moment,
+        _ if value.starts_with(['{', '[']) || value.contains(char::is_alphabetic) => Kind::Text,
+        _ => Kind::Number,
+    })
+}
+
+/// Alike for `12.50` and `7.1`, and for any two texts, but not for `12,50` or another spelling of
+/// a date. It only chooses what to try first.
+pub fn shape(value: &str, minds_accents: bool) -> String {
+    let (numbers, is_moment) = (numbers(value), kind(value) == Some(Kind::Moment));
+    if kind(value) == Some(Kind::Text) {
+        let first = value.chars().next().filter(|it| "{[\"".contains(*it)).unwrap_or(' ');
+        return format!("{first}{}", if minds_accents && !value.is_ascii() { 'é' } else { 'a' });
+    }
+    let mut marks = Vec::from_iter(value.chars().map(|it| match it {
+        '0'..='9' => '9',
+        _ if it.is_alphabetic() => 'a',
+        _ => it,
+    }));
+    marks.dedup();
+    // Where the year is, and whether the first two parts can be months.
+    let year = numbers.iter().position(|it| it.len() == 4).filter(|_| is_moment);
+    let are_days = |it: &&str| it.parse::<u8>().is_ok_and(|it| it > 12);
+    let days = Vec::from_iter(numbers.iter().take(2).filter(|_| year == Some(2)).map(are_days));
+    format!("{} {year:?} {days:?}", String::from_iter(marks))
+}
+
+/// With the other decimal mark.
+pub fn with_other_marks(value: &str) -> String {
+    let other = |it| match it {
+        ',' => '.',
+        '.' => ',',
+        _ => it,
+    };
+    value.chars().map(other).collect()
+}

@@ -1,0 +1,129 @@
+//! Other ways to read the same lines, and the fragments by which a loader tells which is its own.
+
+use std::io;
+
+use firstbad_search::rows::pieces::{Pieces, end_of, joined, piece_of};
+use firstbad_verdict::Result;
+
+use crate::dataset::Dataset;
+use crate::package::Holder;
+use crate::part::Part;
+use crate::reader::reread;
+use crate::records::least;
+use crate::{About, Overrides, Reading, TableWarning};
+
+/// Two readings that number a culprit differently. A fragment of each has the culprit right after
+/// the place where they part. Only a loader that begins a row there sees it as the file has it.
+pub struct Dispute {
+    /// Whether the rival begins a row where the other is still within a row or its header.
+    pub is_rival_finer: bool,
+    pub finer: Vec<Pieces>,
+    pub coarser: Vec<Pieces>,
+    /// The rival's number for the culprit, if that is one row there too.
+    pub row: Option<usize>,
+}
+
+impl Dataset {
+    fn reread(&self, overrides: impl Fn(&Part) -> Option<Overrides>) -> Option<Self> {
+        let new = |it: &Part| overrides(it).map_or(Some(it.clone()), |new| reread(it, new).ok());
+        let mut parts = self.parts.iter().map(new).collect::<Option<Vec<_>>>()?;
+        parts.iter_mut().for_each(|it| it.about.warnings.clear());
+        let table = match self.package.holder {
+            Holder::None => Self::of_file(&self.package, parts.pop()?),
+            _ => Self::of_parts(&self.package, parts),
+        };
+        Some(Self { others: self.others.clone(), ..table })
+    }
+
+    /// Those that its looks leave open.
+    pub fn rivals(&self) -> Vec<Self> {
+        let most = self.parts.iter().map(|it| it.about.rivals.len()).max().unwrap_or(0);
+        (0..most).flat_map(|place| self.reread(|it| it.about.rivals.get(place).copied())).collect()
+    }
+
+    /// The same with its header as a row, if nothing sets that apart from the rows, or a loader has
+    /// complained of one of its cells among these `values`.
+    pub fn without_header(&self, values: &[&str]) -> Option<Self> {
+        let (About { headless, is_all_words, rivals, .. }, first) =
+            (&self.parts[0].about, &self.parts[0]);
+        let names = (first.records.rows() > 0).then(|| first.records.cells(1).ok()?);
+        let names = names.flatten().unwrap_or_default().all;
+        let is_due = *is_all_words || names.iter().any(|it| values.contains(&&*it.cell.name));
+        headless
+            .filter(|it| is_due && !rivals.contains(it))
+            .and_then(|_| self.reread(|it| it.about.headless))
+    }
+
+    /// The same with its last rows in every fragment, if those look like a footer.
+    pub fn with_footer(&self) -> Option<Self> {
+        let footer = |part: &Part| {
+            part.records.doubts(0, false).into_iter().find_map(|it| match it {
+                TableWarning::Footer { rows } => {
+                    Some(Overrides { footer_rows: rows, ..part.about.overrides })
+                }
+                _ => None,
+            })
+        };
+        footer(&self.parts[0])
+            .filter(|_| self.about.flaw.is_none())
+            .and_then(|_| self.reread(footer))
+    }
+
+    /// The same file read as lines, as it is without the proof.
+    pub fn as_lines(&self, reading: &Reading) -> Option<Self> {
+        let is_recognised = reading.kind.is_none() && self.about.title_lines.is_none();
+        let is_alone = matches!(self.package.holder, Holder::None);
+        (is_recognised && is_alone).then(|| self.reread(|_| Some(reading.overrides))).flatten()
+    }
+
+    /// In which file a row starts, and where. The one after the last starts after everything.
+    fn start(&self, row: usize) -> io::Result<(usize, u64)> {
+        if row > self.rows() {
+            return Ok((usize::MAX, 0));
+        }
+        let part = self.holder(row);
+        Ok((part.member, part.records.place(piece_of(row - part.rows_before))?.offset))
+    }
+
+    /// How many of its rows start before this place.
+    fn rows_before(&self, place: (usize, u64)) -> io::Result<usize> {
+        least(self.rows(), |rows| Ok(self.start(rows + 1)? < place))
+    }
+
+    /// Whether its `row` comes before the first one of a `rival`.
+    pub fn is_header_of(&self, rival: &Self, row: usize) -> Result<bool> {
+        self.parts[0].checked(|_| Ok(self.start(row)? < rival.start(1)?))
+    }
+
+    /// What tells it from a `rival`, if that would give this `culprit` another number.
+    pub fn dispute(&self, rival: &Self, culprit: usize) -> Result<Option<Dispute>> {
+        self.parts[0].checked(|_| self.compare_starts(rival, culprit))
+    }
+
+    fn compare_starts(&self, rival: &Self, culprit: usize) -> io::Result<Option<Dispute>> {
+        let agreed =
+            least(culprit + 1, |rows| Ok(self.start(rows + 1)? == rival.start(rows + 1)?))?;
+        let is_rival_finer = rival.start(agreed + 1)? < self.start(agreed + 1)?;
+        let [before, last] = [culprit, culprit + 1].map(|it| rival.rows_before(self.start(it)?));
+        let (before, last) = (before?, last?);
+        if agreed > culprit || before == last || agreed == culprit && !is_rival_finer {
+            return Ok(None);
+        }
+        let fragment = |kept: usize, rows: [usize; 2]| {
+            joined(vec![0..end_of(kept), piece_of(rows[0])..end_of(rows[1])])
+        };
+        let own = fragment(agreed.min(culprit - 1), [culprit; 2]);
+        // Within the culprit itself, the rival's later rows must fail without its first.
+        let rivals = match agreed == culprit {
+            true => fragment(before, [before + 2, last]),
+            false => fragment(agreed, [before + 1, last]),
+        };
+        let (finer, coarser) = if is_rival_finer { (rivals, own) } else { (own, rivals) };
+        Ok(Some(Dispute {
+            is_rival_finer,
+            finer,
+            coarser,
+            row: Some(last).filter(|it| *it == before + 1),
+        }))
+    }
+}
