@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from rows import HEADER, MARKER, SOUND, measure, print_table, row, search
+from rows import HEADER, MARKER, SOUND, measure, median_of, print_table, row, search
 
 DOCUMENT_BYTES = 500_000_000
 # What comes before the rows, one row, what parts two, what comes after, and Python's own parse.
@@ -31,6 +31,20 @@ DOCUMENTS = {
         "\n",
         "COMMIT;\n",
         "import sqlite3; sqlite3.connect(':memory:').executescript(open(sys.argv[1]).read())",
+    ),
+    "fastq": (
+        "",
+        "@{0} {1}\n" + "ACGT" * 25 + "\n+\n" + "@III" * 25,
+        "\n",
+        "\n",
+        "sum(1 for _ in open(sys.argv[1]))",
+    ),
+    "yaml": (
+        "orders:\n",
+        "- order: {0}\n  item: part {0}\n  tags:\n  - 1\n  - 2\n  state: {1}",
+        "\n",
+        "\n",
+        "sum(1 for _ in open(sys.argv[1]))",
     ),
 }
 FAULTS = (b"no number", b"too many fields", b"no date")
@@ -62,6 +76,21 @@ def documents(folder: Path, scratch: Path) -> None:
     print_table("One bad row of a document, with windows", header, table)
 
 
+def dumps(folder: Path, scratch: Path) -> None:
+    table, path = [], scratch / "tables.sql"
+    for tables in (20_000, 200_000):
+        bad = tables * 4 // 7
+        with path.open("w") as file:
+            for n in range(1, tables + 1):
+                state = (MARKER if n == bad else SOUND).decode()
+                file.write(
+                    f"CREATE TABLE t{n} (id, state);\nINSERT INTO t{n} VALUES (1, '{state}');\n"
+                )
+        run = median_of(search(folder, path), bad)
+        table.append([f"{tables:,}", f"{run.seconds:.2f} s", str(run.result["probe_count"])])
+    print_table("A dump with one row in each table", ["Tables", "Time", "Runs"], table)
+
+
 def many(folder: Path, scratch: Path) -> None:
     table = []
     path = scratch / "orders.csv"
@@ -88,6 +117,7 @@ def main() -> None:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
         documents(Path(sys.argv[1]).resolve(), Path(scratch))
+        dumps(Path(sys.argv[1]).resolve(), Path(scratch))
         many(Path(sys.argv[1]).resolve(), Path(scratch))
 
 

@@ -1,10 +1,12 @@
 //! A row's cells: for the search, and for the result.
 
+use std::path::Path;
+
 use firstbad_results::{Field, RowResult};
 use firstbad_search::failure::{Failure, quoted};
 use firstbad_search::rows::pieces::{end_of, piece_of};
 use firstbad_search::rows::{Findings, Options};
-use firstbad_table::{Cell, Comparison, Dataset, FIRST_INNER_CELL};
+use firstbad_table::{Cell, Comparison, Dataset, FIRST_INNER_CELL, Sort};
 use firstbad_verdict::Result;
 use firstbad_verdict::text::clipped;
 
@@ -20,6 +22,14 @@ pub fn values(table: &Dataset, row: usize) -> Result<Vec<String>> {
         return Ok(cells.into_iter().flat_map(|cell| cell.value).collect());
     }
     let text = table.text(piece_of(row))?;
+    if table.about.sort == Sort::Files {
+        let names =
+            [Path::new(&text).file_name(), Path::new(&text).file_stem()].into_iter().flatten();
+        return Ok(names
+            .map(|it| it.to_string_lossy().into_owned())
+            .chain([text.clone()])
+            .collect());
+    }
     let stretches = text.split(|c| "<>,()'\"\t".contains(c)).map(str::trim);
     Ok(stretches.filter(|it| !it.is_empty()).map(str::to_owned).collect())
 }

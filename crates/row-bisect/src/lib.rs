@@ -2,6 +2,7 @@
 
 mod attempt;
 mod cells;
+mod choosing;
 mod clues;
 mod conclusion;
 mod files;
@@ -11,6 +12,7 @@ mod kinds;
 mod loader;
 mod messages;
 mod options;
+mod other_tables;
 mod pace;
 mod result;
 mod runs;

@@ -72,11 +72,7 @@ impl Input {
                 Tarball::open(plain, codec, &path).map(|(tar, files)| (Holder::Tar(tar), files))?
             }
             file => {
-                let mut all = Reader { path: &path, reading, has_others: false }.read(file)?;
-                if !reading.recognises {
-                    all.truncate(1);
-                    all.iter_mut().for_each(|tables| sorting::keep_the_longest(tables));
-                }
+                let all = Reader { path: &path, reading, has_others: false }.read(file)?;
                 let package =
                     Arc::new(package(name, size, Holder::None, vec![(PathBuf::new(), data)]));
                 let tables = |parts: Vec<_>| {

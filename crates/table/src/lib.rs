@@ -27,6 +27,7 @@ mod reader;
 mod reading;
 mod records;
 mod rivals;
+mod roles;
 mod shares;
 mod sheet;
 mod sink;

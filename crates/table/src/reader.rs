@@ -92,6 +92,11 @@ impl Reader<'_> {
             return Ok(Vec::new());
         }
         let mut all = self.of_text(text, &name)?;
+        if !recognises {
+            // Only the proof can choose, so without it the longest table is taken.
+            let longest = all.swap_remove(0).into_iter().rev().max_by_key(|it| it.records.rows());
+            all = vec![Vec::from_iter(longest)];
+        }
         for part in all.iter_mut().flatten() {
             (part.packing, part.name) = (packing.clone(), name.clone());
         }

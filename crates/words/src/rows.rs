@@ -40,7 +40,7 @@ fn other_tables(result: &RowResult) -> impl Iterator<Item = Text> {
         let bad = Vec::from_iter(it.culprits.iter().map(|it| it.row));
         let each = [
             ("Also at fault", bad),
-            ("Sound, but left out for want of a culprit", it.dependants.clone()),
+            ("Left out for referring to a culprit", it.dependants.clone()),
         ];
         let each = each.into_iter().filter(|(_, rows)| !rows.is_empty());
         each.map(|(what, rows)| {

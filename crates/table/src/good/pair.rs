@@ -19,6 +19,8 @@ const SAMPLE_BYTES: usize = 8 << 20;
 /// More columns than these that have moved were more likely shuffled, which few loaders mind.
 const FEW_MOVES: usize = 3;
 
+type Describe<'a> = &'a dyn Fn(&Side) -> String;
+
 /// How much the looks of a difference say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Weight {
@@ -89,7 +91,7 @@ impl Pair {
         let line_end = |it: &Side| it.line_end.replace('\r', "CR").replace('\n', "LF");
         let quotes =
             |it: &Side| if it.quotes_all() { "every cell in quotes" } else { "no needless quotes" };
-        let aspects: [(_, _, &dyn Fn(&Side) -> String); 5] = [
+        let aspects: [(_, _, Describe); 5] = [
             (Aspect::Encoding, "encoding", &|it| it.charset.name()),
             (Aspect::Delimiter, "delimiter", &|it| it.delimiter().into()),
             (Aspect::LineEnds, "line ends", &line_end),

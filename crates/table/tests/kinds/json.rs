@@ -68,3 +68,75 @@ fn a_flaw_has_its_line_and_column() {
     let why = refusal("a", "[\n\"é\" 2]".as_bytes(), &reading_as(Kind::Json, None));
     assert!(why.contains("line 2, column 5"), "{why}");
 }
+
+/// The document that holds these rows.
+type Form<'a> = &'a dyn Fn(&[usize]) -> Value;
+
+/// The fragment of each selection, parsed, beside the rows that it must hold.
+fn each_fragment(text: &str, rows: usize, mut judge: impl FnMut(&[u8], &[usize])) {
+    let file = Opened::new("a.json", text.as_bytes(), &recognising()).unwrap();
+    assert_eq!(file.rows(), rows, "{text:.300}");
+    assert_eq!(file.fragment(&[file.whole()]), text.as_bytes());
+    for pieces in file.selections(&mut Rng::with_seed(rows as u64)) {
+        judge(&file.fragment(&pieces), &rows_of(&pieces));
+    }
+}
+
+#[test]
+fn streams_keyed_records_pages_and_columns_hold_exactly_their_rows() {
+    for (mut rng, rows) in sizes(12, 1) {
+        let all = Vec::from_iter((0..rows).map(|n| json!({"id": n, "x": [awkward(&mut rng)]})));
+        let of = |kept: &[usize]| Vec::from_iter(kept.iter().map(|it| all[*it].clone()));
+        let stream = String::from_iter(
+            all.iter().map(|it| format!("{it:#}{}", pick(&mut rng, &["", "\n"]))),
+        );
+        each_fragment(&stream, rows, |fragment, kept| {
+            let values = serde_json::Deserializer::from_slice(fragment).into_iter::<Value>();
+            assert_eq!(Vec::from_iter(values.map(Result::unwrap)), of(kept));
+        });
+        let keyed = |kept: &[usize], cell: &dyn Fn(usize) -> Value| {
+            Value::from_iter(kept.iter().map(|&it| (it.to_string(), cell(it))))
+        };
+        let column =
+            |kept: &[usize], name| Value::from_iter(kept.iter().map(|it| all[*it][name].clone()));
+        let forms: [Form; 4] = [
+            &|kept| json!({"n": 1, "users": keyed(kept, &|it| all[it].clone())}),
+            &|kept| json!({"id": column(kept, "id"), "n": 1, "x": column(kept, "x")}),
+            &|kept| json!({"id": keyed(kept, &|it| it.into()), "x": keyed(kept, &|it| all[it]["x"].clone())}),
+            &|kept| {
+                let (first, second) = kept.split_at(kept.partition_point(|it| *it < 1));
+                json!([{"page": of(first)}, {"page": of(second)}])
+            },
+        ];
+        for form in forms {
+            each_fragment(
+                &format!("{:#}", form(&Vec::from_iter(0..rows))),
+                rows,
+                |fragment, kept| {
+                    assert_eq!(serde_json::from_slice::<Value>(fragment).unwrap(), form(kept));
+                },
+            );
+        }
+    }
+}
+
+#[test]
+fn other_tables_keep_only_their_pieces() {
+    for (name, text, expected) in [
+        (
+            "a.json",
+            r#"{"a": [1, 2], "b": [3, 4, 5], "c": [6]}"#,
+            r#"{"a": [2], "b": [3], "c": []}"#,
+        ),
+        ("a.xml", "<t><a/><b>3</b><a>2</a><b/><b/><c/><c/></t>", "<t><b>3</b><a>2</a></t>"),
+        ("a.yaml", "a:\n- 1\n- 2\nb:\n  - 3\n  - 4\nc:\n- 6", "a:\n- 2\nb:\n  - 3\nc:\n []\n"),
+    ] {
+        let mut file = Opened::new(name, text.as_bytes(), &recognising()).unwrap();
+        let table = |name| file.readings[0].iter().find(|it| it.about.name == name).unwrap();
+        let beside = table("b").beside([(table("c"), Vec::new()), (table("a"), vec![0..0, 2..4])]);
+        file.readings = vec![vec![beside]];
+        let path = file.home.path().join("fragment");
+        file.write_fragment(&plainly(&[0..0, 0..2]), &path).unwrap();
+        assert_eq!(std::fs::read_to_string(path).unwrap(), expected);
+    }
+}

@@ -5,7 +5,7 @@ use firstbad_table::{Kind, Reading};
 
 use crate::common::*;
 use crate::sql::Writer;
-use crate::{json, packing, sheet, sql, xml};
+use crate::{json, multiline, packages, packing, sheet, sql, xml};
 
 const TOKENS: &str = "[|]|{|}|\"|'|\\|,|:|;|(|)|\n|\r|\0|<|>|</|/>|<!--|<![CDATA[|<!DOCTYPE a [|<?|\
     <r>|$$|$a$|/*|--|`|E'|INSERT INTO t VALUES |ROW|COPY t FROM stdin;\n|\\.\n|DELIMITER |\
@@ -42,7 +42,7 @@ fn mutant(rng: &mut Rng) -> (&'static str, Vec<u8>, Reading, bool) {
         reading.overrides.header_rows = Some(rng.usize(..3));
         reading.overrides.footer_rows = rng.usize(..3);
     }
-    let (name, kind, text) = match rng.u8(..11) {
+    let (name, kind, text) = match rng.u8(..14) {
         0 | 1 => ("a.json", Kind::Json, json::document(rng, 3).0.text),
         2 | 3 => ("a.xml", Kind::Xml, xml::document(rng, 3).text),
         sort @ 4..=6 => {
@@ -53,6 +53,17 @@ fn mutant(rng: &mut Rng) -> (&'static str, Vec<u8>, Reading, bool) {
         8 => {
             reading.overrides.escape = rng.bool().then_some(b'\\');
             ("a.csv", Kind::Csv, format!("a,b\n1,\"x\"\"\n\"\r\n\n2,{}\n,é", awkward(rng)))
+        }
+        11 | 12 => {
+            let (name, text) = multiline::file(rng, 3);
+            let mut bytes = Code::any(rng).encode(&text);
+            mutate(rng, &mut bytes);
+            return (name, bytes, recognising(), false);
+        }
+        13 => {
+            let mut bytes = packages::tarred(&[("a.csv", "a,b\n1,2\n"), ("b.csv", "a,b\n3,4\n")]);
+            mutate(rng, &mut bytes);
+            return ("a.tar", bytes, reading, true);
         }
         _ => {
             let entries = sheet::book(rng, 3).entries.into_iter();

@@ -89,3 +89,25 @@ fn one_that_is_cut_off_is_refused() {
         assert!(why.contains("cut-off or damaged"), "{end}: {why}");
     }
 }
+
+#[test]
+fn bgzf_keeps_its_blocks_and_zstd_its_size() {
+    let mut rng = Rng::with_seed(1);
+    let text =
+        "a,b\n".to_owned() + &String::from_iter((0..9000).map(|_| format!("{},1\n", rng.u128(..))));
+    let header = flate2::GzBuilder::new().extra(*b"BC\x02\0\0\0");
+    let bytes = all_of(header.read(text.as_bytes(), flate2::Compression::fast()));
+    let file = Opened::new("a.csv.gz", &bytes, &recognising()).unwrap();
+    let (fragment, mut plain, mut last) = (file.fragment(&[file.whole()]), Vec::new(), 0);
+    let mut rest = &fragment[..];
+    while let [.., b'B', b'C', 2, 0, low, high] = rest[..rest.len().min(18)] {
+        let block = rest.split_off(..=usize::from(u16::from_le_bytes([low, high]))).unwrap();
+        plain.extend(unpacked("gz", block));
+        last = block.len();
+    }
+    assert!(rest.is_empty() && last == 28 && plain == text.as_bytes());
+
+    let file = Opened::new("a.zst", &packed("zst", "", b"a\n1\n2\n"), &recognising()).unwrap();
+    let size = zstd::zstd_safe::get_frame_content_size(&file.fragment(&[0..0, 0..2]));
+    assert_eq!(size.ok(), Some(Some(4)));
+}

@@ -186,3 +186,26 @@ fn margins_of_any_size_do_not_overflow() {
     reading.overrides.footer_rows = usize::MAX;
     assert!(refusal("a.xlsx", &bytes, &reading).contains("too few rows"));
 }
+
+#[test]
+fn dates_are_shown_as_dates_and_defined_names_follow_their_rows() {
+    let cells = "<c s='0'><v>45362</v></c><c s='1'><v>45362</v></c><c s='2'><v>100.75</v></c><c s='3'><v>0.5</v></c><c s='4'><v>3</v></c>";
+    let header = "<row><c t='str'><v>a</v></c><c t='str'><v>b</v></c></row>";
+    let rows = format!("<row>{cells}</row>").repeat(4);
+    let mut entries =
+        workbook(&format!("<worksheet><sheetData>{header}{rows}</sheetData></worksheet>"), "", "");
+    let name = "<definedName name='q'>'A &amp; é'!$A$2:$A$5</definedName></workbook>";
+    entries[0] = ("xl/book.xml", BOOK.replace("</workbook>", name));
+    entries[1] = (
+        "xl/_rels/book.xml.rels",
+        entries[1].1.replace("</R", "<Relationship Type='x/styles' Target='s.xml'/></R"),
+    );
+    entries.push(("_rels/.rels", links(&[("a", "officeDocument", "xl/book.xml")])));
+    let formats = "<numFmt numFmtId='164' formatCode='dd.mm.yyyy\\ hh:mm'/><numFmt numFmtId='165' formatCode='[Red]0&quot; days&quot;'/>";
+    let styles =
+        String::from_iter([0, 14, 164, 20, 165].map(|it| format!("<xf numFmtId='{it}'/>")));
+    entries.push(("xl/s.xml", format!("<s>{formats}<cellStyleXfs><xf numFmtId='14'/></cellStyleXfs><cellXfs>{styles}</cellXfs></s>")));
+    let file = Opened::new("a.xlsx", &zipped(&entries), &recognising()).unwrap();
+    assert_eq!(file.text(1).unwrap(), "45362,2024-03-11,1900-04-09 18:00:00,12:00:00,3");
+    assert!(unzipped(&file.fragment(&[0..0, 2..6]))[0].1.contains("!$A$2:$A$3<"));
+}

@@ -194,3 +194,34 @@ fn a_name_in_every_head_is_in_no_row() {
     let whole = [file.whole()];
     assert_eq!(file.view(&whole, "").rows_with("users", &whole[0], 9).unwrap(), [MANY + 1]);
 }
+
+#[test]
+fn batches_and_versioned_comments_hold_rows() {
+    let routine = "CREATE PROC p AS\nSELECT 1;\nINSERT t VALUES (0)\nGO\n";
+    for (head, rows, tail) in [
+        (
+            &*format!(
+                "CREATE TABLE [a;b] ([it's] int,\ngo int)\ngo 2\n{routine}SET IDENTITY_INSERT t ON "
+            ),
+            ["\n\nINSERT [dbo].[t] ([a]) VALUES (N'x\nGO\n')", "\nINSERT t VALUES (2)"],
+            "\r\nGO\r\n",
+        ),
+        (
+            "/*!40101 SET x='*/' */;\n/*!50003 CREATE*/ /*!50003 TRIGGER g BEFORE INSERT ON t FOR EACH ROW SET @a=1 */;",
+            [
+                "\n/*!40000 INSERT INTO t VALUES (1) */;",
+                "\nINSERT /*! IGNORE */ INTO t VALUES (2);",
+            ],
+            "\n/* INSERT INTO t VALUES (0); */",
+        ),
+    ] {
+        let text = [head, rows[0], rows[1], tail].concat();
+        let file = Opened::new("a.sql", text.as_bytes(), &recognising()).unwrap();
+        assert_eq!(file.rows(), 2, "{text}");
+        for (row, pieces) in [0..2, 2..4].into_iter().enumerate() {
+            let words = |it: &str| Vec::from_iter(it.split_whitespace().map(str::to_owned));
+            let fragment = String::from_utf8(file.fragment(&[pieces])).unwrap();
+            assert_eq!(words(&fragment), words(&[head, rows[row], tail].concat()));
+        }
+    }
+}

@@ -90,3 +90,22 @@ fn what_is_not_well_formed_is_said_to_be() {
         assert!(why.contains("does not parse as XML at line 1"), "{why}");
     }
 }
+
+#[test]
+fn rows_lie_under_whichever_parent_and_no_cell_is_taken_for_one() {
+    let rows = |text: String| Opened::new("a.xml", text.as_bytes(), &recognising()).unwrap();
+    let segment = |count| format!("<seg>{}</seg>", "<pt><pt/></pt>".repeat(count));
+    let track =
+        rows(format!("<gpx><name/>{}<seg/><x><y/></x>{}</gpx>", segment(5), segment(MANY * 9)));
+    assert_eq!(track.rows(), 5 + MANY * 9);
+    let expected = format!("<gpx><name/>{}<seg/><x><y/></x>{}</gpx>", segment(1), segment(2));
+    assert_eq!(track.fragment(&[0..0, 8..14]), expected.as_bytes());
+    assert_eq!(
+        rows(format!("<t>{}</t>", format!("<r>{}</r>", "<f>1</f>".repeat(9)).repeat(3))).rows(),
+        3
+    );
+    assert_eq!(
+        rows(format!("<t>{}</t>", format!("<r><id/>{}</r>", "<f/>".repeat(20)).repeat(12))).rows(),
+        12
+    );
+}
