@@ -151,6 +151,9 @@ pub enum Aspect {
     Delimiter,
     Quotes,
     Title,
+    Header,
+    /// How many a row has.
+    Fields,
     Name,
     Place,
     Missing,

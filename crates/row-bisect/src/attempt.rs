@@ -6,7 +6,7 @@ use firstbad_engine::{Engine, Record};
 use firstbad_results::Role;
 use firstbad_search::failure::quoted;
 use firstbad_search::rows::pieces::{Pieces, end_of, pieces_of};
-use firstbad_search::rows::{self, Findings, Fragment, Load, Once, SetId, Stop};
+use firstbad_search::rows::{self, Findings, Load, Once, Stop};
 use firstbad_table::Dataset;
 use firstbad_verdict::text::count;
 use firstbad_verdict::{Error, Result, RunVerdict};
@@ -72,9 +72,7 @@ impl<'a> Inquiry<'a> {
     }
 
     pub fn loads(&mut self, scope: &Arc<Scope>, pieces: &[Pieces], whole: usize) -> Result<Load> {
-        let set =
-            pieces.iter().fold(SetId::default(), |set, run| scope.sets.with(set, run.clone()));
-        let run = self.run(&scope.trial(Role::Premise, Fragment::new(set, 0..0)))?;
+        let run = self.run(&scope.trial(Role::Premise, scope.sets.of(pieces)))?;
         Ok(self.load(run, whole))
     }
 

@@ -30,7 +30,8 @@ pub fn values(table: &Dataset, row: usize) -> Result<Vec<String>> {
             .chain([text.clone()])
             .collect());
     }
-    let stretches = text.split(|c| "<>,()'\"\t".contains(c)).map(str::trim);
+    let stretches =
+        text.split(|c| "<>,()'\"\t\n".contains(c)).flat_map(|it| it.split(": ")).map(str::trim);
     Ok(stretches.filter(|it| !it.is_empty()).map(str::to_owned).collect())
 }
 

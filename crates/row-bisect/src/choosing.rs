@@ -83,7 +83,14 @@ impl Inquiry<'_> {
         };
         let mut first = None;
         for choice in all {
-            let searched = self.within(tables, choice, whole)?;
+            let keys = choice.is_guess.then(|| tables.key_of(choice.table)).transpose()?.flatten();
+            let mut searched = self.within(tables, (choice, Vec::from_iter(keys)), whole)?;
+            if let Some(failed) = failed
+                && let Some(other) = self.follow_reference(tables, &mut searched, failed)?
+            {
+                let other = self.within(tables, other, whole)?;
+                return Ok(if other.attempt.is_open() { searched } else { other });
+            }
             if !searched.attempt.is_open() {
                 return Ok(searched);
             }
@@ -92,15 +99,17 @@ impl Inquiry<'_> {
         Ok(first.expect("there is a table to choose"))
     }
 
+    /// Searches a table, whose stand-ins keep these keys.
     fn within(
         &mut self,
         tables: &Tables,
-        choice: Choice,
+        (choice, keys): (Choice, Vec<usize>),
         whole: &mut Option<usize>,
     ) -> Result<Searched> {
-        let (table, mut wanted) =
+        let (mut table, mut wanted) =
             (tables.one(choice.table, &choice.emptied), self.subject.options.implied_search());
         (wanted.has_frame, wanted.is_partial) = (tables.all.len() > 1, !choice.emptied.is_empty());
+        table.keys = keys;
         if table.names_no_row {
             (wanted.all, wanted.minimize, wanted.fields) = Default::default();
         }

@@ -8,6 +8,7 @@ use firstbad_verdict::{Error, Result};
 
 use crate::attempt::{Attempt, Inquiry};
 use crate::files::Files;
+use crate::good::Convicted;
 use crate::tables::{Answer, Searched};
 use crate::{cells, clues, kinds, result, warnings};
 
@@ -41,7 +42,8 @@ pub fn of_rows(
     for Searched { attempt, .. } in answer.later.iter().chain([&answer.first]) {
         inquiry.adopt(&attempt.scope, attempt.whole)?;
     }
-    let smallest = if files.has_repro() { inquiry.smallest(&answer)? } else { scope.table.clone() };
+    let smallest =
+        if files.has_repro() { inquiry.smallest(&mut answer)? } else { scope.table.clone() };
     let runs = inquiry.runs(scope);
     warnings::after(&runs, &answer.first.attempt.findings);
 
@@ -67,9 +69,10 @@ pub fn of_rows(
     if tables.all.len() > 1 && result.status != Some(RowStatus::NoBadRow) {
         (result.table, result.emptied) =
             (tables.names(&[choice.table]).pop(), tables.names(&choice.emptied));
-        let has_rest = |it: &Searched| matches!(it.attempt.findings.rest, Some((_, true)));
-        result.complete =
-            result.complete.map(|it| it && left_out.is_empty() && later.iter().all(has_rest));
+        let last = later.last().map_or(&findings, |it| &it.attempt.findings);
+        let is_complete =
+            left_out.is_empty() && findings.stop.is_none() && matches!(last.rest, Some((_, true)));
+        result.complete = result.complete.and(Some(is_complete));
     }
 
     let witness = result::witness(&runs, &findings);
@@ -88,10 +91,9 @@ pub fn of_rows(
     Ok(Outcome { witness, written, hints, ..workspace.finish(result, settings, finish) })
 }
 
-/// `whole` is the run of the user's file.
 pub fn of_differences(
     inquiry: &Inquiry,
-    (differences, whole): (Vec<Difference>, usize),
+    Convicted { differences, whole, is_of_all_rows }: Convicted,
     workspace: &Workspace,
     result: RowResult,
 ) -> Outcome {
@@ -101,8 +103,8 @@ pub fn of_differences(
             .for_each(|value| inquiry.subject.events.secrets.learn_cell(name, value));
     }
     let (held, run) = (Check::Held, inquiry.record(whole));
-    let checks =
-        Checks { before: held, same_failure: held, good_run: held, undo: Some(held), redo: None };
+    let [undo, redo] = [is_of_all_rows, !is_of_all_rows].map(|it| it.then_some(held));
+    let checks = Checks { before: held, same_failure: held, good_run: held, undo, redo };
     let result = RowResult {
         status: Some(RowStatus::Found),
         differences,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use firstbad_process::OutputFile;
 use firstbad_search::rows::pieces::{Pieces, joined, rows_before};
 use firstbad_search::rows::{Blame, Fragment, Stop};
-use firstbad_table::{Dataset, Purpose};
+use firstbad_table::{Dataset, Purpose, Sort};
 use firstbad_verdict::{Result, RunVerdict};
 
 use crate::Options;
@@ -121,9 +121,18 @@ fn rejects(Answer { tables, first, later, .. }: &Answer) -> (Dataset, Vec<Pieces
             .flat_map(|it| it.culprits.iter().chain(&it.dependants));
         joined(own.map(Blame::pieces).collect())
     };
-    let others = (0..tables.all.len()).filter(|it| *it != first.choice.table);
-    (
-        first.attempt.scope.table.beside(others.map(|it| (&tables.all[it], of(it)))),
-        of(first.choice.table),
-    )
+    // Plain values, or a row for each cell, name the columns or describe the table. Those stay.
+    let table = &first.attempt.scope.table;
+    let cells = table.cells(1).ok().flatten().map(|it| it.len());
+    let describes = |it: &Dataset| match it.about.sort {
+        Sort::Text => it.about.title_lines.is_none(),
+        Sort::Inner => Some(it.rows()) == cells && it.rows() < table.rows(),
+        _ => false,
+    };
+    let others = tables.all.iter().enumerate().filter(|it| it.0 != first.choice.table);
+    let others =
+        others.map(|(place, it)| (it, of(place))).filter(|it| !it.1.is_empty() || !describes(it.0));
+    let mut table = table.beside(others);
+    table.drops_empty_documents = table.is_in_documents();
+    (table, of(first.choice.table))
 }

@@ -8,7 +8,7 @@ use firstbad_search::rows::Load;
 use firstbad_search::rows::differences::culprits;
 use firstbad_search::rows::pieces::pieces_of;
 use firstbad_table::{Mix, Pair, Weight};
-use firstbad_verdict::text::some_of;
+use firstbad_verdict::text::{count, some_of};
 use firstbad_verdict::{Result, RunVerdict};
 
 use crate::attempt::Inquiry;
@@ -18,8 +18,15 @@ use crate::tables::Answer;
 
 pub enum Blamed {
     Rows(Box<Answer>),
-    /// With the run of the whole file.
-    Differences(Vec<Difference>, usize),
+    Differences(Convicted),
+}
+
+pub struct Convicted {
+    pub differences: Vec<Difference>,
+    /// The run of the user's file.
+    pub whole: usize,
+    /// Otherwise only its first rows were seen to load without them.
+    pub is_of_all_rows: bool,
 }
 
 struct Comparison<'r, 'a> {
@@ -51,7 +58,7 @@ pub fn search(inquiry: &mut Inquiry, pair: Pair) -> Result<Blamed> {
     }
     let is_wide = found.iter().any(|found| it.pair.suspects[*found].weight < Weight::Rare);
     let (mut by_rows, mut has_replaced) = (None, false);
-    if found.is_empty() && it.fails_at_both_ends()? {
+    if found.is_empty() && it.fails_all_over()? {
         (found, has_replaced) = (it.convicted(&it.suspects(Weight::Unseen), Mix::Replaced)?, true);
     }
     if !is_wide && (found.is_empty() || !has_replaced) {
@@ -61,7 +68,7 @@ pub fn search(inquiry: &mut Inquiry, pair: Pair) -> Result<Blamed> {
         }
     }
     if found.is_empty() && !has_replaced {
-        found = it.convicted(&it.suspects(Weight::Unseen), Mix::Replaced)?;
+        (found, has_replaced) = (it.convicted(&it.suspects(Weight::Unseen), Mix::Replaced)?, true);
     }
     if let Some(answer) = by_rows.filter(|_| found.is_empty()) {
         let name = subject.options.good.clone().unwrap_or_default();
@@ -75,7 +82,15 @@ pub fn search(inquiry: &mut Inquiry, pair: Pair) -> Result<Blamed> {
     }
     it.inquiry.adopt(&scope, Some(whole))?;
     let differences = found.iter().map(|found| it.pair.suspects[*found].difference.clone());
-    Ok(Blamed::Differences(differences.collect(), whole))
+    let rows = it.pair.rows(&Mix::Replaced(Vec::new()));
+    let is_of_all_rows = !has_replaced || rows == scope.table.rows();
+    if !is_of_all_rows {
+        subject.events.note(format!(
+            "Only the first {} were tried; a later one may still fail.",
+            count(rows, "row")
+        ));
+    }
+    Ok(Blamed::Differences(Convicted { differences: differences.collect(), whole, is_of_all_rows }))
 }
 
 impl Comparison<'_, '_> {
@@ -126,12 +141,14 @@ impl Comparison<'_, '_> {
         Ok(steps.iter().filter(is_blamed).map(|it| it.0).collect())
     }
 
-    /// Whether the first row and the last each fail alone, so that no single row is at fault.
-    fn fails_at_both_ends(&mut self) -> Result<bool> {
+    /// Whether two of its first, middle and last rows fail alone, so that no single row is at fault.
+    fn fails_all_over(&mut self) -> Result<bool> {
         let (subject, whole) = (self.inquiry.subject, self.whole);
         let scope = subject.scope(subject.first_table().clone(), Label::After(String::new()));
         let mut fails =
             |row| self.inquiry.loads(&scope, &[pieces_of(row)], whole).map(|it| it == Load::Fails);
-        Ok(fails(1)? && fails(scope.table.rows())?)
+        let rows = scope.table.rows();
+        let [first, middle] = [fails(1)?, fails(rows.div_ceil(2))?];
+        Ok(rows > 2 && (first && middle || first != middle && fails(rows)?))
     }
 }

@@ -14,6 +14,7 @@ mod messages;
 mod options;
 mod other_tables;
 mod pace;
+mod references;
 mod result;
 mod runs;
 mod scope;
@@ -127,8 +128,8 @@ fn search(
         Blamed::Rows(answer) => {
             conclusion::of_rows(&mut inquiry, *answer, (workspace, files), result.clone())
         }
-        Blamed::Differences(all, whole) => {
-            Ok(conclusion::of_differences(&inquiry, (all, whole), workspace, result.clone()))
+        Blamed::Differences(found) => {
+            Ok(conclusion::of_differences(&inquiry, found, workspace, result.clone()))
         }
     });
     Ok(concluded.unwrap_or_else(|error| conclusion::aborted(&inquiry, error, workspace, result)))

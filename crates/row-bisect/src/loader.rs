@@ -83,6 +83,7 @@ impl Loader for Loading<'_, '_> {
 
     fn differences(&self, rows: [usize; 2], failed: Option<&Fragment>) -> Result<Vec<usize>> {
         let mut cells = cells::differing(&self.scope.table, rows)?;
+        cells.retain(|cell| !self.scope.table.keys.contains(&cell.column));
         failed.inspect(|failed| cells::keep_named(&mut cells, &self.runs().failure_of(failed)));
         Ok(cells.iter().map(|cell| cell.id).collect())
     }

@@ -207,7 +207,15 @@ impl Cells {
 
     /// Makes the cells of these `ids`, which ascend, those of `other`.
     pub fn with(&self, other: &Self, ids: &[usize]) -> Vec<Patch> {
-        let cells = self.mix(other, &mut |cell| ids.binary_search(&cell.id).is_ok());
+        self.patches(self.mix(other, &mut |cell| ids.binary_search(&cell.id).is_ok()))
+    }
+
+    /// The same for all the cells outside these `columns`.
+    pub fn with_all_but(&self, other: &Self, columns: &[usize]) -> Vec<Patch> {
+        self.patches(self.mix(other, &mut |cell| !columns.contains(&cell.column)))
+    }
+
+    fn patches(&self, cells: Vec<Vec<u8>>) -> Vec<Patch> {
         if self.separator.is_empty() {
             let places = self.all.iter().map(|it| it.offset..it.offset + it.bytes.len() as u64);
             return places.zip(cells).collect();

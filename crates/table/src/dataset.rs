@@ -21,6 +21,10 @@ pub struct Dataset {
     pub about: About,
     /// Its rows are files that have rows of their own, so the number of one would mislead.
     pub names_no_row: bool,
+    /// A row that stands in for another takes over its cells in these columns, to which others refer.
+    pub keys: Vec<usize>,
+    /// A document that is left with no row is left out, with all else that it holds.
+    pub drops_empty_documents: bool,
     pub(crate) package: Arc<Package>,
     /// At least one, and each in another file.
     pub(crate) parts: Arc<[Part]>,
@@ -36,8 +40,8 @@ pub(crate) fn is_name_of(wanted: &str, path: &Path) -> bool {
 
 impl Dataset {
     pub(crate) fn of_file(package: &Arc<Package>, part: Part) -> Self {
-        let (about, package, others) = (part.about.clone(), Arc::clone(package), Vec::new());
-        Self { about, names_no_row: false, package, parts: Arc::new([part]), others }
+        let about = part.about.clone();
+        Self::new(about, package, Arc::new([part]))
     }
 
     pub(crate) fn of_parts(package: &Arc<Package>, mut parts: Vec<Part>) -> Self {
@@ -69,8 +73,20 @@ impl Dataset {
             part.rows_before = rows_before;
             rows_before = part.last_row();
         }
-        let (package, parts) = (Arc::clone(package), parts.into());
-        Self { about, names_no_row: false, package, parts, others: Vec::new() }
+        Self::new(about, package, parts.into())
+    }
+
+    fn new(about: About, package: &Arc<Package>, parts: Arc<[Part]>) -> Self {
+        let (names_no_row, keys, drops_empty_documents, others) = Default::default();
+        Self {
+            about,
+            names_no_row,
+            keys,
+            drops_empty_documents,
+            package: Arc::clone(package),
+            parts,
+            others,
+        }
     }
 
     /// The same with only these pieces of some other tables of its reading.
@@ -95,6 +111,11 @@ impl Dataset {
             [file.to_string_lossy().into_owned(), it.about.name.clone()]
         };
         self.parts.iter().flat_map(of_part).filter(|it| !it.is_empty())
+    }
+
+    /// Whether its rows lie inside several documents.
+    pub fn is_in_documents(&self) -> bool {
+        self.parts.len() > 1 && self.about.sort == Sort::Inner
     }
 
     /// What fragments are called.
@@ -150,7 +171,12 @@ impl Dataset {
         let others = Vec::from_iter(self.others.iter().map(|(parts, pieces)| (of(parts), pieces)));
         let files =
             Vec::from_iter(self.package.members.iter().map(|it| (&it.within, it.data.size())));
-        format!("{:?} {others:?} {files:?}", of(&self.parts))
+        format!(
+            "{:?} {:?} {} {others:?} {files:?}",
+            of(&self.parts),
+            self.keys,
+            self.drops_empty_documents
+        )
     }
 
     /// From now on, only a second signal stops a read or a write.

@@ -32,7 +32,7 @@ impl Dataset {
             Holder::None => Self::of_file(&self.package, parts.pop()?),
             _ => Self::of_parts(&self.package, parts),
         };
-        Some(Self { others: self.others.clone(), ..table })
+        Some(Self { others: self.others.clone(), keys: self.keys.clone(), ..table })
     }
 
     /// Those that its looks leave open.

@@ -10,7 +10,7 @@ use crate::folder::is_hidden;
 use crate::package::{Member, Package};
 use crate::packing::{Codec, check_ratio};
 use crate::part::Part;
-use crate::reader::{Reader, unpack};
+use crate::reader::{Reader, reread, unpack};
 use crate::records::Sort;
 use crate::{Reading, Source, Unread};
 
@@ -39,6 +39,10 @@ impl Roles {
             // If no part has records, each fares as it would alone.
             by_ending = read_all(package, reading, false)?;
         }
+        by_ending
+            .values_mut()
+            .filter(|_| reading.recognises)
+            .try_for_each(|it| agree_on_headers(it))?;
         let (mut documents, mut aside) = (Vec::new(), Vec::new());
         for (number, Member { within, data, .. }) in package.members.iter().enumerate() {
             let is_private = is_hidden(within) && data.size() > 0;
@@ -125,6 +129,24 @@ fn read(
     Ok(Some(parts).filter(|it| !reading.recognises || it.iter().all(|it| it.about.flaw.is_none())))
 }
 
+/// Beside parts that have no header, one that may have none has none either.
+fn agree_on_headers(files: &mut [Tables]) -> Result<(), Unread> {
+    let is_headless = |it: &Part| {
+        it.about.title_lines.is_some() && it.about.overrides.header_rows == it.about.title_lines
+    };
+    if files.iter().flatten().flatten().any(is_headless) {
+        for part in files.iter_mut().flatten().flatten().filter(|it| !is_headless(it)) {
+            if let Some(overrides) = part.about.headless.filter(|it| part.about.rivals.contains(it))
+            {
+                let usual = part.about.overrides;
+                *part = reread(part, overrides)?;
+                part.about.rivals = vec![usual];
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Files of one extension go the way of most of them, so that an empty table is still one, and an
 /// error page among images is not.
 fn are_tables(files: &[Tables], package: &Package, reading: &Reading) -> bool {
@@ -132,11 +154,15 @@ fn are_tables(files: &[Tables], package: &Package, reading: &Reading) -> bool {
     let parts = || files.iter().flatten().flatten().filter(has_rows);
     let share_a_header = parts().count() > 1
         && HashSet::<_>::from_iter(parts().map(|it| &it.about.signature)).len() == 1;
+    let has_one_name = |it: &Part| {
+        let cells = it.records.cells(1).ok().flatten().unwrap_or_default().all;
+        matches!(&cells[..], [only] if only.cell.name.chars().all(|it| it.is_alphanumeric() || it == '_'))
+    };
     let is_table = |it: &Part| match it.about.sort {
         _ if !reading.is_default() || package.members.len() == 1 => true,
         Sort::Table => true,
         Sort::Inner => it.records.rows() >= files.len().clamp(2, LONG_LIST),
-        _ => it.about.title_lines.is_some() && share_a_header,
+        _ => it.about.title_lines.is_some() && share_a_header && has_one_name(it),
     };
     let tables =
         files.iter().flatten().filter(|it| it.iter().filter(has_rows).any(is_table)).count();

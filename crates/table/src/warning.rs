@@ -86,7 +86,7 @@ impl TableWarning {
         let header = |rows: usize| Overrides { header_rows: Some(rows), ..own };
         Some(match *self {
             Self::SeparatorLine => vec![header(2)],
-            Self::FalseTitle { title, first, .. } => vec![header(first), header(title)],
+            Self::FalseTitle { title, first, .. } => [first - 1, first, title].map(header).into(),
             Self::NarrowHeader { better, .. } => Vec::from_iter(better.map(header)),
             Self::TitleOfOneColumn(rows)
             | Self::LaterHeader(rows)

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::Path;
 
 use firstbad_process::{OutputFile, signals};
@@ -23,14 +24,19 @@ use crate::sink::{Patches, merged};
 use crate::{Purpose, Sort, Source};
 
 /// What a fragment has of each file that is cut, by the file's number.
-struct Plan<'a>(HashMap<usize, Shares<'a>>);
+struct Plan<'a> {
+    shares: HashMap<usize, Shares<'a>>,
+    drops_empty_documents: bool,
+}
 
 impl Plan<'_> {
     /// `None` for a file that no table is cut from.
     fn fate(&self, member: usize) -> Option<Entry> {
-        let (part, pieces) = &self.0.get(&member)?.0[0];
-        Some(match part.about.sort {
-            Sort::Files if rows_in(pieces) == 0 => Entry::Gone,
+        let shares = &self.shares.get(&member)?.0;
+        let is_empty = shares.iter().all(|it| rows_in(&it.1) == 0);
+        Some(match shares[0].0.about.sort {
+            Sort::Files if is_empty => Entry::Gone,
+            Sort::Inner if is_empty && self.drops_empty_documents => Entry::Gone,
             Sort::Files => Entry::Old,
             _ => Entry::New,
         })
@@ -46,7 +52,7 @@ impl Dataset {
                 plan.entry(part.member).or_default().0.push((part, part.share(pieces)));
             }
         }
-        Plan(plan)
+        Plan { shares: plan, drops_empty_documents: self.drops_empty_documents }
     }
 
     /// Writes one for a probe, and gives the size of its table before compression.
@@ -65,7 +71,7 @@ impl Dataset {
             fate => fate.unwrap_or(Entry::Old),
         };
         let mut fill = |member, to: &mut dyn Write| {
-            let shares = &plan.0[&member];
+            let shares = &plan.shares[&member];
             if let Some(donor) = donor(member) {
                 donor.copy(to)?;
             } else if contents.is_as_written {
@@ -96,7 +102,7 @@ impl Dataset {
 
     /// What `contents` change in these `pieces` of a part.
     fn patches<'a>(
-        &self,
+        &'a self,
         part: &'a Part,
         pieces: &[Pieces],
         contents: &Contents,
@@ -105,6 +111,12 @@ impl Dataset {
             |row: usize| row.clamp(part.rows_before + 1, part.last_row() + 1) - part.rows_before;
         let mut stand_ins = Vec::new();
         for it in contents.stand_ins.iter().filter(|it| own(it.rows.start) < own(it.rows.end)) {
+            if !self.keys.is_empty() {
+                let rows =
+                    part.rows_before + own(it.rows.start)..part.rows_before + own(it.rows.end);
+                stand_ins.push(self.keeping_keys(rows, it.donor)?);
+                continue;
+            }
             let holder = self.holder(it.donor);
             let row = it.donor - holder.rows_before;
             let span = holder.records.spans(row..row + 1)?.next().unwrap_or(Ok(0..0))?;
@@ -123,6 +135,17 @@ impl Dataset {
             stand_ins.push(Box::new(patches.into_iter().flatten().map(Ok)));
         }
         Ok(merged(stand_ins))
+    }
+
+    /// Gives these `rows` all the cells of the `donor`, but for their keys.
+    fn keeping_keys(&self, rows: Range<usize>, donor: usize) -> io::Result<Patches<'_>> {
+        let cells =
+            |row| self.cells_of(row).map(Option::unwrap_or_default).map_err(io::Error::other);
+        let donor = cells(donor)?;
+        Ok(Box::new(rows.flat_map(move |row| match cells(row) {
+            Ok(own) => own.with_all_but(&donor, &self.keys).into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        })))
     }
 
     /// Writes one for the user. A folder is written only where there is nothing yet.
@@ -144,7 +167,7 @@ impl Dataset {
             };
             plan.fate(number).unwrap_or(if is_in { Entry::Old } else { Entry::Gone })
         };
-        let mut fill = |member, to: &mut dyn Write| plan.0[&member].save(purpose, to);
+        let mut fill = |member, to: &mut dyn Write| plan.shares[&member].save(purpose, to);
         let written = match to {
             OutputFile::Regular(path) if package.is_folder() => {
                 let write = |draft: Draft| {

@@ -85,7 +85,11 @@ fn experiments(case: &Case, checks: Checks) -> String {
             } else {
                 "each fails without the other"
             };
-            (step, undo) = (does.to_owned(), format!("the rows load with {its} undone"));
+            undo = format!("the file loads with {its} undone");
+            step =
+                checks.undo.map_or(format!("{does}, the same rows load with {its} undone"), |_| {
+                    does.to_owned()
+                });
         }
     }
     if let Some(result) = result {

@@ -93,9 +93,11 @@ pub(crate) fn answer(case: &Case, result: &RowResult) -> Answer {
 fn found(case: &Case, result: &RowResult, first: usize, rows: &[usize], blanks: &[usize]) -> Text {
     let line = result.line.map(|line| place(result, line, result.part.as_deref()));
     let at = Text::from(line.as_ref().map(|line| text!(" ({line})")));
-    // A table of one file is named with the line.
-    let table =
-        result.table.as_deref().filter(|it| Some(*it) != result.part.as_deref() || rows.len() > 1);
+    // The file that holds it says enough of its table.
+    let table = result
+        .table
+        .as_deref()
+        .filter(|it| result.part.is_none() || it.contains(": ") || rows.len() > 1);
     let table = table.filter(|_| !result.rows_are_files).map(|it| text!(" in {}", code(it)));
     let noun = if result.rows_are_files { "File" } else { "Row" };
     let all = text!("{} of {}{}", listed(noun, rows, ROWS_SHOWN), result.rows, table);

@@ -195,3 +195,29 @@ fn nothing_is_blamed_where_the_loader_is_at_fault_or_the_files_are_no_tables() {
         sandbox.sh(&format!("row-bisect --csv {files} -- false")).aborts("a.json is no delimited");
     }
 }
+
+#[test]
+fn what_shifts_the_cells_gets_no_sound_column_blamed() {
+    let file = |header: &str, row: &str| {
+        header.to_owned() + &String::from_iter((1..20).map(|n| row.replace('#', &n.to_string())))
+    };
+    let header = "id,price,start,end\n";
+    for (today, name) in [
+        (file(header, "#,#,50,2024-04-01,2024-04-02\n"), "price"),
+        (file(header, "#,#.50,2024-04-01,2024-04-02,\n"), "fields"),
+        (file("", "#,#.50,2024-04-01,2024-04-02\n"), "header"),
+        (file(header, "#,#.50,2024-04-01,02/04/2024\n"), "end"),
+    ] {
+        let sandbox = beside_yesterday(today);
+        sandbox.write("yesterday.csv", file(header, "#,#.25,2024-03-01,2024-03-02\n"));
+        sandbox.write(
+            "load.py",
+            "import csv, sys\nfor it in csv.DictReader(open(sys.argv[1])):\n  \
+            assert None not in it and it['start'] <= it['end'] and float(it['price'])",
+        );
+        assert_eq!(
+            sandbox.ok("firstbad row today.csv --good yesterday.csv -- python3 -IS load.py {}"),
+            name
+        );
+    }
+}

@@ -60,14 +60,12 @@ fn all_goes_through_every_table_and_splits_each_row_off_once() {
 }
 
 #[test]
-fn a_repro_has_only_the_tables_that_it_needs() {
-    for (bad, lines) in [([4, 0], "S4,x"), ([0, 17], "9")] {
+fn a_repro_has_only_the_rows_of_other_tables_that_it_needs() {
+    for (bad, rows) in [([4, 0], "S4,x"), ([0, 17], "S9,3\nS9,x")] {
         let sandbox = feed(bad[0], bad[1]);
         sandbox.write("in/people.csv", "stop,name\nS1,Ann\n");
         search_file(&sandbox, "in --repro least -- python3 -IS load.py {}", 0);
-        let rows = sandbox.ok("grep -rhv ^stop least");
-        assert!(rows == lines || rows.matches(",3").count().to_string() == lines, "{rows}");
-        assert!(!rows.contains("Ann"));
+        assert_eq!(sandbox.ok("grep -rhv ^stop least | sort"), rows);
         sandbox.sh("python3 load.py least").exits(1).says("ValueError");
     }
 }
@@ -135,6 +133,7 @@ fn the_loader_says_where_the_header_ends_and_what_quotes_mean() {
     for (header, row, skipped, dialect) in [
         ("", "#,part,?\n", 0, ""),
         ("", "a,b,?\n", 0, ""),
+        ("", "a,a@b.org,?\n", 0, ""),
         ("2021,name,2023\n", "#,part,?\n", 1, ""),
         ("id,item,qty\nno.,name,pieces\n", "#,part,?\n", 2, ""),
         ("Account,12345\nFrom,May\n\nid,item,qty\n", "#,part,?\n", 4, ""),
@@ -216,4 +215,112 @@ fn columns_of_json_that_differ_in_length_get_no_row_blamed() {
             ""
         );
     }
+}
+
+/// Customer 3 has a bad age, and orders 2 and 8 are that one's. Order 3 has a bad quantity if `both`.
+fn shop(both: bool, loader: &str) -> Sandbox {
+    let (sandbox, value) = (Sandbox::new(), |is_bad| if is_bad { "x" } else { "1" });
+    let customers =
+        (1..=6).map(|n| json!({"name": format!("c{n}"), "id": n, "age": value(n == 3)}));
+    let orders = (1..=12).map(|n| json!({"id": n, "of": n % 6 + 1, "qty": value(both && n == 3)}));
+    sandbox.write(
+        "a.json",
+        json!({"customers": Vec::from_iter(customers), "orders": Vec::from_iter(orders)})
+            .to_string(),
+    );
+    sandbox.write(
+        "load.py",
+        format!(
+            "import json, sys\ncustomers, orders = json.load(open(sys.argv[1])).values()\n{loader}"
+        ),
+    );
+    sandbox
+}
+
+#[test]
+fn a_row_is_not_blamed_for_leading_the_loader_to_a_bad_one() {
+    let (joined, eager) = (
+        "by = {it['id']: it for it in customers}\n",
+        "by = {it['id']: int(it['age']) for it in customers}\n",
+    );
+    for loader in [
+        format!("{joined}for it in orders: int(by[it['of']]['age'])"),
+        format!("{joined}for it in orders: by[it['of']]['age'] == 'x' and sys.exit(1)"),
+        format!("assert customers and orders\n{eager}for it in orders: by[it['of']]"),
+    ] {
+        for flags in ["", "--field", "--clean ok.json"] {
+            let sandbox = shop(false, &loader);
+            let result =
+                search_file(&sandbox, &format!("a.json {flags} -- python3 -IS load.py {{}}"), 0);
+            assert_has(&result, json!({"bad_row": 3, "table": "customers"}));
+            assert!(result["other_tables"][0]["culprits"][0].is_null(), "{result:#}");
+        }
+    }
+    let sandbox = shop(true, &format!("{eager}for it in orders: by[it['of']], int(it['qty'])"));
+    let later =
+        &search_file(&sandbox, "a.json --all -- python3 -IS load.py {}", 0)["other_tables"][0];
+    assert_eq!(json!([later["culprits"][0]["row"], later["dependants"]]), json!([3, [2, 8]]));
+}
+
+#[test]
+fn a_bad_document_is_blamed_and_not_the_row_that_lists_it() {
+    let sandbox = Sandbox::new();
+    (1..=6).for_each(|n| sandbox.write(&format!("in/{n}.png"), if n == 5 { "BAD" } else { "ok" }));
+    sandbox.write(
+        "in/labels.csv",
+        "file,label\n".to_owned() + &String::from_iter((1..=6).map(|n| format!("{n}.png,cat\n"))),
+    );
+    sandbox.script("load", "for file in $(sed '1d; s/,.*//' $1/labels.csv); do cat $1/$file >/dev/null || exit 2; ! grep -q BAD $1/$file || exit; done");
+    let result = search_file(&sandbox, "in --clean ok --rejects bad --repro least -- ./load {}", 0);
+    assert_has(&result, json!({"part": "5.png", "complete": true}));
+    for folder in ["bad", "least"] {
+        assert_eq!(sandbox.ok(&format!("cat {folder}/*")), "BADfile,label\n5.png,cat");
+    }
+}
+
+#[test]
+fn written_documents_keep_the_names_of_their_columns_and_no_other_document() {
+    let sandbox = marked(0, &[]);
+    let data = r#"[[1, "a", "3"], [2, "b", "3"], [3, "c", "BAD"]]"#;
+    sandbox.write(
+        "a.json",
+        format!(r#"{{"columns": ["id", "item", "qty"], "index": [0, 1, 2], "data": {data}}}"#),
+    );
+    search_file(&sandbox, "a.json --rejects bad.json -- ./load {}", 0);
+    assert_eq!(
+        sandbox.json("bad.json"),
+        json!({"columns": ["id", "item", "qty"], "index": [2], "data": [[3, "c", "BAD"]]})
+    );
+
+    for n in 1..=3 {
+        let lines = Vec::from_iter(
+            (1..=5).map(|line| json!({"qty": if [n, line] == [2, 4] { "BAD" } else { "3" }})),
+        );
+        sandbox.write(&format!("in/{n}.json"), json!({"customer": n, "lines": lines}).to_string());
+    }
+    search_file(&sandbox, "in --rejects bad --repro least -- sh -c '! grep -rq BAD $0' {}", 0);
+    assert_eq!(sandbox.ok("echo bad/* least/*"), "bad/2.json least/2.json");
+}
+
+#[test]
+fn the_first_line_of_a_part_without_a_header_can_be_blamed_and_letters_are_not_cut() {
+    let sandbox = Sandbox::new();
+    for (n, first) in [(1, "3"), (2, "BAD"), (3, "3")] {
+        sandbox.write(&format!("parts/{n}.csv"), format!("1,a,{first}\n2,b,3\n3,c,3\n"));
+        sandbox.write(&format!("letters/{n}.txt"), format!("Dear customer,\nthanks\n{first}\n"));
+    }
+    let loader = "-- sh -c '! grep -rq BAD $0' {}";
+    assert_has(
+        &search_file(&sandbox, &format!("parts {loader}"), 0),
+        json!({"bad_row": 4, "rows": 9}),
+    );
+    assert_has(
+        &search_file(&sandbox, &format!("letters {loader}"), 0),
+        json!({"bad_row": 2, "rows": 3}),
+    );
+    sandbox.write("a.csv", "BAD,\n".to_owned() + &"bob,2024-01-02\n".repeat(6));
+    assert_has(
+        &search_file(&sandbox, &format!("a.csv {loader}"), 0),
+        json!({"bad_row": 1, "rows": 7}),
+    );
 }

@@ -114,6 +114,8 @@ pub enum Doubt {
     OtherFailure,
     /// They may only need the rows of a table that was emptied.
     MayNeedTable,
+    /// They refer to a row of another table that may be what fails.
+    LeadsElsewhere,
     /// An experiment gave no verdict.
     Unanswered,
 }

@@ -139,6 +139,23 @@ impl Sets {
         Fragment { fixed, ..fragment.clone() }
     }
 
+    pub fn of(&self, pieces: &[Pieces]) -> Fragment {
+        Fragment::new(
+            pieces.iter().fold(SetId::default(), |set, run| self.with(set, run.clone())),
+            0..0,
+        )
+    }
+
+    pub fn swapped(&self, fragment: &Fragment, swap: Swap) -> Fragment {
+        self.changed(fragment, Change::Cells(swap))
+    }
+
+    /// All of a file of so many `rows`, with a neighbour in the place of one.
+    pub fn all_but(&self, row: usize, rows: usize) -> Fragment {
+        let rest = self.changed(&Fragment::only(0..end_of(rows)), Change::Without(pieces_of(row)));
+        self.changed(&rest, Change::Padded(rows))
+    }
+
     pub fn with(&self, set: SetId, run: Pieces) -> SetId {
         self.changed(&Fragment::new(set, 0..0), Change::With(run)).fixed
     }

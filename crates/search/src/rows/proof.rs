@@ -91,11 +91,7 @@ impl Procedure<'_> {
             && all.len() <= most
         {
             // It may have loaded only with stand-ins.
-            let runs = self.sets.pieces(&rest).into_iter();
-            let rest = Fragment::new(
-                runs.fold(Default::default(), |it, run| self.sets.with(it, run)),
-                0..0,
-            );
+            let rest = self.sets.of(&self.sets.pieces(&rest));
             let loads = self.options.all && self.passes(&rest)?;
             self.findings.rest = Some((self.known(&rest), loads));
         }

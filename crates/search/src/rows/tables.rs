@@ -37,7 +37,7 @@ pub fn choices(all: &[usize], keeps: Keeps) -> Result<Vec<Choice>> {
     }
     let mut minimiser = Minimiser::new(all.len());
     minimiser.learn(others.len(), first == Load::Fails);
-    let needed = fewest(&[others, &[*likeliest]].concat(), minimiser, keeps)?;
+    let needed = fewest(&[others, &[*likeliest]].concat(), minimiser, usize::MAX, keeps)?;
     let needed = without(all, &without(all, &needed));
     let mut mending = Vec::new();
     for table in needed.iter().take(MOST_LEFT_OUT) {
@@ -70,21 +70,27 @@ pub fn choices(all: &[usize], keeps: Keeps) -> Result<Vec<Choice>> {
     Ok(choices)
 }
 
-/// The fewest of `all` these tables with which the file still fails.
-pub fn needed(all: &[usize], keeps: Keeps) -> Result<Vec<usize>> {
+/// The fewest of `all` these tables, or rows, with which the file still fails. Once the `most` are
+/// found, those before them stay too.
+pub fn needed(all: &[usize], most: usize, keeps: Keeps) -> Result<Vec<usize>> {
     if all.is_empty() || keeps(&[])? == Load::Fails {
         return Ok(Vec::new());
     }
-    fewest(all, Minimiser::new(all.len()), keeps)
+    fewest(all, Minimiser::new(all.len()), most, keeps)
 }
 
-fn fewest(all: &[usize], mut minimiser: Minimiser, keeps: Keeps) -> Result<Vec<usize>> {
+fn fewest(
+    all: &[usize],
+    mut minimiser: Minimiser,
+    most: usize,
+    keeps: Keeps,
+) -> Result<Vec<usize>> {
     let kept = |it: &Minimiser| Vec::from_iter(it.kept.iter().map(|place| all[*place]));
-    while let Some(prefix) = minimiser.next() {
+    while let Some(prefix) = minimiser.next().filter(|_| minimiser.kept.len() < most) {
         let fails = keeps(&[&all[..prefix], &kept(&minimiser)].concat())? == Load::Fails;
         minimiser.learn(prefix, fails);
     }
-    Ok(kept(&minimiser))
+    Ok([&all[..minimiser.failing], &kept(&minimiser)].concat())
 }
 
 /// Those of the `others` that cannot be added to the `sound` ones, which load.

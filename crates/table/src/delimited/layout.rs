@@ -32,9 +32,9 @@ pub struct Layout {
     pub is_table: bool,
     pub is_log: bool,
     pub overrides: Overrides,
-    /// Those that make a row of the header. It looks like one if it has a figure, or the rows have none.
+    /// Those that make a row of the header. It looks like one if it has a figure or an address, or the rows have no figures.
     pub headless: Option<Overrides>,
-    pub header_has_figure: bool,
+    pub header_has_data: bool,
     pub is_all_words: bool,
     /// Signs that the file needs an override, each naming its flag.
     pub warnings: Vec<TableWarning>,
@@ -82,7 +82,7 @@ impl Layout {
             is_log: name.ends_with(".log"),
             overrides,
             headless: None,
-            header_has_figure: false,
+            header_has_data: false,
             is_all_words: false,
             warnings: Vec::new(),
         };
@@ -92,7 +92,8 @@ impl Layout {
             layout.warnings.extend(header::doubt(&head, &sample, layout.title_records));
             let at = layout.title_records;
             layout.headless = Some(Overrides { header_rows: Some(at), ..overrides });
-            layout.header_has_figure = sample.shapes.get(at).is_some_and(Shape::has_figure);
+            layout.header_has_data =
+                sample.shapes.get(at).is_some_and(|it| it.has_figure() || it.has_address);
             layout.is_all_words = !sample.most_from(at + 1, Shape::has_figure);
         }
         if overrides.delimiter.is_none() && !sample.has_columns() && sample.stray_quotes() > 0 {
@@ -110,7 +111,7 @@ impl Layout {
             notes: Vec::from_iter(self.title_note()),
             warnings: self.warnings.clone(),
             title_lines: Some(self.title_records),
-            rivals: Vec::from_iter(self.headless.filter(|_| self.header_has_figure)),
+            rivals: Vec::from_iter(self.headless.filter(|_| self.header_has_data)),
             headless: self.headless,
             is_all_words: self.is_all_words,
             ..About::default()

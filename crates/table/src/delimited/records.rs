@@ -130,6 +130,16 @@ impl Table<Data> {
 }
 
 impl Layout {
+    /// The cells of a delimited line as they are spelled.
+    pub(crate) fn spelled<'a>(&self, line: &'a str) -> impl Iterator<Item = &'a str> {
+        let (dialect, mut rest) = (self.dialect, Some(line));
+        std::iter::from_fn(move || {
+            let (cell, after) = rest?.split_at_checked(cell_at(rest?.as_bytes(), dialect).0)?;
+            rest = after.get(1..);
+            Some(cell)
+        })
+    }
+
     /// The cells of the record in these `bytes`.
     pub(crate) fn split(
         &self,

@@ -34,6 +34,8 @@ pub(crate) struct Shape {
     pub has_capital: bool,
     /// A digit, or a sign of an address or a path, which column names seldom have.
     pub has_data_mark: bool,
+    /// An address of mail or of the web, which they never are.
+    pub has_address: bool,
     /// Its bytes, and how many runs of digits are among them.
     pub length: usize,
     pub numbers: usize,
@@ -49,6 +51,9 @@ impl Shape {
             numbers: record.split(|it| !it.is_ascii_digit()).filter(|it| !it.is_empty()).count(),
             has_capital: record.iter().any(u8::is_ascii_uppercase),
             has_data_mark: record.iter().any(|byte| byte.is_ascii_digit() || b"@./".contains(byte)),
+            has_address: record
+                .windows(3)
+                .any(|it| it == b"://" || it[1] == b'@' && it[0].is_ascii_alphanumeric()),
             has_footer_label: has_footer_label(record, dialect.delimiter),
             ..Self::default()
         };

@@ -1,6 +1,5 @@
 //! The file that fails, written with some of its differences undone.
 
-use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -27,7 +26,8 @@ pub enum Mix {
 
 struct Mixer<'a> {
     pair: &'a Pair,
-    undone: HashSet<(Aspect, Option<usize>)>,
+    /// Those of the dialect come first, and then those of each column.
+    undone: Vec<Vec<Aspect>>,
     replaces_all: bool,
     order: Vec<usize>,
 }
@@ -52,12 +52,13 @@ impl Pair {
             let (Mix::Mended(undone) | Mix::Replaced(undone)) = mix else {
                 return io::copy(&mut File::open(&self.original.path)?, &mut file);
             };
-            let undone = undone.iter().map(|it| &self.suspects[*it]);
-            let undone = HashSet::from_iter(undone.map(|it| (it.difference.aspect, it.column)));
+            let suspects = undone.iter().map(|it| &self.suspects[*it]);
+            let mut undone = vec![Vec::new(); self.columns.len() + 1];
+            suspects
+                .for_each(|it| undone[it.column.map_or(0, |it| it + 1)].push(it.difference.aspect));
             let places = [Aspect::Place, Aspect::Missing, Aspect::Added];
-            let order = order(&self.columns, |it| {
-                places.iter().any(|aspect| undone.contains(&(*aspect, Some(it))))
-            });
+            let order =
+                order(&self.columns, |it| undone[it + 1].iter().any(|it| places.contains(it)));
             let mixer =
                 Mixer { pair: self, undone, replaces_all: matches!(mix, Mix::Replaced(_)), order };
             let fill = |to: &mut dyn Write| mixer.write(self.rows(mix), to);
@@ -76,7 +77,7 @@ impl Pair {
 impl Mixer<'_> {
     /// The file that lends this aspect of its dialect.
     fn side(&self, aspect: Aspect) -> &Side {
-        if self.undone.contains(&(aspect, None)) { &self.pair.good } else { &self.pair.own }
+        if self.undone[0].contains(&aspect) { &self.pair.good } else { &self.pair.own }
     }
 
     fn write(&self, rows: usize, to: &mut dyn Write) -> io::Result<u64> {
@@ -92,13 +93,26 @@ impl Mixer<'_> {
             text.replace(&side.line_end, &self.side(Aspect::LineEnds).line_end)
         };
         put(&ended(&self.side(Aspect::Title).title, self.side(Aspect::Title)))?;
-        if !own.header.is_empty() {
+        let has_header = !self.side(Aspect::Header).header.is_empty();
+        if has_header && own.header.is_empty() {
+            let names = own.names.iter().enumerate();
+            let header = Vec::from_iter(names.map(|(column, it)| Spelled {
+                column,
+                key: String::new(),
+                text: it.clone(),
+            }));
+            put(&(self.line(&header, &good.header, true) + &self.side(Aspect::LineEnds).line_end))?;
+        } else if has_header {
             put(&self.line(&own.header, &good.header, true))?;
         }
         let end = own.rows(rows, |number, Row { gap, text, cells }| {
             let donor = &self.pair.sample[number % self.pair.sample.len()];
-            put(&ended(&gap, own))?;
-            put(&if cells.is_empty() { text } else { self.line(&cells, donor, false) })
+            put(&ended(if number == 0 && !has_header { "" } else { &gap }, own))?;
+            put(&if cells.is_empty() {
+                text
+            } else {
+                self.line(&self.pair.rejoined(cells), donor, false)
+            })
         })?;
         put(&ended(&end, own))?;
         to.flush().and(Ok(size + charset.bom().len() as u64))
@@ -110,14 +124,25 @@ impl Mixer<'_> {
             cells.get(column?).filter(is_it).or_else(|| cells.iter().find(is_it))
         }
         let (pair, mut all) = (self.pair, Vec::new());
+        let evens = !is_header && !pair.own.is_json() && self.undone[0].contains(&Aspect::Fields);
+        let is_ragged = !is_header && pair.is_ragged(own);
+        // Nobody knows which cell of a ragged row is which, so only a whole one can take its place.
+        let own = if evens && is_ragged { &[] } else { own };
         for &place in &self.order {
             let (column, undoes) =
-                (pair.columns[place], |aspect| self.undone.contains(&(aspect, Some(place))));
+                (pair.columns[place], |aspect| self.undone[place + 1].contains(&aspect));
             let (own, lent) = (find(own, column.own), find(donor, column.good));
-            let Some(cell) = own.or(lent.filter(|_| column.own.is_none())) else { continue };
+            let none = evens.then(Spelled::default);
+            let Some(cell) = own.or(lent.filter(|_| column.own.is_none())).or(none.as_ref()) else {
+                continue;
+            };
+            if own.is_some() && self.undone[place + 1].is_empty() {
+                all.push(cell.key.clone() + &self.spelled(cell, None));
+                continue;
+            }
             let value = pair.own.value(&cell.text);
             let is_odd = |value: &str| column.good.is_some_and(|it| pair.is_odd(it, value));
-            let mends = !is_header && undoes(Aspect::Values);
+            let mends = !is_header && !is_ragged && undoes(Aspect::Values);
             let new = match lent.map(|it| pair.good.value(&it.text)) {
                 lent if own.is_none()
                     || is_header && undoes(Aspect::Name)
@@ -137,7 +162,7 @@ impl Mixer<'_> {
             };
             all.push(key + &self.spelled(cell, new));
         }
-        let beyond = own.iter().filter(|it| it.column >= pair.own.names.len());
+        let beyond = own.iter().filter(|it| !evens && it.column >= pair.own.names.len());
         all.extend(beyond.map(|it| it.key.clone() + &self.spelled(it, None)));
         let line = all.join(&self.side(Aspect::Delimiter).delimiter().to_string());
         if pair.own.is_json() { format!("{{{line}}}") } else { line }
@@ -146,7 +171,7 @@ impl Mixer<'_> {
     /// The cell, or a `new` value in its place, in the dialect of the mix.
     fn spelled(&self, cell: &Spelled, new: Option<String>) -> String {
         let (own, delimiter) = (&self.pair.own, self.side(Aspect::Delimiter).delimiter());
-        let requotes = self.undone.contains(&(Aspect::Quotes, None));
+        let requotes = self.undone[0].contains(&Aspect::Quotes);
         if own.is_json() || new.is_none() && !requotes && delimiter == own.delimiter() {
             return new.unwrap_or_else(|| cell.text.clone());
         }

@@ -11,13 +11,14 @@ use firstbad_verdict::Result;
 pub use self::mix::Mix;
 pub use self::pair::{Pair, Suspect, Weight};
 use self::side::Side;
+use crate::ascii::Ascii;
 use crate::data::{Data, OrSignal};
 use crate::dataset::Dataset;
+use crate::delimited::Layout;
 use crate::package::Holder;
 use crate::part::Packing;
 use crate::reader::{Unpacked, unpack};
-use crate::{Input, Kind, Overrides, Reading, Table, Unfit, foreign_format};
-use crate::{Source, ascii::Ascii};
+use crate::{Input, Kind, Overrides, Reading, Source, Table, TableWarning, Unfit, foreign_format};
 
 impl Dataset {
     /// What sets it apart from the `good` file.
@@ -52,7 +53,10 @@ impl Dataset {
             Side::new(table).or_signal("read", path)
         };
         let own = side(&part.data, &part.name, part.about.overrides, own_path)?;
-        let header_rows = reading.overrides.header_rows.or(own.header.is_empty().then_some(0));
+        let layout = Layout::detect(&data, &name, reading.overrides).or_signal("read", &path)?;
+        let is_headless = layout.warnings.iter().any(|it| matches!(it, TableWarning::NoHeader(_)));
+        let header_rows =
+            reading.overrides.header_rows.or(is_headless.then_some(layout.title_records));
         let good = side(&data, &name, Overrides { header_rows, ..reading.overrides }, &path)?;
         if own.is_json() != good.is_json() {
             return Err(Unfit::OfAnotherKind.of(&path));

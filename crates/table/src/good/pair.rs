@@ -15,7 +15,7 @@ use crate::packing::Codec;
 
 /// So much of the good file lends its values.
 const SAMPLE_ROWS: usize = 10_000;
-const SAMPLE_BYTES: usize = 8 << 20;
+const SAMPLE_BYTES: usize = 2 << 20;
 /// More columns than these that have moved were more likely shuffled, which few loaders mind.
 const FEW_MOVES: usize = 3;
 
@@ -53,10 +53,16 @@ pub struct Pair {
 
 impl Pair {
     pub(super) fn new(
-        [own, good]: [Side; 2],
+        [mut own, mut good]: [Side; 2],
         codec: Option<Codec>,
         original: Data,
     ) -> io::Result<Self> {
+        // Where only one has a header, the columns go by their places.
+        if own.header.is_empty() != good.header.is_empty() {
+            let (named, bare) =
+                if own.header.is_empty() { (&good, &mut own) } else { (&own, &mut good) };
+            bare.names.iter_mut().zip(&named.names).for_each(|(it, name)| it.clone_from(name));
+        }
         let (mut sample, mut size) = (Vec::new(), 0);
         let (mut shapes, minds_accents) =
             (vec![HashSet::new(); good.names.len()], own.charset == good.charset);
@@ -87,15 +93,45 @@ impl Pair {
         !self.shapes[column].contains(&shape(value, self.own.charset == self.good.charset))
     }
 
+    /// The cells of one of the file's rows. Where it has too many, numbers that a decimal comma has
+    /// cut in two are one cell again.
+    pub(super) fn rejoined(&self, mut cells: Vec<Spelled>) -> Vec<Spelled> {
+        let is_number = |it: &str| !it.is_empty() && it.bytes().all(|it| it.is_ascii_digit());
+        for place in (0..self.own.names.len()).filter(|_| !self.own.is_json()) {
+            let has_surplus = cells.len() > self.own.names.len();
+            if let Some([whole, fraction, ..]) = cells.get(place..).filter(|_| has_surplus)
+                && is_number(whole.text.trim_start_matches('-'))
+                && is_number(&fraction.text)
+                && self.columns[place]
+                    .good
+                    .is_some_and(|it| !self.is_odd(it, &format!("{}.0", whole.text)))
+            {
+                let fraction = cells.remove(place + 1).text;
+                cells[place].text += &format!("{}{fraction}", self.own.delimiter());
+                cells[place + 1..].iter_mut().for_each(|it| it.column -= 1);
+            }
+        }
+        cells
+    }
+
+    /// Whether those cells may lie in other columns than their own.
+    pub(super) fn is_ragged(&self, cells: &[Spelled]) -> bool {
+        let beyond = cells.get(self.own.names.len()..);
+        !self.own.is_json() && beyond.is_none_or(|it| it.iter().any(|it| !it.text.is_empty()))
+    }
+
     fn of_dialect(&self) -> Vec<Suspect> {
         let line_end = |it: &Side| it.line_end.replace('\r', "CR").replace('\n', "LF");
         let quotes =
             |it: &Side| if it.quotes_all() { "every cell in quotes" } else { "no needless quotes" };
-        let aspects: [(_, _, Describe); 5] = [
+        let aspects: [(_, _, Describe); 6] = [
             (Aspect::Encoding, "encoding", &|it| it.charset.name()),
             (Aspect::Delimiter, "delimiter", &|it| it.delimiter().into()),
             (Aspect::LineEnds, "line ends", &line_end),
             (Aspect::Quotes, "quotes", &|it| quotes(it).into()),
+            (Aspect::Header, "header", &|it| {
+                if it.header.is_empty() { "none" } else { "one" }.into()
+            }),
             (Aspect::Title, "title", &|it| count(it.title.lines().count(), "line")),
         ];
         let all = aspects.into_iter().map(|(aspect, name, of)| {
@@ -109,6 +145,8 @@ impl Pair {
                 column: None,
             }
         });
+        let has_headers = !self.own.header.is_empty() && !self.good.header.is_empty();
+        let all = all.filter(|it| has_headers || it.difference.aspect != Aspect::Quotes);
         all.filter(|it| it.difference.here != it.difference.good).collect()
     }
 
@@ -128,7 +166,10 @@ impl Pair {
             };
             match names {
                 [None, _] => add(Aspect::Missing, [own, good].map(number), Weight::Striking),
-                [_, None] => add(Aspect::Added, [own, good].map(number), Weight::Striking),
+                [name, None] => {
+                    let twin = self.good.names.iter().position(|it| Some(it) == name);
+                    add(Aspect::Added, [own, twin].map(number), Weight::Striking)
+                }
                 [Some(here), Some(good)] if here != good => {
                     add(Aspect::Name, [here, good].map(String::clone), Weight::Striking)
                 }
@@ -146,8 +187,15 @@ impl Pair {
     fn of_values(&self) -> io::Result<Vec<Suspect>> {
         // For each of the file's columns: how many of its cells are odd, and one to show.
         let mut odd = vec![(0, None); self.own.names.len()];
+        // How many rows have another number of cells than there are columns, and that of one.
+        let mut uneven = (0, 0);
         self.own.rows(self.own.table.rows, |_, row| {
-            for cell in row.cells.iter().filter(|it| it.column < self.own.names.len()) {
+            let cells = self.rejoined(row.cells);
+            if !self.own.is_json() && cells.len() != self.own.names.len() {
+                uneven = (uneven.0 + 1, cells.len());
+            }
+            let is_ragged = self.is_ragged(&cells);
+            for cell in cells.iter().filter(|it| !is_ragged && it.column < self.own.names.len()) {
                 let Some(good) = self.columns[cell.column].good else { continue };
                 let (value, (count, shown)) = (self.own.value(&cell.text), &mut odd[cell.column]);
                 let is_odd = self.is_odd(good, &value);
@@ -161,22 +209,26 @@ impl Pair {
         let (mut odd, lent) =
             (Vec::from_iter(odd.into_iter().enumerate()), self.good.first_values()?);
         odd.sort_by_key(|it| std::cmp::Reverse(it.1.0));
+        let weight = |count| match count {
+            0 => Weight::Unseen,
+            2.. if 10 * count >= self.own.table.rows => Weight::Striking,
+            _ => Weight::Rare,
+        };
+        let [here, good] = [uneven.1, self.own.names.len()].map(|it| it.to_string());
+        let difference = Difference { name: "fields".into(), aspect: Aspect::Fields, here, good };
+        let fields =
+            (uneven.0 > 0).then(|| Suspect { difference, weight: weight(uneven.0), column: None });
         let suspect = |(place, (count, shown)): (usize, (usize, Option<String>))| {
             let column = self.columns[place].good?;
             let [here, good] = [&shown?, &lent[column]].map(|it| clipped(it, LONGEST_TEXT));
-            let weight = match count {
-                0 => Weight::Unseen,
-                2.. if 10 * count >= self.own.table.rows => Weight::Striking,
-                _ => Weight::Rare,
-            };
             let difference = Difference {
                 name: self.own.names[place].clone(),
                 aspect: Aspect::Values,
                 here,
                 good,
             };
-            Some(Suspect { difference, weight, column: Some(place) })
+            Some(Suspect { difference, weight: weight(count), column: Some(place) })
         };
-        Ok(odd.into_iter().filter_map(suspect).collect())
+        Ok(fields.into_iter().chain(odd.into_iter().filter_map(suspect)).collect())
     }
 }

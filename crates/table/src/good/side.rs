@@ -9,7 +9,7 @@ use encoding_rs::WINDOWS_1252;
 use crate::cursor::Cursor;
 use crate::data::Data;
 use crate::records::Records;
-use crate::{Encoding, Source, Table};
+use crate::{Encoding, Source, Table, json};
 
 /// The keys of JSON Lines that come after so many others are not compared.
 const MOST_KEYS: usize = 4096;
@@ -99,7 +99,11 @@ impl Side {
         let mut side =
             Self { table, charset, latin_rows, line_end, title, header: Vec::new(), names, places };
         let bytes = side.table.source.bytes_at(header.start, header.end - header.start)?;
-        side.header = if bytes.is_empty() { Vec::new() } else { side.cells(&bytes)? };
+        side.header = if bytes.is_empty() {
+            Vec::new()
+        } else {
+            side.cells(charset.decode(&bytes).trim_end_matches(['\r', '\n']))?
+        };
         let (mut names, mut line_end) =
             (Vec::from_iter(side.header.iter().map(|it| side.value(&it.text))), None);
         let mut keys = HashMap::new();
@@ -153,15 +157,26 @@ impl Side {
         Ok(values)
     }
 
-    fn cells(&self, bytes: &[u8]) -> io::Result<Vec<Spelled>> {
-        let all =
-            self.table.layout.split(&bytes, 0..bytes.len() as u64, &[])?.unwrap_or_default().all;
-        let all = all.into_iter().filter(|it| !self.is_json() || it.value_start > 0).enumerate();
-        let spelled = all.map(|(place, it)| {
+    fn cells(&self, line: &str) -> io::Result<Vec<Spelled>> {
+        if !self.is_json() {
+            let cell = |(column, text): (usize, &str)| Spelled {
+                column,
+                key: String::new(),
+                text: text.into(),
+            };
+            return Ok(self.table.layout.spelled(line).enumerate().map(cell).collect());
+        }
+        let all = json::cells(&line.as_bytes(), Encoding::Bytes, 0..line.len() as u64)?
+            .unwrap_or_default()
+            .all;
+        let spelled = all.iter().filter(|it| it.value_start > 0).map(|it| {
             let (key, text) = it.bytes.split_at(it.value_start);
-            let [key, text] = [key, text].map(|it| self.charset.decode(it));
-            let named = || self.places.get(&name_of(&key)).copied().unwrap_or(usize::MAX);
-            Spelled { column: if self.is_json() { named() } else { place }, key, text }
+            let [key, text] = [key, text].map(|it| Encoding::Bytes.decode(it));
+            Spelled {
+                column: self.places.get(&it.cell.name).copied().unwrap_or(usize::MAX),
+                key,
+                text,
+            }
         });
         Ok(spelled.collect())
     }
@@ -183,11 +198,8 @@ impl Side {
             let gap = self
                 .charset
                 .decode(&file.bytes(std::mem::replace(&mut done, span.end)..span.start)?);
-            let bytes = file.bytes(span)?;
-            visit(
-                number,
-                Row { gap, text: self.charset.decode(&bytes), cells: self.cells(&bytes)? },
-            )?;
+            let text = self.charset.decode(&file.bytes(span)?);
+            visit(number, Row { gap, cells: self.cells(&text)?, text })?;
         }
         match count < self.table.rows {
             true => Ok(self.line_end.clone()),

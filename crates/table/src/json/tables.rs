@@ -13,6 +13,8 @@ use crate::records::ParseError;
 const DEEPEST_TABLE: usize = 32;
 const MOST_NODES: usize = 100_000;
 const LONGEST_KEY: u64 = 256;
+/// The bit of strings among the types of some values.
+const TEXT: u8 = 1;
 
 #[derive(Clone, PartialEq)]
 pub enum Shape {
@@ -88,7 +90,7 @@ impl<'a> Survey<'a> {
             node.objects += usize::from(first == b'{');
             node.types |= match first {
                 b'n' => 0,
-                b'"' => 1,
+                b'"' => TEXT,
                 b'[' | b'{' => 2,
                 b't' | b'f' => 4,
                 _ => 8,
@@ -165,8 +167,15 @@ impl Node {
 
     /// Its members that are the columns of one table.
     fn columns(&self) -> Vec<&Self> {
+        // Texts that are as many as the cells of a row beside them.
+        let is_header = |names: &Self| {
+            let mut rows = self.inner.iter().filter_map(|it| it.inner.first());
+            names.types == TEXT && rows.any(|it| !it.is_keyed && it.count == names.count)
+        };
         let like = |one: &Self| {
-            let is_alike = |it: &&Self| it.count == one.count && it.first_key == one.first_key;
+            let is_alike = |it: &&Self| {
+                it.count == one.count && it.first_key == one.first_key && !is_header(it)
+            };
             Vec::from_iter(self.inner.iter().filter(is_alike))
         };
         let longest = self.inner.iter().filter(|it| it.count > 1 && like(it).len() > 1);

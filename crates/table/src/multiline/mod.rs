@@ -1,5 +1,6 @@
 //! Records of several lines: one kind of file, and a table of the patterns that find them.
 
+mod indentation;
 mod walk;
 mod yaml;
 
@@ -24,6 +25,7 @@ pub(crate) struct Format {
     needs: &'static str,
     last: &'static str,
     outside: &'static str,
+    remark: &'static str,
     /// A first record like this is in every fragment.
     header: &'static str,
 }
@@ -36,6 +38,7 @@ const NONE: Format = Format {
     needs: "",
     last: "",
     outside: "",
+    remark: "",
     header: "",
 };
 
@@ -55,7 +58,7 @@ static FORMATS: [Format; 8] = [
     Format {
         records: "cards of vCard",
         extensions: &["vcard"],
-        sign: r"\s*(?i:BEGIN:VCARD)",
+        sign: r"(?:[A-Z-]+[:;].*\n|\s)*(?i:(?:BEGIN|END):VCARD)",
         first: r"(?i:BEGIN:VCARD)",
         last: r".*\n(?i:END:VCARD)",
         ..NONE
@@ -75,6 +78,7 @@ static FORMATS: [Format; 8] = [
         sign: r"(?:%.*\n|\s)*@[A-Za-z]+ *\{",
         first: r"[ \t]*@[A-Za-z]+[ \t]*[{(]",
         outside: r"[ \t]*@(?i:string|preamble|comment)\b",
+        remark: "%",
         ..NONE
     },
     Format {
@@ -116,8 +120,8 @@ impl Format {
     pub fn of(extension: &str, text: &Text) -> std::io::Result<Option<&'static Self>> {
         let head = text.bytes_at(0, HEAD_BYTES)?;
         // Most files are tables, and no pattern need be compiled for them.
-        let may_be_signed =
-            head.trim_ascii_start().first().is_some_and(|it| b"Bbm#%@>-".contains(it));
+        let may_be_signed = extension == "vcf"
+            || head.trim_ascii_start().first().is_some_and(|it| b"Bbm#%@>-".contains(it));
         let signed = may_be_signed.then(|| SIGNS.iter().position(|it| it.is_match(&head)));
         let named = || FORMATS.iter().position(|it| it.extensions.contains(&extension));
         Ok(signed.flatten().or_else(named).map(|place| &FORMATS[place]))
@@ -135,9 +139,17 @@ impl Format {
     }
 
     fn patterns(&self) -> Option<Patterns> {
-        let [needs, last, outside] = [self.needs, self.last, self.outside].map(pattern);
-        let (first, starts_at_top) = (pattern(self.first)?, last.is_some());
-        Some(Patterns { first, is_typed: false, needs, last, outside, starts_at_top })
+        let [needs, last, outside, remark] =
+            [self.needs, self.last, self.outside, self.remark].map(pattern);
+        let starts_at_top = last.is_some();
+        Some(Patterns {
+            needs,
+            last,
+            outside,
+            starts_at_top,
+            remark,
+            ..Patterns::new(pattern(self.first)?)
+        })
     }
 }
 
@@ -147,9 +159,7 @@ pub(crate) fn typed(
     first: &Regex,
     margins: [usize; 2],
 ) -> Result<Readings, ParseError> {
-    let (needs, last, outside, starts_at_top) = Default::default();
-    let patterns =
-        Patterns { first: first.clone(), is_typed: true, needs, last, outside, starts_at_top };
+    let patterns = Patterns { is_typed: true, ..Patterns::new(first.clone()) };
     let (all, records) = (0..text.size(), format!("records that start with {first}"));
     let mut outline = outline(text, patterns, all, &records, margins)?;
     outline.about.sort = Sort::Table;

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use firstbad_verdict::text::inline;
 use regex::bytes::Regex;
@@ -20,6 +20,10 @@ const LONGEST_LINE: u64 = 64 << 10;
 /// A pattern sees a line and the two after it.
 const AHEAD: usize = 3;
 
+/// Without a space, such as `#cloud-config`, it may be meant for the loader.
+static COMMENT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m-u)^( *[#%] .*\n?)").expect("it is ours"));
+
 /// Each is tried at the start of a line.
 #[derive(Clone)]
 pub struct Patterns {
@@ -34,6 +38,18 @@ pub struct Patterns {
     pub outside: Option<Regex>,
     /// The first record needs no `first` line.
     pub starts_at_top: bool,
+    /// A comment, which goes with the record below it.
+    pub remark: Option<Regex>,
+    /// Where the lines start on which `first` is wrong, ascending.
+    pub exceptions: Vec<u64>,
+}
+
+impl Patterns {
+    pub fn new(first: Regex) -> Self {
+        let (is_typed, needs, last, outside, starts_at_top, remark, exceptions) =
+            Default::default();
+        Self { first, is_typed, needs, last, outside, starts_at_top, remark, exceptions }
+    }
 }
 
 /// Moves through the lines of a text.
@@ -106,12 +122,15 @@ struct Walker<'a> {
     patterns: Arc<Patterns>,
     window: Window<'a>,
     is_outside: bool,
+    /// Where the comments above the next record start. Those above the first may be the file's.
+    remarks: Option<u64>,
 }
 
 impl Walker<'_> {
     fn is_first(&mut self) -> io::Result<bool> {
         if !self.patterns.is_typed {
-            return Ok(self.window.has(Some(&self.patterns.first)));
+            let is_exception = self.patterns.exceptions.binary_search(&self.window.units().start);
+            return Ok(self.window.has(Some(&self.patterns.first)) != is_exception.is_ok());
         }
         let Range { start, end } = self.window.units();
         let line = self.file.bytes(self.text.bytes(start..end.min(start + LONGEST_LINE)))?;
@@ -120,18 +139,22 @@ impl Walker<'_> {
 
     fn record(&mut self) -> io::Result<Option<Record>> {
         let patterns = Arc::clone(&self.patterns);
-        let Patterns { needs, last, outside, .. } = &*patterns;
+        let Patterns { needs, last, outside, remark, .. } = &*patterns;
         loop {
             let Some(line) = self.window.line().map(<[u8]>::trim_ascii) else { return Ok(None) };
-            let is_stray = !self.is_outside && !matches!(line, [] | [b'#', ..]);
+            let is_stray =
+                !self.is_outside && patterns.starts_at_top && !matches!(line, [] | [b'#', ..]);
             if self.window.has(outside.as_ref()) {
-                self.is_outside = true;
+                (self.is_outside, self.remarks) = (true, None);
             } else if self.is_first()? || is_stray {
                 break;
             }
             self.window.advance()?;
         }
-        let mut record = Record::alone(self.window.units().start, self.window.units());
+        let mut record = Record::alone(
+            self.remarks.take().unwrap_or(self.window.units().start),
+            self.window.units(),
+        );
         let (mut may_end, mut is_over) = (needs.is_none(), false);
         loop {
             may_end |= self.window.has(needs.as_ref());
@@ -143,11 +166,15 @@ impl Walker<'_> {
             if ends || may_end && self.is_first()? {
                 break;
             }
-            record.end = if is_blank { record.end } else { self.window.units().end };
+            if self.window.has(remark.as_ref()) {
+                self.remarks.get_or_insert(self.window.units().start);
+            } else if !is_blank {
+                (record.end, self.remarks) = (self.window.units().end, None);
+            }
             is_over |= last.as_ref().is_some_and(|it| it.is_match(&self.window.bytes));
         }
         self.is_outside = false;
-        Ok(Some(Record { close: self.window.units().start, ..record }))
+        Ok(Some(Record { close: self.remarks.unwrap_or(self.window.units().start), ..record }))
     }
 }
 
@@ -156,7 +183,9 @@ fn walk(text: &Text, patterns: Arc<Patterns>, units: Range<u64>, last: Option<Re
     let is_outside = last.is_none() && !patterns.starts_at_top;
     let window = Window::new(text, last.map_or(units.start, |it| it.close)..units.end);
     let file = Cursor::new(&text.source, text.encoding);
-    let mut walker = window.map(|window| Walker { text, file, patterns, window, is_outside });
+    let remarks = last.map(|it| it.close);
+    let mut walker =
+        window.map(|window| Walker { text, file, patterns, window, is_outside, remarks });
     Box::new(move || match &mut walker {
         Ok(walker) => Ok(walker.record()?),
         Err(error) => Err(io::Error::new(error.kind(), error.to_string()).into()),
@@ -176,11 +205,11 @@ pub fn outline(
     records: &str,
     margins: [usize; 2],
 ) -> Result<Outline, ParseError> {
-    let patterns = Arc::new(patterns);
+    let (comment, patterns) = (patterns.remark.as_ref().map(|_| &COMMENT), Arc::new(patterns));
     let index =
         Index::new(text, move |text, last| walk(text, Arc::clone(&patterns), units.clone(), last));
     let rows_are = format!(": its {}", inline(records));
     let signature = Some(rows_are.clone());
     let about = About { rows_are, signature, sort: Sort::Inner, ..About::default() };
-    Ok(Outline::new(index?.within(margins)?, about))
+    Ok(Outline { comment, ..Outline::new(index?.within(margins)?, about) })
 }

@@ -74,3 +74,39 @@ fn a_record_that_lacks_a_line_is_still_one_of_its_own() {
         }
     }
 }
+
+fn rows(text: &str) -> Vec<String> {
+    let file = Opened::new("a.yaml", text.as_bytes(), &recognising()).unwrap();
+    (1..=file.rows()).map(|row| file.text(2 * row - 1).unwrap()).collect()
+}
+
+#[test]
+fn an_item_of_yaml_that_has_slipped_is_no_part_of_its_neighbour() {
+    let sound = "  - a: \"x: y\n      - z\"\n    b:\n    - - 1\n      - 2\n    - c: 3\n      d: e\n        - f";
+    for slipped in [
+        "   - a: 1\n     b: 2",
+        "    - a: 1",
+        " - a: 1\n    b: 2",
+        "\t- a: 1",
+        "  -a: 1",
+        "  - a: 1\nb: 2",
+    ] {
+        for place in 0..3 {
+            let mut all = ["  - a: 0\n    b: 1", "  - a: 0\n    b: 1", sound];
+            all[place] = slipped;
+            let text = format!("rows:\n{}\n{sound}\n", all.join("\n"));
+            if place > 0 || slipped != "  -a: 1" {
+                assert_eq!(rows(&text), [&all[..], &[sound]].concat(), "{text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_records_of_a_map_are_rows_and_a_comment_goes_with_the_row_below() {
+    let text = "version: 3\nservices:\n  a:\n    port: 1\n  b:\n    port: 2\n  c:\n    x: 3\nvolumes:\n  d: {}\n";
+    assert_eq!(rows(text), ["  a:\n    port: 1", "  b:\n    port: 2", "  c:\n    x: 3"]);
+    let file =
+        Opened::new("a.yaml", b"# all\n- a\n# on b\n- b\n\n# on c\n- c\n# end\n", &recognising());
+    assert_eq!(file.unwrap().fragment(&[0..0, 4..6]), b"# all\n# on c\n- c\n# end\n");
+}

@@ -13,6 +13,7 @@ pub fn aspect(Difference { name, aspect, .. }: &Difference) -> String {
         Aspect::Missing => format!("column {name}"),
         Aspect::Added => format!("lack of {name}"),
         Aspect::Values => format!("values of {name}"),
+        Aspect::Fields => "number of fields".into(),
         _ => name.clone(),
     }
 }
@@ -29,7 +30,20 @@ pub fn sentences(result: &RowResult) -> Vec<Text> {
                     good.clone()
                 );
             }
-            Aspect::Added => return text!("{column} breaks the load: {file} does not have it."),
+            Aspect::Added if good.is_empty() => {
+                return text!("{column} breaks the load: {file} does not have it.");
+            }
+            Aspect::Added => {
+                return text!("{column} breaks the load by coming twice: {file} has it once.");
+            }
+            Aspect::Fields => {
+                let [here, columns] = [here, good].map(String::clone);
+                return text!(
+                    "The number of fields breaks the load: rows have {}, for {} columns.",
+                    here,
+                    columns
+                );
+            }
             Aspect::Name => {
                 return text!(
                     "{column} breaks the load by its name: it is {} in {file}.",

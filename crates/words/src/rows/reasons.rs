@@ -77,6 +77,9 @@ pub fn reason(cause: Cause, settings: &Settings) -> String {
                     "the file fails without them too, so they may only need other rows"
                 }
                 Doubt::MayNeedTable => "they may only need the rows of a table that fails too",
+                Doubt::LeadsElsewhere => {
+                    "the fault may lie in a row of another table that they refer to"
+                }
                 Doubt::OtherFailure => "none of them fails as the whole file does",
                 Doubt::Unanswered => "an experiment gave no verdict",
             };
