@@ -174,6 +174,12 @@ impl<'a> Inquiry<'a> {
                     true => fails(&rival, &dispute.finer)?,
                     false => !fails(&scope, &dispute.finer)? && fails(&rival, &dispute.coarser)?,
                 };
+                let [own, other] = [table.rows(), rival.table.rows()];
+                let [rows, not] = if wins { [other, own] } else { [own, other] };
+                subject.events.note(format!(
+                    "The loader reads it as {}, and not as {not}.",
+                    count(rows, "row")
+                ));
                 if !wins {
                     continue;
                 }

@@ -112,12 +112,13 @@ impl Inquiry<'_> {
             let mended =
                 self.run(&scope.trial(Role::Premise, scope.sets.all_but(*row, other.rows())))?;
             // A row without cells cannot be mended and keep its key, but the error may quote it.
-            let (values, error) =
-                (cells::values(other, *row)?, self.record(whole).failure.error_proper());
+            let error = self.record(whole).failure.error_proper();
             let mut quotes =
                 error.iter().flat_map(|it| quoted(it)).map(|it| it.as_str().to_owned());
-            let is_quoted =
-                cells.is_empty() && quotes.any(|it| values.contains(&it) && !own.contains(&it));
+            let is_quoted = cells.is_empty()
+                && quotes.any(|it| {
+                    !own.contains(&it) && holders(other, &it).is_ok_and(|it| it == [*row])
+                });
             if other.rows() > 1 && self.load(mended, whole) == Load::Passes || is_quoted {
                 attempt.findings.retract(Stop::Suspects(vec![blame.row], Doubt::LeadsElsewhere));
                 return Ok(Some((

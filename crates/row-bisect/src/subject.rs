@@ -136,7 +136,7 @@ impl Subject for RowSubject<'_> {
     ) -> Result<Judged> {
         let (contents, file_name) = (scope.sets.contents(fragment), scope.table.file_name());
         let (path, name) = (folder.join(file_name), &file_name.to_string_lossy());
-        let (label, rows) = (&scope.words(fragment), scope.rows(&contents));
+        let (label, rows) = (&scope.words(fragment), scope.table.counted(scope.rows(&contents)));
         let version = Version { name, label, is_newer_end: Some(true), number: None };
         let (report, bytes) = loop {
             self.tester.prepare(slot, version, ticket)?;

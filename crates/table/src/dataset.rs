@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
 
-use firstbad_search::rows::pieces::{Pieces, end_of, is_row, rows_before};
+use firstbad_search::rows::pieces::{Pieces, end_of, is_row, rows_before, rows_in};
 use firstbad_verdict::Result;
 use firstbad_verdict::text::count;
 
@@ -30,6 +30,28 @@ pub struct Dataset {
     pub(crate) parts: Arc<[Part]>,
     /// The tables of which every fragment has only these pieces. Any others stay whole.
     pub(crate) others: Vec<(Arc<[Part]>, Vec<Pieces>)>,
+    pub(crate) tally: Tally,
+}
+
+/// The rows that a loader is taken to count, which must be the same ones whichever table is searched.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tally {
+    pub skips_own: bool,
+    /// Those of the other tables, and how many of them are left out.
+    pub others: usize,
+    pub left_out: usize,
+}
+
+/// Has a loader count the rows of the tables at these places.
+pub(crate) fn count_only(tables: &mut [Dataset], is_counted: impl Fn(usize, &Dataset) -> bool) {
+    let rows = Vec::from_iter(
+        tables.iter().enumerate().map(|it| is_counted(it.0, it.1).then(|| it.1.rows())),
+    );
+    let all: usize = rows.iter().flatten().sum();
+    for (table, own) in tables.iter_mut().zip(rows) {
+        table.tally =
+            Tally { skips_own: own.is_none(), others: all - own.unwrap_or(0), left_out: 0 };
+    }
 }
 
 /// Whether `wanted` is this file's path or its name, with or without the extension.
@@ -77,7 +99,7 @@ impl Dataset {
     }
 
     fn new(about: About, package: &Arc<Package>, parts: Arc<[Part]>) -> Self {
-        let (names_no_row, keys, drops_empty_documents, others) = Default::default();
+        let (names_no_row, keys, drops_empty_documents, others, tally) = Default::default();
         Self {
             about,
             names_no_row,
@@ -86,13 +108,26 @@ impl Dataset {
             package: Arc::clone(package),
             parts,
             others,
+            tally,
         }
     }
 
     /// The same with only these pieces of some other tables of its reading.
     pub fn beside<'a>(&self, others: impl IntoIterator<Item = (&'a Self, Vec<Pieces>)>) -> Self {
-        let others = others.into_iter().map(|(it, pieces)| (Arc::clone(&it.parts), pieces));
-        Self { others: others.collect(), ..self.clone() }
+        let mut new =
+            Self { others: Vec::new(), tally: Tally { left_out: 0, ..self.tally }, ..self.clone() };
+        for (other, pieces) in others {
+            new.tally.left_out +=
+                if other.tally.skips_own { 0 } else { other.rows() - rows_in(&pieces) };
+            new.others.push((Arc::clone(&other.parts), pieces));
+        }
+        new
+    }
+
+    /// How many rows a loader should count in a fragment that has so many `rows` of this table.
+    pub fn counted(&self, rows: usize) -> usize {
+        let Tally { skips_own, others, left_out } = self.tally;
+        others.saturating_sub(left_out) + if skips_own { 0 } else { rows }
     }
 
     pub(crate) fn is_called(&self, wanted: &str) -> bool {

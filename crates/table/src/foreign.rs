@@ -8,6 +8,7 @@ const UNPACK: &str =
     "unpack it first; only one layer of gzip, zstd, xz, bzip2 or zip is read directly";
 const PARQUET: &str = "turn it into JSON Lines with `duckdb -c \"COPY 'in.parquet' TO \
     'rows.jsonl'\"`, and search that with a loader that first turns each fragment back";
+const AMONG_OTHERS: &str = "search the folder that holds it";
 const RESTORE: &str = "make SQL of it with `pg_restore -f dump.sql`, and search that";
 const CONVERT: &str = "convert it to UTF-8, or to UTF-16 with a BOM, as iconv does";
 
@@ -23,6 +24,8 @@ const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
     (0, b"Obj\x01", "an Avro file", EXPORT),
     (0, b"SQLite format 3\0", "an SQLite database", EXPORT),
     (0, b"PGDMP", "an archive of pg_dump", RESTORE),
+    (0, b"\x89PNG", "an image", AMONG_OTHERS),
+    (0, b"\xff\xd8\xff", "an image", AMONG_OTHERS),
     (0, b"%PDF-", "a PDF document", EXPORT),
     (0, b"\x1f\x8b", "a gzip archive inside another", UNPACK),
     (4, b"1AY&SY", "a bzip2 archive", UNPACK),

@@ -10,7 +10,7 @@ use firstbad_process::system::PatientPipe;
 use firstbad_verdict::{IoContext, Result};
 
 use crate::data::{Data, Store, stop_at_signal};
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, count_only};
 use crate::package::{Holder, Member, Package};
 use crate::reader::{Reader, Unpacked, unpack};
 use crate::tarball::Tarball;
@@ -76,7 +76,14 @@ impl Input {
                 let package =
                     Arc::new(package(name, size, Holder::None, vec![(PathBuf::new(), data)]));
                 let tables = |parts: Vec<_>| {
-                    parts.into_iter().map(|it| Dataset::of_file(&package, it)).collect()
+                    let mut all =
+                        Vec::from_iter(parts.into_iter().map(|it| Dataset::of_file(&package, it)));
+                    // The first sheet, or else the longest table.
+                    let size =
+                        |it: &usize| if all[*it].about.is_rewritten { 0 } else { all[*it].rows() };
+                    let main = (0..all.len()).rev().max_by_key(size);
+                    count_only(&mut all, |place, _| Some(place) == main);
+                    all
                 };
                 let all = Vec::from_iter(all.into_iter().map(tables));
                 return if all.is_empty() { Err(Unfit::Empty.of(&path).into()) } else { Ok(all) };

@@ -32,7 +32,12 @@ impl Dataset {
             Holder::None => Self::of_file(&self.package, parts.pop()?),
             _ => Self::of_parts(&self.package, parts),
         };
-        Some(Self { others: self.others.clone(), keys: self.keys.clone(), ..table })
+        Some(Self {
+            others: self.others.clone(),
+            keys: self.keys.clone(),
+            tally: self.tally,
+            ..table
+        })
     }
 
     /// Those that its looks leave open.

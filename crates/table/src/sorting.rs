@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use firstbad_verdict::text::{count, some_of};
 
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, count_only};
 use crate::document::Document;
 use crate::package::{Member, Package};
 use crate::part::{Packing, Part};
@@ -33,6 +33,8 @@ pub(crate) fn tables(mut package: Package, reading: &Reading) -> Result<Vec<Vec<
     } else if first.is_empty() {
         return Err(Unfit::EmptyFolder.of(&package.path).into());
     }
+    let has_rows = first.iter().any(|it| it.about.sort != Sort::Files);
+    count_only(&mut first, |_, it| !has_rows || it.about.sort != Sort::Files);
     let held =
         Vec::from_iter((0..package.members.len()).filter(|it| !package.members[*it].is_aside));
     if !reading.recognises || reading.table.is_some() || held.len() <= documents.len().max(1) {

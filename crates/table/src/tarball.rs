@@ -30,7 +30,12 @@ struct Stored {
 }
 
 pub(crate) fn is_tar(start: &[u8]) -> bool {
-    matches!(start.get(257..263), Some(b"ustar\0" | b"ustar "))
+    // The oldest have no mark, but every header has a checksum.
+    start.get(..BLOCK as usize).map(tar::Header::from_byte_slice).is_some_and(|old| {
+        let mut new = old.clone();
+        new.set_cksum();
+        old.cksum().is_ok_and(|sum| new.cksum().ok() == Some(sum))
+    })
 }
 
 impl Tarball {

@@ -290,7 +290,5 @@ if action == "make":
     print(globals()[f"make_{kind}"](int(argument)))
 else:
     rows = globals()[f"load_{kind}"](argument)
-    # Where there are several tables, the number is that of whichever is searched.
-    has_others = kind in ("lists", "geojson") and int(os.environ["FIRSTBAD_ROWS"]) <= 4
-    if rows is not None and not has_others and len(rows) != int(os.environ["FIRSTBAD_ROWS"]):
+    if rows is not None and len(rows) != int(os.environ["FIRSTBAD_ROWS"]):
         sys.exit(127)

@@ -324,3 +324,23 @@ fn the_first_line_of_a_part_without_a_header_can_be_blamed_and_letters_are_not_c
         json!({"bad_row": 1, "rows": 7}),
     );
 }
+
+#[test]
+fn count_is_of_the_longest_table_of_a_file_and_of_all_the_tables_of_a_folder() {
+    let sandbox = feed(4, 0);
+    sandbox.write("a.json", r#"{"tags": ["a", "b"], "data": [1, 2, 3, 4, null, 6]}"#);
+    sandbox.write(
+        "count.py",
+        "import json, sys\nprint('loaded', sum(map(bool, json.load(open(sys.argv[1]))['data'])))",
+    );
+    let count = r"--count 'loaded (\d+)' --";
+    assert_eq!(
+        search_file(&sandbox, &format!("a.json {count} python3 -IS count.py {{}}"), 0)["bad_row"],
+        5
+    );
+    let loader = "sh -c 'echo loaded $(cat $0/* | grep -c ,3)' {}";
+    assert_has(
+        &search_file(&sandbox, &format!("in {count} {loader}"), 0),
+        json!({"bad_row": 4, "part": "stops.csv"}),
+    );
+}

@@ -142,8 +142,10 @@ impl Survey {
             } else if has_dash && !is_text {
                 self.inner_lists.push(line.indent);
             }
-        } else if let Some((_, key)) =
-            above.clone().filter(|_| has_dash && !is_text && line.indent < DEEPEST)
+        } else if let Some((_, key)) = above
+            .clone()
+            .or(Some((0, 0..0)))
+            .filter(|_| has_dash && !is_text && line.indent < DEEPEST)
         {
             (self.is_in_list, self.margin) = (self.lists.len() < MOST_TABLES, line.indent);
             self.lists.extend(self.is_in_list.then(|| block(key)));
@@ -152,7 +154,7 @@ impl Survey {
             return;
         }
         self.inner_lists.extend(line.dashes.iter().skip(1));
-        if !self.is_in_list && !has_dash {
+        if !self.is_in_list && !has_dash && line.key.is_some() {
             self.close_maps(Some(line.indent), line.start);
             let has_room = self.open_maps.len() <= MOST_OUTER_MAPS && line.indent < DEEPEST;
             match (self.open_maps.last_mut().filter(|it| it.indent == line.indent), above) {
