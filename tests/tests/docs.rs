@@ -71,6 +71,8 @@ print('loaded', len([int(row['qty']) for row in rows]))",
         { echo id,item,qty; seq 1000 | sed 's/.*/&,part &,5/; 700s/5$/five/'; } >orders.csv
         python3 -c 'import csv, json; rows = list(csv.DictReader(open("orders.csv")))
 print(json.dumps({"tags": ["new", "eu"], "data": rows}))' >orders.json
+        sed 's/five$/5/; 2,$s/5$/&.0/' orders.csv >today.csv; sed 's/five$/5/' orders.csv >yesterday.csv
+        printf '2024-03-0%s a\n  %s\n' 1 four 2 five 3 six >server.log
         for n in $(seq 16 23); do
             mkdir -p nightlies/r$n; git show c$n:app.sh >nightlies/r$n/app
         done

@@ -7,7 +7,7 @@ use firstbad_results::Role;
 use firstbad_search::failure::quoted;
 use firstbad_search::rows::pieces::{Pieces, end_of, pieces_of};
 use firstbad_search::rows::{self, Findings, Load, Once, Stop};
-use firstbad_table::Dataset;
+use firstbad_table::{Dataset, Dispute};
 use firstbad_verdict::text::count;
 use firstbad_verdict::{Error, Result, RunVerdict};
 
@@ -16,6 +16,9 @@ use crate::pace::Pace;
 use crate::runs::Runs;
 use crate::scope::{Label, Scope, Trial, Within};
 use crate::subject::RowSubject;
+
+/// As many as a loader is taken to drop at the end of a file.
+const FOLLOWERS: usize = 4;
 
 /// All the runs of one command. A run goes by its place among them.
 pub struct Inquiry<'a> {
@@ -168,12 +171,7 @@ impl<'a> Inquiry<'a> {
             let rival = scope_of(rival);
             if let Some(dispute) = dispute.transpose()? {
                 let Some(dispute) = dispute else { continue };
-                let mut fails =
-                    |scope, pieces| self.loads(scope, pieces, whole).map(|it| it == Load::Fails);
-                let wins = match dispute.is_rival_finer {
-                    true => fails(&rival, &dispute.finer)?,
-                    false => !fails(&scope, &dispute.finer)? && fails(&rival, &dispute.coarser)?,
-                };
+                let wins = self.prefers(&dispute, [&scope, &rival], whole)?;
                 let [own, other] = [table.rows(), rival.table.rows()];
                 let [rows, not] = if wins { [other, own] } else { [own, other] };
                 subject.events.note(format!(
@@ -192,6 +190,30 @@ impl<'a> Inquiry<'a> {
             }
         }
         Ok(first)
+    }
+
+    /// Whether the loader reads the file as the rival does. It may drop its last rows, so if neither
+    /// reading fails, some more follow the culprit.
+    fn prefers(
+        &mut self,
+        dispute: &Dispute,
+        [own, rival]: [&Arc<Scope>; 2],
+        whole: usize,
+    ) -> Result<bool> {
+        let [finer, coarser] = if dispute.is_rival_finer { [rival, own] } else { [own, rival] };
+        for more in [0, FOLLOWERS] {
+            for (scope, pieces) in [(finer, &dispute.finer), (coarser, &dispute.coarser)] {
+                let mut pieces = pieces.clone();
+                pieces
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|it| it.end = end_of(scope.table.rows()).min(it.end + end_of(more)));
+                if self.loads(scope, &pieces, whole)? == Load::Fails {
+                    return Ok(Arc::ptr_eq(scope, rival));
+                }
+            }
+        }
+        Ok(false)
     }
 
     /// A file may load without its header only because the loader no longer knows its columns. So

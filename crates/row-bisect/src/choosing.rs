@@ -27,7 +27,7 @@ impl Inquiry<'_> {
                 continue;
             }
             let tables = Tables { all: all.clone(), split: Vec::new() };
-            let searched = self.among(&tables, &mut whole)?;
+            let searched = self.among(&tables, tables.open(), &mut whole)?;
             if !searched.attempt.is_open() {
                 return self.go_on(tables, searched);
             }
@@ -54,9 +54,13 @@ impl Inquiry<'_> {
         self.run(&trial)
     }
 
-    /// The first table that has an answer, or else the likeliest.
-    pub fn among(&mut self, tables: &Tables, whole: &mut Option<usize>) -> Result<Searched> {
-        let mut open = tables.open();
+    /// The first of the `open` tables that has an answer, or else the likeliest.
+    pub fn among(
+        &mut self,
+        tables: &Tables,
+        mut open: Vec<usize>,
+        whole: &mut Option<usize>,
+    ) -> Result<Searched> {
         if open.len() > 1 && whole.is_none() {
             self.introduce_tables(tables);
             *whole = Some(self.run_without(tables, &[])?);
@@ -82,14 +86,18 @@ impl Inquiry<'_> {
             })?,
         };
         let mut first = None;
-        for choice in all {
-            let keys = choice.is_guess.then(|| tables.key_of(choice.table)).transpose()?.flatten();
-            let mut searched = self.within(tables, (choice, Vec::from_iter(keys)), whole)?;
-            if let Some(failed) = failed
-                && let Some(other) = self.follow_reference(tables, &mut searched, failed)?
+        for (place, choice) in all.into_iter().enumerate() {
+            let is_doubtful = place > 0 || choice.is_guess;
+            let (mut searched, mut others) =
+                (self.within(tables, choice, is_doubtful, whole)?, tables.open());
+            while let Some(failed) = failed
+                && let Some(choice) =
+                    self.follow_reference((tables, &mut others), &mut searched, failed)?
             {
-                let other = self.within(tables, other, whole)?;
-                return Ok(if other.attempt.is_open() { searched } else { other });
+                match self.within(tables, choice, false, whole)? {
+                    other if other.attempt.is_open() => return Ok(searched),
+                    other => searched = other,
+                }
             }
             if !searched.attempt.is_open() {
                 return Ok(searched);
@@ -99,17 +107,20 @@ impl Inquiry<'_> {
         Ok(first.expect("there is a table to choose"))
     }
 
-    /// Searches a table, whose stand-ins keep these keys.
+    /// Searches a table. If it `is_doubtful`, two of its rows are tried first.
     fn within(
         &mut self,
         tables: &Tables,
-        (choice, keys): (Choice, Vec<usize>),
+        choice: Choice,
+        is_doubtful: bool,
         whole: &mut Option<usize>,
     ) -> Result<Searched> {
         let (mut table, mut wanted) =
             (tables.one(choice.table, &choice.emptied), self.subject.options.implied_search());
         (wanted.has_frame, wanted.is_partial) = (tables.all.len() > 1, !choice.emptied.is_empty());
-        table.keys = keys;
+        // Where the file needs its rows, stand-ins must keep their keys.
+        table.keys =
+            choice.is_guess.then(|| tables.key_of(choice.table)).into_iter().flatten().collect();
         if table.names_no_row {
             (wanted.all, wanted.minimize, wanted.fields) = Default::default();
         }
@@ -118,7 +129,7 @@ impl Inquiry<'_> {
         beside.extend(
             wanted.is_partial.then(|| format!(", with {} emptied", tables.listed(&choice.emptied))),
         );
-        if let Some(whole) = whole.filter(|_| choice.is_guess)
+        if let Some(whole) = whole.filter(|_| is_doubtful)
             && let Some(attempt) = self.rule_out(&table, &beside, wanted, whole)?
         {
             return Ok(Searched { attempt, choice });

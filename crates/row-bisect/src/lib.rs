@@ -15,6 +15,7 @@ mod options;
 mod other_tables;
 mod pace;
 mod references;
+mod repro;
 mod result;
 mod runs;
 mod scope;

@@ -1,12 +1,10 @@
-//! What `--all` and `--repro` make of the tables beside the one that was searched first.
+//! What `--all` makes of the tables beside the one that was searched first.
 
 use std::collections::HashSet;
 
 use firstbad_results::Role;
-use firstbad_search::rows::pieces::{Pieces, joined, pieces_of, rows_before, rows_in};
-use firstbad_search::rows::tables::{Choice, needed};
-use firstbad_search::rows::{Blame, Load, Stop};
-use firstbad_table::Dataset;
+use firstbad_search::rows::pieces::{pieces_of, rows_before, rows_in};
+use firstbad_search::rows::{Blame, Stop};
 use firstbad_verdict::Result;
 use firstbad_verdict::text::count;
 
@@ -31,13 +29,16 @@ impl Inquiry<'_> {
                 attempt.findings.rest.as_ref().filter(|it| {
                     is_due && if it.1 { !answer.left_out.is_empty() } else { has_others }
                 });
-            let Some((rest, _)) = rest else { return Ok(answer) };
+            let Some((rest, loaded)) = rest else { return Ok(answer) };
+            let has_loaded = *loaded;
             answer.tables.split.push((choice.table, attempt.scope.sets.pieces(rest)));
             let whole = self.run_without(&answer.tables, &[])?;
             if self.record(whole).judged.is_pass() {
                 return Ok(Answer { left_out: Vec::new(), ..answer });
             }
-            let mut next = self.among(&answer.tables, &mut Some(whole))?;
+            // The tables that loaded beside the rest stay whole: it may need their rows.
+            let open = if has_loaded { answer.left_out.clone() } else { answer.tables.open() };
+            let mut next = self.among(&answer.tables, open, &mut Some(whole))?;
             if let Some(Stop::Aborted(error)) =
                 next.attempt.findings.stop.take_if(|it| matches!(it, Stop::Aborted(_)))
             {
@@ -116,73 +117,4 @@ impl Inquiry<'_> {
         }
         Ok(Some(runs))
     }
-
-    /// The first table beside only those rows of the others without which its smallest file would not
-    /// fail as it does.
-    pub fn smallest(&mut self, Answer { tables, first, .. }: &mut Answer) -> Result<Dataset> {
-        let (Attempt { scope, findings, whole, wanted }, Choice { table, emptied, .. }) =
-            (&mut first.attempt, &first.choice);
-        let Some((least, whole)) = findings.minimized.as_mut().zip(*whole) else {
-            return Ok(scope.table.clone());
-        };
-        let (said, pieces) =
-            (self.runs(scope).failure_of(&least.failing), scope.sets.pieces(&least.failing));
-        let mut load_of = |pieces: &[Pieces], smaller: &Dataset, words: String| {
-            let smaller = self
-                .subject
-                .scope(smaller.clone(), Label::Whole(format!("the smallest file {words}")));
-            let load = self.loads(&smaller, pieces, whole)?;
-            // A row that only lacks those of another table may fail in words of the same kind.
-            let is_exact =
-                self.engine.ledger.records.last().is_some_and(|it| it.failure.is_part_of(&said));
-            Ok(if is_exact { load } else { Load::FailsOtherwise })
-        };
-        let mut load = |smaller: &Dataset, words| load_of(&pieces, smaller, words);
-        let mut tables = Tables { all: tables.all.clone(), split: Vec::new() };
-        let others = Vec::from_iter(tables.open().into_iter().filter(|it| it != table));
-        let without =
-            |kept: &[usize]| Vec::from_iter(others.iter().copied().filter(|it| !kept.contains(it)));
-        let kept = needed(&without(emptied), usize::MAX, &mut |kept| {
-            load(
-                &tables.one(*table, &without(kept)),
-                format!("with {} emptied", tables.listed(&without(kept))),
-            )
-        })?;
-        for &other in &kept {
-            let with = |rows: &[usize]| {
-                let mut tables = tables.clone();
-                tables.split.push((other, of_rows(rows)));
-                tables
-            };
-            let rows = needed(
-                &Vec::from_iter(1..=tables.all[other].rows()),
-                wanted.max_bad(),
-                &mut |rows| {
-                    let words =
-                        format!("with {} of {}", count(rows.len(), "row"), tables.listed(&[other]));
-                    load(&with(rows).one(*table, &without(&kept)), words)
-                },
-            )?;
-            tables = with(&rows);
-        }
-        let smallest = tables.one(*table, &without(&kept));
-        // The rows of the others that have gone may be all that needed some of its own.
-        let culprit = findings.culprits[0].pieces();
-        let with = |rows: &[usize]| joined([of_rows(rows), vec![culprit.clone()]].concat());
-        if !kept.is_empty() && !least.rows.is_empty() {
-            least.rows = needed(&least.rows, usize::MAX, &mut |rows| {
-                load_of(&with(rows), &smallest, format!("with {}", count(rows.len() + 1, "row")))
-            })?;
-            least.failing = scope.sets.of(&with(&least.rows));
-        }
-        let (pieces, mut bare) = (scope.sets.pieces(&least.failing), smallest.clone());
-        bare.drops_empty_documents = true;
-        let is_enough = bare.is_in_documents()
-            && load_of(&pieces, &bare, "without the other documents".into())? == Load::Fails;
-        Ok(if is_enough { bare } else { smallest })
-    }
-}
-
-fn of_rows(rows: &[usize]) -> Vec<Pieces> {
-    joined(rows.iter().map(|it| pieces_of(*it)).collect())
 }

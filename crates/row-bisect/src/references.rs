@@ -1,9 +1,10 @@
-//! A row may fail only because it leads the loader to a bad row of another table, as in a join.
+//! A row may fail only because it leads the loader to a bad row of another table, as in a join. If
+//! so, it loads once every row there has a sound row's cells beside its own key.
 
 use firstbad_results::Role;
 use firstbad_search::failure::quoted;
 use firstbad_search::rows::tables::Choice;
-use firstbad_search::rows::{Blame, Doubt, Load, Stop, Swap};
+use firstbad_search::rows::{Blame, Doubt, Fragment, Load, Sets, Stop, Swap};
 use firstbad_table::{Dataset, Sort};
 use firstbad_verdict::Result;
 
@@ -12,142 +13,146 @@ use crate::cells;
 use crate::scope::Label;
 use crate::tables::{Searched, Tables};
 
-/// So many of a row's values are looked up, and so many rows that they lead to are tried.
-const MOST_VALUES: usize = 32;
-const MOST_TARGETS: usize = 3;
-/// A value may be a part of so many rows and still be the key of one.
-const MOST_MENTIONS: usize = 50;
+/// A key is looked for in so many columns, and so many other tables are tried.
+const MOST_COLUMNS: usize = 32;
+const MOST_TABLES: usize = 8;
 
-/// The only row of another table that has one of the culprit's values.
-struct Target {
-    table: usize,
-    row: usize,
-    /// The culprit's column, from 1, and that value.
-    column: usize,
-    value: String,
-}
-
-/// The rows that have this value as a whole cell, as far as they are looked for.
-fn holders(table: &Dataset, value: &str) -> Result<Vec<usize>> {
+/// The first two rows that hold this value, or the file of this name.
+fn mentions(table: &Dataset, value: &str) -> Result<Vec<usize>> {
     let whole = [table.whole()];
-    let view = table.view(&whole, value);
-    let mut rows = match table.about.sort {
-        Sort::Files => Vec::from_iter(view.named_file()),
-        _ => view.rows_with(value, &whole[0], MOST_MENTIONS)?,
-    };
-    rows.retain(|row| cells::values(table, *row).is_ok_and(|it| it.iter().any(|it| it == value)));
-    Ok(rows)
+    match table.about.sort {
+        Sort::Files => {
+            let is_it = |row: &usize| {
+                cells::values(table, *row).is_ok_and(|it| it.iter().any(|it| it == value))
+            };
+            Ok((1..=table.rows()).filter(is_it).take(2).collect())
+        }
+        _ => table.view(&whole, "").rows_with(value, &whole[0], 2),
+    }
 }
 
 impl Tables {
-    /// The column of a table to which the others refer most, of those whose cells differ.
-    pub fn key_of(&self, table: usize) -> Result<Option<usize>> {
-        let (own, mut best) = (&self.all[table], (0, None));
+    /// Whether another one than this `table` holds the value.
+    fn mention(&self, table: usize, value: &str) -> bool {
+        let mut others = self.all.iter().enumerate().filter(|it| it.0 != table);
+        others.any(|it| mentions(it.1, value).is_ok_and(|rows| !rows.is_empty()))
+    }
+
+    /// The first column whose values differ, of those that the other tables hold most.
+    pub fn key_of(&self, table: usize) -> Option<usize> {
+        let own = &self.all[table];
         let rows = [1, own.rows().div_ceil(2), own.rows()].map(|it| own.cells(it));
         let [first, middle, last] = rows.map(|it| it.ok().flatten().unwrap_or_default());
-        for ((first, middle), last) in first.iter().zip(&middle).zip(&last).take(MOST_VALUES) {
-            let mut hits = 0;
-            for value in [first, middle, last]
-                .iter()
-                .flat_map(|it| &it.value)
-                .filter(|_| first.value != last.value)
-            {
-                for other in self.all.iter().enumerate().filter(|it| it.0 != table) {
-                    hits += usize::from(!holders(other.1, value)?.is_empty());
-                }
-            }
-            best = if hits > best.0 { (hits, Some(first.column)) } else { best };
-        }
-        Ok(best.1)
+        let columns = first.iter().zip(&middle).zip(&last).take(MOST_COLUMNS);
+        let hits = columns.filter(|((first, _), last)| first.value != last.value).map(
+            |((first, middle), last)| {
+                let values = [first, middle, last].into_iter().flat_map(|it| &it.value);
+                let is_called_so = ["id", "key", "pk"].contains(&&*first.name.to_lowercase());
+                ((is_called_so, values.filter(|it| self.mention(table, it)).count()), first.column)
+            },
+        );
+        hits.rev().filter(|it| it.0.1 > 0).max_by_key(|it| it.0).map(|it| it.1)
     }
 }
 
 impl Inquiry<'_> {
-    /// Takes back a conviction that a row of another table has a better claim to, and gives that
-    /// table with its key. `whole` is the run of the file.
+    /// Takes back a conviction that a row of one of the `others` has a better claim to, and gives
+    /// that table. Those that it tries leave the list. `whole` is the run of the file.
     pub fn follow_reference(
         &mut self,
-        tables: &Tables,
-        searched: &mut Searched,
+        (tables, others): (&Tables, &mut Vec<usize>),
+        Searched { attempt, choice }: &mut Searched,
         whole: usize,
-    ) -> Result<Option<(Choice, Vec<usize>)>> {
-        let Searched { attempt, choice } = searched;
-        let Some(blame) = attempt.findings.culprits.first().cloned() else { return Ok(None) };
-        let (own, mut targets) = (cells::values(&attempt.scope.table, blame.row)?, Vec::new());
-        let at_fault = attempt.findings.cells.as_ref().map(|it| &it.columns);
-        for table in tables
-            .open()
-            .into_iter()
-            .filter(|it| *it != choice.table && !choice.emptied.contains(it))
-        {
-            for (column, value) in (1..=MOST_VALUES)
-                .zip(&own)
-                .filter(|it| at_fault.is_none_or(|all| all.contains(&it.0)))
-            {
-                if let [row] = holders(&tables.all[table], value)?[..] {
-                    targets.push(Target { table, row, column, value: value.clone() });
-                }
-            }
-        }
-        if targets.is_empty()
-            || at_fault.is_none() && !self.needs_only(attempt, &blame, &targets, whole)?
+    ) -> Result<Option<Choice>> {
+        others.retain(|it| *it != choice.table && !choice.emptied.contains(it));
+        // Those that are referred to are mostly the shorter.
+        others.sort_by_key(|it| std::cmp::Reverse(tables.all[*it].rows()));
+        let Some(blame) = attempt
+            .findings
+            .culprits
+            .first()
+            .filter(|it| !others.is_empty() && !it.is_blank)
+            .cloned()
+        else {
+            return Ok(None);
+        };
+        let error = self.record(whole).failure.error_proper();
+        let quotes = error.iter().flat_map(|it| quoted(it)).map(|it| it.as_str().to_owned());
+        let own = cells::values(&attempt.scope.table, blame.row)?;
+        let (of_own, foreign): (Vec<_>, Vec<_>) = quotes.partition(|it| own.contains(it));
+        // A row that has no cells cannot be mended and keep its key, but the error may quote it.
+        let is_quoted = |table: &Dataset| {
+            let is_in_one_row = |it: &String| mentions(table, it).is_ok_and(|rows| rows.len() == 1);
+            table.cells(1).is_ok_and(|it| it.is_none()) && foreign.iter().any(is_in_one_row)
+        };
+        if !of_own.is_empty()
+            || !self.may_only_refer(tables, (attempt, choice.table), &blame, whole)?
         {
             return Ok(None);
         }
-        for Target { table, row, value, .. } in targets.iter().take(MOST_TARGETS) {
-            let (other, failing) = (&tables.all[*table], attempt.scope.sets.pieces(&blame.failing));
-            let cells = other.cells(*row)?.unwrap_or_default();
-            let keys = Vec::from_iter(
-                cells.iter().filter(|it| it.value.as_ref() == Some(value)).map(|it| it.column),
-            );
-            let mut beside = tables.clone();
-            beside.split.push((choice.table, failing));
-            beside.all[*table].keys.clone_from(&keys);
-            let words = format!(
-                "the same, with a sound row's cells in row {row} of {}",
-                tables.listed(&[*table])
-            );
-            let scope =
-                self.subject.scope(beside.one(*table, &choice.emptied), Label::Whole(words));
-            let mended =
-                self.run(&scope.trial(Role::Premise, scope.sets.all_but(*row, other.rows())))?;
-            // A row without cells cannot be mended and keep its key, but the error may quote it.
-            let error = self.record(whole).failure.error_proper();
-            let mut quotes =
-                error.iter().flat_map(|it| quoted(it)).map(|it| it.as_str().to_owned());
-            let is_quoted = cells.is_empty()
-                && quotes.any(|it| {
-                    !own.contains(&it) && holders(other, &it).is_ok_and(|it| it == [*row])
-                });
-            if other.rows() > 1 && self.load(mended, whole) == Load::Passes || is_quoted {
-                attempt.findings.retract(Stop::Suspects(vec![blame.row], Doubt::LeadsElsewhere));
-                return Ok(Some((
-                    Choice { table: *table, emptied: choice.emptied.clone(), is_guess: false },
-                    keys,
-                )));
-            }
+        let mut beside = tables.clone();
+        beside.split.push((choice.table, attempt.scope.sets.pieces(&blame.failing)));
+        let mut found = others.iter().copied().find(|it| is_quoted(&tables.all[*it]));
+        for _ in 0..MOST_TABLES {
+            let Some(table) = others.pop_if(|_| found.is_none()) else { break };
+            found =
+                self.is_mended_in(&mut beside, (table, &choice.emptied), whole)?.then_some(table);
         }
-        Ok(None)
+        Ok(found.map(|table| {
+            attempt.findings.retract(Stop::Suspects(vec![blame.row], Doubt::LeadsElsewhere));
+            Choice { table, emptied: choice.emptied.clone(), is_guess: true }
+        }))
     }
 
-    /// Whether the culprit still fails with a neighbour's cells in all its other columns.
-    fn needs_only(
+    /// Whether the culprit fails by those of its values alone that other tables hold too.
+    fn may_only_refer(
         &mut self,
-        Attempt { scope, .. }: &Attempt,
+        tables: &Tables,
+        (attempt, table): (&Attempt, usize),
         blame: &Blame,
-        targets: &[Target],
         whole: usize,
     ) -> Result<bool> {
-        let (row, rows) = (blame.row, scope.table.rows());
-        let donor = if row > 1 { row - 1 } else { rows.min(2) };
-        let mut cells = cells::differing(&scope.table, [row, donor])?;
-        cells.retain(|cell| targets.iter().all(|it| it.column != cell.column));
-        if cells.is_empty() {
+        let (Attempt { scope, findings, .. }, row) = (attempt, blame.row);
+        let donor = findings
+            .cells
+            .as_ref()
+            .map_or(if row > 1 { row - 1 } else { scope.table.rows().min(2) }, |it| it.donor);
+        let mut own = cells::differing(&scope.table, [row, donor])?;
+        own.retain(|it| !it.value.as_ref().is_some_and(|it| tables.mention(table, it)));
+        let columns = Vec::from_iter(own.iter().map(|it| it.id));
+        if let Some(found) = &findings.cells {
+            return Ok(!found.columns.iter().any(|it| columns.contains(it)));
+        } else if columns.is_empty() {
             return Ok(true);
         }
-        let swap = Swap { row, donor, columns: cells.iter().map(|it| it.id).collect() };
-        let run =
-            self.run(&scope.trial(Role::Premise, scope.sets.swapped(&blame.failing, swap)))?;
+        let swapped = scope.sets.swapped(&blame.failing, Swap { row, donor, columns });
+        let run = self.run(&scope.trial(Role::Premise, swapped))?;
         Ok(self.load(run, whole) == Load::Fails)
+    }
+
+    /// Whether these `tables` load once all the rows of one are like its first or its last, and not
+    /// once they are gone, as they would if it were the one that refers.
+    fn is_mended_in(
+        &mut self,
+        tables: &mut Tables,
+        (table, emptied): (usize, &[usize]),
+        whole: usize,
+    ) -> Result<bool> {
+        tables.all[table].keys = Vec::from_iter(tables.key_of(table));
+        let (name, rows) = (tables.listed(&[table]), tables.all[table].rows());
+        let mut loads = |words: String, fragment: &dyn Fn(&Sets) -> Fragment| {
+            let scope = self.subject.scope(tables.one(table, emptied), Label::Whole(words));
+            let run = self.run(&scope.trial(Role::Premise, fragment(&scope.sets)))?;
+            Ok(self.load(run, whole) == Load::Passes)
+        };
+        for donor in [1, rows].into_iter().filter(|_| rows > 1) {
+            if loads(format!("the same, with all of {name} like its row {donor}"), &|it| {
+                it.copies(donor, rows)
+            })? {
+                return loads(format!("the same, with {name} emptied"), &|_| Fragment::default())
+                    .map(|it: bool| !it);
+            }
+        }
+        Ok(false)
     }
 }

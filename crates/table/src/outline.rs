@@ -11,7 +11,7 @@ use crate::cells::Cells;
 use crate::data::Data;
 use crate::index::{Index, Record, Text};
 use crate::lines::Lines;
-use crate::records::{About, Place, Records, Spans};
+use crate::records::{About, EachCells, Place, Records, Spans};
 use crate::sink::{Chunk, Sink};
 use crate::{Encoding, Source};
 
@@ -219,6 +219,11 @@ impl Records for Outline {
     fn counts_from(&self, row: usize) -> io::Result<usize> {
         let first = self.index.after_row(row)?.first.saturating_sub(self.index.margins[0]).max(1);
         Ok(if self.about.is_dump { first } else { 1 })
+    }
+
+    fn all_cells(&self, rows: Range<usize>) -> io::Result<EachCells<'_>> {
+        let text = &self.index.text;
+        Ok(Box::new(self.spans(rows)?.map(|span| (self.split)(&text.source, text.encoding, span?))))
     }
 
     fn cells(&self, row: usize) -> io::Result<Option<Cells>> {

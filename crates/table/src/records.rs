@@ -93,6 +93,8 @@ pub(crate) type Companions = BTreeMap<usize, Vec<u8>>;
 
 pub(crate) type Spans<'a> = Box<dyn Iterator<Item = io::Result<Range<u64>>> + 'a>;
 
+pub(crate) type EachCells<'a> = Box<dyn Iterator<Item = io::Result<Option<Cells>>> + 'a>;
+
 /// The rows of one file, as [pieces](firstbad_search::rows::pieces).
 pub(crate) trait Records: Send + Sync {
     fn rows(&self) -> usize;
@@ -189,6 +191,11 @@ pub(crate) trait Records: Send + Sync {
     /// A row's cells, if they can be swapped with another row's.
     fn cells(&self, _row: usize) -> io::Result<Option<Cells>> {
         Ok(None)
+    }
+
+    /// The same for each of these rows.
+    fn all_cells(&self, rows: Range<usize>) -> io::Result<EachCells<'_>> {
+        Ok(Box::new(rows.map(|row| self.cells(row))))
     }
 
     /// Why the loader may see other rows than we do, up to this piece.

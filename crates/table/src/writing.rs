@@ -112,9 +112,11 @@ impl Dataset {
         let mut stand_ins = Vec::new();
         for it in contents.stand_ins.iter().filter(|it| own(it.rows.start) < own(it.rows.end)) {
             if !self.keys.is_empty() {
-                let rows =
-                    part.rows_before + own(it.rows.start)..part.rows_before + own(it.rows.end);
-                stand_ins.push(self.keeping_keys(rows, it.donor)?);
+                stand_ins.push(self.keeping_keys(
+                    part,
+                    own(it.rows.start)..own(it.rows.end),
+                    it.donor,
+                )?);
                 continue;
             }
             let holder = self.holder(it.donor);
@@ -137,13 +139,18 @@ impl Dataset {
         Ok(merged(stand_ins))
     }
 
-    /// Gives these `rows` all the cells of the `donor`, but for their keys.
-    fn keeping_keys(&self, rows: Range<usize>, donor: usize) -> io::Result<Patches<'_>> {
-        let cells =
-            |row| self.cells_of(row).map(Option::unwrap_or_default).map_err(io::Error::other);
-        let donor = cells(donor)?;
-        Ok(Box::new(rows.flat_map(move |row| match cells(row) {
-            Ok(own) => own.with_all_but(&donor, &self.keys).into_iter().map(Ok).collect(),
+    /// Gives these `rows` of a part all the cells of the `donor`, but for their keys.
+    fn keeping_keys<'a>(
+        &'a self,
+        part: &'a Part,
+        rows: Range<usize>,
+        donor: usize,
+    ) -> io::Result<Patches<'a>> {
+        let donor = self.cells_of(donor).map_err(io::Error::other)?.unwrap_or_default();
+        Ok(Box::new(part.records.all_cells(rows)?.flat_map(move |own| match own {
+            Ok(own) => {
+                own.iter().flat_map(|it| it.with_all_but(&donor, &self.keys)).map(Ok).collect()
+            }
             Err(error) => vec![Err(error)],
         })))
     }

@@ -184,6 +184,16 @@ impl Paths {
             let largest = groups.max_by_key(|it| it.span.end - it.span.start);
             return largest.map(|it| vec![vec![it]]).ok_or(ParseError::NoRecords(Vec::new()));
         }
+        // One may stand alone at another depth.
+        let is_within = |it: &Group, outer: &Group| {
+            outer.depth <= it.depth && outer.span.contains(&it.span.start)
+        };
+        let is_stray = |it: &Group| {
+            all[0].iter().any(|table| table.name == it.name)
+                && !all[0].iter().any(|table| is_within(it, table))
+        };
+        let strays = joined(groups.filter(is_stray).collect());
+        all.extend((!strays.is_empty()).then_some(strays));
         all.dedup();
         Ok(all)
     }

@@ -167,6 +167,20 @@ fn values_that_look_alike_are_found_and_a_column_that_follows_from_them_is_spare
 }
 
 #[test]
+fn swapped_days_and_months_are_the_fault_of_the_column_though_some_rows_load() {
+    let sandbox = Sandbox::new();
+    for (name, date) in [("yesterday.csv", "2024-M-D"), ("today.csv", "2024-D-M")] {
+        let rows = (1..=30).map(|n| {
+            let [month, day] = [n % 12, n * 5 % 28].map(|it| format!("{:02}", it + 1));
+            format!("{n},{}\n", date.replace('M', &month).replace('D', &day))
+        });
+        sandbox.write(name, "id,date\n".to_owned() + &String::from_iter(rows));
+    }
+    sandbox.write("load.py", "import csv, datetime, sys\nfor row in csv.DictReader(open(sys.argv[1])): datetime.date.fromisoformat(row['date'])");
+    assert_eq!(sandbox.sh(SEARCH).exits(0).json()["differences"][0]["name"], "date");
+}
+
+#[test]
 fn json_lines_go_by_their_keys() {
     let sandbox = Sandbox::new();
     let file =

@@ -143,6 +143,12 @@ fn the_loader_says_where_the_header_ends_and_what_quotes_mean() {
             1,
             "escapechar='\\\\', doublequote=False, strict=True",
         ),
+        (
+            "\"Source\",\"WDI\",\n\n\"Updated\",\"2024-01-01\",\n\nland,2019,2020\n",
+            "C#,4,?\n",
+            5,
+            "",
+        ),
         ("id~item~qty\n", "#~\"a\nb\"~?\n", 1, "delimiter='~'"),
     ] {
         for bad in [1, 6, 9] {
@@ -217,67 +223,6 @@ fn columns_of_json_that_differ_in_length_get_no_row_blamed() {
     }
 }
 
-/// Customer 3 has a bad age, and orders 2 and 8 are that one's. Order 3 has a bad quantity if `both`.
-fn shop(both: bool, loader: &str) -> Sandbox {
-    let (sandbox, value) = (Sandbox::new(), |is_bad| if is_bad { "x" } else { "1" });
-    let customers =
-        (1..=6).map(|n| json!({"name": format!("c{n}"), "id": n, "age": value(n == 3)}));
-    let orders = (1..=12).map(|n| json!({"id": n, "of": n % 6 + 1, "qty": value(both && n == 3)}));
-    sandbox.write(
-        "a.json",
-        json!({"customers": Vec::from_iter(customers), "orders": Vec::from_iter(orders)})
-            .to_string(),
-    );
-    sandbox.write(
-        "load.py",
-        format!(
-            "import json, sys\ncustomers, orders = json.load(open(sys.argv[1])).values()\n{loader}"
-        ),
-    );
-    sandbox
-}
-
-#[test]
-fn a_row_is_not_blamed_for_leading_the_loader_to_a_bad_one() {
-    let (joined, eager) = (
-        "by = {it['id']: it for it in customers}\n",
-        "by = {it['id']: int(it['age']) for it in customers}\n",
-    );
-    for loader in [
-        format!("{joined}for it in orders: int(by[it['of']]['age'])"),
-        format!("{joined}for it in orders: by[it['of']]['age'] == 'x' and sys.exit(1)"),
-        format!("assert customers and orders\n{eager}for it in orders: by[it['of']]"),
-    ] {
-        for flags in ["", "--field", "--clean ok.json"] {
-            let sandbox = shop(false, &loader);
-            let result =
-                search_file(&sandbox, &format!("a.json {flags} -- python3 -IS load.py {{}}"), 0);
-            assert_has(&result, json!({"bad_row": 3, "table": "customers"}));
-            assert!(result["other_tables"][0]["culprits"][0].is_null(), "{result:#}");
-        }
-    }
-    let sandbox = shop(true, &format!("{eager}for it in orders: by[it['of']], int(it['qty'])"));
-    let later =
-        &search_file(&sandbox, "a.json --all -- python3 -IS load.py {}", 0)["other_tables"][0];
-    assert_eq!(json!([later["culprits"][0]["row"], later["dependants"]]), json!([3, [2, 8]]));
-}
-
-#[test]
-fn a_bad_document_is_blamed_and_not_the_row_that_lists_it() {
-    let sandbox = Sandbox::new();
-    (1..=6).for_each(|n| sandbox.write(&format!("in/{n}.png"), if n == 5 { "BAD" } else { "ok" }));
-    sandbox.write(
-        "in/labels.csv",
-        "file,label\n".to_owned() + &String::from_iter((1..=6).map(|n| format!("{n}.png,cat\n"))),
-    );
-    sandbox.script("load", "for file in $(sed '1d; s/,.*//' $1/labels.csv); do cat $1/$file >/dev/null || exit 2; ! grep -q BAD $1/$file || exit; done");
-    let result = search_file(&sandbox, "in --clean ok --rejects bad --repro least -- ./load {}", 0);
-    assert_has(&result, json!({"part": "5.png", "complete": true}));
-    for folder in ["bad", "least"] {
-        assert_eq!(sandbox.ok(&format!("cat {folder}/*")), "BADfile,label\n5.png,cat");
-    }
-}
-
 #[test]
 fn written_documents_keep_the_names_of_their_columns_and_no_other_document() {
     let sandbox = marked(0, &[]);
@@ -343,4 +288,26 @@ fn count_is_of_the_longest_table_of_a_file_and_of_all_the_tables_of_a_folder() {
         &search_file(&sandbox, &format!("in {count} {loader}"), 0),
         json!({"bad_row": 4, "part": "stops.csv"}),
     );
+}
+
+#[test]
+fn a_header_of_years_stays_one_for_a_loader_that_drops_the_total() {
+    let sandbox = Sandbox::new();
+    let rows = (1..=12).map(|n| format!("C{n},{},7\n", if n == 6 { "n/a" } else { "3" }));
+    sandbox.write("data.csv", format!("land,2019,2020\n{}Total,33,84\n", String::from_iter(rows)));
+    sandbox.write(
+        "load.py",
+        "import csv, sys\nfor row in list(csv.reader(open(sys.argv[1])))[1:-1]: float(row[1])",
+    );
+    assert_eq!(search(&sandbox, "--rejects bad -- python3 -IS load.py {}", 0)["bad_row"], 6);
+    assert!(sandbox.read("bad").starts_with("land,2019,2020\nC6,"));
+}
+
+#[test]
+fn an_element_at_another_depth_than_its_like_is_a_row() {
+    let (sandbox, mark) = (marked(0, &[]), |value: &str| format!("<Mark><v>{value}</v></Mark>\n"));
+    let (sound, bad) = (mark("3").repeat(10), mark("BAD"));
+    sandbox
+        .write("a.kml", format!("<kml><Folder>\n{sound}<Folder>\n{bad}</Folder></Folder></kml>\n"));
+    assert_eq!(search_file(&sandbox, "a.kml -- ./load {}", 0)["line"], 13);
 }

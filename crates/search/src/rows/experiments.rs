@@ -72,7 +72,7 @@ impl Procedure<'_> {
 
     /// Whether as many copies of `row` load as the file has rows.
     pub(super) fn has_room_for(&mut self, row: usize) -> Step<bool> {
-        self.passes(&self.padded(&Fragment::of_row(row)))
+        self.passes(&self.sets.copies(row, self.options.rows))
     }
 
     pub(super) fn is_padded(&self, fragment: &Fragment) -> bool {

@@ -106,6 +106,7 @@ pub(super) enum Change {
     /// These two rows, which ascend, change places.
     Exchanged([usize; 2]),
     AsWritten,
+    StandIn(StandIn),
 }
 
 /// Every set so far, each as an earlier set and one change.
@@ -133,6 +134,7 @@ impl Sets {
             Change::Padded(_) => (!old, vec![0, 3]),
             Change::Exchanged([row, other]) => (!old, vec![0, 4, *row, *other]),
             Change::AsWritten => (!old, vec![0, 5]),
+            Change::StandIn(it) => (!old, vec![0, 6, it.rows.start, it.rows.end, it.donor]),
         };
         let fixed = SetId(numbers.into_iter().fold(start, mix));
         lock(&self.links).insert(fixed, (fragment.fixed, change));
@@ -150,10 +152,13 @@ impl Sets {
         self.changed(fragment, Change::Cells(swap))
     }
 
-    /// All of a file of so many `rows`, with a neighbour in the place of one.
-    pub fn all_but(&self, row: usize, rows: usize) -> Fragment {
-        let rest = self.changed(&Fragment::only(0..end_of(rows)), Change::Without(pieces_of(row)));
-        self.changed(&rest, Change::Padded(rows))
+    pub fn replaced(&self, fragment: &Fragment, row: usize, donor: usize) -> Fragment {
+        self.changed(fragment, Change::StandIn(StandIn { rows: row..row + 1, donor }))
+    }
+
+    /// A file of so many `rows`, each of which is a copy of one.
+    pub fn copies(&self, row: usize, rows: usize) -> Fragment {
+        self.changed(&Fragment::of_row(row), Change::Padded(rows))
     }
 
     pub fn with(&self, set: SetId, run: Pieces) -> SetId {
@@ -206,6 +211,7 @@ impl Sets {
         for change in changes {
             match change {
                 Change::Cells(swap) => it.swap = Some(swap),
+                Change::StandIn(stand_in) => it.stand_ins.push(stand_in),
                 Change::AsWritten => it.is_as_written = true,
                 Change::Exchanged([row, other]) => it.stand_ins.extend(
                     [(row, other), (other, row)]

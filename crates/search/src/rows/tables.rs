@@ -6,7 +6,7 @@ use super::Load;
 use crate::minimiser::Minimiser;
 
 /// Each takes a search of rows.
-const MOST_CHOICES: usize = 4;
+const MOST_CHOICES: usize = 6;
 /// Once so many tables do not load beside the others, the rest are not tried.
 const MOST_LEFT_OUT: usize = 8;
 
@@ -52,10 +52,11 @@ pub fn choices(all: &[usize], keeps: Keeps) -> Result<Vec<Choice>> {
         let sound = without(&needed, &[table]);
         if keeps(&sound)? == Load::Passes {
             let left = unsound(&without(all, &needed), sound, keeps)?;
-            let each = [&[table], &left[..]].concat();
+            // The least likely are the shortest, which others refer to.
+            let each = Vec::from_iter([table].into_iter().chain(left.into_iter().rev()));
             choices.extend(each.iter().map(|&table| Choice {
                 table,
-                emptied: without(&each, &[table]),
+                emptied: without(&without(all, &without(all, &each)), &[table]),
                 ..alone(&table)
             }));
             choices.truncate(MOST_CHOICES - 1);

@@ -62,7 +62,11 @@ fn doubt_about_header(sample: &Sample, at: usize) -> Option<TableWarning> {
     let is_like_header = |shape: &Shape| may_be_header(shape) && !shape.has_figure();
 
     if !may_be_header(header) {
-        let better = lower.find(|(_, shape)| is_like_header(shape)).map(|(place, _)| place + 1);
+        let wide = lower
+            .clone()
+            .find(|(place, shape)| may_be_header(shape) && sample.shapes[place - 1].used() == 0);
+        let better =
+            lower.find(|(_, shape)| is_like_header(shape)).or(wide).map(|(place, _)| place + 1);
         let usual = if header.used() < used { used } else { width };
         return Some(TableWarning::NarrowHeader { cells: header.used(), usual, better });
     }

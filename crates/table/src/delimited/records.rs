@@ -12,7 +12,7 @@ use crate::ascii::Ascii;
 use crate::cells::{Cells, RowText};
 use crate::cursor::Cursor;
 use crate::data::Data;
-use crate::records::{About, Place, Records, Sort, Spans};
+use crate::records::{About, EachCells, Place, Records, Sort, Spans};
 use crate::sink::{Chunk, Sink};
 use crate::{Overrides, Source, TableWarning, json};
 
@@ -82,6 +82,13 @@ impl Records for Table<Data> {
             self.bytes_of(&(piece_of(row)..end_of(row)))?,
             &self.names()?,
         )
+    }
+
+    fn all_cells(&self, rows: Range<usize>) -> io::Result<EachCells<'_>> {
+        let names = self.names()?;
+        Ok(Box::new(
+            self.spans(rows)?.map(move |span| self.layout.split(&self.source, span?, &names)),
+        ))
     }
 
     fn doubts(&self, piece: usize, knows_footer: bool) -> Vec<TableWarning> {

@@ -37,10 +37,15 @@ pub fn shape(value: &str, minds_accents: bool) -> String {
         _ => it,
     }));
     marks.dedup();
-    // Where the year is, and whether the first two parts can be months.
+    // Where the year is, and which of the parts that may be months are too large for that.
     let year = numbers.iter().position(|it| it.len() == 4).filter(|_| is_moment);
     let are_days = |it: &&str| it.parse::<u8>().is_ok_and(|it| it > 12);
-    let days = Vec::from_iter(numbers.iter().take(2).filter(|_| year == Some(2)).map(are_days));
+    let months = match year {
+        Some(0) => &numbers[1..2],
+        Some(2) => &numbers[..2],
+        _ => &[],
+    };
+    let days = Vec::from_iter(months.iter().map(are_days));
     format!("{} {year:?} {days:?}", String::from_iter(marks))
 }
 
