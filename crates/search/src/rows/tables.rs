@@ -145,7 +145,15 @@ mod tests {
                 let (choice, runs) = best(16, &[bad], link);
                 let emptied = Vec::from_iter((bad == parent).then_some(child));
                 assert_eq!(choice, Choice { table: bad, emptied, is_guess: false });
-                assert!(runs <= if link.contains(&bad) { 20 } else { 7 }, "{runs} for {bad}");
+                // A child that loads before the faulty table may need a search for its parent too.
+                let most = if link.contains(&bad) {
+                    20
+                } else if child < bad {
+                    12
+                } else {
+                    7
+                };
+                assert!(runs <= most, "{runs} for {bad}");
             }
         }
     }
