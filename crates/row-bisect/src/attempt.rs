@@ -6,7 +6,7 @@ use firstbad_engine::{Engine, Record};
 use firstbad_results::Role;
 use firstbad_search::failure::quoted;
 use firstbad_search::rows::pieces::{Pieces, end_of, pieces_of};
-use firstbad_search::rows::{self, Findings, Load, Once, Stop};
+use firstbad_search::rows::{self, Findings, Fragment, Load, Once, Stop};
 use firstbad_table::{Dataset, Dispute};
 use firstbad_verdict::text::count;
 use firstbad_verdict::{Error, Result, RunVerdict};
@@ -75,7 +75,12 @@ impl<'a> Inquiry<'a> {
     }
 
     pub fn loads(&mut self, scope: &Arc<Scope>, pieces: &[Pieces], whole: usize) -> Result<Load> {
-        let run = self.run(&scope.trial(Role::Premise, scope.sets.of(pieces)))?;
+        self.check(scope, scope.sets.of(pieces), whole)
+    }
+
+    /// Runs a fragment, and says how that ended beside the run of the `whole`.
+    pub fn check(&mut self, scope: &Arc<Scope>, fragment: Fragment, whole: usize) -> Result<Load> {
+        let run = self.run(&scope.trial(Role::Premise, fragment))?;
         Ok(self.load(run, whole))
     }
 

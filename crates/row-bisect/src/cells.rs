@@ -35,6 +35,11 @@ pub fn values(table: &Dataset, row: usize) -> Result<Vec<String>> {
     Ok(stretches.filter(|it| !it.is_empty()).map(str::to_owned).collect())
 }
 
+/// The row that lends sound cells to this one.
+pub fn neighbour(table: &Dataset, row: usize) -> usize {
+    if row > 1 { row - 1 } else { table.rows().min(2) }
+}
+
 /// Whether a later row may have the value of this cell in another column.
 pub fn is_in_another_column(table: &Dataset, row: usize, column: usize) -> Result<bool> {
     let own = table.cells(row)?.into_iter().flatten().find(|cell| cell.column == column);

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use firstbad_results::Check;
-use firstbad_search::rows::tables::{Choice, choices};
+use firstbad_search::rows::tables::{Choice, choices, without};
 use firstbad_search::rows::{self, Doubt, Stop};
 use firstbad_table::Dataset;
 use firstbad_verdict::text::{count, inline, some_of};
@@ -76,7 +76,7 @@ impl Inquiry<'_> {
         let all = match failed {
             None => vec![Choice { table: open[0], emptied: Vec::new(), is_guess: false }],
             Some(failed) => choices(&open, &mut |kept| {
-                let emptied = Vec::from_iter(open.iter().copied().filter(|it| !kept.contains(it)));
+                let emptied = without(&open, kept);
                 let run = seen
                     .get(&emptied)
                     .copied()

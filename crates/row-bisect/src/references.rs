@@ -1,7 +1,6 @@
 //! A row may fail only because it leads the loader to a bad row of another table, as in a join. If
 //! so, it loads once every row there has a sound row's cells beside its own key.
 
-use firstbad_results::Role;
 use firstbad_search::failure::quoted;
 use firstbad_search::rows::tables::Choice;
 use firstbad_search::rows::{Blame, Doubt, Fragment, Load, Sets, Stop, Swap};
@@ -113,10 +112,8 @@ impl Inquiry<'_> {
         whole: usize,
     ) -> Result<bool> {
         let (Attempt { scope, findings, .. }, row) = (attempt, blame.row);
-        let donor = findings
-            .cells
-            .as_ref()
-            .map_or(if row > 1 { row - 1 } else { scope.table.rows().min(2) }, |it| it.donor);
+        let donor =
+            findings.cells.as_ref().map_or(cells::neighbour(&scope.table, row), |it| it.donor);
         let mut own = cells::differing(&scope.table, [row, donor])?;
         own.retain(|it| !it.value.as_ref().is_some_and(|it| tables.mention(table, it)));
         let columns = Vec::from_iter(own.iter().map(|it| it.id));
@@ -126,8 +123,7 @@ impl Inquiry<'_> {
             return Ok(true);
         }
         let swapped = scope.sets.swapped(&blame.failing, Swap { row, donor, columns });
-        let run = self.run(&scope.trial(Role::Premise, swapped))?;
-        Ok(self.load(run, whole) == Load::Fails)
+        Ok(self.check(scope, swapped, whole)? == Load::Fails)
     }
 
     /// Whether these `tables` load once all the rows of one are like its first or its last, and not
@@ -142,8 +138,7 @@ impl Inquiry<'_> {
         let (name, rows) = (tables.listed(&[table]), tables.all[table].rows());
         let mut loads = |words: String, fragment: &dyn Fn(&Sets) -> Fragment| {
             let scope = self.subject.scope(tables.one(table, emptied), Label::Whole(words));
-            let run = self.run(&scope.trial(Role::Premise, fragment(&scope.sets)))?;
-            Ok(self.load(run, whole) == Load::Passes)
+            Ok(self.check(&scope, fragment(&scope.sets), whole)? == Load::Passes)
         };
         for donor in [1, rows].into_iter().filter(|_| rows > 1) {
             if loads(format!("the same, with all of {name} like its row {donor}"), &|it| {

@@ -2,13 +2,14 @@
 
 use firstbad_results::Role;
 use firstbad_search::rows::pieces::{Pieces, joined, pieces_of};
-use firstbad_search::rows::tables::{Choice, needed};
+use firstbad_search::rows::tables::{Choice, needed, without};
 use firstbad_search::rows::{Cells, Load, Sets, Swap};
 use firstbad_table::{Dataset, Sort};
 use firstbad_verdict::Result;
 use firstbad_verdict::text::count;
 
 use crate::attempt::{Attempt, Inquiry};
+use crate::cells::neighbour;
 use crate::scope::Label;
 use crate::tables::{Answer, Tables};
 
@@ -25,7 +26,7 @@ impl Inquiry<'_> {
             (self.runs(scope).failure_of(&least.failing), scope.sets.pieces(&least.failing));
         // Mended, the culprit must load, or it might only lack a row of another table.
         let (row, cells) = (findings.culprits[0].row, findings.cells.clone());
-        let neighbour = if row > 1 { row - 1 } else { scope.table.rows().min(2) };
+        let neighbour = neighbour(&scope.table, row);
         let is_silent = said.headline().is_none();
         let control = |sets: &Sets, pieces: &[Pieces]| match cells.clone() {
             Some(Cells { row, donor, columns }) => {
@@ -49,13 +50,12 @@ impl Inquiry<'_> {
         };
         let mut load = |smaller: &Dataset, words| load_of(&pieces, smaller, words);
         let mut tables = Tables { all: tables.all.clone(), split: Vec::new() };
-        let others = Vec::from_iter(tables.open().into_iter().filter(|it| it != table));
-        let without =
-            |kept: &[usize]| Vec::from_iter(others.iter().copied().filter(|it| !kept.contains(it)));
-        let kept = needed(&without(emptied), usize::MAX, &mut |kept| {
+        let others = without(&tables.open(), &[*table]);
+        let all_but = |kept: &[usize]| without(&others, kept);
+        let kept = needed(&all_but(emptied), usize::MAX, &mut |kept| {
             load(
-                &tables.one(*table, &without(kept)),
-                format!("with {} emptied", tables.listed(&without(kept))),
+                &tables.one(*table, &all_but(kept)),
+                format!("with {} emptied", tables.listed(&all_but(kept))),
             )
         })?;
         // A neighbour in its place needs other rows than it does, unless it keeps a file's name.
@@ -72,12 +72,12 @@ impl Inquiry<'_> {
                 &mut |rows| {
                     let words =
                         format!("with {} of {}", count(rows.len(), "row"), tables.listed(&[other]));
-                    load(&with(rows).one(*table, &without(&kept)), words)
+                    load(&with(rows).one(*table, &all_but(&kept)), words)
                 },
             )?;
             tables = with(&rows);
         }
-        let smallest = tables.one(*table, &without(&kept));
+        let smallest = tables.one(*table, &all_but(&kept));
         // The rows of the others that have gone may be all that needed some of its own.
         let culprit = findings.culprits[0].pieces();
         let with = |rows: &[usize]| joined([of_rows(rows), vec![culprit.clone()]].concat());

@@ -36,18 +36,19 @@ impl RowSubject<'_> {
     }
 
     pub fn scope(&self, table: Dataset, label: Label) -> Arc<Scope> {
+        let description = table.description();
         // Stored journals know the probes of the first table by these keys.
         let is_first = !self.has_other_journal
             && matches!(label, Label::After(_))
-            && table.description() == self.first_table().description();
-        let key = if is_first { String::new() } else { key_of(&table, format!("{label:?}")) };
+            && description == self.first_table().description();
+        let key = if is_first { String::new() } else { key_of(&format!("{description}{label:?}")) };
         self.known(Scope { key, table, sets: Sets::default(), label, mix: None })
     }
 
     /// `good` is a digest of the good file.
     pub fn mixed(&self, (pair, good): (&Arc<Pair>, &str), mix: Mix, words: String) -> Arc<Scope> {
         let (table, label) = (self.first_table().clone(), Label::Whole(words));
-        let key = key_of(&table, format!("{good} {mix:?} {label:?}"));
+        let key = key_of(&format!("{}{good} {mix:?} {label:?}", table.description()));
         self.known(Scope {
             key,
             table,
@@ -88,9 +89,9 @@ impl RowSubject<'_> {
     }
 }
 
-fn key_of(table: &Dataset, more: String) -> String {
+fn key_of(scope: &str) -> String {
     let mut identity = Identity::default();
-    identity.add("scope", table.description() + &more);
+    identity.add("scope", scope);
     identity.digest()[..16].to_owned()
 }
 

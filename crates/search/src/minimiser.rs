@@ -38,7 +38,24 @@ impl Minimiser {
         if fails { self.narrow(self.passing, prefix) } else { self.narrow(prefix, self.failing) }
     }
 
-    /// The same for the longest prefix that passes, and the shortest that fails.
+    /// Goes on until it has ended or keeps the `most` items. Gives those of `all` that still fail.
+    pub fn run<E>(
+        mut self,
+        all: &[usize],
+        most: usize,
+        mut fails: impl FnMut(&[usize]) -> Result<bool, E>,
+    ) -> Result<Vec<usize>, E> {
+        let with_first = |it: &Self, prefix: usize| {
+            Vec::from_iter((0..prefix).chain(it.kept.iter().copied()).map(|place| all[place]))
+        };
+        while let Some(prefix) = self.next().filter(|_| self.kept.len() < most) {
+            let has_failed = fails(&with_first(&self, prefix))?;
+            self.learn(prefix, has_failed);
+        }
+        Ok(with_first(&self, self.failing))
+    }
+
+    /// Takes in the longest prefix that passes, and the shortest that fails.
     pub fn narrow(&mut self, passing: usize, failing: usize) {
         (self.passing, self.failing, self.has_grown) = (passing, failing, false);
         if self.failing == self.passing + 1 {

@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 
 use firstbad_verdict::Result;
 
+use crate::Source;
 use crate::archive::{Archive, Entry};
 use crate::data::{Data, Store};
+use crate::folder::is_hidden;
 use crate::packing::Effort;
 use crate::tarball::Tarball;
 
@@ -94,6 +96,11 @@ impl Package {
 }
 
 impl Member {
+    /// Whether it is hidden and holds something, which an empty marker does not.
+    pub fn is_private(&self) -> bool {
+        is_hidden(&self.within) && self.data.size() > 0
+    }
+
     pub fn copy(&self, mut to: impl Write) -> io::Result<u64> {
         self.data.stop_at_signal()?;
         io::copy(&mut File::open(&self.data.path)?, &mut to)

@@ -12,7 +12,7 @@ use crate::packing::{Codec, check_ratio};
 use crate::part::Part;
 use crate::reader::{Reader, reread, unpack};
 use crate::records::Sort;
-use crate::{Reading, Source, Unread};
+use crate::{Reading, Unread};
 
 /// A document with so many records is a table, however many files are beside it.
 const LONG_LIST: usize = 50;
@@ -44,8 +44,8 @@ impl Roles {
             .filter(|_| reading.recognises)
             .try_for_each(|it| agree_on_headers(it))?;
         let (mut documents, mut aside) = (Vec::new(), Vec::new());
-        for (number, Member { within, data, .. }) in package.members.iter().enumerate() {
-            let is_private = is_hidden(within) && data.size() > 0;
+        for (number, member) in package.members.iter().enumerate() {
+            let (within, is_private) = (&member.within, member.is_private());
             if is_history(within) || is_checksum(within) && !by_ending.is_empty() {
                 aside.push(number);
             } else if !reading.recognises {

@@ -15,7 +15,6 @@ use crate::archive::Entry;
 use crate::data::OrSignal;
 use crate::dataset::Dataset;
 use crate::draft::Draft;
-use crate::folder::is_hidden;
 use crate::packing::Effort;
 use crate::part::Part;
 use crate::records::Donor;
@@ -166,11 +165,10 @@ impl Dataset {
         let (package, plan) = (&*self.package, self.plan(pieces));
         let fate = |number: usize| {
             let member = &package.members[number];
-            let is_private = is_hidden(&member.within) && member.data.size() > 0;
             let is_in = match purpose {
                 Purpose::Clean => !member.is_aside,
                 Purpose::Rejects => member.is_aside,
-                Purpose::Repro => !member.is_aside && !is_private,
+                Purpose::Repro => !member.is_aside && !member.is_private(),
             };
             plan.fate(number).unwrap_or(if is_in { Entry::Old } else { Entry::Gone })
         };

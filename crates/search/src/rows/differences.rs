@@ -3,6 +3,7 @@
 use firstbad_verdict::Result;
 
 use super::Load;
+use super::tables::without;
 use crate::minimiser::Minimiser;
 
 /// Loads the file with these differences undone.
@@ -15,15 +16,11 @@ pub fn culprits(suspects: &[usize], undoes: Undoes) -> Result<Vec<(usize, Load)>
     if suspects.is_empty() || undoes(suspects)? != Load::Passes {
         return Ok(Vec::new());
     }
-    let mut minimiser = Minimiser::new(suspects.len());
-    let kept = |it: &Minimiser| Vec::from_iter(it.kept.iter().map(|place| suspects[*place]));
-    while let Some(prefix) = minimiser.next() {
-        let loads = undoes(&[&suspects[..prefix], &kept(&minimiser)].concat())? == Load::Passes;
-        minimiser.learn(prefix, loads);
-    }
-    let (mut all, mut steps) = (kept(&minimiser), Vec::new());
+    let loads = |undone: &[usize]| undoes(undone).map(|it| it == Load::Passes);
+    let mut all = Minimiser::new(suspects.len()).run(suspects, usize::MAX, loads)?;
+    let mut steps = Vec::new();
     while let Some(&suspect) = all.get(steps.len()) {
-        let others = Vec::from_iter(all.iter().copied().filter(|it| *it != suspect));
+        let others = without(&all, &[suspect]);
         match undoes(&others)? {
             Load::Unknown => return Ok(Vec::new()),
             Load::Passes => (all, steps) = (others, Vec::new()),

@@ -22,7 +22,12 @@ pub struct Choice {
     pub is_guess: bool,
 }
 
-fn without(all: &[usize], gone: &[usize]) -> Vec<usize> {
+/// Those that are `kept`, in the order of `all`.
+fn only(all: &[usize], kept: &[usize]) -> Vec<usize> {
+    all.iter().copied().filter(|it| kept.contains(it)).collect()
+}
+
+pub fn without(all: &[usize], gone: &[usize]) -> Vec<usize> {
     all.iter().copied().filter(|it| !gone.contains(it)).collect()
 }
 
@@ -37,8 +42,8 @@ pub fn choices(all: &[usize], keeps: Keeps) -> Result<Vec<Choice>> {
     }
     let mut minimiser = Minimiser::new(all.len());
     minimiser.learn(others.len(), first == Load::Fails);
-    let needed = fewest(&[others, &[*likeliest]].concat(), minimiser, usize::MAX, keeps)?;
-    let needed = without(all, &without(all, &needed));
+    let fails = |kept: &[usize]| keeps(kept).map(|it| it == Load::Fails);
+    let needed = only(all, &minimiser.run(&[others, &[*likeliest]].concat(), usize::MAX, fails)?);
     let mut mending = Vec::new();
     for table in needed.iter().take(MOST_LEFT_OUT) {
         match keeps(&without(all, &[*table]))? {
@@ -56,7 +61,7 @@ pub fn choices(all: &[usize], keeps: Keeps) -> Result<Vec<Choice>> {
             let each = Vec::from_iter([table].into_iter().chain(left.into_iter().rev()));
             choices.extend(each.iter().map(|&table| Choice {
                 table,
-                emptied: without(&without(all, &without(all, &each)), &[table]),
+                emptied: without(&only(all, &each), &[table]),
                 ..alone(&table)
             }));
             choices.truncate(MOST_CHOICES - 1);
@@ -77,21 +82,7 @@ pub fn needed(all: &[usize], most: usize, keeps: Keeps) -> Result<Vec<usize>> {
     if all.is_empty() || keeps(&[])? == Load::Fails {
         return Ok(Vec::new());
     }
-    fewest(all, Minimiser::new(all.len()), most, keeps)
-}
-
-fn fewest(
-    all: &[usize],
-    mut minimiser: Minimiser,
-    most: usize,
-    keeps: Keeps,
-) -> Result<Vec<usize>> {
-    let kept = |it: &Minimiser| Vec::from_iter(it.kept.iter().map(|place| all[*place]));
-    while let Some(prefix) = minimiser.next().filter(|_| minimiser.kept.len() < most) {
-        let fails = keeps(&[&all[..prefix], &kept(&minimiser)].concat())? == Load::Fails;
-        minimiser.learn(prefix, fails);
-    }
-    Ok([&all[..minimiser.failing], &kept(&minimiser)].concat())
+    Minimiser::new(all.len()).run(all, most, |kept| Ok(keeps(kept)? == Load::Fails))
 }
 
 /// Those of the `others` that cannot be added to the `sound` ones, which load.
