@@ -13,7 +13,7 @@ use firstbad_verdict::{Result, RunVerdict};
 
 use crate::attempt::Inquiry;
 use crate::messages::RowWarning;
-use crate::scope::Label;
+use crate::scope::{Label, Scope};
 use crate::tables::Answer;
 
 pub enum Blamed {
@@ -58,8 +58,8 @@ pub fn search(inquiry: &mut Inquiry, pair: Pair) -> Result<Blamed> {
     }
     let is_wide = found.iter().any(|found| it.pair.suspects[*found].weight < Weight::Rare);
     let (mut by_rows, mut has_replaced) = (None, false);
-    if found.is_empty() && it.fails_all_over()? {
-        (found, has_replaced) = (it.convicted(&it.suspects(Weight::Unseen), Mix::Replaced)?, true);
+    if found.is_empty() && it.fails_all_over(&scope)? {
+        (found, has_replaced) = (it.convicted_by_replacing()?, true);
     }
     if !is_wide && (found.is_empty() || !has_replaced) {
         match rows(it.inquiry)? {
@@ -68,7 +68,7 @@ pub fn search(inquiry: &mut Inquiry, pair: Pair) -> Result<Blamed> {
         }
     }
     if found.is_empty() && !has_replaced {
-        (found, has_replaced) = (it.convicted(&it.suspects(Weight::Unseen), Mix::Replaced)?, true);
+        (found, has_replaced) = (it.convicted_by_replacing()?, true);
     }
     if let Some(answer) = by_rows.filter(|_| found.is_empty()) {
         let name = subject.options.good.clone().unwrap_or_default();
@@ -141,12 +141,16 @@ impl Comparison<'_, '_> {
         Ok(steps.iter().filter(is_blamed).map(|it| it.0).collect())
     }
 
+    /// Those among all the suspects, with a column's values taken wholly from the good file.
+    fn convicted_by_replacing(&mut self) -> Result<Vec<usize>> {
+        self.convicted(&self.suspects(Weight::Unseen), Mix::Replaced)
+    }
+
     /// Whether two of its first, middle and last rows fail alone, so that no single row is at fault.
-    fn fails_all_over(&mut self) -> Result<bool> {
-        let (subject, whole) = (self.inquiry.subject, self.whole);
-        let scope = subject.scope(subject.first_table().clone(), Label::After(String::new()));
-        let mut fails =
-            |row| self.inquiry.loads(&scope, &[pieces_of(row)], whole).map(|it| it == Load::Fails);
+    fn fails_all_over(&mut self, scope: &Arc<Scope>) -> Result<bool> {
+        let mut fails = |row| {
+            self.inquiry.loads(scope, &[pieces_of(row)], self.whole).map(|it| it == Load::Fails)
+        };
         let rows = scope.table.rows();
         let [first, middle] = [fails(1)?, fails(rows.div_ceil(2))?];
         Ok(rows > 2 && (first && middle || first != middle && fails(rows)?))

@@ -1,7 +1,5 @@
 //! The JSON result.
 
-use std::sync::Arc;
-
 use firstbad_engine::Record;
 use firstbad_results::{Culprit, Role, RowResult, RowRun, RowStatus, Settings};
 use firstbad_search::failure::Ending;
@@ -53,7 +51,7 @@ pub fn fill(
     let ruling = findings.ruling.filter(|_| first.is_some());
     let mut listed = listed(runs);
     // Without `--all`, further searches only serve the proof of the first row.
-    let is_own = runs.ledger.records.iter().map(|it| Arc::ptr_eq(&it.probe.scope, runs.scope));
+    let is_own = runs.ledger.records.iter().map(|it| runs.is_own(it));
     let own = listed.iter_mut().zip(is_own).filter_map(|(run, is_own)| is_own.then_some(run));
     let proof = own.skip(1).skip_while(|run| run.role != Role::Confirm);
     for run in proof.filter(|run| prove && !all && run.role != Role::Minimize) {
@@ -97,11 +95,9 @@ pub fn fill(
 
 /// Every run. Only those of this scope say which of its rows were in doubt.
 pub fn listed(runs: &Runs) -> Vec<RowRun> {
-    let each = runs.ledger.records.iter().map(|record| {
-        match Arc::ptr_eq(&record.probe.scope, runs.scope) {
-            true => run(record),
-            false => RowRun { role: Role::Premise, span: None, ..run(record) },
-        }
+    let each = runs.ledger.records.iter().map(|record| match runs.is_own(record) {
+        true => run(record),
+        false => RowRun { role: Role::Premise, span: None, ..run(record) },
     });
     let mut all = Vec::from_iter(each);
     // A journal knows the whole file as a premise, with or without a proof.

@@ -17,8 +17,12 @@ pub struct Runs<'r, 'a> {
 }
 
 impl Runs<'_, '_> {
+    pub fn is_own(&self, run: &Record<Trial>) -> bool {
+        Arc::ptr_eq(&run.probe.scope, self.scope)
+    }
+
     pub fn all(&self) -> impl DoubleEndedIterator<Item = &Record<Trial>> + Clone {
-        self.ledger.records.iter().filter(|run| Arc::ptr_eq(&run.probe.scope, self.scope))
+        self.ledger.records.iter().filter(|run| self.is_own(run))
     }
 
     /// The last run of these rows that ended with `verdict`.

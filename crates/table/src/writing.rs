@@ -22,6 +22,9 @@ use crate::shares::Shares;
 use crate::sink::{Patches, merged};
 use crate::{Purpose, Sort, Source};
 
+pub(crate) const WRITE_FRAGMENT: &str =
+    "write a fragment in the scratch directory (see --work-dir) at";
+
 /// What a fragment has of each file that is cut, by the file's number.
 struct Plan<'a> {
     shares: HashMap<usize, Shares<'a>>,
@@ -94,7 +97,7 @@ impl Dataset {
             File::create(to).and_then(|mut it| package.write(Effort::ForProbe, &mut it, fate, fill))
         };
         self.check_unchanged()?;
-        written.or_signal("write a fragment in the scratch directory (see --work-dir) at", to)?;
+        written.or_signal(WRITE_FRAGMENT, to)?;
         let is_counted = self.about.sort != Sort::Files && !contents.is_as_written;
         if is_counted { Ok(size) } else { self.size_of(&contents.pieces) }
     }

@@ -11,16 +11,19 @@ use sha2::{Digest, Sha256};
 
 /// Named parts, so that a refusal can say which one differs. Journals store the names.
 #[derive(Clone, Default)]
-pub struct Identity(BTreeMap<&'static str, Sha256>, pub(crate) Option<&'static str>);
+pub struct Identity {
+    parts: BTreeMap<&'static str, Sha256>,
+    pub(crate) excused: Option<&'static str>,
+}
 
 impl Identity {
     /// Lets a journal differ in this part. Its subject must then keep its own probes apart.
     pub fn excuse(&mut self, part: &'static str) {
-        self.1 = Some(part);
+        self.excused = Some(part);
     }
 
     pub fn add(&mut self, part: &'static str, bytes: impl AsRef<[u8]>) {
-        let digest = self.0.entry(part).or_default();
+        let digest = self.parts.entry(part).or_default();
         digest.update((bytes.as_ref().len() as u64).to_le_bytes());
         digest.update(bytes);
     }
@@ -48,7 +51,7 @@ impl Identity {
     pub fn add_start_of(&mut self, part: &'static str, path: &Path, most: u64) -> Result<()> {
         let file = File::open(path).cannot("read", path)?;
         self.add(part, file.metadata().cannot("read", path)?.len().to_string());
-        let digest = self.0.entry(part).or_default();
+        let digest = self.parts.entry(part).or_default();
         let mut reader = BufReader::with_capacity(1 << 16, file.take(most));
         while let chunk @ [_, ..] = reader.fill_buf().cannot("read", path)? {
             signals::check()?;
@@ -66,7 +69,7 @@ impl Identity {
     }
 
     pub(crate) fn digests(self) -> BTreeMap<String, String> {
-        self.0.into_iter().map(|(part, digest)| (part.to_owned(), hex(digest))).collect()
+        self.parts.into_iter().map(|(part, digest)| (part.to_owned(), hex(digest))).collect()
     }
 }
 

@@ -59,7 +59,7 @@ impl Journal {
             result => result.cannot("lock the journal", path)?,
         }
 
-        let excused = identity.1;
+        let excused = identity.excused;
         let header =
             Header { journal: "firstbad".into(), format: FORMAT, about: identity.digests() };
         let mut reader = BufReader::new(&journal.file);

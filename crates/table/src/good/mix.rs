@@ -13,6 +13,7 @@ use super::shape::with_other_marks;
 use super::side::{Row, Side, Spelled};
 use crate::data::OrSignal;
 use crate::packing::Effort;
+use crate::writing::WRITE_FRAGMENT;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Mix {
@@ -70,7 +71,7 @@ impl Pair {
         let written = File::create(to).and_then(write);
         self.own.table.source.check_unchanged()?;
         self.original.check_unchanged()?;
-        written.or_signal("write a fragment in the scratch directory (see --work-dir) at", to)
+        written.or_signal(WRITE_FRAGMENT, to)
     }
 }
 

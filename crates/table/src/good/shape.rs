@@ -26,8 +26,8 @@ pub fn kind(value: &str) -> Option<Kind> {
 /// Alike for `12.50` and `7.1`, and for any two texts, but not for `12,50` or another spelling of
 /// a date. It only chooses what to try first.
 pub fn shape(value: &str, minds_accents: bool) -> String {
-    let (numbers, is_moment) = (numbers(value), kind(value) == Some(Kind::Moment));
-    if kind(value) == Some(Kind::Text) {
+    let kind = kind(value);
+    if kind == Some(Kind::Text) {
         let first = value.chars().next().filter(|it| "{[\"".contains(*it)).unwrap_or(' ');
         return format!("{first}{}", if minds_accents && !value.is_ascii() { 'é' } else { 'a' });
     }
@@ -38,7 +38,8 @@ pub fn shape(value: &str, minds_accents: bool) -> String {
     }));
     marks.dedup();
     // Where the year is, and which of the parts that may be months are too large for that.
-    let year = numbers.iter().position(|it| it.len() == 4).filter(|_| is_moment);
+    let numbers = if kind == Some(Kind::Moment) { numbers(value) } else { Vec::new() };
+    let year = numbers.iter().position(|it| it.len() == 4);
     let are_days = |it: &&str| it.parse::<u8>().is_ok_and(|it| it > 12);
     let months = match year {
         Some(0) => &numbers[1..2],
