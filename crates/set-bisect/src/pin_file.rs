@@ -28,8 +28,9 @@ pub struct Pin {
     pub name: String,
     /// What is the same for one name in both files.
     pub key: String,
-    /// What counts of the rest. A kernel's `# NAME is not set` has none.
-    pub value: Option<String>,
+    /// What counts of the rest.
+    pub value: String,
+    pub is_setting: bool,
 }
 
 impl PinFile {
@@ -39,7 +40,10 @@ impl PinFile {
         while let Some((first, number)) = lines.next() {
             let mut text = first.to_owned();
             let (is_comment, mut open) = (first.trim_start().starts_with('#'), open_quote(first));
-            while !is_comment && (text.ends_with('\\') || open.is_some()) {
+            // In a setting, a backslash with no space before it is a part of the value.
+            let is_setting = Pin::of(first).is_some_and(|it| it.is_setting);
+            let goes_on = |text: &str| text.ends_with(if is_setting { " \\" } else { "\\" });
+            while !is_comment && (goes_on(&text) || open.is_some()) {
                 let Some((more, _)) = lines.next() else { break };
                 text.extend(["\n", more]);
                 open.take_if(|quote| closes(more, *quote));
@@ -61,6 +65,32 @@ impl PinFile {
         }
         Ok(Self { entries, places })
     }
+
+    /// A marker tells the lines of a package apart only where one of the files has several.
+    pub fn pair(files: &mut [Self; 2]) {
+        let bare = |key: &str| key.split(';').next().unwrap_or(key).to_owned();
+        let mut lines = HashMap::<String, [usize; 2]>::new();
+        for (side, file) in files.iter().enumerate() {
+            file.places.keys().for_each(|key| lines.entry(bare(key)).or_default()[side] += 1);
+        }
+        for Self { entries, places } in files {
+            for (at, pin) in
+                entries.iter_mut().enumerate().filter_map(|(at, it)| Some((at, it.pin.as_mut()?)))
+            {
+                if lines[&bare(&pin.key)] == [1, 1] {
+                    pin.key = bare(&pin.key);
+                    places.insert(pin.key.clone(), at);
+                }
+            }
+        }
+    }
+}
+
+/// Without what `npm ls` and its like draw before a package.
+fn without_branch(line: &str) -> &str {
+    let rest = line.trim_start_matches(|c| "│├└─┬+`|- ".contains(c));
+    let branch = &line[..line.len() - rest.len()];
+    if branch.contains('─') || branch.ends_with("-- ") { rest } else { line }
 }
 
 /// The quote that starts the value of `line`, if that goes on in the next.
@@ -78,10 +108,16 @@ impl Pin {
     fn of(text: &str) -> Option<Self> {
         let line = text.replace("\\\n", " ");
         let line = line.trim();
-        let plain = |name: &str, value| Self { name: name.into(), key: name.into(), value };
+        let line = without_branch(line);
+        let plain = |name: &str, value: &str| Self {
+            name: name.into(),
+            key: name.into(),
+            value: value.into(),
+            is_setting: value.starts_with('='),
+        };
         if let Some(comment) = line.strip_prefix('#') {
             let name = comment.trim_start().strip_suffix(" is not set")?;
-            return (!name.contains(' ')).then(|| plain(name, None));
+            return (!name.contains(' ')).then(|| plain(name, "=n"));
         } else if !line.contains(char::is_alphanumeric) {
             return None;
         } else if let Some((_, egg)) = line.split_once("#egg=") {
@@ -90,7 +126,7 @@ impl Pin {
             || line.split('=').next()?.contains("://") && !line.contains('@')
         {
             // An option of pip's, a heading or an address is its own name.
-            return Some(plain(line, Some(String::new())));
+            return Some(plain(line, ""));
         }
         let line = line.strip_prefix("export ").map_or(line, str::trim_start);
         // The first `@` of `@scope/name@1.0` belongs to the name.
@@ -102,7 +138,7 @@ impl Pin {
             ["==", ">", "<", "~=", "!=", "[", ";", "@ "].iter().any(|it| operator.starts_with(it));
         Some(match is_requirement || rest.is_empty() && name.contains(char::is_lowercase) {
             true => Self::of_package(name, rest),
-            false => plain(name, Some(operator.to_owned())),
+            false => plain(name, operator),
         })
     }
 
@@ -111,9 +147,9 @@ impl Pin {
     fn of_package(name: &str, rest: &str) -> Self {
         let words = rest.split_whitespace().take_while(|word| !word.starts_with('#'));
         let value = String::from_iter(words.filter(|word| !word.starts_with("--hash")));
-        let marker = value.split_once(';').map_or("", |(_, marker)| marker).replace('"', "'");
+        let marker = value.find(';').map_or("", |at| &value[at..]).replace('"', "'");
         let key = name.to_lowercase().replace(['_', '.'], "-") + &marker;
-        Self { name: name.into(), key, value: Some(value) }
+        Self { name: name.into(), key, value, is_setting: false }
     }
 }
 
@@ -134,6 +170,8 @@ mod tests {
             ("net.ipv4.ip_forward = 1", "net.ipv4.ip_forward"),
             ("# CONFIG_SMP is not set", "CONFIG_SMP"),
             ("numpy    1.26.4", "numpy"),
+            ("│ └── left-pad@1.3.0", "left-pad"),
+            ("`-- @types/node@20.1.0", "@types/node"),
         ] {
             assert_eq!(Pin::of(line).unwrap().name, name, "{line}");
         }

@@ -16,6 +16,7 @@ use crate::options::MOST_ITEMS;
 use crate::pin_file::{Entry, PinFile};
 
 const TEXT_CHARS: usize = 1000;
+const HASH: &str = "--hash";
 
 pub struct Pins {
     paths: [PathBuf; 2],
@@ -29,10 +30,11 @@ pub struct Pins {
 impl Pins {
     pub fn read(old: &Path, new: &Path) -> Result<Self> {
         let read = |path| PinFile::of(&List::read(file_named(path))?);
-        let (paths, files) = ([old.into(), new.into()], [read(old)?, read(new)?]);
+        let (paths, mut files) = ([old.into(), new.into()], [read(old)?, read(new)?]);
+        PinFile::pair(&mut files);
         let mut pins = Self { paths, lines: merged(&files), files, items: Vec::new() };
         let differs = |line: &usize| {
-            let [old, new] = pins.sides(*line).map(|side| side?.pin.as_ref()?.value.as_ref());
+            let [old, new] = pins.sides(*line).map(|side| Some(&side?.pin.as_ref()?.value));
             old != new
         };
         pins.items = (0..pins.lines.len()).filter(differs).collect();
@@ -109,8 +111,20 @@ impl Items for Pins {
     fn contents(&self, subset: &Subset, _work: &Path) -> Result<Vec<u8>> {
         let mut chosen = subset.items().map(|item| self.items[item]).peekable();
         let entry = |line: usize| self.sides(line)[usize::from(chosen.next_if_eq(&line).is_some())];
-        let entries = (0..self.lines.len()).filter_map(entry);
-        Ok(String::from_iter(entries.flat_map(|entry| [&*entry.text, "\n"])).into())
+        let entries = Vec::from_iter((0..self.lines.len()).filter_map(entry));
+        // Once one line has a hash, pip wants one on every line.
+        let is_pinned =
+            |it: &&&Entry| it.pin.as_ref().is_some_and(|pin| pin.value.starts_with("=="));
+        let has_hashes = entries.iter().filter(is_pinned).all(|it| it.text.contains(HASH));
+        let text = |it: &&'_ Entry| match it
+            .text
+            .split_once(HASH)
+            .filter(|_| !has_hashes && is_pinned(&it))
+        {
+            Some((line, _)) => line.trim_end_matches([' ', '\\', '\n']).to_owned() + "\n",
+            None => it.text.clone() + "\n",
+        };
+        Ok(String::from_iter(entries.iter().map(text)).into())
     }
 
     fn settings(&self) -> Vec<String> {

@@ -44,7 +44,7 @@ fn a_kernels_setting_that_is_off_stays_so_in_the_mixed_file() {
         "# CONFIG_A is not set\nCONFIG_B=m\n# CONFIG_C is not set\n",
     );
     let result = search(&sandbox, FILES, "grep -q A=y $1").exits(0).json();
-    assert_eq!((culprits(&result), &result["items"]), (vec!["CONFIG_A cause".into()], &json!(2)));
+    assert_eq!((culprits(&result), &result["items"]), (vec!["CONFIG_A cause".into()], &json!(3)));
     assert_eq!(sandbox.read("repro"), "# CONFIG_A is not set\n# CONFIG_B is not set\n");
 }
 
@@ -110,4 +110,23 @@ fn half_of_a_harmless_pair_gives_way_to_a_pin_whose_undo_passes() {
     let sandbox = files("UNIT=s\nT=2\nMODE=ok\n", "UNIT=ms\nT=2000\nMODE=new\n");
     let test = ". $1; [ $UNIT = s ] || T=$((T / 1000)); [ $T = 2 ] && [ $MODE = ok ]";
     assert_eq!(culprits(&search(&sandbox, FILES, test).exits(0).json()), ["MODE cause"]);
+}
+
+#[test]
+fn each_kind_of_file_is_read_by_its_own_rules() {
+    for (old, new, bad, culprit) in [
+        ("DIR=C:\\data\\\nDEBUG=0\n", "DIR=C:\\data\\\nDEBUG=1\n", "DEBUG=1", "DEBUG"),
+        ("CONFIG_A=y\n", "CONFIG_A=m\n# CONFIG_B is not set\n", "CONFIG_B", "CONFIG_B"),
+        ("a==1 ; os_name < 'x'\n", "a==2 ; os_name < 'y'\n", "a==2", "a"),
+        ("app@1 /a\n├── a@1\n└── b@1\n", "app@1 /a\n├── a@2\n└── b@2\n", "b@2", "b"),
+        ("a==1\nb==1\n", "a==2 \\\n  --hash=x:1\nb==1 --hash=x:2\n", "^a==2$", "a"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("old", old);
+        sandbox.write("new", new);
+        assert_eq!(
+            sandbox.ok(&format!("firstbad pin old new -- '! grep \"{bad}\" {{}}'")),
+            culprit
+        );
+    }
 }
