@@ -1,6 +1,7 @@
 //! What the end-to-end tests share: fresh executables, a sandbox to run them in, and their output.
 
 mod fixtures;
+mod manual;
 mod outcome;
 mod sandbox;
 mod terminal;
@@ -12,6 +13,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 pub use fixtures::{Commit, assert_has, subjects};
+pub use manual::{assert_shows, blocks};
 pub use outcome::{Outcome, Running, Runs};
 pub use sandbox::Sandbox;
 pub use serde_json::{Value, json};

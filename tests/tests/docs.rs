@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use firstbad_tests::{Sandbox, Value, project};
+use firstbad_tests::{Sandbox, Value, assert_shows, blocks, project};
 
 const TOOLS: [&str; 7] =
     ["bisect-run", "verify", "row-bisect", "set-bisect", "judge", "report", "gen-history"];
-const SUBCOMMANDS: [&str; 10] =
-    ["commit", "build", "row", "hunk", "item", "pin", "report", "verify", "judge", "lab"];
+const SUBCOMMANDS: [&str; 11] =
+    ["commit", "build", "row", "hunk", "deps", "item", "pin", "report", "verify", "judge", "lab"];
 /// The pages whose reader starts in an empty directory. The others assume a project.
 const TUTORIALS: [&str; 4] = ["first-search.md", "lab.md", "prior.md", "proof.md"];
 /// Blocks with these words need an install, a server or a library. `scripts/check-package` runs
@@ -23,23 +23,6 @@ fn pages() -> impl Iterator<Item = String> {
     let entries = std::fs::read_dir(project().join("docs")).unwrap();
     let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
     names.filter(|name| name.ends_with(".md"))
-}
-
-/// The fenced blocks of a page in one language.
-fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
-    let all = page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap());
-    all.filter(move |(kind, _)| *kind == language).map(|(_, block)| block)
-}
-
-/// Each line must be in the output, but for what `…` stands for.
-fn assert_shows(output: &str, promised: &str, page: &str) {
-    for promise in promised.lines() {
-        let is_kept = |line: &str| {
-            let mut parts = promise.trim().split('…');
-            parts.try_fold(line, |rest, part| Some(rest.split_once(part)?.1)).is_some()
-        };
-        assert!(output.lines().any(is_kept), "{page} promises {promise:?}, and gets:\n{output}");
-    }
 }
 
 /// The project in `repo` that the examples speak of. It breaks at c20, at r20 and at row 700.
@@ -91,6 +74,8 @@ print(json.dumps({"tags": ["new", "eu"], "data": rows}))' >orders.json
     sandbox.ok("cd repo; pytest --collect-only >tests.txt
         printf 'attrs==23.1.0\nclick==8.1.7\n' >old.txt; printf 'attrs==24.2.0\nclick==8.2.0\n' >new.txt
         echo 'from click.testing import CliRunner' >app.py");
+    sandbox.ok("cd repo; echo DEBUG=0 >good.env; echo DEBUG=1 >bad.env");
+    sandbox.script("repo/start.sh", "exit $DEBUG");
     sandbox.script("../bin/gh", "grep -q 'First bad commit'");
     sandbox.script("../bin/jq", "grep -q candidates");
     sandbox.script("../bin/srun", r#"shift 4; exec "$@""#);
@@ -125,7 +110,7 @@ fn follow(name: &str) -> Sandbox {
 
 #[test]
 fn the_examples_of_every_page_run_and_print_what_it_says() {
-    let tested_apart = ["first-search.md", "prior.md", "performance.md"];
+    let tested_apart = ["first-search.md", "prior.md", "performance.md", "upgrades.md"];
     pages().filter(|name| !tested_apart.contains(&&**name)).for_each(|name| drop(follow(&name)));
 }
 
@@ -158,7 +143,12 @@ fn the_commands_of_the_readme_run() {
     general.for_each(|line| assert_shows(&found.stderr, line, "README.md"));
 
     let cells = readme.lines().filter_map(|line| line.strip_suffix("` |")?.split_once("| `"));
-    let commands: Vec<_> = cells.map(|(_, command)| command).collect();
+    // The tests of upgrades run that one, as a part of its page.
+    let is_of_upgrades = |command: &&str| page("docs/upgrades.md").contains(command);
+    let commands: Vec<_> = cells
+        .map(|(_, command)| command)
+        .filter(|it| !(it.contains(" deps") && is_of_upgrades(it)))
+        .collect();
     assert!(commands.len() > 5, "{commands:?}");
     for command in commands {
         // No one answers, and a timed search is stopped before the machine's load can decide it.

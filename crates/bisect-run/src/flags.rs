@@ -73,7 +73,16 @@ pub fn options(request: &Request) -> Result<Options> {
     options.no_prior = request.choice(&PRIOR)? == Some("none");
 
     let history = &mut options.testbed.history;
-    history.looks_back = request.has(&LOOK_BACK) || request.has(&GIT) && history.older.is_empty();
+    options.since = request.date(&SINCE)?.map(|it| it.as_second());
+    if !request.has(&GIT) {
+        request.forbid(&[SINCE, SUBMODULE], "is for commits")?;
+    } else if !history.older.is_empty() || request.has(&LOOK_BACK) {
+        request.forbid(&[SINCE], "names a second older end")?;
+    }
+    request.at_most_one(&[SINCE, SUBMODULE])?;
+    request.at_most_one(&[SUBMODULE, REPRO])?;
+    let has_no_end = request.has(&GIT) && history.older.is_empty() && options.since.is_none();
+    history.looks_back = request.has(&LOOK_BACK) || has_no_end;
     if request.has(&ASK) {
         refuse_beside_a_person(request)?;
         (options.testbed.judge.by_hand, options.testbed.probes.by_hand) = (true, true);

@@ -30,6 +30,9 @@ pub fn obstacle(result: &BisectResult) -> Option<&'static str> {
     let judge = result.origin.settings.as_ref().map(|settings| &settings.judge);
     Some(match judge {
         _ if !search.is_git() => "was not about commits",
+        _ if result.history.as_ref().is_some_and(|it| it.submodule.is_some()) => {
+            "was inside a submodule"
+        }
         _ if result.find_fix => "looked for a fix",
         _ if search.is_by_hand() => "was by hand",
         _ if search.is_noisy() => "had a test that no single run decides",
@@ -67,4 +70,12 @@ pub fn request(request: &Request, commit: Option<&str>) -> Request {
         (hunks, Some(commit)) => hunks.and(HUNKS, commit),
         (hunks, None) => hunks.and(UNCOMMITTED, ""),
     }
+}
+
+/// The search of the upgrades of `commit`, or of the lock's last change, with the test of `request`.
+pub fn request_for_upgrades(request: &Request, commit: Option<&str>) -> Request {
+    let flags = [&SHARED, NUMBERS.flags].concat();
+    let deps =
+        request.for_tool("firstbad deps", "deps").only(&flags).without(&[INCREMENTAL, PROVE]);
+    commit.into_iter().fold(deps, |deps, commit| deps.with_operand(format!("{commit}~..{commit}")))
 }

@@ -27,6 +27,7 @@ mod noisy;
 mod offers;
 mod options;
 mod outcome;
+mod packages;
 mod plain;
 mod reader;
 mod repro;
@@ -34,8 +35,10 @@ mod result;
 mod review;
 pub mod terminal;
 
+use std::path::Path;
+
 use firstbad_engine::{Engine, Finish, HistorySubject, Subject, out_of_space};
-use firstbad_history::git::Files;
+use firstbad_history::git::{Files, Repository};
 use firstbad_process::signals;
 use firstbad_results::{BisectStatus, Settings};
 use firstbad_verdict::Result;
@@ -43,6 +46,7 @@ use firstbad_verdict::text::count;
 use firstbad_words::Reasons;
 
 use crate::messages::{BisectError, BisectWarning};
+use crate::packages::Mismatch;
 use crate::review::reviewed;
 pub use firstbad_engine::Test;
 pub use firstbad_history::Builds;
@@ -62,7 +66,7 @@ pub fn run_with(
     events: &Events,
     person: Option<&mut dyn Person>,
 ) -> Result<Outcome> {
-    let (events, noise) = (&events.afresh(), options.noise());
+    let (events, noise, options) = (&events.afresh(), options.noise(), &with_older_end(options)?);
     check(options, person.is_some(), events)?;
     let testbed @ (history, judge, workspace) = &options.testbed.open(events)?;
     let wanted = Vec::from_iter(options.repro.iter().map(|path| ("--repro", path)));
@@ -92,12 +96,20 @@ pub fn run_with(
         (Some(model), _) => reviewed(engine, |it| noisy::search(subject, it, options, model)),
         _ => reviewed(engine, |it| plain::search(subject, it, options)),
     };
-    if conclusion.lacks_history && matches!(finish, Ok(Finish::Done)) {
+    let is_plain = noise.is_none() && !options.is_by_hand();
+    let is_older = options.since.is_some()
+        && is_plain
+        && conclusion.result.status == Some(BisectStatus::NoBoundary)
+        && conclusion.witnesses.iter().any(|it| history.graph.good_ends().contains(it));
+    if (conclusion.lacks_history || is_older) && matches!(finish, Ok(Finish::Done)) {
         match options.testbed.read_further_back(subject) {
             Ok(read) => {
-                events.note(
-                    "With that test, the good end fails too, so the search looks further back.",
-                );
+                let why = if is_older {
+                    "It was the same on that date"
+                } else {
+                    "With that test, the good end fails too"
+                };
+                events.note(format!("{why}, so the search looks further back."));
                 longer_history = read;
                 longer_subject = subject.with_history(&longer_history);
                 subject = &longer_subject;
@@ -106,6 +118,23 @@ pub fn run_with(
             }
             Err(error) => events.warn(BisectWarning::NoOlderCommits(error)),
         }
+    }
+    let may_judge_again =
+        is_plain && options.testbed.judge.proves() && matches!(finish, Ok(Finish::Done));
+    if let Some(mismatch) = may_judge_again
+        .then(|| Mismatch::find(subject, &conclusion, &engine.ledger.records))
+        .flatten()
+    {
+        events.note(format!("{} So each commit now gets its own packages.", mismatch.what));
+        let why = match run_with(&with_own_lock(options, &mismatch.lock), events, None) {
+            Ok(Outcome { finish: Err(error), .. }) | Err(error)
+                if signals::received().is_none() =>
+            {
+                error.summary()
+            }
+            outcome => return outcome,
+        };
+        mismatch.acquit(&mut conclusion, &format!("Its own packages cannot be had: {why}."));
     }
     let (history, ledger, records) = (subject.history, &engine.ledger, &engine.ledger.records);
     if let Some(run) = records.iter().rfind(|it| Some(&it.probe) == conclusion.full_disk.as_ref()) {
@@ -141,7 +170,7 @@ pub fn run_with(
         has_broken_down: conclusion.has_broken_down,
         doubt: conclusion.doubt,
         broken_base: history.names(aside.find(|it| history.graph.bases().contains(it))).pop(),
-        files_to_copy: Vec::new(),
+        ..Hints::default()
     };
     if signals::received().is_none() {
         // Hours of probes must not be lost over a description.
@@ -149,10 +178,37 @@ pub fn run_with(
             events.warn(BisectWarning::NoDescription(error));
         }
         hints.files_to_copy = subject.tester.files_to_copy();
+        history.git().into_iter().for_each(|git| hints.look_deeper(git, &result));
     }
     let settings = Settings { lazy_ends: options.lazy_ends, ..subject.settings() };
     let witness = result::witness(&conclusion, records).map(|at| (at, ledger.shown(&records[at])));
     Ok(Outcome { witness, hints, written, ..workspace.finish(result, settings, finish) })
+}
+
+/// With the commit of [`Options::since`] as that, or else with a look-back.
+fn with_older_end(options: &Options) -> Result<Options> {
+    let mut options = options.clone();
+    let history = &mut options.testbed.history;
+    if let (Some(time), Some(Builds::Git(git)), []) =
+        (options.since, &history.builds, &history.older[..])
+    {
+        let repository = Repository::open(&git.repository)?;
+        let newer =
+            repository.commit("the newer end", history.newer.as_deref().unwrap_or("HEAD"))?;
+        history.older.extend(repository.commit_at(&newer, time).filter(|it| *it != newer));
+        history.looks_back = history.older.is_empty();
+    }
+    Ok(options)
+}
+
+/// A journal is for one way of judging, so this search keeps none.
+fn with_own_lock(options: &Options, lock: &Path) -> Options {
+    let mut options = options.clone();
+    if let Some(Builds::Git(git)) = &mut options.testbed.history.builds {
+        git.own_lock = Some(lock.into());
+    }
+    (options.testbed.probes.journal, options.testbed.probes.retry_unknown) = (None, false);
+    options
 }
 
 fn check(options: &Options, has_person: bool, events: &Events) -> Result<()> {

@@ -1,13 +1,15 @@
 //! The commands that are worth pasting after a search, spelled as this one was typed.
 
-use firstbad_cli::flags::builds::{BOUNDARY, CONFIRM, ENDS, FLAKY, MAX_PROBES, REPRO};
+use firstbad_cli::flags::builds::{
+    BOUNDARY, CONFIRM, ENDS, FLAKY, MAX_PROBES, REPRO, SINCE, SUBMODULE,
+};
 use firstbad_cli::flags::{
     COPY, FIRST_PARENT, FRESH, GIT, GIT_ONLY, GOOD, HISTORY, JOBS, JOURNAL, JUDGE, MANY_PROBES,
-    NO_PROVE, NUMBERS, PROVE, RETRY_UNKNOWN, SETUP, WITH,
+    NO_PROVE, NUMBERS, PATH, PROVE, RETRY_UNKNOWN, SETUP, WITH,
 };
 use firstbad_cli::{EXIT_ZERO, Flag, OUT, QUIET, Request, VERBOSE};
 use firstbad_engine::{Finish, Testbed};
-use firstbad_results::{BisectResult, BisectStatus, Case, HistoryInfo};
+use firstbad_results::{BisectResult, BisectStatus, Case, HistoryInfo, short_id};
 use firstbad_verdict::text::shell_line;
 use firstbad_verdict::{Error, RunVerdict};
 use firstbad_words::NextStep;
@@ -75,7 +77,25 @@ pub fn offers(outcome: &Outcome, options: &Options, request: &Request) -> Vec<St
     let offer = |step: NextStep| Some(step.offer(&command(step, outcome, options, request)?));
     let is_generated = search.commit.is_some_and(|commit| commit.only_generated);
     let generate = (is_generated && has_files).then_some(NextStep::Generate);
-    [step, further, generate, deeper, report].into_iter().flatten().filter_map(offer).collect()
+    let (hints, can_go_on) =
+        (&outcome.hints, request.is_subcommand() && hunks::obstacle(result).is_none());
+    let is_never_good = matches!(
+        result.status(),
+        BisectStatus::NoBoundary | BisectStatus::Undecided | BisectStatus::Range
+    ) && result.runs.iter().any(|run| run.verdict == RunVerdict::Bad)
+        && result.runs.iter().all(|run| run.verdict != RunVerdict::Good);
+    let packages = match search.culprit().is_some() || is_never_good {
+        true if hints.changes_a_lock => Some(NextStep::FindUpgrade),
+        true => (is_never_good && hints.is_unlocked).then_some(NextStep::FindRelease),
+        false => None,
+    };
+    let submodule = hints.submodule.as_ref().map(|_| NextStep::FindInSubmodule);
+    let generate = generate.filter(|_| !hints.changes_a_lock);
+    [step, further, generate, submodule, packages.filter(|_| can_go_on), deeper, report]
+        .into_iter()
+        .flatten()
+        .filter_map(offer)
+        .collect()
 }
 
 fn command(
@@ -111,6 +131,31 @@ fn command(
             between(&info.older, &failed.max_by_key(|run| run.position)?.name).without(&JOURNALS)
         }
         NextStep::Generate => anew.with(SETUP, "YOUR-BUILD-COMMAND"),
+        NextStep::ShowCommit if request.has(&SUBMODULE) => {
+            let folder = request.path(&SUBMODULE)?.display().to_string();
+            return Some(shell_line(["git", "-C", &folder, "show", search.short(shown()?)]));
+        }
+        NextStep::FindInSubmodule => {
+            let (place, [old, new]) = outcome.hints.submodule.as_ref()?;
+            let inside = between(&[short_id(old).into()], new).without(&[
+                JOURNAL,
+                RETRY_UNKNOWN,
+                WITH,
+                PATH,
+                REPRO,
+            ]);
+            inside.with(SUBMODULE, outcome.hints.way_up.join(place))
+        }
+        NextStep::FindUpgrade => match result.culprit() {
+            Some(_) if probes.memory.is_some() => request.bare("deps"),
+            Some(culprit) => hunks::request_for_upgrades(request, Some(search.short(culprit))),
+            None => hunks::request_for_upgrades(request, None)
+                .with_operand(search.short(info.older.first()?)),
+        },
+        NextStep::FindRelease => {
+            let since = request.value(&SINCE).unwrap_or("2 weeks ago".as_ref());
+            hunks::request_for_upgrades(request, None).and(SINCE, since)
+        }
         NextStep::ShowCommit if request.is_subcommand() => {
             return Some(shell_line(["git", "show", search.short(shown()?)]));
         }

@@ -27,6 +27,8 @@ pub struct Options {
     pub rates: Option<[f64; 2]>,
     /// How sure a noisy search must be: from 0.5 to below 1, by default 0.95.
     pub confidence: Option<f64>,
+    /// The Unix time at which the older end was the newest commit.
+    pub since: Option<i64>,
     /// Has a look-back begin only if the oldest build is not good.
     pub tries_oldest_first: bool,
     /// The time that a search which proves its answer may spend on runs that it does not need.
@@ -56,6 +58,7 @@ impl Options {
         matches!(self.testbed.judge.test, Some(Test::Command(_)))
             && git.files != Files::None
             && git.paths.is_empty()
+            && git.submodule.is_none()
             && self.detour != Detour::Neighbours
             && !self.no_prior
             && !self.is_by_hand()

@@ -56,11 +56,8 @@ pub fn start<'a>(
     let detour = if detour == Detour::Neighbours && is_graph { Detour::NextBest } else { detour };
     let find_fix = history.direction == Direction::Fix;
     let suspects = history.git().and_then(|git| git.suspects.clone());
-    let rigour = match options.testbed.judge.proves() {
-        true if options.testbed.judge.takes_any_failure() => Rigour::SameFailure,
-        true => Rigour::AnyFailure,
-        false => Rigour::Trusting,
-    };
+    let judge = &options.testbed.judge;
+    let rigour = Rigour::of(judge.proves(), judge.takes_any_failure());
     let spares_good_ends = is_built && !find_fix && !options.ends_first;
     let way = bisect::Options {
         detour,

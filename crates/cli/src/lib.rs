@@ -1,6 +1,7 @@
 //! What the executables share: the flags, the help and the console.
 
 pub mod console;
+mod date;
 mod dispatch;
 mod flag;
 pub mod flags;

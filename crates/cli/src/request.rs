@@ -7,11 +7,12 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use firstbad_verdict::{Error, Exit, Result};
+use jiff::{Timestamp, Zoned};
 use lexopt::Arg;
 
-use crate::flags::{FRESH, builds, rows, sets};
+use crate::flags::{FRESH, builds, rows, sets, upgrades};
 use crate::messages::Misuse;
-use crate::{EXIT_ZERO, Flag, OUT, QUIET, Spec, Subcommand, Takes, VERBOSE};
+use crate::{EXIT_ZERO, Flag, OUT, QUIET, Spec, Subcommand, Takes, VERBOSE, date};
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -47,7 +48,8 @@ impl Request {
         let line = Vec::from_iter(command.iter().map(OsString::from));
         let (program, words) = line.split_first().ok_or(Misuse::NoProgram)?;
         let name = Path::new(program).file_name().unwrap_or(program).display().to_string();
-        let groups = [builds::GROUPS, builds::CHECK_GROUPS, rows::GROUPS, sets::GROUPS];
+        let groups =
+            [builds::GROUPS, builds::CHECK_GROUPS, rows::GROUPS, sets::GROUPS, upgrades::GROUPS];
         let flags =
             groups.into_iter().flatten().flat_map(|it| it.flags).chain(&[FRESH, QUIET, VERBOSE]);
         Self { name, ..Self::default() }.with_words(words, &Vec::from_iter(flags), [true; 2])
@@ -212,6 +214,12 @@ impl Request {
             };
             duration.filter(|duration| !duration.is_zero())
         })
+    }
+
+    /// A time that has passed.
+    pub fn date(&self, flag: &Flag) -> Result<Option<Timestamp>> {
+        let (now, wanted) = (Zoned::now(), "a date in the past, as 2025-03-01 or '2 weeks ago'");
+        self.read(flag, wanted, |text| date::read(text, &now).filter(|it| *it <= now.timestamp()))
     }
 
     /// Refuses the first of `flags` that was given. `why` completes "--flag …".

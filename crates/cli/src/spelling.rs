@@ -7,7 +7,7 @@ use firstbad_verdict::Direction;
 use firstbad_verdict::secrets::Secrets;
 use firstbad_verdict::text::shell_line;
 
-use crate::flags::builds::LOOK_BACK;
+use crate::flags::builds::{LOOK_BACK, SINCE};
 use crate::flags::{BAD, FRESH, GIT, GOOD, LOCAL};
 use crate::{Flag, Request, Takes};
 
@@ -81,7 +81,8 @@ impl Request {
     /// The search between these ends. With no older one, it looks back.
     pub fn between(&self, older: &[String], newer: &str, direction: Direction) -> Self {
         let [older_flag, newer_flag] = direction.order([GOOD, BAD]);
-        let (request, mut older) = (self.without(&[GOOD, BAD, LOOK_BACK, FRESH]), older.iter());
+        let (request, mut older) =
+            (self.without(&[GOOD, BAD, LOOK_BACK, SINCE, FRESH]), older.iter());
         let range =
             self.implies(&GIT).then(|| format!("{}..{newer}", older.next().map_or("", |it| it)));
         let request = older.fold(request, |request, end| request.and(older_flag, end));

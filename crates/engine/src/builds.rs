@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use firstbad_history::git::GitHistory;
 use firstbad_history::git::patches::Patched;
 use firstbad_history::{History, Source};
+use firstbad_packages::Project;
 use firstbad_process::{Stage, Task};
 use firstbad_results::{Run, Settings};
 use firstbad_search::bisect::Probe;
@@ -14,8 +16,8 @@ use firstbad_verdict::{Direction, Events, IoContext, Result, Verdict, lock};
 use crate::messages::EngineError;
 use crate::toolchains::shell::as_argument;
 use crate::{
-    Identity, Judge, Judged, Record, Slot, Subject, Testbed, Tester, Ticket, TreeUse, Version,
-    WorkTree, Workspace, identity,
+    Identity, Installer, Judge, Judged, Record, Slot, Subject, Testbed, Tester, Ticket, TreeUse,
+    Version, WorkTree, Workspace, identity,
 };
 
 pub(crate) const MISSING: &str = "the build is missing";
@@ -28,6 +30,7 @@ pub struct HistorySubject<'a> {
     pub workspace: &'a Workspace,
     /// Whether a repeat of a build goes on where the last probe ended, with no setup.
     repeats_are_warm: bool,
+    installer: Option<Arc<Installer>>,
     subjects: Mutex<HashMap<usize, Option<String>>>,
 }
 
@@ -70,14 +73,36 @@ impl<'a> HistorySubject<'a> {
         is_proved: bool,
         repeats_are_warm: bool,
     ) -> Result<Self> {
-        let usage = TreeUse { is_proved, comes_back: true, commit: None };
-        let tester = Tester::new(history.git(), judge, workspace, usage)?.into();
-        Ok(Self { tester, history, workspace, repeats_are_warm, subjects: Mutex::default() })
+        let git = history.git().map(GitHistory::checked_out);
+        let installer = git.and_then(|git| {
+            let (top, lock) = git.repository.work_tree().zip(git.own_lock.as_ref())?;
+            Some(
+                Project::of_lock(top, lock)
+                    .and_then(|it| Installer::new(&it, &git.repository, [None; 2], judge)),
+            )
+        });
+        let installer = installer.transpose()?.map(Arc::new);
+        let replaced = installer.as_ref().map(|it| it.replaced.clone());
+        let usage = TreeUse { is_proved, comes_back: true, commit: None, replaced };
+        let (tester, subjects) =
+            (Tester::new(git, judge, workspace, usage)?.into(), Mutex::default());
+        Ok(Self { tester, history, workspace, repeats_are_warm, installer, subjects })
     }
 
     /// The same judge, on more of the same repository.
     pub fn with_history(&self, history: &'a History) -> Self {
-        Self { tester: self.tester.clone(), history, subjects: Mutex::default(), ..*self }
+        let (tester, installer) = (self.tester.clone(), self.installer.clone());
+        Self { tester, history, installer, subjects: Mutex::default(), ..*self }
+    }
+
+    /// The judge's, with all else that is the same for every commit.
+    fn identity_of_probes(&self) -> Result<Identity> {
+        let (mut identity, git) = (self.tester.identity()?, self.history.git());
+        git.iter()
+            .flat_map(|it| &it.superproject)
+            .for_each(|it| identity.add("--submodule", &it.commit));
+        self.installer.iter().for_each(|_| identity.add("the packages", "each commit's own"));
+        Ok(identity)
     }
 
     /// For the result, after the last probe.
@@ -113,7 +138,7 @@ impl<'a> HistorySubject<'a> {
     /// What makes a verdict of one search of use to another. A commit is the same anywhere, and a
     /// build's name only in its place.
     pub fn identity_for_memory(&self) -> Result<Identity> {
-        let mut identity = self.tester.identity()?;
+        let mut identity = self.identity_of_probes()?;
         let place = match &self.history.source {
             Source::Git(_) => return Ok(identity),
             Source::Directory(directory) => directory,
@@ -147,6 +172,13 @@ impl<'a> HistorySubject<'a> {
         let version = self.version(probe);
         let patched = self.history.patcher().map(|patcher| patcher.make(probe)).transpose()?;
         slot.patches = None;
+        if let Some(around) = self.history.git().and_then(|git| git.superproject.as_ref()) {
+            return self.tester.prepare(
+                slot,
+                Version { name: &around.with(version.name)?, ..version },
+                ticket,
+            );
+        }
         match patched.unwrap_or(Patched::AsItIs) {
             Patched::AsItIs => self.tester.prepare(slot, version, ticket),
             Patched::Unfit(what) => {
@@ -205,7 +237,14 @@ impl Subject for HistorySubject<'_> {
         }
         let mut task = self.task(slot, build, &path);
         task.setup.take_if(|_| is_warm);
+        let installed = self.installer.as_ref().map(|it| it.install_own(slot, &mut task, ticket));
+        let laid = match installed.transpose() {
+            Err(error) if version.is_newer_end == Some(true) => return Err(error),
+            Err(error) => return Installer::failed(&error, ticket),
+            Ok(laid) => laid,
+        };
         let Some(report) = self.tester.perform((slot, version), task, ticket)? else {
+            drop(laid);
             return self.run(slot, probe, ticket);
         };
         slot.ready = (report.stage == Stage::Command).then_some(build);
@@ -265,7 +304,7 @@ impl Subject for HistorySubject<'_> {
     }
 
     fn identity(&self) -> Result<Identity> {
-        let mut identity = self.tester.identity()?;
+        let mut identity = self.identity_of_probes()?;
         identity::add_history(&mut identity, self.history, self.tester.judge)?;
         Ok(identity)
     }

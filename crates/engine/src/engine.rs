@@ -85,6 +85,12 @@ impl<'a, S: Subject> Engine<'a, S> {
         }
     }
 
+    /// The same for a search that follows others. It first hears all that those were told.
+    pub fn run_next(&mut self, search: &mut SearchOn<S>) -> Result<Finish> {
+        self.ledger.retell(search);
+        self.run(search)
+    }
+
     pub(crate) fn round(&mut self, search: &mut SearchOn<S>) -> Result<Finish> {
         let (running, waiting, channel) = (Vec::new(), Vec::new(), mpsc::channel());
         let mut round = Round { engine: self, search, running, waiting, channel };

@@ -105,7 +105,7 @@ pub fn git(request: &Request) -> Result<Option<GitOptions>> {
         (_, true) => Files::Incremental,
         _ => Files::Clean,
     };
-    request.at_most_one(&[NO_CHECKOUT, WITH])?;
+    request.at_most_one(&[NO_CHECKOUT, WITH, builds::SUBMODULE])?;
     let [paths, copies, with] =
         [PATH, COPY, WITH].map(|flag| request.all(&flag).map(PathBuf::from).collect());
     // Where no repository was named, it is the one around the user.
@@ -119,6 +119,8 @@ pub fn git(request: &Request) -> Result<Option<GitOptions>> {
         files,
         is_at_hand,
         from_scratch: request.has(&FROM_SCRATCH),
+        submodule: request.path(&builds::SUBMODULE),
+        own_lock: None,
     }))
 }
 

@@ -170,6 +170,13 @@ impl<'a, S: Subject> Ledger<'a, S> {
         self.unheard = 0..self.records.len();
     }
 
+    pub(crate) fn retell(&mut self, search: &mut SearchOn<S>) {
+        self.unheard = 0..0;
+        let counted =
+            Vec::from_iter((0..self.records.len()).filter(|&it| self.records[it].counts()));
+        counted.into_iter().for_each(|place| self.tell(search, place));
+    }
+
     /// Whether the verdict at `place` depends on a run that is not over.
     pub(crate) fn must_wait(&self, place: usize, judged: &Judged, running: &[usize]) -> bool {
         let shows_it = |&place: &usize| self.subject.shows_the_failure(&self.records[place].probe);
@@ -208,6 +215,14 @@ impl<'a, S: Subject> Ledger<'a, S> {
     pub fn forget(&mut self, keeps_own: bool) {
         let own = self.records.iter().filter(|it| keeps_own && it.counts());
         self.store.replace_recalled(own.map(|record| self.entry_of(record, record.judged.clone())));
+    }
+
+    /// The place of its last run that was neither cut short nor, if another was not, unknown.
+    pub fn place_of(&self, probe: &S::Probe) -> Option<usize> {
+        let is_it = |run: &Record<S::Probe>| run.probe == *probe && run.counts();
+        let known =
+            self.records.iter().rposition(|it| is_it(it) && it.verdict != RunVerdict::Unknown);
+        known.or(self.records.iter().rposition(is_it))
     }
 
     /// How many verdicts came from the journal.

@@ -3,6 +3,7 @@
 
 use std::time::{Duration, Instant};
 
+use firstbad_search::sets::{Finding, Subset};
 use firstbad_verdict::{Result, RunVerdict, Verdict};
 
 use crate::{Engine, Record, Review, Subject};
@@ -87,6 +88,23 @@ impl<'a, S: Subject> Engine<'a, S> {
             Ok(Review::Nothing)
         } else {
             self.try_from_scratch(tree, &doubted, &[])
+        }
+    }
+
+    /// Call it with what the search of a set came to. `probe` runs a subset.
+    pub fn review_sets(
+        &mut self,
+        finding: &Finding,
+        probe: impl Fn(&Subset) -> S::Probe,
+    ) -> Result<Review> {
+        match finding {
+            Finding::Found(found) => self.review_culprit(&probe(&found.failing)),
+            Finding::Suspected(found) => {
+                let fewer = found.culprits.items().next().map(|item| found.failing.without([item]));
+                self.review(&Vec::from_iter([&found.failing].into_iter().chain(&fewer).map(probe)))
+            }
+            Finding::Unfinished | Finding::FullDisk(_) => Ok(Review::Nothing),
+            other => self.review(&Vec::from_iter(other.subset().map(probe))),
         }
     }
 

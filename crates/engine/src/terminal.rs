@@ -1,11 +1,22 @@
 //! How every search ends as a command: the answer on stderr, the result, and the exit code.
 
 use firstbad_cli::{Request, console};
-use firstbad_results::Stored;
+use firstbad_results::{SetResult, Stored};
 use firstbad_verdict::secrets::MASK;
+use firstbad_verdict::text::inline;
 use firstbad_verdict::{Exit, Result};
 
-use crate::Outcome;
+use crate::{Outcome, quote};
+
+const OUTPUT_LINES: usize = 8;
+
+/// What the run printed that says most about the result of a set.
+pub fn quoted_run<H>(outcome: &Outcome<SetResult, H>) -> Option<String> {
+    let (place, failure) = outcome.witness.as_ref().filter(|_| outcome.finish.is_ok())?;
+    let run = &outcome.result.runs[*place];
+    let lead = inline(&format!("With {} ({})", run.name, run.reason));
+    Some(format!("{lead}, it printed:\n{}", quote(failure, OUTPUT_LINES)))
+}
 
 /// What a tool has to say when its search is over.
 #[derive(Default)]

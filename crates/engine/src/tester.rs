@@ -66,7 +66,7 @@ pub struct Slot {
     /// Stands in for the folders that cargo would share. Like any build output, it outlasts a probe
     /// unless checkouts are clean.
     cargo: PathBuf,
-    tmp: PathBuf,
+    pub(crate) tmp: PathBuf,
     pub(crate) checkout: Option<Checkout>,
     copy: Option<TreeCopy>,
     /// Where that has changes that its commit has not: those of `--with` among them.
@@ -97,6 +97,7 @@ impl<'a> Tester<'a> {
             let own = own_files.insert(OwnFiles::take(git, judge, scratch.join("copies"))?);
             if let Some(top) = git.tree_to_copy() {
                 own.wishes.skipped.extend(workspace.own_files());
+                own.wishes.skipped.extend(usage.replaced.iter().flatten().cloned());
                 let commands = Commands::of(&judge.words, judge.options.setup.as_ref());
                 let site = Site { scratch, jobs: workspace.options.jobs(), events: &events };
                 tree = Some(WorkTree::read((git, top), (&commands, &own.wishes), usage, site)?);

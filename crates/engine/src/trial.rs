@@ -185,6 +185,11 @@ impl<'a, S: Subject> Engine<'a, S> {
         }
     }
 
+    /// Runs one probe that no search asks for, unless none is left.
+    pub fn ask(&mut self, probe: S::Probe) -> Result<()> {
+        self.run_once(probe, None)
+    }
+
     fn run_once(&mut self, probe: S::Probe, marks: Option<Aside>) -> Result<()> {
         let left = self.ledger.records.last().map_or(0, |it| it.left);
         self.ledger.marks = marks;

@@ -61,7 +61,7 @@ impl Workspace {
     }
 
     /// The real paths of what the search writes, also through the shell.
-    pub(crate) fn own_files(&self) -> impl Iterator<Item = PathBuf> {
+    pub fn own_files(&self) -> impl Iterator<Item = PathBuf> {
         let RunOptions { journal, logs, memory, .. } = &self.options;
         let files = journal.iter().chain(logs).chain(self.options.out_file());
         let files = files.chain(memory.iter().map(|it| &it.folder)).map(PathBuf::as_path);

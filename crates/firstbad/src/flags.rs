@@ -1,12 +1,13 @@
 //! Each subcommand's words, as the options of the tool behind it.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use firstbad_bisect_run::hunks;
 use firstbad_cli::flags::builds::{ASK, FIND_FIX};
 use firstbad_cli::flags::rows::{CSV, FIELD, FRAGMENTS, LOADER, NO_FIELD};
 use firstbad_cli::flags::sets::{HUNKS, ITEMS, NEW, OLD, UNCOMMITTED};
+use firstbad_cli::flags::upgrades::SINCE;
 use firstbad_cli::flags::{BAD, GIT, GOOD, HIST, INPUT, LIST};
 use firstbad_cli::{Misuse, Request};
 use firstbad_engine::toolchains::shell::through_shell;
@@ -31,7 +32,7 @@ pub fn commit(request: &mut Request) -> Result<Search> {
     request.forbid(&[HIST, LIST], "is for `firstbad build`")?;
     imply_commits(request)?;
     let options = search(request)?;
-    if options.is_noisy() && options.testbed.history.older.is_empty() {
+    if options.is_noisy() && options.testbed.history.looks_back {
         return Err(FrontError::NoisyLookBack.into());
     }
     Ok(options)
@@ -86,7 +87,8 @@ pub fn hunk(request: &mut Request) -> Result<SetSearch> {
     request.forbid(&[ITEMS], "is for `firstbad item`")?;
     request.forbid(&[OLD, NEW], "is for `firstbad pin`")?;
     if request.command.is_empty() {
-        *request = with_last_test(request)?;
+        let is_named = request.has(&HUNKS) || request.has(&UNCOMMITTED);
+        *request = with_last_test(request, is_named, hunks::request)?;
     }
     if !request.has(&GIT) {
         request.imply(&GIT, ".");
@@ -102,9 +104,16 @@ pub fn hunk(request: &mut Request) -> Result<SetSearch> {
     set(&as_run(request))
 }
 
-/// `typed`, after the test of the last search here and, unless it names other hunks, its culprit.
-fn with_last_test(typed: &Request) -> Result<Request> {
-    let refuse = |why: &str| Error::from(FrontError::NoLastTest(why.into()));
+/// `typed`, after the test of the last search here and, unless it `is_named` what to search, its
+/// culprit. `deeper` makes a request of those two.
+fn with_last_test(
+    typed: &Request,
+    is_named: bool,
+    deeper: fn(&Request, Option<&str>) -> Request,
+) -> Result<Request> {
+    let refuse = |why: &str| {
+        Error::from(FrontError::NoLastTest { why: why.into(), name: typed.name.clone() })
+    };
     let last = State::find().ok().and_then(|state| state.last_search());
     let Remembered { result: last, typed: earlier } =
         last.ok_or_else(|| refuse("no search of commits is remembered for this directory"))?;
@@ -112,7 +121,7 @@ fn with_last_test(typed: &Request) -> Result<Request> {
         return Err(refuse(&format!("the last search here {why}")));
     }
     let search = Case::from(&last);
-    let is_named = !typed.operands().is_empty() || typed.has(&HUNKS) || typed.has(&UNCOMMITTED);
+    let is_named = is_named || !typed.operands().is_empty();
     let culprit = search.culprit().filter(|_| !is_named).map(|id| search.short(id));
     if culprit.is_none() && !is_named && !last.has_old_newer_end() {
         return Err(refuse("the last search here found no commit"));
@@ -121,7 +130,15 @@ fn with_last_test(typed: &Request) -> Result<Request> {
     let is_gits = earlier.first().is_some_and(|it| it.ends_with("git-firstbad"));
     let kind = if is_gits { GIT_FIRSTBAD } else { COMMIT };
     let earlier = Request::of_subcommand(&kind, earlier.iter().map(OsString::from))?;
-    Ok(hunks::request(&earlier, culprit).followed_by(typed.clone()))
+    Ok(deeper(&earlier, culprit).followed_by(typed.clone()))
+}
+
+pub fn deps(request: &mut Request) -> Result<firstbad_deps::Options> {
+    if request.command.is_empty() {
+        *request = with_last_test(request, request.has(&SINCE), hunks::request_for_upgrades)?;
+    }
+    request.imply(&GIT, ".");
+    firstbad_deps::flags::options(&as_run(request), ends(request)?)
 }
 
 pub fn item(request: &mut Request) -> Result<SetSearch> {
@@ -213,19 +230,24 @@ fn imply_commits(request: &mut Request) -> Result<()> {
     if !request.has(&GIT) {
         request.imply(&GIT, ".");
     }
-    let Some(range) = operand(request)? else { return Ok(()) };
-    let range = range.to_string_lossy();
-    if range.contains("...") && !range.starts_with(":/") {
-        return Err(FrontError::ThreeDots(range.into()).into());
-    }
-    let ends = range.split_once("..").filter(|_| !range.starts_with(":/"));
-    let (older, newer) = ends.unwrap_or((&range, ""));
+    let ends = ends(request)?;
     let flags = if request.has(&FIND_FIX) { [&BAD, &GOOD] } else { [&GOOD, &BAD] };
-    if !newer.is_empty() {
+    if ends[1].is_some() {
         request.forbid(&[*flags[1]], "names a second newer end, beside that of the range")?;
     }
-    for (flag, end) in flags.into_iter().zip([older, newer]).filter(|(_, end)| !end.is_empty()) {
-        request.imply(flag, OsStr::new(end));
+    for (flag, end) in flags.into_iter().zip(ends) {
+        end.into_iter().for_each(|end| request.imply(flag, end));
     }
     Ok(())
+}
+
+/// The older and the newer end of the range, as far as they were typed.
+fn ends(request: &Request) -> Result<[Option<String>; 2]> {
+    let range = operand(request)?.unwrap_or_default().display().to_string();
+    if range.contains("...") && !range.starts_with(":/") {
+        return Err(FrontError::ThreeDots(range).into());
+    }
+    let ends = range.split_once("..").filter(|_| !range.starts_with(":/"));
+    let ends: [&str; 2] = ends.unwrap_or((&range, "")).into();
+    Ok(ends.map(|end| (!end.is_empty()).then(|| end.to_owned())))
 }

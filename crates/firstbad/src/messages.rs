@@ -10,8 +10,8 @@ pub enum FrontError {
         "a noisy search cannot look back; name the older commit, as in `firstbad commit v1.2 …`"
     )]
     NoisyLookBack,
-    #[error("{0}; name a test after `--`, as in `firstbad hunk HEAD -- ./test.sh`")]
-    NoLastTest(String),
+    #[error("{why}; name a test after `--`, as in `{name} HEAD -- ./test.sh`")]
+    NoLastTest { why: String, name: String },
     #[error("{0} holds no result; name the file")]
     NoResult(PathBuf),
     #[error("`{0}` is one word too many; a range is GOOD..BAD, and a command comes after `--`")]
@@ -35,7 +35,7 @@ pub enum FrontError {
 impl firstbad_verdict::Refusal for FrontError {
     fn is_about_flags(&self) -> bool {
         use FrontError::*;
-        matches!(self, NoisyLookBack | NoLastTest(_) | OneWordTooMany(_) | ThreeDots(_))
+        matches!(self, NoisyLookBack | NoLastTest { .. } | OneWordTooMany(_) | ThreeDots(_))
     }
 }
 

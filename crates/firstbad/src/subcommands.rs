@@ -20,7 +20,7 @@ const NOISE: Group =
 
 pub static FIRSTBAD: Spec = Spec {
     name: "firstbad",
-    about: "find the commit, the hunk, the build or the row that broke it",
+    about: "find the commit, the hunk, the upgrade, the build or the row that broke it",
     usage: &["COMMAND [FLAGS]", "COMMAND --help"],
     takes_command: false,
     groups: &[],
@@ -32,6 +32,7 @@ pub static FIRSTBAD: Spec = Spec {
     examples: &[
         ("Which commit broke this test?", "firstbad commit -- pytest -q tests/test_cli.py"),
         ("Which hunks of that commit?", "firstbad hunk"),
+        ("Which upgrade, and which release?", "firstbad deps origin/main -- npm test"),
         ("Which row breaks this loader?", "firstbad row orders.csv -- python3 load.py {}"),
         ("Report it", "firstbad report | gh issue create --title Regression --body-file -"),
     ],
@@ -53,8 +54,10 @@ const ABOUT_COMMITS: Spec = Spec {
                 GOOD.meaning("One more good commit; may be repeated"),
                 BAD.meaning("The bad commit [default: HEAD]"),
                 FIND_FIX.meaning("Find the commit that fixed it; the range is then BAD..GOOD"),
+                SINCE,
                 FIRST_PARENT,
                 PATH,
+                SUBMODULE,
             ],
         },
         Group {
@@ -291,6 +294,46 @@ static ABOUT_PINS: Spec = Spec {
     ..ABOUT_HUNKS
 };
 pub const PIN: Subcommand = Subcommand::new(&ABOUT_PINS, &SETS, Takes::Path("FILE"));
+
+static ABOUT_UPGRADES: Spec = Spec {
+    name: "firstbad deps",
+    about: "find the upgrade, and the release, that broke a test",
+    usage: &["[OLD[..NEW]] [FLAGS] -- COMMAND...", "--since DATE [FLAGS] -- COMMAND...", "[FLAGS]"],
+    groups: &[
+        Group {
+            title: MOST_USED,
+            flags: &[upgrades::SETUP, COPY, FROM_SCRATCH, MATCH, TIMEOUT, upgrades::REPRO],
+        },
+        upgrades::GROUPS[0],
+        SET_SEARCH,
+        upgrades::GROUPS[1],
+        NUMBERS,
+        LONG_SEARCHES,
+        RESULT,
+    ],
+    exits: &[
+        (Exit::Yes, "each cause and its first bad release are found"),
+        (
+            Exit::No,
+            "no culprit: it fails with the old lock or passes with the new, or verdicts disagree",
+        ),
+        (
+            Exit::CannotTell,
+            "cannot tell: a lock gives no verdict, or there is only a range of releases",
+        ),
+    ],
+    examples: &[
+        ("The last change of the lock file", "firstbad deps -- npm test"),
+        ("It passes with the lock file of this branch", "firstbad deps origin/main -- cargo test"),
+        (
+            "Nothing is locked, and it worked before",
+            "firstbad deps --since '2 weeks ago' -- pytest",
+        ),
+    ],
+    ..ABOUT_HUNKS
+};
+pub const DEPS: Subcommand =
+    Subcommand::new(&ABOUT_UPGRADES, &ABOUT_UPGRADES, Takes::Text("OLD..NEW"));
 
 static ABOUT_REPORTS: Spec = Spec {
     name: "firstbad report",

@@ -5,6 +5,8 @@ use std::process::ExitCode;
 
 use firstbad_bisect_run::hunks;
 use firstbad_cli::flags::FRESH;
+use firstbad_cli::flags::builds::SUBMODULE;
+use firstbad_cli::flags::upgrades::PROJECT;
 use firstbad_cli::{Action, Request, console};
 use firstbad_engine::{EngineWarning, Memory, Outcome, RunOptions};
 use firstbad_process::{OutputFile, print};
@@ -12,12 +14,14 @@ use firstbad_results::{RowResult, Stored, is_blank_line};
 use firstbad_set_bisect::Source;
 use firstbad_verdict::secrets::Secrets;
 use firstbad_verdict::text::inline;
-use firstbad_verdict::{Exit, Result};
+use firstbad_verdict::{Exit, IoContext, Result};
+use firstbad_words::upgrades;
 
 use crate::messages::FrontWarning;
 use crate::state::{Remembered, State};
 use crate::subcommands::{
-    BUILD, COMMIT, FIRSTBAD, GIT_FIRSTBAD, HTML, HUNK, ITEM, JUDGE, LAB, PIN, REPORT, ROW, VERIFY,
+    BUILD, COMMIT, DEPS, FIRSTBAD, GIT_FIRSTBAD, HTML, HUNK, ITEM, JUDGE, LAB, PIN, REPORT, ROW,
+    VERIFY,
 };
 use crate::{flags, uvx, work_tree};
 
@@ -25,11 +29,12 @@ const FIND_COMMIT: Action = |mut request| search(flags::commit(&mut request)?, &
 
 pub fn main() -> ExitCode {
     uvx::step_aside();
-    let actions: [(_, Action); 10] = [
+    let actions: [(_, Action); 11] = [
         (COMMIT, FIND_COMMIT),
         (BUILD, |mut request| search(flags::build(&mut request)?, &request)),
         (ROW, row),
         (HUNK, hunk),
+        (DEPS, deps),
         (ITEM, |mut request| search_set(flags::item(&mut request)?, &request)),
         (PIN, |mut request| search_set(flags::pin(&mut request)?, &request)),
         (REPORT, |request| report(flags::report(&request)?, request.path(&HTML).as_deref())),
@@ -52,7 +57,7 @@ fn search(mut options: firstbad_bisect_run::Options, request: &Request) -> Resul
     let result = &outcome.result;
     let is_head_good = options.testbed.history.newer.as_deref().is_none_or(|it| it == "HEAD")
         && result.has_old_newer_end();
-    if has_changes && is_head_good {
+    if has_changes && is_head_good && !request.has(&SUBMODULE) {
         let command = match hunks::obstacle(result) {
             None => hunks::request(&request.masked(&outcome.secrets), None).to_string(),
             Some(_) => "git diff HEAD".to_owned(),
@@ -75,11 +80,31 @@ fn row(mut request: Request) -> Result<Exit> {
 
 fn hunk(mut request: Request) -> Result<Exit> {
     let (is_recalled, options) = (request.command.is_empty(), flags::hunk(&mut request)?);
+    tell_if_recalled(is_recalled, &request);
+    search_set(options, &request)
+}
+
+fn tell_if_recalled(is_recalled: bool, request: &Request) {
     if is_recalled {
         let shown = request.anywhere().masked(&Secrets::default());
         console::note(inline(&format!("As the last search: {shown}")));
     }
-    search_set(options, &request)
+}
+
+fn deps(mut request: Request) -> Result<Exit> {
+    let (is_recalled, mut options) = (request.command.is_empty(), flags::deps(&mut request)?);
+    tell_if_recalled(is_recalled, &request);
+    if let Some(project) = request.path(&PROJECT) {
+        std::env::set_current_dir(&project).cannot("go to", project)?;
+    }
+    work_tree::adapt(&options.git, &mut options.judge)?;
+    if options.tried.is_some() {
+        return firstbad_deps::terminal::try_source(&options);
+    }
+    let state = open_state(&mut options.probes, &request);
+    let outcome = firstbad_deps::terminal::search(&options, &request)?;
+    keep(state, |state| state.keep_set(&outcome.result));
+    deliver(&outcome, &request, outcome.result.culprits.iter().map(upgrades::release))
 }
 
 fn search_set(mut options: firstbad_set_bisect::Options, request: &Request) -> Result<Exit> {

@@ -66,6 +66,8 @@ pub enum HistoryError {
     NoPatch(PathBuf),
     #[error("this repository has no work tree, and so no uncommitted changes; name a commit")]
     NoWorkTree,
+    #[error("{0} is no submodule that is checked out here; see `git submodule update --init`")]
+    NoSubmodule(PathBuf),
     #[error("--copy {0} would replace the whole checkout; name the test's own files")]
     CopyOfEverything(PathBuf),
     #[error("cannot copy {0}: it is no file or folder")]

@@ -153,6 +153,10 @@ impl History {
             newer_as_typed: self.git().map(|git| git.newer_as_typed.clone()),
             merges: self.graph.has_merges(),
             first_parent: self.git().is_some_and(|git| git.first_parent),
+            submodule: self
+                .git()
+                .and_then(|git| git.superproject.as_ref())
+                .map(|it| it.place.display().to_string()),
         }
     }
 }

@@ -43,6 +43,10 @@ pub struct GitOptions {
     pub is_at_hand: bool,
     /// Of that work tree, a checkout is to have only what is installed and what the command names.
     pub from_scratch: bool,
+    /// The submodule whose commits are the builds. The rest of a checkout then stays as it is.
+    pub submodule: Option<PathBuf>,
+    /// The place of the lock file that each probe installs, instead of using the user's packages.
+    pub own_lock: Option<PathBuf>,
 }
 
 /// What a probe finds in its private repository.

@@ -53,8 +53,7 @@ impl Chores {
             true => Some(LEAST_PATIENCE),
             false => self.timeout.map(|timeout| timeout.max(LEAST_PATIENCE)),
         };
-        let slow =
-            "is still being checked out after a minute; --timeout ends a checkout that hangs";
+        let slow = "is still being prepared after a minute; --timeout ends a checkout that hangs";
         let limits = Limits {
             timeout: &|| Some(patience()?.saturating_add(last_step.get())),
             announce: &|| self.events.note(format!("{} {slow}", self.label)),

@@ -84,7 +84,7 @@ fn of_set(result: &SetResult) -> Faults {
     vec![
         (is(Status::Found) && many == 0, "it is `found`, with no `culprits`"),
         (is(Status::Range), "it is a `range`, which no search of a set gives"),
-        (many > result.items, "it has more `culprits` than `items`"),
+        (many > result.items && !result.has_releases(), "it has more `culprits` than `items`"),
         (is_lost, "`culprits_run`, `rest_run` or a `run_without` is not the number of a run"),
     ]
 }

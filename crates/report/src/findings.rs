@@ -51,7 +51,7 @@ impl<'a> Findings<'a> {
         let (Some(search), Some(set)) = (&self.history, &self.results.set) else { return false };
         // `A..B` also ends at B, and may hold the hunks of many commits.
         let (source, parent) = (&set.source, search.commit.and_then(|it| it.parents.first()));
-        source.kind == SetKind::Hunks
+        matches!(source.kind, SetKind::Hunks | SetKind::Upgrades)
             && search.culprit().is_some_and(|culprit| source.newer.as_deref() == Some(culprit))
             && (source.commit.is_some() || source.older.as_ref() == parent)
     }

@@ -162,6 +162,7 @@ impl From<SetKind> for Nouns {
         let [one, column, topic] = match kind {
             SetKind::Hunks | SetKind::Uncommitted => ["hunk", "Hunk", "The hunks"],
             SetKind::Pins => ["pin", "Pin", "The pins"],
+            SetKind::Upgrades => ["upgrade", "Upgrade", "The upgrades"],
             SetKind::Items => ["item", "Item", "The items"],
         };
         Self { one, column, topic }

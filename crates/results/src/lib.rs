@@ -31,6 +31,6 @@ pub use rows::{
     is_blank_line,
 };
 pub use run::{Role, Run};
-pub use sets::{Change, CulpritRole, SetCulprit, SetKind, SetResult, SetRun, SetSource};
+pub use sets::{Change, CulpritRole, SetCulprit, SetKind, SetResult, SetRun, SetSource, Upgrade};
 pub use stored::Stored;
 pub use verify::{Transition, TransitionKind, VerifyResult, VerifyStatus};

@@ -90,4 +90,7 @@ pub struct HistoryInfo {
     /// With merges, the candidates need not fill a span of positions.
     pub merges: bool,
     pub first_parent: bool,
+    /// The place of the submodule whose commits the builds are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submodule: Option<String>,
 }

@@ -1,4 +1,4 @@
-//! The result of `set-bisect`.
+//! The result of `set-bisect`, and of a search of upgrades.
 
 use firstbad_verdict::RunVerdict;
 use serde::{Deserialize, Serialize};
@@ -31,6 +31,9 @@ pub struct SetResult {
     pub culprits_run: Option<usize>,
     /// The number of the run that had all the items but the causes.
     pub rest_run: Option<usize>,
+    /// The line for a shell that undoes the causes among upgrades.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hold_back: Option<String>,
     pub items: usize,
     #[serde(default)]
     pub source: SetSource,
@@ -54,6 +57,11 @@ impl SetResult {
         self.runs.get(number?.checked_sub(1)?)
     }
 
+    /// Whether it blames packages.
+    pub fn has_releases(&self) -> bool {
+        self.culprits.iter().any(|culprit| culprit.upgrade.is_some())
+    }
+
     pub fn causes_first(&self) -> Vec<&SetCulprit> {
         let mut culprits = Vec::from_iter(&self.culprits);
         culprits.sort_by_key(|culprit| culprit.role != CulpritRole::Cause);
@@ -71,6 +79,8 @@ pub enum SetKind {
     Items,
     /// The names whose lines differ in two files.
     Pins,
+    /// The packages in which two locks differ.
+    Upgrades,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -85,6 +95,9 @@ pub struct SetSource {
     pub newer: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last: Option<String>,
+    /// The lock file of upgrades, whose sides are commits or else times.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lock: Option<String>,
     /// How many hunks only bring tests, and so are no items.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test_hunks: Option<usize>,
@@ -136,6 +149,35 @@ pub struct SetCulprit {
     /// How that run ended, with its most telling line, unless it passed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure_without: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upgrade: Option<Upgrade>,
+}
+
+/// What is known of the releases of a package that is at fault.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Upgrade {
+    /// Its versions in the two locks. One that comes or goes has only one.
+    pub old: Option<String>,
+    pub new: Option<String>,
+    /// The release that was seen to pass, and the nearest later one that was seen to fail.
+    pub last_good: Option<String>,
+    pub first_bad: Option<String>,
+    /// The releases between those, which gave no verdict. `None` if that is not known.
+    pub between: Option<Vec<String>>,
+    /// The packages by way of which the project needs it, from the project's own choice on.
+    pub through: Vec<String>,
+    /// The other releases that the bad one comes with.
+    pub brings: Vec<String>,
+    /// Where it is developed.
+    pub repository: Option<String>,
+}
+
+impl Upgrade {
+    /// Whether `first_bad` is the very release that broke it.
+    pub fn is_exact(&self) -> bool {
+        self.between.as_ref().is_some_and(Vec::is_empty)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -97,9 +97,9 @@ impl Patch {
             repository: Some(given.display().to_string()),
             older: hunks.older.clone(),
             newer: hunks.newer.clone(),
-            last: None,
             test_hunks: Some(tests.count()).filter(|&count| count > 0),
             commit: commit.map(|commit| Commit { diff: None, ..commit }),
+            ..SetSource::default()
         };
         let top = git.repository.work_tree().map(PathBuf::from);
         Ok(Self { hunks, tests, source, is_incremental: git.files == Files::Incremental, top })

@@ -2,7 +2,7 @@
 
 use firstbad_engine::{Ledger, Record};
 use firstbad_results::{
-    Aside, BisectStatus, CulpritRole, Evidence, Excerpt, SetCulprit, SetResult, SetRun,
+    Aside, CulpritRole, Evidence, Excerpt, Role, SetCulprit, SetResult, SetRun,
 };
 use firstbad_search::Search;
 use firstbad_search::sets::{Finding, Found, Probe, SetSearch, Subset};
@@ -22,28 +22,18 @@ impl Runs<'_> {
         &self.ledger.records
     }
 
-    /// The place of its last run that was neither cut short nor, if another was not, unknown.
     fn place_of(&self, subset: &Subset) -> Option<usize> {
-        let (records, is_known) =
-            (self.records(), |run: &Record<_>| run.verdict != RunVerdict::Unknown);
-        let is_it = |run: &Record<Probe>| run.probe.subset == *subset && run.counts();
-        let known = records.iter().rposition(|run| is_it(run) && is_known(run));
-        known.or(records.iter().rposition(is_it))
+        self.ledger.place_of(&Probe { subset: subset.clone(), role: Role::Search })
     }
 
     /// The place of the run whose output says most about `finding`.
     pub fn witness(&self, finding: &Finding) -> Option<usize> {
         match finding {
-            Finding::Found(found) | Finding::Suspected(found) => self.place_of(&found.failing),
             Finding::Changed(subset) | Finding::Lapsed(subset) => self
                 .records()
                 .iter()
                 .rposition(|run| run.probe.subset == *subset && run.verdict != RunVerdict::Good),
-            Finding::FailsWithNone(subset)
-            | Finding::PassesWithAll(subset)
-            | Finding::UnknownEnd(subset)
-            | Finding::FullDisk(subset) => self.place_of(subset),
-            _ => None,
+            _ => self.place_of(finding.subset()?),
         }
     }
 
@@ -58,13 +48,7 @@ impl Runs<'_> {
             runs: records.iter().map(|run| self.run(run)).collect(),
             ..SetResult::default()
         };
-        result.status = Some(match finding {
-            Finding::Found(_) => BisectStatus::Found,
-            Finding::FailsWithNone(_) | Finding::PassesWithAll(_) => BisectStatus::NoBoundary,
-            Finding::Changed(_) => BisectStatus::Unstable,
-            Finding::FullDisk(_) => BisectStatus::Aborted,
-            _ => BisectStatus::Undecided,
-        });
+        result.status = Some(finding.status());
         if let Finding::Found(found) | Finding::Suspected(found) = finding {
             self.add_culprits(found, &mut result);
         }

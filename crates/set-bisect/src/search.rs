@@ -4,13 +4,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use firstbad_engine::{
-    Engine, Finish, Judge, Outcome, Placeholders, Record, Review, Tester, TreeUse, Workspace,
-    out_of_space,
+    Engine, Finish, Judge, Outcome, Placeholders, Review, Tester, TreeUse, Workspace, out_of_space,
 };
 use firstbad_history::git::GitHistory;
 use firstbad_process::OutputFile;
 use firstbad_results::{BisectStatus, Check, Nouns, Role, SetKind, SetResult};
-use firstbad_search::sets::{self, Finding, Guide, Probe, SetSearch, Subset};
+use firstbad_search::sets::{self, Finding, Probe, SetSearch, Subset};
 use firstbad_verdict::text::count;
 use firstbad_verdict::{Events, Result};
 use firstbad_words::Reasons;
@@ -71,7 +70,7 @@ impl<'a> Search<'a> {
         let (all, work) = (Subset::all_of(items.count()), workspace.scratch.path().join("whole"));
         let whole = (source.kind == SetKind::Uncommitted).then(|| items.lay(&all, &work));
         let commit = whole.transpose()?.map(|given| given.name);
-        let usage = TreeUse { is_proved: judge.options.proves(), comes_back: false, commit };
+        let usage = TreeUse { is_proved: judge.options.proves(), commit, ..TreeUse::default() };
         let (tester, events) = (Tester::new(git, judge, workspace, usage)?, &workspace.events);
         let guide = items.guide(tester.test_words());
         let subject = &SetSubject {
@@ -94,7 +93,19 @@ impl<'a> Search<'a> {
             );
         }
         let (search, finding, remark, mut finish) = loop {
-            let (search, finish) = self.resume(engine, &guide)?;
+            let way = sets::Options {
+                confirm: options.confirm,
+                repeat_seconds: options.repeat_seconds,
+                ..Default::default()
+            };
+            let run = |engine: &mut Engine<SetSubject>, way| {
+                let mut search = SetSearch::new(&guide, way);
+                let finish = engine.run(&mut search);
+                (search, finish)
+            };
+            let is_answer =
+                |it: &SetSearch| matches!(it.finding(), Finding::Found(_) | Finding::Suspected(_));
+            let (search, finish) = engine.resume((judge, way), run, is_answer);
             let finding = search.finding();
             match (review(engine, &finding, &finish), finding) {
                 (Ok(Review::Anew), _) => {}
@@ -161,45 +172,6 @@ impl<'a> Search<'a> {
         let settings = subject.tester.settings(self.has_stdin);
         Ok(Outcome { witness, written, ..workspace.finish(result, settings, finish) })
     }
-
-    /// Searches, from where an unfinished search stopped if that is remembered.
-    fn resume<'g>(
-        &self,
-        engine: &mut Engine<SetSubject>,
-        guide: &'g Guide,
-    ) -> Result<(SetSearch<'g>, Result<Finish>)> {
-        let Options { ref judge, ref probes, confirm, repeat_seconds, .. } = *self.options;
-        let (jobs, prove) = (probes.jobs(), judge.proves());
-        let compares_failures = prove && judge.takes_any_failure();
-        engine.ledger.compares_failures = compares_failures;
-        loop {
-            let is_anew = engine.ledger.records.iter().any(Record::is_of_another_tree);
-            let doubts_the_past = !is_anew && engine.ledger.resume();
-            let wanted = sets::Options {
-                jobs,
-                compares_failures,
-                prove,
-                confirm,
-                repeat_seconds,
-                doubts_the_past,
-            };
-            let mut search = SetSearch::new(guide, wanted);
-            let finish = engine.run(&mut search);
-            if !matches!(finish, Ok(Finish::Done)) {
-                return Ok((search, finish));
-            }
-            engine.ledger.end_resumed();
-            if !doubts_the_past
-                || engine.ledger.reused() == 0
-                || matches!(search.finding(), Finding::Found(_) | Finding::Suspected(_))
-            {
-                return Ok((search, finish));
-            }
-            let events = &self.workspace.events;
-            events.note("What was remembered no longer holds, so the search starts over.");
-            engine.ledger.start_over()?;
-        }
-    }
 }
 
 /// What old output has to do with `finding`.
@@ -211,19 +183,7 @@ fn review(
     let probe = |subset: &Subset| Probe { subset: subset.clone(), role: Role::Confirm };
     match (finish, finding) {
         (Ok(Finish::Anew), _) => Ok(Review::Anew),
-        (Ok(_), Finding::Found(found)) => engine.review_culprit(&probe(&found.failing)),
-        (Ok(Finish::Done), Finding::Suspected(found)) => {
-            let fewer = found.culprits.items().next().map(|item| found.failing.without([item]));
-            engine.review(&Vec::from_iter([&found.failing].into_iter().chain(&fewer).map(probe)))
-        }
-        (
-            Ok(Finish::Done),
-            Finding::FailsWithNone(subset)
-            | Finding::PassesWithAll(subset)
-            | Finding::UnknownEnd(subset)
-            | Finding::Changed(subset)
-            | Finding::Lapsed(subset),
-        ) => engine.review(&[probe(subset)]),
+        (Ok(Finish::Done), _) | (Ok(_), Finding::Found(_)) => engine.review_sets(finding, probe),
         _ => Ok(Review::Nothing),
     }
 }

@@ -1,8 +1,8 @@
 //! The search as a command, which tells its progress and its answer.
 
 use firstbad_cli::{Request, console};
-use firstbad_engine::terminal::Told;
-use firstbad_engine::{Outcome, quote};
+use firstbad_engine::Outcome;
+use firstbad_engine::terminal::{Told, quoted_run};
 use firstbad_results::{Case, SetResult};
 use firstbad_verdict::Result;
 use firstbad_verdict::text::inline;
@@ -10,18 +10,11 @@ use firstbad_words::summary;
 
 use crate::{Options, offers};
 
-const OUTPUT_LINES: usize = 8;
-
 pub fn search(options: &Options, request: &Request) -> Result<Outcome<SetResult>> {
     let mut outcome = crate::run(options, &console::events())?;
     let request = &request.masked(&outcome.secrets);
     outcome.result.pinned_command = offers::pinned(&outcome.result, request).words();
-    let (result, mut output) = (&outcome.result, Vec::new());
-    if let Some((place, failure)) = outcome.witness.as_ref().filter(|_| outcome.finish.is_ok()) {
-        let run = &result.runs[*place];
-        let lead = inline(&format!("With {} ({})", run.name, run.reason));
-        output.push(format!("{lead}, it printed:\n{}", quote(failure, OUTPUT_LINES)));
-    }
+    let (result, output) = (&outcome.result, Vec::from_iter(quoted_run(&outcome)));
     let (answer, mut particulars) = summary(&Case::from(result), output, console::is_quiet());
     // Elsewhere, git would pass over the files outside the current folder without a word.
     let is_patch = result.source.repository.is_some();

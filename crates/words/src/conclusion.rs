@@ -4,7 +4,7 @@ use firstbad_results::Status::{Aborted, Found, NoBoundary, Range, Undecided, Uns
 use firstbad_results::{Case, Kind, RowStatus};
 use firstbad_verdict::text::count;
 
-use crate::{Answer, Text, history, quoted_reason, rows, sets, text, verify};
+use crate::{Answer, Text, history, quoted_reason, rows, sets, text, upgrades, verify};
 
 /// A label, and what is still unsure.
 pub type Risk = (&'static str, Text);
@@ -14,6 +14,7 @@ pub fn answer(case: &Case) -> Answer {
         Kind::History(result) => history::answer(case, result),
         Kind::Verify(_) => verify::answer(case),
         Kind::Rows(result) => rows::answer(case, result),
+        Kind::Set(result) if result.has_releases() => upgrades::answer(case, result),
         Kind::Set(result) => sets::answer(case, result),
     };
     let (ending, reason) = (ending(case), quoted_reason(case.reason));
@@ -73,6 +74,9 @@ fn advice(case: &Case) -> Text {
     let mut aside = case.probes.iter().filter(|probe| probe.aside.is_some());
     let is_hidden = aside.any(|probe| case.suspects.contains(&probe.label));
     match (case.status, case.kind) {
+        (Range, Kind::Set(result)) if result.has_releases() => {
+            text!("Any release after the good one, up to the bad one, may be the first that fails.")
+        }
         (Range, Kind::Set(result)) if result.culprits.is_empty() => {
             text!(
                 "An experiment is missing, as the reason above says, so any suspect may be innocent."

@@ -13,6 +13,7 @@ pub mod sets;
 mod terminal;
 mod text;
 mod unit;
+pub mod upgrades;
 pub mod verify;
 
 pub use answer::{Answer, quoted_reason};

@@ -8,6 +8,11 @@ use firstbad_search::bisect::Doubt;
 pub enum NextStep {
     ShowCommit,
     FindHunks,
+    FindUpgrade,
+    FindRelease,
+    FindInSubmodule,
+    HoldBack,
+    FindCommit,
     Verify,
     Resume,
     Mend,
@@ -96,6 +101,11 @@ impl NextStep {
         let purpose = match self {
             Self::ShowCommit => "See the change",
             Self::FindHunks => "Find the hunks at fault",
+            Self::FindUpgrade => "Find the upgrade at fault",
+            Self::FindRelease => "Nothing is locked, so see if a new release is at fault",
+            Self::FindInSubmodule => "Find the commit inside the submodule",
+            Self::HoldBack => "Hold it back",
+            Self::FindCommit => "Find the commit",
             Self::Verify => "Check it against every build",
             Self::Resume => "Go on where it stopped",
             Self::Mend => "Once that is mended",

@@ -56,6 +56,13 @@ fn experiments(case: &Case, checks: Checks) -> String {
     if matches!(case.kind, Kind::Set(it) if !it.dropped.is_empty()) {
         undo += " once those that fail by themselves are left out";
     }
+    if matches!(case.kind, Kind::Set(it) if it.has_releases()) {
+        step = format!(
+            "the same packages pass without {} change",
+            if is_one { "that" } else { "each" }
+        );
+        undo = format!("the new lock passes with {} held back", if is_one { "it" } else { "them" });
+    }
     if let Kind::Rows(it) = case.kind {
         let (its, does) = if is_one {
             ("it", "it fails as the whole file does")

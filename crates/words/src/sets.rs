@@ -109,7 +109,8 @@ pub fn title(culprit: &SetCulprit, result: &SetResult) -> Text {
 pub fn rest(case: &Case) -> Option<Text> {
     let (Kind::Set(result), Some(_)) = (case.kind, case.checks) else { return None };
     let rest = result.run(result.rest_run).filter(|run| run.verdict == RunVerdict::Good)?;
-    (rest.items > 0).then(|| text!("The test passes with {}.", &*rest.name))
+    (rest.items > 0 && !result.has_releases())
+        .then(|| text!("The test passes with {}.", &*rest.name))
 }
 
 /// The items that were left out of the search, if any.

@@ -13,6 +13,7 @@ pub fn summary(case: &Case, output: Vec<String>, stands_alone: bool) -> (String,
         Kind::History(result) => [history::particulars(case, result, proof), output].concat(),
         Kind::Verify(result) => verify::particulars(case, result),
         Kind::Rows(result) => [rows::particulars(result), output, proof].concat(),
+        Kind::Set(result) if result.has_releases() => [output, proof].concat(),
         Kind::Set(result) => {
             let rest = Vec::from_iter(sets::rest(case).map(|rest| rest.plain()));
             [sets::particulars(case, result), output, proof, rest].concat()

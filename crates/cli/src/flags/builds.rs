@@ -9,6 +9,10 @@ pub const LOOK_BACK: Flag = Flag::switch(
     "look-back",
     "Step back from the bad end until a build is good [default in git with no good end]",
 );
+pub const SINCE: Flag =
+    Flag::text("since", "DATE", "Take the good end from a date, as 2025-03-01 or '2 weeks ago'");
+pub const SUBMODULE: Flag =
+    Flag::path("submodule", "PATH", "Search the commits of this submodule, with the same test");
 pub const ASK: Flag = Flag::switch("ask", "Show each build, and ask you whether it is good or bad");
 pub const CONFIRM: Flag = Flag::switch("confirm", "Ask again at the culprit and at its parents");
 pub const ENDS: Flag = Flag::choice(
@@ -64,6 +68,7 @@ pub const GROUPS: &[Group] = &[
     },
     Group { title: "Answer", flags: &[REPRO, OUT, EXIT_ZERO] },
     GIT_ONLY,
+    Group { title: "Other commits", flags: &[SINCE, SUBMODULE] },
     Group { title: "Noise", flags: &[FLAKY, RATES, CONFIDENCE] },
     NUMBERS,
     MANY_PROBES,

@@ -4,5 +4,6 @@ pub mod builds;
 pub mod rows;
 pub mod sets;
 mod shared;
+pub mod upgrades;
 
 pub use shared::*;

@@ -121,7 +121,7 @@ pub fn managed_environment(commands: &Commands) -> Option<PathBuf> {
 }
 
 /// The program itself, or the Python in its first line.
-fn interpreter_of(program: &str) -> Option<PathBuf> {
+pub fn interpreter_of(program: impl AsRef<OsStr>) -> Option<PathBuf> {
     let is_python =
         |path: &Path| path.file_name().is_some_and(|it| it.as_bytes().starts_with(b"python"));
     let program = which::which(program).ok()?;

@@ -32,6 +32,8 @@ pub struct TreeUse {
     pub comes_back: bool,
     /// The commit that the work tree is taken for, if not `HEAD`.
     pub commit: Option<String>,
+    /// The user's folders of packages, where each probe installs its own.
+    pub replaced: Option<Vec<PathBuf>>,
 }
 
 /// Where the copies go, and how many work at once.
@@ -69,7 +71,16 @@ impl WorkTree {
         let room = space.map(|it| it.f_bavail.saturating_mul(it.f_frsize) / 2 / jobs as u64);
         let room = room.cannot("look at", scratch)?;
         let contents = Contents::read((repository, top), (commands, wishes), scratch, room)?;
-        if let Some(install) = python::foreign_install(commands, |it| contents.has(it)) {
+        // With an environment of its own, a probe finds that one's programs first.
+        let is_replaced = |path: &Path| {
+            usage.replaced.as_ref().is_some_and(|replaced| {
+                let path = std::path::absolute(path).unwrap_or_default();
+                replaced.iter().any(|it| path.starts_with(it))
+                    || !commands.words().any(|word| Path::new(word) == path)
+            })
+        };
+        let is_private = |path: &Path| contents.has(path) || is_replaced(path);
+        if let Some(install) = python::foreign_install(commands, is_private) {
             return Err(EngineError::ForeignInstall(events.clean(install)).into());
         }
         let (size, old_output) = (

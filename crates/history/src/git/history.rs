@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use firstbad_search::Graph;
 use firstbad_verdict::{Events, Result};
 
+use super::listing::LINK_MODE;
+use super::objects::{Entry, Objects};
 use super::patches::{Given, Workshop};
 use super::{Files, Repository, range};
 use crate::error::{HistoryError, HistoryWarning};
@@ -25,7 +27,27 @@ pub struct GitHistory {
     /// What `--with` names.
     pub with: Vec<Given>,
     pub newer_as_typed: String,
+    pub own_lock: Option<PathBuf>,
+    /// What is checked out, where the commits are a submodule's.
+    pub superproject: Option<Box<Superproject>>,
     pub(super) workshop: Option<Workshop>,
+}
+
+/// A commit of the repository around a submodule, into which that one's commits are put.
+pub struct Superproject {
+    pub git: GitHistory,
+    pub commit: String,
+    pub place: PathBuf,
+    pub(super) objects: Option<Objects>,
+}
+
+impl Superproject {
+    /// The id of a commit that has the submodule at `id`.
+    pub fn with(&self, id: &str) -> Result<String> {
+        let Some(objects) = &self.objects else { return Ok(self.commit.clone()) };
+        let link = Entry { path: self.place.clone(), mode: LINK_MODE.into(), id: id.into() };
+        objects.commit(&objects.tree_with(&self.commit, &[link])?, Some(&self.commit))
+    }
 }
 
 impl GitHistory {
@@ -41,7 +63,11 @@ impl GitHistory {
         if options.older.is_empty() && !looks_back {
             return Err(HistoryError::NoOlderEnd { flag: older_flag, direction }.into());
         }
-        let opened = Self::open(git)?;
+        let inner = git
+            .submodule
+            .clone()
+            .map(|repository| GitOptions { repository, ..GitOptions::default() });
+        let opened = Self::open(inner.as_ref().unwrap_or(git))?;
         let repository = &opened.repository;
         let typed = options.newer.as_deref().unwrap_or("HEAD");
         let newer = repository.commit(newer_flag, typed)?;
@@ -66,7 +92,29 @@ impl GitHistory {
         if suspects.as_ref().is_some_and(|suspects| !suspects.contains(&true)) {
             events.warn(HistoryWarning::PathUntouched);
         }
-        Ok((Self { first_parent, suspects, newer_as_typed: typed.into(), ..opened }, graph, names))
+        let around = |path: &PathBuf| Self::around(git, path, &ends.newer);
+        let superproject = git.submodule.as_ref().map(around).transpose()?.map(Box::new);
+        let newer_as_typed = typed.into();
+        Ok((Self { first_parent, suspects, newer_as_typed, superproject, ..opened }, graph, names))
+    }
+
+    /// At the commit that moved the submodule at `path` to `newer`, unless `HEAD` has it there.
+    fn around(git: &GitOptions, path: &Path, newer: &str) -> Result<Superproject> {
+        let git = Self::open(git)?;
+        let (repository, missing) = (&git.repository, || HistoryError::NoSubmodule(path.into()));
+        let place = path.canonicalize().ok().and_then(|it| repository.place_of(&it));
+        let place = place.filter(|_| path.join(".git").exists()).ok_or_else(missing)?;
+        let head = repository.head().filter(|it| repository.link_at(it, &place).is_some());
+        let head = head.ok_or_else(missing)?;
+        let mut commits =
+            [head.clone()].into_iter().chain(repository.changes_of(&["HEAD"], &[&place]));
+        let commit = commits.find(|it| repository.link_at(it, &place).as_deref() == Some(newer));
+        Ok(Superproject { commit: commit.unwrap_or(head), git, place, objects: None })
+    }
+
+    /// The repository that probes get a checkout of.
+    pub fn checked_out(&self) -> &Self {
+        self.superproject.as_ref().map_or(self, |it| &it.git)
     }
 
     /// Only the repository and how it is checked out, for versions that are no range of commits.
@@ -88,6 +136,8 @@ impl GitHistory {
             with,
             newer_as_typed,
             workshop,
+            own_lock: git.own_lock.clone(),
+            superproject: None,
         })
     }
 
@@ -101,6 +151,7 @@ impl GitHistory {
     pub fn inputs(&self) -> Vec<PathBuf> {
         let patches = self.with.iter().filter(|given| matches!(given, Given::Patch(..)));
         let patches = Vec::from_iter(patches.map(|patch| patch.name().into()));
-        [&self.repository.git_dirs[..], &self.copies, &patches].concat()
+        let around = self.superproject.as_ref().map(|it| it.git.inputs()).unwrap_or_default();
+        [&self.repository.git_dirs[..], &self.copies, &patches, &around].concat()
     }
 }

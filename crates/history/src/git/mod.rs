@@ -28,6 +28,7 @@ mod stream;
 mod submodules;
 mod tags;
 mod template;
+mod versions;
 
 pub use crate::options::Files;
 pub use checkout::Checkout;

@@ -11,6 +11,7 @@ use firstbad_verdict::{IoContext, Result};
 
 use super::error::{GitResult, unless_refused};
 use super::program::{Git, private_environment};
+use super::tags;
 use super::template::Template;
 use crate::error::HistoryError;
 
@@ -93,7 +94,7 @@ impl Repository {
     }
 
     /// The full id of the commit that the value of `flag` names.
-    pub(crate) fn commit(&self, flag: &str, revision: &str) -> Result<String> {
+    pub fn commit(&self, flag: &str, revision: &str) -> Result<String> {
         let resolve = |revision: &str| -> Result<Option<String>> {
             // Git exits 1 for most revisions that it cannot find, and dies for some.
             let id = unless_refused(self.git.ask(["rev-parse", "--verify", "--quiet", revision]))?;
@@ -106,6 +107,8 @@ impl Repository {
             _ if revision.starts_with(":/") => resolve(revision)?,
             _ => resolve(&format!("{revision}^{{commit}}"))?,
         };
+        let tag = id.is_none().then(|| tags::of_version(&self.git, revision)).flatten();
+        let id = tag.map_or(Ok(id), |tag| resolve(&format!("refs/tags/{tag}^{{commit}}")))?;
         id.ok_or_else(|| {
             let (flag, typed, place) = (flag.into(), revision.into(), self.git.directory.clone());
             let is_shallow = !self.shallow_commits().is_empty();
@@ -137,12 +140,7 @@ impl Repository {
     /// The files of its index and of its submodules', and then the topmost places that it neither
     /// tracks nor ignores. All are paths from the top.
     pub fn tracked_and_new(&self) -> Result<[Vec<PathBuf>; 2]> {
-        let git = self.git.clone().at(self.work_tree().unwrap_or(&self.git.directory));
-        let list = |flags: &[&str]| -> GitResult<Vec<PathBuf>> {
-            let listed = git.run(["ls-files", "-z"].iter().chain(flags))?;
-            let paths = listed.split(|&byte| byte == 0).filter(|path| !path.is_empty());
-            Ok(paths.map(|path| Path::new(OsStr::from_bytes(path)).iter().collect()).collect())
-        };
+        let list = |flags: &[&str]| self.places(&[&["ls-files", "-z"], flags].concat());
         let new = ["--others", "--exclude-standard", "--directory", "--no-empty-directory"];
         // A submodule that git cannot read is no reason to stop.
         Ok([list(&["--recurse-submodules"]).or_else(|_| list(&[]))?, list(&new)?])

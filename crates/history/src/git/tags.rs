@@ -1,4 +1,4 @@
-//! The first tag that holds a commit.
+//! The first tag that holds a commit, and the tag of a release.
 
 use std::collections::HashMap;
 use std::io::BufRead;
@@ -36,4 +36,19 @@ pub fn first_holding(git: &Git, id: &str) -> Option<String> {
     };
     let oldest = oldest?;
     Some(by_commit.get(id).or_else(earliest).unwrap_or(&oldest).to_string())
+}
+
+/// The one tag that ends in this `version`, however its project spells those.
+pub fn of_version(git: &Git, version: &str) -> Option<String> {
+    let version = version.strip_prefix('v').unwrap_or(version).replace('.', "_");
+    let is_it = |tag: &&str| {
+        let start = tag.replace('.', "_").strip_suffix(&version).map(str::to_owned);
+        start.is_some_and(|it| !it.trim_end_matches('_').ends_with(|c: char| c.is_ascii_digit()))
+    };
+    let is_version = version.starts_with(|c: char| c.is_ascii_digit()) && version.contains('_');
+    let listing = read_within(git, ["tag", "--list", "--no-column"], MOST_BYTES)?;
+    match Vec::from_iter(listing.lines().filter(is_it))[..] {
+        [tag] if is_version => Some(tag.into()),
+        _ => None,
+    }
 }

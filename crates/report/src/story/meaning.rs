@@ -84,8 +84,8 @@ fn of_subset(result: &SetResult, probe: &Probe, passed: bool) -> Text {
     match (passed, result.runs[probe.number - 1].items, probe.role) {
         (true, 0, _) => text!("the test works"),
         (false, 0, _) => text!("the test fails by itself"),
-        (true, items, _) if items == result.items => text!("shows no failure to look for"),
         (true, ..) if is_rest => text!("passes without what is blamed"),
+        (true, items, _) if items == result.items => text!("shows no failure to look for"),
         (true, ..) => text!("these are not enough{}", needs(result, probe)),
         _ if is_rest => text!("these hold another cause"),
         (.., End) => text!("this is the failure to look for"),

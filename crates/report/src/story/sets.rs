@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use firstbad_results::SetKind::{Hunks, Items, Pins, Uncommitted};
-use firstbad_results::{Case, Change, CulpritRole, SetCulprit, SetResult, SetSource, short_id};
+use firstbad_results::SetKind::{Hunks, Items, Pins, Uncommitted, Upgrades};
+use firstbad_results::{
+    Case, Change, CulpritRole, SetCulprit, SetResult, SetSource, Upgrade, short_id,
+};
 use firstbad_verdict::RunVerdict;
 use firstbad_verdict::text::count;
 use firstbad_words::sets::{dropped, role, title};
@@ -26,6 +28,19 @@ pub fn source(source: &SetSource, is_of_culprit: bool) -> Text {
     let (SetSource { older, newer, last, test_hunks: tests, .. }, id) =
         (source, |id| code(short_id(id)));
     let source = match (source.kind, older.as_deref(), newer.as_deref(), &source.commit) {
+        (Upgrades, Some(older), newer, _) => {
+            let lock = code(source.lock.as_deref().unwrap_or_default());
+            match newer {
+                _ if is_of_culprit => text!("They are those that this commit makes in {lock}."),
+                Some(newer) if newer.ends_with('Z') => {
+                    text!("They are what the registry held at {older} and at {newer}.")
+                }
+                Some(newer) => {
+                    text!("They are {lock} at the commits {} and {}.", id(older), id(newer))
+                }
+                None => text!("They are {lock} at {} and in the work tree.", id(older)),
+            }
+        }
         _ if is_of_culprit => text!("The hunks are those of that commit."),
         (Hunks, .., Some(commit)) => {
             let subject = clipped(&commit.subject, SUBJECT_CHARS);
@@ -54,6 +69,9 @@ pub fn source(source: &SetSource, is_of_culprit: bool) -> Text {
 }
 
 pub fn culprits(case: &Case, result: &SetResult) -> Vec<Block> {
+    if result.has_releases() {
+        return releases(result);
+    }
     let (mut culprits, kind) = (result.causes_first(), result.source.kind);
     // The answer names a lone item or hunk, and there is no more to say of its role.
     let is_plain = |change| kind != Pins && matches!(change, Change::Hunk | Change::Line);
@@ -72,6 +90,30 @@ pub fn culprits(case: &Case, result: &SetResult) -> Vec<Block> {
     let said = text!("The result file has the text of {}.", count(more, "more hunk"));
     blocks.push(Block::Paragraph(said.when(more > 0)));
     blocks.extend(dropped(case, result).map(Block::Paragraph));
+    blocks
+}
+
+/// The chain from the project to each release, and the way to hold them back.
+fn releases(result: &SetResult) -> Vec<Block> {
+    let columns = ["Package", "Old lock", "Last good", "First bad", "New lock"].map(Short);
+    let [package, old, good, bad, new] = columns;
+    let row = |it: &SetCulprit| {
+        let Upgrade { old, last_good, first_bad, new, through, repository, .. } =
+            it.upgrade.clone().unwrap_or_default();
+        let chain = Text::joined(through.iter().chain([&it.name]).map(|it| code(it)), " → ");
+        let [old, good, bad, new, source] = [old, last_good, first_bad, new, repository]
+            .map(|it| it.map_or(text!("none"), |it| code(&it)));
+        [chain, old, good, bad, new, source]
+    };
+    let columns = [package, old, good, bad, new, Prose("Repository")];
+    let mut blocks =
+        Vec::from(Block::table(columns, &result.culprits, (MOST_NAMES, "culprits"), row));
+    blocks.extend(
+        result
+            .hold_back
+            .as_ref()
+            .map(|it| Block::Paragraph(text!("This holds it back: {}", code(it)))),
+    );
     blocks
 }
 

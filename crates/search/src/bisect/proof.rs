@@ -25,6 +25,16 @@ pub enum Rigour {
     SameFailure,
 }
 
+impl Rigour {
+    pub fn of(proves: bool, compares_failures: bool) -> Self {
+        match proves {
+            true if compares_failures => Self::SameFailure,
+            true => Self::AnyFailure,
+            false => Self::Trusting,
+        }
+    }
+}
+
 /// What is to be run next, if not what the first search asks for.
 enum Wanted<'g> {
     Check(Probe),

@@ -4,7 +4,7 @@ mod claim;
 mod runs;
 mod spare_time;
 
-pub use claim::Ruling;
-pub(crate) use claim::{Claim, Evidence, MOST_REPEATS, State};
+pub(crate) use claim::{Claim, Evidence, State};
+pub use claim::{MOST_REPEATS, Ruling};
 pub(crate) use runs::{Due, Run, Runs};
 pub use spare_time::SpareTime;

@@ -1,6 +1,6 @@
 //! What the search of a set comes to.
 
-use firstbad_results::{Check, Checks};
+use firstbad_results::{BisectStatus, Check, Checks};
 
 use super::Subset;
 use crate::proof::Ruling;
@@ -25,6 +25,32 @@ pub enum Finding {
     Lapsed(Subset),
     /// This subset ran out of disk space, and all the items did not.
     FullDisk(Subset),
+}
+
+impl Finding {
+    /// The one whose run says most about it.
+    pub fn subset(&self) -> Option<&Subset> {
+        match self {
+            Self::Found(found) | Self::Suspected(found) => Some(&found.failing),
+            Self::Unfinished => None,
+            Self::FailsWithNone(it)
+            | Self::PassesWithAll(it)
+            | Self::UnknownEnd(it)
+            | Self::Changed(it)
+            | Self::Lapsed(it)
+            | Self::FullDisk(it) => Some(it),
+        }
+    }
+
+    pub fn status(&self) -> BisectStatus {
+        match self {
+            Self::Found(_) => BisectStatus::Found,
+            Self::FailsWithNone(_) | Self::PassesWithAll(_) => BisectStatus::NoBoundary,
+            Self::Changed(_) => BisectStatus::Unstable,
+            Self::FullDisk(_) => BisectStatus::Aborted,
+            _ => BisectStatus::Undecided,
+        }
+    }
 }
 
 /// The smallest set that was seen to fail as all the items do.

@@ -64,6 +64,13 @@ impl Guide {
         Self { last: last.map(str::to_owned), fixed, ..Self::blind(count) }.echoed(lines.iter())
     }
 
+    /// Packages, each after those that it needs. A failure may name one that is missing.
+    pub fn in_order<'a>(names: impl Iterator<Item = &'a str>) -> Self {
+        let text = |name: &str| format!("{name} {}", name.replace('-', "_"));
+        let items = names.map(|name| Item { text: text(name), ..Item::default() });
+        Self { groups: Vec::new(), ..Self::of_items(items.collect(), Words::default()) }
+    }
+
     /// The same, where these hunks only bring `tests`.
     pub fn with_tests(self, tests: Subset) -> Self {
         Self { fixed: tests, ..self }

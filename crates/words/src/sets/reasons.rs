@@ -87,6 +87,9 @@ fn missing(found: &Found, result: &SetResult) -> String {
 /// For a test that fails with no item, or else passes with all.
 fn advice(fails: bool, passing: Passing, source: &SetSource) -> &'static str {
     match (fails, passing, &source.last) {
+        (true, ..) if source.kind == SetKind::Upgrades => {
+            "So the cause is older, or lies elsewhere, or the project needs one of the upgrades."
+        }
         (_, Passing::Unseen, _) => "Its command has no {}, so it may not have been given them.",
         (true, Passing::Arguments, None) => {
             "It then had no arguments in place of {items}; name the item that fails with --last, \

@@ -10,7 +10,11 @@ const NAME_CHARS: usize = 80;
 /// The older end.
 pub fn none(kind: SetKind) -> String {
     let one = Nouns::from(kind).one;
-    if kind == SetKind::Pins { "the old pins".to_owned() } else { format!("no {one}") }
+    match kind {
+        SetKind::Pins => "the old pins".to_owned(),
+        SetKind::Upgrades => "the old lock".to_owned(),
+        _ => format!("no {one}"),
+    }
 }
 
 /// `some` of `all` items, in a few words.
@@ -23,6 +27,7 @@ pub fn subset(
     let (whole, cut) = (count(all, Nouns::from(kind).one), |it: String| clipped(&it, NAME_CHARS));
     match (some, all - some) {
         (_, 0) if kind == SetKind::Pins => "the new pins".to_owned(),
+        (_, 0) if kind == SetKind::Upgrades => "the new lock".to_owned(),
         (0, _) => none(kind),
         (_, 0) if some > 1 => format!("all {whole}"),
         (..=MOST_NAMED, _) => Vec::from_iter(names.map(cut)).join(" and "),

@@ -17,7 +17,7 @@ use firstbad_verdict::Result;
 
 use super::Files;
 use super::error::unless_refused;
-use super::objects::Entry;
+use super::objects::{Entry, Objects};
 use crate::{History, Source};
 pub use given::Given;
 pub use workshop::Workshop;
@@ -45,7 +45,13 @@ impl History {
         if let Source::Git(git) = &mut self.source
             && git.files != Files::None
         {
-            git.workshop = Some(Workshop::open(&mut git.repository, folder, command)?);
+            match &mut git.superproject {
+                Some(it) => {
+                    it.objects =
+                        Some(Objects::open(&mut it.git.repository, Some(&it.commit), folder)?)
+                }
+                None => git.workshop = Some(Workshop::open(&mut git.repository, folder, command)?),
+            }
         }
         Ok(())
     }

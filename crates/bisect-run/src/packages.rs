@@ -1,0 +1,125 @@
+//! What the user's installed packages have to do with the answer of a search of commits.
+
+use std::path::{Path, PathBuf};
+
+use firstbad_engine::toolchains::commands::Commands;
+use firstbad_engine::{HistorySubject, Installer, Record};
+use firstbad_history::git::{GitHistory, Repository};
+use firstbad_packages::{Lock, Project, is_requirements, locks_near};
+use firstbad_results::{BisectStatus, short_id};
+use firstbad_search::bisect::Probe;
+use firstbad_verdict::RunVerdict;
+
+use crate::result::Conclusion;
+
+/// A test with one of these words installs the packages of its commit itself.
+const INSTALLS: [&str; 4] = ["install", "ci", "sync", "uv"];
+
+/// A package that the failing commit wants in another version than it was judged with.
+pub struct Mismatch {
+    pub lock: PathBuf,
+    /// As a sentence.
+    pub what: String,
+    /// The later builds that change that package.
+    upgrades: Vec<usize>,
+}
+
+fn lock_at(project: &Project, repository: &Repository, commit: &str) -> Option<Lock> {
+    project.read(&|file| repository.file_at(Some(commit), file))?.ok()
+}
+
+/// The lock files of the user's project.
+pub fn locks(git: &GitHistory) -> Vec<PathBuf> {
+    locks_near(git.repository.files_at(None).unwrap_or_default(), &git.subdirectory)
+}
+
+/// Whether `text` has `name` as an import or a path has it, and not as a word of a sentence.
+fn names(text: &str, name: &str) -> bool {
+    let starts = ["\"", "'", "import ", "from ", "node_modules/", "site-packages/"];
+    let is_of_a_name = |c: char| c.is_alphanumeric() || "-_".contains(c);
+    let mut places =
+        text.match_indices(name).map(|(at, _)| (&text[..at], &text[at + name.len()..]));
+    places.any(|(before, after)| {
+        starts.iter().any(|it| before.ends_with(it)) && !after.starts_with(is_of_a_name)
+    })
+}
+
+impl Mismatch {
+    /// Only one that the failure names, or the diff of the commit that is blamed.
+    pub fn find(
+        subject: &HistorySubject,
+        conclusion: &Conclusion,
+        records: &[Record<Probe>],
+    ) -> Option<Self> {
+        let (history, judge) = (subject.history, subject.tester.judge);
+        let git = history.git().filter(|it| it.own_lock.is_none() && it.superproject.is_none())?;
+        let (repository, top) = (&git.repository, git.tree_to_copy()?);
+        let commands = Commands::of(&judge.words, judge.options.setup.as_ref());
+        let installs = commands.programs().flatten().any(|it| INSTALLS.contains(&&**it));
+        let build =
+            conclusion.after.or(conclusion.witnesses.first().copied()).filter(|_| !installs)?;
+        let failed =
+            records.iter().rfind(|it| it.probe.build <= build && it.verdict == RunVerdict::Bad)?;
+        let (id, scratch) = (history.name(build), subject.workspace.scratch.path());
+        let of_lock = |place: PathBuf| {
+            let project = Project::of_lock(top, &place).ok()?;
+            let [lock, newest] = [build, history.graph.bad_end()]
+                .map(|it| lock_at(&project, repository, history.name(it)));
+            let (lock, newest) = lock.zip(newest)?;
+            let diff = conclusion.after.and_then(|_| repository.details(id, scratch).ok()?.diff);
+            let said = (diff.unwrap_or_default() + &failed.judged.printed).to_lowercase();
+            let mut wanted = lock.releases();
+            wanted.retain(|(name, _)| names(&said, name) || names(&said, &name.replace('-', "_")));
+            wanted.first()?;
+            let installer = Installer::new(&project, repository, [None; 2], judge).ok()?;
+            let (installed, ecosystem) =
+                (installer.project.users_packages(), project.manager.ecosystem());
+            let (name, version) = wanted.into_iter().find(|&(name, version)| {
+                let mut copies = installed.iter().filter(|it| it.name == name).peekable();
+                let is_gone = !installed.is_empty() && newest.versions(name).is_empty();
+                (is_gone || copies.peek().is_some())
+                    && !copies.any(|it| ecosystem.is_same(version, &it.version))
+            })?;
+            let newer = history.name(history.graph.bad_end());
+            let has_it = |commit: &str| {
+                lock_at(&project, repository, commit)
+                    .is_some_and(|it| it.versions(name).contains(version))
+            };
+            let changes = repository.changes_of(&[&format!("{id}..{newer}")], &[&place]);
+            let upgrades = changes
+                .iter()
+                .rev()
+                .skip_while(|it| has_it(it))
+                .filter_map(|it| history.number(it))
+                .collect();
+            let what =
+                format!("{} wants {name} {version}, and was judged without it.", short_id(id));
+            Some(Self { lock: place, what, upgrades })
+        };
+        locks(git).into_iter().find_map(of_lock)
+    }
+
+    /// Where the commits cannot be judged with their own packages, the upgrades are suspects too.
+    pub fn acquit(self, conclusion: &mut Conclusion, why: &str) {
+        let result = &mut conclusion.result;
+        let reasons = [result.reason.as_deref(), Some(&self.what), Some(why)];
+        result.reason = Some(Vec::from_iter(reasons.into_iter().flatten()).join(" "));
+        if matches!(result.status, Some(BisectStatus::Found | BisectStatus::Range)) {
+            (result.status, result.checks, result.proved) =
+                (Some(BisectStatus::Range), None, Some(false));
+            conclusion.candidates.extend(self.upgrades);
+            conclusion.candidates.sort_unstable();
+            conclusion.candidates.dedup();
+            (conclusion.conviction, conclusion.after) =
+                (None, conclusion.candidates.last().copied());
+        }
+    }
+}
+
+/// Whether the project names packages, and leaves their versions to the day of the install.
+pub fn is_unlocked(git: &GitHistory, locks: &[PathBuf]) -> bool {
+    let has_project = |top: &Path| {
+        git.subdirectory.ancestors().any(|it| Project::lock_for(&top.join(it)).is_some())
+    };
+    git.tree_to_copy().is_some_and(has_project) && locks.iter().all(|it| is_requirements(it))
+}
