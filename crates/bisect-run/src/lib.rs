@@ -66,6 +66,16 @@ pub fn run_with(
     events: &Events,
     person: Option<&mut dyn Person>,
 ) -> Result<Outcome> {
+    run_after(&[], options, events, person)
+}
+
+/// The same, going by the `earlier` runs of a search that judged in another way.
+fn run_after(
+    earlier: &[plain::Earlier],
+    options: &Options,
+    events: &Events,
+    person: Option<&mut dyn Person>,
+) -> Result<Outcome> {
     let (events, noise, options) = (&events.afresh(), options.noise(), &with_older_end(options)?);
     check(options, person.is_some(), events)?;
     let testbed @ (history, judge, workspace) = &options.testbed.open(events)?;
@@ -94,7 +104,7 @@ pub fn run_with(
             hand::search(subject, &mut engine.ledger, options, person)
         }
         (Some(model), _) => reviewed(engine, |it| noisy::search(subject, it, options, model)),
-        _ => reviewed(engine, |it| plain::search(subject, it, options)),
+        _ => reviewed(engine, |it| plain::search(subject, it, options, earlier)),
     };
     let is_plain = noise.is_none() && !options.is_by_hand();
     let is_older = options.since.is_some()
@@ -114,7 +124,8 @@ pub fn run_with(
                 longer_subject = subject.with_history(&longer_history);
                 subject = &longer_subject;
                 engine.move_to(subject);
-                (conclusion, finish) = reviewed(engine, |it| plain::search(subject, it, options));
+                (conclusion, finish) =
+                    reviewed(engine, |it| plain::search(subject, it, options, earlier));
             }
             Err(error) => events.warn(BisectWarning::NoOlderCommits(error)),
         }
@@ -126,7 +137,8 @@ pub fn run_with(
         .flatten()
     {
         events.note(format!("{} So each commit now gets its own packages.", mismatch.what));
-        let why = match run_with(&with_own_lock(options, &mismatch.lock), events, None) {
+        let earlier = plain::earlier(subject.history, &engine.ledger.records);
+        let why = match run_after(&earlier, &with_own_lock(options, &mismatch.lock), events, None) {
             Ok(Outcome { finish: Err(error), .. }) | Err(error)
                 if signals::received().is_none() =>
             {

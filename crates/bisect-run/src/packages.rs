@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use firstbad_engine::toolchains::commands::Commands;
 use firstbad_engine::{HistorySubject, Installer, Record};
 use firstbad_history::git::{GitHistory, Repository};
 use firstbad_packages::{Lock, Project, is_requirements, locks_near};
@@ -12,10 +11,8 @@ use firstbad_verdict::RunVerdict;
 
 use crate::result::Conclusion;
 
-/// A test with one of these words installs the packages of its commit itself.
-const INSTALLS: [&str; 4] = ["install", "ci", "sync", "uv"];
-
-/// A package that the failing commit wants in another version than it was judged with.
+/// A package that the failing commit wants in another version than the user has. The test may
+/// install the right one itself, but its words cannot show that.
 pub struct Mismatch {
     pub lock: PathBuf,
     /// As a sentence.
@@ -54,10 +51,7 @@ impl Mismatch {
         let (history, judge) = (subject.history, subject.tester.judge);
         let git = history.git().filter(|it| it.own_lock.is_none() && it.superproject.is_none())?;
         let (repository, top) = (&git.repository, git.tree_to_copy()?);
-        let commands = Commands::of(&judge.words, judge.options.setup.as_ref());
-        let installs = commands.programs().flatten().any(|it| INSTALLS.contains(&&**it));
-        let build =
-            conclusion.after.or(conclusion.witnesses.first().copied()).filter(|_| !installs)?;
+        let build = conclusion.after.or(conclusion.witnesses.first().copied())?;
         let failed =
             records.iter().rfind(|it| it.probe.build <= build && it.verdict == RunVerdict::Bad)?;
         let (id, scratch) = (history.name(build), subject.workspace.scratch.path());
@@ -92,8 +86,7 @@ impl Mismatch {
                 .skip_while(|it| has_it(it))
                 .filter_map(|it| history.number(it))
                 .collect();
-            let what =
-                format!("{} wants {name} {version}, and was judged without it.", short_id(id));
+            let what = format!("{} wants {name} {version}, which you do not have.", short_id(id));
             Some(Self { lock: place, what, upgrades })
         };
         locks(git).into_iter().find_map(of_lock)

@@ -1,11 +1,14 @@
 //! The search that believes each verdict.
 
-use firstbad_engine::{Engine, Finish, HistorySubject, Subject, WorkTree};
+use firstbad_engine::{Engine, Finish, HistorySubject, Record, Subject, WorkTree};
 use firstbad_history::History;
 use firstbad_history::git::patches::Patcher;
 use firstbad_results::{BisectResult, BisectStatus};
+use firstbad_search::Observation;
 use firstbad_search::bisect::Premise::{BadEndIsGood, BaseIsBad, GoodEndIsBad};
-use firstbad_search::bisect::{self, Detour, Finding, Proof, Proven, Rigour, Sides, Unstable};
+use firstbad_search::bisect::{
+    self, Detour, Finding, Probe, Proof, Proven, Rigour, Sides, Unstable,
+};
 use firstbad_search::proof::SpareTime;
 use firstbad_verdict::{Direction, Result};
 use firstbad_words::{Reasons, Stop};
@@ -13,10 +16,19 @@ use firstbad_words::{Reasons, Stop};
 use crate::result::{Conclusion, with_prior, with_reasons};
 use crate::{Options, guide};
 
+/// The name of a build, and what a run of it showed. It orders the probes, and proves nothing.
+pub type Earlier<'a> = (&'a str, Observation<'a>);
+
+pub fn earlier<'a>(history: &'a History, records: &'a [Record<Probe>]) -> Vec<Earlier<'a>> {
+    let named = |it: &'a Record<Probe>| Some((history.name(it.probe.plain()?), it.observation()));
+    records.iter().filter(|it| it.counts()).filter_map(named).collect()
+}
+
 pub fn search<'a>(
     subject: &HistorySubject,
     engine: &mut Engine<'a, HistorySubject<'a>>,
     options: &Options,
+    earlier: &[Earlier],
 ) -> (Conclusion, Result<Finish>) {
     let (history, patcher) = (subject.history, subject.history.patcher());
     let is_built = subject.work_tree().is_some_and(WorkTree::is_built);
@@ -24,20 +36,25 @@ pub fn search<'a>(
     let judge = &options.testbed.judge;
     engine.ledger.compares_failures = judge.proves() && judge.takes_any_failure();
     if engine.ledger.records.is_empty() {
+        for &(name, run) in earlier {
+            history.number(name).into_iter().for_each(|build| search.recall(build, run));
+        }
         for run in guide::recall(subject, &mut engine.ledger) {
             search.recall(run.probe.build, run.observation());
         }
     }
     let (finish, guess) = guide::run(subject, engine, &mut search, options.has_prior());
     let proven = search.proven();
-    if let Some(build) = proven.refuted_at {
+    // A verdict may well change with the way of judging.
+    let refuted_at = proven.refuted_at.filter(|_| earlier.is_empty());
+    if let Some(build) = refuted_at {
         subject.workspace.events.note(format!(
             "The verdict on {} has changed since an earlier search, so that one is forgotten.",
             history.short_name(build)
         ));
     }
     let is_unstable = matches!(proven.finding, Finding::Unstable(_));
-    if is_unstable || proven.refuted_at.is_some() {
+    if is_unstable || refuted_at.is_some() {
         engine.ledger.forget(!is_unstable);
     }
     let conclusion =

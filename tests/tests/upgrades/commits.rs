@@ -33,6 +33,33 @@ fn commits_are_judged_with_their_own_packages_and_lead_on_to_the_release() {
 }
 
 #[test]
+fn a_test_that_only_seems_to_install_is_judged_with_each_commits_packages_too() {
+    let Some((world, [_, upgrade])) = history() else { return };
+    let search = format!("firstbad commit v1 -- uv run --no-sync {}", world.test());
+    assert_eq!(world.ok(&format!("{} {search}", world.install())), upgrade);
+}
+
+#[test]
+fn a_culprit_that_fails_with_its_own_packages_too_is_not_searched_for_again() {
+    let Some(world) = World::new(Uv, "rates 1.0.0") else { return };
+    world.manifest_in(".", "rates^1.0.0", "shop");
+    world.sandbox.write("app/shop.py", "");
+    world.lock();
+    let culprit =
+        world.ok("notes() { for n in $(seq 20); do git commit -qm $n --allow-empty; done; }
+        git tag v1; notes; echo 'import rates; rates.gone' >shop.py; git commit -qam Break
+        git rev-parse HEAD; notes");
+    world.publish("rates 1.1.0");
+    world.lock();
+    world.install();
+    let found = world.sh("firstbad commit v1 --out ../result.json -- uv run python check.py");
+    assert_eq!(found.says("gets its own packages").stdout.trim(), culprit);
+    let result = world.result();
+    let searched = result["runs"].as_array().unwrap().iter().filter(|it| it["role"] == "search");
+    assert_eq!(searched.count(), 2, "{result}");
+}
+
+#[test]
 fn where_their_own_cannot_be_had_the_upgrade_is_a_suspect_too() {
     let Some((world, both)) = history() else { return };
     let search = format!(
