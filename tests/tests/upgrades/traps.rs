@@ -88,3 +88,17 @@ fn the_requirements_that_include_the_changed_ones_are_installed_too() {
         git add -A; git commit -qm Start; echo web==1.1.0 >requirements.txt");
     world.assert_finds(world.deps(""), &["web 1.1.0"]).says("of requirements-dev.txt");
 }
+
+#[test]
+fn an_optional_group_of_poetry_that_the_user_has_is_in_every_probe() {
+    let Some(world) = World::new(Poetry, "web 1.0.0") else { return };
+    world.manifest_in(".", "", "web");
+    world.ok(
+        r#"echo "group.docs = {optional = true, dependencies = {web = '^1'}}" >>pyproject.toml"#,
+    );
+    world.lock();
+    world.publish("web 1.1.0 bad");
+    world.lock();
+    world.ok("uv venv -q; poetry install -q --with docs");
+    world.assert_finds(world.deps(""), &["web 1.1.0"]);
+}

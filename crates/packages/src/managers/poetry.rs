@@ -46,6 +46,17 @@ fn without_ranges(lock: &Lock, package: &Package) -> Result<String> {
     Ok(document.to_string())
 }
 
+/// Poetry installs an optional group only where it is asked to.
+fn groups_in_use<'a>(site: &Site, manifest: &'a Table) -> Vec<&'a str> {
+    let is_in_use = |&(name, group): &(&str, &Item)| {
+        let listed = tables::strings(tables::at(manifest, &["dependency-groups", name]));
+        let needs = listed.chain(tables::members(group.get("dependencies")).map(|it| it.0));
+        python::is_in_use(site, &Vec::from_iter(needs.map(|it| python::split_requirement(it).0)))
+    };
+    let groups = tables::members(tables::at(manifest, &["tool", "poetry", "group"]));
+    groups.filter(is_in_use).map(|it| it.0).collect()
+}
+
 fn run(site: &Site, arguments: Vec<String>) -> Result<String> {
     python::ensure_plain(site)?;
     let site = site
@@ -127,9 +138,9 @@ impl Manager for Poetry {
         let run_by_name = Vec::from_iter(
             site.home.words.iter().flat_map(|it| lock.named(it)).map(|at| table_of(lock.entry(at))),
         );
-        let groups = BTreeSet::from_iter(
-            run_by_name.iter().flat_map(|it| tables::strings(it.get("groups"))),
-        );
+        let manifest = tables::parse(MANIFEST, &site.read(MANIFEST)?)?;
+        let groups = run_by_name.iter().flat_map(|it| tables::strings(it.get("groups")));
+        let groups = BTreeSet::from_iter(groups.chain(groups_in_use(site, &manifest)));
         let groups = groups.into_iter().filter(|it| *it != "main").map(|it| format!("--with={it}"));
         run(
             site,
@@ -139,7 +150,6 @@ impl Manager for Poetry {
                 .chain(groups)
                 .collect(),
         )?;
-        let manifest = tables::parse(MANIFEST, &site.read(MANIFEST)?)?;
         if tables::at(&manifest, &["tool", "poetry", "package-mode"]).and_then(Item::as_bool)
             != Some(false)
         {
