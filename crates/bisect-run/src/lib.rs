@@ -35,8 +35,6 @@ mod result;
 mod review;
 pub mod terminal;
 
-use std::path::Path;
-
 use firstbad_engine::{Engine, Finish, HistorySubject, Subject, out_of_space};
 use firstbad_history::git::{Files, Repository};
 use firstbad_process::signals;
@@ -135,10 +133,11 @@ fn run_after(
     if let Some(mismatch) = may_judge_again
         .then(|| Mismatch::find(subject, &conclusion, &engine.ledger.records))
         .flatten()
+        && mismatch.matters(subject, &mut engine.ledger.records, options, events)
     {
         events.note(format!("{} So each commit now gets its own packages.", mismatch.what));
         let earlier = plain::earlier(subject.history, &engine.ledger.records);
-        let why = match run_after(&earlier, &with_own_lock(options, &mismatch.lock), events, None) {
+        let why = match run_after(&earlier, &mismatch.with_own_packages(options), events, None) {
             Ok(Outcome { finish: Err(error), .. }) | Err(error)
                 if signals::received().is_none() =>
             {
@@ -148,6 +147,7 @@ fn run_after(
         };
         mismatch.acquit(&mut conclusion, &format!("Its own packages cannot be had: {why}."));
     }
+    finish = finish.and_then(|it| signals::check().map(|()| it));
     let (history, ledger, records) = (subject.history, &engine.ledger, &engine.ledger.records);
     if let Some(run) = records.iter().rfind(|it| Some(&it.probe) == conclusion.full_disk.as_ref()) {
         let who = format!("at {}, the test", subject.label(&run.probe));
@@ -211,16 +211,6 @@ fn with_older_end(options: &Options) -> Result<Options> {
         history.looks_back = history.older.is_empty();
     }
     Ok(options)
-}
-
-/// A journal is for one way of judging, so this search keeps none.
-fn with_own_lock(options: &Options, lock: &Path) -> Options {
-    let mut options = options.clone();
-    if let Some(Builds::Git(git)) = &mut options.testbed.history.builds {
-        git.own_lock = Some(lock.into());
-    }
-    (options.testbed.probes.journal, options.testbed.probes.retry_unknown) = (None, false);
-    options
 }
 
 fn check(options: &Options, has_person: bool, events: &Events) -> Result<()> {

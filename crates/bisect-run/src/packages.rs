@@ -2,23 +2,28 @@
 
 use std::path::{Path, PathBuf};
 
-use firstbad_engine::{HistorySubject, Installer, Record};
+use firstbad_engine::{Engine, HistorySubject, Installer, Record, Subject};
+use firstbad_history::Builds;
 use firstbad_history::git::{GitHistory, Repository};
 use firstbad_packages::{Lock, Project, is_requirements, locks_near};
-use firstbad_results::{BisectStatus, short_id};
+use firstbad_results::{Aside, BisectStatus, short_id};
 use firstbad_search::bisect::Probe;
-use firstbad_verdict::RunVerdict;
+use firstbad_verdict::{Events, RunVerdict};
 
+use crate::Options;
 use crate::result::Conclusion;
 
 /// A package that the failing commit wants in another version than the user has. The test may
 /// install the right one itself, but its words cannot show that.
 pub struct Mismatch {
-    pub lock: PathBuf,
+    lock: PathBuf,
     /// As a sentence.
     pub what: String,
     /// The later builds that change that package.
     upgrades: Vec<usize>,
+    /// Whether the failure names it, or the diff of the commit that is blamed.
+    is_named: bool,
+    failed: Probe,
 }
 
 fn lock_at(project: &Project, repository: &Repository, commit: &str) -> Option<Lock> {
@@ -42,7 +47,7 @@ fn names(text: &str, name: &str) -> bool {
 }
 
 impl Mismatch {
-    /// Only one that the failure names, or the diff of the commit that is blamed.
+    /// Only one that is named, or that a later commit changes.
     pub fn find(
         subject: &HistorySubject,
         conclusion: &Conclusion,
@@ -52,8 +57,9 @@ impl Mismatch {
         let git = history.git().filter(|it| it.own_lock.is_none() && it.superproject.is_none())?;
         let (repository, top) = (&git.repository, git.tree_to_copy()?);
         let build = conclusion.after.or(conclusion.witnesses.first().copied())?;
-        let failed =
-            records.iter().rfind(|it| it.probe.build <= build && it.verdict == RunVerdict::Bad)?;
+        let is_failure = |it: &&Record<Probe>| it.counts() && it.verdict == RunVerdict::Bad;
+        let failures = records.iter().filter(is_failure).filter(|it| it.probe.build <= build);
+        let failed = failures.max_by_key(|it| it.probe.build)?;
         let (id, scratch) = (history.name(build), subject.workspace.scratch.path());
         let of_lock = |place: PathBuf| {
             let project = Project::of_lock(top, &place).ok()?;
@@ -62,8 +68,11 @@ impl Mismatch {
             let (lock, newest) = lock.zip(newest)?;
             let diff = conclusion.after.and_then(|_| repository.details(id, scratch).ok()?.diff);
             let said = (diff.unwrap_or_default() + &failed.judged.printed).to_lowercase();
-            let mut wanted = lock.releases();
-            wanted.retain(|(name, _)| names(&said, name) || names(&said, &name.replace('-', "_")));
+            let is_named = |name: &str| names(&said, name) || names(&said, &name.replace('-', "_"));
+            let kept = newest.releases();
+            let mut wanted = Vec::from_iter(lock.releases());
+            wanted.retain(|it| !kept.contains(it) || is_named(it.0));
+            wanted.sort_by_cached_key(|it| !is_named(it.0));
             wanted.first()?;
             let installer = Installer::new(&project, repository, [None; 2], judge).ok()?;
             let (installed, ecosystem) =
@@ -87,9 +96,63 @@ impl Mismatch {
                 .filter_map(|it| history.number(it))
                 .collect();
             let what = format!("{} wants {name} {version}, which you do not have.", short_id(id));
-            Some(Self { lock: place, what, upgrades })
+            let (is_named, failed) = (is_named(name), failed.probe.clone());
+            Some(Self { lock: place, what, upgrades, is_named, failed })
         };
-        locks(git).into_iter().find_map(of_lock)
+        locks(git).into_iter().filter_map(of_lock).min_by_key(|it| !it.is_named)
+    }
+
+    /// The same search, where each commit gets its own packages. A journal is for one way of
+    /// judging, so it keeps none.
+    pub fn with_own_packages(&self, options: &Options) -> Options {
+        let mut options = options.clone();
+        if let Some(Builds::Git(git)) = &mut options.testbed.history.builds {
+            git.own_lock = Some(self.lock.clone());
+        }
+        (options.testbed.probes.journal, options.testbed.probes.retry_unknown) = (None, false);
+        options
+    }
+
+    /// Whether the answer is in doubt. Where nothing points to the package, one more run decides that.
+    pub fn matters(
+        &self,
+        subject: &HistorySubject,
+        records: &mut Vec<Record<Probe>>,
+        options: &Options,
+        events: &Events,
+    ) -> bool {
+        if self.is_named {
+            return true;
+        }
+        events.note(format!("{} So it runs once with its own packages.", self.what));
+        let Some(mut run) = self.run_with_own(subject, records.len(), options, events) else {
+            return false;
+        };
+        let has_passed = run.verdict == RunVerdict::Good;
+        (run.probe, run.aside) = (self.failed.clone(), Some(Aside::OwnPackages));
+        (run.left, run.span) = records.last().map_or((0, None), |it| (it.left, it.span));
+        records.push(run);
+        has_passed
+    }
+
+    /// Where the search has made `probes` already.
+    fn run_with_own(
+        &self,
+        subject: &HistorySubject,
+        probes: usize,
+        options: &Options,
+        events: &Events,
+    ) -> Option<Record<Probe>> {
+        let mut testbed = self.with_own_packages(options).testbed;
+        testbed.probes.max_probes = testbed.probes.max_probes.map(|it| it.saturating_sub(probes));
+        if subject.history.graph.looks_back() {
+            (testbed.history.older, testbed.history.looks_back) = (Vec::new(), true);
+        }
+        let opened @ (_, _, workspace) = &testbed.open(events).ok()?;
+        let own = &HistorySubject::new(opened, false, false).ok()?;
+        let mut engine = Engine::start(workspace, own).ok()?;
+        engine.ask(own.probe_of(&subject.key(&self.failed))?).ok()?;
+        engine.ledger.records.pop()
     }
 
     /// Where the commits cannot be judged with their own packages, the upgrades are suspects too.

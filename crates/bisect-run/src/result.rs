@@ -154,7 +154,7 @@ fn runs(subject: &HistorySubject, conclusion: &Conclusion, records: &[Record<Pro
         let (probe, has_verdict) = (&record.probe, record.counts());
         let earlier = verdicts.entry(probe.clone()).or_default();
         let role = match probe.plain().is_some_and(|build| graph.is_end(build)) {
-            _ if record.aside == Some(Aside::Trial) => Role::Confirm,
+            _ if matches!(record.aside, Some(Aside::Trial | Aside::OwnPackages)) => Role::Confirm,
             _ if conclusion.check_runs.contains(&(probe.clone(), *earlier)) => Role::Confirm,
             true => Role::End,
             false => Role::Search,

@@ -49,7 +49,7 @@ impl<Probe> Record<Probe> {
     }
 
     pub fn is_of_another_tree(&self) -> bool {
-        matches!(self.aside, Some(Aside::OldOutput | Aside::Trial))
+        matches!(self.aside, Some(Aside::OldOutput | Aside::Trial | Aside::OwnPackages))
     }
 
     pub fn observation(&self) -> Observation<'_> {

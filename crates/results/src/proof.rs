@@ -61,4 +61,6 @@ pub enum Aside {
     OldOutput,
     /// It ran from scratch, only to see whether old build output decides verdicts.
     Trial,
+    /// It ran with the packages of its own lock, only to see whether the user's decide verdicts.
+    OwnPackages,
 }

@@ -59,6 +59,44 @@ fn a_culprit_that_fails_with_its_own_packages_too_is_not_searched_for_again() {
     assert_eq!(searched.count(), 2, "{result}");
 }
 
+/// `shop` begins to use this `helper`, and that `release` of `rates` comes later. Gives the two commits.
+fn history_with_a_helper(helper: &str, release: &str) -> Option<(World, [String; 2])> {
+    let world = World::new(Uv, "rates 1.0.0")?;
+    world.manifest_in(".", "rates^1.0.0", "shop");
+    world.sandbox.write("app/shop.py", "");
+    world.sandbox.write("app/helper.py", helper);
+    world.lock();
+    let first_use = world
+        .ok("git tag v1; echo 'import helper' >shop.py; git commit -qam Use; git rev-parse HEAD");
+    world.publish(release);
+    world.lock();
+    let upgrade = world.ok("git rev-parse HEAD");
+    Some((world, [first_use, upgrade]))
+}
+
+#[test]
+fn an_upgrade_is_blamed_where_neither_the_diff_nor_the_failure_names_its_package() {
+    let Some((world, [_, upgrade])) = history_with_a_helper("import rates\n", "rates 1.1.0 bad")
+    else {
+        return;
+    };
+    let search = "firstbad commit v1 -- 'python check.py 2>/dev/null'";
+    assert_eq!(world.ok(&format!("{} {search}", world.install())), upgrade);
+}
+
+#[test]
+fn a_harmless_later_upgrade_costs_the_culprit_one_more_run() {
+    let Some((world, [first_use, _])) = history_with_a_helper("1 / 0\n", "rates 1.1.0") else {
+        return;
+    };
+    let search = "firstbad commit v1 --out ../result.json -- 'echo >>$WORK/runs; python check.py'";
+    assert_eq!(world.ok(&format!("{} {search}", world.install())), first_use);
+    let result = world.result();
+    assert_eq!(result["probe_count"], world.sandbox.read("runs").lines().count());
+    assert_eq!(result["runs"].as_array().unwrap().last().unwrap()["aside"], "own_packages");
+    assert!(world.ok("firstbad report").contains("the packages of its own lock"));
+}
+
 #[test]
 fn where_their_own_cannot_be_had_the_upgrade_is_a_suspect_too() {
     let Some((world, both)) = history() else { return };

@@ -34,6 +34,7 @@ fn aside(why: Aside) -> &'static str {
         Aside::SteppedOver => "stepped over on the way back, so it is no part of the search",
         Aside::OldOutput => "among old build output, so the search began anew from scratch",
         Aside::Trial => "from scratch, to see whether old build output decides",
+        Aside::OwnPackages => "with the packages of its own lock, to see whether yours decide",
         Aside::Withdrawn => "withdrawn, since the test may not have been working",
     }
 }
