@@ -84,10 +84,10 @@ pub fn offers(outcome: &Outcome, options: &Options, request: &Request) -> Vec<St
         BisectStatus::NoBoundary | BisectStatus::Undecided | BisectStatus::Range
     ) && result.runs.iter().any(|run| run.verdict == RunVerdict::Bad)
         && result.runs.iter().all(|run| run.verdict != RunVerdict::Good);
-    let packages = match search.culprit().is_some() || is_never_good {
-        true if hints.changes_a_lock => Some(NextStep::FindUpgrade),
-        true => (is_never_good && hints.is_unlocked).then_some(NextStep::FindRelease),
-        false => None,
+    let packages = if hints.changes_a_lock {
+        (search.culprit().is_some() || is_never_good).then_some(NextStep::FindUpgrade)
+    } else {
+        (is_never_good && hints.is_unlocked).then_some(NextStep::FindRelease)
     };
     let submodule = hints.submodule.as_ref().map(|_| NextStep::FindInSubmodule);
     let generate = generate.filter(|_| !hints.changes_a_lock);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use firstbad_history::git::GitHistory;
+use firstbad_history::git::{GitHistory, way_up};
 use firstbad_results::BisectResult;
 use firstbad_search::bisect::Doubt;
 
@@ -31,7 +31,7 @@ pub struct Hints {
 
 impl Hints {
     pub(crate) fn look_deeper(&mut self, git: &GitHistory, result: &BisectResult) {
-        self.way_up = git.checked_out().subdirectory.iter().map(|_| "..").collect();
+        self.way_up = way_up(&git.checked_out().subdirectory);
         let (Some(info), None, Some(_)) = (&result.history, &git.superproject, git.tree_to_copy())
         else {
             return;

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use firstbad_history::git::way_up;
 use firstbad_packages::Change;
 use firstbad_results::Role;
 use firstbad_verdict::text::shell_line;
@@ -30,7 +31,7 @@ pub fn line(engine: &mut OnMixes, held: &Mix) -> Option<String> {
     let folder = subject.installer.project.folder();
     let way: PathBuf = match folder.strip_prefix(&subject.here) {
         Ok(down) => down.into(),
-        Err(_) => subject.here.iter().map(|_| "..".as_ref()).chain(folder).collect(),
+        Err(_) => way_up(&subject.here).iter().chain(folder).collect(),
     };
     let way = way.display().to_string();
     Some(if way.is_empty() { line } else { format!("({} && {line})", shell_line(["cd", &way])) })
@@ -49,7 +50,7 @@ fn tried(subject: &MixSubject, held: &Mix) -> Option<String> {
     let mut changes = Change::all([&lock, new]);
     changes.retain(|it| is_held(&it.name));
     // Those that need others go first.
-    changes.sort_by_key(|it| new.needing(&it.name).len());
+    changes.sort_by_cached_key(|it| new.needing(&it.name).len());
     let commands = subject.manager().hold_back(site, &lock, &changes);
     let installed = subject.installer.project.after(site, new, &commands).ok()?;
     let has = |name: &str, version: &Option<String>| {

@@ -80,9 +80,7 @@ fn with_subject<T>(
     let sides = Sides::find(&git.repository, options)?;
     let installer = Installer::new(&sides.project, &git.repository, sides.commits(), judge)?;
     let mut inputs = [git.inputs(), judge.inputs(), vec![sides.users_lock.clone()]].concat();
-    for output in options.outputs().filter(|output| output.is_file()) {
-        inputs.extend(git.repository.tracks(output)?.then(|| output.clone()));
-    }
+    inputs.extend(git.repository.tracked_among(options.outputs())?);
     let workspace = &Workspace::open(&options.probes, &inputs, events)?;
 
     // Every probe has the project's own files as they are on the new side.

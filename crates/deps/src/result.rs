@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use firstbad_engine::{Finish, Record, out_of_space};
+use firstbad_history::git::way_up;
 use firstbad_packages::Upstream;
 use firstbad_results::{
-    Aside, BisectStatus, Change, Check, CulpritRole, Evidence, Excerpt, Role, SetCulprit,
-    SetResult, SetRun, Upgrade, short_id,
+    BisectStatus, Change, Check, CulpritRole, Evidence, Excerpt, Role, SetCulprit, SetResult,
+    SetRun, Upgrade, short_id,
 };
 use firstbad_search::sets::Finding;
 use firstbad_verdict::{Result, RunVerdict};
@@ -92,10 +93,7 @@ pub fn of(
     };
     result.evidence =
         Evidence { good: excerpt(place_of(engine, &good), true), bad: excerpt(witness, false) };
-    let hints = Hints {
-        upstream: upstream(engine, &result),
-        way_up: subject.here.iter().map(|_| "..").collect(),
-    };
+    let hints = Hints { upstream: upstream(engine, &result), way_up: way_up(&subject.here) };
     (result, witness, hints)
 }
 
@@ -157,18 +155,8 @@ fn run(engine: &OnMixes, answer: &Answer, place: usize) -> SetRun {
     let (subject, records) = (engine.subject, &engine.ledger.records);
     let record @ Record { probe: Probe { mix, role }, .. } = &records[place];
     let mut sought = answer.steps.iter().map(|it| it.bad.clone()).chain([subject.mix_of_all()]);
-    let is_other = record.verdict == RunVerdict::Bad
-        && !sought.any(|it| it == *mix || fails_as(engine, record, &it));
     let is_repeat = records[..place].iter().any(|it| it.counts() && it.probe.mix == *mix);
-    SetRun {
-        name: subject.name(mix),
-        items: mix.upgrades.count(),
-        verdict: record.verdict,
-        reason: record.judged.reason.clone(),
-        seconds: record.seconds,
-        left: record.left,
-        role: if is_repeat { Role::Confirm } else { *role },
-        aside: record.aside.or(is_other.then_some(Aside::OtherFailure)),
-        reused: record.reused,
-    }
+    let role = if is_repeat { Role::Confirm } else { *role };
+    let fails_otherwise = || !sought.any(|it| it == *mix || fails_as(engine, record, &it));
+    record.as_set_run((subject.name(mix), mix.upgrades.count(), role), fails_otherwise)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use firstbad_results::Aside;
+use firstbad_results::{Aside, Role, SetRun};
 use firstbad_search::failure::Failure;
 use firstbad_search::{Observation, Timing};
 use firstbad_verdict::{RunVerdict, Verdict};
@@ -67,6 +67,19 @@ impl<Probe> Record<Probe> {
             turn,
             timing,
         }
+    }
+
+    /// As the result of a set has it. `fails_otherwise` is asked only of a run that failed.
+    pub fn as_set_run(
+        &self,
+        (name, items, role): (String, usize, Role),
+        fails_otherwise: impl FnOnce() -> bool,
+    ) -> SetRun {
+        let Self { verdict, seconds, left, reused, .. } = *self;
+        let is_other = verdict == RunVerdict::Bad && fails_otherwise();
+        let aside = self.aside.or(is_other.then_some(Aside::OtherFailure));
+        let reason = self.judged.reason.clone();
+        SetRun { name, items, verdict, reason, seconds, left, role, aside, reused }
     }
 
     pub(crate) fn took(&mut self, time: Duration) {

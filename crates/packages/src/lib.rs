@@ -14,6 +14,7 @@ pub use changes::Change;
 pub use ecosystem::Ecosystem;
 pub use lock::Lock;
 pub use manager::{Installed, Manager, Pin, Upstream};
+pub use managers::{HASH, without_hashes};
 pub use messages::PackageError;
 pub use project::{Project, is_requirements, locks_near};
 pub use site::{Environment, Laid, Site};

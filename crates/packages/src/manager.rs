@@ -46,6 +46,11 @@ pub trait Manager: Sync {
     /// `others` has the files that a lock may include.
     fn read(&self, text: &str, others: &Reader) -> Result<Lock>;
 
+    /// The lock as the manager's program has left it.
+    fn reread(&self, site: &Site) -> Result<Lock> {
+        self.read(&site.lock_text()?, &|_| None)
+    }
+
     /// With what a mix must know, and the file does not say.
     fn complete(&self, _site: &Site, lock: Lock) -> Result<Lock> {
         Ok(lock)

@@ -1,6 +1,6 @@
 //! A lock file in the user's work tree, with its manager.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -197,8 +197,7 @@ impl Project {
             Ecosystem::Rust => return site,
         };
         // The user's own folders come last, for the tools that no lock has.
-        let probes = site.environment.iter().rfind(|it| it.0 == "PATH").and_then(|it| it.1.clone());
-        let paths = probes.into_iter().chain(std::env::var_os("PATH"));
+        let paths = site.variable("PATH").into_iter().chain(std::env::var_os("PATH"));
         let path = Vec::from_iter([programs.into()].into_iter().chain(paths)).join(OsStr::new(":"));
         site.with("PATH", path)
     }
@@ -237,9 +236,8 @@ impl Project {
     ) -> Environment {
         let mut environment = site.environment.clone();
         if self.manager.ecosystem() == Ecosystem::Python {
-            let path = environment.iter().rfind(|it| it.0 == "PATH").and_then(|it| it.1.clone());
-            environment
-                .extend(python::for_test(site, &interpreters(&path.unwrap_or_else(OsString::new))));
+            let path = site.variable("PATH").unwrap_or_default();
+            environment.extend(python::for_test(site, &interpreters(&path)));
         }
         environment
     }

@@ -95,6 +95,16 @@ impl Site {
         Ok(laid)
     }
 
+    /// So that the manager makes one from nothing.
+    pub(crate) fn hide_lock(&self) -> Result<Laid> {
+        self.lay(&[(self.home.lock_name.clone(), String::new())])
+    }
+
+    /// What the site sets it to, if anything.
+    pub(crate) fn variable(&self, name: &str) -> Option<OsString> {
+        self.environment.iter().rfind(|it| it.0 == name)?.1.clone()
+    }
+
     /// The same site, with one more variable.
     pub(crate) fn with(&self, name: &str, value: impl AsRef<OsStr>) -> Self {
         let mut site = self.clone();

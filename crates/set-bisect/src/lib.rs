@@ -42,10 +42,7 @@ pub fn run(options: &Options, events: &Events) -> Result<Outcome<SetResult>> {
         Source::Pins { old, new } => in_files(&Pins::read(old, new)?, &[old, new]),
         Source::Hunks { git: wanted, revision } => {
             let (mut git, left_out) = hunks::open(wanted, revision.is_none(), judge)?;
-            let mut inputs = git.inputs();
-            for output in options.outputs().filter(|output| output.is_file()) {
-                inputs.extend(git.repository.tracks(output)?.then(|| output.clone()));
-            }
+            let inputs = [git.inputs(), git.repository.tracked_among(options.outputs())?].concat();
             let search = Search::open(options, judge, inputs, events)?;
             let given = (&*wanted.repository, revision.as_deref());
             let patch =

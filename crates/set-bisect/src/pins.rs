@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use firstbad_engine::Identity;
 use firstbad_history::List;
+use firstbad_packages::{HASH, without_hashes};
 use firstbad_results::{Change, SetCulprit, SetKind, SetSource};
 use firstbad_search::prior::Words;
 use firstbad_search::sets::{Guide, Item, Subset};
@@ -16,7 +17,6 @@ use crate::options::MOST_ITEMS;
 use crate::pin_file::{Entry, PinFile};
 
 const TEXT_CHARS: usize = 1000;
-const HASH: &str = "--hash";
 
 pub struct Pins {
     paths: [PathBuf; 2],
@@ -116,13 +116,11 @@ impl Items for Pins {
         let is_pinned =
             |it: &&&Entry| it.pin.as_ref().is_some_and(|pin| pin.value.starts_with("=="));
         let has_hashes = entries.iter().filter(is_pinned).all(|it| it.text.contains(HASH));
-        let text = |it: &&'_ Entry| match it
-            .text
-            .split_once(HASH)
-            .filter(|_| !has_hashes && is_pinned(&it))
-        {
-            Some((line, _)) => line.trim_end_matches([' ', '\\', '\n']).to_owned() + "\n",
-            None => it.text.clone() + "\n",
+        let text = |it: &&Entry| {
+            let loses_hashes = !has_hashes && is_pinned(&it) && it.text.contains(HASH);
+            if loses_hashes { without_hashes(&it.text) } else { &it.text }.to_owned()
+                + "
+"
         };
         Ok(String::from_iter(entries.iter().map(text)).into())
     }

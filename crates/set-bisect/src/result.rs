@@ -1,9 +1,7 @@
 //! The JSON result.
 
 use firstbad_engine::{Ledger, Record};
-use firstbad_results::{
-    Aside, CulpritRole, Evidence, Excerpt, Role, SetCulprit, SetResult, SetRun,
-};
+use firstbad_results::{CulpritRole, Evidence, Excerpt, Role, SetCulprit, SetResult, SetRun};
 use firstbad_search::Search;
 use firstbad_search::sets::{Finding, Found, Probe, SetSearch, Subset};
 use firstbad_verdict::RunVerdict;
@@ -93,18 +91,8 @@ impl Runs<'_> {
     }
 
     fn run(&self, record: &Record<Probe>) -> SetRun {
-        let is_other =
-            record.verdict == RunVerdict::Bad && self.search.fails_otherwise(&record.probe);
-        SetRun {
-            name: self.subject.name(&record.probe.subset),
-            items: self.subject.size(&record.probe.subset),
-            verdict: record.verdict,
-            reason: record.judged.reason.clone(),
-            seconds: record.seconds,
-            left: record.left,
-            role: record.probe.role,
-            aside: record.aside.or(is_other.then_some(Aside::OtherFailure)),
-            reused: record.reused,
-        }
+        let Probe { subset, role } = &record.probe;
+        let probe = (self.subject.name(subset), self.subject.size(subset), *role);
+        record.as_set_run(probe, || self.search.fails_otherwise(&record.probe))
     }
 }

@@ -38,4 +38,4 @@ pub use history::GitHistory;
 pub use log::Log;
 pub use program::Git;
 pub use reads::{ReadWatch, mark_unread};
-pub use repository::Repository;
+pub use repository::{Repository, way_up};

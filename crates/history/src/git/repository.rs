@@ -33,6 +33,11 @@ pub struct Repository {
 /// Whether a submodule could be had. It is locked while it is tried.
 pub(super) type Availability = Arc<Mutex<Option<bool>>>;
 
+/// The way from a `subdirectory` of the work tree to its top.
+pub fn way_up(subdirectory: &Path) -> PathBuf {
+    subdirectory.iter().map(|_| "..").collect()
+}
+
 impl Repository {
     pub fn open(path: &Path) -> GitResult<Self> {
         fs::read_dir(path).cannot("open the repository", path)?;
@@ -66,6 +71,18 @@ impl Repository {
         let folder = self.git.directory.canonicalize().ok();
         let place = folder.and_then(|folder| self.place_of(&folder));
         place.filter(|place| !place.starts_with(".git")).unwrap_or_default()
+    }
+
+    /// Those of `files` that are there, and are tracked.
+    pub fn tracked_among<'a>(
+        &self,
+        files: impl Iterator<Item = &'a PathBuf>,
+    ) -> Result<Vec<PathBuf>> {
+        let mut tracked = Vec::new();
+        for file in files.filter(|file| file.is_file()) {
+            tracked.extend(self.tracks(file)?.then(|| file.clone()));
+        }
+        Ok(tracked)
     }
 
     /// The tracked files that differ from `HEAD`, staged or not.

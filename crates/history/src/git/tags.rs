@@ -41,14 +41,16 @@ pub fn first_holding(git: &Git, id: &str) -> Option<String> {
 /// The one tag that ends in this `version`, however its project spells those.
 pub fn of_version(git: &Git, version: &str) -> Option<String> {
     let version = version.strip_prefix('v').unwrap_or(version).replace('.', "_");
+    if !version.starts_with(|c: char| c.is_ascii_digit()) || !version.contains('_') {
+        return None;
+    }
     let is_it = |tag: &&str| {
         let start = tag.replace('.', "_").strip_suffix(&version).map(str::to_owned);
         start.is_some_and(|it| !it.trim_end_matches('_').ends_with(|c: char| c.is_ascii_digit()))
     };
-    let is_version = version.starts_with(|c: char| c.is_ascii_digit()) && version.contains('_');
     let listing = read_within(git, ["tag", "--list", "--no-column"], MOST_BYTES)?;
     match Vec::from_iter(listing.lines().filter(is_it))[..] {
-        [tag] if is_version => Some(tag.into()),
+        [tag] => Some(tag.into()),
         _ => None,
     }
 }

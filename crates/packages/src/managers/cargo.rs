@@ -36,14 +36,9 @@ fn own_entry<'a>(lock: &'a Lock, name: &str, version: &str) -> Result<&'a Entry>
 }
 
 impl Cargo {
-    /// The lock as Cargo has left it.
-    fn reread(&self, site: &Site) -> Result<Lock> {
-        Ok(with_ranges(self.read(&site.lock_text()?, &|_| None)?))
-    }
-
     /// Moves one crate that is newer than `time` back, the dependents first. False if there is none.
     fn step_back(&self, site: &Site, time: Timestamp) -> Result<bool> {
-        let (lock, mut is_stuck) = (self.reread(site)?, false);
+        let (lock, mut is_stuck) = (with_ranges(self.reread(site)?), false);
         let published =
             |it: &Release| it.pubtime.as_ref().and_then(|it| it.parse::<Timestamp>().ok());
         for entry in
@@ -270,7 +265,7 @@ impl Manager for Cargo {
         }
         let _laid = site.lay(&self.write(site, &draft)?)?;
         site.run("cargo", ["fetch"])?;
-        let mut tidied = self.reread(site)?;
+        let mut tidied = with_ranges(self.reread(site)?);
         own_entry(&tidied, &pin.name, &pin.to)?;
         // The manifests are still those of the new side.
         for at in Vec::from_iter(tidied.locals()) {
@@ -282,10 +277,10 @@ impl Manager for Cargo {
 
     /// Stable Cargo takes no date, but the index has the time of each release.
     fn lock_at(&self, site: &Site, time: Option<Timestamp>) -> Result<Lock> {
-        let _laid = site.lay(&[(site.home.lock_name.clone(), String::new())])?;
+        let _laid = site.hide_lock()?;
         site.run("cargo", ["generate-lockfile"])?;
         while time.map_or(Ok(false), |time| self.step_back(site, time))? {}
-        self.reread(site)
+        self.reread(site).map(with_ranges)
     }
 
     fn hold_back(&self, site: &Site, held: &Lock, changes: &[Change]) -> Vec<Vec<String>> {
@@ -327,7 +322,7 @@ impl Manager for Cargo {
     }
 
     fn replace(&self, site: &Site, name: &str, folder: &Path) -> Result<()> {
-        let lock = self.read(&site.lock_text()?, &|_| None)?;
+        let lock = self.reread(site)?;
         let newest = lock
             .named(name)
             .map(|at| lock.entry(at))
@@ -339,7 +334,7 @@ impl Manager for Cargo {
         // It stays for the test, which is the last thing to run in this tree.
         std::mem::forget(site.lay(&[(MANIFEST.into(), manifest.to_string())])?);
         site.run("cargo", ["update", "-p", &format!("{name}@{}", newest.version)])?;
-        let lock = self.read(&site.lock_text()?, &|_| None)?;
+        let lock = self.reread(site)?;
         let unfit = PackageError::Unfit {
             name: name.into(),
             version: format!("from {}", folder.display()),

@@ -14,7 +14,7 @@ mod uv;
 
 pub use cargo::Cargo;
 pub use npm::Npm;
-pub use pip::Pip;
+pub use pip::{HASH, Pip, without_hashes};
 pub use pnpm::Pnpm;
 pub use poetry::Poetry;
 pub use uv::Uv;

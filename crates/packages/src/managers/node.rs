@@ -114,7 +114,7 @@ fn packages_in(modules: &Path, descends: bool, found: &mut Vec<(PathBuf, Value)>
 }
 
 fn packages(manager: &dyn Manager, site: &Site) -> Vec<(PathBuf, Value)> {
-    let lock = site.lock_text().and_then(|text| manager.read(&text, &|_| None)).unwrap_or_default();
+    let lock = manager.reread(site).unwrap_or_default();
     let (members, mut found) = (lock.locals().map(|at| &*lock.entry(at).id), Vec::new());
     for member in members.filter(|it| !["", "."].contains(it) && !it.starts_with("..")).chain([""])
     {
@@ -158,16 +158,16 @@ pub fn with_release(
     let _laid =
         site.lay(&[manager.write(site, lock)?.swap_remove(0), (MANIFEST.into(), pretty(&alone))])?;
     site.run(manager.program(), locks)?;
-    let alone = manager.read(&site.lock_text()?, &|_| None)?;
+    let alone = manager.reread(site)?;
     Ok(lock.grafted(&alone, [&pin.name, &pin.from, &pin.to], false))
 }
 
 /// The lock that this command makes from nothing.
 pub fn fresh_lock(manager: &dyn Manager, site: &Site, arguments: Vec<String>) -> Result<Lock> {
     clear(site, &Lock::default())?;
-    let _laid = site.lay(&[(site.home.lock_name.clone(), String::new())])?;
+    let _laid = site.hide_lock()?;
     site.run(manager.program(), arguments)?;
-    manager.read(&site.lock_text()?, &|_| None)
+    manager.reread(site)
 }
 
 /// As `npm pkg` names a member of `section`.

@@ -19,7 +19,8 @@ use crate::messages::damaged;
 use crate::{Change, Ecosystem, Installed, Lock, PackageError, Pin, Site};
 
 const FILE: &str = "the requirements";
-const HASH: &str = "--hash";
+/// What starts a hash on a line of requirements.
+pub const HASH: &str = "--hash";
 const DEEPEST_INCLUDE: usize = 8;
 /// The packages that the last install was for, in our scratch folder.
 const LAST: &str = "installed.json";
@@ -52,7 +53,7 @@ fn lines(lock: &Lock) -> Vec<(&str, String)> {
     lines
 }
 
-fn without_hashes(line: &str) -> &str {
+pub fn without_hashes(line: &str) -> &str {
     line.split(HASH).next().unwrap_or(line).trim_end_matches([' ', '\\', '\n'])
 }
 

@@ -212,7 +212,7 @@ impl Manager for Poetry {
         let _laid = site
             .lay(&[self.write(site, lock)?.swap_remove(0), (MANIFEST.into(), alone.to_string())])?;
         run(site, words(["lock"]))?;
-        Ok(python::grafted(lock, &self.read(&site.lock_text()?, &|_| None)?, pin))
+        Ok(python::grafted(lock, &self.reread(site)?, pin))
     }
 
     /// Poetry counts in whole days before now, so it takes the nearest such time that is not later.
@@ -221,9 +221,9 @@ impl Manager for Poetry {
             (Timestamp::now().duration_since(time).as_mins().max(0) as u64).div_ceil(24 * 60)
         };
         let dated = time.map(|it| site.with("POETRY_SOLVER_MIN_RELEASE_AGE", days(it).to_string()));
-        let _laid = site.lay(&[(site.home.lock_name.clone(), String::new())])?;
+        let _laid = site.hide_lock()?;
         run(dated.as_ref().unwrap_or(site), words(["lock"]))?;
-        self.read(&site.lock_text()?, &|_| None)
+        self.reread(site)
     }
 
     fn hold_back(&self, site: &Site, _: &Lock, changes: &[Change]) -> Vec<Vec<String>> {

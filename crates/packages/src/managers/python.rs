@@ -125,8 +125,7 @@ pub fn for_test(site: &Site, interpreters: &[PathBuf]) -> Environment {
     if interpreters.iter().any(is_foreign) && !site.home.words.contains("poetry") {
         let versions = fs::read_dir(environment(site).join("lib")).into_iter().flatten().flatten();
         let ours = versions.map(|it| OsString::from(it.path().join("site-packages")));
-        let probes =
-            site.environment.iter().rfind(|it| it.0 == "PYTHONPATH").and_then(|it| it.1.clone());
+        let probes = site.variable("PYTHONPATH");
         let users = probes.or(std::env::var_os("PYTHONPATH")).filter(|it| !it.is_empty());
         let path = Vec::from_iter(users.into_iter().chain(ours)).join(OsStr::new(":"));
         variables.push(("PYTHONPATH".into(), Some(path)));

@@ -281,12 +281,12 @@ impl Manager for Uv {
         let _laid =
             site.lay(&[self.write(site, lock)?.swap_remove(0), (MANIFEST.into(), alone)])?;
         site.run("uv", ["lock"])?;
-        Ok(python::grafted(lock, &self.read(&site.lock_text()?, &|_| None)?, pin))
+        Ok(python::grafted(lock, &self.reread(site)?, pin))
     }
 
     fn lock_at(&self, site: &Site, time: Option<Timestamp>) -> Result<Lock> {
         ensure(site)?;
-        let _laid = site.lay(&[(site.home.lock_name.clone(), String::new())])?;
+        let _laid = site.hide_lock()?;
         site.run(
             "uv",
             words(["lock"]).into_iter().chain(time.map(|it| format!("--exclude-newer={it}"))),
