@@ -1,6 +1,15 @@
 """Real regressions in compiled code. Usage: builds.py INSTALLED CLONES CASES
 
-Each line of CASES is a JSON object with the fields of `Case`; docs/performance.md describes them.
+The cases are not in this repository. Each line of CASES is a JSON object with these keys:
+
+    repo               OWNER/NAME, whose clone is OWNER+NAME/repo in CLONES
+    good, bad          The ends, as git names them
+    test               A shell line that builds and tests; the tools that it calls must be installed
+    prepare            Optional: a shell line that configures a new clone
+    files              Optional: the text of each untracked file that the test needs, by its path
+    unused_submodules  Optional: a list of the names of submodules that are not to be fetched
+
+The tests of jq and Redis configure anew where `make` fails, since git otherwise goes wrong.
 """
 
 import json

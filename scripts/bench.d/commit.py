@@ -1,4 +1,13 @@
-"""Counts what `firstbad commit` runs, and how often it errs. Usage: commit.py INSTALLED_FOLDER"""
+"""Counts what `firstbad commit` runs, and how often it errs. Usage: commit.py INSTALLED_FOLDER
+
+The commits that are run are counted up to the undo, and so without spare time. The bound for a
+culprit that is d commits back is 2·log₂ d + 5, where HEAD is 1 back. git cannot look back, so it is
+told that the first commit is good.
+
+The searches with chance failures do use spare time, of which a busy machine gets fewer runs. Their
+counts therefore depend on the load. Every commit rewrites the one file that the test reads, so the
+undo of an innocent commit passes, and only a repeat can clear it.
+"""
 
 import random
 import sys
@@ -71,6 +80,18 @@ def memory(rng: random.Random) -> None:
         print(f"| {title} | {' | '.join(cells)} |")
 
 
+def with_chance_failures(arguments: list[str], rng: random.Random) -> Counter[str]:
+    answers = Counter[str]()
+    with arena(line(FLAKY_COMMITS)) as field:
+        field.test.write_text(field.test.read_text().replace("case ", f"{TOSS}case "))
+        for _ in range(FLAKY_SEARCHES):
+            field.plant(rng.randrange(1, FLAKY_COMMITS))
+            tosses = "".join(str(int(rng.random() < FLAKY_RATE)) for _ in range(200))
+            (field.folder / "tosses").write_text(tosses + "\n")
+            answers[search(field, "--fresh", *arguments)[0]] += 1
+    return answers
+
+
 def repeats(rng: random.Random) -> None:
     print(f"\n| {FLAKY_SEARCHES} searches | Right | Wrong | No culprit named |")
     print("| --- | --- | --- | --- |")
@@ -79,17 +100,10 @@ def repeats(rng: random.Random) -> None:
         "Looking back": [],
         "`--no-prove`": ["good", "--no-prove"],
     }
-    with arena(line(FLAKY_COMMITS)) as field:
-        field.test.write_text(field.test.read_text().replace("case ", f"{TOSS}case "))
-        for title, arguments in ways.items():
-            answers = Counter[str]()
-            for _ in range(FLAKY_SEARCHES):
-                field.plant(rng.randrange(1, FLAKY_COMMITS))
-                tosses = "".join(str(int(rng.random() < FLAKY_RATE)) for _ in range(200))
-                (field.folder / "tosses").write_text(tosses + "\n")
-                answers[search(field, "--fresh", *arguments)[0]] += 1
-            cells = [str(answers[kind]) for kind in ("right", "wrong", "withheld")]
-            print(f"| {title} | {' | '.join(cells)} |")
+    for title, arguments in ways.items():
+        answers = with_chance_failures(arguments, random.Random(rng.random()))
+        cells = [str(answers[kind]) for kind in ("right", "wrong", "withheld")]
+        print(f"| {title} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,12 @@
-"""Searches for real culprits with their real tests. Usage: convictions.py INSTALLED CLONES CASES"""
+"""Searches for real culprits with their real tests. Usage: convictions.py INSTALLED CLONES CASES
+
+regressions.py describes CASES. Each test is in culprits/, and its docstring names its culprit.
+
+The simulated histories of docs/performance.md mix mended and relanded bugs, broken stretches, two
+causes and late tests, at any -j. To repeat them, run:
+
+    FIRSTBAD_SEARCHES=20000 cargo test -p firstbad-search --test proof patches -- --nocapture
+"""
 
 import json
 import subprocess

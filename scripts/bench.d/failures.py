@@ -1,4 +1,9 @@
-"""Counts how often real failures are told apart wrongly. Usage: failures.py INSTALLED_FOLDER"""
+"""Counts how often real failures are told apart wrongly. Usage: failures.py INSTALLED_FOLDER
+
+Real tools run the small, model-written projects of projects.py in several versions, whose line
+numbers, values and folders differ. Each fault of a version is compared with each of a later one.
+The rules were tuned on these projects, so expect some mistakes on others.
+"""
 
 import json
 import os

@@ -1,4 +1,10 @@
-"""Finds the hunks at fault in real culprits, beside picire. Usage: hunks.py INSTALLED CLONES"""
+"""Finds the hunks at fault in real culprits, beside picire. Usage: hunks.py INSTALLED CLONES
+
+Each test in culprits/ passes at the parent of the commit that it names, and fails at that commit.
+The peer is picire's delta debugging, with its defaults and its cache, on the same hunks. For it, a
+subset fails if the test ends with the same code and the same last line as with all the hunks. Our
+patch must apply to the parent, and fail in that way too.
+"""
 
 import json
 import subprocess

@@ -1,4 +1,7 @@
-"""Times the shims beside the same recipe in plain Python. Usage: lab.py INSTALLED_FOLDER"""
+"""Times the shims beside the same recipe in plain Python. Usage: lab.py INSTALLED_FOLDER
+
+The peer is a search and a verifier that start a judge script for each probe, on the default lab.
+"""
 
 import json
 import os

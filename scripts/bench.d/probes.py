@@ -1,4 +1,8 @@
-"""Counts probes beside `git bisect run`, in real repositories. Usage: probes.py INSTALLED_FOLDER"""
+"""Counts probes beside `git bisect run`, on generated histories. Usage: probes.py INSTALLED_FOLDER
+
+Both tools get the same generated histories and the same seeded culprits, which lie outside the
+stretches of unknown commits. Our two end checks are left out, since git makes none.
+"""
 
 import random
 from statistics import mean
@@ -6,7 +10,7 @@ from statistics import mean
 from contest import Arena, arena, line, with_merges
 
 COMMITS = 1024
-SEARCHES = 200
+SEARCHES = 50
 END_CHECKS = 2
 SHAPES = {
     "A line, no unknowns": (0.0, 0, 0),
@@ -51,6 +55,7 @@ def on_graphs() -> list[Counts]:
 
 
 def inside_a_stretch(field: Arena) -> None:
+    random.seed(1)
     final, gits = 0, []
     for _ in range(10):
         start = random.randrange(1, COMMITS - 256)
@@ -74,6 +79,7 @@ def main() -> None:
     show("Random graphs with merges, no unknowns", on_graphs())
     with arena(line(COMMITS)) as field:
         for title, shape in SHAPES.items():
+            random.seed(title)
             show(title, [around_unknowns(field, *shape) for _ in range(SEARCHES)])
         inside_a_stretch(field)
 

@@ -1,5 +1,9 @@
 #!/usr/bin/env python3
-"""Measures row-bisect on documents and on many bad rows. Usage: records.py FOLDER_OF_EXECUTABLES"""
+"""Measures row-bisect on documents and on many bad rows. Usage: records.py FOLDER_OF_EXECUTABLES
+
+Our time for a document is that of the whole search, with windows and the proof. The peer only reads
+the file once, with `json`, `xml.sax` or `sqlite3`; for FASTQ and YAML it merely counts the lines.
+"""
 
 import random
 import sys

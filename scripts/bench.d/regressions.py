@@ -1,4 +1,17 @@
-"""Replays real regressions with a stand-in test. Usage: regressions.py INSTALLED CLONES CASES"""
+"""Replays real regressions with a stand-in test. Usage: regressions.py INSTALLED CLONES CASES
+
+The cases are not in this repository. Each line of CASES is a JSON object with these keys, and the
+parts `guesses` and `convictions` read the same file:
+
+    repo                           OWNER/NAME, whose clone is OWNER+NAME/repo in CLONES
+    good, bad, first_bad           The ids of the ends and of the culprit
+    test_words, failure_words      The words of the test, and of its output at the bad end
+    read_when_good, read_when_bad  The files that it read on each side, with spaces between
+    name, commits                  For `convictions` only: a title, and the size of the range
+
+Without the prior, firstbad does not see which files the test reads. The proof then also follows the
+later commits that rewrote a culprit's changelog or tests.
+"""
 
 import json
 import subprocess

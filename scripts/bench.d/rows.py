@@ -1,5 +1,10 @@
 #!/usr/bin/env python3
-"""Measures row-bisect on large files, beside plain Python. Usage: rows.py FOLDER_OF_EXECUTABLES"""
+"""Measures row-bisect on large files, beside plain Python. Usage: rows.py FOLDER_OF_EXECUTABLES
+
+There is one bad row, and the loader only scans for a marker. Our figures include the proof. One
+peer parses and rewrites with the `csv` module, and the other splits on lines. The memory is an
+upper bound, since it includes the process that starts the search.
+"""
 
 import json
 import os

@@ -1,4 +1,8 @@
-"""Times searches beside `git bisect run`. Usage: speed.py INSTALLED_FOLDER"""
+"""Times searches beside `git bisect run`. Usage: speed.py INSTALLED_FOLDER
+
+The times include the checkouts, our end checks and proof, and `git bisect start`. The prior is on,
+and has nothing to go on. The peak memory leaves out the `git` that `bisect-run` calls.
+"""
 
 import random
 from statistics import mean
