@@ -9,10 +9,9 @@ const TOOLS: [&str; 7] =
 const SUBCOMMANDS: [&str; 11] =
     ["commit", "build", "row", "hunk", "deps", "item", "pin", "report", "verify", "judge", "lab"];
 /// The pages whose reader starts in an empty directory. The others assume a project.
-const TUTORIALS: [&str; 4] = ["first-search.md", "lab.md", "prior.md", "proof.md"];
-/// Blocks with these words need an install, a server or a library. `scripts/check-package` runs
-/// those that install firstbad.
-const NOT_RUN: [&str; 5] = ["cargo install", "scripts/package", "uvx", "psql", "pandas"];
+const TUTORIALS: [&str; 2] = ["tutorial.md", "proof.md"];
+/// Blocks with this word need a server.
+const NOT_RUN: &str = "psql";
 
 fn page(path: &str) -> String {
     std::fs::read_to_string(project().join(path)).unwrap()
@@ -76,7 +75,6 @@ print(json.dumps({"tags": ["new", "eu"], "data": rows}))' >orders.json
         echo 'from click.testing import CliRunner' >app.py");
     sandbox.ok("cd repo; echo DEBUG=0 >good.env; echo DEBUG=1 >bad.env");
     sandbox.script("repo/start.sh", "exit $DEBUG");
-    sandbox.script("../bin/gh", "grep -q 'First bad commit'");
     sandbox.script("../bin/jq", "grep -q candidates");
     sandbox.script("../bin/srun", r#"shift 4; exec "$@""#);
     sandbox.script(
@@ -95,7 +93,7 @@ fn follow(name: &str) -> Sandbox {
         true => (Sandbox::new(), "."),
         false => (example_project(), "repo"),
     };
-    let runs = |block: &&str| !NOT_RUN.iter().any(|word| block.contains(word));
+    let runs = |block: &&str| !block.contains(NOT_RUN);
     // A person who does not answer is left with a range.
     let as_run = |block: &str| match block.contains("--ask") {
         true => format!("code=0; {} || code=$?; test $code = 125\n", block.trim_end()),
@@ -110,23 +108,25 @@ fn follow(name: &str) -> Sandbox {
 
 #[test]
 fn the_examples_of_every_page_run_and_print_what_it_says() {
-    let tested_apart = ["first-search.md", "prior.md", "performance.md", "upgrades.md"];
+    let tested_apart = ["tutorial.md", "performance.md", "upgrades.md"];
     pages().filter(|name| !tested_apart.contains(&&**name)).for_each(|name| drop(follow(&name)));
 }
 
 #[test]
-fn the_example_of_a_prior_runs_and_prints_what_it_says() {
-    let search = "cd shop; firstbad commit HEAD~200 --fresh --out - -- sh total.sh";
-    let result = follow("prior.md").sh(search).json();
-    assert_eq!(
-        result["runs"].as_array().unwrap().iter().filter(|it| it["role"] == "search").count(),
-        2
-    );
+fn the_manual_is_short_and_each_page_opens_with_an_example() {
+    let pages = Vec::from_iter(pages().map(|name| page(&format!("docs/{name}"))));
+    for page in &pages {
+        let opening = page.split("```").next().unwrap();
+        assert!(opening.split_whitespace().count() < 50, "{opening}");
+    }
+    let all = [pages, vec![page("README.md")]].concat();
+    let words: usize = all.iter().map(|page| page.split_whitespace().count()).sum();
+    assert!(all.len() <= 15 && words <= 20_000, "{} pages have {words} words", all.len());
 }
 
 #[test]
 fn the_first_search_runs_and_prints_what_it_says() {
-    assert!(follow("first-search.md").read("shop/issue.md").contains("Change 13"));
+    assert!(follow("tutorial.md").read("shop/issue.md").contains("Change 13"));
 }
 
 /// `scripts/check-package` runs the line that installs.
@@ -160,7 +160,7 @@ fn the_commands_of_the_readme_run() {
 
 #[test]
 fn the_steps_of_the_workflow_run() {
-    let (page, sandbox) = (page("docs/ci.md"), example_project());
+    let (page, sandbox) = (page("docs/long-searches.md"), example_project());
     for step in page.split("run: |\n").skip(1) {
         let lines = step.lines().take_while(|line| line.starts_with("          "));
         let script = Vec::from_iter(lines).join("\n");
@@ -187,6 +187,8 @@ fn the_reference_has_every_flag_and_the_manual_no_other() {
         let help = format!("firstbad {name} --help | sed '/^Examples/,/^$/d'");
         flags.extend(flags_in(&sandbox.ok(&help)));
     }
+    // Those of other programs.
+    flags.insert("--password".into());
     assert_eq!(flags_in(&reference), flags);
     let listed = "firstbad --help | sed -n '/^Commands/,/^$/p' | awk '/^ / { print $1 }'";
     assert_eq!(sandbox.ok(listed), SUBCOMMANDS.join("\n"));
@@ -231,7 +233,7 @@ fn the_reference_has_every_key_of_every_result() {
     for file in sandbox.ok("ls *.json").lines() {
         collect_keys(&sandbox.json(file), &mut keys);
     }
-    let reference = page("docs/reference.md");
+    let reference = page("docs/formats.md");
     assert!(keys.len() > 80, "{keys:?}");
     keys.retain(|key| !reference.contains(&format!("`{key}`")));
     assert!(keys.is_empty(), "the reference lacks {keys:?}");

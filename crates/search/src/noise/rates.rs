@@ -1,6 +1,6 @@
 //! The likelihood of passes and failures, with both failure rates integrated out.
 //!
-//! The prior was tuned for few runs on the four main pairs of rates in `docs/performance.md`, and for
+//! The prior was tuned for few runs on the four main pairs of rates of `scripts/bench noise`, and for
 //! the share that is right on those marked there as tuned.
 
 use std::f64::consts::PI;
