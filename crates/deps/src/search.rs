@@ -14,9 +14,8 @@ use crate::releases::Step;
 use crate::stage::{Halt, OnMixes, fails_as, passes, run_of};
 use crate::{Options, blame, hold_back};
 
-/// The good side of a step is repeated for so long, unless the search has taken so many probes.
-const SPARE_SECONDS: f64 = 5.0;
-const SPARE_PROBES: usize = 22;
+/// The two sides of the steps are repeated for so long.
+const SPARE_SECONDS: f64 = 10.0;
 /// A test that fails every second time then gets through one time in a thousand.
 const REPEATS_AFTER_A_FLIP: usize = 9;
 
@@ -64,7 +63,7 @@ impl Answer {
             due = others;
         }
         // The answer stands without any of these.
-        let _ = self.hold_least(engine).and_then(|()| self.repeat_passes(engine, way));
+        let _ = self.hold_least(engine).and_then(|()| self.repeat_steps(engine, way));
         self.hold_back = self.held.as_ref().and_then(|held| hold_back::line(engine, held));
         signals::check().map_err(Err)
     }
@@ -137,8 +136,8 @@ impl Answer {
         Ok(())
     }
 
-    /// A release that fails by chance may have passed by chance.
-    fn repeat_passes(&mut self, engine: &mut OnMixes, way: sets::Options) -> Result<(), Halt> {
+    /// Either side of a step may have had its verdict by chance.
+    fn repeat_steps(&mut self, engine: &mut OnMixes, way: sets::Options) -> Result<(), Halt> {
         let records = &engine.ledger.records;
         let has = |mix: &Mix, verdict| {
             records.iter().any(|it| it.probe.mix == *mix && it.verdict == verdict)
@@ -146,18 +145,21 @@ impl Answer {
         let has_flipped = records
             .iter()
             .any(|it| it.verdict == RunVerdict::Bad && has(&it.probe.mix, RunVerdict::Good));
-        let mut seconds = 0.0;
+        let (repeats, mut spare) = match has_flipped {
+            true => (REPEATS_AFTER_A_FLIP, f64::INFINITY),
+            false => (MOST_REPEATS, SPARE_SECONDS),
+        };
         for step in self.steps.iter_mut().filter(|it| way.prove && it.is_exact()) {
-            for _ in 0..if has_flipped { REPEATS_AFTER_A_FLIP } else { MOST_REPEATS } {
-                seconds += run_of(engine, &step.good, Role::Confirm)?.seconds;
-                if !has_flipped
-                    && (seconds > SPARE_SECONDS || engine.ledger.records.len() >= SPARE_PROBES)
-                {
-                    break;
+            for mix in [&step.good, &step.bad].repeat(repeats) {
+                let before = run_of(engine, mix, Role::Confirm)?;
+                spare -= before.seconds;
+                if spare < 0.0 {
+                    return Ok(());
                 }
-                engine.ask(Probe { mix: step.good.clone(), role: Role::Confirm }).map_err(Err)?;
-                if !passes(engine, &step.good, Role::Confirm)? {
-                    step.unstable = Some(step.good.clone());
+                engine.ask(Probe { mix: mix.clone(), role: Role::Confirm }).map_err(Err)?;
+                let now = run_of(engine, mix, Role::Confirm)?.verdict;
+                if now != before.verdict && ![now, before.verdict].contains(&RunVerdict::Unknown) {
+                    step.unstable = Some(mix.clone());
                     return Ok(());
                 }
             }

@@ -16,7 +16,12 @@ fn a_quick_test_is_repeated_at_the_culprit_and_its_parent_and_run_on_the_later_b
 fn a_chance_failure_is_not_blamed() {
     let sandbox = line(32);
     write_test(&sandbox, &format!("{FAILS_ONCE}\n{}", breaks_at(27)));
-    assert_finds(&sandbox, search(&sandbox, "c0 --prior none"), 27);
+    // The undo passes, since it erases the real bug. A tool has no spare time, as with a slow test.
+    let tool = sandbox.sh("bisect-run --git repo --good c0 --prior none -- $WORK/test").exits(1);
+    assert_eq!(tool.json()["status"], "unstable");
+    sandbox.ok("rm failed");
+    let outcome = search(&sandbox, "c0 --prior none").exits(1);
+    assert_eq!(outcome.says("was bad, and then good").stdout, "");
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn a_project_in_a_subfolder_counts_too() {
 
 #[test]
 fn the_workers_folder_is_kept_only_under_incremental() {
-    for (flag, kept) in [("", "1"), ("--incremental", "9")] {
+    for (flag, kept) in [("", "1"), ("--incremental", "10")] {
         let sandbox = project(None);
         let setup = "mkdir -p $CARGO_TARGET_DIR; cd $CARGO_TARGET_DIR; echo >>runs; wc -l <runs >$WORK/kept";
         let line =

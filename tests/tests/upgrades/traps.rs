@@ -51,6 +51,19 @@ fn a_release_that_passed_by_chance_is_not_called_good() {
 }
 
 #[test]
+fn a_release_that_failed_by_chance_is_not_blamed() {
+    let Some(world) = World::upgraded(Uv, "web^1.0.0", ["web 1.0.0", "web 1.1.0, web 1.2.0 bad"])
+    else {
+        return;
+    };
+    let fails_twice =
+        "grep -q 1.1.0 uv.lock && echo >>$WORK/runs && [ $(wc -l <$WORK/runs) -le 2 ] && exit 1";
+    let outcome =
+        world.sh(&format!("firstbad deps -- '{fails_twice}; python check.py >/dev/null 2>&1'"));
+    assert_eq!(outcome.exits(1).says("both passed and failed with").stdout, "");
+}
+
+#[test]
 fn a_package_that_insists_on_the_cause_is_held_back_with_it() {
     for manager in [Uv, Cargo] {
         let old = "web 1.0.0 parser^1.0.0, parser 1.0.0, clock 1.0.0";

@@ -205,10 +205,12 @@ impl<'g> Inquiry<'_, 'g> {
             return Err(Halt::Range(self.alone(build), Some(Doubt::NoRedo(build))));
         }
         let mut confirmations = claim.repeats(&reading, usize::from(self.first.options.confirm));
-        // A failure by chance is one reason for an undo to say nothing.
-        if self.commits.is_some() && ruling.checks().undo != Some(Check::Held) {
+        // A failure by chance is one reason for an undo to say nothing, or to pass only by erasing
+        // a later commit's bug.
+        if self.commits.is_some() && !self.is_undone_alone(&culprit) {
             let has_failed = |it: &Probe| reading.runs().failure(it).is_some();
-            confirmations.extend(claim.repeats(&reading, 2).into_iter().filter(has_failed));
+            let times = if ruling.checks().undo == Some(Check::Held) { 1 } else { 2 };
+            confirmations.extend(claim.repeats(&reading, times).into_iter().filter(has_failed));
         }
         match confirmations.into_iter().next() {
             Some(probe) => Err(Halt::Check(probe)),

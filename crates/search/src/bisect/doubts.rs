@@ -101,14 +101,16 @@ impl<'g> Inquiry<'_, 'g> {
             first.splice(..0, last.map(|&build| culprit.view.probe(build)));
         }
         let fits = |probe: &Probe| self.spare_time.allows(reading.runs(), *ruling, probe);
-        first.retain(|probe| reading.state(probe).is_none() && fits(probe));
-        later.retain(|probe| reading.state(probe).is_none() && fits(probe));
-        let rest = first.split_off(first.len().min(1));
+        // Only one of them goes before the repeats, even once it has been run.
+        let mut rest = first.split_off(first.len().min(1));
+        for probes in [&mut first, &mut rest, &mut later] {
+            probes.retain(|probe| reading.state(probe).is_none() && fits(probe));
+        }
         let mut repeats = [1, 2, 3].map(|times| claim.repeats(reading, times));
         for repeats in &mut repeats {
             repeats.retain(fits);
         }
         let [once, twice, thrice] = repeats;
-        [first, once, rest, twice, later, thrice].into_iter().flatten().next()
+        [first, once, twice, rest, later, thrice].into_iter().flatten().next()
     }
 }
