@@ -5,10 +5,14 @@ use firstbad_history::History;
 use firstbad_results::Aside;
 use firstbad_results::BisectStatus::{Found, Range};
 use firstbad_search::bisect::{Doubt, Probe};
+use firstbad_search::failure::without_scratch;
+use firstbad_verdict::text::clipped;
 use firstbad_verdict::{Events, RunVerdict};
 
 use crate::messages::BisectWarning;
 use crate::result::Conclusion;
+
+const FAILURE_CHARS: usize = 60;
 
 pub struct Caveats<'a> {
     pub history: &'a History,
@@ -59,6 +63,7 @@ impl Caveats<'_> {
         let both = |build: usize| {
             let runs = [self.last(build, RunVerdict::Bad)?, self.last(end?, RunVerdict::Bad)?];
             let ([own, end], name) = (self.ledger.contrast(runs), self.name(build));
+            let [own, end] = [own, end].map(|it| clipped(&without_scratch(&it), FAILURE_CHARS));
             Some(format!("{name} fails in another way ({own}) than the bad end ({end})"))
         };
         let passed_over = aside.iter().find(|(_, why)| *why == Aside::OtherFailure);

@@ -6,7 +6,7 @@ use firstbad_cli::flags::{
     PROVE, SETUP, TIMEOUT, WORK_DIR,
 };
 use firstbad_cli::{Flag, Request};
-use firstbad_results::{BisectResult, Case, Commit};
+use firstbad_results::{BisectResult, Case, Commit, NEW_TESTS};
 
 /// With those of numbers, these say what the test is and where it runs.
 const SHARED: [Flag; 12] = [
@@ -36,7 +36,9 @@ pub fn obstacle(result: &BisectResult) -> Option<&'static str> {
         _ if result.find_fix => "looked for a fix",
         _ if search.is_by_hand() => "was by hand",
         _ if search.is_noisy() => "had a test that no single run decides",
-        Some(judge) if !judge.with.is_empty() || !result.patched.is_empty() => {
+        Some(judge)
+            if judge.with.iter().any(|it| it != NEW_TESTS) || !result.patched.is_empty() =>
+        {
             "ran its commits with patches"
         }
         Some(judge) if judge.no_checkout => "checked out no files",

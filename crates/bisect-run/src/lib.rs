@@ -35,12 +35,13 @@ mod result;
 mod review;
 pub mod terminal;
 
-use firstbad_engine::{Engine, Finish, HistorySubject, Subject, out_of_space};
+use firstbad_engine::{Engine, Finish, HistorySubject, Record, Subject, out_of_space};
 use firstbad_history::git::{Files, Repository};
 use firstbad_process::signals;
 use firstbad_results::{BisectStatus, Settings};
-use firstbad_verdict::Result;
+use firstbad_search::bisect::Probe;
 use firstbad_verdict::text::count;
+use firstbad_verdict::{Result, RunVerdict};
 use firstbad_words::Reasons;
 
 use crate::messages::{BisectError, BisectWarning};
@@ -128,6 +129,18 @@ fn run_after(
             Err(error) => events.warn(BisectWarning::NoOlderCommits(error)),
         }
     }
+    if matches!(finish, Ok(Finish::Done))
+        && is_plain
+        && lacks_the_test(subject, &engine.ledger.records)
+    {
+        events.note("Without your uncommitted tests it does not fail, so the search begins anew.");
+        return run_after(
+            &[],
+            &options.judging_otherwise(|git| git.insists_on_tests = true),
+            events,
+            None,
+        );
+    }
     let may_judge_again =
         is_plain && options.testbed.judge.proves() && matches!(finish, Ok(Finish::Done));
     if let Some(mismatch) = may_judge_again
@@ -192,8 +205,10 @@ fn run_after(
         hints.files_to_copy = subject.tester.files_to_copy();
         history.git().into_iter().for_each(|git| hints.look_deeper(git, &result));
     }
-    let settings = Settings { lazy_ends: options.lazy_ends, ..subject.settings() };
+    let mut settings = Settings { lazy_ends: options.lazy_ends, ..subject.settings() };
     let witness = result::witness(&conclusion, records).map(|at| (at, ledger.shown(&records[at])));
+    let failed = records.iter().find(|it| it.verdict == RunVerdict::Bad && !it.reused);
+    failed.into_iter().for_each(|it| subject.add_found_tests(&mut settings, &it.judged));
     Ok(Outcome { witness, hints, written, ..workspace.finish(result, settings, finish) })
 }
 
@@ -211,6 +226,13 @@ fn with_older_end(options: &Options) -> Result<Options> {
         history.looks_back = history.older.is_empty();
     }
     Ok(options)
+}
+
+/// Whether the bad end passed, or ran no test, while the user's uncommitted tests were left out.
+fn lacks_the_test(subject: &HistorySubject, records: &[Record<Probe>]) -> bool {
+    let mut ends = records.iter().filter(|it| it.counts() && subject.shows_the_failure(&it.probe));
+    subject.history.git().is_some_and(|it| it.has_ignored_tests)
+        && ends.next_back().is_some_and(|it| it.judged.is_pass() || it.failure.ran_no_test)
 }
 
 fn check(options: &Options, has_person: bool, events: &Events) -> Result<()> {

@@ -42,7 +42,7 @@ pub enum BisectWarning {
     HiddenByOther(String),
     #[error("--repro was not written, since no undo has passed")]
     NoRepro,
-    #[error("{0}, so that breakage was passed over")]
+    #[error("passed over: {0}")]
     PassedOver(String),
     #[error("--max-probes was reached before every check of the answer had run")]
     ChecksCutShort,

@@ -10,6 +10,7 @@ use firstbad_cli::flags::{
 use firstbad_cli::{EXIT_ZERO, Flag, OUT, QUIET, Request, VERBOSE};
 use firstbad_engine::{Finish, Testbed};
 use firstbad_results::{BisectResult, BisectStatus, Case, HistoryInfo, short_id};
+use firstbad_search::bisect::Doubt;
 use firstbad_verdict::text::shell_line;
 use firstbad_verdict::{Error, RunVerdict};
 use firstbad_words::NextStep;
@@ -87,11 +88,15 @@ pub fn offers(outcome: &Outcome, options: &Options, request: &Request) -> Vec<St
     let packages = if hints.changes_a_lock {
         (search.culprit().is_some() || is_never_good).then_some(NextStep::FindUpgrade)
     } else {
-        (is_never_good && hints.is_unlocked).then_some(NextStep::FindRelease)
+        (is_never_good && (hints.is_unlocked || hints.has_lock && result.looked_back))
+            .then_some(NextStep::FindRelease)
     };
     let submodule = hints.submodule.as_ref().map(|_| NextStep::FindInSubmodule);
     let generate = generate.filter(|_| !hints.changes_a_lock);
-    [step, further, generate, submodule, packages.filter(|_| can_go_on), deeper, report]
+    let as_one = (step == Some(NextStep::WithMend)
+        && matches!(hints.doubt, Some(Doubt::OtherFailure(_))))
+    .then_some(NextStep::AnyFailure);
+    [step, as_one, further, generate, submodule, packages.filter(|_| can_go_on), deeper, report]
         .into_iter()
         .flatten()
         .filter_map(offer)
@@ -117,6 +122,7 @@ fn command(
         files.fold(request.without(&[FRESH]), |it, file| it.without(&JOURNALS).and(COPY, file));
     let shown = || result.test_brought_by.as_deref().or(result.sides()[1]);
     let anew = again.without(&JOURNALS);
+    let tests = outcome.hints.new_tests.iter().map(|it| outcome.hints.way_up.join(it));
     let next = match step {
         NextStep::WithMend => anew.and(WITH, "mend.patch"),
         NextStep::WithBranch => {
@@ -147,8 +153,11 @@ fn command(
             inside.with(SUBMODULE, outcome.hints.way_up.join(place))
         }
         NextStep::FindUpgrade => match result.culprit() {
-            Some(_) if probes.memory.is_some() => request.bare("deps"),
-            Some(culprit) => hunks::request_for_upgrades(request, Some(search.short(culprit))),
+            Some(_) if probes.memory.is_some() && tests.len() == 0 => request.bare("deps"),
+            Some(culprit) => tests.fold(
+                hunks::request_for_upgrades(request, Some(search.short(culprit))),
+                |it, file| it.and(COPY, file),
+            ),
             None => hunks::request_for_upgrades(request, None)
                 .with_operand(search.short(info.older.first()?)),
         },
@@ -181,6 +190,7 @@ fn command(
         NextStep::LookBack => between(&[], &info.newer).without(&JOURNALS),
         NextStep::MoreProbes => again.with(MAX_PROBES, (result.probe_count * 2).to_string()),
         NextStep::RetryUnknown => again.with(RETRY_UNKNOWN, ""),
+        NextStep::RepeatProbe | NextStep::ShowOutput if request.has(&VERBOSE) => return None,
         NextStep::ShowOutput => again.without(&[QUIET]).with(VERBOSE, ""),
         NextStep::RepeatProbe if request.implies(&GIT) || result.looked_back && search.is_git() => {
             let repeat = between(&[], witness()?).without(&NOT_FOR_A_REPEAT).without(&[ENDS]);

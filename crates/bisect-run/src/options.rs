@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use firstbad_engine::Test;
-use firstbad_history::Builds;
 use firstbad_history::git::Files;
+use firstbad_history::{Builds, GitOptions};
 use firstbad_search::bisect::Detour;
 use firstbad_search::noise::Model;
 
@@ -38,6 +38,17 @@ pub struct Options {
 }
 
 impl Options {
+    /// The same search of commits, with a `change` to its checkouts. A journal is for one way of
+    /// judging, so it keeps none.
+    pub(crate) fn judging_otherwise(&self, change: impl FnOnce(&mut GitOptions)) -> Self {
+        let mut options = self.clone();
+        if let Some(Builds::Git(git)) = &mut options.testbed.history.builds {
+            change(git);
+        }
+        (options.testbed.probes.journal, options.testbed.probes.retry_unknown) = (None, false);
+        options
+    }
+
     pub(crate) fn confidence(&self) -> f64 {
         self.confidence.unwrap_or(0.95)
     }

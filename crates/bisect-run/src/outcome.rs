@@ -26,12 +26,18 @@ pub struct Hints {
     pub submodule: Option<(PathBuf, [String; 2])>,
     /// Whether the culprit changes a lock file or, if there is none, whether the ends differ in one.
     pub changes_a_lock: bool,
+    pub has_lock: bool,
     pub is_unlocked: bool,
+    /// The files of the uncommitted tests that probes got, and whether there are other changes.
+    pub new_tests: Vec<PathBuf>,
+    pub has_ignored_changes: bool,
 }
 
 impl Hints {
     pub(crate) fn look_deeper(&mut self, git: &GitHistory, result: &BisectResult) {
         self.way_up = way_up(&git.checked_out().subdirectory);
+        self.new_tests = git.new_tests().map(|it| it.files.clone()).unwrap_or_default();
+        self.has_ignored_changes = !git.ignored_changes.is_empty();
         let (Some(info), None, Some(_)) = (&result.history, &git.superproject, git.tree_to_copy())
         else {
             return;
@@ -52,6 +58,7 @@ impl Hints {
         };
         let locks = packages::locks(git);
         self.changes_a_lock = locks.iter().any(differs);
+        self.has_lock = !locks.is_empty();
         self.is_unlocked = packages::is_unlocked(git, &locks);
     }
 }

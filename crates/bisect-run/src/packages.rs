@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use firstbad_engine::{Engine, HistorySubject, Installer, Record, Subject};
-use firstbad_history::Builds;
 use firstbad_history::git::{GitHistory, Repository};
 use firstbad_packages::{Lock, Project, is_requirements, locks_near};
 use firstbad_results::{Aside, BisectStatus, short_id};
@@ -72,11 +71,14 @@ impl Mismatch {
             let kept = newest.releases();
             let mut wanted = Vec::from_iter(lock.releases());
             wanted.retain(|it| !kept.contains(it) || is_named(it.0));
-            wanted.sort_by_cached_key(|it| !is_named(it.0));
             wanted.first()?;
             let installer = Installer::new(&project, repository, [None; 2], judge).ok()?;
             let (installed, ecosystem) =
                 (installer.project.users_packages(), project.manager.ecosystem());
+            // One that is not installed at all may only be for another platform.
+            wanted.sort_by_cached_key(|it| {
+                (!is_named(it.0), installed.iter().all(|own| own.name != it.0))
+            });
             let (name, version) = wanted.into_iter().find(|&(name, version)| {
                 let mut copies = installed.iter().filter(|it| it.name == name).peekable();
                 let is_gone = !installed.is_empty() && newest.versions(name).is_empty();
@@ -102,15 +104,9 @@ impl Mismatch {
         locks(git).into_iter().filter_map(of_lock).min_by_key(|it| !it.is_named)
     }
 
-    /// The same search, where each commit gets its own packages. A journal is for one way of
-    /// judging, so it keeps none.
+    /// The same search, where each commit gets its own packages.
     pub fn with_own_packages(&self, options: &Options) -> Options {
-        let mut options = options.clone();
-        if let Some(Builds::Git(git)) = &mut options.testbed.history.builds {
-            git.own_lock = Some(self.lock.clone());
-        }
-        (options.testbed.probes.journal, options.testbed.probes.retry_unknown) = (None, false);
-        options
+        options.judging_otherwise(|git| git.own_lock = Some(self.lock.clone()))
     }
 
     /// Whether the answer is in doubt. Where nothing points to the package, one more run decides that.

@@ -40,9 +40,14 @@ pub fn reviewed<'a>(
 fn review(engine: &mut OnHistory, conclusion: &Conclusion, finish: Finish) -> Result<Review> {
     let Conclusion { result, conviction, witnesses, before, after, .. } = conclusion;
     let direction = engine.subject.history.direction;
+    // What the user has changed is the likelier reason for a bad end that passes.
+    let history = engine.subject.history;
+    let is_explained = history.git().is_some_and(|it| !it.ignored_changes.is_empty())
+        && result.status == Some(BisectStatus::NoBoundary)
+        && witnesses[..] == [history.graph.bad_end()];
     if let Some(it) = conviction {
         return engine.review_culprit(direction.order([&it.without[0], &it.with])[1]);
-    } else if finish != Finish::Done || result.confidence.is_some() {
+    } else if finish != Finish::Done || result.confidence.is_some() || is_explained {
         return Ok(Review::Nothing);
     }
     let failing = direction.order([*before, *after])[1].map(Probe::from);

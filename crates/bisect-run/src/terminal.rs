@@ -10,7 +10,8 @@ use firstbad_words::summary;
 
 use crate::{Options, Outcome, Person, Question, Reply, offers};
 
-const OUTPUT_LINES: usize = 12;
+const OUTPUT_LINES: usize = 8;
+const LINES_BESIDE_AN_ANSWER: usize = 2;
 
 pub fn search(options: &Options, request: &Request) -> Result<Outcome> {
     let mut outcome = crate::run_with(options, &console::events(), Some(&mut User))?;
@@ -19,9 +20,10 @@ pub fn search(options: &Options, request: &Request) -> Result<Outcome> {
     outcome.result.pinned_command = pinned.map(|it| it.words()).unwrap_or_default();
     let (case, mut output) = (Case::from(&outcome.result), Vec::new());
     if let Some((place, failure)) = outcome.witness.as_ref().filter(|_| !options.is_by_hand()) {
+        let lines = if case.has_answer() { LINES_BESIDE_AN_ANSWER } else { OUTPUT_LINES };
         let run = &outcome.result.runs[*place];
         let lead = inline(&format!("{} ({})", case.short(&run.name), run.reason));
-        output.push(format!("{lead} printed:\n{}", quote(failure, OUTPUT_LINES)));
+        output.push(format!("{lead} printed:\n{}", quote(failure, lines)));
     }
     let offers = offers::offers(&outcome, options, request);
     let (answer, mut particulars) = summary(&case, output, console::is_quiet());

@@ -50,7 +50,7 @@ fn upstream(
     let mut search = request.bare("commit").with_operand(range);
     search.command = test.words().into_iter().map(Into::into).collect();
     Some(format!(
-        "{} && {} && {search}",
+        "{} && {} &&\n    {search}",
         shell_line(["git", "clone", url, &clone]),
         shell_line(["cd", &clone])
     ))

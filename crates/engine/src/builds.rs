@@ -11,15 +11,17 @@ use firstbad_packages::Project;
 use firstbad_process::{Stage, Task};
 use firstbad_results::{Run, Settings};
 use firstbad_search::bisect::Probe;
+use firstbad_verdict::text::some_of;
 use firstbad_verdict::{Direction, Events, IoContext, Result, Verdict, lock};
 
 use crate::messages::EngineError;
 use crate::toolchains::shell::as_argument;
 use crate::{
     Identity, Installer, Judge, Judged, Record, Slot, Subject, Testbed, Tester, Ticket, TreeUse,
-    Version, WorkTree, Workspace, identity,
+    Version, WorkTree, Workspace, clues, identity,
 };
 
+const MOST_NAMED: usize = 3;
 pub(crate) const MISSING: &str = "the build is missing";
 /// It is 1 where a checkout has changes that its commit has not.
 const PATCHED_VARIABLE: &str = "FIRSTBAD_PATCHED";
@@ -47,6 +49,7 @@ impl Testbed {
         let inputs = [history.inputs(), judge.inputs()].concat();
         let workspace = Workspace::open(&self.probes, &inputs, events)?;
         allow_patches(&mut history, &judge, &workspace)?;
+        history.git().filter(|it| it.own_lock.is_none()).inspect(|it| tell_of_changes(it, events));
         Ok((history, judge, workspace))
     }
 
@@ -59,6 +62,20 @@ impl Testbed {
             firstbad_history::Options { older, newer, looks_back, ..self.history.clone() };
         let mut history = History::read(&options, &workspace.events)?;
         allow_patches(&mut history, subject.tester.judge, workspace).map(|()| history)
+    }
+}
+
+/// Says what becomes of the user's uncommitted changes.
+fn tell_of_changes(git: &GitHistory, events: &Events) {
+    let tests = git.new_tests().map_or(&[][..], |it| &it.files);
+    for (what, files, fate) in [
+        ("tests in", tests, "are laid over every commit"),
+        ("changes to", &git.ignored_changes, "are no part of the search"),
+    ] {
+        let names = Vec::from_iter(files.iter().map(|it| it.to_string_lossy()));
+        if !names.is_empty() {
+            events.note(format!("Your uncommitted {what} {} {fate}.", some_of(&names, MOST_NAMED)));
+        }
     }
 }
 
@@ -108,6 +125,17 @@ impl<'a> HistorySubject<'a> {
     /// For the result, after the last probe.
     pub fn settings(&self) -> Settings {
         self.tester.settings(matches!(self.history.source, Source::List(None)))
+    }
+
+    /// Adds the untracked tests that the run which `failed` has read to the scripts of `settings`.
+    pub fn add_found_tests(&self, settings: &mut Settings, failed: &Judged) {
+        let top = self.history.git().and_then(|git| git.checked_out().repository.work_tree());
+        let Some((tree, top)) = self.work_tree().zip(top) else { return };
+        for (place, text) in clues::found_tests(tree, top, &failed.old_reads) {
+            if !settings.scripts.values().any(|it| *it == text) {
+                settings.scripts.insert(place, text);
+            }
+        }
     }
 
     /// The part of a result's `runs` that both tools have.

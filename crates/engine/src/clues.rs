@@ -8,8 +8,11 @@ use std::sync::Mutex;
 use firstbad_history::git::{Checkout, GitHistory};
 use firstbad_process::looks_like_script;
 use firstbad_search::prior::Words;
+use firstbad_search::test_code::is_test_file;
 use firstbad_verdict::lock;
+use firstbad_verdict::text::clipped;
 
+use crate::judged::Read;
 use crate::toolchains::shell::{files_among, script_text, scripts_among};
 use crate::{Judge, WorkTree};
 
@@ -56,7 +59,6 @@ pub fn own_scripts(
             file.is_absolute() || Some(file) == lent || copied.iter().any(is_copied)
         })
     };
-    let is_small = |file: &Path| file.metadata().is_ok_and(|it| it.len() <= MOST_SCRIPT_BYTES);
     // What the user keeps out of git may be a secret.
     let is_private =
         |file: &Path| git.is_some_and(|git| git.repository.ignores(file).unwrap_or(true));
@@ -98,4 +100,26 @@ impl ReadRequests {
     pub fn take(&self, build: usize) -> Option<Vec<String>> {
         lock(&self.0).remove(&build)
     }
+}
+
+fn is_small(file: &Path) -> bool {
+    file.metadata().is_ok_and(|it| it.len() <= MOST_SCRIPT_BYTES)
+}
+
+/// The text of the untracked tests among those files of `tree` that a probe has `read`, by their
+/// places. A runner finds them with no word of the command.
+pub fn found_tests(tree: &WorkTree, top: &Path, read: &[Read]) -> Vec<(String, String)> {
+    let old = &tree.old_output;
+    let files = read.iter().filter(|it| !old.is_ignored(it.file)).map(|it| old.path(it.file));
+    let with_text = |file: &Path| {
+        let place = file.strip_prefix(top).ok()?.to_str()?;
+        let is_test = is_test_file(place, false) && is_small(file) && !place.contains("/.");
+        Some((place.to_owned(), is_test.then(|| fs::read_to_string(file).ok())??))
+    };
+    files.filter_map(with_text).take(MOST_SCRIPTS).collect()
+}
+
+/// The start of a patch, for a report.
+pub(crate) fn short_text(patch: &[u8]) -> String {
+    clipped(&String::from_utf8_lossy(patch), MOST_SCRIPT_BYTES as usize)
 }

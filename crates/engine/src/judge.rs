@@ -5,9 +5,9 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use firstbad_process::{Kind, Report, Stage, Task, Watch};
-use firstbad_search::failure::Failure;
+use firstbad_search::failure::{Failure, without_scratch};
 use firstbad_verdict::secrets::{Secrets, Text};
-use firstbad_verdict::text::{excerpt, shell_line};
+use firstbad_verdict::text::{clipped, excerpt, shell_line};
 use firstbad_verdict::{Error, Events, IoContext, Result, Verdict};
 
 use crate::judged::Oddity;
@@ -17,6 +17,9 @@ use crate::rules::{self, Fate, Rules};
 use crate::toolchains::python::find_python;
 use crate::toolchains::shell::{as_argument, script_text, scripts_among};
 use crate::{JudgeOptions, Judged, Placeholders, RunOptions, Test};
+
+/// A quoted line is cut there.
+const LINE_CHARS: usize = 190;
 
 pub struct Judge {
     pub options: JudgeOptions,
@@ -227,5 +230,6 @@ pub fn out_of_space(who: &str, suspect: &str, output: &str) -> Error {
 
 /// About so many `lines` of a failure, indented so that they cannot pass for ours.
 pub fn quote(failure: &Failure, lines: usize) -> String {
-    excerpt(&failure.quote(lines), lines)
+    let quote = without_scratch(&failure.quote(lines)).into_owned();
+    excerpt(&Vec::from_iter(quote.lines().map(|it| clipped(it, LINE_CHARS))).join("\n"), lines)
 }

@@ -90,11 +90,6 @@ pub enum EngineWarning {
     StayInJournal(Error),
     #[error("{count} probes in a row were unknown: {reasons}. -v shows their output")]
     ManyUnknown { count: usize, reasons: String },
-    #[error(
-        "{0} changed during the search; unless the setup or the test wrote it, the verdicts are \
-         those of two tests"
-    )]
-    ScriptRewritten(PathBuf),
     #[error("{0} has changed; the search keeps to the old one")]
     ScriptKept(PathBuf),
     #[error("this search is not remembered: {0}")]

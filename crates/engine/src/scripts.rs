@@ -145,17 +145,15 @@ impl Scripts {
             let is_then =
                 |&(start, end): &(_, Option<_>)| start <= when && end.is_none_or(|end| when <= end);
             let in_setup = self.has_setup && setups.iter().any(is_then);
-            if !script.is_callers && (in_setup || script.word.is_none()) {
+            // What probes write, the first ones write too.
+            let left_alone = setups.iter().filter(|(_, end)| end.is_some_and(|end| end < when));
+            if !script.is_callers && (in_setup || script.word.is_none()) && left_alone.count() < 2 {
                 *fate = Fate::WrittenByProbes;
-                // What probes write, the first ones write too.
-                if setups.iter().filter(|(_, end)| end.is_some_and(|end| end < when)).count() > 1 {
-                    self.events.warn(EngineWarning::ScriptRewritten(name));
-                }
                 continue;
             }
             match &script.copy {
                 Some(copy) if fs::read(copy).ok() == fs::read(&script.path).ok() => {}
-                Some(copy) if script.word.is_some() => {
+                Some(copy) if script.word.is_some() && (script.is_callers || !in_setup) => {
                     *fate = Fate::Copied;
                     link_surroundings(copy, &script.path);
                     self.events.warn(EngineWarning::ScriptKept(name));

@@ -8,7 +8,7 @@ use firstbad_verdict::{Exit, Result};
 
 use crate::{Outcome, quote};
 
-const OUTPUT_LINES: usize = 8;
+const OUTPUT_LINES: usize = 3;
 
 /// What the run printed that says most about the result of a set.
 pub fn quoted_run<H>(outcome: &Outcome<SetResult, H>) -> Option<String> {

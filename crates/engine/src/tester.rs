@@ -191,6 +191,10 @@ impl<'a> Tester<'a> {
             by_hand: self.judge.options.by_hand,
             subdirectory: self.subdirectory().map(|it| it.display().to_string()),
             scripts: scripts.unwrap_or_default(),
+            new_tests: self
+                .git
+                .and_then(GitHistory::new_tests)
+                .map(|it| clues::short_text(&it.patch)),
             ..Settings::default()
         }
     }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use firstbad_process::{OutputFile, Scratch, signals};
 use firstbad_results::{FORMAT, Origin, Settings, Stored};
@@ -27,10 +27,12 @@ pub struct Outcome<R, Hints = ()> {
     pub written: Vec<(&'static str, PathBuf)>,
     pub hints: Hints,
     pub secrets: Secrets,
+    /// A large checkout takes long to remove, so a command does that once it has told its answer.
+    pub scratch: Option<Arc<Scratch>>,
 }
 
 pub struct Workspace {
-    pub scratch: Scratch,
+    pub scratch: Arc<Scratch>,
     runner: Runner,
     out: Option<OutputFile>,
     /// After `scratch`, which may lie in one of them and so must be dropped first.
@@ -56,7 +58,7 @@ impl Workspace {
         let mut new_folders = NewFolders::default();
         options.folders().try_for_each(|(flag, folder)| new_folders.make(flag, folder))?;
         let parent = options.work_dir.clone().unwrap_or_else(std::env::temp_dir);
-        let scratch = Scratch::for_probes(&parent, events)?;
+        let scratch = Scratch::for_probes(&parent, events)?.into();
         Ok(Self { out, scratch, runner, new_folders })
     }
 
@@ -100,7 +102,8 @@ impl Workspace {
         let (secrets, (witness, written, hints)) =
             (self.events.secrets.clone(), Default::default());
         let result = result.cleaned(&secrets).unwrap_or(result);
-        Outcome { result, secrets, out: self.out.clone(), finish, witness, written, hints }
+        let scratch = (!self.options.command.is_empty()).then(|| self.scratch.clone());
+        Outcome { result, secrets, scratch, out: self.out.clone(), finish, witness, written, hints }
     }
 }
 

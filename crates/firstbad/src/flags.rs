@@ -86,7 +86,8 @@ pub fn row(request: &mut Request) -> Result<firstbad_row_bisect::Options> {
 pub fn hunk(request: &mut Request) -> Result<SetSearch> {
     request.forbid(&[ITEMS], "is for `firstbad item`")?;
     request.forbid(&[OLD, NEW], "is for `firstbad pin`")?;
-    if request.command.is_empty() {
+    let is_recalled = request.command.is_empty();
+    if is_recalled {
         let is_named = request.has(&HUNKS) || request.has(&UNCOMMITTED);
         *request = with_last_test(request, is_named, hunks::request)?;
     }
@@ -101,7 +102,13 @@ pub fn hunk(request: &mut Request) -> Result<SetSearch> {
         None if !request.has(&HUNKS) => request.imply(&UNCOMMITTED, ""),
         None => {}
     }
-    set(&as_run(request))
+    let mut options = set(&as_run(request))?;
+    if let Some(firstbad_set_bisect::Source::Hunks { git, .. }) = &mut options.source {
+        let last = State::find().ok().filter(|_| is_recalled).and_then(|it| it.last_search());
+        git.insists_on_tests =
+            last.is_some_and(|it| Case::from(&it.result).ran_with(|it| it.new_tests.is_some()));
+    }
+    Ok(options)
 }
 
 /// `typed`, after the test of the last search here and, unless it `is_named` what to search, its

@@ -5,7 +5,6 @@ use std::process::ExitCode;
 
 use firstbad_bisect_run::hunks;
 use firstbad_cli::flags::FRESH;
-use firstbad_cli::flags::builds::SUBMODULE;
 use firstbad_cli::flags::upgrades::PROJECT;
 use firstbad_cli::{Action, Request, console};
 use firstbad_engine::{EngineWarning, Memory, Outcome, RunOptions};
@@ -51,13 +50,13 @@ pub fn main_for_git() -> ExitCode {
 }
 
 fn search(mut options: firstbad_bisect_run::Options, request: &Request) -> Result<Exit> {
-    let has_changes = work_tree::adapt_history(&mut options.testbed, &console::events())?;
+    work_tree::adapt_history(&mut options.testbed)?;
     let state = open_state(&mut options.testbed.probes, request);
     let outcome = firstbad_bisect_run::terminal::search(&options, request)?;
     let result = &outcome.result;
     let is_head_good = options.testbed.history.newer.as_deref().is_none_or(|it| it == "HEAD")
         && result.has_old_newer_end();
-    if has_changes && is_head_good && !request.has(&SUBMODULE) {
+    if outcome.hints.has_ignored_changes && is_head_good {
         let command = match hunks::obstacle(result) {
             None => hunks::request(&request.masked(&outcome.secrets), None).to_string(),
             Some(_) => "git diff HEAD".to_owned(),
@@ -119,7 +118,7 @@ fn search_set(mut options: firstbad_set_bisect::Options, request: &Request) -> R
 
 fn verify(mut request: Request) -> Result<Exit> {
     let mut options = flags::verify(&mut request)?;
-    work_tree::adapt_history(&mut options.testbed, &console::events())?;
+    work_tree::adapt_history(&mut options.testbed)?;
     let outcome = firstbad_verify::terminal::search(&options, &request)?;
     let state = open_state(&mut options.testbed.probes, &request);
     keep(state, |state| state.keep_check(&outcome.result));

@@ -31,8 +31,8 @@ pub enum HistoryError {
         .0.display(), count(*.1, "build"))]
     TooFewLines(PathBuf, usize),
     #[error(
-        "the order of the builds in {0} is not known: {1}, and {2}; write their paths in a list \
-        file, one a line and oldest first, and search that list instead of the folder"
+        "the order of the builds in {0} is not known: {1}, and {2}.\nSearch a list file of \
+        them, oldest first."
     )]
     NoOrder(PathBuf, Guess, Box<Unsettled>),
     #[error("the name {0} is not UTF-8; rename it")]
@@ -167,12 +167,11 @@ pub(crate) enum HistoryWarning {
     NewestFirst(PathBuf),
     #[error("no commit between the ends touches --path, so all of them are searched")]
     PathUntouched,
-    #[error("git went on after an error, so the checkout may have wrong files:\n{}",
-        excerpt(.0, 4))]
+    #[error("git passes over this error, as it does in your own checkouts:\n{}", excerpt(.0, 4))]
     GitWentOn(String),
-    #[error("the submodule {} stays empty: you have not initialised it, and it is out of \
-        reach\n{why}", inline(&path.to_string_lossy()))]
-    EmptySubmodule { path: PathBuf, why: HistoryError },
+    #[error("the submodule {} stays empty: you have not initialised it, and it is out of reach",
+        inline(&.0.to_string_lossy()))]
+    EmptySubmodule(PathBuf),
     #[error(
         "LFS is off in this repository, so its files are only pointers; if the test needs them, \
          run `git lfs install` and unset GIT_LFS_SKIP_SMUDGE"

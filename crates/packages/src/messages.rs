@@ -9,7 +9,9 @@ pub enum PackageError {
          Cargo, and pip's requirements"
     )]
     UnknownFormat(PathBuf),
-    #[error("{file} is of version {found}, and firstbad reads only {known}")]
+    #[error(
+        "{file} is of version {found}, and firstbad reads only {known}; have a manager write that"
+    )]
     UnknownVersion { file: &'static str, found: String, known: &'static str },
     #[error("{file} cannot be read: {why}")]
     Damaged { file: String, why: String },

@@ -1,6 +1,6 @@
 //! The report as data.
 
-use firstbad_search::failure::Failure;
+use firstbad_search::failure::{Failure, without_scratch};
 use firstbad_verdict::text::{count, visible};
 use firstbad_words::{Answer, Text, clipped, text};
 use maud::Markup;
@@ -13,8 +13,7 @@ const LINE_CHARS: usize = 500;
 const TEXT_LINE_CHARS: usize = 2000;
 
 pub struct Document {
-    /// Without one, the answer opens the report.
-    pub title: Option<&'static str>,
+    pub title: Text,
     /// The answers, on one line.
     pub headline: String,
     pub sections: Vec<Section>,
@@ -102,7 +101,7 @@ impl Quote {
     /// The end of a program's output, with the line that says what went wrong.
     pub fn output(caption: Text, output: &str) -> Self {
         let quote = Failure::of_output(output).quote(OUTPUT_LINES);
-        let mut lines = start(&quote, OUTPUT_LINES, LINE_CHARS);
+        let mut lines = start(&without_scratch(&quote), OUTPUT_LINES, LINE_CHARS);
         if output.trim().lines().count() > OUTPUT_LINES {
             lines.insert(0, "(shortened; the result file has more)".to_owned());
         }

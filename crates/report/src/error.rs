@@ -10,8 +10,7 @@ use firstbad_verdict::{Refusal, Warning};
 pub enum ReportError {
     #[error(
         "there is no bisect_result.json, row_result.json, set_result.json or verify_result.json in \
-         {0}; run a search with --out first, or say where its result is with --dir, \
-         --bisect-result, --row-result or --set-result"
+         {0}; run a search with --out first, or say where its result is with --dir"
     )]
     NoResultIn(PathBuf),
     #[error("there is no result to report on; run a search first")]

@@ -23,7 +23,7 @@ pub use bisect::{Commit, Evidence, Excerpt, Metric, PosteriorBin, Rates};
 pub use case::{Case, Kind, Nouns, Probe};
 pub use link::commit_page;
 pub use origin::{FORMAT, HistoryInfo, HistoryKind, JudgeInfo, Origin, Settings};
-pub use patches::{Patches, short_id};
+pub use patches::{NEW_TESTS, Patches, short_id};
 pub use prior::{PriorBasis, PriorInfo};
 pub use proof::{Aside, Check, Checks};
 pub use rows::{

@@ -37,6 +37,9 @@ pub struct Settings {
     /// The caller's own small scripts that the command names, by the names that were typed.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub scripts: BTreeMap<String, String>,
+    /// The uncommitted changes to tests that every probe got, as a patch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub new_tests: Option<String>,
 }
 
 /// A test, a pipeline's judge or a loader.

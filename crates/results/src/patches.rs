@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// What the user's uncommitted changes to tests are called, as a patch.
+pub const NEW_TESTS: &str = "the uncommitted tests";
+
 /// Commits go by their full ids, and a patch by its path.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -165,6 +165,8 @@ impl<'a> Inquiry<'a> {
             let error = self.record(whole).failure.error_proper();
             let values =
                 Vec::from_iter(error.iter().flat_map(|it| quoted(it)).map(|it| it.as_str()));
+            // With as many rows, it would feed the loader the same fragments again.
+            rivals.retain(|it| it.rows() != table.rows());
             rivals.extend(table.without_header(&values));
             rivals.extend(table.with_footer().filter(|_| !subject.options.says_footer));
         }

@@ -8,6 +8,7 @@ use firstbad_search::rows::Fragment;
 use firstbad_search::rows::pieces::{piece_of, pieces_of, rows_before};
 use firstbad_table::{Sort, View};
 use firstbad_verdict::Result;
+use firstbad_words::rows::LINES_SHOWN;
 use regex::Regex;
 
 use crate::scope::{Scope, Trial};
@@ -129,12 +130,26 @@ pub fn leads(scope: &Scope, failed: &Fragment, failure: &Failure) -> Result<Vec<
     Ok(ranked.concat())
 }
 
-/// The first line that the loader names in this run, and the file's, if that is another.
-pub fn moved_line(run: &Record<Trial>) -> Option<[u64; 2]> {
+/// The first line of the fragment that the loader names in this run, and what `find` makes of it.
+fn at_named_line<T>(run: &Record<Trial>, find: impl Fn(&View, u64) -> Option<T>) -> Option<T> {
     let scope = &run.probe.scope;
     let (pieces, lines) =
         (scope.sets.contents(&run.probe.fragment).pieces, run.failure.error_proper());
     let view = scope.table.view(&pieces, &lines.join("\n"));
-    let line = numbers(&lines, &view).into_iter().find(|it| it.0 != Counts::Row)?.1 as u64;
-    view.line_in_file(line).ok()?.filter(|real| *real != line).map(|real| [line, real])
+    find(&view, numbers(&lines, &view).into_iter().find(|it| it.0 != Counts::Row)?.1 as u64)
+}
+
+/// That line and the file's, if that is another.
+pub fn moved_line(run: &Record<Trial>) -> Option<[u64; 2]> {
+    at_named_line(run, |view, line| {
+        view.line_in_file(line).ok()?.filter(|real| *real != line).map(|real| [line, real])
+    })
+}
+
+/// The file's number for that line and its text, if it lies in `row`, below what is shown of that.
+pub fn inner_line(run: &Record<Trial>, row: usize) -> Option<(u64, String)> {
+    at_named_line(run, |view, line| {
+        view.row_on(line).ok()?.filter(|it| it.0 == row)?;
+        view.line_in_row(row, view.line_in_file(line).ok()??, LINES_SHOWN as u64 - 1).ok()?
+    })
 }

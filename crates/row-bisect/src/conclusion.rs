@@ -19,6 +19,8 @@ pub type Outcome = firstbad_engine::Outcome<RowResult, Hints>;
 pub struct Hints {
     /// A line that the witness names, and which line of the file that is, if another.
     pub moved_line: Option<[u64; 2]>,
+    /// The line that it names and its text, if that lies deep in the culprit.
+    pub inner_line: Option<(u64, String)>,
     pub has_timed_out: bool,
     pub is_at_max_bad: bool,
     /// What the name of another file of this kind would end in, with its dot.
@@ -79,6 +81,10 @@ pub fn of_rows(
     let most = [&findings].into_iter().chain(later.iter().map(|it| &it.attempt.findings));
     let hints = Hints {
         moved_line: witness.and_then(clues::moved_line),
+        inner_line: witness
+            .zip(result.bad_row)
+            .and_then(|(run, row)| clues::inner_line(run, row))
+            .map(|(line, text)| (line, inquiry.subject.events.clean(text))),
         has_timed_out: witness.is_some_and(|run| run.judged.timed_out),
         is_at_max_bad: most.map(|it| it.culprits.len().max(it.suspects.len())).max()
             >= Some(wanted.max_bad()),

@@ -45,8 +45,7 @@ pub enum RowWarning {
     OnlyInWindows(String),
     #[error(
         "no run of the loader passed, and the file has too few rows to try others: the loader \
-         itself, or the header, may be at fault and not row 1. Read its error, try it on a file \
-         that should load, or pin the error down with --match"
+         itself, or the header, may be at fault and not row 1; --prove tells which"
     )]
     NoPass,
     #[error(

@@ -1,7 +1,9 @@
 //! A row may fail only because it leads the loader to a bad row of another table, as in a join. If
 //! so, it loads once every row there has a sound row's cells beside its own key.
 
+use firstbad_results::Check;
 use firstbad_search::failure::quoted;
+use firstbad_search::rows::pieces::{joined, pieces_of};
 use firstbad_search::rows::tables::Choice;
 use firstbad_search::rows::{Blame, Doubt, Fragment, Load, Sets, Stop, Swap};
 use firstbad_table::{Dataset, Sort};
@@ -15,6 +17,11 @@ use crate::tables::{Searched, Tables};
 /// A key is looked for in so many columns, and so many other tables are tried.
 const MOST_COLUMNS: usize = 32;
 const MOST_TABLES: usize = 8;
+/// So many of a row's values may be references.
+const MOST_VALUES: usize = 128;
+/// A value is looked for in so many rows whose text holds it, and is no key if more than so many have it.
+const MOST_MENTIONS: usize = 500;
+const MOST_HOLDERS: usize = 8;
 
 /// The first two rows that hold this value, or the file of this name.
 fn mentions(table: &Dataset, value: &str) -> Result<Vec<usize>> {
@@ -28,6 +35,16 @@ fn mentions(table: &Dataset, value: &str) -> Result<Vec<usize>> {
         }
         _ => table.view(&whole, "").rows_with(value, &whole[0], 2),
     }
+}
+
+/// The rows that have this value, each with its place among their values.
+fn holders(table: &Dataset, value: &str) -> Result<Vec<(usize, usize)>> {
+    let (whole, mut found) = ([table.whole()], Vec::new());
+    for row in table.view(&whole, "").rows_with(value, &whole[0], MOST_MENTIONS)? {
+        let values = cells::values(table, row)?.into_iter().enumerate();
+        found.extend(values.filter(|it| it.1 == value).map(|it| (row, it.0)));
+    }
+    Ok(found)
 }
 
 impl Tables {
@@ -92,15 +109,59 @@ impl Inquiry<'_> {
         let mut beside = tables.clone();
         beside.split.push((choice.table, attempt.scope.sets.pieces(&blame.failing)));
         let mut found = others.iter().copied().find(|it| is_quoted(&tables.all[*it]));
+        let mut unmendable = others.clone();
+        unmendable.retain(|it| tables.all[*it].about.sort != Sort::Files);
+        unmendable.retain(|it| tables.all[*it].cells(1).is_ok_and(|it| it.is_none()));
         for _ in 0..MOST_TABLES {
             let Some(table) = others.pop_if(|_| found.is_none()) else { break };
             found =
                 self.is_mended_in(&mut beside, (table, &choice.emptied), whole)?.then_some(table);
         }
-        Ok(found.map(|table| {
+        if found.is_some()
+            || self.needs_a_row_of((tables, &unmendable), (attempt, choice), &blame, whole)?
+        {
             attempt.findings.retract(Stop::Suspects(vec![blame.row], Doubt::LeadsElsewhere));
-            Choice { table, emptied: choice.emptied.clone(), is_guess: true }
-        }))
+        }
+        Ok(found.map(|table| Choice { table, emptied: choice.emptied.clone(), is_guess: true }))
+    }
+
+    /// Whether the culprit fails only beside a row of the `others` to which no row that loads
+    /// refers. Such a row has no cells to mend, so nothing shows which of the two is at fault.
+    fn needs_a_row_of(
+        &mut self,
+        (tables, others): (&Tables, &[usize]),
+        (Attempt { scope, .. }, choice): (&Attempt, &Choice),
+        blame: &Blame,
+        whole: usize,
+    ) -> Result<bool> {
+        let rest_loads = blame.ruling.is_some_and(|it| it.checks().undo == Some(Check::Held));
+        let loads = |row: usize| row < blame.row || rest_loads && row > blame.row;
+        let (mut keys, mut without) = (Vec::new(), tables.clone());
+        let values =
+            if others.is_empty() { Vec::new() } else { cells::values(&scope.table, blame.row)? };
+        for (place, value) in values.into_iter().enumerate().take(MOST_VALUES) {
+            let is_proven =
+                holders(&scope.table, &value)?.iter().any(|it| loads(it.0) && it.1 == place);
+            keys.extend((!is_proven).then_some(value));
+        }
+        for &other in others.iter().rev().take(MOST_TABLES) {
+            let (table, mut referred) = (&tables.all[other], Vec::new());
+            for key in &keys {
+                let rows = Some(holders(table, key)?).filter(|it| it.len() <= MOST_HOLDERS);
+                referred.extend(rows.into_iter().flatten().map(|it| it.0));
+            }
+            let kept = (1..=table.rows()).filter(|it| !referred.contains(it)).map(pieces_of);
+            without.split.extend((!referred.is_empty()).then(|| (other, joined(kept.collect()))));
+        }
+        if without.split.len() == tables.split.len() {
+            return Ok(false);
+        }
+        let alone = Fragment::only(pieces_of(blame.row));
+        let words = format!("row {}, without the rows that it may refer to", blame.row);
+        let apart =
+            self.subject.scope(without.one(choice.table, &choice.emptied), Label::Whole(words));
+        Ok(self.check(&apart, alone.clone(), whole)? != Load::Fails
+            && self.check(scope, alone, whole)? == Load::Fails)
     }
 
     /// Whether the culprit fails by those of its values alone that other tables hold too.

@@ -9,6 +9,7 @@ use firstbad_cli::flags::{JOBS, JOURNAL, LAUNCHER, NO_PROVE, ON_TIMEOUT, PROVE, 
 use firstbad_cli::{Request, console};
 use firstbad_engine::terminal::Told;
 use firstbad_results::Case;
+use firstbad_search::failure::without_scratch;
 use firstbad_verdict::Result;
 use firstbad_verdict::text::{clipped, count, excerpt, inline};
 use firstbad_words::{NextStep, rows, summary};
@@ -16,7 +17,8 @@ use firstbad_words::{NextStep, rows, summary};
 use crate::flags::HIGHEST_MAX_BAD;
 use crate::{Options, Outcome};
 
-const LINE_SHOWN: usize = 500;
+const ERROR_LINES: usize = 3;
+const LINE_SHOWN: usize = 190;
 
 pub fn search(options: &Options, request: &Request) -> Result<Outcome> {
     let (outcome, mut told) = (crate::run(options, &console::events())?, Told::default());
@@ -39,9 +41,13 @@ pub fn search(options: &Options, request: &Request) -> Result<Outcome> {
 fn output(Outcome { result, witness, hints, .. }: &Outcome) -> Vec<String> {
     let mut lines = Vec::new();
     if let Some((place, failure)) = witness {
-        let (run, error) = (&result.runs[*place], failure.error());
-        let error = Vec::from_iter(error.iter().map(|line| clipped(line, LINE_SHOWN))).join("\n");
-        let error = excerpt(&error, usize::MAX);
+        let (run, mut error) = (&result.runs[*place], failure.error());
+        if error.last().map(|it| it.trim()) == failure.headline() {
+            error.drain(..error.len().saturating_sub(ERROR_LINES));
+        }
+        let error =
+            error.iter().take(ERROR_LINES).map(|it| clipped(&without_scratch(it), LINE_SHOWN));
+        let error = excerpt(&Vec::from_iter(error).join("\n"), ERROR_LINES);
         lines.push(format!("On {}, {}:\n{error}", run.fragment, run.reason));
         let rows = count(run.rows, "row");
         lines.extend(
@@ -49,6 +55,10 @@ fn output(Outcome { result, witness, hints, .. }: &Outcome) -> Vec<String> {
         );
     }
     lines.extend(hints.moved_line.map(rows::moved_line));
+    let inner = hints.inner_line.iter();
+    lines.extend(
+        inner.map(|(line, text)| inline(&format!("Line {line} is: {}", clipped(text, 160)))),
+    );
     lines
 }
 

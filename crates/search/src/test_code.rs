@@ -1,5 +1,6 @@
 //! Which changes only bring a test. That chooses an experiment, and convicts nobody.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -58,6 +59,11 @@ pub(crate) fn tally(lower_case: &str) -> usize {
 /// Whether the file at `path` is a test, or a test's data. `is_named` says that the command names it.
 pub fn is_test_file(path: &str, is_named: bool) -> bool {
     TEST_FILE.is_match(path) || is_named && CHECK.is_match(path)
+}
+
+/// Whether it is code in a language whose tests may stand among it.
+pub fn may_hold_tests(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == "rs" || it == "py")
 }
 
 /// Whether an edit in a file of code is about its tests. `above` is the new text before the `added`.

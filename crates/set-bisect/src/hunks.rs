@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use firstbad_engine::toolchains::holds_packages;
 use firstbad_engine::toolchains::shell::files_among;
 use firstbad_engine::{Identity, Judge, Workspace};
 use firstbad_history::GitOptions;
@@ -70,9 +71,16 @@ impl Patch {
             let own = options.outputs().cloned().chain(streams.into_iter().flatten());
             let own = own.chain([scratch.into()]).filter_map(|it| git.repository.place_of(&it));
             left_out.extend(own.filter(|place| place.file_name().is_some()));
+            // Git need not have been told to ignore what is installed.
+            let [_, new] = git.repository.tracked_and_new().unwrap_or_default();
+            let installed = new.iter().filter(|it| holds_packages(it));
+            left_out.extend(installed.filter_map(|it| git.repository.place_of(it)));
         }
         let folder = scratch.join("hunks");
-        let hunks = Hunks::read(&mut git.repository, revision, &left_out, (&folder, events))?;
+        let mut hunks = Hunks::read(&mut git.repository, revision, &left_out, (&folder, events))?;
+        if revision.is_some() {
+            hunks.take_new_tests(git, &judge.words.join(" ".as_ref()).to_string_lossy())?;
+        }
         let what = revision.map_or("the work tree".to_owned(), inline);
         if hunks.changes.count() == 0 {
             let (none, advice) = match revision {

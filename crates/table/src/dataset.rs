@@ -266,9 +266,9 @@ impl Dataset {
 
     /// Why the loader may see other rows than we do, up to this piece.
     pub fn doubts(&self, piece: usize, knows_footer: bool) -> Vec<TableWarning> {
-        let found = self.locate(piece).ok();
-        let mut doubts =
-            found.map_or(Vec::new(), |(it, piece)| it.records.doubts(piece, knows_footer));
+        let part = self.locate(piece).ok().filter(|_| !knows_footer);
+        let rows = part.map_or(0, |(it, _)| it.records.footer_rows());
+        let mut doubts = Vec::from_iter((rows > 0).then_some(TableWarning::Footer { rows }));
         let row = rows_before(piece) + 1;
         if row > 1
             && self.end_of_part(row).is_some()

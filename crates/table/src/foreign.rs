@@ -7,7 +7,7 @@ const UNZIP: &str = "unpack the archive, or export the sheet as CSV";
 const UNPACK: &str =
     "unpack it first; only one layer of gzip, zstd, xz, bzip2 or zip is read directly";
 const PARQUET: &str = "turn it into JSON Lines with `duckdb -c \"COPY 'in.parquet' TO \
-    'rows.jsonl'\"`, and search that with a loader that first turns each fragment back";
+    'rows.jsonl'\"`, and have the loader turn each fragment back";
 const AMONG_OTHERS: &str = "search the folder that holds it";
 const RESTORE: &str = "make SQL of it with `pg_restore -f dump.sql`, and search that";
 const CONVERT: &str = "convert it to UTF-8, or to UTF-16 with a BOM, as iconv does";

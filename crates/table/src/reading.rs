@@ -7,6 +7,8 @@ pub struct Overrides {
     pub delimiter: Option<u8>,
     pub escape: Option<u8>,
     pub lines: bool,
+    /// Whether a quote opens after spaces too. No flag says so; it is only ever a rival.
+    pub padded_quotes: bool,
     pub header_rows: Option<usize>,
     pub footer_rows: usize,
 }

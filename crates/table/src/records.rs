@@ -198,9 +198,9 @@ pub(crate) trait Records: Send + Sync {
         Ok(Box::new(rows.map(|row| self.cells(row))))
     }
 
-    /// Why the loader may see other rows than we do, up to this piece.
-    fn doubts(&self, _piece: usize, _knows_footer: bool) -> Vec<TableWarning> {
-        Vec::new()
+    /// How many of its last rows look like a footer.
+    fn footer_rows(&self) -> usize {
+        0
     }
 }
 

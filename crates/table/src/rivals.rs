@@ -10,7 +10,7 @@ use crate::package::Holder;
 use crate::part::Part;
 use crate::reader::reread;
 use crate::records::least;
-use crate::{About, Overrides, Reading, TableWarning};
+use crate::{About, Overrides, Reading};
 
 /// Two readings that number a culprit differently. A fragment of each has the culprit right after
 /// the place where they part. Only a loader that begins a row there sees it as the file has it.
@@ -62,12 +62,8 @@ impl Dataset {
     /// The same with its last rows in every fragment, if those look like a footer.
     pub fn with_footer(&self) -> Option<Self> {
         let footer = |part: &Part| {
-            part.records.doubts(0, false).into_iter().find_map(|it| match it {
-                TableWarning::Footer { rows } => {
-                    Some(Overrides { footer_rows: rows, ..part.about.overrides })
-                }
-                _ => None,
-            })
+            let footer_rows = part.records.footer_rows();
+            (footer_rows > 0).then_some(Overrides { footer_rows, ..part.about.overrides })
         };
         footer(&self.parts[0])
             .filter(|_| self.about.flaw.is_none())

@@ -2,13 +2,16 @@
 
 use std::path::Path;
 
-use firstbad_search::rows::pieces::{Pieces, end_of, rows_before};
+use firstbad_search::rows::pieces::{Pieces, end_of, piece_of, rows_before};
 use firstbad_verdict::Result;
 
+use crate::Source;
 use crate::ascii::Ascii;
 use crate::dataset::Dataset;
 use crate::part::Part;
 use crate::records::{Sort, least};
+
+const LONGEST_LINE: u64 = 1000;
 
 pub struct View<'a> {
     dataset: &'a Dataset,
@@ -49,6 +52,25 @@ impl View<'_> {
     pub fn line_in_file(&self, line: u64) -> Result<Option<u64>> {
         let Some(part) = self.part else { return Ok(None) };
         part.checked(|it| it.line_in_file(&part.share(self.pieces), line))
+    }
+
+    /// This `line` of the file with its text, if at least so many lines of its `row` lie `above` it.
+    pub fn line_in_row(&self, row: usize, line: u64, above: u64) -> Result<Option<(u64, String)>> {
+        let Some(part) = self.part.filter(|it| !it.about.is_rewritten) else { return Ok(None) };
+        part.checked(|it| {
+            let (start, text) =
+                (it.place(piece_of(row - part.rows_before))?, Ascii::new(part.data.clone())?);
+            let (mut at, end, mut breaks) =
+                (text.unit(start.offset), text.size(), text.finder("\n"));
+            if line < start.line + above {
+                return Ok(None);
+            }
+            for _ in start.line..line {
+                at = breaks.find(at..end)?.map_or(end, |it| it + 1);
+            }
+            let length = breaks.find(at..end)?.unwrap_or(end) - at;
+            Ok(Some((line, text.text(at..at + length.min(LONGEST_LINE))?.trim().to_owned())))
+        })
     }
 
     /// The last row that starts on a line of the fragment or before it, and whether no other row

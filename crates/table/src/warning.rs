@@ -1,5 +1,5 @@
-//! Signs that a loader may see other rows than we do. Under the proof, the flag that one
-//! names is tried instead.
+//! Signs that a loader may see other rows than we do. Under the proof, the reading that one
+//! points to is tried instead.
 
 use firstbad_verdict::Warning;
 use firstbad_verdict::text::{count, inline, shell_line};
@@ -22,7 +22,7 @@ pub enum TableWarning {
     )]
     SeparatorLine,
     #[error("line {} is taken for the header, below a title of {}, but {}; if line {first} is the \
-        header, use --header-rows {first} (or --header-rows {title} for a title and no header)",
+        header, use --header-rows {first} (or --header-rows {title} for none)",
         title + 1, count(*title, "line"),
         if *is_like_row { "that header looks like a row" } else { "that title looks like data" })]
     FalseTitle { title: usize, first: usize, is_like_row: bool },
@@ -52,9 +52,8 @@ pub enum TableWarning {
          --escape '\\'"
     )]
     Backslash(u64),
-    #[error("a quote never closes in the row at line {line}{}. The row is taken to end with that \
-        quote's line, but a loader may read on and fail at a later row. If quotes mean nothing in \
-        this file, use --lines",
+    #[error("a quote never closes in the row at line {line}{}, so a loader may read on and fail at \
+        a later row. If quotes mean nothing in this file, use --lines",
         if *others > 0 { format!(" (and in {})", count(*others, "later row")) } else { "".into() })]
     UnclosedQuote { line: u64, others: usize },
     #[error(
@@ -63,15 +62,12 @@ pub enum TableWarning {
     )]
     LongRow { line: u64, lines: u64 },
     #[error(
-        "in the row at line {0}, a quote opens after a space and does not close on its line. It is \
-         taken as plain text, so each line is a row. If the loader skips such spaces, the culprit \
-         may be half a row, or its number too high; go by its line, or search a copy without the \
-         spaces"
+        "in the row at line {0}, a quote opens after a space and does not close on its line; \
+         --prove finds out whether the loader takes it for a quote"
     )]
     PaddedQuote(u64),
-    #[error("the last {} like a footer. A loader that skips or checks a footer does so to the end \
-        of each fragment too, and then the wrong row is blamed; if yours does, use --footer-rows \
-        {rows}", if *rows == 1 { "row looks".to_owned() } else { format!("{rows} rows look") })]
+    #[error("the last {} like a footer; if the loader skips or checks one, use --footer-rows {rows}",
+        if *rows == 1 { "row looks".to_owned() } else { format!("{rows} rows look") })]
     Footer { rows: usize },
     #[error(
         "row {0} is the first of a file whose header is not that of the file before; the fault may \
@@ -81,7 +77,7 @@ pub enum TableWarning {
 }
 
 impl TableWarning {
-    /// The other ways to read a file that was read with `own`, if it names any flag.
+    /// The other ways to read a file that was read with `own`, if it points to any.
     pub(crate) fn rivals(&self, own: Overrides) -> Option<Vec<Overrides>> {
         let header = |rows: usize| Overrides { header_rows: Some(rows), ..own };
         Some(match *self {
@@ -97,6 +93,7 @@ impl TableWarning {
             Self::UnclosedQuote { .. } | Self::LongRow { .. } => {
                 vec![Overrides { lines: true, ..own }]
             }
+            Self::PaddedQuote(_) => vec![Overrides { padded_quotes: true, ..own }],
             _ => return None,
         })
     }

@@ -7,9 +7,11 @@ pub struct Answer {
     /// With `value`, the heading of a report's answer.
     pub label: String,
     pub value: Text,
-    /// What follows that heading.
+    /// What follows that heading, unless a [title](crate::title) and the proof say as much.
+    pub lead: Text,
+    /// What follows in any case.
     pub detail: Text,
-    /// In place of those three, on a terminal.
+    /// In place of those four, on a terminal.
     pub line: Text,
     pub is_found: bool,
 }

@@ -18,15 +18,19 @@ pub fn answer(case: &Case) -> Answer {
         Kind::Set(result) => sets::answer(case, result),
     };
     let (ending, reason) = (ending(case), quoted_reason(case.reason));
-    let whole = |own: Text, reason: Text| match &ending {
-        Some((_, gist)) => Text::sentences([gist.clone(), reason, own]),
-        None => Text::sentences([own, reason]),
-    };
+    // A terminal has just shown the error.
+    let told = reason.clone().when(case.status != Aborted);
     Answer {
         value: ending.as_ref().map_or(own.value, |(value, _)| Text::from(*value)),
-        // A terminal has just shown the error.
-        line: whole(own.line, reason.clone().when(case.status != Aborted)),
-        detail: whole(own.detail, reason),
+        line: match &ending {
+            Some((_, gist)) => Text::sentences([gist.clone(), told, own.line]),
+            None => Text::sentences([own.line, told]),
+        },
+        lead: ending.as_ref().map_or(own.lead, |(_, gist)| gist.clone()),
+        detail: match ending {
+            Some(_) => Text::sentences([reason, own.detail]),
+            None => Text::sentences([own.detail, reason]),
+        },
         is_found: case.status == Found,
         ..own
     }

@@ -9,10 +9,11 @@ use firstbad_verdict::text::{count, some_of};
 pub use self::reasons::{Reasons, Stop};
 use crate::names::{FEW, in_full, listed, short};
 use crate::numbers::{chance, fine_percent};
-use crate::{Answer, Text, Unit, clipped, code, cost, text};
+use crate::{Answer, SUBJECT_CHARS, Text, Unit, clipped, code, cost, text};
 
 /// How many candidates a terminal lists.
-const MOST_LISTED: usize = 20;
+const MOST_LISTED: usize = 5;
+const MOST_FILES: usize = 3;
 pub const GUESS: &str = "As a guess from the test's files and words, the likeliest of them:";
 
 pub fn prior(prior: &PriorInfo) -> String {
@@ -36,12 +37,13 @@ pub fn change(case: &Case) -> &'static str {
 pub(crate) fn answer(case: &Case, result: &BisectResult) -> Answer {
     let (noun, [old, new], suspects) = (case.nouns.one, case.states(), &case.suspects[..]);
     let (listed, many) = (listed(case, suspects, FEW), suspects.len());
+    let mut lead = Text::default();
     let (value, line, mut detail) = match (case.status, suspects) {
         (Status::Found, [culprit]) => {
             let sure = result.confidence.map(|p| format!(", with probability {}", fine_percent(p)));
-            let subject = case.commit.map(|commit| text!("“{}”.", clipped(&commit.subject, 200)));
+            lead.add(case.commit.map(|it| text!("“{}”.", clipped(&it.subject, SUBJECT_CHARS))));
             let line = text!("First {new} {noun}{}: {}", sure, in_full(case, culprit));
-            (code(culprit), line, subject.into())
+            (code(culprit), line, Text::default())
         }
         (Status::Range, [oldest, .., newest]) => {
             let [oldest, newest] = [oldest, newest].map(|name| short(case, name));
@@ -64,6 +66,7 @@ pub(crate) fn answer(case: &Case, result: &BisectResult) -> Answer {
             let whose = if many > 1 { "Together their" } else { "Its" };
             detail.add(text!("{whose} probability is {}.", chance(confidence)));
         }
+        (_, Status::Found, [Some(before), _]) if case.is_proved() => lead.add(parent(case, before)),
         (_, Status::Found, [Some(before), _]) => detail.add(parent(case, before)),
         (_, Status::Range | Status::Undecided | Status::Aborted, sides) if !case.is_noisy() => {
             for (name, verdict) in sides.into_iter().zip([old, new]) {
@@ -80,7 +83,7 @@ pub(crate) fn answer(case: &Case, result: &BisectResult) -> Answer {
         Some(_) => format!("First {noun} at the new level"),
         None => format!("First {new} {noun}"),
     };
-    Answer { label, value, detail, line, ..Answer::default() }
+    Answer { label, value, lead, detail, line, ..Answer::default() }
 }
 
 /// What else to know of a culprit.
@@ -163,7 +166,7 @@ pub fn particulars(case: &Case, result: &BisectResult, proof: Vec<String>) -> Ve
         let mut fact = |label: &str, text: Text| lines.push(text!("{label:<10} {text}"));
         if let Some(commit) = case.commit {
             fact("author", text!("{}, {}", &*commit.author, &*commit.date));
-            fact("files", some_of(&commit.files, FEW).into());
+            fact("files", some_of(&commit.files, MOST_FILES).into());
         }
         result.landed_by.iter().for_each(|merge| fact("landed by", in_full(case, merge)));
         if let [Some(before), _] = result.sides() {
@@ -178,12 +181,14 @@ pub fn particulars(case: &Case, result: &BisectResult, proof: Vec<String>) -> Ve
     } else if result.status() == Status::Range {
         let unit = &Unit::of(case);
         let line = |name: &String| text!("{} ({})", in_full(case, name), seen(case, unit, name));
-        lines.extend(case.suspects.iter().take(MOST_LISTED).map(line));
-        let more = case.suspects.len().saturating_sub(MOST_LISTED);
-        lines.extend((more > 0).then(|| text!("and {more} more")));
         let likeliest = result.prior.as_ref().map_or(&[][..], |prior| &prior.likeliest);
-        lines.extend(likeliest.first().map(|_| Text::from(GUESS)));
-        lines.extend(likeliest.iter().map(|name| text!("  {}", in_full(case, name))));
+        let more = case.suspects.len().saturating_sub(MOST_LISTED);
+        if more > 0 && !likeliest.is_empty() {
+            lines.extend([Text::from(GUESS)].into_iter().chain(likeliest.iter().map(line)));
+        } else {
+            lines.extend(case.suspects.iter().take(MOST_LISTED).map(line));
+            lines.extend((more > 0).then(|| text!("and {more} more")));
+        }
     }
     lines.iter().map(|line| format!("  {}", line.plain())).collect()
 }

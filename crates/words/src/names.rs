@@ -9,6 +9,7 @@ pub const MOST_NAMES: usize = 50;
 /// How many the answer itself names.
 pub const FEW: usize = 5;
 const SUBJECT_CHARS: usize = 60;
+const TERMINAL_CHARS: usize = 120;
 
 pub fn short(case: &Case, name: &str) -> Text {
     code(case.short(name))
@@ -20,9 +21,13 @@ pub fn titled(case: &Case, name: &str) -> Text {
     Text::sentences([short(case, name), subject.into()])
 }
 
-/// With the whole subject, for a terminal.
+/// With more of the subject, for a terminal.
 pub(crate) fn in_full(case: &Case, name: &str) -> Text {
-    text!("{}{}", case.short(name), subject(case, name).map(|subject| format!(" {subject}")))
+    text!(
+        "{}{}",
+        case.short(name),
+        subject(case, name).map(|it| format!(" {}", clipped(it, TERMINAL_CHARS)))
+    )
 }
 
 pub fn listed(case: &Case, names: &[impl AsRef<str>], most: usize) -> Text {

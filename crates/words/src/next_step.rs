@@ -102,7 +102,7 @@ impl NextStep {
             Self::ShowCommit => "See the change",
             Self::FindHunks => "Find the hunks at fault",
             Self::FindUpgrade => "Find the upgrade at fault",
-            Self::FindRelease => "Nothing is locked, so see if a new release is at fault",
+            Self::FindRelease => "See if a new release of a package is at fault",
             Self::FindInSubmodule => "Find the commit inside the submodule",
             Self::HoldBack => "Hold it back",
             Self::FindCommit => "Find the commit",

@@ -6,7 +6,7 @@ mod fragment;
 mod reasons;
 
 use firstbad_results::{Case, Culprit, RowResult, Status, is_blank_line};
-use firstbad_search::failure::Failure;
+use firstbad_search::failure::{Failure, without_scratch};
 use firstbad_verdict::text::{count, excerpt, inline};
 
 pub use self::differences::aspect;
@@ -16,8 +16,10 @@ pub use self::reasons::{Around, Cause, reason};
 use crate::{Answer, FEW, MOST_NAMES, Text, clipped, code, text};
 
 const ROWS_SHOWN: usize = 10;
-const LINES_SHOWN: usize = 8;
-const TEXT_SHOWN: usize = 200;
+const KINDS_SHOWN: usize = 3;
+/// Of a record, and of the list of culprits.
+pub const LINES_SHOWN: usize = 5;
+const TEXT_SHOWN: usize = 160;
 
 pub fn numbers(rows: &[usize], most: usize) -> Text {
     Text::list(rows.iter().map(|&row| row.into()), most)
@@ -73,7 +75,15 @@ pub(crate) fn answer(case: &Case, result: &RowResult) -> Answer {
         _ => ("Bad rows", numbers(&rows, FEW)),
     };
     let found = result.bad_row.map(|first| found(case, result, first, &rows, &blanks));
+    let has_more =
+        result.from_here_on || result.together_with.is_some() || result.complete.is_some();
+    let is_plain = result.blanks() == [false] && !result.rows_are_files && !has_more;
     let (line, mut detail) = match (found, case.status, count(case.probe_count, "probe")) {
+        // The heading has its number.
+        (Some(it), Status::Found, probes) if is_plain => {
+            let line = result.line.map(|line| place(result, line, result.part.as_deref()));
+            (text!("{it} ({probes})."), line.map(|line| text!("It is on {line}.")).into())
+        }
         (Some(it), Status::Found, probes) => (text!("{it} ({probes})."), text!("{it}.")),
         (Some(it), ..) => (text!("Found before that: {it}."), text!("Found before that: {it}.")),
         (None, ..) => Default::default(),
@@ -147,13 +157,14 @@ pub fn particulars(result: &RowResult) -> Vec<String> {
         .filter(|text| is_alone && !text.is_empty() && !result.rows_are_files);
     let mut lines = text.map_or(Vec::new(), record);
     let kinds = result.kinds.as_deref().filter(|_| !is_alone).unwrap_or_default();
-    for kind in kinds.iter().take(ROWS_SHOWN) {
-        let error = Failure::of_output(&kind.error).quote(ROWS_SHOWN);
+    for kind in kinds.iter().take(KINDS_SHOWN) {
+        let error = Failure::of_output(&without_scratch(&kind.error))
+            .quote((LINES_SHOWN / kinds.len() / 2).max(1));
         let error = excerpt(&Vec::from_iter(error.lines().map(shortened)).join("\n"), ROWS_SHOWN);
         lines.push(format!("{} like this:\n{error}", count(kind.rows.len(), "row")));
         lines.extend(kind.moved_line.map(|lines| format!("  {}", moved_line(lines))));
         let own = result.culprits.iter().filter(|it| kind.rows.binary_search(&it.row).is_ok());
-        for culprit in own.take((ROWS_SHOWN / kinds.len()).max(1)) {
+        for culprit in own.take((LINES_SHOWN / kinds.len()).max(1)) {
             let (row, line) =
                 (culprit.row, place(result, culprit.line, culprit.part.as_deref()).plain());
             lines.push(match culprit.text.as_str() {
@@ -163,7 +174,7 @@ pub fn particulars(result: &RowResult) -> Vec<String> {
             });
         }
     }
-    let more = kinds.len().saturating_sub(ROWS_SHOWN);
+    let more = kinds.len().saturating_sub(KINDS_SHOWN);
     let more = (more > 0).then(|| count(more, "kind"));
     lines.extend(more.map(|kinds| format!("And {kinds} more; --out has them all.")));
     lines.extend(fields(result).map(|it| it.plain()));

@@ -3,8 +3,8 @@
 mod reasons;
 mod subsets;
 
-use firstbad_results::{Case, Change, CulpritRole, Kind, SetCulprit, SetKind, SetResult, Status};
-use firstbad_verdict::RunVerdict;
+use firstbad_results::{Case, Change, CulpritRole, SetCulprit, SetKind, SetResult, Status};
+use firstbad_search::failure::without_scratch;
 use firstbad_verdict::text::{clipped, count, inline};
 
 pub use self::reasons::{AnotherCause, Passing, reason};
@@ -13,9 +13,9 @@ use crate::{Answer, Text, code, listed, text};
 
 /// How many culprits the answer itself names.
 const FEW: usize = 3;
-pub const MOST_LISTED: usize = 20;
+pub const MOST_LISTED: usize = 5;
 /// The text of the causes is shown up to so many lines in all.
-const MOST_LINES: usize = 16;
+const MOST_LINES: usize = 6;
 const LINE_CHARS: usize = 160;
 /// The names are padded to the longest that has at most so many characters.
 const WIDEST_NAME: usize = 56;
@@ -105,14 +105,6 @@ pub fn title(culprit: &SetCulprit, result: &SetResult) -> Text {
     }
 }
 
-/// That the other items pass, if they were seen to.
-pub fn rest(case: &Case) -> Option<Text> {
-    let (Kind::Set(result), Some(_)) = (case.kind, case.checks) else { return None };
-    let rest = result.run(result.rest_run).filter(|run| run.verdict == RunVerdict::Good)?;
-    (rest.items > 0 && !result.has_releases())
-        .then(|| text!("The test passes with {}.", &*rest.name))
-}
-
 /// The items that were left out of the search, if any.
 pub fn dropped(case: &Case, result: &SetResult) -> Option<Text> {
     let names = listed(case, &result.dropped, MOST_LISTED);
@@ -132,16 +124,22 @@ pub fn particulars(case: &Case, result: &SetResult) -> Vec<String> {
     lines.extend((more > 0).then(|| format!("  and {more} more")));
 
     let is_shown = |it: &&&SetCulprit| it.role == CulpritRole::Cause && it.text.starts_with("@@");
-    let shown = Vec::from_iter(culprits.iter().filter(is_shown));
+    let shown = Vec::from_iter(culprits.iter().filter(is_shown).take(2));
     for cause in &shown {
-        let (text, most) = (Vec::from_iter(cause.text.lines()), MOST_LINES / shown.len());
-        lines.push(format!("{}:", inline(&cause.name)));
+        let (text, most) = (Vec::from_iter(cause.text.lines().skip(1)), MOST_LINES / shown.len());
+        lines.extend((culprits.len() > 1).then(|| format!("{}:", inline(&cause.name))));
         lines.extend(text.iter().take(most).map(|it| format!("    | {}", clipped(it, LINE_CHARS))));
         lines.extend((text.len() > most).then(|| "    | …".to_owned()));
     }
     let without =
         |it: &&SetCulprit| Some(format!("Without {}: {}", it.name, it.failure_without.as_ref()?));
-    lines.extend(culprits.iter().filter_map(without).take(FEW).map(|it| inline(&it)));
+    lines.extend(
+        culprits
+            .iter()
+            .filter_map(without)
+            .take(1)
+            .map(|it| inline(&clipped(&without_scratch(&it), LINE_CHARS))),
+    );
     lines.extend(dropped(case, result).map(|it| it.plain()));
     lines
 }

@@ -17,7 +17,8 @@ fn names(names: &[String]) -> Text {
     Text::list(names.iter().map(|it| code(it)), MOST_NAMED)
 }
 
-fn sentences(culprit: &SetCulprit, upgrade: &Upgrade) -> Text {
+/// What a report's table says too, and what it does not.
+fn sentences(culprit: &SetCulprit, upgrade: &Upgrade) -> [Text; 2] {
     let (name, bad) = (code(&culprit.name), code(&release(culprit)));
     let step =
         match (upgrade.last_good.as_deref().map(code), upgrade.first_bad.as_deref().map(code)) {
@@ -34,18 +35,15 @@ fn sentences(culprit: &SetCulprit, upgrade: &Upgrade) -> Text {
         };
     let way = Text::joined(upgrade.through.iter().map(|it| code(it)), " → ");
     let through = text!("It comes through {way}.").when(!way.is_empty());
-    Text::sentences([
-        step,
-        through,
-        text!("It brings {}.", names(&upgrade.brings)).when(!upgrade.brings.is_empty()),
-    ])
+    let brings = text!("It brings {}.", names(&upgrade.brings)).when(!upgrade.brings.is_empty());
+    [Text::sentences([step, through]), brings]
 }
 
 pub(crate) fn answer(case: &Case, result: &SetResult) -> Answer {
     let each = result.culprits.iter().filter_map(|it| Some(sentences(it, it.upgrade.as_ref()?)));
     let is_found = case.status == Status::Found;
     let open = text!("The first bad release is not known.").when(!is_found);
-    let line = Text::sentences(each.chain([open]));
+    let line = Text::sentences(each.clone().flatten().chain([open]));
     let value = if is_found {
         Vec::from_iter(result.culprits.iter().map(release))
     } else {
@@ -56,6 +54,11 @@ pub(crate) fn answer(case: &Case, result: &SetResult) -> Answer {
         if is_found { "release" } else { "upgrade" },
         if value.len() > 1 { "s" } else { "" }
     );
-    let detail = text!("{line} The two locks differ in {}.", count(result.items, "upgrade"));
-    Answer { label, value: names(&value), detail, line, ..Answer::default() }
+    let (lead, mut detail) =
+        match Vec::from_iter(each).pop().filter(|_| is_found && value.len() == 1) {
+            Some([step, brings]) => (step, brings),
+            None => (Text::default(), line.clone()),
+        };
+    detail.add(text!("The two locks differ in {}.", count(result.items, "upgrade")));
+    Answer { label, value: names(&value), lead, detail, line, ..Answer::default() }
 }

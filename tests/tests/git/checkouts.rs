@@ -42,7 +42,7 @@ fn a_copied_folder_merges_and_is_read_once() {
 fn incremental_keeps_build_output_and_each_worker_has_its_own() {
     let sandbox = line_with("echo >>built; echo $PWD $FIRSTBAD_TMP $(wc -l <built) >>$WORK/seen");
     assert_blames(search(&sandbox, "--incremental -- ./test.sh"), "c20");
-    assert!(sandbox.read("seen").ends_with(" 9\n"));
+    assert!(sandbox.read("seen").ends_with(" 10\n"));
 
     // A directory that another probe is using would make `mkdir` fail, and the search abort.
     let alone = "mkdir busy $FIRSTBAD_TMP/busy || exit 200; sleep 0.2; \
@@ -83,7 +83,7 @@ fn a_journal_knows_what_was_copied() {
     let arguments = "--journal ../journal --copy extra -- ./test.sh";
     assert_blames(search(&sandbox, arguments), "c20");
     sandbox.write("repo/test.sh", "an edit that no probe sees");
-    assert_eq!(search(&sandbox, arguments).json()["reused"], 9);
+    assert_eq!(search(&sandbox, arguments).json()["reused"], 10);
     sandbox.write("repo/extra", "2");
     search(&sandbox, arguments).aborts("--copy");
 }
@@ -154,4 +154,17 @@ fn incremental_does_not_keep_what_a_probes_git_added() {
         search(&sandbox, "--incremental --setup 'git cherry-pick -n fix' -- ./test.sh"),
         "c20",
     );
+}
+
+#[test]
+fn a_file_that_a_filter_fails_to_make_gives_no_verdict() {
+    let sandbox = line_with("");
+    sandbox.script("smudge", "read n; echo $n; [ $n -lt 18 ] || [ $n -gt 21 ]");
+    sandbox.ok(
+        "cd repo; echo 'n filter=x' >.git/info/attributes; git config filter.x.smudge $WORK/smudge",
+    );
+    let result = search(&sandbox, "-- ./test.sh").exits(125).says("cannot be checked out").json();
+    assert_eq!(result["candidates"].as_array().unwrap().len(), 5);
+    sandbox.ok("git -C repo config filter.x.smudge 'not-installed %f'");
+    assert_blames(search(&sandbox, "-- ./test.sh").says("git passes over this error"), "c20");
 }

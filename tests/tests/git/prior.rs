@@ -139,7 +139,7 @@ fn a_resumed_search_keeps_its_prior_and_any_search_reuses_the_verdicts() {
 fn a_range_lists_its_likeliest_candidates_and_the_report_has_both() {
     let sandbox = project();
     let outcome = search(&sandbox, &format!("--max-probes 2 --out ../bisect_result.json {TEST}"));
-    outcome.exits(125).says("the likeliest of them:\n").says(" c24\n");
+    outcome.exits(125).says("the likeliest of them:\n").says(" c24 (not asked)\n");
     let result = sandbox.json("bisect_result.json");
     let likeliest = result["prior"]["likeliest"][0].as_str().unwrap();
     assert_eq!(result["subjects"][likeliest], "c24");

@@ -36,11 +36,12 @@ fn a_test_that_is_changed_or_removed_goes_on_as_it_was() {
 }
 
 #[test]
-fn a_change_that_cannot_be_undone_ends_the_search_or_is_pointed_out() {
+fn a_change_that_cannot_be_undone_ends_the_search() {
     let (line, edit) =
         ("-- sh -c '$WORK/repo/t/run.sh || exit'", "cp other.sh new; mv new repo/t/run.sh");
-    edited_midway("git add t", line, edit).aborts("changed during the search; put it back");
-    edited_midway(":", line, edit).says("the verdicts are those of two tests");
+    for prepare in ["git add t", ":"] {
+        edited_midway(prepare, line, edit).aborts("changed during the search; put it back");
+    }
     assert_blames(edited_midway("git add t", line, "touch repo/t/run.sh"), "c20");
 }
 

@@ -54,7 +54,6 @@ fn hunks_come_with_their_roles_their_diff_and_every_probe() {
             "2 of 4 hunks",
             "“Round down”",
             "Proved: none of them is spare",
-            "The test passes with all but",
             "It is cheaper.",
             "| `price.sh:1` | the cause | the test passes",
             "| `floor.sh` (a new file) | needed by it | the test fails in another way",
@@ -175,11 +174,8 @@ fn a_pin_goes_from_its_old_line_to_its_new_and_secrets_are_masked() {
 #[test]
 fn the_risks_follow_from_the_runs() {
     let (_, report) = of_items(8, "", "! grep -qx 't2\\|t7' $1");
-    has(
-        &report.risks,
-        &["need not be the only one", "the test fails too", "there is another cause"],
-    );
-    lacks(&report.broke, "The test passes with all but");
+    has(&report.risks, &["there is another cause"]);
+    lacks(&report.risks, "need not be the only one");
 
     let (_, report) = of_items(8, "--no-prove", "! grep -qx t2 $1");
     has(&report.broke, &["**Culprit item: `t2`.**", "Not proved"]);
@@ -218,10 +214,12 @@ fn without_a_culprit_it_says_why() {
         ),
     ] {
         let (sandbox, report) = of_items(4, "--confirm", test);
+        let (value, _) = broke.split_once("** ").unwrap();
+        has(&report.broke, &[broke]);
         for text in
             [&(report.broke + &report.risks), &sandbox.ok("firstbad report set_result.json")]
         {
-            has(text, &[&format!("**Culprit item: {broke}"), &format!("- **{risk}:**")]);
+            has(text, &[&format!("**Culprit item: {value}**"), &format!("- **{risk}:**")]);
             lacks(text, "Proved");
         }
     }

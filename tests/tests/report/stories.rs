@@ -38,7 +38,7 @@ fn the_lab_can_be_followed_and_repeated_from_the_markdown_alone() {
     sandbox.ok(LAB);
     let report = Report::of(&sandbox);
     has(&report.broke, &["First bad build: `r41`", "`r40`, is good", "Bad row: 2718", "total="]);
-    has(&report.broke, &["2023-02-29", "(line 2719)", "load failed"]);
+    has(&report.broke, &["2023-02-29", "on line 2719", "load failed"]);
     let (_, search) = report.narrowed.split_once("began with 63 candidates").unwrap();
     for end in ["| 1 | `r00` | good |", "| 2 | `r63` | bad |"] {
         has(search.lines().find(|line| line.starts_with(end)).unwrap(), &["to check the ends"]);

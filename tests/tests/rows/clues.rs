@@ -171,3 +171,19 @@ fn a_stray_quote_in_the_last_row_but_one_is_blamed_and_so_is_its_cell_alone() {
         assert_eq!(result["fields"], json!([{"column": 2, "name": "item", "value": "\"part"}]));
     }
 }
+
+#[test]
+fn the_line_that_the_error_names_deep_in_a_record_is_shown_without_our_scratch_path() {
+    let sandbox = Sandbox::new();
+    let value = |n: usize| if n == 52 { "BAD" } else { "fine" };
+    let line =
+        |n: usize| if n % 20 == 0 { "---\n".into() } else { format!("k{n}: {}\n", value(n)) };
+    sandbox.write("a.yaml", String::from_iter((0..80).map(line)));
+    sandbox.script(
+        "load",
+        "n=$(grep -n BAD $1 | cut -d: -f1); [ -z $n ] || ! echo \"Error: $1, line $n\"",
+    );
+    let outcome = sandbox.sh("firstbad row a.yaml -- ./load {}").exits(0);
+    outcome.says("| Error: a.yaml, line 53").says("Line 53 is: k52: BAD");
+    assert!(!sandbox.ok("firstbad report").contains("/fragment/"));
+}

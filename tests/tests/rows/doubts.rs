@@ -1,6 +1,6 @@
 //! Files and loaders that could mislead a search, and what is said about them.
 
-use firstbad_tests::{Sandbox, Value, json};
+use firstbad_tests::{Sandbox, Value, assert_has, json};
 
 use crate::kinds::gzip;
 use crate::{assert_blames_nobody, assert_warns, marked, search, table};
@@ -56,9 +56,10 @@ fn without_the_proof_a_header_in_doubt_is_a_warning() {
 }
 
 #[test]
-fn a_quote_after_a_space_is_a_warning_if_it_comes_no_later_than_the_culprit() {
+fn without_the_proof_a_quote_after_a_space_is_a_warning() {
     for rows in ["3, \"x\ny\"\n4, z\n5, BAD\n", "3,  \"BAD \"\"x\"\"\ny\"\n4, z\n5, z\n"] {
-        assert_warns(&searched(&format!("a, b\n1, x\n2, x\n{rows}")), "line 4, a quote opens");
+        let sandbox = holding(format!("a, b\n1, x\n2, x\n{rows}"));
+        assert_warns(&search(&sandbox, "--no-prove -- ./load {}", 0), "line 4, a quote opens");
     }
 }
 
@@ -158,4 +159,30 @@ fn the_suggested_command_can_be_pasted_with_a_setup_of_several_lines() {
     let again = sandbox.sh(command).exits(0).json();
     assert_eq!(again["bad_rows"], json!([4, 7]));
     assert!(again["command"].as_array().unwrap().contains(&json!(setup)), "{}", again["command"]);
+}
+
+#[test]
+fn the_loader_decides_whether_a_quote_after_a_space_joins_two_lines() {
+    let note = |n| if n == 3 { "\"two\n2, lines\"" } else { "plain" };
+    let row =
+        |n: usize| format!("{}, {}\n", if n == 9 { "BAD".into() } else { n.to_string() }, note(n));
+    let sandbox = holding("id, note\n".to_owned() + &String::from_iter((1..=20).map(row)));
+    for (skips, row) in [("True", 9), ("False", 10)] {
+        let rows = format!("csv.DictReader(sys.stdin, skipinitialspace={skips})");
+        sandbox.write("load.py", format!("import csv, sys\nfor row in {rows}: int(row['id'])"));
+        let result = search(&sandbox, "-- python3 -IS load.py", 0);
+        assert_has(&result, json!({"bad_row": row, "line": 11, "warnings": []}));
+    }
+}
+
+#[test]
+fn a_row_that_leaves_a_quote_open_is_blamed_and_not_the_one_that_it_swallows() {
+    let row =
+        |n: usize| format!("{n},\"a\",\"b{}\n", if [40, 70].contains(&n) { "" } else { "\"" });
+    let sandbox = holding("id,x,y\n".to_owned() + &String::from_iter((1..=100).map(row)));
+    sandbox.write("load.py", "import csv, sys\nlist(csv.reader(sys.stdin, strict=True))");
+    let result = search(&sandbox, "-- python3 -IS load.py", 0);
+    assert_has(&result, json!({"bad_row": 40, "proved": true}));
+    assert!(result["probe_count"].as_u64() < Some(22), "{result:#}");
+    assert_eq!(search(&sandbox, "--all -- python3 -IS load.py", 0)["bad_rows"], json!([40, 70]));
 }

@@ -138,3 +138,30 @@ fn a_member_that_is_looked_up_by_its_key_is_blamed_and_not_who_asks_for_it() {
     let result = search_file(&sandbox, "a.json -- python3 -IS load.py {}", 0);
     assert_has(&result, json!({"table": "users", "bad_row": 3}));
 }
+
+#[test]
+fn where_rows_have_no_cells_one_that_may_only_refer_to_a_bad_one_is_not_named() {
+    let search = |bad_customer: usize, bad_order: usize, code: i32| {
+        let (sandbox, divisor) = (Sandbox::new(), |is_bad: bool| usize::from(!is_bad));
+        let customer = |n| format!("<customer id='{n}' age='{}'/>\n", divisor(n == bad_customer));
+        let order =
+            |n| format!("<order id='{n}' of='{}' qty='{}'/>\n", n % 6 + 1, divisor(n == bad_order));
+        let [customers, orders] =
+            [String::from_iter((1..=6).map(customer)), (1..=12).map(order).collect()];
+        sandbox.write(
+            "a.xml",
+            format!("<shop><people>\n{customers}</people><orders>\n{orders}</orders></shop>"),
+        );
+        sandbox.write(
+            "load.py",
+            "import sys, xml.etree.ElementTree as xml
+customers, orders = xml.parse(sys.argv[1]).getroot()
+by = {it.get('id'): it for it in customers}
+for it in orders: 1 / int(by[it.get('of')].get('age')) / int(it.get('qty'))",
+        );
+        search_file(&sandbox, "a.xml -- python3 -IS load.py {}", code)
+    };
+    assert_has(&search(3, 0, 125), json!({"bad_row": null, "suspects": [2]}));
+    // Another order of the same customer loads.
+    assert_has(&search(0, 2, 0), json!({"bad_row": 2, "table": "order"}));
+}

@@ -101,7 +101,7 @@ fn another_order_is_named_when_the_new_pins_pass() {
 fn a_failure_that_only_the_first_probe_has_blames_no_pin() {
     let sandbox = files("a==1\nb==1\nsix==1\n", "a==2\nb==2\n");
     let outcome = search(&sandbox, FILES, "cat $1 >>installed; grep -q six installed").exits(1);
-    let result = outcome.says("left something behind").json();
+    let result = outcome.says("what a probe left behind").json();
     assert_has(&result, json!({"status": "unstable", "culprits": []}));
 }
 

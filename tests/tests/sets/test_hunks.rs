@@ -54,7 +54,7 @@ fn a_test_that_fails_on_the_older_code_blames_no_hunk() {
         let outcome = hunks(&sandbox, "--out out.json").exits(1);
         let outcome = outcome.says("The test fails with only the hunks of tests");
         assert_has(&sandbox.json("out.json"), json!({"status": "no_boundary", "culprits": []}));
-        assert!(sandbox.ok("firstbad report out.json").contains("No hunk is blamed"));
+        assert!(sandbox.ok("firstbad report out.json").starts_with("# No hunk found at fault"));
         sandbox.sh(offer(&outcome)).exits(0).says("tests/fee.sh");
     }
 }

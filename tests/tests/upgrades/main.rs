@@ -254,7 +254,8 @@ fn the_examples_of_the_manual_run_and_lead_on_to_the_commit_upstream() {
     blocks(&page, "text").for_each(|promised| assert_shows(&said[0], promised, "upgrades.md"));
 
     let said = &said[0];
-    let offer = said.lines().find(|it| it.contains("git clone")).unwrap();
+    let offer = said.lines().skip_while(|it| !it.contains("git clone")).take(2);
+    let offer = &Vec::from_iter(offer).join("\n");
     let culprit = world.ok(r#"git init -q ../qs; cd ../qs
         save() { git add -A; git commit -qm "$1"; }
         echo '{"name": "qs", "version": "6.14.0"}' >package.json; echo >index.js; save Start; git tag qs-6.14.0

@@ -10,7 +10,7 @@ pub mod shell;
 use std::path::Path;
 
 /// Whether a package manager has filled `folder`.
-pub(crate) fn holds_packages(folder: &Path) -> bool {
+pub fn holds_packages(folder: &Path) -> bool {
     folder.ends_with("node_modules") || python::is_environment(folder)
 }
 

@@ -111,6 +111,10 @@ impl OldOutput {
         self.last_edit.is_some_and(|edit| self.watched[file].written < edit)
     }
 
+    pub fn is_ignored(&self, file: usize) -> bool {
+        self.watched[file].is_ignored
+    }
+
     pub fn path(&self, file: usize) -> &Path {
         &self.watched[file].path
     }

@@ -432,9 +432,9 @@ impl Submodule {
                 first_try.into_iter().for_each(|mut known| *known = Some(true));
                 Ok(true)
             }
-            (Err(GitError::Refused(why) | GitError::Hung(why)), Some(mut known)) => {
+            (Err(GitError::Refused(_) | GitError::Hung(_)), Some(mut known)) => {
                 *known = Some(false);
-                step.chores.events.warn(HistoryWarning::EmptySubmodule { path, why });
+                step.chores.events.warn(HistoryWarning::EmptySubmodule(path));
                 self.checkout.discard()?;
                 self.checkout.park()?;
                 empty_directory(&root)?;

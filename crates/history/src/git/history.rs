@@ -24,8 +24,12 @@ pub struct GitHistory {
     pub suspects: Option<Vec<bool>>,
     /// The folder of a checkout in which probes run; empty for the top.
     pub subdirectory: PathBuf,
-    /// What `--with` names.
+    /// What `--with` names, and the uncommitted tests.
     pub with: Vec<Given>,
+    /// The user's changes to tracked files that no probe gets, and whether tests are among them.
+    pub ignored_changes: Vec<PathBuf>,
+    pub has_ignored_tests: bool,
+    pub(super) insists_on_tests: bool,
     pub newer_as_typed: String,
     pub own_lock: Option<PathBuf>,
     /// What is checked out, where the commits are a submodule's.
@@ -59,7 +63,8 @@ impl GitHistory {
     ) -> Result<(Self, Graph, Vec<String>)> {
         let GitOptions { first_parent, ref paths, .. } = *git;
         let Options { direction, looks_back, .. } = *options;
-        let [older_flag, newer_flag] = options.end_flags();
+        let [older_flag, _] = options.end_flags();
+        let [older_end, newer_end] = direction.states().map(|it| format!("the {it} end"));
         if options.older.is_empty() && !looks_back {
             return Err(HistoryError::NoOlderEnd { flag: older_flag, direction }.into());
         }
@@ -70,10 +75,10 @@ impl GitHistory {
         let opened = Self::open(inner.as_ref().unwrap_or(git))?;
         let repository = &opened.repository;
         let typed = options.newer.as_deref().unwrap_or("HEAD");
-        let newer = repository.commit(newer_flag, typed)?;
+        let newer = repository.commit(&newer_end, typed)?;
         let mut ends = range::Ends { older: Vec::new(), newer, first_parent, looks_back };
         for typed in &options.older {
-            let id = repository.commit(older_flag, typed)?;
+            let id = repository.commit(&older_end, typed)?;
             if looks_back {
                 let parents = repository.git.read(["rev-parse", &format!("{id}^@")])?;
                 ends.older.extend(parents.lines().map(str::to_owned));
@@ -134,6 +139,9 @@ impl GitHistory {
             suspects,
             subdirectory,
             with,
+            ignored_changes: Vec::new(),
+            has_ignored_tests: false,
+            insists_on_tests: git.insists_on_tests,
             newer_as_typed,
             workshop,
             own_lock: git.own_lock.clone(),

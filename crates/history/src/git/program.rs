@@ -189,7 +189,19 @@ impl Git {
         if done.ending == Status::Exited(0) && !has_errors {
             return Ok(None);
         }
-        let has_gone_on = || done.ending == Status::Exited(0) && self.holds_all_of(commit);
+        // A filter that is not installed is missing for the user too. One that fails may do so only
+        // here, and leave a file that passes or fails the test for no fault of the commit's.
+        let has_failed = |line: &str| {
+            let code = line
+                .strip_prefix("error: external filter ")
+                .and_then(|it| it.rsplit_once(" failed "));
+            code.is_some_and(|(_, code)| code.parse().is_ok_and(|code: i32| code != 127))
+        };
+        let has_gone_on = || {
+            done.ending == Status::Exited(0)
+                && !done.stderr.lines().any(has_failed)
+                && self.holds_all_of(commit)
+        };
         match self.failure(name, &done) {
             GitError::Refused(_) if has_gone_on() => Ok(Some(done.stderr)),
             failure => Err(failure),

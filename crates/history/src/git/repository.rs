@@ -85,12 +85,6 @@ impl Repository {
         Ok(tracked)
     }
 
-    /// The tracked files that differ from `HEAD`, staged or not.
-    pub fn uncommitted_files(&self) -> Vec<String> {
-        let files = self.changed_paths("--untracked-files=no").unwrap_or_default();
-        files.iter().map(|file| file.display().to_string()).collect()
-    }
-
     /// All that `git status` lists under the flag `untracked`.
     pub(super) fn changed_paths(&self, untracked: &str) -> Result<Vec<PathBuf>> {
         let status = ["status", "--porcelain", "-z", "--no-renames", untracked];

@@ -149,14 +149,14 @@ impl Launcher {
             "The job was ended before the probe finished.".to_owned()
         } else {
             format!(
-                "The probe never started. Besides what the launcher says, check that the node can \
-                 see the executable {} and the work directory {} (--work-dir).",
+                "The probe never started. Check that the node can see the executable {} and the \
+                 work directory {} (--work-dir).",
                 self.executable.display(),
                 work_directory(mailbox).display()
             )
         };
         if *ending == Status::Exited(0) {
-            advice += " A launcher must run the words that are added to it, and wait for them.";
+            advice += "\nA launcher must run the words that are added to it, and wait for them.";
         }
         advice
     }

@@ -24,7 +24,7 @@ pub fn html(document: &Document) -> String {
             body {
                 (svg::patterns())
                 main {
-                    @if let Some(title) = document.title { h1 { (title) } }
+                    h1 { (inline(&document.title)) }
                     @for section in &document.sections {
                         section {
                             @if let Some(korean) = section.korean {

@@ -36,7 +36,7 @@ struct Writer {
 
 impl Writer {
     fn document(self, document: &Document) -> String {
-        let mut parts = Vec::from_iter(document.title.map(|title| format!("# {title}")));
+        let mut parts = vec![format!("# {}", self.inline(&document.title))];
         for section in &document.sections {
             let heading = section.korean.unwrap_or(section.english);
             parts.extend((!heading.is_empty()).then(|| format!("## {heading}")));

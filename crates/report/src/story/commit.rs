@@ -1,13 +1,11 @@
 //! The commit that is blamed, or whose hunks were searched.
 
 use firstbad_results::Case;
-use firstbad_words::{MOST_NAMES, Text, clipped, code, listed, text, titled};
+use firstbad_words::{MOST_NAMES, SUBJECT_CHARS, Text, clipped, code, listed, text, titled};
 
 use crate::document::{Block, Quote};
 
 const MOST_FILES: usize = 20;
-/// The answer shows a subject of this length in full.
-pub const SUBJECT_CHARS: usize = 200;
 
 /// For the public, it is without the author's address, or what the diff and the answer show.
 pub fn described(case: &Case, is_public: bool) -> Vec<Block> {
@@ -22,13 +20,18 @@ pub fn described(case: &Case, is_public: bool) -> Vec<Block> {
     let facts = [
         commit.tag.as_deref().map(|tag| ("First tag", code(tag))),
         Some(("Author", text!("{}, {}", author, &*commit.date))),
-        (!is_public).then(|| (parents, listed(case, &commit.parents, MOST_NAMES))),
+        Some((parents, listed(case, &commit.parents, MOST_NAMES)))
+            .filter(|_| !is_public || case.is_proved() && search.is_some()),
         (!is_public || !has_diff).then_some(("Changed files", files)),
         merge.map(|merge| ("Landed by", text!("the merge {}", titled(case, merge)))),
     ];
-    let says_more = |message: &&str| message.trim() != clipped(&commit.subject, SUBJECT_CHARS);
-    let message = commit.message.as_deref().filter(says_more);
-    let message = message.map(|it| Block::Quotes(vec![Quote::text(text!("Its message"), it)]));
+    let subject = clipped(&commit.subject, SUBJECT_CHARS);
+    let message = commit.message.as_deref().map(str::trim).filter(|it| *it != subject);
+    let message = message.map(|all| match all.strip_prefix(&subject).filter(|_| is_public) {
+        Some(rest) if rest.starts_with('\n') => Quote::text(text!("The rest of its message"), rest),
+        _ => Quote::text(text!("Its message"), all),
+    });
+    let message = message.map(|it| Block::Quotes(vec![it]));
     let link = commit.link().map(|link| Block::Link(link.to_owned()));
     let facts = Block::Points(facts.into_iter().flatten().collect());
     message.into_iter().chain(link).chain([facts]).collect()

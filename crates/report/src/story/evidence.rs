@@ -74,6 +74,9 @@ fn outputs(case: &Case) -> Option<Block> {
             _ => text!(", {}", verdict),
         };
         let place = match case.kind {
+            Kind::Set(it) if it.has_releases() && case.has_answer() => {
+                text!("{} the upgrade", if verdict == Good { "before" } else { "after" })
+            }
             Kind::Set(_) => text!("with {}", &**name),
             _ if !case.has_answer() => text!("of {}", short(case, name)),
             _ if verdict == old => text!("before, at {}", short(case, name)),

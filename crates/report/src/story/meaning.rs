@@ -1,7 +1,7 @@
 //! What follows from one probe.
 
 use firstbad_results::Role::{Cells, Confirm, End, Minimize, Rest, Search};
-use firstbad_results::{Aside, Case, Kind, Probe, SetResult};
+use firstbad_results::{Aside, Case, Check, Kind, Probe, SetResult};
 use firstbad_verdict::RunVerdict::{Aborted, Cancelled, Good, Unknown};
 use firstbad_words::{Text, code, cost, text};
 
@@ -11,6 +11,7 @@ pub fn of(case: &Case, probe: &Probe) -> Text {
         (Some(Aside::OtherFailure), _, Kind::Set(result)) => {
             text!("fails in another way{}", needs(result, probe))
         }
+        (Some(why @ (Aside::Trial | Aside::OwnPackages)), ..) => text!("run {}", aside(why)),
         (Some(why), ..) => text!("nothing: {}", aside(why)),
         (_, Some(Cancelled), _) => text!("nothing: it was cut short"),
         (_, Some(Aborted), _) => text!("nothing: the judge failed"),
@@ -19,7 +20,11 @@ pub fn of(case: &Case, probe: &Probe) -> Text {
         (.., Kind::Rows(_)) => of_rows(case, probe, passed),
         _ if probe.label.contains(" without ") && probe.role == Confirm && case.is_git() => {
             let is_gone = probe.verdict == Some(case.states()[0]);
-            text!("the change {} once that is taken out", if is_gone { "is gone" } else { "stays" })
+            match (is_gone, case.checks.and_then(|it| it.undo)) {
+                (true, _) => text!("the change is gone once that is taken out"),
+                (_, Some(Check::Open)) => text!("it breaks in another way, which says nothing"),
+                _ => text!("the change stays once that is taken out"),
+            }
         }
         _ => (probe.role == Search).then(|| of_build(case, probe)).into(),
     };
@@ -66,8 +71,16 @@ fn of_rows(case: &Case, probe: &Probe, passed: bool) -> Text {
         (first, last) if first == last => format!("; row {first} remains"),
         (first, last) => format!("; rows {first} to {last} remain"),
     });
+    let start = |it: &Probe| it.doubt.as_ref().map(|doubt| doubt.start);
+    let mut earlier = case.probes[..probe.number - 1].iter().rev();
+    // Under `--all`, each search starts after the last culprit.
+    let has_moved_on = matches!(case.kind, Kind::Rows(it) if it.complete.is_none())
+        && start(probe) > earlier.find_map(start).or(Some(0));
     match (probe.role, passed) {
         (Search, true) => text!("rules out these rows{}", doubt),
+        (Search, false) if has_moved_on => {
+            text!("fails in another way than the file{}", doubt)
+        }
         (Search, false) => text!("rules out the later rows{}", doubt),
         (Rest, true) if case.has_pattern() => text!("without the culprits, it no longer matches"),
         (Rest, true) => text!("without the culprits, the file loads"),

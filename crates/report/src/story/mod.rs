@@ -14,14 +14,14 @@ mod tries;
 
 use firstbad_results::{Case, Kind, Status};
 use firstbad_verdict::text::count;
-use firstbad_words::{Answer, Text, answer, proof, text};
+use firstbad_words::{Answer, Text, answer, proof, text, title};
 
 use crate::cross_check::Relation;
 use crate::document::{Block, Document, Section};
 use crate::findings::Findings;
 
 pub fn fixed_form(findings: &Findings, korean: bool) -> Document {
-    let answers = answering(findings).into_iter().map(|it| in_context(findings, it, true));
+    let answers = answering(findings).into_iter().map(|it| in_context(findings, it, false));
     let mut broke = vec![Block::Answers(answers.collect())];
     broke.extend(answering(findings).iter().flat_map(|it| evidence::blocks(findings, it, false)));
     let missing = [(&findings.history, "bisect-run"), (&findings.rows, "row-bisect")];
@@ -38,31 +38,35 @@ pub fn fixed_form(findings: &Findings, korean: bool) -> Document {
         section("몇 번 만에", "In how many tries", tries::blocks(findings)),
         section("남은 위험", "Remaining risk", vec![Block::Points(risks::list(findings, true))]),
     ];
-    Document { title: Some("Bisection report"), headline: headline(findings), sections }
+    Document { title: text!("Bisection report"), headline: headline(findings), sections }
 }
 
 /// The change first, and the search last.
 pub fn bug(findings: &Findings) -> Document {
     let mut opening = Vec::new();
-    for case in answering(findings) {
-        let answer = in_context(findings, case, case.history_result().is_none());
+    for (place, case) in answering(findings).into_iter().enumerate() {
+        let answer = in_context(findings, case, place == 0);
         opening.push(Block::Answers(vec![answer]));
         opening.extend(evidence::blocks(findings, case, true));
     }
     let cases = findings.with(findings.related_check());
     let probes = cases.iter().map(|case| case.probe_count).fold(0, usize::saturating_add);
     let summary = format!("How it was narrowed: {}", count(probes, "probe"));
-    let proved = Block::Paragraph(findings.history.as_ref().and_then(proof).into());
-    let account = [proved].into_iter().chain(narrowing::blocks(findings));
     let sections = [
         ("", opening),
         ("To reproduce it", repeat::elsewhere(&cases)),
         ("Doubts and warnings", vec![Block::Points(risks::list(findings, false))]),
-        ("", Vec::from_iter((probes > 0).then(|| Block::Folded(summary, account.collect())))),
+        (
+            "",
+            Vec::from_iter(
+                (probes > 0).then(|| Block::Folded(summary, narrowing::blocks(findings))),
+            ),
+        ),
     ];
     let sections = sections.into_iter().filter(|(_, blocks)| !blocks.iter().all(Block::is_empty));
     let sections = sections.map(|(english, blocks)| Section { korean: None, english, blocks });
-    Document { title: None, headline: headline(findings), sections: sections.collect() }
+    let title = answering(findings).first().map(|case| title(case)).into();
+    Document { title, headline: headline(findings), sections: sections.collect() }
 }
 
 /// Beside a search, `verify` has no answer of its own.
@@ -76,15 +80,15 @@ fn headline(findings: &Findings) -> String {
 }
 
 /// With what the other results add to it.
-fn in_context(findings: &Findings, case: &Case, with_proof: bool) -> Answer {
+fn in_context(findings: &Findings, case: &Case, is_in_title: bool) -> Answer {
     let mut answer = answer(case);
+    answer.detail = Text::sentences([answer.lead.clone().when(!is_in_title), answer.detail]);
     answer.detail.add(match case.kind {
         Kind::History(result) => result.sides()[1].and_then(|_| checked(findings, case)).into(),
         Kind::Set(result) => sets::source(&result.source, findings.has_hunks_of_culprit()),
         _ => Text::default(),
     });
-    answer.detail.add(proof(case).filter(|_| with_proof));
-    answer.detail.add(firstbad_words::sets::rest(case));
+    answer.detail.add(proof(case));
     answer
 }
 

@@ -47,8 +47,8 @@ fn method(case: &Case) -> Text {
              undone. The search looks for the fewest that must be undone for it to load."
         ),
         Kind::Rows(_) => text!(
-            "A probe gives the loader the header and a part of the file's {all}, byte for byte. If \
-             that loads (good), those rows are cleared; if it fails (bad), the first bad row is \
+            "A probe gives the loader some of the file's {all}, with all around them, byte for byte. \
+             If that loads (good), those rows are cleared; if it fails (bad), the first bad row is \
              among them.{}",
             pattern.when(case.has_pattern())
         ),

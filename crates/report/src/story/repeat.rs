@@ -39,6 +39,9 @@ pub fn elsewhere(cases: &[&Case]) -> Vec<Block> {
     }
     let said = text!("The result file has all {all} scripts.");
     blocks.push(Block::Paragraph(said.when(all > MOST_SCRIPTS)));
+    let tests = cases.iter().find_map(|case| case.origin.settings.as_ref()?.new_tests.as_ref());
+    let tests = tests.map(|it| Quote::diff(text!("The test, for `git apply`"), it));
+    blocks.push(Block::Quotes(Vec::from_iter(tests)));
     for case in cases {
         let command = Some(shell_line(pinned::command(case))).filter(|line| !line.is_empty());
         blocks.extend(command.map(|it| Block::Quotes(vec![Quote::command(caption(case), &it)])));
@@ -54,8 +57,9 @@ fn caption(case: &Case) -> Text {
     let Some(settings) = &case.origin.settings else { return what };
     let folder = settings.subdirectory.as_deref().map(code);
     let folder = folder.map(|folder| text!(", run from {folder} in the repository"));
-    // A pinned command names only those that were typed.
-    let copies = Text::list(settings.judge.copy.iter().map(|path| code(path)), 5);
+    // A pinned command names only those that were typed, and the scripts stand above it.
+    let copies = settings.judge.copy.iter().filter(|it| !settings.scripts.contains_key(*it));
+    let copies = Text::list(Vec::from_iter(copies.map(|path| code(path))).into_iter(), 5);
     let copies = text!(", with a copy of {copies} in every checkout").when(!copies.is_empty());
     let stdin = text!(", with the same input on stdin").when(settings.stdin);
     text!("{what}{}{copies}{stdin}", folder)

@@ -1,5 +1,7 @@
 //! What is still unsure, the gravest first.
 
+use std::collections::HashSet;
+
 use firstbad_results::{Case, Check, Kind, Role, RowResult, SetKind, SetResult, Status};
 use firstbad_verdict::RunVerdict::{Bad, Good, Unknown};
 use firstbad_verdict::text::count;
@@ -13,7 +15,12 @@ const MOST_CONTRADICTIONS: usize = 500;
 
 /// Those that these runs gave cause for and, `in_full`, those that hold for any such search.
 pub fn list(findings: &Findings, in_full: bool) -> Vec<Risk> {
-    let mut risks = Vec::from_iter(findings.with(None).into_iter().flat_map(risk));
+    // Where a history has no boundary, the reason says all.
+    let is_told = |it: &Case| {
+        !in_full && it.status == Status::NoBoundary && it.history.is_some() && !it.is_noisy()
+    };
+    let open = findings.with(None).into_iter().filter(|it| !is_told(it));
+    let mut risks = Vec::from_iter(open.flat_map(risk));
     risks.push(("Not confirmed", findings.check.as_ref().map(not_confirmed).into()));
     risks.extend(findings.related_check().into_iter().flat_map(disorder));
     // Beside an answer, the unknown builds that matter are candidates, which are listed.
@@ -21,7 +28,8 @@ pub fn list(findings: &Findings, in_full: bool) -> Vec<Risk> {
     risks.push(("Unknown verdicts", Text::from(unknown_builds(findings)).when(shows_unknown)));
     risks.push(("Other hunks", other_hunks(findings).into()));
     for case in findings.with(None) {
-        let has_failed = case.checks.is_some_and(|checks| checks.gravest() > Check::Off);
+        // The answer has that line too.
+        let has_failed = in_full && case.checks.is_some_and(|it| it.gravest() > Check::Off);
         risks.push(("The checks", Text::from(proof(case)).when(has_failed)));
         match (case.kind, case.status) {
             (Kind::History(_), _) => {
@@ -37,7 +45,10 @@ pub fn list(findings: &Findings, in_full: bool) -> Vec<Risk> {
         risks.push(("Asked once", asked_once(findings, case).when(in_full)));
     }
     let warnings = findings.with(findings.related_check()).into_iter().flat_map(|it| it.warnings);
-    risks.extend(warnings.take(MOST_NAMES).map(|warning| ("Warning", warning.as_str().into())));
+    // Below its first line, a warning quotes a program.
+    let (warnings, mut seen) = (warnings.flat_map(|it| it.lines().next()), HashSet::new());
+    let warnings = warnings.filter(|it| seen.insert(*it)).take(MOST_NAMES);
+    risks.extend(warnings.map(|it| ("Warning", it.trim_end_matches(':').into())));
     let cause = "A search finds only what makes this test or loader change its verdict. Why is \
                  still to be explained: the fault may lie in what that brings to light, and \
                  another test may blame something else.";
@@ -194,6 +205,8 @@ fn other_items(case: &Case, result: &SetResult) -> [Risk; 2] {
         Some((rest, does)) => text!("{not_alone} With {}, the test {does}.", &*rest.name),
         None => text!("{not_alone} The other {one}s were not seen to pass without what is blamed."),
     };
+    let is_warned_of =
+        rest.is_some_and(|rest| case.warnings.iter().any(|it| it.ends_with(&rest.name)));
     // One of several causes may fail with some other item too.
     let is_alone = rest.is_some_and(|it| it.verdict == Good && it.items >= result.items - 1);
 
@@ -207,7 +220,7 @@ fn other_items(case: &Case, result: &SetResult) -> [Risk; 2] {
         listed(case, &unjudged, MOST_NAMES)
     );
     [
-        ("Other causes", others.when(result.items > 1 && !is_alone)),
+        ("Other causes", others.when(result.items > 1 && !is_alone && !is_warned_of)),
         ("Unknown without it", needed.when(!unjudged.is_empty())),
     ]
 }

@@ -6,12 +6,12 @@ use firstbad_results::SetKind::{Hunks, Items, Pins, Uncommitted, Upgrades};
 use firstbad_results::{
     Case, Change, CulpritRole, SetCulprit, SetResult, SetSource, Upgrade, short_id,
 };
+use firstbad_search::failure::without_scratch;
 use firstbad_verdict::RunVerdict;
 use firstbad_verdict::text::count;
 use firstbad_words::sets::{dropped, role, title};
-use firstbad_words::{MOST_NAMES, Text, clipped, code, text};
+use firstbad_words::{MOST_NAMES, SUBJECT_CHARS, Text, clipped, code, text};
 
-use super::commit::SUBJECT_CHARS;
 use crate::document::Column::{Prose, Short};
 use crate::document::{Block, Quote};
 
@@ -125,6 +125,7 @@ fn without(culprit: &SetCulprit, result: &SetResult) -> Text {
         (_, Some(RunVerdict::Bad)) => "fails in another way",
         _ => "does not pass",
     };
-    let how = culprit.failure_without.as_deref().map(|how| text!(": {}", code(how)));
+    let how =
+        culprit.failure_without.as_deref().map(|how| text!(": {}", code(&without_scratch(how))));
     culprit.run_without.map(|number| text!("the test {does} (probe {number}){}", how)).into()
 }

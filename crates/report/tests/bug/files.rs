@@ -23,7 +23,8 @@ fn released_results_open() {
         ("rows-all", "**Bad row"),
     ] {
         let text = about_the_bug(&[released(name)]).unwrap().markdown();
-        assert!(text.starts_with(opening), "{text}");
+        let (title, body) = text.split_once("\n\n").unwrap();
+        assert!(title.starts_with("# ") && body.starts_with(opening), "{text}");
         in_order(&text, &["## To reproduce it", "```sh", "<details>", "</details>"]);
         lacks(&text, &["million", "no result of", "--journal", "--out", "/tmp/firstbad-release"]);
     }

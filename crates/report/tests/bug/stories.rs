@@ -58,7 +58,7 @@ fn a_fix_has_its_bad_end_first() {
 fn without_a_culprit_no_commit_is_shown() {
     for (status, first_bad, opening, doubt) in [
         ("range", Some(id(2)), "in a range of 2", "Any of 2 commits"),
-        ("no_boundary", None, "none", "No break was seen"),
+        ("no_boundary", None, "none", "Warning"),
         ("unstable", None, "not named", "For a flaky test"),
         ("undecided", None, "cannot tell", "No answer"),
         ("aborted", Some(id(2)), "not reached", "Not finished"),
@@ -71,10 +71,12 @@ fn without_a_culprit_no_commit_is_shown() {
 }
 
 #[test]
-fn only_a_check_that_was_tried_is_a_doubt() {
+fn what_was_not_proved_is_said_once_beside_the_answer() {
     let with = |check| markdown(json!({"checks": {"before": "held", "good_run": check}}));
-    in_order(&with("failed"), &["## Doubts", "Not proved", "<details>"]);
-    lacks(with("off").split("<details>").next().unwrap(), &["Doubts", "Not proved"]);
+    for text in [with("failed"), with("off")] {
+        in_order(&text, &["**First bad commit", "Not proved", "## To reproduce it"]);
+        assert_eq!(text.matches("Not proved").count(), 1, "{text}");
+    }
 }
 
 #[test]
@@ -116,7 +118,7 @@ fn a_look_back_is_told_as_one() {
     let in_vain = json!({"looked_back": true, "status": "no_boundary", "first_bad": null,
         "last_good": null, "history": {"older": []}, "runs": steps[..2], "probe_count": 2});
     for text in both_forms(in_vain) {
-        in_order(&text, &["No commit is blamed", "Looking back"]);
+        in_order(&text, &["First bad commit: none"]);
         in_order(&text, &["looked back from `333333333333`", "stepped over"]);
         lacks(&text, &["two ends", "between the ends", "from  to", "check the ends"]);
     }

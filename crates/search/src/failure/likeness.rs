@@ -40,7 +40,7 @@ pub struct Failure {
     pub(super) statements: Vec<Statement>,
     is_cut: bool,
     is_out_of_space: bool,
-    pub(crate) ran_no_test: bool,
+    pub ran_no_test: bool,
     pub(crate) tally: usize,
 }
 
@@ -61,6 +61,7 @@ pub enum Likeness {
 #[derive(Clone, Debug, Default)]
 pub struct Passes {
     lines: HashSet<String>,
+    patterns: HashSet<String>,
     tell_of_space: bool,
 }
 
@@ -68,6 +69,7 @@ impl Passes {
     pub fn add(&mut self, pass: &Failure) {
         self.tell_of_space |= pass.is_out_of_space;
         self.lines.extend(pass.statements.iter().map(|statement| statement.words.clone()));
+        self.patterns.extend(pass.statements.iter().flat_map(Statement::pattern));
     }
 }
 
@@ -141,7 +143,11 @@ impl Failure {
     /// What no pass has said. Headings and tallies count only where there is nothing else.
     fn news(&self, passes: &Passes) -> Vec<&Statement> {
         let news = self.statements.iter().filter(|it| !passes.lines.contains(&it.words));
-        let (stock, own): (Vec<_>, Vec<_>) = news.partition(|it| it.weight == Weight::Stock);
+        let (stock, mut own): (Vec<_>, Vec<_>) = news.partition(|it| it.weight == Weight::Stock);
+        // Beside a complaint, what a pass said of another file is only progress.
+        if own.iter().any(|it| it.weight == Weight::Complaint) && !passes.patterns.is_empty() {
+            own.retain(|it| it.pattern().is_none_or(|it| !passes.patterns.contains(&it)));
+        }
         if own.is_empty() { stock } else { own }
     }
 

@@ -1,5 +1,6 @@
 //! What single lines of output say: where the error starts, what it quotes, and which file it misses.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -16,6 +17,17 @@ static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
     let quoted = r#"(?-u:\B)'([^']*)'|"([^"]*)"|`([^`]*)`|=\(([^()]*)\)|‘([^’]*)’|“([^”]*)”"#;
     Regex::new(quoted).expect("the pattern is ours")
 });
+
+/// The private folder of a fragment or of a checkout, as the engine names them.
+static SCRATCH: LazyLock<Regex> = LazyLock::new(|| {
+    let inside = r"worker-[0-9]+/fragment|[0-9]+/_(?:/[^/\s]+_)*/[^/\s]+";
+    Regex::new(&format!(r"(?:/[\w.-]+)*/firstbad-\w{{6}}/(?:{inside})/")).expect("it is ours")
+});
+
+/// Output for a reader, with the paths in a checkout or to a fragment made relative.
+pub fn without_scratch(output: &str) -> Cow<'_, str> {
+    if output.contains("/firstbad-") { SCRATCH.replace_all(output, "") } else { output.into() }
+}
 
 pub(super) fn is_frame(line: &str) -> bool {
     FRAME.is_match(line)

@@ -9,5 +9,5 @@ mod statement;
 
 pub use abridge::abridge;
 pub use likeness::{Ending, Failure, Likeness, OUT_OF_SPACE, Passes};
-pub use lines::{missing_files, quoted};
+pub use lines::{missing_files, quoted, without_scratch};
 pub use statement::Echoes;

@@ -63,6 +63,15 @@ impl Statement {
         (numbers.collect(), marks.filter(char::is_ascii_punctuation).collect())
     }
 
+    /// Its words without the names of files, if it has both. A build says the same of each file.
+    pub fn pattern(&self) -> Option<String> {
+        let (files, words): (Vec<_>, Vec<_>) =
+            self.line.split_whitespace().partition(|it| it.contains(['/', '.']));
+        let words = lasting_words(&words.join(" "), "");
+        (self.weight == Weight::Plain && !files.is_empty() && words.len() > 1)
+            .then(|| words.join(" "))
+    }
+
     pub fn mentions(&self, name: &str) -> bool {
         let (wanted, own) = (lasting_words(name, ""), lasting_words(&self.line, ""));
         !wanted.is_empty() && wanted.iter().all(|word| own.contains(word))
@@ -97,7 +106,9 @@ pub fn statements(output: &str, name: &str, echoes: Option<&Echoes>) -> Vec<Stat
             among(COMPLAINTS, word) || COMPLAINING.iter().any(|part| word.contains(part))
         };
         let is_relayed = RELAYS.iter().any(|relay| line.contains(relay));
-        let is_marked = line.starts_with("not ok") || line.starts_with(['✖', '✗', '✕', '×', '●']);
+        let is_marked = line.starts_with("not ok")
+            || line.contains("n't ")
+            || line.starts_with(['✖', '✗', '✕', '×', '●']);
         let is_stock = words.iter().all(|word| among(STOCK, word));
         let (mut named, words): (Vec<_>, Vec<_>) =
             words.into_iter().partition(|word| echoes.is_some_and(|it| it.0.contains(word)));

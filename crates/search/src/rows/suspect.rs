@@ -64,6 +64,10 @@ impl Procedure<'_> {
             return Ok(it);
         } else if let Some(it) = self.by_leads(scope)? {
             return Ok(it);
+        } else if before == State::Other
+            && let Some(it) = self.left_open_before(first, scope)?
+        {
+            return Ok(it);
         }
         // Its words may change with what it is given.
         let sought = self.sought.take_if(|_| before == State::Other);
@@ -83,6 +87,8 @@ impl Procedure<'_> {
                 return self.culprit_of(&self.padded(scope), None);
             }
         }
+        let mut suspects = Vec::from_iter(in_any_words.iter().map(|it| it.row).chain([first.row]));
+        suspects.dedup();
         if let Some(first) = in_any_words.filter(|_| self.options.all) {
             self.sought = None;
             return self.suspect(first, scope);
@@ -94,7 +100,23 @@ impl Procedure<'_> {
         if self.last_pass.is_none() {
             self.try_single_rows(scope)?;
         }
-        Err(Stop::Suspects(vec![first.row], Doubt::Replaceable).into())
+        Err(Stop::Suspects(suspects, Doubt::Replaceable).into())
+    }
+
+    /// The row before `first`, if that fails as the file does once any row follows it, as with a
+    /// quote that it leaves open. The two rows after it must load without it.
+    fn left_open_before(&mut self, first: &Blame, scope: &Fragment) -> Step<Option<Blame>> {
+        let next = self.followers(first.row, scope).first().copied();
+        let Some((row, next)) = self.row_before(first.row, scope).zip(next) else {
+            return Ok(None);
+        };
+        let blame = self.between(row, &first.failing, scope);
+        let stands = self.passes(&self.with(&blame.before, next))?
+            && self.fails(&self.with(&first.before, next))?
+            && self.passes(&blame.before)?;
+        stands
+            .then(|| Ok(self.undone(&blame, scope)?.unwrap_or(blame.on(Grounds::Redo))))
+            .transpose()
     }
 
     /// Tries the two likeliest rows that the error points to.

@@ -53,6 +53,7 @@ impl Layout {
                 delimiter,
                 escape: overrides.escape,
                 quotes: !overrides.lines && !is_json_lines,
+                padded_quotes: overrides.padded_quotes,
                 lone_cr: true,
             };
             dialect.lone_cr = starts_with_lone_cr(head.as_bytes(), dialect)?;

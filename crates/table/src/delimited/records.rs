@@ -14,7 +14,7 @@ use crate::cursor::Cursor;
 use crate::data::Data;
 use crate::records::{About, EachCells, Place, Records, Sort, Spans};
 use crate::sink::{Chunk, Sink};
-use crate::{Overrides, Source, TableWarning, json};
+use crate::{Overrides, Source, json};
 
 impl Records for Table<Data> {
     fn rows(&self) -> usize {
@@ -91,18 +91,9 @@ impl Records for Table<Data> {
         ))
     }
 
-    fn doubts(&self, piece: usize, knows_footer: bool) -> Vec<TableWarning> {
+    fn footer_rows(&self) -> usize {
         // A file that can no longer be read is reported with the culprits.
-        let mut doubts = Vec::new();
-        if !knows_footer && let Ok(rows @ 1..) = self.likely_footer() {
-            doubts.push(TableWarning::Footer { rows });
-        }
-        if let Some(line) = self.findings.first_padded
-            && self.place(piece).is_ok_and(|culprit| line <= culprit.line)
-        {
-            doubts.push(TableWarning::PaddedQuote(line));
-        }
-        doubts
+        self.likely_footer().unwrap_or(0)
     }
 }
 
@@ -192,8 +183,9 @@ fn cell_at(units: &[u8], dialect: Dialect) -> (usize, bool) {
         }
         None
     };
-    let is_quoted = dialect.quotes && units.first() == Some(&QUOTE);
-    let closed = is_quoted.then(|| find(1, QUOTE)).flatten().map(|quote| quote + 1);
+    let padding = units.iter().take_while(|it| dialect.padded_quotes && **it == b' ').count();
+    let is_quoted = dialect.quotes && units.get(padding) == Some(&QUOTE);
+    let closed = is_quoted.then(|| find(padding + 1, QUOTE)).flatten().map(|quote| quote + 1);
     let length = find(closed.unwrap_or(0), dialect.delimiter).unwrap_or(units.len());
-    (length, closed == Some(length))
+    (length, padding == 0 && closed == Some(length))
 }

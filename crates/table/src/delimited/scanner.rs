@@ -13,6 +13,7 @@ pub struct Dialect {
     pub delimiter: u8,
     pub escape: Option<u8>,
     pub quotes: bool,
+    pub padded_quotes: bool,
     /// Whether a CR ends a line with no LF after it.
     pub lone_cr: bool,
 }
@@ -69,6 +70,7 @@ impl<'a, S: Source> Scanner<'a, S> {
             if mark == QUOTE {
                 if found == start
                     || after_escaped != Some(found) && self.follows_delimiter(found)?
+                    || self.dialect.padded_quotes && self.follows_padding(start, found)?
                 {
                     at = self.pass_quoted(at, &mut record)?;
                     if record.is_unclosed {

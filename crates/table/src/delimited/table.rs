@@ -129,7 +129,7 @@ pub(super) struct Findings {
     /// The first row that has blank lines before it.
     pub first_after_blank: Option<usize>,
     /// The first line of the first row that ends inside a quote which opened after a space.
-    pub first_padded: Option<u64>,
+    first_padded: Option<u64>,
     unclosed: usize,
     first_unclosed: Option<u64>,
     last_backslash: Option<u64>,
@@ -173,6 +173,7 @@ impl Findings {
         let (lines, line) = self.longest;
         let stands_out = lines >= MANY_LINES && rows > 3 && self.spanning <= 1 + rows / 100;
         let long = stands_out.then_some(TableWarning::LongRow { line, lines });
-        backslash.into_iter().chain(unclosed).chain(long)
+        let padded = self.first_padded.map(TableWarning::PaddedQuote);
+        [backslash, unclosed, long, padded].into_iter().flatten()
     }
 }

@@ -35,8 +35,8 @@ impl Reasons<'_> {
 
     pub fn plain(&self, Proven { finding, doubt, .. }: &Proven) -> Option<String> {
         let (name, [old, new]) = (self.name, self.direction.states());
-        let flaky = "something around the test changed, or it fails by chance. Mend that and \
-                     search again, or search with --flaky.";
+        let flaky = "something around the test changed, or it fails by chance. Mend that, or \
+                     search with --flaky.";
         Some(match *finding {
             Finding::Found { .. } => return None,
             Finding::Range(_)
@@ -121,8 +121,7 @@ impl Reasons<'_> {
         let ([old, new], name) = (self.direction.states(), self.name);
         match hidden_by {
             Some(Doubt::OlderChange(carrier)) => format!(
-                "The change came in with a branch from {}, which is {new} although a later commit \
-                 is {old}, so runs on that branch say nothing",
+                "The change came in with a branch from {}, which is {new} unlike a later commit",
                 name(carrier)
             ),
             Some(Doubt::OtherFailure(first)) => format!(
@@ -280,7 +279,7 @@ impl Reasons<'_> {
         let Some(base) = self.graph.bases().next().map(self.name) else { return String::new() };
         let ([old, _], advice) = (self.direction.states(), self.advice_from_base());
         format!(
-            "; the merge base {base} stood in for the {old} end, whose own branch may be what \
+            ". The merge base {base} stood in for the {old} end, whose own branch may be what \
              changed: {advice}"
         )
     }

@@ -4,7 +4,7 @@ use firstbad_results::{Field, RowResult};
 
 use crate::{Text, clipped, code, text};
 
-const VALUE_SHOWN: usize = 200;
+const VALUE_SHOWN: usize = 100;
 
 /// One sentence about the first culprit's cells, if there is anything to say.
 pub fn fields(result: &RowResult) -> Option<Text> {
@@ -29,7 +29,13 @@ fn cell(Field { column, name, value, .. }: &Field) -> Text {
 }
 
 pub fn quoted(value: &str) -> Text {
-    code(&format!("\"{}\"", spelled_out(&clipped(value, VALUE_SHOWN))))
+    // A fault is as often at the end of a long value.
+    let chars = Vec::from_iter(value.chars());
+    let end =
+        chars.len().checked_sub(VALUE_SHOWN + 1).map(|cut| &chars[cut + VALUE_SHOWN / 2 + 1..]);
+    let shown = end
+        .map_or(value.to_owned(), |end| clipped(value, VALUE_SHOWN / 2) + &String::from_iter(end));
+    code(&format!("\"{}\"", spelled_out(&shown)))
 }
 
 /// With every character escaped that a reader cannot see, such as a no-break space.

@@ -111,8 +111,7 @@ pub fn reason(cause: Cause, settings: &Settings) -> String {
             } else if timed_out {
                 "raise --timeout, or use --on-timeout bad to find the row that makes it hang"
             } else {
-                "if it ran out of memory, try --fragments window; if a watchdog ended it for \
-                 hanging, use --timeout with --on-timeout bad"
+                "for lack of memory try --fragments window, and for a hang --on-timeout bad"
             };
             let retry = if settings.journal { " (--retry-unknown asks again)" } else { "" };
             format!("{reason} on {fragment}, which is no verdict; {advice}{retry}")
@@ -122,40 +121,26 @@ pub fn reason(cause: Cause, settings: &Settings) -> String {
 
 fn unstable(what: &str, settings: &Settings) -> String {
     let reset = match settings.judge.setup {
-        Some(_) => "see that --setup resets all of it",
-        None => "reset it with --setup",
+        Some(_) => "see that --setup resets all of that",
+        None => "reset that with --setup",
     };
-    let apart = "; if parallel runs share a database, drop -j or give each its own in {tmp}";
+    let apart = ", and give parallel runs a database each in {tmp}";
     let apart = if settings.jobs > 1 { apart } else { "" };
-    format!(
-        "the loader {what}, so something around it changed, or it fails by chance; if it keeps \
-         state between runs, {reset}{apart}"
-    )
+    format!("the loader {what}, by chance or by some state; {reset}{apart}")
 }
 
 fn no_row(rows: usize, around: Around) -> String {
     let rest = match around {
         _ if rows == 0 => return "the file has no rows, and fails all the same".to_owned(),
-        Around::Document => {
-            "so the loader is at fault, or something around the rows, which every fragment keeps \
-             (if rows need each other, pin the error down with --match)"
-        }
-        Around::Dump => {
-            "so the loader is at fault, or a statement that every fragment keeps (if rows need \
-             those of other tables, --table searches one and keeps the others whole)"
-        }
+        Around::Document => "something around the rows (--match pins the error down)",
+        Around::Dump => "a statement that every fragment keeps (--table searches one table)",
         Around::Header(0) => {
-            "so the header, the encoding or the loader is at fault (--good FILE compares it with a \
-             file that loads; see also --footer-rows and --match)"
+            "the header or the encoding (try --good FILE, --footer-rows or --match)"
         }
         Around::Header(title) => &format!(
-            "and each starts with what was taken for a title ({}) and the header (line {}). If \
-             some of those lines are rows, say how many come before row 1, as with --header-rows \
-             1; otherwise the title, the header, the encoding or the loader is at fault (see also \
-             --footer-rows and --match)",
-            count(title, "line"),
-            title + 1
+            "what was taken for a title ({}) and the header (try --header-rows 1)",
+            count(title, "line")
         ),
     };
-    format!("every fragment fails, even single rows from the middle, {rest}")
+    format!("every fragment fails, so the loader is at fault, or {rest}")
 }

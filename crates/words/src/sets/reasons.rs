@@ -50,8 +50,8 @@ pub fn reason(
                 "failed in two ways: something around it changed, or its words vary. Say with \
                  --match what the failure is"
             } else {
-                "passed only once: something around it changed, a probe left something behind, or \
-                 it fails by chance. Mend that, or have the command repeat the test until it fails"
+                "passed only once, by chance or by what a probe left behind. Mend that, or have \
+                 the command repeat the test"
             };
             format!("The test ran twice with {}, and {how}.", with(subset))
         }

@@ -13,7 +13,8 @@ use std::path::{Path, PathBuf};
 use firstbad_search::sets::Subset;
 use firstbad_verdict::{Events, Result};
 
-use super::Repository;
+use super::patches::NewTests;
+use super::{GitHistory, Repository};
 use crate::error::HistoryError;
 use changes::Changes;
 use store::Store;
@@ -28,6 +29,7 @@ pub struct Hunks {
     pub is_one_commit: bool,
     pub changes: Changes,
     store: Store,
+    new_tests: Option<NewTests>,
 }
 
 impl Hunks {
@@ -48,7 +50,14 @@ impl Hunks {
             None => work_tree::snapshot(repository, &store, &is_wanted, events)?,
         };
         let changes = Changes::read(&store, &tree, &is_wanted)?;
-        Ok(Self { older, newer, is_one_commit, store, changes })
+        Ok(Self { older, newer, is_one_commit, store, changes, new_tests: None })
+    }
+
+    /// Has the uncommitted tests laid over every probe, where a `command` judges commits.
+    pub fn take_new_tests(&mut self, git: &mut GitHistory, command: &str) -> Result<()> {
+        git.take_new_tests(&self.store.objects, command)?;
+        self.new_tests = git.new_tests().cloned();
+        Ok(())
     }
 
     /// Gives `add` all that a journal knows them by.
@@ -59,7 +68,9 @@ impl Hunks {
 
     /// The id of a child of the older commit that has these hunks. It works in the folder `work`.
     pub fn commit_of(&self, subset: &Subset, work: &Path) -> Result<String> {
-        self.store.objects.commit(&self.tree_of(subset, work)?, self.older.as_deref())
+        let (objects, tree) = (&self.store.objects, self.tree_of(subset, work)?);
+        let laid = self.new_tests.as_ref().map(|it| it.laid_over(objects, &tree)).transpose()?;
+        objects.commit(&laid.flatten().unwrap_or(tree), self.older.as_deref())
     }
 
     /// These hunks, for `git apply`.

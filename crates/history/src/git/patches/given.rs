@@ -3,8 +3,9 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use firstbad_results::NEW_TESTS;
 use firstbad_verdict::{IoContext, Result};
 
 use super::super::Repository;
@@ -15,12 +16,34 @@ use crate::error::HistoryError;
 
 const FLAG: &str = "--with";
 
+/// The uncommitted changes to tests.
+#[derive(Clone)]
+pub struct NewTests {
+    /// `HEAD`, and its files with those changes.
+    pub(super) trees: [String; 2],
+    pub patch: Vec<u8>,
+    pub files: Vec<PathBuf>,
+}
+
+impl NewTests {
+    /// `tree` with these tests. They have their way in a conflict, as those of a commit do.
+    pub(in super::super) fn laid_over(
+        &self,
+        objects: &Objects,
+        tree: &str,
+    ) -> Result<Option<String>> {
+        Ok(objects.merge(tree, self.trees.each_ref().map(|it| &**it))?.0)
+    }
+}
+
 #[derive(Clone)]
 pub enum Given {
     /// The change from the first commit to the second. A root commit has no first.
     Commits(Option<String>, String),
     /// Its name and its text.
     Patch(String, Vec<u8>),
+    /// No flag names these.
+    Tests(NewTests),
 }
 
 impl Given {
@@ -50,8 +73,16 @@ impl Given {
 
     /// What a result calls it.
     pub fn name(&self) -> &str {
-        let (Self::Commits(_, name) | Self::Patch(name, _)) = self;
-        name
+        match self {
+            Self::Commits(_, name) | Self::Patch(name, _) => name,
+            Self::Tests(_) => NEW_TESTS,
+        }
+    }
+
+    /// Whether it is a patch that changes this file.
+    pub(super) fn is_about(&self, file: &Path) -> bool {
+        let header = [b"+++ b/", file.as_os_str().as_bytes()].concat();
+        matches!(self, Self::Patch(_, text) if text.split(|it| *it == b'\n').any(|it| it == header))
     }
 
     /// What a journal knows it by.
@@ -60,7 +91,7 @@ impl Given {
             Self::Commits(older, newer) => {
                 format!("{}..{newer}", older.as_deref().unwrap_or_default()).into()
             }
-            Self::Patch(_, text) => text.clone(),
+            Self::Patch(_, patch) | Self::Tests(NewTests { patch, .. }) => patch.clone(),
         }
     }
 }

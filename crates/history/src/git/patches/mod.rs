@@ -4,6 +4,7 @@
 
 mod given;
 mod lines;
+mod new_tests;
 mod trees;
 mod workshop;
 mod writers;
@@ -19,7 +20,7 @@ use super::Files;
 use super::error::unless_refused;
 use super::objects::{Entry, Objects};
 use crate::{History, Source};
-pub use given::Given;
+pub use given::{Given, NewTests};
 pub use workshop::Workshop;
 use workshop::once;
 use writers::Later;
@@ -50,7 +51,11 @@ impl History {
                     it.objects =
                         Some(Objects::open(&mut it.git.repository, Some(&it.commit), folder)?)
                 }
-                None => git.workshop = Some(Workshop::open(&mut git.repository, folder, command)?),
+                None => {
+                    let shop = Workshop::open(&mut git.repository, folder, command)?;
+                    git.take_new_tests(&shop.objects, &shop.command)?;
+                    git.workshop = Some(shop);
+                }
             }
         }
         Ok(())
@@ -71,6 +76,12 @@ impl Patcher<'_> {
         let mut laid = Vec::new();
         for given in self.history.git().iter().flat_map(|git| &git.with) {
             let change = match given {
+                Given::Tests(tests) => {
+                    if let Some(merged) = tests.laid_over(objects, &tree)? {
+                        (tree, laid) = (merged, [laid, vec![given.name().into()]].concat());
+                    }
+                    continue;
+                }
                 Given::Commits(_, newer)
                     if objects
                         .reader
@@ -152,10 +163,7 @@ impl Patcher<'_> {
     }
 
     fn changed_tests(&self, commit: usize, parent: usize) -> Option<[Vec<Entry>; 2]> {
-        let is_named = |path: &Path| {
-            path.file_name()
-                .is_some_and(|name| self.shop.command.contains(&*name.to_string_lossy()))
-        };
+        let is_named = |path: &Path| trees::is_named_in(&self.shop.command, path);
         let trees = [parent, commit].map(|build| self.history.name(build));
         once(&self.shop.tests, &[commit, parent], || self.shop.objects.tests(trees, is_named).ok())
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use firstbad_search::test_code::is_test_file;
+use firstbad_search::test_code::{is_test_file, may_hold_tests};
 use firstbad_verdict::Result;
 
 use super::super::objects::{Entry, Objects};
@@ -11,6 +11,10 @@ use super::lines;
 
 /// Git takes a file for binary if so many of its first bytes hold a zero.
 const GLANCE_BYTES: usize = 8000;
+
+pub(super) fn is_named_in(command: &str, file: &Path) -> bool {
+    file.file_name().is_some_and(|name| command.contains(&*name.to_string_lossy()))
+}
 
 impl Objects {
     /// The texts of `files`, unless one is no text. One that does not exist is empty.
@@ -86,7 +90,7 @@ impl Objects {
                 tests.push(newer.clone());
             } else if older.exists()
                 && newer.exists()
-                && newer.path.extension().is_some_and(|it| it == "rs" || it == "py")
+                && may_hold_tests(&newer.path)
                 && let Some([old, new]) = self.texts([older, newer])?
                 && let Some(text) = Some(lines::with_tests(&old, &new)).filter(|it| *it != old)
             {
