@@ -20,6 +20,11 @@ pub const SOURCE_MARK: char = '#';
 /// A new Python environment has these.
 pub const SEEDS: [&str; 2] = ["pip", "setuptools"];
 
+/// The version of a package that may have such a `source`.
+pub fn with_source(version: &str, source: Option<&str>) -> String {
+    source.map_or(version.into(), |source| format!("{version}{SOURCE_MARK}{source}"))
+}
+
 /// As the installed package gives it.
 pub fn bare(version: &str) -> &str {
     version.split(SOURCE_MARK).next().unwrap_or(version)

@@ -12,8 +12,8 @@ mod upgrades;
 
 pub use changes::Change;
 pub use ecosystem::Ecosystem;
-pub use lock::Lock;
-pub use manager::{Installed, Manager, Pin, Upstream};
+pub use lock::{Lock, Pin};
+pub use manager::{Installed, Manager, Upstream};
 pub use managers::{HASH, without_hashes};
 pub use messages::PackageError;
 pub use project::{Project, is_requirements, locks_near};

@@ -51,6 +51,14 @@ pub struct Lock {
     by_name: HashMap<String, Vec<usize>>,
 }
 
+/// A release that is to take the place of another.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Pin {
+    pub name: String,
+    pub from: String,
+    pub to: String,
+}
+
 /// A package in one of two locks: that lock's number, and its own.
 pub(crate) type Node = (usize, usize);
 
@@ -101,8 +109,12 @@ impl Lock {
         self.by_name.get(name).into_iter().flatten().copied().filter(|&at| !self.entry(at).is_local)
     }
 
+    pub(crate) fn entries_named(&self, name: &str) -> impl Iterator<Item = &Entry> {
+        self.named(name).map(|at| self.entry(at))
+    }
+
     pub fn versions(&self, name: &str) -> BTreeSet<&str> {
-        self.named(name).map(|at| &*self.entry(at).version).collect()
+        self.entries_named(name).map(|it| &*it.version).collect()
     }
 
     /// The name and the version of each package that is not the project's own.
@@ -197,10 +209,7 @@ impl Lock {
         let key = |(side, at): Node| {
             let entry = locks[side].entry(at);
             let has_copies = |lock: &&Self| {
-                lock.named(&entry.name)
-                    .filter(|&it| lock.entry(it).version == entry.version)
-                    .count()
-                    > 1
+                lock.entries_named(&entry.name).filter(|it| it.version == entry.version).count() > 1
             };
             match entry.is_local {
                 true => ("", "", &*entry.id),
@@ -227,15 +236,18 @@ impl Lock {
         locks[1].holding(packages)
     }
 
-    /// This lock with `name` as `other` has it in place of the version `from`, and with what that
-    /// needs. With `is_flat`, those take the place of their namesakes too.
-    pub(crate) fn grafted(&self, other: &Self, [name, from, to]: [&str; 3], is_flat: bool) -> Self {
-        let is_it = |&at: &usize| is_flat || other.entry(at).version == to;
-        let wanted = Vec::from_iter(other.named(name).filter(is_it).take(if is_flat {
-            usize::MAX
-        } else {
-            1
-        }));
+    /// This lock with the release of `pin` as `other` has it, and with what that needs.
+    /// With `is_flat`, those take the place of their namesakes too.
+    pub(crate) fn grafted(
+        &self,
+        other: &Self,
+        Pin { name, from, to }: &Pin,
+        is_flat: bool,
+    ) -> Self {
+        let wanted = match is_flat {
+            true => Vec::from_iter(other.named(name)),
+            false => Vec::from_iter(other.named(name).find(|&at| other.entry(at).version == *to)),
+        };
         let locks = [other, self];
         let own_if_any = |at: usize| {
             let twin = self.twin(other.entry(at));
@@ -249,7 +261,7 @@ impl Lock {
                 match side {
                     0 => vec![own_if_any(edge.to)],
                     _ if target.is_local || target.is_bundled => vec![(1, edge.to)],
-                    _ if target.name == name && target.version == from => {
+                    _ if target.name == *name && target.version == *from => {
                         wanted.iter().map(|&it| own_if_any(it)).collect()
                     }
                     _ if is_flat && !namesakes.is_empty() => namesakes,

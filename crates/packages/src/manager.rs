@@ -6,15 +6,7 @@ use firstbad_verdict::Result;
 use jiff::Timestamp;
 
 use crate::site::Site;
-use crate::{Change, Ecosystem, Lock};
-
-/// A release that is to take the place of another.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Pin {
-    pub name: String,
-    pub from: String,
-    pub to: String,
-}
+use crate::{Change, Ecosystem, Lock, Pin};
 
 #[derive(Clone, Debug)]
 pub struct Installed {

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use firstbad_verdict::Error;
+
 #[derive(Debug, thiserror::Error)]
 pub enum PackageError {
     #[error(
@@ -38,6 +40,10 @@ pub enum PackageError {
 
 impl firstbad_verdict::Refusal for PackageError {}
 
-pub fn damaged(file: &str, why: impl ToString) -> firstbad_verdict::Error {
+pub fn damaged(file: &str, why: impl ToString) -> Error {
     PackageError::Damaged { file: file.into(), why: why.to_string() }.into()
+}
+
+pub fn unknown_version(file: &'static str, found: impl ToString, known: &'static str) -> Error {
+    PackageError::UnknownVersion { file, found: found.to_string(), known }.into()
 }

@@ -13,10 +13,10 @@ use super::cargo_index::{self, Release};
 use super::cargo_manifest::{self, MANIFEST};
 use super::tables::{self, Tables};
 use crate::Ecosystem::Rust;
-use crate::ecosystem::{SOURCE_MARK, bare, series};
+use crate::ecosystem::{bare, series, with_source};
 use crate::lock::{Edge, Entry};
 use crate::manager::{Files, Manager, Reader, words};
-use crate::messages::damaged;
+use crate::messages::{damaged, unknown_version};
 use crate::{Change, Ecosystem, Installed, Lock, PackageError, Pin, Site, Upstream};
 
 const FILE: &str = "Cargo.lock";
@@ -31,7 +31,7 @@ fn reference(entry: &Entry) -> String {
 }
 
 fn own_entry<'a>(lock: &'a Lock, name: &str, version: &str) -> Result<&'a Entry> {
-    let found = lock.named(name).map(|at| lock.entry(at)).find(|it| it.version == version);
+    let found = lock.entries_named(name).find(|it| it.version == version);
     found.ok_or_else(|| PackageError::Unfit { name: name.into(), version: version.into() }.into())
 }
 
@@ -111,23 +111,14 @@ impl Manager for Cargo {
         let found =
             settings.get("version").map_or(Some(unnumbered), Item::as_integer).unwrap_or_default();
         if !(2..=4).contains(&found) {
-            return Err(PackageError::UnknownVersion {
-                file: FILE,
-                found: found.to_string(),
-                known: "2 to 4",
-            }
-            .into());
+            return Err(unknown_version(FILE, found, "2 to 4"));
         }
         let entry = |(_, package): &(String, Table)| {
             let [source, checksum] =
                 ["source", "checksum"].map(|it| package.get(it).and_then(Item::as_str));
-            let (name, mut version) = (
-                tables::text(package, "name").to_owned(),
-                tables::text(package, "version").to_owned(),
-            );
-            version.extend(
-                source.filter(|it| it.starts_with("git+")).map(|it| format!("{SOURCE_MARK}{it}")),
-            );
+            let name = tables::text(package, "name").to_owned();
+            let git = source.filter(|it| it.starts_with("git+"));
+            let version = with_source(tables::text(package, "version"), git);
             let (id, raw) =
                 (source.unwrap_or(&name).into(), json!({ "source": source, "checksum": checksum }));
             Entry { name, version, id, is_local: source.is_none(), raw, ..Entry::default() }
@@ -323,10 +314,8 @@ impl Manager for Cargo {
 
     fn replace(&self, site: &Site, name: &str, folder: &Path) -> Result<()> {
         let lock = self.reread(site)?;
-        let newest = lock
-            .named(name)
-            .map(|at| lock.entry(at))
-            .max_by_key(|it| semver::Version::parse(&it.version).ok());
+        let newest =
+            lock.entries_named(name).max_by_key(|it| semver::Version::parse(&it.version).ok());
         let newest = newest.ok_or_else(|| PackageError::NotInstalled(name.into()))?;
         let registry = newest.id.strip_prefix("registry+").unwrap_or(&newest.id);
         let mut manifest = tables::parse(MANIFEST, &site.read(MANIFEST)?)?;

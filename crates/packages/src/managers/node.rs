@@ -158,8 +158,7 @@ pub fn with_release(
     let _laid =
         site.lay(&[manager.write(site, lock)?.swap_remove(0), (MANIFEST.into(), pretty(&alone))])?;
     site.run(manager.program(), locks)?;
-    let alone = manager.reread(site)?;
-    Ok(lock.grafted(&alone, [&pin.name, &pin.from, &pin.to], false))
+    Ok(lock.grafted(&manager.reread(site)?, pin, false))
 }
 
 /// The lock that this command makes from nothing.

@@ -11,7 +11,7 @@ use super::node::{self, MANIFEST, MODULES, PEERS, SECTIONS, members};
 use crate::ecosystem::SOURCE_MARK;
 use crate::lock::{Edge, Entry};
 use crate::manager::{Files, Manager, Reader, words};
-use crate::messages::damaged;
+use crate::messages::{damaged, unknown_version};
 use crate::{Change, Ecosystem, Installed, Lock, PackageError, Pin, Site};
 
 const FILE: &str = "package-lock.json";
@@ -101,8 +101,7 @@ impl Manager for Npm {
         let mut frame =
             Value::Object(serde_json::from_str(text).map_err(|why| damaged(FILE, why))?);
         if !matches!(frame["lockfileVersion"].as_u64(), Some(2 | 3)) {
-            let found = frame["lockfileVersion"].to_string();
-            return Err(PackageError::UnknownVersion { file: FILE, found, known: "2 and 3" }.into());
+            return Err(unknown_version(FILE, &frame["lockfileVersion"], "2 and 3"));
         }
         let all: BTreeMap<String, Map<_, _>> =
             serde_json::from_value(frame["packages"].take()).map_err(|why| damaged(FILE, why))?;

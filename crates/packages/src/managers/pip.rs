@@ -296,7 +296,7 @@ impl Manager for Pip {
             };
             let error = match resolved(site, frame, Vec::new(), Some(python::requirement(pin, &[])))
             {
-                Ok(alone) => return Ok(python::grafted(lock, &alone, pin)),
+                Ok(alone) => return Ok(lock.grafted(&alone, pin, true)),
                 Err(error) => error,
             };
             let (said, before) = (error.to_string(), held.len());

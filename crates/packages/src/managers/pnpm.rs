@@ -11,8 +11,8 @@ use super::node::{self, SECTIONS, members};
 use crate::ecosystem::SOURCE_MARK;
 use crate::lock::{Edge, Entry};
 use crate::manager::{Files, Manager, Reader, words};
-use crate::messages::damaged;
-use crate::{Change, Ecosystem, Installed, Lock, PackageError, Pin, Site};
+use crate::messages::{damaged, unknown_version};
+use crate::{Change, Ecosystem, Installed, Lock, Pin, Site};
 
 const FILE: &str = "pnpm-lock.yaml";
 /// The key of the frame for a first document, in which newer versions lock themselves.
@@ -52,7 +52,7 @@ impl Manager for Pnpm {
             Value::Object(yaml_serde::from_str(text).map_err(|why| damaged(FILE, why))?);
         if frame["lockfileVersion"] != "9.0" {
             let found = frame["lockfileVersion"].to_string().replace('"', "");
-            return Err(PackageError::UnknownVersion { file: FILE, found, known: "9.0" }.into());
+            return Err(unknown_version(FILE, found, "9.0"));
         }
         let [importers, packages, snapshots] =
             ["importers", "packages", "snapshots"].map(|it| frame[it].take());

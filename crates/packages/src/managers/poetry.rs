@@ -10,10 +10,11 @@ use toml_edit::{Item, Table, value};
 use super::pip::Pip;
 use super::python::{self, MANIFEST, normal};
 use super::tables::{self, Tables};
-use crate::ecosystem::SOURCE_MARK;
+use crate::ecosystem::with_source;
 use crate::lock::{Entry, Package};
 use crate::manager::{Files, Manager, Reader, words};
-use crate::{Change, Ecosystem, Installed, Lock, PackageError, Pin, Site};
+use crate::messages::unknown_version;
+use crate::{Change, Ecosystem, Installed, Lock, Pin, Site};
 
 const FILE: &str = "poetry.lock";
 
@@ -80,28 +81,15 @@ impl Manager for Poetry {
             .and_then(Item::as_str)
             .unwrap_or("none");
         if !["2.0", "2.1"].contains(&found) {
-            return Err(PackageError::UnknownVersion {
-                file: FILE,
-                found: found.into(),
-                known: "2.0 and 2.1",
-            }
-            .into());
+            return Err(unknown_version(FILE, found, "2.0 and 2.1"));
         }
         let read = |(text, package): (String, Table)| {
             let source = |key| tables::at(&package, &["source", key]).and_then(Item::as_str);
-            let (name, mut version) = (
-                normal(tables::text(&package, "name")),
-                tables::text(&package, "version").to_owned(),
-            );
-            let (is_local, place) = (
-                source("type") == Some("directory"),
-                source("resolved_reference").or(source("url")),
-            );
-            version.extend(
-                place
-                    .filter(|_| source("type") != Some("legacy"))
-                    .map(|it| format!("{SOURCE_MARK}{it}")),
-            );
+            let name = normal(tables::text(&package, "name"));
+            let is_local = source("type") == Some("directory");
+            let place = source("resolved_reference").or(source("url"));
+            let direct = place.filter(|_| source("type") != Some("legacy"));
+            let version = with_source(tables::text(&package, "version"), direct);
             let needs =
                 tables::members(package.get("dependencies")).map(|it| normal(it.0)).collect();
             let id = if is_local { &name } else { place.unwrap_or_default() }.into();
@@ -135,9 +123,8 @@ impl Manager for Poetry {
         let extras = tables::members(settings.get("extras"))
             .filter(is_in_use)
             .map(|it| format!("--extras={}", it.0));
-        let run_by_name = Vec::from_iter(
-            site.home.words.iter().flat_map(|it| lock.named(it)).map(|at| table_of(lock.entry(at))),
-        );
+        let run_by_name = site.home.words.iter().flat_map(|it| lock.entries_named(it));
+        let run_by_name = Vec::from_iter(run_by_name.map(table_of));
         let manifest = tables::parse(MANIFEST, &site.read(MANIFEST)?)?;
         let groups = run_by_name.iter().flat_map(|it| tables::strings(it.get("groups")));
         let groups = BTreeSet::from_iter(groups.chain(groups_in_use(site, &manifest)));
@@ -172,7 +159,7 @@ impl Manager for Poetry {
         name: &str,
         ends: [&str; 2],
     ) -> Result<Vec<String>> {
-        let own = lock.named(name).map(|at| table_of(lock.entry(at))).next().unwrap_or_default();
+        let own = lock.entries_named(name).map(table_of).next().unwrap_or_default();
         let Some(index) = tables::at(&own, &["source", "url"]).and_then(Item::as_str) else {
             return Pip.releases(site, lock, name, ends);
         };
@@ -189,8 +176,7 @@ impl Manager for Poetry {
 
     fn with_release(&self, site: &Site, lock: &Lock, pin: &Pin) -> Result<Lock> {
         // The lock keeps an optional dependency only if some extra asks for it.
-        let own =
-            lock.named(&pin.name).map(|at| table_of(lock.entry(at))).next().unwrap_or_default();
+        let own = lock.entries_named(&pin.name).map(table_of).next().unwrap_or_default();
         let is_optional = |it: &(_, &Item)| it.1.get("optional").is_some();
         let markers = tables::members(own.get("dependencies"))
             .filter(is_optional)
@@ -212,7 +198,7 @@ impl Manager for Poetry {
         let _laid = site
             .lay(&[self.write(site, lock)?.swap_remove(0), (MANIFEST.into(), alone.to_string())])?;
         run(site, words(["lock"]))?;
-        Ok(python::grafted(lock, &self.reread(site)?, pin))
+        Ok(lock.grafted(&self.reread(site)?, pin, true))
     }
 
     /// Poetry counts in whole days before now, so it takes the nearest such time that is not later.

@@ -12,7 +12,7 @@ use toml_edit::{DocumentMut, Item, table, value};
 use super::tables;
 use crate::messages::damaged;
 use crate::site::Environment;
-use crate::{Installed, Lock, Pin, Site, Upstream};
+use crate::{Installed, Pin, Site, Upstream};
 
 pub const MANIFEST: &str = "pyproject.toml";
 /// Each would send an install to some other place.
@@ -183,8 +183,4 @@ pub fn manifest_for(
 pub fn requirement(Pin { name, to, .. }: &Pin, extras: &[&str]) -> String {
     let extras = if extras.is_empty() { String::new() } else { format!("[{}]", extras.join(",")) };
     format!("{name}{extras}=={to}")
-}
-
-pub fn grafted(lock: &Lock, alone: &Lock, pin: &Pin) -> Lock {
-    lock.grafted(alone, [&pin.name, &pin.from, &pin.to], true)
 }

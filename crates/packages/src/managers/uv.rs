@@ -10,10 +10,11 @@ use toml_edit::{Array, InlineTable, Item, Table, Value, table, value};
 
 use super::python::{self, MANIFEST};
 use super::tables::{self, Tables};
-use crate::ecosystem::SOURCE_MARK;
+use crate::ecosystem::with_source;
 use crate::lock::{Edge, Entry, Package};
 use crate::manager::{Files, Manager, Reader, words};
-use crate::{Change, Ecosystem, Installed, Lock, PackageError, Pin, Site};
+use crate::messages::unknown_version;
+use crate::{Change, Ecosystem, Installed, Lock, Pin, Site};
 
 const FILE: &str = "uv.lock";
 const PLAIN: &str = "dependencies";
@@ -136,9 +137,8 @@ impl Manager for Uv {
     fn read(&self, text: &str, _others: &Reader) -> Result<Lock> {
         let Tables { frame, settings, packages } = Tables::read(FILE, text)?;
         if settings.get("version").and_then(Item::as_integer) != Some(1) {
-            let found =
-                settings.get("version").map_or("none".into(), |it| it.to_string().trim().into());
-            return Err(PackageError::UnknownVersion { file: FILE, found, known: "1" }.into());
+            let found = settings.get("version").map_or("none".into(), Item::to_string);
+            return Err(unknown_version(FILE, found.trim(), "1"));
         }
         let mut numbers = HashMap::<&str, Vec<usize>>::new();
         packages
@@ -166,23 +166,15 @@ impl Manager for Uv {
             })
         };
         let read = |(text, package): &(String, Table)| {
-            let (name, mut version) =
-                (tables::text(package, "name"), tables::text(package, "version").to_owned());
+            let name = tables::text(package, "name").to_owned();
             let (kind, place) = tables::members(package.get("source"))
                 .next()
                 .map_or(("", ""), |it| (it.0, it.1.as_str().unwrap_or_default()));
             let is_local = ["editable", "virtual", "directory"].contains(&kind);
-            version
-                .extend((kind != "registry" && !is_local).then(|| format!("{SOURCE_MARK}{place}")));
-            let id = if is_local { name } else { place }.into();
-            let entry = Entry {
-                name: name.into(),
-                version,
-                id,
-                is_local,
-                raw: text.clone().into(),
-                ..Entry::default()
-            };
+            let direct = (kind != "registry" && !is_local).then_some(place);
+            let version = with_source(tables::text(package, "version"), direct);
+            let (id, raw) = (if is_local { &name } else { place }.into(), text.clone().into());
+            let entry = Entry { name, version, id, is_local, raw, ..Entry::default() };
             let edges = lists(package)
                 .into_iter()
                 .flat_map(|(kind, list)| list.iter().filter_map(move |it| edge(&kind, it)));
@@ -281,7 +273,7 @@ impl Manager for Uv {
         let _laid =
             site.lay(&[self.write(site, lock)?.swap_remove(0), (MANIFEST.into(), alone)])?;
         site.run("uv", ["lock"])?;
-        Ok(python::grafted(lock, &self.reread(site)?, pin))
+        Ok(lock.grafted(&self.reread(site)?, pin, true))
     }
 
     fn lock_at(&self, site: &Site, time: Option<Timestamp>) -> Result<Lock> {
