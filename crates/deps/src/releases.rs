@@ -41,8 +41,8 @@ pub fn between(
     if compare(ends[0], ends[1]).is_none() {
         return Ok(Vec::new());
     }
-    let releases =
-        manager.releases(site, &*subject.lock_of(mix, site)?, name, [lowest, ends[1]])?;
+    let pin = Pin { name: name.into(), from: lowest.into(), to: ends[1].into() };
+    let releases = manager.releases(site, &*subject.lock_of(mix, site)?, &pin)?;
     match releases
         .iter()
         .any(|it| [lowest, ends[1]].iter().all(|end| compare(it, end).is_some_and(|it| it.is_le())))

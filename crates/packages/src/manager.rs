@@ -57,14 +57,8 @@ pub trait Manager: Sync {
     /// What is there now.
     fn installed(&self, site: &Site) -> Result<Vec<Installed>>;
 
-    /// At least those between the two `ends` that are not yanked, in any order.
-    fn releases(
-        &self,
-        site: &Site,
-        lock: &Lock,
-        name: &str,
-        ends: [&str; 2],
-    ) -> Result<Vec<String>>;
+    /// At least those between the two of `pin` that are not yanked, in any order.
+    fn releases(&self, site: &Site, lock: &Lock, pin: &Pin) -> Result<Vec<String>>;
 
     /// Whether `lock` can have that release.
     fn allows(&self, _lock: &Lock, _pin: &Pin) -> bool {
@@ -111,4 +105,9 @@ impl Upstream {
 /// The words of a command.
 pub(crate) fn words<const N: usize>(words: [&str; N]) -> Vec<String> {
     words.map(String::from).into()
+}
+
+/// The same, with `more` after them.
+pub(crate) fn words_and(words: &[&str], more: impl IntoIterator<Item = String>) -> Vec<String> {
+    words.iter().map(|&word| word.to_owned()).chain(more).collect()
 }

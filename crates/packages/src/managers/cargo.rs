@@ -35,6 +35,10 @@ fn own_entry<'a>(lock: &'a Lock, name: &str, version: &str) -> Result<&'a Entry>
     found.ok_or_else(|| PackageError::Unfit { name: name.into(), version: version.into() }.into())
 }
 
+fn update(name: &str, from: &str, to: &str) -> Vec<String> {
+    words(["cargo", "update", "-p", &format!("{name}@{from}"), "--precise", to])
+}
+
 impl Cargo {
     /// Moves one crate that is newer than `time` back, the dependents first. False if there is none.
     fn step_back(&self, site: &Site, time: Timestamp) -> Result<bool> {
@@ -58,13 +62,8 @@ impl Cargo {
                 to,
             });
             let newest = pins.into_iter().find(|pin| self.allows(&lock, pin));
-            let update = |it: Pin| {
-                site.run(
-                    "cargo",
-                    ["update", "-p", &format!("{}@{}", it.name, it.from), "--precise", &it.to],
-                )
-            };
-            if newest.is_some_and(|it| update(it).is_ok()) {
+            if newest.is_some_and(|it| self.run(site, &update(&it.name, &it.from, &it.to)).is_ok())
+            {
                 return Ok(true);
             }
             is_stuck = true;
@@ -214,19 +213,10 @@ impl Manager for Cargo {
         Ok(listed["packages"].as_array().into_iter().flatten().filter_map(read).collect())
     }
 
-    fn releases(
-        &self,
-        _: &Site,
-        lock: &Lock,
-        name: &str,
-        ends @ [_, new]: [&str; 2],
-    ) -> Result<Vec<String>> {
-        let releases = cargo_index::releases(own_entry(lock, name, new)?, |_| true);
-        Ok(releases
-            .into_iter()
-            .filter(|it| !it.yanked || ends.contains(&&*it.vers))
-            .map(|it| it.vers)
-            .collect())
+    fn releases(&self, _: &Site, lock: &Lock, pin: &Pin) -> Result<Vec<String>> {
+        let mut releases = cargo_index::releases(own_entry(lock, &pin.name, &pin.to)?, |_| true);
+        releases.retain(|it| !it.yanked || it.vers == pin.from || it.vers == pin.to);
+        Ok(releases.into_iter().map(|it| it.vers).collect())
     }
 
     fn allows(&self, lock: &Lock, pin: &Pin) -> bool {
@@ -300,14 +290,12 @@ impl Manager for Cargo {
                     edits.push(edit.iter().cloned().chain(kind.clone()).chain(member).collect());
                 }
             }
-            let update = |(old, new): (&String, &String)| {
-                words(["cargo", "update", "-p", &format!("{name}@{new}"), "--precise", old])
-            };
             if edits.is_empty() {
-                Vec::from_iter(old.as_ref().zip(new.as_ref()).map(update))
-            } else {
-                edits
+                edits.extend(
+                    old.as_ref().zip(new.as_ref()).map(|(old, new)| update(name, new, old)),
+                );
             }
+            edits
         };
         changes.iter().flat_map(command).collect()
     }

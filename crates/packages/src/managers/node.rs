@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::Ecosystem::Node;
 use crate::ecosystem::SOURCE_MARK;
 use crate::lock::{Edge, Entry, Package};
-use crate::manager::{Files, Manager, words};
+use crate::manager::{Files, Manager, words_and};
 use crate::messages::damaged;
 use crate::{Change, Installed, Lock, PackageError, Pin, Site, Upstream};
 
@@ -194,9 +194,7 @@ pub fn hold_back(held: &Lock, changes: &[Change]) -> (Vec<Vec<String>>, Vec<[Str
             let mut edit = |verb: &str, what: Vec<String>| {
                 let member = Some(&*package.entry.id).filter(|it| !["", "."].contains(it));
                 let place = member.map(|it| format!("--prefix={it}"));
-                commands.push(
-                    words(["npm", "pkg", verb]).into_iter().chain(place).chain(what).collect(),
-                );
+                commands.push(words_and(&["npm", "pkg", verb], place.into_iter().chain(what)));
                 is_direct = true;
             };
             match (package.entry.is_local, edge) {

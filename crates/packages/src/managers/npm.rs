@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::node::{self, MANIFEST, MODULES, PEERS, SECTIONS, members};
 use crate::ecosystem::SOURCE_MARK;
 use crate::lock::{Edge, Entry};
-use crate::manager::{Files, Manager, Reader, words};
+use crate::manager::{Files, Manager, Reader, words, words_and};
 use crate::messages::{damaged, unknown_version};
 use crate::{Change, Ecosystem, Installed, Lock, PackageError, Pin, Site};
 
@@ -190,8 +190,8 @@ impl Manager for Npm {
         Ok(node::installed(self, site))
     }
 
-    fn releases(&self, site: &Site, _: &Lock, name: &str, _: [&str; 2]) -> Result<Vec<String>> {
-        node::releases(self, site, name)
+    fn releases(&self, site: &Site, _: &Lock, pin: &Pin) -> Result<Vec<String>> {
+        node::releases(self, site, &pin.name)
     }
 
     fn with_release(&self, site: &Site, lock: &Lock, pin: &Pin) -> Result<Lock> {
@@ -214,7 +214,7 @@ impl Manager for Npm {
             let sections =
                 nested.map(|it| node::key("overrides", it.0)).chain(["overrides".into()]);
             let edits = sections.map(|it| format!("{}={version}", node::key(&it, &name)));
-            commands.push(words(["npm", "pkg", "set"]).into_iter().chain(edits).collect());
+            commands.push(words_and(&["npm", "pkg", "set"], edits));
         }
         [commands, vec![words(["npm", "install"])]].concat()
     }

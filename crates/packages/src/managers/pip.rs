@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use super::python::{self, normal, split_requirement};
 use crate::ecosystem::{SEEDS, SOURCE_MARK};
 use crate::lock::Entry;
-use crate::manager::{Files, Manager, Reader, words};
+use crate::manager::{Files, Manager, Reader, words, words_and};
 use crate::messages::damaged;
 use crate::{Change, Ecosystem, Installed, Lock, PackageError, Pin, Site};
 
@@ -133,13 +133,12 @@ fn resolved(site: &Site, frame: Frame, wanted: Vec<String>, flag: Option<String>
     let all = plain(&[&wanted[..], &frame.others, &frame.open].concat());
     let files = [("-r", text_of(&options, all)), ("-c", text_of(&[], plain(&frame.constraints)))];
     let report = site.scratch.join("report.json");
-    let dry = words([
-        "install",
-        "--dry-run",
-        "--ignore-installed",
-        &format!("--report={}", report.display()),
-    ]);
-    run(site, dry.into_iter().chain(flag).collect(), &files)?;
+    let to_report = format!("--report={}", report.display());
+    run(
+        site,
+        words_and(&["install", "--dry-run", "--ignore-installed", &to_report], flag),
+        &files,
+    )?;
     let report: Value = serde_json::from_slice(&fs::read(&report).cannot("read", &report)?)
         .map_err(|why| damaged("pip's report", why))?;
     let (mut unused, mut entries) = (wanted, Vec::new());
@@ -250,7 +249,7 @@ impl Manager for Pip {
         if gone.iter().any(|it| SEEDS.contains(&&**it)) {
             firstbad_process::remove_tree(&python::environment(site))?;
         } else if !gone.is_empty() {
-            run(site, [words(["uninstall", "--yes"]), gone].concat(), &[])?;
+            run(site, words_and(&["uninstall", "--yes"], gone), &[])?;
         }
         fs::write(&last, json!(names).to_string()).cannot("write", &last)?;
         let file = site.home.lock_name.display().to_string();
@@ -262,7 +261,7 @@ impl Manager for Pip {
         python::packages_of(site, &python::interpreter(site))
     }
 
-    fn releases(&self, site: &Site, lock: &Lock, name: &str, _: [&str; 2]) -> Result<Vec<String>> {
+    fn releases(&self, site: &Site, lock: &Lock, pin: &Pin) -> Result<Vec<String>> {
         let is_about_indexes = |it: &&String| {
             ["-i", "-f", "--index", "--extra", "--find", "--no-index", "--trusted"]
                 .iter()
@@ -271,11 +270,8 @@ impl Manager for Pip {
         let options = frame_of(lock).options;
         let options =
             options.iter().filter(is_about_indexes).flat_map(|it| it.split(' ').map(String::from));
-        let listed = run(
-            site,
-            words(["index", "versions", "--pre", name]).into_iter().chain(options).collect(),
-            &[],
-        )?;
+        let listed =
+            run(site, words_and(&["index", "versions", "--pre", &pin.name], options), &[])?;
         let listed = listed.lines().find_map(|it| it.strip_prefix("Available versions: "));
         Ok(listed.into_iter().flat_map(|it| it.split(", ")).map(String::from).collect())
     }
@@ -325,13 +321,9 @@ impl Manager for Pip {
         );
         let added =
             Vec::from_iter(changes.iter().filter(|it| it.old.is_none()).map(|it| it.name.clone()));
-        let commands =
-            [(words(["pip", "uninstall", "--yes"]), added), (words(["pip", "install"]), held)];
-        commands
-            .into_iter()
-            .filter(|it| !it.1.is_empty())
-            .map(|(start, names)| [start, names].concat())
-            .collect()
+        let removal = (!added.is_empty()).then(|| words_and(&["pip", "uninstall", "--yes"], added));
+        let install = (!held.is_empty()).then(|| words_and(&["pip", "install"], held));
+        removal.into_iter().chain(install).collect()
     }
 
     fn run(&self, site: &Site, words: &[String]) -> Result<()> {

@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use super::node::{self, SECTIONS, members};
 use crate::ecosystem::SOURCE_MARK;
 use crate::lock::{Edge, Entry};
-use crate::manager::{Files, Manager, Reader, words};
+use crate::manager::{Files, Manager, Reader, words, words_and};
 use crate::messages::{damaged, unknown_version};
 use crate::{Change, Ecosystem, Installed, Lock, Pin, Site};
 
@@ -158,8 +158,8 @@ impl Manager for Pnpm {
         Ok(node::installed(self, site))
     }
 
-    fn releases(&self, site: &Site, _: &Lock, name: &str, _: [&str; 2]) -> Result<Vec<String>> {
-        node::releases(self, site, name)
+    fn releases(&self, site: &Site, _: &Lock, pin: &Pin) -> Result<Vec<String>> {
+        node::releases(self, site, &pin.name)
     }
 
     fn with_release(&self, site: &Site, lock: &Lock, pin: &Pin) -> Result<Lock> {
@@ -179,7 +179,7 @@ impl Manager for Pnpm {
                 Timestamp::now().duration_since(it).as_mins().max(0)
             )
         });
-        node::fresh_lock(self, site, words(LOCK_ONLY).into_iter().chain(age).collect())
+        node::fresh_lock(self, site, words_and(&LOCK_ONLY, age))
     }
 
     fn hold_back(&self, site: &Site, held: &Lock, changes: &[Change]) -> Vec<Vec<String>> {
@@ -190,28 +190,15 @@ impl Manager for Pnpm {
         let mut present =
             settings.and_then(|mut it: Map<_, _>| it.remove("overrides")).filter(Value::is_object);
         for [name, version] in &overrides {
+            let edit = format!("{}={version}", node::key("pnpm.overrides", name));
             match &mut present {
                 Some(present) => present[name] = version.clone().into(),
-                None => commands.push(words([
-                    "npm",
-                    "pkg",
-                    "set",
-                    &format!("{}={version}", node::key("pnpm.overrides", name)),
-                ])),
+                None => commands.push(words_and(&["npm", "pkg", "set"], [edit])),
             }
         }
-        let set = |it: Value| {
-            words([
-                "pnpm",
-                "config",
-                "set",
-                "--location=project",
-                "--json",
-                "overrides",
-                &it.to_string(),
-            ])
-        };
-        commands.extend(present.filter(|_| !overrides.is_empty()).map(set));
+        let set = ["pnpm", "config", "set", "--location=project", "--json", "overrides"];
+        let changed = present.filter(|_| !overrides.is_empty());
+        commands.extend(changed.map(|it| words_and(&set, [it.to_string()])));
         [commands, vec![words(["pnpm", "install", "--no-frozen-lockfile"])]].concat()
     }
 

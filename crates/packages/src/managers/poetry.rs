@@ -12,7 +12,7 @@ use super::python::{self, MANIFEST, normal};
 use super::tables::{self, Tables};
 use crate::ecosystem::with_source;
 use crate::lock::{Entry, Package};
-use crate::manager::{Files, Manager, Reader, words};
+use crate::manager::{Files, Manager, Reader, words, words_and};
 use crate::messages::unknown_version;
 use crate::{Change, Ecosystem, Installed, Lock, Pin, Site};
 
@@ -129,14 +129,7 @@ impl Manager for Poetry {
         let groups = run_by_name.iter().flat_map(|it| tables::strings(it.get("groups")));
         let groups = BTreeSet::from_iter(groups.chain(groups_in_use(site, &manifest)));
         let groups = groups.into_iter().filter(|it| *it != "main").map(|it| format!("--with={it}"));
-        run(
-            site,
-            words(["install", "--sync", "--no-root"])
-                .into_iter()
-                .chain(extras)
-                .chain(groups)
-                .collect(),
-        )?;
+        run(site, words_and(&["install", "--sync", "--no-root"], extras.chain(groups)))?;
         if tables::at(&manifest, &["tool", "poetry", "package-mode"]).and_then(Item::as_bool)
             != Some(false)
         {
@@ -152,24 +145,18 @@ impl Manager for Poetry {
 
     /// Poetry's own list has the yanked ones, and of PyPI perhaps only the newest. So it is asked only
     /// where pip is turned away, for lack of Poetry's credentials.
-    fn releases(
-        &self,
-        site: &Site,
-        lock: &Lock,
-        name: &str,
-        ends: [&str; 2],
-    ) -> Result<Vec<String>> {
-        let own = lock.entries_named(name).map(table_of).next().unwrap_or_default();
+    fn releases(&self, site: &Site, lock: &Lock, pin: &Pin) -> Result<Vec<String>> {
+        let own = lock.entries_named(&pin.name).map(table_of).next().unwrap_or_default();
         let Some(index) = tables::at(&own, &["source", "url"]).and_then(Item::as_str) else {
-            return Pip.releases(site, lock, name, ends);
+            return Pip.releases(site, lock, pin);
         };
-        if let Ok(releases) = Pip.releases(&site.with("PIP_INDEX_URL", index), lock, name, ends) {
+        if let Ok(releases) = Pip.releases(&site.with("PIP_INDEX_URL", index), lock, pin) {
             return Ok(releases);
         }
-        let found = run(site, words(["search", name]))?;
+        let found = run(site, words(["search", &pin.name]))?;
         let release = |line: &str| {
             let mut words = line.split_whitespace();
-            (normal(words.next()?) == name).then(|| words.next().map(String::from))?
+            (normal(words.next()?) == pin.name).then(|| words.next().map(String::from))?
         };
         Ok(found.lines().filter_map(release).collect())
     }

@@ -12,7 +12,7 @@ use super::python::{self, MANIFEST};
 use super::tables::{self, Tables};
 use crate::ecosystem::with_source;
 use crate::lock::{Edge, Entry, Package};
-use crate::manager::{Files, Manager, Reader, words};
+use crate::manager::{Files, Manager, Reader, words, words_and};
 use crate::messages::unknown_version;
 use crate::{Change, Ecosystem, Installed, Lock, Pin, Site};
 
@@ -212,8 +212,7 @@ impl Manager for Uv {
         };
         let wanted =
             lists.iter().filter(|it| python::is_in_use(site, it.1)).filter_map(|it| flag(it.0));
-        site.run("uv", words(["sync", "--frozen", "--all-packages"]).into_iter().chain(wanted))
-            .map(drop)
+        site.run("uv", words_and(&["sync", "--frozen", "--all-packages"], wanted)).map(drop)
     }
 
     fn installed(&self, site: &Site) -> Result<Vec<Installed>> {
@@ -221,13 +220,8 @@ impl Manager for Uv {
     }
 
     /// uv has no list, so it is asked for each release below the last.
-    fn releases(
-        &self,
-        site: &Site,
-        _: &Lock,
-        name: &str,
-        mut ends: [&str; 2],
-    ) -> Result<Vec<String>> {
+    fn releases(&self, site: &Site, _: &Lock, pin: &Pin) -> Result<Vec<String>> {
+        let (name, mut ends) = (&pin.name, [&*pin.from, &pin.to]);
         ends.sort_by(|a, b| self.ecosystem().compare(a, b).unwrap_or(std::cmp::Ordering::Equal));
         let (wish, mut releases) = (Path::new("firstbad-release.in"), Vec::<String>::new());
         ensure(site)?;
@@ -279,10 +273,7 @@ impl Manager for Uv {
     fn lock_at(&self, site: &Site, time: Option<Timestamp>) -> Result<Lock> {
         ensure(site)?;
         let _laid = site.hide_lock()?;
-        site.run(
-            "uv",
-            words(["lock"]).into_iter().chain(time.map(|it| format!("--exclude-newer={it}"))),
-        )?;
+        site.run("uv", words_and(&["lock"], time.map(|it| format!("--exclude-newer={it}"))))?;
         let mut lock = tables::parse(FILE, &site.lock_text()?)?;
         // uv would disregard a lock that was made for another date.
         time.and_then(|_| lock.remove("options"));
@@ -317,13 +308,8 @@ impl Manager for Uv {
                 let member = (held.locals().count() > 2)
                     .then(|| format!("--package={}", package.entry.name));
                 let edit = wanted.as_ref().map_or(["remove", name], |it| ["add", it]);
-                commands.push(
-                    words(["uv", edit[0], "--frozen", edit[1]])
-                        .into_iter()
-                        .chain(list)
-                        .chain(member)
-                        .collect(),
-                );
+                let place = list.into_iter().chain(member);
+                commands.push(words_and(&["uv", edit[0], "--frozen", edit[1]], place));
             }
         }
         [commands, vec![sync]].concat()
