@@ -46,6 +46,10 @@ fn lists(package: &Table) -> Vec<(String, &Array)> {
     all.filter_map(|(kind, list)| Some((kind, list.as_array()?))).collect()
 }
 
+fn name_in(wish: &Value) -> Option<&str> {
+    wish.as_inline_table()?.get("name")?.as_str()
+}
+
 fn wish(edge: &Edge) -> InlineTable {
     let parsed = edge.range.as_ref().and_then(|it| it.parse::<Value>().ok());
     parsed.and_then(|it| it.as_inline_table().cloned()).unwrap_or_default()
@@ -90,11 +94,7 @@ fn entry_text(lock: &Lock, package: &Package) -> Result<String> {
     let own = &mut document["package"][0];
     let present = own.as_table().map(lists).unwrap_or_default().into_iter();
     let mut all = BTreeMap::from_iter(present.map(|(kind, list)| (kind, list.clone())));
-    let stays = |it: &Value| {
-        it.as_inline_table()
-            .and_then(|it| it.get("name")?.as_str())
-            .is_none_or(|it| !moved.contains_key(it))
-    };
+    let stays = |it: &Value| name_in(it).is_none_or(|it| !moved.contains_key(it));
     all.values_mut().for_each(|list| list.retain(stays));
     for edge in moved.values().flatten() {
         all.entry(edge.kind.clone()).or_default().push(spelled(lock, edge)?);
@@ -147,8 +147,7 @@ impl Manager for Uv {
             .for_each(|(it, at)| numbers.entry(tables::text(&it.1, "name")).or_default().push(at));
         let source = |it: Option<&Value>| it.map(|it| it.to_string().trim().to_owned());
         let edge = |kind: &str, wish: &Value| {
-            let wish = wish.as_inline_table()?;
-            let alias = wish.get("name")?.as_str()?;
+            let (alias, wish) = (name_in(wish)?, wish.as_inline_table()?);
             let is_it = |key, at: usize| {
                 wish.get(key).is_none()
                     || source(wish.get(key))
@@ -291,11 +290,7 @@ impl Manager for Uv {
                 let Some(edges) = held.moved(package).remove(&**name) else { continue };
                 let own = tables::package(FILE, package.entry.raw.as_str().unwrap_or_default())
                     .unwrap_or_default();
-                let has_it = |list: &Array| {
-                    list.iter().any(|it| {
-                        it.as_inline_table().and_then(|it| it.get("name")?.as_str()) == Some(name)
-                    })
-                };
+                let has_it = |list: &Array| list.iter().any(|it| name_in(it) == Some(name));
                 let kind = lists(&own)
                     .into_iter()
                     .find(|it| has_it(it.1))
