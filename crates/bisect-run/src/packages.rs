@@ -73,8 +73,7 @@ impl Mismatch {
             wanted.retain(|it| !kept.contains(it) || is_named(it.0));
             wanted.first()?;
             let installer = Installer::new(&project, repository, [None; 2], judge).ok()?;
-            let (installed, ecosystem) =
-                (installer.project.users_packages(), project.manager.ecosystem());
+            let (installed, ecosystem) = (installer.project.users_packages(), project.ecosystem);
             // One that is not installed at all may only be for another platform.
             wanted.sort_by_cached_key(|it| {
                 (!is_named(it.0), installed.iter().all(|own| own.name != it.0))

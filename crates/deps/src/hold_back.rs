@@ -25,7 +25,7 @@ pub fn line(engine: &mut OnMixes, held: &Mix) -> Option<String> {
         passes(engine, &fewer, Role::Confirm).ok()?.then(|| tried(subject, &fewer))?
     });
     let Some(line) = line else {
-        subject.workspace.events.warn(DepsWarning::NoHoldBack(subject.manager().program()));
+        subject.workspace.events.warn(DepsWarning::NoHoldBack(subject.installer.project.program()));
         return None;
     };
     let folder = subject.installer.project.folder();
@@ -55,9 +55,9 @@ fn tried(subject: &MixSubject, held: &Mix) -> Option<String> {
     let installed = subject.installer.project.after(site, new, &commands).ok()?;
     let has = |name: &str, version: &Option<String>| {
         let is_it = |version: &String| {
-            installed.iter().any(|it| {
-                it.name == name && subject.manager().ecosystem().is_same(version, &it.version)
-            })
+            installed
+                .iter()
+                .any(|it| it.name == name && subject.ecosystem().is_same(version, &it.version))
         };
         version.as_ref().is_some_and(is_it)
     };

@@ -37,7 +37,7 @@ pub fn between(
     lowest: &str,
 ) -> Result<Vec<String>> {
     let (manager, site) = (subject.manager(), &subject.site());
-    let compare = |one, other| manager.ecosystem().compare(one, other);
+    let compare = |one, other| subject.ecosystem().compare(one, other);
     if compare(ends[0], ends[1]).is_none() {
         return Ok(Vec::new());
     }
@@ -47,7 +47,7 @@ pub fn between(
         .iter()
         .any(|it| [lowest, ends[1]].iter().all(|end| compare(it, end).is_some_and(|it| it.is_le())))
     {
-        true => Ok(manager.ecosystem().between(releases, ends)),
+        true => Ok(subject.ecosystem().between(releases, ends)),
         false => Err(PackageError::NoReleases { name: name.into(), lowest: lowest.into() }.into()),
     }
 }

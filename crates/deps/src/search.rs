@@ -89,8 +89,7 @@ impl Answer {
                 causes.iter().map(|&it| [failing.without([it]), failing.clone()].map(Mix::from)),
             );
             // A release is best judged beside the other upgrades, unless Cargo would move those for it.
-            let is_free =
-                taken_out.count() == 1 && engine.subject.manager().ecosystem() != Ecosystem::Rust;
+            let is_free = taken_out.count() == 1 && engine.subject.ecosystem() != Ecosystem::Rust;
             match self.held.clone() {
                 _ if causes.is_empty() => {
                     steps.push([failing.without(failing.items()), failing].map(Mix::from))

@@ -97,7 +97,7 @@ impl Sides {
         };
         let then = manager.lock_at(site, Some(Timestamp::UNIX_EPOCH + BEFORE_ALL_RELEASES));
         match then.is_ok_and(|it| !it.releases().is_empty() && Change::all([&it, new]).is_empty()) {
-            true => PackageError::IgnoresDates(manager.program()).into(),
+            true => PackageError::IgnoresDates(self.project.program()).into(),
             false => DepsError::NothingReleased(*since).into(),
         }
     }
@@ -119,7 +119,7 @@ fn changed(
         };
         project
             .into_iter()
-            .filter(|it| it.manager.program() == "pip")
+            .filter(|it| it.program() == "pip")
             .for_each(|it| drop(it.read(&reader)));
         read.into_inner()
     };
@@ -150,8 +150,7 @@ fn changed(
     let mut changed = differ(&older);
     // Requirements beside a lock are mostly made from that.
     let is_pythons = |it: &PathBuf| {
-        Project::of_lock("".as_ref(), it)
-            .is_ok_and(|it| it.manager.ecosystem() == Ecosystem::Python)
+        Project::of_lock("".as_ref(), it).is_ok_and(|it| it.ecosystem == Ecosystem::Python)
     };
     if changed.iter().any(|it| is_pythons(it) && !is_requirements(it)) {
         changed.retain(|it| !is_requirements(it));

@@ -9,7 +9,9 @@ use firstbad_engine::{
     Identity, Installer, Judged, Slot, Subject, Tester, Ticket, Version, WorkTree, Workspace,
 };
 use firstbad_history::git::Repository;
-use firstbad_packages::{Laid, Lock, Manager, PackageError, Pin, Site, Upgrades, Upstream};
+use firstbad_packages::{
+    Ecosystem, Laid, Lock, Manager, PackageError, Pin, Site, Upgrades, Upstream,
+};
 use firstbad_process::Task;
 use firstbad_results::{Role, SetKind, SetSource};
 use firstbad_search::sets::Subset;
@@ -67,7 +69,7 @@ impl<'a> MixSubject<'a> {
         let (new, tried) = (sides.lock(true, repository, &site)?, options.tried.clone());
         let old =
             if tried.is_some() { new.clone() } else { sides.lock(false, repository, &site)? };
-        let upgrades = Upgrades::new([old, new], installer.project.manager.ecosystem());
+        let upgrades = Upgrades::new([old, new], installer.project.ecosystem);
         match &tried {
             None if upgrades.names.is_empty() => {
                 return Err(sides.no_difference(&site, upgrades.locks()[1]));
@@ -103,6 +105,10 @@ impl<'a> MixSubject<'a> {
         self.installer.project.manager
     }
 
+    pub fn ecosystem(&self) -> Ecosystem {
+        self.installer.project.ecosystem
+    }
+
     pub fn mix_of_all(&self) -> Mix {
         Subset::all_of(self.upgrades.names.len()).into()
     }
@@ -133,7 +139,7 @@ impl<'a> MixSubject<'a> {
         for pin @ Pin { name, from, to } in &mix.pins {
             made = self.manager().with_release(site, &made, pin)?;
             let has = |version| {
-                made.versions(name).iter().any(|it| self.manager().ecosystem().is_same(it, version))
+                made.versions(name).iter().any(|it| self.ecosystem().is_same(it, version))
             };
             if !has(to) || has(from) {
                 return Err(PackageError::Unfit { name: name.clone(), version: to.clone() }.into());
@@ -183,7 +189,7 @@ impl<'a> MixSubject<'a> {
 
     /// The verdict on a probe that has another version of some package than it asked for.
     fn read_back(&self, site: &Site, asked: &Lock) -> Result<Option<Judged>> {
-        let (ecosystem, mut stray) = (self.manager().ecosystem(), None);
+        let (ecosystem, mut stray) = (self.ecosystem(), None);
         for it in self.manager().installed(site)?.into_iter().filter(|_| self.tried.is_none()) {
             let [old, new] = self.upgrades.locks().map(|lock| lock.versions(&it.name));
             let mut allowed = asked.versions(&it.name);

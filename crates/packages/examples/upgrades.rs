@@ -105,7 +105,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         );
         let start = Instant::now();
         let [old, new] = texts.each_ref().map(|text| manager.read(text, &|_| None));
-        let upgrades = Upgrades::new([old?, new?], manager.ecosystem());
+        let upgrades = Upgrades::new([old?, new?], project.ecosystem);
         let chosen = Vec::from_iter((0..upgrades.names.len()).map(|at| at % 2 == 0));
         manager.write(&site, &upgrades.mix(&chosen))?;
         let (seconds, megabytes) = (start.elapsed().as_secs_f64(), texts[1].len() as f64 / 1e6);

@@ -6,7 +6,7 @@ use firstbad_verdict::Result;
 use jiff::Timestamp;
 
 use crate::site::Site;
-use crate::{Change, Ecosystem, Lock, Pin};
+use crate::{Change, Lock, Pin};
 
 #[derive(Clone, Debug)]
 pub struct Installed {
@@ -32,9 +32,6 @@ pub type Reader<'a> = dyn Fn(&Path) -> Option<String> + 'a;
 
 /// Its own program talks to the registry, so that the user's mirrors and credentials work.
 pub trait Manager: Sync {
-    fn program(&self) -> &'static str;
-    fn ecosystem(&self) -> Ecosystem;
-
     /// `others` has the files that a lock may include.
     fn read(&self, text: &str, others: &Reader) -> Result<Lock>;
 

@@ -13,13 +13,14 @@ use crate::managers::{Cargo, Npm, Pip, Pnpm, Poetry, Uv, python};
 use crate::site::{Environment, Home, Laid, Site};
 use crate::{Ecosystem, Lock, PackageError};
 
-const LOCKS: [(&str, &dyn Manager); 6] = [
-    ("uv.lock", &Uv),
-    ("poetry.lock", &Poetry),
-    ("package-lock.json", &Npm),
-    ("npm-shrinkwrap.json", &Npm),
-    ("pnpm-lock.yaml", &Pnpm),
-    ("Cargo.lock", &Cargo),
+/// Each with its manager, the name of that one's program, and its ecosystem.
+const LOCKS: [(&str, &dyn Manager, &str, Ecosystem); 6] = [
+    ("uv.lock", &Uv, "uv", Ecosystem::Python),
+    ("poetry.lock", &Poetry, "poetry", Ecosystem::Python),
+    ("package-lock.json", &Npm, "npm", Ecosystem::Node),
+    ("npm-shrinkwrap.json", &Npm, "npm", Ecosystem::Node),
+    ("pnpm-lock.yaml", &Pnpm, "pnpm", Ecosystem::Node),
+    ("Cargo.lock", &Cargo, "cargo", Ecosystem::Rust),
 ];
 /// Those that are refused by name.
 const OTHER_LOCKS: [&str; 9] = [
@@ -65,6 +66,7 @@ pub fn locks_near(mut files: Vec<PathBuf>, here: &Path) -> Vec<PathBuf> {
 #[derive(Clone)]
 pub struct Project {
     pub manager: &'static dyn Manager,
+    pub ecosystem: Ecosystem,
     /// The lock file, from the top of the work tree.
     pub place: PathBuf,
     home: Arc<Home>,
@@ -72,18 +74,19 @@ pub struct Project {
 
 impl Project {
     pub fn of_lock(top: &Path, place: &Path) -> Result<Self> {
-        let known = LOCKS.iter().find(|it| place.ends_with(it.0)).map(|it| it.1);
+        let known = LOCKS.into_iter().find(|it| place.ends_with(it.0));
         let is_pips = place.extension().is_some_and(|it| it == "txt" || it == "in");
-        let manager = known.or(is_pips.then_some(&Pip as &dyn Manager));
-        let manager = manager.ok_or(PackageError::UnknownFormat(place.into()))?;
+        let known = known.or(is_pips.then_some(("", &Pip, "pip", Ecosystem::Python)));
+        let (_, manager, program, ecosystem) =
+            known.ok_or(PackageError::UnknownFormat(place.into()))?;
         // Paths in pip's files are meant from the project, where it is run.
         let mut folder = place.parent().unwrap_or(place);
         if is_pips && folder.ends_with("requirements") {
             folder = folder.parent().unwrap_or(folder);
         }
         let lock_name = place.strip_prefix(folder).unwrap_or(place).into();
-        let home = Home { folder: top.join(folder), lock_name, ..Home::default() };
-        Ok(Self { manager, place: place.into(), home: home.into() })
+        let home = Home { program, folder: top.join(folder), lock_name, ..Home::default() };
+        Ok(Self { manager, ecosystem, place: place.into(), home: home.into() })
     }
 
     /// The lock file that the project in `folder` has, or would get.
@@ -106,13 +109,17 @@ impl Project {
         there.or(signs.into_iter().find(|(file, text, _)| has(file, text)).map(|it| it.2))
     }
 
+    pub fn program(&self) -> &'static str {
+        self.home.program
+    }
+
     /// The lock's folder, from the top.
     pub fn folder(&self) -> &Path {
         self.place.ancestors().nth(self.home.lock_name.iter().count()).unwrap_or(&self.place)
     }
 
     pub fn manifest_name(&self) -> &'static str {
-        match self.manager.ecosystem() {
+        match self.ecosystem {
             Ecosystem::Python => "pyproject.toml",
             Ecosystem::Node => "package.json",
             Ecosystem::Rust => "Cargo.toml",
@@ -132,7 +139,7 @@ impl Project {
         words: impl Iterator<Item = String>,
         old_manifests: impl Iterator<Item = (PathBuf, String)>,
     ) -> Result<Self> {
-        let program = self.manager.program();
+        let program = self.program();
         if program != "pip" && which::which(program).is_err() {
             return Err(PackageError::NoManager(program.into()).into());
         }
@@ -141,8 +148,8 @@ impl Project {
             old_manifests: old_manifests.collect(),
             ..(*self.home).clone()
         };
-        if self.manager.ecosystem() == Ecosystem::Python {
-            home.python = python::users_interpreter(&self.users_site(), self.manager.program());
+        if self.ecosystem == Ecosystem::Python {
+            home.python = python::users_interpreter(&self.users_site());
             let project = Self { home: home.clone().into(), ..self.clone() };
             home.present = project.users_packages().into_iter().map(|it| it.name).collect();
         }
@@ -159,7 +166,7 @@ impl Project {
     /// What a test gets at the user's prompt. Cargo always goes by the lock, so it has none.
     pub fn users_packages(&self) -> Vec<Installed> {
         let (site, python) = (self.users_site(), self.home.python.as_deref());
-        match self.manager.ecosystem() {
+        match self.ecosystem {
             Ecosystem::Python => python::packages_of(&site, python.unwrap_or("python3".as_ref())),
             Ecosystem::Node => self.manager.installed(&site),
             Ecosystem::Rust => Ok(Vec::new()),
@@ -170,7 +177,7 @@ impl Project {
     /// The user's folders of packages that a private tree does without, given its `manifests`.
     pub fn replaced(&self, manifests: &[PathBuf]) -> Vec<PathBuf> {
         let beside = |it: &PathBuf| self.home.folder.join(it).with_file_name("node_modules");
-        match self.manager.ecosystem() {
+        match self.ecosystem {
             Ecosystem::Python => python::environments_in(&self.home.folder),
             Ecosystem::Node => {
                 manifests.iter().chain([&"package.json".into()]).map(beside).collect()
@@ -191,7 +198,7 @@ impl Project {
         let chores = Chores { timeout: None, ..chores };
         let (top, scratch, environment) = (top.into(), scratch.into(), environment.clone());
         let mut site = Site { home, top, folder, scratch, environment, chores };
-        let programs = match self.manager.ecosystem() {
+        let programs = match self.ecosystem {
             Ecosystem::Python => python::confine(&mut site),
             Ecosystem::Node => site.folder.join("node_modules/.bin"),
             Ecosystem::Rust => return site,
@@ -235,7 +242,7 @@ impl Project {
         interpreters: impl Fn(&OsStr) -> Vec<PathBuf>,
     ) -> Environment {
         let mut environment = site.environment.clone();
-        if self.manager.ecosystem() == Ecosystem::Python {
+        if self.ecosystem == Ecosystem::Python {
             let path = site.variable("PATH").unwrap_or_default();
             environment.extend(python::for_test(site, &interpreters(&path)));
         }

@@ -22,6 +22,7 @@ pub type Environment = Vec<(OsString, Option<OsString>)>;
 /// What is the same at all sites of a search.
 #[derive(Clone, Default)]
 pub struct Home {
+    pub program: &'static str,
     /// The user's own folder of the lock, which is only read.
     pub folder: PathBuf,
     pub lock_name: PathBuf,

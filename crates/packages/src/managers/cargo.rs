@@ -17,7 +17,7 @@ use crate::ecosystem::{bare, series, with_source};
 use crate::lock::{Edge, Entry};
 use crate::manager::{Files, Manager, Reader, words};
 use crate::messages::{damaged, unknown_version};
-use crate::{Change, Ecosystem, Installed, Lock, PackageError, Pin, Site, Upstream};
+use crate::{Change, Installed, Lock, PackageError, Pin, Site, Upstream};
 
 const FILE: &str = "Cargo.lock";
 
@@ -95,14 +95,6 @@ fn with_ranges(mut lock: Lock) -> Lock {
 }
 
 impl Manager for Cargo {
-    fn program(&self) -> &'static str {
-        "cargo"
-    }
-
-    fn ecosystem(&self) -> Ecosystem {
-        Rust
-    }
-
     fn read(&self, text: &str, _others: &Reader) -> Result<Lock> {
         let Tables { frame, settings, packages } = Tables::read(FILE, text)?;
         // The first two versions have no number.

@@ -136,8 +136,8 @@ pub fn installed(manager: &dyn Manager, site: &Site) -> Vec<Installed> {
     packages(manager, site).into_iter().filter_map(read).collect()
 }
 
-pub fn releases(manager: &dyn Manager, site: &Site, name: &str) -> Result<Vec<String>> {
-    let listed = site.run(manager.program(), ["view", "--json", "--", name, "versions"])?;
+pub fn releases(site: &Site, name: &str) -> Result<Vec<String>> {
+    let listed = site.run(site.home.program, ["view", "--json", "--", name, "versions"])?;
     let only = || serde_json::from_str(&listed).map(|version| vec![version]);
     Ok(serde_json::from_str(&listed).or_else(|_| only()).unwrap_or_default())
 }
@@ -157,7 +157,7 @@ pub fn with_release(
     clear(site, lock)?;
     let _laid =
         site.lay(&[manager.write(site, lock)?.swap_remove(0), (MANIFEST.into(), pretty(&alone))])?;
-    site.run(manager.program(), locks)?;
+    site.run(site.home.program, locks)?;
     Ok(lock.grafted(&manager.reread(site)?, pin, false))
 }
 
@@ -165,7 +165,7 @@ pub fn with_release(
 pub fn fresh_lock(manager: &dyn Manager, site: &Site, arguments: Vec<String>) -> Result<Lock> {
     clear(site, &Lock::default())?;
     let _laid = site.hide_lock()?;
-    site.run(manager.program(), arguments)?;
+    site.run(site.home.program, arguments)?;
     manager.reread(site)
 }
 

@@ -12,7 +12,7 @@ use crate::ecosystem::SOURCE_MARK;
 use crate::lock::{Edge, Entry};
 use crate::manager::{Files, Manager, Reader, words, words_and};
 use crate::messages::{damaged, unknown_version};
-use crate::{Change, Ecosystem, Installed, Lock, PackageError, Pin, Site};
+use crate::{Change, Installed, Lock, PackageError, Pin, Site};
 
 const FILE: &str = "package-lock.json";
 const QUIETLY: [&str; 3] = ["--package-lock=true", "--no-audit", "--no-fund"];
@@ -89,14 +89,6 @@ fn lay_out(lock: &Lock) -> Result<BTreeMap<String, (usize, Vec<usize>)>> {
 }
 
 impl Manager for Npm {
-    fn program(&self) -> &'static str {
-        "npm"
-    }
-
-    fn ecosystem(&self) -> Ecosystem {
-        Ecosystem::Node
-    }
-
     fn read(&self, text: &str, _others: &Reader) -> Result<Lock> {
         let mut frame =
             Value::Object(serde_json::from_str(text).map_err(|why| damaged(FILE, why))?);
@@ -191,7 +183,7 @@ impl Manager for Npm {
     }
 
     fn releases(&self, site: &Site, _: &Lock, pin: &Pin) -> Result<Vec<String>> {
-        node::releases(self, site, &pin.name)
+        node::releases(site, &pin.name)
     }
 
     fn with_release(&self, site: &Site, lock: &Lock, pin: &Pin) -> Result<Lock> {

@@ -188,14 +188,6 @@ fn resolve(site: &Site, lock: &Lock, flag: Option<String>) -> Result<Lock> {
 }
 
 impl Manager for Pip {
-    fn program(&self) -> &'static str {
-        "pip"
-    }
-
-    fn ecosystem(&self) -> Ecosystem {
-        Ecosystem::Python
-    }
-
     fn read(&self, text: &str, others: &Reader) -> Result<Lock> {
         let (mut frame, mut entries) = (Frame::default(), Vec::new());
         for (constrains, line) in flatten(text, "".as_ref(), others, 0)? {

@@ -12,7 +12,7 @@ use crate::ecosystem::SOURCE_MARK;
 use crate::lock::{Edge, Entry};
 use crate::manager::{Files, Manager, Reader, words, words_and};
 use crate::messages::{damaged, unknown_version};
-use crate::{Change, Ecosystem, Installed, Lock, Pin, Site};
+use crate::{Change, Installed, Lock, Pin, Site};
 
 const FILE: &str = "pnpm-lock.yaml";
 /// The key of the frame for a first document, in which newer versions lock themselves.
@@ -38,14 +38,6 @@ fn reference<'a>(edge: &Edge, target: &'a Entry) -> &'a str {
 }
 
 impl Manager for Pnpm {
-    fn program(&self) -> &'static str {
-        "pnpm"
-    }
-
-    fn ecosystem(&self) -> Ecosystem {
-        Ecosystem::Node
-    }
-
     fn read(&self, text: &str, _others: &Reader) -> Result<Lock> {
         let (preface, text) = text.split_at(text.rfind("\n---\n").map_or(0, |at| at + 5));
         let mut frame =
@@ -159,7 +151,7 @@ impl Manager for Pnpm {
     }
 
     fn releases(&self, site: &Site, _: &Lock, pin: &Pin) -> Result<Vec<String>> {
-        node::releases(self, site, &pin.name)
+        node::releases(site, &pin.name)
     }
 
     fn with_release(&self, site: &Site, lock: &Lock, pin: &Pin) -> Result<Lock> {

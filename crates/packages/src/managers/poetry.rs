@@ -14,7 +14,7 @@ use crate::ecosystem::with_source;
 use crate::lock::{Entry, Package};
 use crate::manager::{Files, Manager, Reader, words, words_and};
 use crate::messages::unknown_version;
-use crate::{Change, Ecosystem, Installed, Lock, Pin, Site};
+use crate::{Change, Installed, Lock, Pin, Site};
 
 const FILE: &str = "poetry.lock";
 
@@ -67,14 +67,6 @@ fn run(site: &Site, arguments: Vec<String>) -> Result<String> {
 }
 
 impl Manager for Poetry {
-    fn program(&self) -> &'static str {
-        "poetry"
-    }
-
-    fn ecosystem(&self) -> Ecosystem {
-        Ecosystem::Python
-    }
-
     fn read(&self, text: &str, _others: &Reader) -> Result<Lock> {
         let Tables { frame, settings, packages } = Tables::read(FILE, text)?;
         let found = tables::at(&settings, &["metadata", "lock-version"])

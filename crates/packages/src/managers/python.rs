@@ -53,9 +53,9 @@ pub fn environments_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// That of the environment which the user has for this project, if there is one.
-pub fn users_interpreter(site: &Site, manager: &str) -> Option<PathBuf> {
+pub fn users_interpreter(site: &Site) -> Option<PathBuf> {
     let named = |variable| std::env::var_os(variable).map(|it| site.folder.join(it));
-    let mut folders = match manager {
+    let mut folders = match site.home.program {
         "uv" => vec![named("UV_PROJECT_ENVIRONMENT"), Some(site.folder.join(".venv"))],
         "poetry" => {
             vec![site.run("poetry", ["env", "info", "--path"]).ok().map(|it| it.trim().into())]

@@ -126,14 +126,6 @@ fn ensure(site: &Site) -> Result<()> {
 }
 
 impl Manager for Uv {
-    fn program(&self) -> &'static str {
-        "uv"
-    }
-
-    fn ecosystem(&self) -> Ecosystem {
-        Ecosystem::Python
-    }
-
     fn read(&self, text: &str, _others: &Reader) -> Result<Lock> {
         let Tables { frame, settings, packages } = Tables::read(FILE, text)?;
         if settings.get("version").and_then(Item::as_integer) != Some(1) {
@@ -221,7 +213,7 @@ impl Manager for Uv {
     /// uv has no list, so it is asked for each release below the last.
     fn releases(&self, site: &Site, _: &Lock, pin: &Pin) -> Result<Vec<String>> {
         let (name, mut ends) = (&pin.name, [&*pin.from, &pin.to]);
-        ends.sort_by(|a, b| self.ecosystem().compare(a, b).unwrap_or(std::cmp::Ordering::Equal));
+        ends.sort_by(|a, b| Ecosystem::Python.compare(a, b).unwrap_or(std::cmp::Ordering::Equal));
         let (wish, mut releases) = (Path::new("firstbad-release.in"), Vec::<String>::new());
         ensure(site)?;
         // The project's own constraints would hide some.
@@ -244,7 +236,7 @@ impl Manager for Uv {
                 return Ok(releases);
             };
             releases.push(found.into());
-            if self.ecosystem().compare(found, ends[0]).is_none_or(|it| it.is_lt()) {
+            if Ecosystem::Python.compare(found, ends[0]).is_none_or(|it| it.is_lt()) {
                 return Ok(releases);
             }
         }
