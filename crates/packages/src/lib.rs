@@ -17,5 +17,5 @@ pub use manager::{Installed, Manager, Upstream};
 pub use managers::{HASH, without_hashes};
 pub use messages::PackageError;
 pub use project::{Project, is_requirements, locks_near};
-pub use site::{Environment, Laid, Site};
+pub use site::{Laid, Site};
 pub use upgrades::Upgrades;

@@ -5,12 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use firstbad_process::Chores;
+use firstbad_process::{Chores, Environment};
 use firstbad_verdict::Result;
 
 use crate::manager::{Installed, Manager};
 use crate::managers::{Cargo, Npm, Pip, Pnpm, Poetry, Uv, python};
-use crate::site::{Environment, Home, Laid, Site};
+use crate::site::{Home, Laid, Site};
 use crate::{Ecosystem, Lock, PackageError};
 
 /// Each with its manager, the name of that one's program, and its ecosystem.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
-use firstbad_process::{Chores, Status, remove_tree};
+use firstbad_process::{Chores, Environment, Status, remove_tree, set_environment};
 use firstbad_verdict::secrets::Text;
 use firstbad_verdict::text::{excerpt, shell_line};
 use firstbad_verdict::{IoContext, Result};
@@ -15,9 +15,6 @@ use firstbad_verdict::{IoContext, Result};
 use crate::PackageError;
 
 const OUTPUT_LINES: usize = 40;
-
-/// Variables to set, or with `None` to remove.
-pub type Environment = Vec<(OsString, Option<OsString>)>;
 
 /// What is the same at all sites of a search.
 #[derive(Clone, Default)]
@@ -124,12 +121,7 @@ impl Site {
         let mut command = Command::new(found.ok_or(PackageError::NoManager(name.clone()))?);
         command.args(arguments).current_dir(&self.folder).env("PWD", &self.folder);
         command.env("PYTHONDONTWRITEBYTECODE", "1");
-        for (name, value) in &self.environment {
-            match value {
-                Some(value) => command.env(name, value),
-                None => command.env_remove(name),
-            };
-        }
+        set_environment(&mut command, &self.environment);
         let done = self.chores.run(&mut command)?;
         let stdout = String::from_utf8_lossy(&done.stdout).into_owned();
         if done.ending == Status::Exited(0) {

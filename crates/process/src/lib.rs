@@ -22,4 +22,4 @@ pub use output::{OutputFile, no_wider_than, print, resolved};
 pub use scratch::{Scratch, empty_directory, remove_tree};
 pub use session::Stopwatch;
 pub use status::{Kind, Status};
-pub use task::{Report, RunSettings, Stage, Task, looks_like_script};
+pub use task::{Environment, Report, RunSettings, Stage, Task, looks_like_script, set_environment};

@@ -18,6 +18,9 @@ use crate::{Kind, Seen, Status, Watch, attended};
 /// These decide which files a journal is made for, so one more would refuse some stored journals.
 const EXTENSIONS: &[&str] = &["sh", "bash", "py", "js", "mjs", "ts", "pl", "rb", "sql", "awk"];
 
+/// Variables to set, or with `None` to remove.
+pub type Environment = Vec<(OsString, Option<OsString>)>;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Task {
     /// A shell command to run first.
@@ -26,8 +29,7 @@ pub struct Task {
     pub command: Vec<OsString>,
     /// Where both run, if not in the caller's directory.
     pub directory: Option<PathBuf>,
-    /// Variables to set, or with `None` to remove.
-    pub environment: Vec<(OsString, Option<OsString>)>,
+    pub environment: Environment,
     /// The command's stdin, if not null.
     pub stdin: Option<PathBuf>,
     /// Stands in for a relative program that is still missing after the setup.
@@ -126,12 +128,7 @@ impl Task {
         if let Some(directory) = &self.directory {
             command.current_dir(directory).env("PWD", directory);
         }
-        for (name, value) in &self.environment {
-            match value {
-                Some(value) => command.env(name, value),
-                None => command.env_remove(name),
-            };
-        }
+        set_environment(&mut command, &self.environment);
         command
     }
 
@@ -152,6 +149,15 @@ impl Task {
         (fs::create_dir_all(folder).and_then(|()| fs::copy(spare, &program)))
             .cannot("copy the test to", &program)?;
         Ok((program.clone(), Some(Loan(program))))
+    }
+}
+
+pub fn set_environment(command: &mut Command, environment: &Environment) {
+    for (name, value) in environment {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
     }
 }
 

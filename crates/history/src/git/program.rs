@@ -1,12 +1,12 @@
 //! Calls to the `git` program.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use firstbad_process::{Chores, Done, Status, signals};
+use firstbad_process::{Chores, Done, Environment, Status, set_environment, signals};
 use firstbad_verdict::{IoContext, Result};
 
 use super::error::{GitError, GitResult};
@@ -35,7 +35,7 @@ const REF_STORE_VARIABLE: &str = "GIT_REFERENCE_BACKEND";
 
 /// The changes to the environment under which a git, ours or a test's, keeps to a private
 /// repository.
-pub fn private_environment(settings: &PrivateSettings) -> Vec<(OsString, Option<OsString>)> {
+pub fn private_environment(settings: &PrivateSettings) -> Environment {
     let pointers = REPOSITORY_VARIABLES.into_iter().chain([REF_STORE_VARIABLE]);
     pointers.map(|name| (name.into(), None)).chain(settings.environment.clone()).collect()
 }
@@ -50,7 +50,7 @@ impl<T: IntoIterator<Item: AsRef<OsStr>>> Args for T {}
 pub struct Git {
     program: PathBuf,
     pub(super) directory: PathBuf,
-    environment: Vec<(OsString, Option<OsString>)>,
+    environment: Environment,
     /// Each goes after a `-c`.
     overrides: Vec<&'static str>,
     /// Without them, or with input, a call has no time limit.
@@ -217,12 +217,7 @@ impl Git {
     /// Git with its environment and its options, and no command yet.
     pub(super) fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
-        for (variable, value) in &self.environment {
-            match value {
-                Some(value) => command.env(variable, value),
-                None => command.env_remove(variable),
-            };
-        }
+        set_environment(&mut command, &self.environment);
         // Git flushes every line that it writes to a pipe, unless told not to.
         command.env("GIT_TERMINAL_PROMPT", "0").env("GIT_FLUSH", "0");
         command.arg("-C").arg(&self.directory);

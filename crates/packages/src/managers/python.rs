@@ -5,13 +5,12 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use firstbad_process::remove_tree;
+use firstbad_process::{Environment, remove_tree};
 use firstbad_verdict::{IoContext, Result};
 use toml_edit::{DocumentMut, Item, table, value};
 
 use super::tables;
 use crate::messages::damaged;
-use crate::site::Environment;
 use crate::{Installed, Pin, Site, Upstream};
 
 pub const MANIFEST: &str = "pyproject.toml";
