@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use firstbad_verdict::{Events, IoContext, Result};
 use serde::{Deserialize, Serialize};
+use tempfile::TempPath;
 
 use crate::cancel::Cancel;
 use crate::capture::Capture;
@@ -132,7 +133,8 @@ impl Task {
         command
     }
 
-    fn program(&self) -> Result<(PathBuf, Option<Loan>)> {
+    /// A spare program in a checkout goes again, lest an incremental build take it for its output.
+    fn program(&self) -> Result<(PathBuf, Option<TempPath>)> {
         let typed = self.command.first().map(PathBuf::from).unwrap_or_default();
         let is_path = typed.as_os_str().as_encoded_bytes().contains(&b'/');
         let Some(directory) = self.directory.as_ref().filter(|_| is_path) else {
@@ -146,9 +148,9 @@ impl Task {
             return Ok((spare.clone(), None));
         }
         let folder = program.parent().unwrap_or(directory);
-        (fs::create_dir_all(folder).and_then(|()| fs::copy(spare, &program)))
-            .cannot("copy the test to", &program)?;
-        Ok((program.clone(), Some(Loan(program))))
+        let copied = fs::create_dir_all(folder).and_then(|()| fs::copy(spare, &program));
+        let loan = copied.and_then(|_| TempPath::try_from_path(&program));
+        Ok((program.clone(), Some(loan.cannot("copy the test to", &program)?)))
     }
 }
 
@@ -165,16 +167,6 @@ pub fn set_environment(command: &mut Command, environment: &Environment) {
 fn stays_inside(directory: &Path, relative: &Path) -> bool {
     !relative.components().any(|part| part == Component::ParentDir)
         && !relative.ancestors().any(|part| directory.join(part).is_symlink())
-}
-
-/// A spare program in a checkout. It goes again, lest an incremental build take it for its output.
-struct Loan(PathBuf);
-
-impl Drop for Loan {
-    fn drop(&mut self) {
-        // The test may have removed it itself.
-        let _ = fs::remove_file(&self.0);
-    }
 }
 
 /// By its first line or its extension.
