@@ -163,7 +163,8 @@ impl Checkout {
             self.remove_staged(&index, step)?;
         }
         if step.files == Files::None {
-            return Ok(residue::remove(&self.root, &Folder::default(), NEVER, &self.store)?);
+            residue::sweep(&self.root, &Folder::default(), NEVER, &self.store, false)?;
+            return Ok(());
         }
         if let Some(urls) = step.urls {
             self.fetch(step, urls)?;
@@ -244,27 +245,21 @@ impl Checkout {
 
     fn write_files(&mut self, step: Move) -> GitResult<()> {
         let (index, kept_index) = (self.root.join(".git/index"), self.store.join("index"));
-        let is_kept = kept_index.exists();
+        let (is_kept, is_copy) = (kept_index.exists(), step.files == Files::Copied);
         if is_kept {
             // Moved and linked, never copied: git goes by the index's own time to notice a file
             // that changed within the second in which it was checked out.
             fs::rename(&kept_index, &index).cannot(ACTION, &index)?;
-            let (listed, since) = (&self.listing.top, self.clean_at);
-            match step.files {
-                Files::Clean => residue::remove(&self.root, listed, since, &self.store)?,
-                Files::Copied => {
-                    self.strays = residue::remove_edits(&self.root, listed, since, &self.store)?;
-                }
-                _ => {}
-            }
             if step.files != Files::Incremental {
+                let (listed, since) = (&self.listing.top, self.clean_at);
+                self.strays = residue::sweep(&self.root, listed, since, &self.store, is_copy)?;
                 vouch_for(&index)?;
             }
         } else if step.adopts {
             self.index_the_copy(step)?;
         }
         let old_attributes = self.listing.attribute_files.clone();
-        if let Some(old) = self.listing.commit.as_deref().filter(|_| step.files == Files::Copied) {
+        if let Some(old) = self.listing.commit.as_deref().filter(|_| is_copy) {
             let added = Listing::added(&self.git(step.chores), old, step.commit)?;
             self.displaced.make_room(&self.root, &self.listing, &added, &self.store)?;
         }
@@ -283,7 +278,6 @@ impl Checkout {
         let linked = fs::hard_link(&index, &kept_index).and_then(|()| index.metadata());
         let finished = residue::last_change(&linked.cannot(ACTION, &index)?);
         // A file that is written again gets built again, so those of this very tick must not count.
-        let is_copy = step.files == Files::Copied;
         self.clean_at = if is_copy { residue::tick_after(finished, &self.store) } else { finished };
         Ok(())
     }

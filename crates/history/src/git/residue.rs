@@ -56,23 +56,10 @@ struct Sweep<'a> {
     strays: Option<Mutex<Vec<PathBuf>>>,
 }
 
-/// Removes all that is not `listed`, and each file that has changed `since`, for git to write again.
+/// Removes each `listed` file that has changed `since`, for git to write again, and all that is not
+/// listed. If it `keeps_strays`, it gives those instead, of the folders that have changed.
 /// `fresh` is an untouched directory, whose mode shows the umask.
-pub fn remove(root: &Path, listed: &Folder, since: Moment, fresh: &Path) -> Result<()> {
-    sweep(root, listed, since, fresh, false).map(drop)
-}
-
-/// Removes only the files that have changed. Gives what is not `listed`, in the folders that have.
-pub fn remove_edits(
-    root: &Path,
-    listed: &Folder,
-    since: Moment,
-    fresh: &Path,
-) -> Result<Vec<PathBuf>> {
-    sweep(root, listed, since, fresh, true)
-}
-
-fn sweep(
+pub fn sweep(
     root: &Path,
     listed: &Folder,
     since: Moment,
