@@ -1,9 +1,7 @@
 //! A private work tree that moves from commit to commit.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -188,18 +186,17 @@ impl Checkout {
         let (index, old) = (self.root.join(".git/index"), self.listing.commit.as_deref());
         fs::rename(probes_index, &index).cannot(ACTION, &index)?;
         let added = ["diff-index", "--cached", "--diff-filter=A", "--name-only", "-z"];
-        let added = self.git(step.chores).run(added.into_iter().chain(old))?;
-        let mut added = added.split(|&byte| byte == 0).filter(|path| !path.is_empty());
+        let added = self.git(step.chores).paths(added.into_iter().chain(old))?;
         // `git add -A` stages the user's own files too.
         let is_users = |place: &Path| {
             let users = self.origin.work_tree().filter(|_| step.files == Files::Copied);
             let file = users.map(|top| top.join(place)).filter(|it| it.symlink_metadata().is_ok());
             file.is_some_and(|file| self.origin.tracks(&file).is_ok_and(|is_tracked| !is_tracked))
         };
-        added.try_for_each(|path| match OsStr::from_bytes(path).as_ref() {
-            place if is_users(place) => Ok(()),
-            place => places::remove(&self.root, place),
-        })?;
+        added
+            .iter()
+            .filter(|it| !is_users(it))
+            .try_for_each(|it| places::remove(&self.root, it))?;
         Ok(remove_tree(&index)?)
     }
 

@@ -51,9 +51,7 @@ impl Listing {
     /// The files and submodules that only `new` has.
     pub fn added(git: &Git, old: &str, new: &str) -> GitResult<Vec<PathBuf>> {
         let flags = ["diff-tree", "-r", "-z", "--ignore-submodules=none", "--diff-filter=A"];
-        let listed = git.run(flags.into_iter().chain(["--name-only", old, new]))?;
-        let paths = listed.split(|&byte| byte == 0).filter(|path| !path.is_empty());
-        Ok(paths.map(|path| OsStr::from_bytes(path).into()).collect())
+        git.paths(flags.into_iter().chain(["--name-only", old, new]))
     }
 
     pub fn apply(&mut self, changes: &[u8]) {

@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -158,6 +159,13 @@ impl Git {
 
     pub fn read(&self, args: impl Args) -> GitResult<String> {
         Ok(String::from_utf8_lossy(&self.run(args)?).into_owned())
+    }
+
+    /// The paths that a call lists under `-z`, without the slash that ends a folder's.
+    pub(super) fn paths(&self, args: impl Args) -> GitResult<Vec<PathBuf>> {
+        let listed = self.run(args)?;
+        let paths = listed.split(|&byte| byte == 0).filter(|path| !path.is_empty());
+        Ok(paths.map(|path| Path::new(OsStr::from_bytes(path)).iter().collect()).collect())
     }
 
     /// Stdout, of a call that gets `input`.

@@ -151,7 +151,7 @@ impl Repository {
     /// The files of its index and of its submodules', and then the topmost places that it neither
     /// tracks nor ignores. All are paths from the top.
     pub fn tracked_and_new(&self) -> Result<[Vec<PathBuf>; 2]> {
-        let list = |flags: &[&str]| self.places(&[&["ls-files", "-z"], flags].concat());
+        let list = |flags: &[&str]| self.at_top().paths(["ls-files", "-z"].iter().chain(flags));
         let new = ["--others", "--exclude-standard", "--directory", "--no-empty-directory"];
         // A submodule that git cannot read is no reason to stop.
         Ok([list(&["--recurse-submodules"]).or_else(|_| list(&[]))?, list(&new)?])

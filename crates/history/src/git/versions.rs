@@ -1,8 +1,7 @@
 //! Single files of the user's repository, as they are and as they were.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use firstbad_verdict::Result;
@@ -13,14 +12,8 @@ use super::{Git, Repository};
 
 /// All places are paths from the top, and `None` in place of a commit is the work tree.
 impl Repository {
-    fn at_top(&self) -> Git {
+    pub(super) fn at_top(&self) -> Git {
         self.git.clone().at(self.work_tree().unwrap_or(&self.git.directory))
-    }
-
-    pub(super) fn places(&self, question: &[&str]) -> Result<Vec<PathBuf>> {
-        let listed = self.at_top().run(question)?;
-        let places = listed.split(|&byte| byte == 0).filter(|it| !it.is_empty());
-        Ok(places.map(|it| Path::new(OsStr::from_bytes(it)).iter().collect()).collect())
     }
 
     /// Its text, if it is there.
@@ -37,10 +30,10 @@ impl Repository {
 
     /// The files that are tracked there.
     pub fn files_at(&self, commit: Option<&str>) -> Result<Vec<PathBuf>> {
-        match commit {
-            Some(commit) => self.places(&["ls-tree", "-r", "-z", "--name-only", commit]),
-            None => self.places(&["ls-files", "-z"]),
-        }
+        Ok(match commit {
+            Some(commit) => self.at_top().paths(["ls-tree", "-r", "-z", "--name-only", commit])?,
+            None => self.at_top().paths(["ls-files", "-z"])?,
+        })
     }
 
     /// The commits on the first-parent line of this `range` that change one of `places`, newest first.

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 
 use super::super::deadline::read_within;
 use super::super::objects::{Entry, Objects};
+use super::super::program::Args;
 use super::lines::{edits, lines};
 
 const MOST_LOG_BYTES: usize = 64 << 20;
@@ -84,14 +85,12 @@ impl Later<'_> {
         let range = format!("{}..{}", self.suspect[1], self.bad_end);
         let main_line = ["--first-parent", "-m"].into_iter().filter(|_| self.first_parent);
         let words = LOG.split(' ').chain(main_line).chain([&*range]).chain(flags.iter().copied());
-        match places.is_empty() {
-            true => Some(String::new()),
-            false => read_within(
-                &self.objects.reader,
-                words.map(OsString::from).chain(places),
-                MOST_LOG_BYTES,
-            ),
-        }
+        let words = words.map(OsString::from).chain(places.iter().cloned());
+        if places.is_empty() { Some(String::new()) } else { self.output(words) }
+    }
+
+    fn output(&self, words: impl Args) -> Option<String> {
+        read_within(&self.objects.reader, words, MOST_LOG_BYTES)
     }
 
     /// The commits of `log` for which `alike` counts lines, given theirs and the suspect's.
@@ -101,11 +100,7 @@ impl Later<'_> {
         alike: for<'a> fn(&Changed<'a>, &Changed<'a>) -> Option<usize>,
     ) -> Option<Vec<Writer>> {
         let patch = ["diff-tree", "-p", "-U0", "-M", "--no-ext-diff", "--no-textconv"];
-        let own = read_within(
-            &self.objects.reader,
-            patch.into_iter().chain(self.suspect),
-            MOST_LOG_BYTES,
-        )?;
+        let own = self.output(patch.into_iter().chain(self.suspect))?;
         let own = changed_lines(&own);
         let writer = |(id, patch): (&str, &str)| {
             let lines = changed_lines(patch);
