@@ -190,7 +190,7 @@ impl Dataset {
             Packing::Stream(codec) => codec.number(),
             Packing::Zip(..) => b'z',
         };
-        Vec::from_iter(parts.into_iter().map(|it| (it.file(), packing(it))))
+        Vec::from_iter(parts.into_iter().map(|it| (&*it.file().path, packing(it))))
     }
 
     /// What the rows of each part are.

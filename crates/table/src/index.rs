@@ -9,7 +9,7 @@ use firstbad_verdict::lock;
 
 use crate::ascii::Ascii;
 use crate::data::Data;
-use crate::records::{ParseError, Spans};
+use crate::records::ParseError;
 
 /// The units of scanning between two marks.
 const STRIDE: u64 = 64 << 10;
@@ -129,12 +129,6 @@ impl Index {
     ) -> io::Result<impl Iterator<Item = io::Result<Record>>> {
         let mut next = self.walk(&self.after_row(rows.start - 1)?);
         Ok(rows.map(move |_| next()))
-    }
-
-    /// Their bytes.
-    pub fn spans(&self, rows: Range<usize>) -> io::Result<Spans<'_>> {
-        let bytes = |it: Record| self.text.bytes(it.start..it.end);
-        Ok(Box::new(self.records(rows)?.map(move |it| it.map(bytes))))
     }
 
     /// The state after `count` records, or after all of them.

@@ -1,7 +1,7 @@
 //! The rows that one file adds to a table.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use firstbad_search::rows::pieces::{Pieces, end_of};
@@ -42,10 +42,10 @@ impl Part {
     }
 
     /// What the user has of it.
-    pub fn file(&self) -> &Path {
+    pub fn file(&self) -> &Data {
         match &self.packing {
-            Packing::Zip(archive, _) => &archive.packed.path,
-            _ => &self.data.path,
+            Packing::Zip(archive, _) => &archive.packed,
+            _ => &self.data,
         }
     }
 
@@ -72,14 +72,7 @@ impl Part {
     /// Reads from the file, which must not have changed since it was indexed.
     pub fn checked<T>(&self, read: impl FnOnce(&dyn Records) -> io::Result<T>) -> Result<T> {
         let value = read(&*self.records);
-        self.check_unchanged()?;
+        self.file().check_unchanged()?;
         value.or_signal("read", &self.data.path)
-    }
-
-    pub fn check_unchanged(&self) -> Result<()> {
-        match &self.packing {
-            Packing::Zip(archive, _) => archive.packed.check_unchanged(),
-            _ => self.data.check_unchanged(),
-        }
     }
 }

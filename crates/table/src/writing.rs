@@ -113,12 +113,9 @@ impl Dataset {
             |row: usize| row.clamp(part.rows_before + 1, part.last_row() + 1) - part.rows_before;
         let mut stand_ins = Vec::new();
         for it in contents.stand_ins.iter().filter(|it| own(it.rows.start) < own(it.rows.end)) {
+            let rows = own(it.rows.start)..own(it.rows.end);
             if !self.keys.is_empty() {
-                stand_ins.push(self.keeping_keys(
-                    part,
-                    own(it.rows.start)..own(it.rows.end),
-                    it.donor,
-                )?);
+                stand_ins.push(self.keeping_keys(part, rows, it.donor)?);
                 continue;
             }
             let holder = self.holder(it.donor);
@@ -126,11 +123,7 @@ impl Dataset {
             let span = holder.records.spans(row..row + 1)?.next().unwrap_or(Ok(0..0))?;
             let bytes = holder.data.bytes_at(span.start, span.end - span.start)?;
             let donor = Donor { row, bytes, line: holder.records.place(piece_of(row))?.line };
-            stand_ins.push(part.records.stand_in(
-                pieces,
-                own(it.rows.start)..own(it.rows.end),
-                donor,
-            )?);
+            stand_ins.push(part.records.stand_in(pieces, rows, donor)?);
         }
         if let Some(swap) = contents.swap.as_ref().filter(|it| own(it.row) < own(it.row + 1)) {
             let [own, other] =
@@ -192,6 +185,6 @@ impl Dataset {
     }
 
     fn check_unchanged(&self) -> Result<()> {
-        self.package.check_unchanged().and(self.parts[0].check_unchanged())
+        self.package.check_unchanged().and(self.parts[0].file().check_unchanged())
     }
 }

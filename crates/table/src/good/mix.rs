@@ -96,12 +96,7 @@ impl Mixer<'_> {
         put(&ended(&self.side(Aspect::Title).title, self.side(Aspect::Title)))?;
         let has_header = !self.side(Aspect::Header).header.is_empty();
         if has_header && own.header.is_empty() {
-            let names = own.names.iter().enumerate();
-            let header = Vec::from_iter(names.map(|(column, it)| Spelled {
-                column,
-                key: String::new(),
-                text: it.clone(),
-            }));
+            let header = Spelled::in_order(own.names.iter());
             put(&(self.line(&header, &good.header, true) + &self.side(Aspect::LineEnds).line_end))?;
         } else if has_header {
             put(&self.line(&own.header, &good.header, true))?;

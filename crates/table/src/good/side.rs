@@ -62,6 +62,14 @@ pub struct Spelled {
     pub text: String,
 }
 
+impl Spelled {
+    /// Those of a delimited line.
+    pub fn in_order(texts: impl Iterator<Item = impl Into<String>>) -> Vec<Self> {
+        let cell = |(text, column)| Self { column, key: String::new(), text };
+        texts.map(Into::into).zip(0..).map(cell).collect()
+    }
+}
+
 /// A line, and the line ends before it. One of JSON that is no object has only its `text`.
 pub struct Row {
     pub gap: String,
@@ -159,12 +167,7 @@ impl Side {
 
     fn cells(&self, line: &str) -> io::Result<Vec<Spelled>> {
         if !self.is_json() {
-            let cell = |(column, text): (usize, &str)| Spelled {
-                column,
-                key: String::new(),
-                text: text.into(),
-            };
-            return Ok(self.table.layout.spelled(line).enumerate().map(cell).collect());
+            return Ok(Spelled::in_order(self.table.layout.spelled(line)));
         }
         let all = json::cells(&line.as_bytes(), Encoding::Bytes, 0..line.len() as u64)?
             .unwrap_or_default()

@@ -293,7 +293,8 @@ impl Records for Sheet {
     }
 
     fn spans(&self, rows: Range<usize>) -> io::Result<Spans<'_>> {
-        self.index.spans(rows)
+        let bytes = |it: Record| self.index.text.bytes(it.start..it.end);
+        Ok(Box::new(self.index.records(rows)?.map(move |it| it.map(bytes))))
     }
 
     fn stand_in(
