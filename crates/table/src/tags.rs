@@ -60,6 +60,11 @@ impl<'a, S: Source> Tags<'a, S> {
         }
     }
 
+    /// The same, with `None` for the end.
+    pub fn next_if_any(&mut self) -> Result<Option<Tag<'_>>, ParseError> {
+        Ok(Some(self.next()?).filter(|tag| tag.event != Event::Eof))
+    }
+
     /// Goes to the end of the element whose first tag was just read, and gives that place.
     pub fn end_of_element(&mut self, goes_on: bool) -> Result<u64, ParseError> {
         if goes_on {

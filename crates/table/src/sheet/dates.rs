@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use jiff::SignedDuration;
 use jiff::civil::{Date, date};
-use quick_xml::events::Event;
 use regex::Regex;
 
 use crate::Source;
@@ -58,9 +57,7 @@ fn read(bytes: &[u8]) -> Result<Vec<Shown>, ParseError> {
     let text = Ascii::new(bytes)?;
     let (mut tags, mut formats) = (Tags::new(&text, 0..text.size()), HashMap::new());
     let (mut styles, mut is_of_cells) = (Vec::new(), false);
-    while let tag = tags.next()?
-        && tag.event != Event::Eof
-    {
+    while let Some(tag) = tags.next_if_any()? {
         let id = tag.attribute("numFmtId").and_then(|it| it.0.parse::<u32>().ok()).unwrap_or(0);
         match (tag.name(), tag.attribute("formatCode")) {
             ("numFmt", Some((_, code))) => {

@@ -30,9 +30,7 @@ impl Heirs {
     pub fn of(old: &Ascii<Data>, numbering: &Numbering) -> Result<Self, ParseError> {
         let (mut tops, mut heirs) = (HashMap::new(), Self(HashMap::new()));
         let mut tags = Tags::new(old, 0..old.size()).leniently();
-        while let tag = tags.next()?
-            && tag.event != Event::Eof
-        {
+        while let Some(tag) = tags.next_if_any()? {
             if tag.name() == "mergeCell"
                 && let Some((range, _)) = tag.attribute("ref")
                 && let Some(corners) = range.split_once(':')
@@ -44,8 +42,7 @@ impl Heirs {
         }
         let mut tags = Tags::new(old, 0..old.size()).leniently();
         while !tops.is_empty()
-            && let tag = tags.next()?
-            && tag.event != Event::Eof
+            && let Some(tag) = tags.next_if_any()?
         {
             let [column, row] = column_and_row(&place(&tag));
             if tag.name() == "c"
@@ -69,9 +66,7 @@ impl Heirs {
     /// Copies the `new` sheet with those cells in their places.
     pub fn copy(mut self, new: &Ascii<Data>, to: Sink) -> Result<(), ParseError> {
         let (mut tags, mut due, mut done) = (Tags::new(new, 0..new.size()), BTreeMap::new(), 0);
-        while let tag = tags.next()?
-            && tag.event != Event::Eof
-        {
+        while let Some(tag) = tags.next_if_any()? {
             let (start, goes_on) = (tag.units.start, matches!(tag.event, Event::Start(_)));
             let (column, units) = match (tag.name(), &tag.event) {
                 ("row", _) => {

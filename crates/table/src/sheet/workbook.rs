@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use firstbad_verdict::Result;
-use quick_xml::events::Event;
 
 use super::dates::Dates;
 use crate::Source;
@@ -148,15 +147,13 @@ fn listed<const N: usize>(
     let mut read = || -> Result<(), ParseError> {
         let text = Ascii::new(&bytes[..])?;
         let mut tags = Tags::new(&text, 0..text.size());
-        loop {
-            let tag = tags.next()?;
-            if tag.event == Event::Eof {
-                return Ok(());
-            } else if tag.name() == element {
+        while let Some(tag) = tags.next_if_any()? {
+            if tag.name() == element {
                 let value = |name| text.unescaped(tag.attribute(name)?.1).ok();
                 all.push(attributes.map(|name| value(name).unwrap_or_default()));
             }
         }
+        Ok(())
     };
     let is_damaged = read().is_err() && (bytes.len() as u64) < LONGEST_LIST;
     if is_damaged { Err(Unfit::EntryNotXml(entry.into()).of(&archive.name)) } else { Ok(all) }
