@@ -9,10 +9,10 @@ use firstbad_search::failure::without_scratch;
 use firstbad_verdict::text::clipped;
 use firstbad_verdict::{Events, RunVerdict};
 
-use crate::messages::BisectWarning;
+use crate::messages::{BisectWarning, OtherFailure};
 use crate::result::Conclusion;
 
-const FAILURE_CHARS: usize = 60;
+const FAILURE_CHARS: usize = 160;
 
 pub struct Caveats<'a> {
     pub history: &'a History,
@@ -64,7 +64,7 @@ impl Caveats<'_> {
             let runs = [self.last(build, RunVerdict::Bad)?, self.last(end?, RunVerdict::Bad)?];
             let ([own, end], name) = (self.ledger.contrast(runs), self.name(build));
             let [own, end] = [own, end].map(|it| clipped(&without_scratch(&it), FAILURE_CHARS));
-            Some(format!("{name} fails in another way ({own}) than the bad end ({end})"))
+            Some(OtherFailure { name, own, end })
         };
         let passed_over = aside.iter().find(|(_, why)| *why == Aside::OtherFailure);
         let warning = match (doubt, passed_over) {

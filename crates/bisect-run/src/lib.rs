@@ -23,6 +23,7 @@ mod guide;
 mod hand;
 pub mod hunks;
 mod messages;
+mod new_tests;
 mod noisy;
 mod offers;
 mod options;
@@ -35,11 +36,10 @@ mod result;
 mod review;
 pub mod terminal;
 
-use firstbad_engine::{Engine, Finish, HistorySubject, Record, Subject, out_of_space};
+use firstbad_engine::{Engine, Finish, HistorySubject, Subject, out_of_space};
 use firstbad_history::git::{Files, Repository};
 use firstbad_process::signals;
 use firstbad_results::{BisectStatus, Settings};
-use firstbad_search::bisect::Probe;
 use firstbad_verdict::text::count;
 use firstbad_verdict::{Result, RunVerdict};
 use firstbad_words::Reasons;
@@ -129,20 +129,20 @@ fn run_after(
             Err(error) => events.warn(BisectWarning::NoOlderCommits(error)),
         }
     }
-    if matches!(finish, Ok(Finish::Done))
-        && is_plain
-        && lacks_the_test(subject, &engine.ledger.records)
+    let is_over = is_plain && matches!(finish, Ok(Finish::Done));
+    if let Some(takes) =
+        is_over.then(|| new_tests::other_choice(subject, &engine.ledger.records)).flatten()
     {
-        events.note("Without your uncommitted tests it does not fail, so the search begins anew.");
-        return run_after(
-            &[],
-            &options.judging_otherwise(|git| git.insists_on_tests = true),
-            events,
-            None,
-        );
+        events.note(new_tests::why(takes));
+        let other = options.judging_otherwise(|git| git.takes_tests = Some(takes));
+        // Where neither way has an answer, the first says more.
+        match run_after(&[], &other, events, None) {
+            Ok(outcome)
+                if !takes && outcome.finish.is_ok() && outcome.result.culprit().is_none() => {}
+            outcome => return outcome,
+        }
     }
-    let may_judge_again =
-        is_plain && options.testbed.judge.proves() && matches!(finish, Ok(Finish::Done));
+    let may_judge_again = is_over && options.testbed.judge.proves();
     if let Some(mismatch) = may_judge_again
         .then(|| Mismatch::find(subject, &conclusion, &engine.ledger.records))
         .flatten()
@@ -226,13 +226,6 @@ fn with_older_end(options: &Options) -> Result<Options> {
         history.looks_back = history.older.is_empty();
     }
     Ok(options)
-}
-
-/// Whether the bad end passed, or ran no test, while the user's uncommitted tests were left out.
-fn lacks_the_test(subject: &HistorySubject, records: &[Record<Probe>]) -> bool {
-    let mut ends = records.iter().filter(|it| it.counts() && subject.shows_the_failure(&it.probe));
-    subject.history.git().is_some_and(|it| it.has_ignored_tests)
-        && ends.next_back().is_some_and(|it| it.judged.is_pass() || it.failure.ran_no_test)
 }
 
 fn check(options: &Options, has_person: bool, events: &Events) -> Result<()> {

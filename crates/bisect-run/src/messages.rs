@@ -39,11 +39,11 @@ pub enum BisectWarning {
     )]
     UnknownParent { parent: String, old: Verdict, new: Verdict },
     #[error("{0}")]
-    HiddenByOther(String),
+    HiddenByOther(OtherFailure),
     #[error("--repro was not written, since no undo has passed")]
     NoRepro,
-    #[error("passed over: {0}")]
-    PassedOver(String),
+    #[error("the search went past one breakage, since {0}")]
+    PassedOver(OtherFailure),
     #[error("--max-probes was reached before every check of the answer had run")]
     ChecksCutShort,
     #[error("cannot look further back: {0}")]
@@ -55,3 +55,11 @@ pub enum BisectWarning {
 }
 
 impl firstbad_verdict::Warning for BisectWarning {}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{name} fails in another way than the bad end:\n  there: {own}\n  at the bad end: {end}")]
+pub struct OtherFailure {
+    pub name: String,
+    pub own: String,
+    pub end: String,
+}

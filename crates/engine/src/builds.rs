@@ -127,8 +127,12 @@ impl<'a> HistorySubject<'a> {
         self.tester.settings(matches!(self.history.source, Source::List(None)))
     }
 
-    /// Adds the untracked tests that the run which `failed` has read to the scripts of `settings`.
+    /// Adds the uncommitted and the untracked tests of the run that `failed` to `settings`.
     pub fn add_found_tests(&self, settings: &mut Settings, failed: &Judged) {
+        let (tests, command) =
+            (self.history.git().and_then(GitHistory::new_tests), settings.judge.test.join(" "));
+        settings.new_tests =
+            tests.and_then(|it| clues::named_part(&it.patch, &command, &failed.output));
         let top = self.history.git().and_then(|git| git.checked_out().repository.work_tree());
         let Some((tree, top)) = self.work_tree().zip(top) else { return };
         for (place, text) in clues::found_tests(tree, top, &failed.old_reads) {

@@ -119,7 +119,18 @@ pub fn found_tests(tree: &WorkTree, top: &Path, read: &[Read]) -> Vec<(String, S
     files.filter_map(with_text).take(MOST_SCRIPTS).collect()
 }
 
-/// The start of a patch, for a report.
-pub(crate) fn short_text(patch: &[u8]) -> String {
-    clipped(&String::from_utf8_lossy(patch), MOST_SCRIPT_BYTES as usize)
+/// The part of `patch` about the files that the `command` or its `output` names. Other edits beside
+/// the tests may be private.
+pub fn named_part(patch: &[u8], command: &str, output: &str) -> Option<String> {
+    let patch = format!("\n{}", String::from_utf8_lossy(patch));
+    let is_named = |part: &&str| {
+        let file = Path::new(part.lines().next().unwrap_or_default());
+        let [name, stem] =
+            [file.file_name(), file.file_stem()].map(|it| it.unwrap_or_default().to_string_lossy());
+        !name.is_empty() && (output.contains(&*name) || command.contains(&*stem))
+    };
+    let parts = patch.split("\ndiff --git ").skip(1).filter(is_named);
+    let named =
+        String::from_iter(parts.map(|it| format!("diff --git {}\n", it.trim_end_matches('\n'))));
+    (!named.is_empty()).then(|| clipped(&named, MOST_SCRIPT_BYTES as usize))
 }

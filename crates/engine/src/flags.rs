@@ -121,7 +121,7 @@ pub fn git(request: &Request) -> Result<Option<GitOptions>> {
         from_scratch: request.has(&FROM_SCRATCH),
         submodule: request.path(&builds::SUBMODULE),
         own_lock: None,
-        insists_on_tests: false,
+        takes_tests: None,
     }))
 }
 

@@ -157,7 +157,7 @@ impl<'a> Tester<'a> {
         self.git
             .iter()
             .flat_map(|git| &git.with)
-            .for_each(|it| identity.add("--with", it.identity()));
+            .for_each(|it| identity.add(it.part(), it.identity()));
         if let Some(subdirectory) = self.subdirectory() {
             identity.add("the subdirectory", subdirectory.as_os_str().as_encoded_bytes());
         }
@@ -191,10 +191,6 @@ impl<'a> Tester<'a> {
             by_hand: self.judge.options.by_hand,
             subdirectory: self.subdirectory().map(|it| it.display().to_string()),
             scripts: scripts.unwrap_or_default(),
-            new_tests: self
-                .git
-                .and_then(GitHistory::new_tests)
-                .map(|it| clues::short_text(&it.patch)),
             ..Settings::default()
         }
     }

@@ -12,7 +12,7 @@ use firstbad_cli::flags::{BAD, GIT, GOOD, HIST, INPUT, LIST};
 use firstbad_cli::{Misuse, Request};
 use firstbad_engine::toolchains::shell::through_shell;
 use firstbad_report::flags::{DIR, RESULTS};
-use firstbad_results::Case;
+use firstbad_results::{Case, NEW_TESTS, Settings};
 use firstbad_set_bisect::ITEMS_MARK;
 use firstbad_verdict::{Error, IoContext, Result};
 
@@ -105,8 +105,8 @@ pub fn hunk(request: &mut Request) -> Result<SetSearch> {
     let mut options = set(&as_run(request))?;
     if let Some(firstbad_set_bisect::Source::Hunks { git, .. }) = &mut options.source {
         let last = State::find().ok().filter(|_| is_recalled).and_then(|it| it.last_search());
-        git.insists_on_tests =
-            last.is_some_and(|it| Case::from(&it.result).ran_with(|it| it.new_tests.is_some()));
+        let had_them = |it: &Settings| it.judge.with.iter().any(|it| it == NEW_TESTS);
+        git.takes_tests = last.map(|it| Case::from(&it.result).ran_with(had_them));
     }
     Ok(options)
 }

@@ -37,8 +37,8 @@ pub struct GitOptions {
     pub copies: Vec<PathBuf>,
     /// The commits, ranges and patches to lay over every probe that lacks them.
     pub with: Vec<PathBuf>,
-    /// Lay the uncommitted tests over every probe, although code is uncommitted too.
-    pub insists_on_tests: bool,
+    /// Whether every probe gets the uncommitted tests. By default it does, unless code is uncommitted too.
+    pub takes_tests: Option<bool>,
     pub files: Files,
     /// Whether `repository` is where the user works. A checkout then starts as a copy of the work
     /// tree, and probes run in the same folder of it.

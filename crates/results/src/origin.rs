@@ -37,7 +37,7 @@ pub struct Settings {
     /// The caller's own small scripts that the command names, by the names that were typed.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub scripts: BTreeMap<String, String>,
-    /// The uncommitted changes to tests that every probe got, as a patch.
+    /// The uncommitted tests that the command or the failure names, as a patch.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub new_tests: Option<String>,
 }

@@ -73,6 +73,10 @@ impl Loader for Loading<'_, '_> {
         self.scope.table.end_of_part(row)
     }
 
+    fn open_rows(&self) -> &[usize] {
+        &self.scope.table.about.open_rows
+    }
+
     fn leads(&self, failed: &Fragment) -> Result<Vec<usize>> {
         clues::leads(self.scope, failed, &self.runs().failure_of(failed))
     }

@@ -88,6 +88,7 @@ impl Dataset {
             }
             let after_blank = own.first_after_blank.map(|row| rows_before + row);
             about.first_after_blank = about.first_after_blank.or(after_blank);
+            about.open_rows.extend(own.open_rows.iter().map(|row| rows_before + row));
             about.title_lines = about.title_lines.max(own.title_lines);
             about.is_dump |= own.is_dump;
             about.is_rewritten |= own.is_rewritten;

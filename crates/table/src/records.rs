@@ -58,6 +58,8 @@ pub struct About {
     pub title_lines: Option<usize>,
     /// The first row that has blank lines before it.
     pub first_after_blank: Option<usize>,
+    /// Rows that leave a quote open, so that a loader may read on into the next ones.
+    pub open_rows: Vec<usize>,
     /// Its loader counts lines within a statement.
     pub is_dump: bool,
     /// A file for the user differs from a fragment of the same rows in what a loader may read.

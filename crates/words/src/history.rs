@@ -77,7 +77,9 @@ pub(crate) fn answer(case: &Case, result: &BisectResult) -> Answer {
         _ => {}
     }
     detail.add(case.culprit().and_then(|_| levels(case, result)));
-    remarks(case, result).into_iter().for_each(|remark| detail.add(remark));
+    for remark in remarks(case, result) {
+        detail.add(text!("{remark}{}", (!remark.plain().ends_with('.')).then_some(".")));
+    }
     detail.add(case.is_by_hand().then_some("A person gave the verdicts."));
     let label = match result.metric {
         Some(_) => format!("First {noun} at the new level"),

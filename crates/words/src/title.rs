@@ -25,9 +25,12 @@ pub fn title(case: &Case) -> Text {
                 _ => text!("{symptom} near {oldest}"),
             }
         }
-        (Kind::Rows(result), Status::Found) => {
+        (Kind::Rows(result), status) => {
             let file = result.file.as_deref().filter(|it| *it != "-");
             let file = file.map(|it| it.trim_end_matches('/').rsplit('/').next().unwrap_or(it));
+            if status != Status::Found {
+                return text!("No row{} found at fault", file.map(|it| text!(" of {}", code(it))));
+            }
             let cause = match result.differences.len() {
                 0 if result.rows_are_files => count(suspects.len(), "bad file"),
                 0 => count(suspects.len(), "bad row"),

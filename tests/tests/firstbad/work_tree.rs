@@ -127,3 +127,34 @@ fn an_answer_is_short_however_much_the_test_prints_and_however_many_are_suspects
         assert!(said.lines().all(|line| line.chars().count() <= 200), "{said}");
     }
 }
+
+#[test]
+fn a_new_test_in_a_class_that_came_after_the_culprit_does_not_blame_that_class() {
+    let sandbox = Sandbox::new();
+    sandbox.line_of_commits(|n| {
+        let class = if n < 27 {
+            ""
+        } else {
+            "class B(unittest.TestCase):\n    def test_b(self):\n        pass\n"
+        };
+        let first =
+            "import unittest\nclass A(unittest.TestCase):\n    def test_a(self):\n        pass\n";
+        vec![("test_all.py", format!("{first}def helper():\n    pass\n{class}"))]
+    });
+    sandbox.ok(r#"printf '    def test_n(self):\n        assert int(open("n").read()) < 21\n' >>repo/test_all.py"#);
+    assert_finds(&sandbox, sandbox.sh("cd repo; firstbad commit -- python3 -m unittest"), 21);
+    assert_eq!(sandbox.ok("cd repo; firstbad hunk"), "n:1");
+}
+
+#[test]
+fn other_edits_among_the_tests_neither_hide_the_culprit_nor_reach_the_report() {
+    let sandbox = with_a_new_test();
+    sandbox
+        .ok("cd repo; git commit -qam test; echo localhost >tests/hosts; echo true >tests/more.sh
+        git add tests; git commit -qm more; echo db.corp.example >tests/hosts");
+    let search = "cd repo; firstbad commit c0 -- '[ ! -e tests/more.sh ] || sh tests/more.sh && [ $(cat n) -lt 21 ]'";
+    assert_finds(&sandbox, sandbox.sh(search), 21);
+    assert!(!sandbox.ok("cd repo; firstbad report").contains("corp"));
+    sandbox.write("repo/tests/more.sh", "echo TODO; exit 3\n");
+    assert_finds(&sandbox, sandbox.sh(search).says("tries without them"), 21);
+}

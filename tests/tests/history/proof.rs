@@ -60,8 +60,8 @@ fn another_failure_is_passed_over_shown_beside_ours_or_hides_it() {
             "[ $1 -lt 14 -o $1 -gt {last} ] || {{ echo 'no module: cart'; exit {code}; }}"
         ))
     };
-    let both = "14 fails in another way (exited 2: no module: cart) than the bad end (exited 1: \
-                assertion failed)";
+    let both = "14 fails in another way than the bad end:\n  there: exited 2: no module: cart\n  \
+                at the bad end: exited 1: assertion failed";
     for flags in ["", "--ends lazy", "--confirm"] {
         let result = search(&broken(18, 2), flags).exits(0).says(both).json();
         assert_has(&result, json!({"first_bad": "27", "proved": true}));

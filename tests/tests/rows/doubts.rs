@@ -186,3 +186,24 @@ fn a_row_that_leaves_a_quote_open_is_blamed_and_not_the_one_that_it_swallows() {
     assert!(result["probe_count"].as_u64() < Some(22), "{result:#}");
     assert_eq!(search(&sandbox, "--all -- python3 -IS load.py", 0)["bad_rows"], json!([40, 70]));
 }
+
+#[test]
+fn a_sound_row_is_not_blamed_for_closing_a_quote_that_an_earlier_one_left_open() {
+    for (space, open) in [("", &[10][..]), (" ", &[10]), ("", &[5, 10, 15])] {
+        let note = |n| {
+            if open.contains(&n) {
+                "\"oops"
+            } else if n == 20 {
+                "\"a, b\""
+            } else {
+                "c"
+            }
+        };
+        let rows = (1..=40).map(|n| format!("{n},{space}{}\n", note(n)));
+        let sandbox = holding("id,note\n".to_owned() + &String::from_iter(rows));
+        let rows = "csv.reader(sys.stdin, skipinitialspace=True)";
+        sandbox.write("load.py", format!("import csv, sys\nfor a, b in {rows}: pass"));
+        assert_eq!(search(&sandbox, "-- python3 -IS load.py", 0)["bad_row"], open[0]);
+        assert_eq!(search(&sandbox, "--all -- python3 -IS load.py", 0)["bad_rows"], json!(open));
+    }
+}

@@ -29,7 +29,7 @@ pub struct GitHistory {
     /// The user's changes to tracked files that no probe gets, and whether tests are among them.
     pub ignored_changes: Vec<PathBuf>,
     pub has_ignored_tests: bool,
-    pub(super) insists_on_tests: bool,
+    pub takes_tests: Option<bool>,
     pub newer_as_typed: String,
     pub own_lock: Option<PathBuf>,
     /// What is checked out, where the commits are a submodule's.
@@ -141,7 +141,7 @@ impl GitHistory {
             with,
             ignored_changes: Vec::new(),
             has_ignored_tests: false,
-            insists_on_tests: git.insists_on_tests,
+            takes_tests: git.takes_tests,
             newer_as_typed,
             workshop,
             own_lock: git.own_lock.clone(),

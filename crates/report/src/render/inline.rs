@@ -24,6 +24,8 @@ pub fn inline(text: &Text, place: Place) -> String {
             Span::Words(words) if place.is_issue => {
                 for piece in words.split_inclusive([' ', '“', '”']) {
                     let word = piece.trim_end_matches([' ', '“', '”', '.', ',', ';', ':']);
+                    let word =
+                        word.strip_suffix(')').filter(|it| !it.contains('(')).unwrap_or(word);
                     let (word, rest) = piece.split_at(if acts(word) { word.len() } else { 0 });
                     if !word.is_empty() {
                         line.code(word, place);

@@ -54,6 +54,8 @@ impl Failure {
         let lines = Vec::from_iter(lines.iter().copied().filter(tells));
         match (lines.iter().position(is_cause), lines.len().saturating_sub(most)) {
             _ if lines.is_empty() => end.join("\n"),
+            // Its message is often on the next line.
+            (Some(at), cut) if at < cut && most <= 2 => lines[at..at + most].join("\n"),
             (Some(at), cut) if at < cut => {
                 let first = most.div_ceil(2);
                 let last = &lines[lines.len().min(cut + first + 1)..];

@@ -45,6 +45,11 @@ pub trait Loader {
         None
     }
 
+    /// The rows that leave a quote open, in their order.
+    fn open_rows(&self) -> &[usize] {
+        &[]
+    }
+
     /// The rows of this fragment that the error points to, the likeliest first.
     fn leads(&self, _failed: &Fragment) -> Result<Vec<usize>> {
         Ok(Vec::new())

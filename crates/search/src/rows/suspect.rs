@@ -20,6 +20,9 @@ impl Procedure<'_> {
         } else if before == State::Old {
             self.rule_out_a_small_excess(&first, scope)?;
         }
+        if let Some(earlier) = self.swallowed_by(&first, scope)? {
+            return Ok(earlier);
+        }
         let mut found = match is_last && before == State::Old && !is_first {
             true => self.is_bad_in_the_last_place(&first)?.then(|| first.on(Grounds::Undo)),
             false => self.undone(&first, scope)?,
@@ -101,6 +104,25 @@ impl Procedure<'_> {
             self.try_single_rows(scope)?;
         }
         Err(Stop::Suspects(suspects, Doubt::Replaceable).into())
+    }
+
+    /// An earlier row that leaves a quote open, if `first` loads without all such rows. A lenient
+    /// loader reads on from there, and fails only at the next quote.
+    fn swallowed_by(&mut self, first: &Blame, scope: &Fragment) -> Step<Option<Blame>> {
+        let mut open = self.loader.open_rows().to_vec();
+        let has = |row: &usize| self.row_before(row + 1, &first.before) == Some(*row);
+        open.retain(|row| *row < first.row && has(row));
+        let sound = open.iter().fold(first.failing.clone(), |it, row| self.without(&it, *row));
+        if open.is_empty() || !self.passes(&sound)? {
+            return Ok(None);
+        }
+        for &row in open.iter().take(REACH) {
+            let blame = self.between(row, &sound, scope);
+            if self.fails(&blame.failing)? {
+                return Ok(Some(self.undone(&blame, scope)?.unwrap_or(blame.on(Grounds::Redo))));
+            }
+        }
+        Err(Stop::Suspects([open, vec![first.row]].concat(), Doubt::Replaceable).into())
     }
 
     /// The row before `first`, if that fails as the file does once any row follows it, as with a

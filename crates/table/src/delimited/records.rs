@@ -32,6 +32,7 @@ impl Records for Table<Data> {
             (escape.unwrap_or(0), u8::from(quotes), layout.header_records);
         About {
             rows_are: if layout.is_json_lines { " of JSON Lines" } else { "" }.to_owned(),
+            open_rows: self.findings.open_rows.clone(),
             first_after_blank: self.findings.first_after_blank,
             identity: format!("[{delimiter}, {escape}, {quotes}] {header} {}", self.rows),
             sort: if layout.is_table { Sort::Table } else { Sort::Text },

@@ -20,6 +20,7 @@ const STRIDE: u64 = 128 << 10;
 const LONGEST_FIELD_LINES: u64 = 50;
 /// A row of so many lines stands out where hardly any other takes two.
 const MANY_LINES: u64 = 4;
+const MOST_OPEN_ROWS: usize = 1000;
 
 pub struct Table<S> {
     pub source: S,
@@ -54,6 +55,10 @@ impl<S: Source> Table<S> {
                 findings.first_after_blank.get_or_insert(rows + 1);
             } else {
                 rows += 1;
+                let is_open = record.is_unclosed || record.ends_in_padded_quote;
+                findings
+                    .open_rows
+                    .extend((is_open && findings.open_rows.len() < MOST_OPEN_ROWS).then_some(rows));
                 findings.hollow_rows += usize::from(record.is_hollow);
                 if record.reach >= landmark_due {
                     landmarks.push((rows, place));
@@ -126,6 +131,8 @@ impl<S: Source> Table<S> {
 pub(super) struct Findings {
     /// The rows that hold only spaces and delimiters.
     pub hollow_rows: usize,
+    /// The first few rows that leave a quote open.
+    pub open_rows: Vec<usize>,
     /// The first row that has blank lines before it.
     pub first_after_blank: Option<usize>,
     /// The first line of the first row that ends inside a quote which opened after a space.

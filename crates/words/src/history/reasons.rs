@@ -118,7 +118,7 @@ impl Reasons<'_> {
 
     /// Why a range is not narrower: another change, or else this.
     fn cause(&self, hidden_by: Option<Doubt>, otherwise: &str) -> String {
-        let ([old, new], name) = (self.direction.states(), self.name);
+        let ([_, new], name) = (self.direction.states(), self.name);
         match hidden_by {
             Some(Doubt::OlderChange(carrier)) => format!(
                 "The change came in with a branch from {}, which is {new} unlike a later commit",

@@ -70,7 +70,7 @@ impl Hunks {
     pub fn commit_of(&self, subset: &Subset, work: &Path) -> Result<String> {
         let (objects, tree) = (&self.store.objects, self.tree_of(subset, work)?);
         let laid = self.new_tests.as_ref().map(|it| it.laid_over(objects, &tree)).transpose()?;
-        objects.commit(&laid.flatten().unwrap_or(tree), self.older.as_deref())
+        objects.commit(&laid.flatten().map_or(tree, |it| it.tree), self.older.as_deref())
     }
 
     /// These hunks, for `git apply`.

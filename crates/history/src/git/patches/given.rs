@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use firstbad_results::NEW_TESTS;
 use firstbad_verdict::{IoContext, Result};
@@ -12,29 +12,10 @@ use super::super::Repository;
 use super::super::error::unless_refused;
 use super::super::listing::LINK_MODE;
 use super::super::objects::{Objects, entries_of};
+use super::placing::NewTests;
 use crate::error::HistoryError;
 
 const FLAG: &str = "--with";
-
-/// The uncommitted changes to tests.
-#[derive(Clone)]
-pub struct NewTests {
-    /// `HEAD`, and its files with those changes.
-    pub(super) trees: [String; 2],
-    pub patch: Vec<u8>,
-    pub files: Vec<PathBuf>,
-}
-
-impl NewTests {
-    /// `tree` with these tests. They have their way in a conflict, as those of a commit do.
-    pub(in super::super) fn laid_over(
-        &self,
-        objects: &Objects,
-        tree: &str,
-    ) -> Result<Option<String>> {
-        Ok(objects.merge(tree, self.trees.each_ref().map(|it| &**it))?.0)
-    }
-}
 
 #[derive(Clone)]
 pub enum Given {
@@ -83,6 +64,11 @@ impl Given {
     pub(super) fn is_about(&self, file: &Path) -> bool {
         let header = [b"+++ b/", file.as_os_str().as_bytes()].concat();
         matches!(self, Self::Patch(_, text) if text.split(|it| *it == b'\n').any(|it| it == header))
+    }
+
+    /// What a journal that was made with another one calls it.
+    pub fn part(&self) -> &'static str {
+        if matches!(self, Self::Tests(_)) { NEW_TESTS } else { FLAG }
     }
 
     /// What a journal knows it by.

@@ -5,6 +5,7 @@
 mod given;
 mod lines;
 mod new_tests;
+mod placing;
 mod trees;
 mod workshop;
 mod writers;
@@ -20,7 +21,8 @@ use super::Files;
 use super::error::unless_refused;
 use super::objects::{Entry, Objects};
 use crate::{History, Source};
-pub use given::{Given, NewTests};
+pub use given::Given;
+pub use placing::NewTests;
 pub use workshop::Workshop;
 use workshop::once;
 use writers::Later;
@@ -77,8 +79,12 @@ impl Patcher<'_> {
         for given in self.history.git().iter().flat_map(|git| &git.with) {
             let change = match given {
                 Given::Tests(tests) => {
-                    if let Some(merged) = tests.laid_over(objects, &tree)? {
-                        (tree, laid) = (merged, [laid, vec![given.name().into()]].concat());
+                    match tests.laid_over(objects, &tree)? {
+                        Some(it) if !it.fits => return Ok(Patched::Unfit("the new test".into())),
+                        Some(it) => {
+                            (tree, laid) = (it.tree, [laid, vec![given.name().into()]].concat())
+                        }
+                        None => {}
                     }
                     continue;
                 }

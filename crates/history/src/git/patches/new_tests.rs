@@ -10,8 +10,8 @@ use firstbad_verdict::Result;
 use super::super::diff::LOCK_FILES;
 use super::super::objects::Objects;
 use super::super::{Copies, GitHistory};
-use super::given::{Given, NewTests};
 use super::trees::is_named_in;
+use super::{Given, NewTests};
 
 /// More files than these are no test that was just written.
 const MOST_FILES: usize = 200;
@@ -28,7 +28,7 @@ impl GitHistory {
             .find_map(|it| if let Given::Tests(tests) = it { Some(tests) } else { None })
     }
 
-    /// Has them laid over every probe. Beside uncommitted code, that takes `insists_on_tests`.
+    /// Has them laid over every probe. Beside uncommitted code, that takes a [choice](crate::GitOptions::takes_tests).
     pub(in super::super) fn take_new_tests(
         &mut self,
         objects: &Objects,
@@ -45,7 +45,8 @@ impl GitHistory {
         });
         if let Some((tests, whole)) = self.tests_among(&changed, objects, command)? {
             let others = Vec::from_iter(changed.iter().filter(|it| !whole.contains(it)).cloned());
-            self.has_ignored_tests = !self.insists_on_tests && others.iter().any(|it| is_code(it));
+            let is_alone = !others.iter().any(|it| is_code(it));
+            self.has_ignored_tests = !self.takes_tests.unwrap_or(is_alone);
             if !self.has_ignored_tests {
                 changed = others;
                 self.with.push(Given::Tests(tests));
