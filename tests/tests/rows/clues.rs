@@ -176,8 +176,9 @@ fn a_stray_quote_in_the_last_row_but_one_is_blamed_and_so_is_its_cell_alone() {
 fn the_line_that_the_error_names_deep_in_a_record_is_shown_without_our_scratch_path() {
     let sandbox = Sandbox::new();
     let value = |n: usize| if n == 52 { "BAD" } else { "fine" };
-    let line =
-        |n: usize| if n % 20 == 0 { "---\n".into() } else { format!("k{n}: {}\n", value(n)) };
+    let line = |n: usize| {
+        if n.is_multiple_of(20) { "---\n".into() } else { format!("k{n}: {}\n", value(n)) }
+    };
     sandbox.write("a.yaml", String::from_iter((0..80).map(line)));
     sandbox.script(
         "load",

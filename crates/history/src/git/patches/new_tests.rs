@@ -29,11 +29,7 @@ impl GitHistory {
     }
 
     /// Has them laid over every probe. Beside uncommitted code, that takes a [choice](crate::GitOptions::takes_tests).
-    pub(in super::super) fn take_new_tests(
-        &mut self,
-        objects: &Objects,
-        command: &str,
-    ) -> Result<()> {
+    pub(crate) fn take_new_tests(&mut self, objects: &Objects, command: &str) -> Result<()> {
         if self.tree_to_copy().is_none() {
             return Ok(());
         }

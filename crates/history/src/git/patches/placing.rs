@@ -19,7 +19,7 @@ pub struct NewTests {
 }
 
 /// A tree that has got them.
-pub(in super::super) struct Laid {
+pub(crate) struct Laid {
     pub tree: String,
     /// False if one in a file of code has lost its place.
     pub fits: bool,
@@ -28,11 +28,7 @@ pub(in super::super) struct Laid {
 impl NewTests {
     /// `None` if `tree` has them. They have their way in a conflict, as those of a commit do, and a
     /// file of tests in which one loses its place is taken whole.
-    pub(in super::super) fn laid_over(
-        &self,
-        objects: &Objects,
-        tree: &str,
-    ) -> Result<Option<Laid>> {
+    pub(crate) fn laid_over(&self, objects: &Objects, tree: &str) -> Result<Option<Laid>> {
         let trees = self.trees.each_ref().map(|it| &**it);
         let Some(merged) = objects.merge(tree, trees)?.0 else { return Ok(None) };
         let (wanted, made) = (objects.edits(trees, false)?, objects.edits([tree, &merged], false)?);
