@@ -45,7 +45,7 @@ pub enum RowWarning {
     OnlyInWindows(String),
     #[error(
         "no run of the loader passed, and the file has too few rows to try others: the loader \
-         itself, or the header, may be at fault and not row 1; --prove tells which"
+         itself, or the header, may be at fault and not row 1; pin its error down with --match"
     )]
     NoPass,
     #[error(

@@ -204,6 +204,6 @@ fn no_change_since_a_merge_base_names_the_base() {
     let sandbox = branch_from_before_a_fix();
     for flags in ["--flaky -- grep 10 size", "--metric '(.+)' -- cat size"] {
         let search = format!("bisect-run --git repo --good c1 --bad c3 {flags}");
-        sandbox.sh(&search).exits(1).says("the merge base").says("with --find-fix");
+        sandbox.sh(&search).exits(1).says("The merge base").says("with --find-fix");
     }
 }

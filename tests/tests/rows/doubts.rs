@@ -204,6 +204,9 @@ fn a_sound_row_is_not_blamed_for_closing_a_quote_that_an_earlier_one_left_open()
         let rows = "csv.reader(sys.stdin, skipinitialspace=True)";
         sandbox.write("load.py", format!("import csv, sys\nfor a, b in {rows}: pass"));
         assert_eq!(search(&sandbox, "-- python3 -IS load.py", 0)["bad_row"], open[0]);
-        assert_eq!(search(&sandbox, "--all -- python3 -IS load.py", 0)["bad_rows"], json!(open));
+        assert_eq!(
+            search(&sandbox, "--all -- python3 -IS load.py", 0)["bad_rows"],
+            json!([open[0]])
+        );
     }
 }

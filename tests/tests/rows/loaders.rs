@@ -33,7 +33,7 @@ fn the_premise_is_checked_only_where_the_answer_rests_on_it() {
         assert_eq!(sandbox.read("runs").len(), probes);
     }
     for rows in [1, 2, 3] {
-        assert_warns(&search(&marked(rows, &[1]), "--no-prove -- ./load {}", 0), "--prove");
+        assert_warns(&search(&marked(rows, &[1]), "--no-prove -- ./load {}", 0), "--match");
         assert_eq!(search(&marked(rows, &[1]), "-- ./load {}", 0)["proved"], true);
     }
 }
