@@ -90,13 +90,14 @@ impl<'g> Inquiry<'_, 'g> {
         if !self.spare_time.allows(reading.runs(), *ruling, &claim.with) {
             return None;
         }
+        let is_later = self.graph.descendants(culprit.build);
         let writers = self.writers(culprit.build).into_iter().take(MOST_WRITERS);
-        let mut first = Vec::from_iter(writers.flat_map(|it| self.beside(culprit, it.commit)));
+        let mut first =
+            Vec::from_iter(writers.flat_map(|it| self.beside(culprit, it.commit, &is_later)));
         let mut later = self.later_builds(culprit);
         if ruling.checks().undo == Some(Check::Held) {
             later.truncate(MOST_LATER_BUILDS_AFTER_UNDO);
         } else {
-            let is_later = self.graph.descendants(culprit.build);
             let last = self.graph.parents(self.graph.bad_end()).iter().filter(|&&it| is_later[it]);
             first.splice(..0, last.map(|&build| culprit.view.probe(build)));
         }

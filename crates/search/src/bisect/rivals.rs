@@ -28,8 +28,13 @@ impl<'g> Inquiry<'_, 'g> {
     }
 
     /// The commits that would be good if `writer` had made it again. On another branch, it would be bad.
-    pub(super) fn beside(&self, suspect: &Suspect<'g>, writer: usize) -> Vec<Probe> {
-        let later = self.graph.descendants(suspect.build);
+    /// `later` marks the suspect's descendants.
+    pub(super) fn beside(
+        &self,
+        suspect: &Suspect<'g>,
+        writer: usize,
+        later: &[bool],
+    ) -> Vec<Probe> {
         let parents = self.graph.parents(writer).iter().copied().filter(|&it| later[it]);
         let builds = if later[writer] { parents.collect() } else { vec![writer] };
         builds.into_iter().map(|build| suspect.view.probe(build)).collect()
@@ -74,12 +79,12 @@ impl<'g> Inquiry<'_, 'g> {
         let (Some(commits), false) = (self.commits, self.is_undone_alone(suspect)) else {
             return Ok(None);
         };
-        let writers = self.writers(suspect.build);
+        let (writers, later) = (self.writers(suspect.build), self.graph.descendants(suspect.build));
         let due = writers.iter().filter(|it| is_clear(it)).count().clamp(1, MOST_CLEAR);
-        for probe in writers.iter().take(due).flat_map(|it| self.beside(suspect, it.commit)) {
+        for probe in writers.iter().take(due).flat_map(|it| self.beside(suspect, it.commit, &later))
+        {
             self.state(&probe)?;
         }
-        let later = self.graph.descendants(suspect.build);
         let mut reverters = commits.reverters(suspect.build, self.read);
         reverters.retain(|it| later[it.commit] && !suspect.view.has(Patch::Over(it.commit)));
         let mends = Vec::from_iter(reverters.iter().filter(|it| is_clear(it)).map(|it| it.commit));
@@ -92,15 +97,16 @@ impl<'g> Inquiry<'_, 'g> {
         for (place, writer) in writers.iter().enumerate() {
             let commit = writer.commit;
             let is_new = |probe: &Probe| self.reading.is(probe, State::New);
-            let has_bug = self.beside(suspect, commit).iter().all(is_new);
-            let has_come_back =
-                writer.likeness > CLEAR_LIKENESS && reverters.iter().any(|it| it.commit < commit);
+            let has_bug = self.beside(suspect, commit, &later).iter().all(is_new);
+            let has_come_back = || {
+                writer.likeness > CLEAR_LIKENESS && reverters.iter().any(|it| it.commit < commit)
+            };
             match later[commit] {
                 _ if tried.contains(&commit) => continue,
                 // Another branch has the bug too.
                 false if has_bug => view.top = commit,
                 true if place < due
-                    && (has_come_back || !has_bug && self.is_needed(writer, &view)?) =>
+                    && (has_come_back() || !has_bug && self.is_needed(writer, &view)?) =>
                 {
                     view.floor.extend(self.graph.parents(commit));
                 }
