@@ -113,7 +113,10 @@ pub fn found_tests(tree: &WorkTree, top: &Path, read: &[Read]) -> Vec<(String, S
     let files = read.iter().filter(|it| !old.is_ignored(it.file)).map(|it| old.path(it.file));
     let with_text = |file: &Path| {
         let place = file.strip_prefix(top).ok()?.to_str()?;
-        let is_test = is_test_file(place, false) && is_small(file) && !place.contains("/.");
+        // Data and settings lie in folders of tests too, and may be private.
+        let is_called_so = is_test_file(file.file_name()?.to_str()?, false);
+        let is_test =
+            is_called_so && looks_like_script(file) && is_small(file) && !place.contains("/.");
         Some((place.to_owned(), is_test.then(|| fs::read_to_string(file).ok())??))
     };
     files.filter_map(with_text).take(MOST_SCRIPTS).collect()

@@ -86,7 +86,10 @@ fn beside_uncommitted_code_a_new_test_counts_only_where_head_passes_without_it()
 #[test]
 fn the_report_has_the_untracked_test_that_a_runner_found_by_itself() {
     let sandbox = line(16);
-    sandbox.write("repo/size_test.sh", "[ $(cat n) -lt 11 ] # as found\n");
+    sandbox.write("repo/size_test.sh", "cat tests/* >/dev/null; [ $(cat n) -lt 11 ] # as found\n");
+    for file in ["people.csv", "test_data.json", "settings.py"] {
+        sandbox.write(&format!("repo/tests/{file}"), "private, and of no account\n");
+    }
     sandbox.write("repo/unread_test.txt", "of no account\n");
     assert_finds(&sandbox, sandbox.sh("cd repo; firstbad commit -- 'sh *_test.sh'"), 11);
     let report = sandbox.ok("cd repo; firstbad report");
