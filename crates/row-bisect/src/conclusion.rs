@@ -4,6 +4,7 @@ use firstbad_engine::{Finish, Workspace};
 use firstbad_process::signals;
 use firstbad_results::{Check, Checks, Difference, OtherTable, RowResult, RowStatus, Settings};
 use firstbad_search::rows::Stop;
+use firstbad_verdict::secrets::Text;
 use firstbad_verdict::{Error, Result};
 
 use crate::attempt::{Attempt, Inquiry};
@@ -84,7 +85,7 @@ pub fn of_rows(
         inner_line: witness
             .zip(result.bad_row)
             .and_then(|(run, row)| clues::inner_line(run, row))
-            .map(|(line, text)| (line, inquiry.subject.events.clean(text))),
+            .map(|(line, text)| (line, inquiry.subject.events.secrets.clean(&text, Text::Output))),
         has_timed_out: witness.is_some_and(|run| run.judged.timed_out),
         is_at_max_bad: most.map(|it| it.culprits.len().max(it.suspects.len())).max()
             >= Some(wanted.max_bad()),

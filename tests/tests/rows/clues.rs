@@ -187,4 +187,7 @@ fn the_line_that_the_error_names_deep_in_a_record_is_shown_without_our_scratch_p
     let outcome = sandbox.sh("firstbad row a.yaml -- ./load {}").exits(0);
     outcome.says("| Error: a.yaml, line 53").says("Line 53 is: k52: BAD");
     assert!(!sandbox.ok("firstbad report").contains("/fragment/"));
+    sandbox.ok("sed -i 's/BAD/BAD swordfish/' a.yaml");
+    let outcome = sandbox.sh("DB_PASSWORD=swordfish firstbad row a.yaml -- ./load {}").exits(0);
+    outcome.says("Line 53 is: k52: BAD ***");
 }
