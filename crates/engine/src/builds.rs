@@ -80,8 +80,7 @@ fn tell_of_changes(git: &GitHistory, events: &Events) {
 }
 
 fn allow_patches(history: &mut History, judge: &Judge, workspace: &Workspace) -> Result<()> {
-    let command = judge.words.join(" ".as_ref()).display().to_string();
-    history.allow_patches(&workspace.scratch.path().join("patches"), command)
+    history.allow_patches(&workspace.scratch.path().join("patches"), judge.command_text())
 }
 
 impl<'a> HistorySubject<'a> {

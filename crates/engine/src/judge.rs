@@ -33,6 +33,11 @@ pub struct Judge {
 }
 
 impl Judge {
+    /// The command as one text, in which to look for names.
+    pub fn command_text(&self) -> String {
+        self.words.join(" ".as_ref()).display().to_string()
+    }
+
     /// Finds the interpreter, checks that the input or the script can be read, and learns the secrets.
     pub fn new(options: &JudgeOptions, probes: &RunOptions, events: &Events) -> Result<Self> {
         let (python, nothing) = (options.python.as_deref(), Test::Command(Vec::new()));

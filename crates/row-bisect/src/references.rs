@@ -134,11 +134,13 @@ impl Inquiry<'_> {
         blame: &Blame,
         whole: usize,
     ) -> Result<bool> {
+        if others.is_empty() {
+            return Ok(false);
+        }
         let rest_loads = blame.ruling.is_some_and(|it| it.checks().undo == Some(Check::Held));
         let loads = |row: usize| row < blame.row || rest_loads && row > blame.row;
         let (mut keys, mut without) = (Vec::new(), tables.clone());
-        let values =
-            if others.is_empty() { Vec::new() } else { cells::values(&scope.table, blame.row)? };
+        let values = cells::values(&scope.table, blame.row)?;
         for (place, value) in values.into_iter().enumerate().take(MOST_VALUES) {
             let is_proven =
                 holders(&scope.table, &value)?.iter().any(|it| loads(it.0) && it.1 == place);

@@ -19,6 +19,8 @@ use crate::{Options, Outcome};
 
 const ERROR_LINES: usize = 3;
 const LINE_SHOWN: usize = 190;
+/// Less, since words of ours stand before it.
+const INNER_LINE_SHOWN: usize = 160;
 
 pub fn search(options: &Options, request: &Request) -> Result<Outcome> {
     let (outcome, mut told) = (crate::run(options, &console::events())?, Told::default());
@@ -56,9 +58,9 @@ fn output(Outcome { result, witness, hints, .. }: &Outcome) -> Vec<String> {
     }
     lines.extend(hints.moved_line.map(rows::moved_line));
     let inner = hints.inner_line.iter();
-    lines.extend(
-        inner.map(|(line, text)| inline(&format!("Line {line} is: {}", clipped(text, 160)))),
-    );
+    lines.extend(inner.map(|(line, text)| {
+        inline(&format!("Line {line} is: {}", clipped(text, INNER_LINE_SHOWN)))
+    }));
     lines
 }
 

@@ -79,7 +79,7 @@ impl Patch {
         let folder = scratch.join("hunks");
         let mut hunks = Hunks::read(&mut git.repository, revision, &left_out, (&folder, events))?;
         if revision.is_some() {
-            hunks.take_new_tests(git, &judge.words.join(" ".as_ref()).to_string_lossy())?;
+            hunks.take_new_tests(git, &judge.command_text())?;
         }
         let what = revision.map_or("the work tree".to_owned(), inline);
         if hunks.changes.count() == 0 {

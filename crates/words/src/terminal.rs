@@ -18,11 +18,11 @@ pub fn summary(case: &Case, output: Vec<String>, stands_alone: bool) -> (String,
         Kind::Set(result) if result.has_releases() => [output, proof].concat(),
         Kind::Set(result) => [sets::particulars(case, result), output, proof].concat(),
     };
-    // A line that leads to a list must hold that list itself, where nothing follows.
-    if stands_alone && line.ends_with(':') {
-        line += &format!(" {}.", some_of(&case.suspects, sets::MOST_LISTED));
-    }
     if stands_alone {
+        // A line that leads to a list must hold that list itself, where nothing follows.
+        if line.ends_with(':') {
+            line += &format!(" {}.", some_of(&case.suspects, sets::MOST_LISTED));
+        }
         return (line, particulars);
     }
     let mut lines = by_sentences(&line);

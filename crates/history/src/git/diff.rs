@@ -18,7 +18,7 @@ const MOST_BYTES: usize = 20 << 10;
 const LEAST_SHARE: usize = 5;
 const LINE_BYTES: u64 = 300;
 const PATH_BYTES: u64 = 16 << 10;
-pub const LOCK_FILES: [&str; 4] = [".lock", "-lock.json", "-lock.yaml", "go.sum"];
+const LOCK_FILES: [&str; 4] = [".lock", "-lock.json", "-lock.yaml", "go.sum"];
 /// Git takes a larger file for binary, and finds exact renames without unpacking anything.
 const DIFF_TREE: &str = "-c core.bigFileThreshold=4m -c core.quotePath=false diff-tree -r --root \
                          --no-commit-id --no-ext-diff --no-textconv -M100% \
@@ -107,13 +107,13 @@ impl Diff<'_> {
     }
 }
 
+pub fn is_lock_file(path: &str) -> bool {
+    LOCK_FILES.iter().any(|ending| path.ends_with(ending))
+}
+
 /// Sources; then docs, tests and CI; then lock files, and files that only moved.
 fn rank(change: &Change) -> usize {
     let [path] = &change[..] else { return 2 };
     let path = String::from_utf8_lossy(path);
-    if LOCK_FILES.iter().any(|ending| path.ends_with(ending)) {
-        2
-    } else {
-        usize::from(!Focus::Sources.covers(&path))
-    }
+    if is_lock_file(&path) { 2 } else { usize::from(!Focus::Sources.covers(&path)) }
 }

@@ -2,7 +2,7 @@
 
 use super::Git;
 use super::deadline::read_within;
-use super::diff::LOCK_FILES;
+use super::diff::is_lock_file;
 
 /// Each takes a call of git, and few commits change only so many generated files.
 const MOST_FILES: usize = 100;
@@ -17,7 +17,7 @@ pub fn are_all(git: &Git, id: &str, files: &[String]) -> bool {
     let is_generated = |file: &String| {
         let head = || read_within(git, ["cat-file", "blob", &format!("{id}:{file}")], HEAD_BYTES);
         let has_mark = |head: String| MARKS.iter().any(|mark| head.to_lowercase().contains(mark));
-        !LOCK_FILES.iter().any(|end| file.ends_with(end))
+        !is_lock_file(file)
             && (PLACES.iter().any(|it| format!("/{file}").contains(it))
                 || head().is_some_and(has_mark))
     };

@@ -7,7 +7,7 @@ use firstbad_search::prior::Focus;
 use firstbad_search::test_code::{is_test_file, may_hold_tests};
 use firstbad_verdict::Result;
 
-use super::super::diff::LOCK_FILES;
+use super::super::diff::is_lock_file;
 use super::super::objects::Objects;
 use super::super::{Copies, GitHistory};
 use super::trees::is_named_in;
@@ -18,7 +18,7 @@ const MOST_FILES: usize = 200;
 
 fn is_code(file: &Path) -> bool {
     let name = file.to_string_lossy();
-    Focus::Sources.covers(&name) && !LOCK_FILES.iter().any(|end| name.ends_with(end))
+    Focus::Sources.covers(&name) && !is_lock_file(&name)
 }
 
 impl GitHistory {
