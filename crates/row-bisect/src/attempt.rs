@@ -1,14 +1,12 @@
-//! Single runs, and the search of one table in whichever way its loader reads it.
+//! Single runs, and the search of one table in one reading.
 
 use std::sync::Arc;
 
 use firstbad_engine::{Engine, Record};
 use firstbad_results::Role;
-use firstbad_search::failure::quoted;
-use firstbad_search::rows::pieces::{Pieces, end_of, pieces_of};
+use firstbad_search::rows::pieces::{Pieces, pieces_of};
 use firstbad_search::rows::{self, Findings, Fragment, Load, Once, Stop};
-use firstbad_table::{Dataset, Dispute};
-use firstbad_verdict::text::count;
+use firstbad_table::Dataset;
 use firstbad_verdict::{Error, Result, RunVerdict};
 
 use crate::loader::Loading;
@@ -16,9 +14,6 @@ use crate::pace::Pace;
 use crate::runs::Runs;
 use crate::scope::{Label, Scope, Trial, Within};
 use crate::subject::RowSubject;
-
-/// As many as a loader is taken to drop at the end of a file.
-const FOLLOWERS: usize = 4;
 
 /// All the runs of one command. A run goes by its place among them.
 pub struct Inquiry<'a> {
@@ -91,7 +86,7 @@ impl<'a> Inquiry<'a> {
         })
     }
 
-    fn attempt(
+    pub fn attempt(
         &mut self,
         scope: Arc<Scope>,
         mut wanted: rows::Options,
@@ -134,110 +129,5 @@ impl<'a> Inquiry<'a> {
         let findings =
             Findings { stop: Some(Stop::NotARow(scope.whole()?.fragment)), ..Findings::default() };
         Ok(Some(Attempt { scope, wanted, findings, whole: Some(whole) }))
-    }
-
-    /// Searches a table, and goes by the reading of it that the loader shows to be its own. `beside`
-    /// follows the name of each fragment.
-    pub fn search(
-        &mut self,
-        table: Dataset,
-        beside: &str,
-        wanted: rows::Options,
-        whole: Option<usize>,
-    ) -> Result<Attempt> {
-        let mut first =
-            self.attempt(self.subject.scope(table, Label::After(beside.into())), wanted, whole)?;
-        let Some(whole) = first.whole else { return Ok(first) };
-        let (subject, scope) = (self.subject, first.scope.clone());
-        let (table, last) = (&scope.table, first.findings.culprits.last().map(|it| it.row));
-        let is_aborted = matches!(first.findings.stop, Some(Stop::Aborted(_)));
-        if is_aborted || last.is_none() && !first.is_open() {
-            return Ok(first);
-        }
-        let scope_of = |rival: Dataset| {
-            let words =
-                format!(" (of {}, read in another way){beside}", count(rival.rows(), "row"));
-            subject.scope(rival, Label::After(words))
-        };
-        let mut rivals = table.rivals();
-        rivals.iter().try_for_each(|it| self.spare_the_header(&mut first, it, whole))?;
-        if first.is_open() {
-            let error = self.record(whole).failure.error_proper();
-            let values =
-                Vec::from_iter(error.iter().flat_map(|it| quoted(it)).map(|it| it.as_str()));
-            // With as many rows, it would feed the loader the same fragments again.
-            rivals.retain(|it| it.rows() != table.rows());
-            rivals.extend(table.without_header(&values));
-            rivals.extend(table.with_footer().filter(|_| !subject.options.says_footer));
-        }
-        for rival in rivals {
-            let mut guess = None;
-            let dispute = last
-                .filter(|_| !first.is_open())
-                .map(|it| table.dispute(&rival, it.min(table.rows())));
-            let rival = scope_of(rival);
-            if let Some(dispute) = dispute.transpose()? {
-                let Some(dispute) = dispute else { continue };
-                let wins = self.prefers(&dispute, [&scope, &rival], whole)?;
-                let [own, other] = [table.rows(), rival.table.rows()];
-                let [rows, not] = if wins { [other, own] } else { [own, other] };
-                subject.events.note(format!(
-                    "The loader reads it as {}, and not as {not}.",
-                    count(rows, "row")
-                ));
-                if !wins {
-                    continue;
-                }
-                guess = dispute.row.filter(|_| first.findings.culprits.len() == 1);
-            }
-            let mut other = self.attempt(rival, rows::Options { guess, ..wanted }, Some(whole))?;
-            self.spare_the_header(&mut other, table, whole)?;
-            if !other.is_open() {
-                return Ok(other);
-            }
-        }
-        Ok(first)
-    }
-
-    /// Whether the loader reads the file as the rival does. It may drop its last rows, so if neither
-    /// reading fails, some more follow the culprit.
-    fn prefers(
-        &mut self,
-        dispute: &Dispute,
-        [own, rival]: [&Arc<Scope>; 2],
-        whole: usize,
-    ) -> Result<bool> {
-        let [finer, coarser] = if dispute.is_rival_finer { [rival, own] } else { [own, rival] };
-        for more in [0, FOLLOWERS] {
-            for (scope, pieces) in [(finer, &dispute.finer), (coarser, &dispute.coarser)] {
-                let mut pieces = pieces.clone();
-                pieces
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|it| it.end = end_of(scope.table.rows()).min(it.end + end_of(more)));
-                if self.loads(scope, &pieces, whole)? == Load::Fails {
-                    return Ok(Arc::ptr_eq(scope, rival));
-                }
-            }
-        }
-        Ok(false)
-    }
-
-    /// A file may load without its header only because the loader no longer knows its columns. So
-    /// a line that is the header of a `rival` must fail before any of that one's rows.
-    fn spare_the_header(
-        &mut self,
-        attempt: &mut Attempt,
-        rival: &Dataset,
-        whole: usize,
-    ) -> Result<()> {
-        let Attempt { scope, findings, .. } = attempt;
-        if let Some(row) = findings.culprits.first().map(|it| it.row)
-            && scope.table.is_header_of(rival, row)?
-            && self.loads(scope, std::slice::from_ref(&(0..end_of(row))), whole)? != Load::Fails
-        {
-            findings.retract(Stop::NotARow(scope.whole()?.fragment));
-        }
-        Ok(())
     }
 }

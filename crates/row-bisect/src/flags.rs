@@ -110,9 +110,9 @@ fn overrides(request: &Request) -> Result<Overrides> {
         // A quote escapes a quote anyway.
         escape: escape.filter(|escape| *escape != b'"'),
         lines: request.has(&LINES),
-        padded_quotes: false,
         header_rows: request.count(&HEADER_ROWS, 0..=usize::MAX)?,
         footer_rows: request.count(&FOOTER_ROWS, 0..=usize::MAX)?.unwrap_or(0),
+        ..Overrides::default()
     })
 }
 

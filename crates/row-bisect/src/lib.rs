@@ -14,6 +14,7 @@ mod messages;
 mod options;
 mod other_tables;
 mod pace;
+mod readings;
 mod references;
 mod repro;
 mod result;

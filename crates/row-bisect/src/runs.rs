@@ -35,6 +35,12 @@ impl Runs<'_, '_> {
         })
     }
 
+    /// The place of that run among all of them.
+    pub fn place_of(&self, fragment: &Fragment, verdict: RunVerdict) -> Option<usize> {
+        let run = self.run_of(fragment, verdict)?;
+        self.ledger.records.iter().rposition(|it| std::ptr::eq(it, run))
+    }
+
     pub fn error_of(&self, fragment: &Fragment) -> &str {
         self.run_of(fragment, RunVerdict::Bad).map_or("", |run| run.judged.output.trim_end())
     }

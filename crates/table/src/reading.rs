@@ -9,6 +9,9 @@ pub struct Overrides {
     pub lines: bool,
     /// Whether a quote opens after spaces too. No flag says so; it is only ever a rival.
     pub padded_quotes: bool,
+    /// Whether a quote that seems to close a field of several lines may open a later row's field
+    /// instead. That too is only ever a rival.
+    pub reopens_quotes: bool,
     pub header_rows: Option<usize>,
     pub footer_rows: usize,
 }

@@ -19,6 +19,9 @@ pub struct Dispute {
     pub is_rival_finer: bool,
     pub finer: Vec<Pieces>,
     pub coarser: Vec<Pieces>,
+    /// Fragments of the finer reading that end with one part of the row which it cuts in two, and
+    /// hold no culprit. A loader that reads so loads each.
+    pub halves: Vec<Vec<Pieces>>,
     /// The rival's number for the culprit, if that is one row there too.
     pub row: Option<usize>,
 }
@@ -96,12 +99,29 @@ impl Dataset {
         self.parts[0].checked(|_| Ok(self.start(row)? < rival.start(1)?))
     }
 
-    /// What tells it from a `rival`, if that would give this `culprit` another number.
-    pub fn dispute(&self, rival: &Self, culprit: usize) -> Result<Option<Dispute>> {
-        self.parts[0].checked(|_| self.compare_starts(rival, culprit))
+    /// The row of a `rival` that begins in the one before this `row` and reaches into it, or begins
+    /// with it and is longer. The flag says that it begins with it.
+    pub fn row_around(&self, rival: &Self, row: usize) -> Result<Option<(usize, bool)>> {
+        self.parts[0].checked(|_| {
+            let (start, end) = (self.start(row)?, self.start(row + 1)?);
+            let longer = rival.rows_before((start.0, start.1.saturating_add(1)))?;
+            if longer == 0 {
+                return Ok(None);
+            }
+            let (its_start, its_end) = (rival.start(longer)?, rival.start(longer + 1)?);
+            let is_near = (self.start(row.max(2) - 1)?..=start).contains(&its_start);
+            let is_longer = its_start < start || its_end > end;
+            Ok((is_near && is_longer).then_some((longer, its_start == start)))
+        })
     }
 
-    fn compare_starts(&self, rival: &Self, culprit: usize) -> io::Result<Option<Dispute>> {
+    /// What tells it from a `rival`, if that would give the last of these `culprits` another number.
+    pub fn dispute(&self, rival: &Self, culprits: &[usize]) -> Result<Option<Dispute>> {
+        self.parts[0].checked(|_| self.compare_starts(rival, culprits))
+    }
+
+    fn compare_starts(&self, rival: &Self, culprits: &[usize]) -> io::Result<Option<Dispute>> {
+        let Some(culprit) = culprits.last().map(|it| self.rows().min(*it)) else { return Ok(None) };
         let agreed =
             least(culprit + 1, |rows| Ok(self.start(rows + 1)? == rival.start(rows + 1)?))?;
         let is_rival_finer = rival.start(agreed + 1)? < self.start(agreed + 1)?;
@@ -111,7 +131,14 @@ impl Dataset {
             return Ok(None);
         }
         let fragment = |kept: usize, rows: [usize; 2]| {
-            joined(vec![0..end_of(kept), piece_of(rows[0])..end_of(rows[1])])
+            // Other culprits would fail in either reading.
+            let (mut runs, mut from) = (Vec::new(), 0);
+            for other in culprits.iter().filter(|it| **it < agreed && **it <= kept) {
+                runs.push(from..end_of(other - 1));
+                from = end_of(*other);
+            }
+            runs.extend([from..end_of(kept), piece_of(rows[0])..end_of(rows[1])]);
+            joined(runs)
         };
         let own = fragment(agreed.min(culprit - 1), [culprit; 2]);
         // Within the culprit itself, the rival's later rows must fail without its first.
@@ -120,7 +147,15 @@ impl Dataset {
             false => fragment(agreed, [before + 1, last]),
         };
         let (finer, coarser) = if is_rival_finer { (rivals, own) } else { (own, rivals) };
+        let (first_culprit, in_finer) = match is_rival_finer {
+            true => (before + 1, rival.rows_before(self.start(agreed + 1)?)?),
+            false => (culprit, self.rows_before(rival.start(agreed + 1)?)?),
+        };
+        let head = (agreed > 0).then(|| fragment(agreed - 1, [agreed; 2]));
+        let tail =
+            (agreed > 0 && in_finer < first_culprit).then(|| fragment(agreed - 1, [in_finer; 2]));
         Ok(Some(Dispute {
+            halves: head.into_iter().chain(tail).collect(),
             is_rival_finer,
             finer,
             coarser,

@@ -93,7 +93,10 @@ impl TableWarning {
             Self::UnclosedQuote { .. } | Self::LongRow { .. } => {
                 vec![Overrides { lines: true, ..own }]
             }
-            Self::PaddedQuote(_) => vec![Overrides { padded_quotes: true, ..own }],
+            Self::PaddedQuote(_) => {
+                let padded = Overrides { padded_quotes: true, ..own };
+                vec![padded, Overrides { reopens_quotes: true, ..padded }]
+            }
             _ => return None,
         })
     }

@@ -69,6 +69,7 @@ fn the_parts_of_any_bytes_put_together_are_the_file() {
             escape: rng.choice([None, None, Some(b'\\')]).unwrap(),
             lines: rng.u8(..8) == 0,
             padded_quotes: bytes.len().is_multiple_of(4),
+            reopens_quotes: bytes.len().is_multiple_of(3),
             header_rows: rng.choice([None, None, Some(0), Some(2)]).unwrap(),
             footer_rows: rng.usize(..4) / 3,
         };

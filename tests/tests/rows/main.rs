@@ -13,6 +13,7 @@ mod loaders;
 mod many;
 mod options;
 mod proof;
+mod quotes;
 mod references;
 mod tables;
 mod written;

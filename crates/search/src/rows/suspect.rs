@@ -112,9 +112,15 @@ impl Procedure<'_> {
         let mut open = self.loader.open_rows().to_vec();
         let has = |row: &usize| self.row_before(row + 1, &first.before) == Some(*row);
         open.retain(|row| *row < first.row && has(row));
-        let sound = open.iter().fold(first.failing.clone(), |it, row| self.without(&it, *row));
-        if open.is_empty() || !self.passes(&sound)? {
-            return Ok(None);
+        let Some(&opener) = open.first() else { return Ok(None) };
+        let mut sound = open.iter().fold(first.failing.clone(), |it, row| self.without(&it, *row));
+        let needs_them = self.passes(&sound)?;
+        if !needs_them {
+            // The quote may have hidden another bad row.
+            sound = self.with(&self.up_to(&sound, opener), first.row);
+            if !self.passes(&sound)? {
+                return Ok(None);
+            }
         }
         for &row in open.iter().take(REACH) {
             let blame = self.between(row, &sound, scope);
@@ -122,7 +128,12 @@ impl Procedure<'_> {
                 return Ok(Some(self.undone(&blame, scope)?.unwrap_or(blame.on(Grounds::Redo))));
             }
         }
-        Err(Stop::Suspects([open, vec![first.row]].concat(), Doubt::Replaceable).into())
+        match needs_them {
+            true => {
+                Err(Stop::Suspects([open, vec![first.row]].concat(), Doubt::Replaceable).into())
+            }
+            false => Ok(None),
+        }
     }
 
     /// The row before `first`, if that fails as the file does once any row follows it, as with a

@@ -54,6 +54,7 @@ impl Layout {
                 escape: overrides.escape,
                 quotes: !overrides.lines && !is_json_lines,
                 padded_quotes: overrides.padded_quotes,
+                reopens_quotes: overrides.reopens_quotes,
                 lone_cr: true,
             };
             dialect.lone_cr = starts_with_lone_cr(head.as_bytes(), dialect)?;

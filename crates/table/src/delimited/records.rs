@@ -27,9 +27,13 @@ impl Records for Table<Data> {
             let lines = count(self.findings.hollow_rows, "line");
             about.notes.insert(0, format!("That includes {lines} of only spaces or delimiters."));
         }
-        let Dialect { delimiter, escape, quotes, .. } = layout.dialect;
-        let (escape, quotes, header) =
-            (escape.unwrap_or(0), u8::from(quotes), layout.header_records);
+        let Dialect { delimiter, escape, quotes, padded_quotes, reopens_quotes, .. } =
+            layout.dialect;
+        let quotes = u8::from(quotes) + 2 * u8::from(padded_quotes) + 4 * u8::from(reopens_quotes);
+        let (escape, header) = (escape.unwrap_or(0), layout.header_records);
+        let overrides = Overrides { header_rows: Some(header), ..layout.overrides };
+        let reopening = Overrides { reopens_quotes: true, ..overrides };
+        about.rivals.extend(self.findings.may_reopen_quote.then_some(reopening));
         About {
             rows_are: if layout.is_json_lines { " of JSON Lines" } else { "" }.to_owned(),
             open_rows: self.findings.open_rows.clone(),
@@ -37,7 +41,7 @@ impl Records for Table<Data> {
             identity: format!("[{delimiter}, {escape}, {quotes}] {header} {}", self.rows),
             sort: if layout.is_table { Sort::Table } else { Sort::Text },
             signature: Some(self.signature()),
-            overrides: Overrides { header_rows: Some(header), ..layout.overrides },
+            overrides,
             ..about
         }
     }

@@ -14,6 +14,7 @@ pub struct Dialect {
     pub escape: Option<u8>,
     pub quotes: bool,
     pub padded_quotes: bool,
+    pub reopens_quotes: bool,
     /// Whether a CR ends a line with no LF after it.
     pub lone_cr: bool,
 }
@@ -68,10 +69,7 @@ impl<'a, S: Source> Scanner<'a, S> {
             };
             at = found + self.cursor.width;
             if mark == QUOTE {
-                if found == start
-                    || after_escaped != Some(found) && self.follows_delimiter(found)?
-                    || self.dialect.padded_quotes && self.follows_padding(start, found)?
-                {
+                if after_escaped != Some(found) && self.starts_field(start, found)? {
                     at = self.pass_quoted(at, &mut record)?;
                     if record.is_unclosed {
                         break at;
@@ -126,6 +124,29 @@ impl<'a, S: Source> Scanner<'a, S> {
         }
     }
 
+    /// Whether a quote at `at` would open a field, on a line that begins at `start`.
+    fn starts_field(&mut self, start: u64, at: u64) -> io::Result<bool> {
+        Ok(at == start
+            || self.follows_delimiter(at)?
+            || self.dialect.padded_quotes && self.follows_padding(start, at)?)
+    }
+
+    /// Whether the quote at `at` may open a field, and the next one looks like the end of that.
+    fn reopens(&mut self, start: u64, at: u64, record: &mut Record) -> io::Result<bool> {
+        if !self.dialect.reopens_quotes || !self.starts_field(start, at)? {
+            return Ok(false);
+        }
+        let Some((next, _)) = self.cursor.find(at + self.cursor.width, &[QUOTE])? else {
+            record.reach = self.cursor.size;
+            return Ok(false);
+        };
+        record.reach = next;
+        match self.line_end_at(next - self.cursor.width)? {
+            Some(_) => self.ends_field(next + self.cursor.width),
+            None => Ok(!self.starts_field(start, next)?),
+        }
+    }
+
     fn follows_delimiter(&mut self, at: u64) -> io::Result<bool> {
         Ok(self.cursor.at(at - self.cursor.width)? == Some(self.dialect.delimiter))
     }
@@ -165,9 +186,7 @@ impl<'a, S: Source> Scanner<'a, S> {
     /// so none of them opens a second long field.
     fn pass_quoted(&mut self, mut at: u64, record: &mut Record) -> io::Result<u64> {
         let width = self.cursor.width;
-        let mut first_line = None;
-
-        let mut is_closed = false;
+        let (mut first_line, mut line_start, mut is_closed) = (None, at, false);
         while !is_closed && let Some((found, mark)) = self.cursor.find(at, &self.marks)? {
             at = found + width;
             if mark == QUOTE {
@@ -180,9 +199,13 @@ impl<'a, S: Source> Scanner<'a, S> {
                 at = self.line_end_at(found)?.unwrap_or(at);
                 record.line_breaks += 1;
                 first_line.get_or_insert((at, record.line_breaks));
+                line_start = at;
             }
         }
-        if is_closed && self.ends_field(at)? {
+        if is_closed
+            && self.ends_field(at)?
+            && !(first_line.is_some() && self.reopens(line_start, at - width, record)?)
+        {
             return Ok(at);
         }
         record.has_stray_quote = true;
@@ -190,7 +213,7 @@ impl<'a, S: Source> Scanner<'a, S> {
             return Ok(at);
         }
         record.is_unclosed = true;
-        record.reach = if is_closed { at } else { self.cursor.size };
+        record.reach = record.reach.max(if is_closed { at } else { self.cursor.size });
         (at, record.line_breaks) = first_line.unwrap_or((self.cursor.size, record.line_breaks));
         Ok(at)
     }

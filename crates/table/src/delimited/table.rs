@@ -133,6 +133,8 @@ pub(super) struct Findings {
     pub hollow_rows: usize,
     /// The first few rows that leave a quote open.
     pub open_rows: Vec<usize>,
+    /// A quote is stray after a record of several lines, whose own may be the one left open.
+    pub may_reopen_quote: bool,
     /// The first row that has blank lines before it.
     pub first_after_blank: Option<usize>,
     /// The first line of the first row that ends inside a quote which opened after a space.
@@ -149,6 +151,7 @@ pub(super) struct Findings {
 
 impl Findings {
     fn note(&mut self, record: &Record, line: u64) {
+        self.may_reopen_quote |= self.spanning > 0 && record.has_stray_quote;
         if record.line_breaks > 1 {
             self.spanning += 1;
             if record.line_breaks > self.longest.0 {
@@ -181,6 +184,6 @@ impl Findings {
         let stands_out = lines >= MANY_LINES && rows > 3 && self.spanning <= 1 + rows / 100;
         let long = stands_out.then_some(TableWarning::LongRow { line, lines });
         let padded = self.first_padded.map(TableWarning::PaddedQuote);
-        [backslash, unclosed, long, padded].into_iter().flatten()
+        [backslash, padded, unclosed, long].into_iter().flatten()
     }
 }
