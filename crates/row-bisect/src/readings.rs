@@ -29,9 +29,9 @@ impl Inquiry<'_> {
             self.attempt(self.subject.scope(table, Label::After(beside.into())), wanted, whole)?;
         let Some(whole) = first.whole else { return Ok(first) };
         let (subject, scope) = (self.subject, first.scope.clone());
-        let (table, culprits) = (&scope.table, first.findings.culprits.clone());
+        let table = &scope.table;
         let is_aborted = matches!(first.findings.stop, Some(Stop::Aborted(_)));
-        if is_aborted || culprits.is_empty() && !first.is_open() {
+        if is_aborted || first.findings.culprits.is_empty() && !first.is_open() {
             return Ok(first);
         }
         let scope_of = |rival: Dataset| {
@@ -56,14 +56,15 @@ impl Inquiry<'_> {
         if !Arc::ptr_eq(&first.scope, &scope) || first.is_open() && !was_open {
             return Ok(first);
         }
-        // The last of several culprits may fail in other words than the file.
+        let culprits = &first.findings.culprits;
+        // The last of several may fail in other words than the file.
         let last = culprits.last().filter(|_| culprits.len() > 1);
         let failed = last.and_then(|it| self.runs(&scope).place_of(&it.failing, RunVerdict::Bad));
-        let culprits = Vec::from_iter(culprits.iter().map(|it| it.row));
+        let numbers = Vec::from_iter(culprits.iter().map(|it| it.row));
         for rival in &rivals {
             let mut guess = None;
             if !first.is_open() {
-                let Some(dispute) = table.dispute(&rival.table, &culprits)? else { continue };
+                let Some(dispute) = table.dispute(&rival.table, &numbers)? else { continue };
                 let wins = self.prefers(&dispute, [&scope, rival], failed.unwrap_or(whole))?;
                 let [own, other] = [table.rows(), rival.table.rows()];
                 let [rows, not] = if wins { [other, own] } else { [own, other] };
@@ -74,7 +75,7 @@ impl Inquiry<'_> {
                 if !wins {
                     continue;
                 }
-                guess = dispute.row.filter(|_| first.findings.culprits.len() == 1);
+                guess = dispute.row.filter(|_| culprits.len() == 1);
             }
             let mut other =
                 self.attempt(rival.clone(), rows::Options { guess, ..wanted }, Some(whole))?;

@@ -125,7 +125,7 @@ impl Procedure<'_> {
         for &row in open.iter().take(REACH) {
             let blame = self.between(row, &sound, scope);
             if self.fails(&blame.failing)? {
-                return Ok(Some(self.undone(&blame, scope)?.unwrap_or(blame.on(Grounds::Redo))));
+                return self.undone_or_redone(&blame, scope).map(Some);
             }
         }
         match needs_them {
@@ -147,9 +147,12 @@ impl Procedure<'_> {
         let stands = self.passes(&self.with(&blame.before, next))?
             && self.fails(&self.with(&first.before, next))?
             && self.passes(&blame.before)?;
-        stands
-            .then(|| Ok(self.undone(&blame, scope)?.unwrap_or(blame.on(Grounds::Redo))))
-            .transpose()
+        stands.then(|| self.undone_or_redone(&blame, scope)).transpose()
+    }
+
+    /// For a row that has turned a pass into the failure, and so needs no undo.
+    fn undone_or_redone(&mut self, blame: &Blame, scope: &Fragment) -> Step<Blame> {
+        Ok(self.undone(blame, scope)?.unwrap_or(blame.on(Grounds::Redo)))
     }
 
     /// Tries the two likeliest rows that the error points to.
